@@ -15,6 +15,8 @@ export interface Project {
   stateDir: string;
   target: Target;
   settings: SuiteSettings;
+  /** The target is an evaluator's folder, which no agent or candidate may see. */
+  heldOut?: boolean;
 }
 
 /** A run that has been set up. */
