@@ -1,0 +1,14 @@
+import type { Unrunnable } from '../verdict.js';
+
+export type CompileResult = { kind: 'passed' } | { kind: 'failed'; errors: string } | Unrunnable;
+
+export interface AppliedFile {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+  mode: string;
+}
+
+export type ApplyResult =
+  | { kind: 'applied'; files: AppliedFile[] }
+  /** The checkout holds none of the change. The reason names the paths. */
+  | { kind: 'conflict'; paths: string[]; reason: string };
