@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { BadInput, codeOf, messageOf } from '../schemas/errors.js';
+import { nestsTooDeep, TOO_DEEP } from '../schemas/validate.js';
 
 const LARGEST = 64 * 1024 * 1024;
 
@@ -11,7 +12,9 @@ function encodingOf(bytes: Buffer): string {
 /** Reads a file that a person may have saved, with a byte order mark or as UTF-16. */
 export async function readUserText(path: string): Promise<string> {
   try {
-    if ((await stat(path)).size > LARGEST) throw new Error('it is over 64 MiB');
+    const found = await stat(path);
+    if (found.isDirectory()) throw new Error('it is a folder, not a file');
+    if (found.size > LARGEST) throw new Error('it is over 64 MiB');
     const bytes = await readFile(path);
     return new TextDecoder(encodingOf(bytes)).decode(bytes);
   } catch (error) {
@@ -36,6 +39,7 @@ export async function readStateFile(
     throw new BadInput(`${path} is not valid JSON: ${messageOf(error)}`);
   }
   if (!isRecord(file)) throw new BadInput(`${path} must hold a JSON object`);
+  if (nestsTooDeep(file)) throw new BadInput(`${path} ${TOO_DEEP}`);
 
   const { body, ...header } = file;
   if (body === undefined) return { header: {}, body: file };
