@@ -1,0 +1,134 @@
+import MiniSearch from 'minisearch';
+import type { Entry } from '../../schemas/memory/entry.js';
+import type { MemoryQuery } from '../../schemas/memory/recalled.js';
+import { slug, stem, wordsIn } from './words.js';
+
+export interface Ranked {
+  entry: Entry;
+  score: number;
+  reasons: string[];
+}
+
+/** One ground for showing an entry, with a strength from 0 to 1. */
+interface Match {
+  strength: number;
+  reason: string;
+}
+
+const WEIGHTS = { domain: 1, files: 2, text: 2 };
+const FIELDS = { title: 3, summary: 2, topics: 2, problem: 1, rest: 0.5 };
+/** Beside the best match, one this weak is a word in passing. */
+const FAINTEST_TEXT = 0.15;
+const MOST_TERMS = 300;
+
+function byText(entries: Entry[], text: string): Map<number, Match> {
+  const typed = new Map<string, { word: string; times: number }>();
+  for (const word of wordsIn(text)) {
+    const term = stem(word);
+    if (term === null || (typed.size >= MOST_TERMS && !typed.has(term))) continue;
+    const seen = typed.get(term) ?? { word: word.toLowerCase(), times: 0 };
+    typed.set(term, { ...seen, times: seen.times + 1 });
+  }
+  if (typed.size === 0) return new Map();
+
+  const index = new MiniSearch({
+    fields: Object.keys(FIELDS),
+    tokenize: wordsIn,
+    processTerm: stem,
+  });
+  index.addAll(
+    entries.map(({ header, sections: { Problem, ...rest } }, id) => ({
+      id,
+      title: header.title,
+      summary: header.summary,
+      topics: [header.subDomain, header.issueNumber].join(' '),
+      problem: Problem,
+      rest: [...Object.values(rest), ...header.services, ...header.techStack].join('\n'),
+    })),
+  );
+
+  // Term by term, since a search for all at once favours the entry that is merely the longest.
+  const hits = new Map<number, { word: string; score: number }[]>();
+  for (const { word, times } of typed.values()) {
+    for (const { id, score } of index.search(word, { boost: FIELDS, tokenize: (all) => [all] })) {
+      hits.set(id, [...(hits.get(id) ?? []), { word, score: score * Math.sqrt(times) }]);
+    }
+  }
+
+  const total = (words: { score: number }[]) => words.reduce((sum, { score }) => sum + score, 0);
+  const best = Math.max(...[...hits.values()].map(total));
+  const matches = [...hits].map(([id, words]): [number, Match] => {
+    const telling = words.toSorted((a, b) => b.score - a.score).slice(0, 5);
+    const reason = `text: ${telling.map(({ word }) => word).join(', ')}`;
+    return [id, { strength: total(words) / best, reason }];
+  });
+  return new Map(matches.filter(([, { strength }]) => strength >= FAINTEST_TEXT));
+}
+
+/** A path may be given from any folder down, and may name a folder. */
+function nearness(asked: string, file: string): number {
+  const [part, whole] = [`/${asked.replace(/^\.?\/|\/$/g, '')}`, `/${file}`];
+  if (whole.endsWith(part) || (file.includes('/') && part.endsWith(whole))) return 1;
+  if (whole.includes(`${part}/`)) return 0.5;
+  const folder = part.slice(0, part.lastIndexOf('/'));
+  return folder !== '' && folder === whole.slice(0, whole.lastIndexOf('/')) ? 0.15 : 0;
+}
+
+function byFiles({ files }: Entry, asked: string[]): Match | undefined {
+  const nearest = (file: string) => Math.max(0, ...asked.map((path) => nearness(path, file)));
+  const near = files.map((file) => ({ file, strength: nearest(file) }));
+  const strength = Math.max(0, ...near.map((each) => each.strength));
+  if (strength === 0) return undefined;
+
+  const best = near.filter((each) => each.strength === strength).map(({ file }) => file);
+  const reason = `${strength === 1 ? 'files' : 'nearby files'}: ${best.slice(0, 3).join(', ')}`;
+  // Each further file in common counts for less.
+  return { strength: strength * (1 - 0.25 ** best.length), reason };
+}
+
+/** Bugs may recur elsewhere, and patterns may be followed; then the newest first. */
+function byUse(a: Entry, b: Entry): number {
+  const use = ({ header, sections }: Entry) =>
+    2 * Number(header.category === 'bug') + Number(sections['Code Patterns'] !== '');
+  const newer = b.header.lastUpdated.localeCompare(a.header.lastUpdated);
+  return use(b) - use(a) || newer || a.path.localeCompare(b.path);
+}
+
+/** For no question in particular: the best entry of each domain, then the second best, and so on. */
+export function mostUseful(entries: Entry[]): Ranked[] {
+  const taken = new Map<string, number>();
+  const rounds = entries.toSorted(byUse).map((entry) => {
+    const round = taken.get(entry.header.domain) ?? 0;
+    taken.set(entry.header.domain, round + 1);
+    return { entry, round };
+  });
+  return rounds
+    .sort((a, b) => a.round - b.round)
+    .map(({ entry }) => {
+      const { category, domain, lastUpdated } = entry.header;
+      return { entry, score: 0, reasons: [`${category} in ${domain}, of ${lastUpdated}`] };
+    });
+}
+
+/** The entries that bear on the query, the best first. */
+export function rank(entries: Entry[], { domain, files = [], text }: MemoryQuery): Ranked[] {
+  if (!domain && files.length === 0 && text.trim() === '') return mostUseful(entries);
+  const texts = byText(entries, text);
+
+  const ranked = entries.map((entry, id) => {
+    const inDomain = domain && slug(domain) === slug(entry.header.domain);
+    const grounds: [number, Match | undefined][] = [
+      [WEIGHTS.domain, inDomain ? { strength: 1, reason: `domain: ${domain}` } : undefined],
+      [WEIGHTS.files, byFiles(entry, files)],
+      [WEIGHTS.text, texts.get(id)],
+    ];
+    return {
+      entry,
+      score: grounds.reduce((sum, [weight, match]) => sum + weight * (match?.strength ?? 0), 0),
+      reasons: grounds.flatMap(([, match]) => match?.reason ?? []),
+    };
+  });
+  return ranked
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score || byUse(a.entry, b.entry));
+}

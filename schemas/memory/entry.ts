@@ -1,0 +1,49 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { OrNull, Texts } from '../parts.js';
+import { Category } from './distilled.js';
+
+const Text = Type.String({ minLength: 1 });
+
+/** An entry's front matter. Keys that it does not know are allowed. */
+export const Header = Type.Object({
+  id: Text,
+  category: Category,
+  domain: Text,
+  subDomain: Type.Optional(Type.String()),
+  /** Null only for distilled history that names no number; the address, if no host is known. */
+  issueNumber: OrNull(Type.Integer({ minimum: 1 })),
+  issueUrl: OrNull(Text),
+  title: Text,
+  lastUpdated: Text,
+  summary: Text,
+  services: Texts,
+  techStack: Texts,
+  /** The pull requests and commits that it was made from. */
+  distilledFrom: Type.Optional(Texts),
+  /** The agent that wrote it, or `none`. */
+  distilledBy: Type.Optional(Type.String()),
+});
+export type Header = Static<typeof Header>;
+
+export const HEADINGS = [
+  'Problem',
+  'Root Cause',
+  'Solution',
+  'Code Patterns',
+  'Design Choices',
+  'Related Files',
+  'Testing',
+  'Related Issues',
+] as const;
+export type Heading = (typeof HEADINGS)[number];
+
+/** Each is Markdown, and empty if the entry has none. */
+export type Sections = Record<Heading, string>;
+
+export interface Entry {
+  path: string;
+  header: Header;
+  sections: Sections;
+  /** The paths under Related Files. */
+  files: string[];
+}

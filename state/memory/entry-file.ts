@@ -1,0 +1,117 @@
+import { stat } from 'node:fs/promises';
+import { sectionsOf } from '../../rules/memory/markdown.js';
+import { slug } from '../../rules/memory/words.js';
+import { messageOf } from '../../schemas/errors.js';
+import {
+  type Entry,
+  HEADINGS,
+  Header,
+  type Heading,
+  type Sections,
+} from '../../schemas/memory/entry.js';
+import { readUserText } from '../user-file.js';
+import { checkYaml, frontMatter, type LineProblem, type Located } from '../user-yaml.js';
+
+const LARGEST = 1024 * 1024;
+const NEEDED: Heading[] = ['Problem', 'Root Cause', 'Solution'];
+
+export interface EntryFile {
+  path: string;
+  /** Null if the front matter cannot be used. */
+  entry: Entry | null;
+  problems: LineProblem[];
+  lineOf(key: keyof Header): number;
+}
+
+/** People write `summary: Fixed two bugs: see #12`, which YAML refuses or cuts short. */
+function withSentencesQuoted(yaml: string): string {
+  return yaml.replace(
+    /^(title|summary):[ \t]+([^\s"'|>#].*)\n(?!\s*[ \t]\S)/gm,
+    (_, key: string, sentence: string) => `${key}: ${JSON.stringify(sentence.trim())}\n`,
+  );
+}
+
+function isDate(text: string): boolean {
+  const time = Date.parse(text);
+  return !Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === text;
+}
+
+function headerProblems({ value, lineOf }: Located<Header>): LineProblem[] {
+  const { domain, issueNumber, issueUrl, lastUpdated, distilledFrom } = value;
+  const linked = /\/(?:issues|pull)\/(\d+)/.exec(issueUrl ?? '')?.[1];
+  const faults: [keyof Header, unknown, string][] = [
+    ['domain', slug(domain) === '', 'must have a letter or a digit'],
+    ['issueNumber', issueNumber === null && !distilledFrom, 'is empty'],
+    ['issueUrl', issueUrl === null && !distilledFrom, 'is empty'],
+    [
+      'issueUrl',
+      issueUrl && !/^https?:\/\/\S+$/.test(issueUrl),
+      'must be an http or https address',
+    ],
+    [
+      'issueUrl',
+      linked && Number(linked) !== issueNumber,
+      `names issue ${linked}, but issueNumber is ${issueNumber}`,
+    ],
+    ['lastUpdated', !isDate(lastUpdated), `must be a date as YYYY-MM-DD, got ${lastUpdated}`],
+  ];
+  return faults
+    .filter(([, found]) => found)
+    .map(([key, , fault]) => ({ line: lineOf([key]), message: `${key} ${fault}` }));
+}
+
+function readBody(body: string, bodyLine: number): { sections: Sections; problems: LineProblem[] } {
+  const found = sectionsOf(body, (_, level) => level <= 2);
+  const under = (heading: Heading) => found.filter((each) => slug(each.heading) === slug(heading));
+  const texts = HEADINGS.map((heading) => {
+    const parts = under(heading).map(({ text }) => text);
+    return [heading, parts.join('\n\n').trim()];
+  });
+  const sections = Object.fromEntries(texts) as Sections;
+
+  const problems = NEEDED.filter((heading) => sections[heading] === '').map((heading) => {
+    const [empty] = under(heading);
+    const message = `the section "## ${heading}" is ${empty ? 'empty' : 'missing'}`;
+    return { line: bodyLine + (empty?.line ?? 0), message };
+  });
+  return { sections, problems };
+}
+
+function listedPaths(list: string): string[] {
+  const items = [...list.matchAll(/^[ \t]*[-*+][ \t]+(?:\[?`([^`\n]+)`|\[?([^\s\]]+))/gm)];
+  return items.map(([, quoted, bare]) => quoted ?? bare?.replace(/[:,]$/, '') ?? '');
+}
+
+function unusable(path: string, problems: LineProblem[]): EntryFile {
+  return { path, entry: null, problems, lineOf: () => 1 };
+}
+
+export function checkEntry(path: string, text: string): EntryFile {
+  const parts = frontMatter(text);
+  if (!parts) {
+    const message = 'there is no front matter; start the file with YAML between two lines of ---';
+    return unusable(path, [{ line: 1, message }]);
+  }
+
+  const { sections, problems } = readBody(parts.body, parts.bodyLine);
+  const checked = checkYaml(withSentencesQuoted(parts.yaml), Header, parts);
+  if (!checked.valid) return unusable(path, [...checked.problems, ...problems]);
+  return {
+    path,
+    entry: { path, header: checked.value, sections, files: listedPaths(sections['Related Files']) },
+    problems: [...headerProblems(checked), ...problems],
+    lineOf: (key) => checked.lineOf([key]),
+  };
+}
+
+/** Never throws: a file that cannot be read has that as its problem. */
+export async function readEntry(path: string): Promise<EntryFile> {
+  try {
+    const found = await stat(path);
+    if (!found.isFile()) throw new Error('it is not a plain file');
+    if (found.size > LARGEST) throw new Error('it is over 1 MiB');
+    return checkEntry(path, await readUserText(path));
+  } catch (error) {
+    return unusable(path, [{ line: 1, message: messageOf(error) }]);
+  }
+}

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import { basename, join, resolve } from 'node:path';
+import { glob } from 'tinyglobby';
+import { slug } from '../../rules/memory/words.js';
+import type { Entry } from '../../schemas/memory/entry.js';
+import { cacheHome, realPath } from '../paths.js';
+import { type EntryFile, readEntry } from './entry-file.js';
+
+export function memoryDirOf(targetRepo: string, named: string | null): string {
+  return named === null ? resolve(targetRepo, 'agent-memory') : resolve(named);
+}
+
+export function corpusFolder(memoryDir: string, domain: string): string {
+  return join(memoryDir, 'domains', slug(domain), 'issues');
+}
+
+export function draftFolder(memoryDir: string, domain: string): string {
+  return join(memoryDir, '_pending', slug(domain));
+}
+
+/** Outside the memory, which is kept in the user's repo. */
+export function memoryLock(memoryDir: string, work: 'distill' | 'promote'): string {
+  const hash = createHash('sha256').update(realPath(memoryDir)).digest('hex').slice(0, 16);
+  return join(cacheHome(), 'memory-locks', `${hash}-${work}`);
+}
+
+export function isEntryName(path: string): boolean {
+  return !/^(readme|template)\.md$/i.test(basename(path));
+}
+
+async function readAll(memoryDir: string, pattern: string): Promise<EntryFile[]> {
+  const paths = await glob(pattern, { cwd: memoryDir, followSymbolicLinks: false });
+  const files: EntryFile[] = [];
+  for (const path of paths.filter(isEntryName).sort()) {
+    files.push(await readEntry(join(memoryDir, path)));
+  }
+  return files;
+}
+
+export function readCorpus(memoryDir: string): Promise<EntryFile[]> {
+  return readAll(memoryDir, 'domains/*/issues/*.md');
+}
+
+export function readDrafts(memoryDir: string): Promise<EntryFile[]> {
+  return readAll(memoryDir, '_pending/**/*.md');
+}
+
+export function usable(files: EntryFile[]): Entry[] {
+  return files.flatMap(({ entry }) => entry ?? []);
+}
