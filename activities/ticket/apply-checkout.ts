@@ -1,0 +1,112 @@
+import { createHash } from 'node:crypto';
+import * as fs from 'node:fs';
+import { codeOf } from '../../schemas/errors.js';
+import { decoded } from '../git/git.js';
+
+// Paths from git are `latin1` here, so that a name that is not UTF-8 comes through unharmed.
+
+/** Stands for what lies at a path: its kind, and a hash of its bytes. Null for no file. */
+export type Print = `${'file' | 'executable' | 'link' | 'special'} ${string}` | null;
+
+export function under(folder: string, path: string): Buffer {
+  return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, 'latin1')]);
+}
+
+/** The folders above a path, from the top down. */
+export function foldersOf(path: string): string[] {
+  const parts = path.split('/');
+  return parts.slice(1).map((_part, index) => parts.slice(0, index + 1).join('/'));
+}
+
+export function entryOf(path: fs.PathLike): fs.Stats | null {
+  try {
+    return fs.lstatSync(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return null;
+    throw error;
+  }
+}
+
+function hashOf(path: fs.PathLike): string {
+  const hash = createHash('sha256');
+  const chunk = Buffer.allocUnsafe(1 << 18);
+  const file = fs.openSync(path, 'r');
+  try {
+    for (let size = fs.readSync(file, chunk); size > 0; size = fs.readSync(file, chunk)) {
+      hash.update(chunk.subarray(0, size));
+    }
+  } finally {
+    fs.closeSync(file);
+  }
+  return hash.digest('hex');
+}
+
+export function printOf(path: fs.PathLike): Print {
+  const entry = entryOf(path);
+  if (!entry || entry.isDirectory()) return null;
+  if (entry.isSymbolicLink()) return `link ${fs.readlinkSync(path, 'latin1')}`;
+  if (!entry.isFile()) return `special ${entry.ino}`;
+  return `${entry.mode & 0o100 ? 'executable' : 'file'} ${hashOf(path)}`;
+}
+
+function folded(path: string): string {
+  return decoded(path).normalize().toLowerCase();
+}
+
+/** The user's checkout, as far as one change concerns it. It never looks through a link. */
+export class Checkout {
+  private readonly changed: Set<string>;
+  private readonly spellings = new Map<string, number>();
+
+  constructor(
+    readonly root: string,
+    paths: string[],
+  ) {
+    this.changed = new Set(paths);
+    for (const name of paths.map(folded)) {
+      this.spellings.set(name, (this.spellings.get(name) ?? 0) + 1);
+    }
+  }
+
+  at(path: string): Buffer {
+    return under(this.root, path);
+  }
+
+  namesIn(folder: string): string[] {
+    return fs.readdirSync(this.at(folder), 'latin1');
+  }
+
+  /** The file or link that lies where the path needs a folder. */
+  blockerOf(path: string): string | undefined {
+    return foldersOf(path).find((folder) => entryOf(this.at(folder))?.isDirectory() === false);
+  }
+
+  print(path: string): Print {
+    if (this.blockerOf(path)) return null;
+    const print = printOf(this.at(path));
+    return print && this.isSpelledSo(path) ? print : null;
+  }
+
+  /** What is no part of the change, and keeps a path from being written or removed. */
+  inTheWay(path: string, to: Print): string[] {
+    const blocker = this.blockerOf(path);
+    const found = blocker ? [blocker] : to === null ? [] : this.filesIn(path);
+    return found.filter((each) => !this.changed.has(each));
+  }
+
+  private filesIn(path: string): string[] {
+    if (!entryOf(this.at(path))?.isDirectory()) return [];
+    return this.namesIn(path)
+      .map((name) => `${path}/${name}`)
+      .flatMap((inner) => (entryOf(this.at(inner))?.isDirectory() ? this.filesIn(inner) : [inner]));
+  }
+
+  /** A file system that ignores case finds a renamed file under both of its names. */
+  private isSpelledSo(path: string): boolean {
+    if (this.spellings.get(folded(path)) === 1) return true;
+    const folders = ['', ...foldersOf(path)];
+    return path
+      .split('/')
+      .every((name, index) => this.namesIn(folders[index] ?? '').includes(name));
+  }
+}

@@ -1,0 +1,136 @@
+import * as fs from 'node:fs';
+import { basename, join } from 'node:path';
+import { codeOf, messageOf } from '../../schemas/errors.js';
+import { type Checkout, entryOf, foldersOf, type Print } from './apply-checkout.js';
+
+// All of this is synchronous, so that nothing else gets a turn while the checkout is half-written.
+
+export type Side = 'before' | 'after';
+
+/** One path of the change. Both sides are the same if the checkout had the new content already. */
+export interface Step extends Record<Side, Print> {
+  number: number;
+  path: string;
+}
+
+export interface Obstacle {
+  path: string;
+  why: string;
+}
+
+export class WriteFailed extends Error {
+  constructor(
+    readonly path: string,
+    cause: unknown,
+  ) {
+    super(`could not be written (${codeOf(cause) ?? messageOf(cause)})`, { cause });
+  }
+}
+
+export function obstaclesTo(checkout: Checkout, path: string, to: Print): Obstacle[] {
+  return checkout.inTheWay(path, to).map((other) => ({
+    path: other,
+    why: path.startsWith(`${other}/`)
+      ? 'is a link or a file where the change needs a folder'
+      : 'lies in a folder that the change replaces with a file',
+  }));
+}
+
+export function keptAt(folder: string, { number }: Step, side: Side): string {
+  return join(folder, `${number}.${side}`);
+}
+
+export function copyEntry(from: fs.PathLike, to: string): void {
+  const entry = fs.lstatSync(from);
+  if (entry.isSymbolicLink()) {
+    fs.symlinkSync(fs.readlinkSync(from, 'buffer'), to);
+    return;
+  }
+  fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
+  if (process.getuid?.() === 0) fs.chownSync(to, entry.uid, entry.gid);
+  const file = fs.openSync(to, 'r');
+  try {
+    fs.fsyncSync(file);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+/** Two mounts of one device refuse a rename too, and say so before they look for the file. */
+function canRename(folder: string, root: string): boolean {
+  try {
+    fs.renameSync(join(folder, 'no-such-file'), join(root, 'no-such-file'));
+  } catch (error) {
+    if (codeOf(error) === 'EXDEV') return false;
+  }
+  return fs.statSync(folder).dev === fs.statSync(root).dev;
+}
+
+/** Lends a folder from which a rename reaches the checkout: in it only if there is no other way. */
+export function withDepot<T>(folder: string, root: string, work: (depot: string) => T): T {
+  const inside = join(root, `.cih-${basename(folder)}`);
+  const depot = canRename(folder, root) ? join(folder, 'depot') : inside;
+  fs.rmSync(depot, { recursive: true, force: true });
+  try {
+    fs.mkdirSync(depot);
+    fs.writeFileSync(join(depot, '.gitignore'), '*\n');
+    return work(depot);
+  } finally {
+    fs.rmSync(depot, { recursive: true, force: true });
+  }
+}
+
+function removeIfEmpty(checkout: Checkout, folder: string): void {
+  if (checkout.blockerOf(folder)) return;
+  try {
+    fs.rmdirSync(checkout.at(folder));
+  } catch {
+    // It holds other files, or has gone already.
+  }
+}
+
+/** Fails at the first file, so it can remove only folders. */
+function removeFolders(checkout: Checkout, folder: string): void {
+  if (!entryOf(checkout.at(folder))?.isDirectory()) return;
+  for (const name of checkout.namesIn(folder)) removeFolders(checkout, `${folder}/${name}`);
+  fs.rmdirSync(checkout.at(folder));
+}
+
+function atPath(path: string, act: () => void): void {
+  try {
+    act();
+  } catch (error) {
+    throw new WriteFailed(path, error);
+  }
+}
+
+/** Brings the `due` steps to that side, whose files lie in the depot. Each file moves in one go. */
+export function move(
+  checkout: Checkout,
+  { steps, due }: { steps: Step[]; due: Step[] },
+  side: Side,
+  depot: string,
+): void {
+  const needed = new Set(steps.flatMap((step) => (step[side] ? foldersOf(step.path) : [])));
+  const emptied = steps
+    .flatMap((step) => (step[side] || step.before === step.after ? [] : foldersOf(step.path)))
+    .filter((folder) => !needed.has(folder));
+
+  for (const { path } of due.filter((step) => !step[side])) {
+    atPath(path, () => fs.unlinkSync(checkout.at(path)));
+  }
+  for (const folder of [...new Set(emptied)].sort().reverse()) removeIfEmpty(checkout, folder);
+
+  for (const step of due.filter((each) => each[side])) {
+    const { path } = step;
+    atPath(path, () => {
+      if (checkout.blockerOf(path)) throw new Error('a link or a file is in its way');
+      const missing = foldersOf(path).filter((folder) => !entryOf(checkout.at(folder)));
+      for (const folder of missing) fs.mkdirSync(checkout.at(folder));
+      removeFolders(checkout, path);
+      const isNew = step[side === 'after' ? 'before' : 'after'] === null;
+      if (isNew && entryOf(checkout.at(path))) throw new Error('another file has that name');
+      fs.renameSync(keptAt(depot, step, side), checkout.at(path));
+    });
+  }
+}

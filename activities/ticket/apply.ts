@@ -1,0 +1,146 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { count } from '../../rules/text.js';
+import { codeOf } from '../../schemas/errors.js';
+import type { Project } from '../../schemas/project.js';
+import type { ApplyResult } from '../../schemas/ticket/results.js';
+import { readStored, store } from '../../state/files.js';
+import { withLock } from '../../state/lock.js';
+import { oneLine } from '../../state/text.js';
+import { entryAt, gitLock, removeTree } from '../git/folders.js';
+import { decoded, gitIn } from '../git/git.js';
+import { DIFF_TREE, type RawChange, rawChanges } from '../git/read.js';
+import type { Scope } from '../process/scope.js';
+import { Checkout } from './apply-checkout.js';
+import { planSteps } from './apply-plan.js';
+import {
+  copyEntry,
+  keptAt,
+  move,
+  type Obstacle,
+  obstaclesTo,
+  type Side,
+  type Step,
+  WriteFailed,
+  withDepot,
+} from './apply-write.js';
+
+export interface ApplyInput {
+  project: Project;
+  base: string;
+  commit: string;
+}
+
+/** Stored before the first write. How far the writing came is read off the checkout itself. */
+type Journal = { state: 'writing'; steps: Step[] } | { state: 'applied' };
+
+const MOST_NAMED = 200;
+const NOT_ALLOWED = ['EACCES', 'EPERM', 'EROFS', 'ENAMETOOLONG'];
+
+function conflict(root: string, obstacles: Obstacle[]): ApplyResult {
+  const causes = new Map(obstacles.map(({ path, why }) => [decoded(path), why]));
+  const lines = [...causes].map(([path, why]) => `  ${oneLine(path, 500)} ${why}`);
+  const more = lines.length - MOST_NAMED;
+  const reason = [
+    `The change was not written to ${root}, because of ${count(causes.size, 'path')} there:`,
+    ...lines.slice(0, MOST_NAMED),
+    ...(more > 0 ? [`  and ${more} more`] : []),
+  ];
+  return { kind: 'conflict', paths: [...causes.keys()], reason: reason.join('\n') };
+}
+
+/** Takes the checkout to the change's end. If anything is in the way, takes it back to the start. */
+function settle(root: string, steps: Step[], folder: string, depot: string): Obstacle[] {
+  const checkout = new Checkout(
+    root,
+    steps.map(({ path }) => path),
+  );
+  const changing = steps.filter(({ before, after }) => before !== after);
+  const prepare = (some: Step[], side: Side): void => {
+    for (const step of some.filter((each) => each[side])) {
+      copyEntry(keptAt(folder, step, side), keptAt(depot, step, side));
+    }
+  };
+
+  prepare(changing, 'after');
+  const prints = new Map(steps.map((step) => [step, checkout.print(step.path)]));
+  const obstacles = steps.flatMap((step) => [
+    ...([step.before, step.after].includes(prints.get(step) ?? null)
+      ? []
+      : [{ path: step.path, why: 'was changed while cih was writing, and is left as it is' }]),
+    ...obstaclesTo(checkout, step.path, step.after),
+  ]);
+
+  try {
+    const due = changing.filter((step) => prints.get(step) === step.before);
+    if (obstacles.length === 0) move(checkout, { steps, due }, 'after', depot);
+  } catch (error) {
+    if (!(error instanceof WriteFailed)) throw error;
+    obstacles.push({ path: error.path, why: error.message });
+  }
+  if (obstacles.length === 0) return [];
+
+  // A file cannot come back where the user's work now needs a folder, or the other way round.
+  const written = changing.filter((step) => checkout.print(step.path) === step.after);
+  const undone = new Checkout(
+    root,
+    written.map(({ path }) => path),
+  );
+  const due = written.filter(({ path, before }) => undone.inTheWay(path, before).length === 0);
+  prepare(due, 'before');
+  move(checkout, { steps, due }, 'before', depot);
+  return obstacles;
+}
+
+async function write(
+  { project, base, commit }: ApplyInput,
+  changes: RawChange[],
+  scope: Scope,
+): Promise<Obstacle[]> {
+  const { root } = project.target;
+  const key = createHash('sha256').update(`${base} ${commit}`).digest('hex').slice(0, 16);
+  const folder = join(project.stateDir, 'applying', key);
+  const file = `${folder}.json`;
+
+  let journal = await readStored<Journal>(file);
+  if (journal?.state !== 'writing') await removeTree(folder);
+  if (journal?.state === 'applied') return [];
+  if (!(await entryAt(join(root, '.git')))) return [{ path: '.git', why: 'is gone' }];
+
+  if (!journal) {
+    const plan = await planSteps(project, { commit, changes }, folder).catch((error) => {
+      const path = String(error?.path);
+      if (!NOT_ALLOWED.includes(codeOf(error) ?? '') || !path.startsWith(`${root}/`)) throw error;
+      const inside = Buffer.from(path.slice(root.length + 1)).toString('latin1');
+      return { obstacles: [{ path: inside, why: `could not be read (${codeOf(error)})` }] };
+    });
+    if ('obstacles' in plan) return plan.obstacles;
+    scope.signal.throwIfAborted();
+    journal = { state: 'writing', steps: plan.steps };
+    await store(file, journal);
+  }
+
+  const { steps } = journal;
+  const obstacles = withDepot(folder, root, (depot) => settle(root, steps, folder, depot));
+  await (obstacles.length === 0 ? store(file, { state: 'applied' }) : removeTree(file));
+  await removeTree(folder);
+  return obstacles;
+}
+
+/**
+ * Writes the difference between two commits of the private clone into the user's checkout: all of it
+ * or none, and never to the index. A repeat finishes or undoes what a killed call began.
+ */
+export async function applyChange(input: ApplyInput, scope: Scope): Promise<ApplyResult> {
+  const { project, base, commit } = input;
+  const listed = await gitIn(project).list([...DIFF_TREE, '-z', base, commit], {
+    encoding: 'latin1',
+  });
+  const changes = rawChanges(listed);
+  const lock = gitLock(project, 'apply');
+  const obstacles = await withLock(lock, () => write(input, changes, scope), scope.signal);
+  if (obstacles.length > 0) return conflict(project.target.root, obstacles);
+
+  const files = changes.map(({ path, status, mode }) => ({ path: decoded(path), status, mode }));
+  return { kind: 'applied', files };
+}
