@@ -1,0 +1,83 @@
+import { delimiter, dirname, join } from 'node:path';
+import type { Project } from '../../schemas/project.js';
+import type { CompileResult } from '../../schemas/ticket/results.js';
+import { plain } from '../../state/text.js';
+import { CannotRun, unlessUnrunnable } from '../gate/cannot-run.js';
+import { launch } from '../gate/launch.js';
+import type { Site } from '../gate/runners/runner.js';
+import { withSite, withSlot } from '../gate/site.js';
+import { shell } from '../process/run.js';
+import type { Scope } from '../process/scope.js';
+import { redactorFor } from '../sandbox/redact.js';
+
+export { detectCompileCommand } from './compile-detect.js';
+
+export interface CompileInput {
+  project: Project;
+  /** Names the work, as for the gate. The worktree is the gate's own for the slot. */
+  name: string;
+  commit: string;
+  command: string;
+}
+
+const KEPT_BYTES = 4 * 1024 * 1024;
+const HEAD = 9000;
+const TAIL = 2000;
+
+/** A compiler's first errors cause the later ones, and its last lines sum up. */
+function bounded(output: string): string {
+  if (output.length <= HEAD + TAIL) return output;
+  const left = output.length - HEAD - TAIL;
+  return `${output.slice(0, HEAD)}\n[${left} characters left out]\n${output.slice(-TAIL)}`;
+}
+
+/** The project's own programs come first, as they do for a script of its package. */
+function searchPath({ project, root, cwd }: Site): string {
+  const folders = [cwd];
+  for (let folder = cwd; folder.length > root.length; folder = dirname(folder)) {
+    folders.push(dirname(folder));
+  }
+  const installed = join(project.target.root, project.target.subfolder);
+  return [
+    ...folders.map((folder) => join(folder, 'node_modules', '.bin')),
+    ...[cwd, installed].map((folder) => join(folder, '.venv', 'bin')),
+    process.env.PATH,
+  ].join(delimiter);
+}
+
+async function compile(site: Site, command: string): Promise<CompileResult> {
+  const timeoutSeconds = site.project.settings.test_timeout;
+  const env = { PATH: searchPath(site), NO_COLOR: '1', CI: 'true' };
+  const spec = { argv: shell(command), env, timeoutSeconds, tailBytes: KEPT_BYTES };
+  const { ending, exitCode, signal, stdout, stderr } = await launch(site, spec);
+  if (ending === 'exited' && exitCode === 0) return { kind: 'passed' };
+
+  const printed = redactorFor(site.project)(plain(`${stdout}\n${stderr}`));
+  const output = bounded(printed.replaceAll(`${site.root}/`, '').trim());
+  if (ending === 'timeout') {
+    throw new CannotRun(
+      `The compile command "${command}" did not end in ${timeoutSeconds} seconds; raise test_timeout, or give one that does not watch.`,
+    );
+  }
+  if (exitCode === 126 || exitCode === 127) {
+    throw new CannotRun(
+      `The compile command "${command}" does not run in a fresh checkout; install the project's packages, or give another with --compile-command.\n${output}`,
+    );
+  }
+  return {
+    kind: 'failed',
+    errors: output || `It printed nothing, and ended with ${signal ?? exitCode}.`,
+  };
+}
+
+/** Runs the command on a clean checkout of the commit, in the sandbox that tests run in. */
+export function compileCheck(
+  { project, commit, command }: CompileInput,
+  scope: Scope,
+): Promise<CompileResult> {
+  return unlessUnrunnable(() =>
+    withSlot(project, scope, (slot) =>
+      withSite({ project, scope, slot }, `slot-${slot}`, commit, (site) => compile(site, command)),
+    ),
+  );
+}

@@ -1,0 +1,140 @@
+import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import { clip } from '../../rules/text.js';
+import type { Query } from '../../schemas/ticket/consulted.js';
+import type { McpServer } from '../../schemas/ticket/profile.js';
+import { isRecord } from '../../state/user-file.js';
+
+type Arguments = Record<string, unknown>;
+
+export interface Question {
+  tool: Tool;
+  arguments: Arguments;
+}
+
+/** The best first. */
+const SEARCHING = ['search', 'ask', 'find', 'lookup', 'retrieve', 'query'];
+const GETTING = ['get', 'read'];
+const WRITING = new Set(
+  `add append apply approve archive build cancel clear clone close commit create delete deploy drop
+  edit exec execute import index ingest insert install kill merge modify move mutate patch post
+  publish purge push put reindex remove rename replace reset run save send set sql start stop store
+  submit update upload upsert write`.split(/\s+/),
+);
+const QUERY =
+  /^(q|text|topic|prompt|input|search|(search)?(query|question|term|keyword|phrase|string|text)s?|queries)$/;
+const LIMIT = /^(limit|k|topk|count|(max|num|n)results|pagesize|perpage)$/;
+const RESULTS = 5;
+const LONGEST_QUERY = 400;
+
+function wordsOf(name: string): string[] {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z\d]+/);
+}
+
+export function parametersOf(tool: Tool): [name: string, schema: Arguments][] {
+  return Object.entries(tool.inputSchema.properties ?? {}).map(([name, schema]) => [
+    name,
+    isRecord(schema) ? schema : {},
+  ]);
+}
+
+function mayWrite({ name, annotations }: Tool): boolean {
+  if (annotations?.readOnlyHint === false) return true;
+  if (annotations?.destructiveHint && !annotations.readOnlyHint) return true;
+  return wordsOf(name).some((word) => WRITING.has(word));
+}
+
+function substituted(value: unknown, query: Query): unknown {
+  if (Array.isArray(value)) return value.map((each) => substituted(each, query));
+  if (isRecord(value)) {
+    return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, substituted(v, query)]));
+  }
+  if (typeof value !== 'string') return value;
+  return value.replace(/\{(title|text|domain)\}/g, (_all, key: keyof Query) => query[key]);
+}
+
+function queryParameter(tool: Tool, given: Arguments): string | undefined {
+  const open = parametersOf(tool).filter(
+    ([name, { type, enum: words }]) =>
+      !(name in given) && !words && !['number', 'integer', 'boolean', 'object'].includes(`${type}`),
+  );
+  const required = open.filter(([name]) => tool.inputSchema.required?.includes(name));
+  const named = [...required, ...open].find(([name]) => QUERY.test(wordsOf(name).join('')));
+  return named?.[0];
+}
+
+/** A keyword search does best with the title alone; a question needs more. */
+function wording(name: string, schema: Arguments, { title, text }: Query): unknown {
+  const whole = /question|prompt/i.test(name) ? `${title}\n\n${text}`.trim() : title;
+  const cut = clip(whole, Math.min(LONGEST_QUERY, Number(schema.maxLength ?? LONGEST_QUERY)));
+  return schema.type === 'array' ? [cut] : cut;
+}
+
+function guess(name: string, schema: Arguments, query: Query): unknown {
+  const key = wordsOf(name).join('');
+  const words = Array.isArray(schema.enum) ? schema.enum : null;
+  if (schema.default !== undefined) return schema.default;
+  if (key === 'domain' && (words?.includes(query.domain) ?? true)) return query.domain;
+  if (words) return words[0];
+  if (schema.type === 'boolean') return false;
+  if (!LIMIT.test(key)) return undefined;
+  return Math.max(
+    Number(schema.minimum ?? 1),
+    Math.min(RESULTS, Number(schema.maximum ?? RESULTS)),
+  );
+}
+
+function fill(tool: Tool, given: Arguments, query: Query): Arguments {
+  const filled = { ...given };
+  const asking = queryParameter(tool, given);
+  for (const [name, schema] of parametersOf(tool)) {
+    if (name === asking) filled[name] = wording(name, schema, query);
+    else if (tool.inputSchema.required?.includes(name)) filled[name] ??= guess(name, schema, query);
+  }
+  return filled;
+}
+
+function unfilled({ tool, arguments: filled }: Question): string[] {
+  return (tool.inputSchema.required ?? []).filter((name) => filled[name] === undefined);
+}
+
+/** Lower is better, and -1 is no search at all. */
+function rank(tool: Tool): number {
+  const words = wordsOf(tool.name);
+  const verb = SEARCHING.findIndex((each) => words.includes(each));
+  if (verb >= 0) return verb;
+  const reads = tool.annotations?.readOnlyHint || GETTING.some((each) => words.includes(each));
+  return reads && queryParameter(tool, {}) ? SEARCHING.length : -1;
+}
+
+/** The call to make. Throws if the server has no tool that fits. */
+export function questionFor(server: McpServer, tools: Tool[], query: Query): Question {
+  const given = substituted(server.arguments, query) as Arguments;
+  const offered = tools.map(({ name }) => name).join(', ') || 'none';
+  if (server.tool) {
+    const tool = tools.find(({ name }) => name === server.tool);
+    if (tool) return { tool, arguments: fill(tool, given, query) };
+    throw new Error(`it has no tool ${server.tool}; its tools are ${offered}`);
+  }
+
+  const questions = tools
+    .filter((tool) => rank(tool) >= 0 && !mayWrite(tool))
+    .sort((one, other) => rank(one) - rank(other))
+    .flatMap((tool) => {
+      const known = parametersOf(tool).filter(([name]) => name in given);
+      const own = Object.fromEntries(known.map(([name]) => [name, given[name]]));
+      const isAsked = queryParameter(tool, {}) !== undefined;
+      return isAsked ? [{ tool, arguments: fill(tool, own, query) }] : [];
+    });
+  const ready = questions.find((question) => unfilled(question).length === 0);
+  if (ready) return ready;
+
+  const [best] = questions;
+  throw new Error(
+    best
+      ? `its tool ${best.tool.name} needs ${unfilled(best).join(', ')}; give that under "arguments" in the profile`
+      : `it has no tool that only searches; name one under "tool" in the profile. Its tools are ${offered}`,
+  );
+}

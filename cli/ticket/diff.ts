@@ -1,0 +1,46 @@
+import { count } from '../../rules/text.js';
+import { type FileDiff, parseDiff } from '../../state/report/diff.js';
+import { type Line, painted, span, type Tone } from '../session/line.js';
+
+const TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent', '\\': 'faint' };
+const UNSEEN = /[^\P{Cc}\t]|[\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu;
+
+/** A person approves what this shows, so what a terminal would hide or act on is spelled out. */
+function visible(text: string): string {
+  return text.replace(UNSEEN, (character) => {
+    const code = character.charCodeAt(0);
+    if (code < 0x20) return `^${String.fromCharCode(code + 0x40)}`;
+    return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
+  });
+}
+
+function fileLines({ path, notes, lines, added, removed }: FileDiff): Line[] {
+  const name = [visible(path), ...notes].join(', ');
+  return [
+    [span(name, 'strong'), span(`  +${added} -${removed}`, 'faint')],
+    // Not through `span`, which would turn tabs into spaces.
+    ...lines.map((line) => [{ text: visible(line), tone: TONES[line.charAt(0)] ?? 'plain' }]),
+    [],
+  ];
+}
+
+/** Every line of every file of a patch from `diffText`. It is safe to write to a terminal. */
+export function renderDiff(patch: string, colour: boolean): string {
+  const files = parseDiff(patch);
+  const total = (side: 'added' | 'removed'): number =>
+    files.reduce((sum, file) => sum + file[side], 0);
+  const changed = count(new Set(files.map(({ path }) => path)).size, 'file');
+  const summary = `${changed} changed, +${total('added')} -${total('removed')}`;
+
+  const env = colour ? {} : { NO_COLOR: '1' };
+  const lines = [...files.flatMap(fileLines), [span(summary, 'strong')]];
+  return lines.map((line) => `${painted(line, env)}\n`).join('');
+}
+
+export function printDiff(
+  patch: string,
+  stream: Pick<NodeJS.WriteStream, 'isTTY' | 'write'> = process.stdout,
+  env: NodeJS.ProcessEnv = process.env,
+): void {
+  stream.write(renderDiff(patch, Boolean(stream.isTTY) && !env.NO_COLOR && env.TERM !== 'dumb'));
+}
