@@ -26,6 +26,9 @@ const Take = Type.Object({
 });
 type Take = Static<typeof Take>;
 
+/** The role that each job calls first. */
+const OPENING_ROLES = ['high-planner', 'researcher', 'coder', 'distiller'];
+
 function folderOf(settings: AgentSettings): string {
   if (settings.recording) return resolve(settings.recording);
   throw new BadInput('the recorded agent has nothing to play; name a folder with --recording');
@@ -34,8 +37,10 @@ function folderOf(settings: AgentSettings): string {
 async function check(settings: AgentSettings): Promise<string> {
   const folder = folderOf(settings);
   const names = await readdir(folder).catch(() => []);
-  if (!names.some((name) => /^high-planner(\.\d+)?\.json$/.test(name))) {
-    throw new BadInput(`${folder} is not a recording: it has no high-planner.json`);
+  const roles = names.map((name) => /^([\w-]+)(\.\d+)?\.json$/.exec(name)?.[1]);
+  if (!OPENING_ROLES.some((role) => roles.includes(role))) {
+    const files = OPENING_ROLES.map((role) => `${role}.json`).join(' or ');
+    throw new BadInput(`${folder} is not a recording: it has no ${files}`);
   }
   return 'a recording. No model is called, and nothing is spent.';
 }
@@ -71,7 +76,8 @@ async function play(request: AgentRequest, scope: Scope): Promise<Reply> {
 async function findTake(request: AgentRequest): Promise<{ stem: string; take: Take }> {
   const { role, facts } = request;
   const folder = folderOf(request.settings);
-  const names = [`${role}.${facts.charter ? facts.attempt : facts.iteration}`, role];
+  const number = facts.charter || 'ticket' in facts ? facts.attempt : facts.iteration;
+  const names = [`${role}.${number}`, role];
   const own = facts.charter ? names.map((name) => `${facts.charter?.id}/${name}`) : [];
 
   for (const name of [...own, ...names]) {

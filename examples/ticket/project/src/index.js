@@ -1,0 +1,1 @@
+export { reminderFor } from './reminders.js';

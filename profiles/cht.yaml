@@ -1,0 +1,24 @@
+# The Community Health Toolkit's cht-core.
+name: cht
+domains:
+  - authentication
+  - contacts
+  - forms-and-reports
+  - tasks-and-targets
+  - messaging
+  - data-sync
+  - configuration
+  - interoperability
+# The webapp imports the datasource's built types, which git ignores, so that is built first.
+compile_command: >-
+  tsc --pretty false -p shared-libs/cht-datasource/tsconfig.build.json &&
+  tsc --pretty false --noEmit -p webapp/tsconfig.app.json
+mcp_servers:
+  - name: docs
+    url: https://mcp-docs.dev.medicmobile.org/mcp
+    url_variable: MCP_SERVER_URL
+    arguments: { maxResults: 5 }
+  - name: code-context
+    url_variable: DEEPWIKI_MCP_URL
+    url_query: { owner: medic, name: cht-core }
+    arguments: { repo: medic/cht-core, repoName: medic/cht-core, owner: medic, name: cht-core }
