@@ -7,6 +7,7 @@ import { refuse } from '../../rules/gate/refusals.js';
 import { type Layout, sorter } from '../../rules/gate/sorting.js';
 import type { Project } from '../../schemas/project.js';
 import { type ChangedFile, changedFiles, fileAt, gitIn, listFiles, overlay } from '../git/index.js';
+import { recalledList } from '../git/recall.js';
 import type { Suite } from './suite.js';
 
 const LINK = '120000';
@@ -21,7 +22,7 @@ async function linksOut(project: Project, commit: string): Promise<string[]> {
 }
 
 async function emptyFiles(project: Project, commit: string): Promise<string[]> {
-  const entries = await gitIn(project).list(['ls-tree', '-r', '-l', '-z', commit]);
+  const entries = await recalledList(project, ['ls-tree', '-r', '-l', '-z', commit], [commit]);
   return entries.flatMap((entry) => /^[^\t]* 0\t(.*)/s.exec(entry)?.[1] ?? []);
 }
 
@@ -79,7 +80,9 @@ export class Change {
       headFiles: await listFiles(project, head),
       emptyFiles: [
         ...(await emptyFiles(project, base)),
-        ...(await emptyFiles(project, head)).filter((path) => added.has(path)),
+        ...(added.size > 0 ? await emptyFiles(project, head) : []).filter((path) =>
+          added.has(path),
+        ),
       ],
     });
   }
@@ -143,9 +146,11 @@ export class Change {
     const withTests = new Set(this.layout.collected.filter(isCode).map(posix.dirname));
     const revisions: Revision[] = [];
     const pages: Reading[] = [];
-    for (const { path, kind } of files) {
+    for (const { path, kind, status } of files) {
       const [before = null, after = null] = await Promise.all(
-        [this.base, this.head].map((commit) => fileAt(project, commit, path)),
+        [status !== 'added' && this.base, status !== 'deleted' && this.head].map((commit) =>
+          commit ? fileAt(project, commit, path) : null,
+        ),
       );
       const besideTests = withTests.has(posix.dirname(path));
       const revision = { path, isTest: kind !== 'source', besideTests, before, after };

@@ -13,6 +13,7 @@ import { admit, Change } from './change.js';
 import { checkChange } from './check.js';
 import { completed, retry } from './regressions.js';
 import { Suite } from './suite.js';
+import { goFirst } from './turns.js';
 
 export interface LandingInput {
   project: Project;
@@ -52,6 +53,7 @@ function silentWitnesses({ evidence }: Verdict, run: Outcomes): Suspect[] {
 
 async function land(input: LandingInput, scope: Scope): Promise<string> {
   const { project, onto, commit } = input;
+  goFirst(scope);
   const paths = (await admit(project, onto, commit)).map(({ path }) => path);
   const suite = await Suite.open(project, onto, scope);
   const before = await suite.baseline(onto);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { isUnder } from '../../rules/gate/outcomes.js';
 import type { Project } from '../../schemas/project.js';
 import { readStored, store } from '../../state/files.js';
+import type { Sweep } from '../git/checkout.js';
 import { removeTree } from '../git/folders.js';
 import { gitIn } from '../git/index.js';
 import { worktreeNamed } from '../git/worktree.js';
@@ -10,7 +11,7 @@ import { worktreeNamed } from '../git/worktree.js';
 const ENVIRONMENT = /(^|\/)(\.venv|venv|\.tox|\.nox|\.pixi|node_modules|\.yarn|\.gradle)$/;
 
 /** Removes the ignored files that earlier runs wrote, so that no run can answer for another. */
-export async function removeLeftovers(project: Project, name: string): Promise<void> {
+export async function removeLeftovers(project: Project, name: string): ReturnType<Sweep> {
   const { root, index, records } = worktreeNamed(project, name);
   const git = gitIn(project, root, { env: { GIT_INDEX_FILE: index } });
   const listed = await git.list(['ls-files', '-z', '--others', '--directory']);
@@ -18,13 +19,21 @@ export async function removeLeftovers(project: Project, name: string): Promise<v
 
   const record = join(records, '.untracked-at-first');
   const provided = await readStored<string[]>(record);
-  if (!provided) return store(record, untracked);
+  if (!provided) {
+    await store(record, untracked);
+    return 'some left';
+  }
 
   const known = new Set(provided);
-  for (const path of untracked) {
-    if (known.has(path) || ENVIRONMENT.test(path) || isUnder(project.target.subfolder, path))
-      continue;
-    if (provided.some((kept) => isUnder(path, kept) || isUnder(kept, path))) continue;
-    await removeTree(join(root, path));
-  }
+  const stays = (path: string): boolean =>
+    known.has(path) ||
+    ENVIRONMENT.test(path) ||
+    isUnder(project.target.subfolder, path) ||
+    provided.some((kept) => isUnder(path, kept) || isUnder(kept, path));
+  const going = untracked.filter((path) => !stays(path));
+  for (const path of going) await removeTree(join(root, path));
+
+  // A name that is not UTF-8 was misread, so only git can remove it.
+  const allGone = going.length === untracked.length && !going.join().includes('\ufffd');
+  return allGone ? 'nothing left' : 'some left';
 }

@@ -7,11 +7,13 @@ import type { Project } from '../../schemas/project.js';
 import { withAnyLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { removeTree } from '../git/folders.js';
-import { checkout, gitIn } from '../git/index.js';
+import { checkout } from '../git/index.js';
+import { recalledList } from '../git/recall.js';
 import type { Scope } from '../process/scope.js';
 import { temporaryFolder, wasDisturbed } from './launch.js';
 import { removeLeftovers } from './leftovers.js';
 import type { Site } from './runners/runner.js';
+import { inTurn } from './turns.js';
 
 /** The gate's worktrees all lie under this name. They are reused, and last as long as the run. */
 export const GATE_WORKTREES = 'gate';
@@ -35,13 +37,14 @@ export function withSlot<T>(
 ): Promise<T> {
   const length = project.settings.max_parallel_suites ?? availableParallelism();
   const locks = Array.from({ length }, (_, slot) => gateLock(project, `slot-${slot}`));
-  return withAnyLock(locks, work, scope.signal);
+  const line = { name: project.stateDir, width: length };
+  return inTurn(line, scope, () => withAnyLock(locks, work, scope.signal));
 }
 
 /** What set-up installed or built goes stale with its inputs, so those pick the worktree. */
 async function setupInputs(project: Project, commit: string): Promise<string> {
   if (project.settings.setup_command === null) return '';
-  const entries = await gitIn(project).list(['ls-tree', '-r', '-z', commit]);
+  const entries = await recalledList(project, ['ls-tree', '-r', '-z', commit], [commit]);
   const inputs = entries.filter((entry) => {
     const path = entry.slice(entry.indexOf('\t') + 1);
     return isDependencies(path) || isCompiled(path);
@@ -58,8 +61,9 @@ export async function withSite<T>(
   repeats = REPEATS_AFTER_A_KILL,
 ): Promise<T> {
   const worktree = `${GATE_WORKTREES}/${name}${await setupInputs(project, commit)}`;
-  const { root, cwd } = await checkout(project, worktree, commit, scope);
-  await removeLeftovers(project, worktree);
+  const { root, cwd } = await checkout(project, worktree, commit, scope, () =>
+    removeLeftovers(project, worktree),
+  );
 
   // Short, since a socket's path must be; and fixed, so that what a killed run left is cleared.
   const folder = `cih-${digest(project.stateDir, name).slice(0, 12)}`;

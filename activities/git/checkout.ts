@@ -19,6 +19,9 @@ interface Part {
   git: Git;
 }
 
+/** The caller's own removal of untracked files. If it leaves none, git need not look again. */
+export type Sweep = () => Promise<'nothing left' | 'some left'>;
+
 async function writeTracked(
   project: Project,
   worktree: Worktree,
@@ -79,13 +82,16 @@ async function reset(
   name: string,
   commit: string,
   scope: Scope,
+  sweep?: Sweep,
 ): Promise<boolean> {
   const worktree = worktreeNamed(project, name);
   const provided = await readStored<Provided>(worktree.ready);
   if (!provided || !(await entryAt(worktree.root))?.isDirectory()) return false;
 
   try {
-    for (const { path, git } of await writeTracked(project, worktree, commit, scope)) {
+    const parts = await writeTracked(project, worktree, commit, scope);
+    const isBare = (await sweep?.()) === 'nothing left' && parts.length === 1;
+    for (const { path, git } of isBare ? [] : parts) {
       await removeUntracked(git, provided[`/${path}`]?.visible ?? []);
     }
     await mkdir(worktree.cwd, { recursive: true });
@@ -102,8 +108,12 @@ export async function checkout(
   name: string,
   commit: string,
   scope: Scope,
+  sweep?: Sweep,
 ): Promise<{ root: string; cwd: string }> {
-  if (!(await reset(project, name, commit, scope))) await create(project, name, commit, scope);
+  if (!(await reset(project, name, commit, scope, sweep))) {
+    await create(project, name, commit, scope);
+    await sweep?.();
+  }
   const { root, cwd } = worktreeNamed(project, name);
   return { root, cwd };
 }

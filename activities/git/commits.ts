@@ -37,6 +37,7 @@ export async function overlay(
   from: string,
   paths: string[],
 ): Promise<string> {
+  if (paths.length === 0) return onto;
   const wanted = new Set(paths);
   const changes = rawChanges(
     await gitIn(project).list([...DIFF_TREE, '-z', onto, from], { encoding: 'latin1' }),

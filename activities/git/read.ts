@@ -1,5 +1,6 @@
 import type { Project } from '../../schemas/project.js';
-import { gitIn } from './git.js';
+import { GitFailed, gitIn } from './git.js';
+import { recalled, recalledList } from './recall.js';
 
 export interface ChangedFile {
   path: string;
@@ -35,12 +36,12 @@ export async function changedFiles(
   base: string,
   head: string,
 ): Promise<ChangedFile[]> {
-  const entries = await gitIn(project).list([...DIFF_TREE, '-z', base, head]);
+  const entries = await recalledList(project, [...DIFF_TREE, '-z', base, head], [base, head]);
   return rawChanges(entries).map(({ path, status, mode }) => ({ path, status, mode }));
 }
 
 export function listFiles(project: Project, commit: string): Promise<string[]> {
-  return gitIn(project).list(['ls-tree', '-r', '-z', '--name-only', commit]);
+  return recalledList(project, ['ls-tree', '-r', '-z', '--name-only', commit], [commit]);
 }
 
 /** Null if the commit has no file there. A link gives its destination. */
@@ -49,9 +50,11 @@ export async function fileAt(
   commit: string,
   path: string,
 ): Promise<string | null> {
-  const git = gitIn(project);
-  const { exitCode, stdout } = await git.attempt(['cat-file', 'blob', `${commit}:${path}`]);
-  if (exitCode === 0) return stdout;
+  try {
+    return await recalled(project, ['cat-file', 'blob', `${commit}:${path}`], [commit]);
+  } catch (error) {
+    if (!(error instanceof GitFailed) || error.code) throw error;
+  }
 
   // A missing commit must not pass for a missing file.
   await treeOf(project, commit);
@@ -78,6 +81,6 @@ export async function diffText(
   return text;
 }
 
-export function treeOf(project: Project, commit: string): Promise<string> {
-  return gitIn(project).line(['rev-parse', '--verify', `${commit}^{tree}`]);
+export async function treeOf(project: Project, commit: string): Promise<string> {
+  return (await recalled(project, ['rev-parse', '--verify', `${commit}^{tree}`], [commit])).trim();
 }

@@ -40,7 +40,9 @@ export function advance(
 ): Promise<void> {
   const git = gitIn(project);
   return withRef(project, INTEGRATION, async () => {
-    const now = await git.line(['for-each-ref', '--format=%(objectname)', INTEGRATION]);
-    if (now !== to) await git.run(['update-ref', INTEGRATION, to, from ?? '']);
+    await git.run(['update-ref', INTEGRATION, to, from ?? '']).catch(async (error: unknown) => {
+      const now = await git.line(['for-each-ref', '--format=%(objectname)', INTEGRATION]);
+      if (now !== to) throw error;
+    });
   });
 }

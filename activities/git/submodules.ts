@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import type { Scope } from '../process/scope.js';
 import { entryAt } from './folders.js';
-import { GitFailed, gitIn } from './git.js';
+import { GitFailed } from './git.js';
 import { importObjects } from './import.js';
 import { importLfs } from './lfs.js';
+import { recalledList } from './recall.js';
 import { keep, keptUnder } from './refs.js';
 import { commonDirOf } from './target.js';
 
@@ -17,7 +18,7 @@ export interface Submodule {
 }
 
 async function linksIn(project: Project, commit: string): Promise<Omit<Submodule, 'held'>[]> {
-  const entries = await gitIn(project).list(['ls-tree', '-r', '-d', '-z', commit]);
+  const entries = await recalledList(project, ['ls-tree', '-r', '-d', '-z', commit], [commit]);
   return entries.flatMap((entry) => {
     const [, linked, path] = /^160000 commit (\w+)\t(.*)$/s.exec(entry) ?? [];
     return linked && path ? [{ path, commit: linked }] : [];
