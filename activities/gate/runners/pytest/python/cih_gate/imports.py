@@ -63,13 +63,23 @@ def _move_values(table: dict[str, str]) -> None:
 def strays() -> list[str]:
     """Files of another checkout that were imported, though the tree has its own."""
     found = []
+    real_folders: dict[str, str] = {}
+
+    def may_stray(path: str) -> bool:
+        # Most modules share a few folders, and resolving each path in full is slow.
+        folder, name = os.path.split(path)
+        if folder not in real_folders:
+            real_folders[folder] = os.path.realpath(folder)
+        real = os.path.join(real_folders[folder], name)
+        return is_inside(real, _TARGET) or is_inside(real, _WORKTREES) or os.path.islink(real)
+
     for module in list(sys.modules.values()):
         try:
             # Plain attribute access would wake a lazy module.
             path = object.__getattribute__(module, "__dict__").get("__file__")
         except AttributeError:
             continue
-        twin = isinstance(path, str) and twin_in_tree(path)
+        twin = isinstance(path, str) and may_stray(path) and twin_in_tree(path)
         if twin and os.path.exists(twin):
             found.append(path)
     return found

@@ -5,6 +5,7 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 from typing import Generator
@@ -32,6 +33,11 @@ IN_ONE_PROCESS = {"numprocesses": 0, "dist": "no", "tx": []}
 
 # Pytest's own compiler was not loaded yet when Python started.
 probes.take_over_compilers()
+
+# Pytest itself lives to the end, and to search it for garbage takes a fifth of a short run.
+# The project's own modules come later, and are collected as ever.
+if hasattr(gc, "freeze"):
+    gc.freeze()
 
 
 def _read_plan() -> dict | None:
