@@ -5,6 +5,7 @@ import { type ProcessResult, runProcess, shell } from '../activities/process/run
 import type { Scope } from '../activities/process/scope.js';
 import { messageOf } from '../schemas/errors.js';
 import { SEARCH_ATTRIBUTES } from '../schemas/search.js';
+import { throughLoader } from './loader.js';
 import { LOOPBACK, type Ports } from './ports.js';
 import { serves } from './server-api.js';
 
@@ -21,6 +22,8 @@ const SETTINGS = {
   'history.timerProcessorMaxPollRPS': 1000,
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
+  // An activity goes straight back to the worker that asked for it, past the queue.
+  'system.enableActivityEagerExecution': true,
   // A new database's retention must be in force before its first workflow ends.
   'system.namespaceCacheRefreshInterval': '1s',
   'frontend.enableServerVersionCheck': false,
@@ -75,15 +78,19 @@ export function whyEnded({ ending, exitCode, signal, stdout }: ProcessResult): s
 
 // A stop is a kill. The server has synced all that it acknowledged, and its orderly way out takes
 // a second and leaves the database no tidier.
-async function launchWith(flags: string[], launch: Launch): Promise<ServerProcess> {
-  const { program, folder, ports, scope } = launch;
+async function launchWith(
+  command: string[],
+  flags: string[],
+  launch: Launch,
+): Promise<ServerProcess> {
+  const { folder, ports, scope } = launch;
   const tooSlow = new AbortController();
   const patience = awakeTimer(START_SECONDS, () => tooSlow.abort());
   let holdsPort = false;
 
   const ended = runProcess(
     {
-      argv: [...shell('exec "$0" "$@" 2>&1'), program, ...serverArguments(ports), ...flags],
+      argv: [...shell('exec "$0" "$@" 2>&1'), ...command, ...serverArguments(ports), ...flags],
       cwd: folder,
       env: serverEnvironment(),
       timeoutSeconds: Number.POSITIVE_INFINITY,
@@ -110,10 +117,14 @@ async function launchWith(flags: string[], launch: Launch): Promise<ServerProces
 
 /** Starts the server, and resolves once it serves. It ends when the scope does. */
 export async function launchServer(launch: Launch): Promise<ServerProcess> {
+  const quick = await throughLoader(launch.program);
+  const started = quick && (await launchWith(quick, [NO_NEWS], launch).catch(() => null));
+  if (started) return started;
+
   try {
-    return await launchWith([NO_NEWS], launch);
+    return await launchWith([launch.program], [NO_NEWS], launch);
   } catch (error) {
     if (!messageOf(error).includes(NO_NEWS)) throw error;
-    return launchWith([], launch);
+    return launchWith([launch.program], [], launch);
   }
 }
