@@ -38,6 +38,10 @@ export function valueIn(env: NodeJS.ProcessEnv, key: string): string | undefined
   return value && !PLACEHOLDER.test(value) ? value : undefined;
 }
 
+function agentFor(provider: string): EnvSettings['agent'] {
+  return PROVIDERS.get(provider.toLowerCase().replace(/[_ ]/g, '-'));
+}
+
 function pathFrom(folder: string, path: string): string {
   return resolve(folder, path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir));
 }
@@ -60,7 +64,12 @@ export async function readDotEnv(folder: string): Promise<Record<string, string>
 
 /** Adds those keys to an environment, except where it has a value of its own. */
 export async function loadDotEnv(folder: string, env = process.env): Promise<void> {
-  for (const [key, value] of Object.entries(await readDotEnv(folder))) {
+  const file = await readDotEnv(folder);
+  // The CLI would bill a key in the place of the login that was asked for.
+  const provider = valueIn(env, 'LLM_PROVIDER') ?? file.LLM_PROVIDER ?? '';
+  if (agentFor(provider) === 'claude') delete file.ANTHROPIC_API_KEY;
+
+  for (const [key, value] of Object.entries(file)) {
     if (!valueIn(env, key)) env[key] = value;
   }
 }
@@ -68,7 +77,7 @@ export async function loadDotEnv(folder: string, env = process.env): Promise<voi
 function agentFrom(env: NodeJS.ProcessEnv): Omit<EnvSettings, 'target_repo'> {
   const provider = valueIn(env, 'LLM_PROVIDER');
   if (!provider) return {};
-  const agent = PROVIDERS.get(provider.toLowerCase().replace(/[_ ]/g, '-'));
+  const agent = agentFor(provider);
   if (!agent) {
     throw new BadInput(
       `LLM_PROVIDER must be anthropic or claude-cli, got "${oneLine(provider, 40)}"; choose any other agent with --agent`,
@@ -76,8 +85,7 @@ function agentFrom(env: NodeJS.ProcessEnv): Omit<EnvSettings, 'target_repo'> {
   }
 
   const model = valueIn(env, 'LLM_MODEL')?.replace(/^anthropic\//, '');
-  if (agent === 'api') return { agent, model: `anthropic/${model ?? DEFAULT_API_MODEL}` };
-  return model ? { agent, model } : { agent };
+  return agent === 'api' ? { agent, model: `anthropic/${model ?? DEFAULT_API_MODEL}` } : { agent };
 }
 
 /** The model belongs to the agent, so a caller that overrides the agent drops both. */

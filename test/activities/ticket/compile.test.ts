@@ -1,0 +1,89 @@
+import { chmodSync, cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { recorded } from '../../../activities/agents/adapters/recorded.js';
+import { snapshot } from '../../../activities/git/index.js';
+import { compileCheck, detectCompileCommand } from '../../../activities/ticket/compile.js';
+import { packageFile } from '../../../state/paths.js';
+import { profileFor } from '../../../state/profile.js';
+import { commit, newRepo } from '../../support/repo.js';
+import { scratch, writeFiles } from '../../support/scratch.js';
+import { cloned } from '../git/cloned.js';
+
+async function compiling(repo: string) {
+  const { project, base, scope, change } = await cloned(repo);
+  const detected = (await detectCompileCommand(repo)) ?? '';
+  const compile = (commit: string, command = detected) =>
+    compileCheck({ project, name: 'compile', commit, command }, scope);
+  return { base, change, compile };
+}
+
+test("checks TypeScript with the project's own compiler", async () => {
+  const repo = newRepo({
+    '.gitignore': 'node_modules\n',
+    'package.json': '{}',
+    'tsconfig.json': '{ "compilerOptions": { "lib": ["es5"], "types": [] } }',
+    'src/a.ts': 'export const a: number = 1;\n',
+  });
+  const tsc = `#!/bin/sh\nexec node '${packageFile('node_modules/typescript/bin/tsc')}' "$@"\n`;
+  writeFiles(repo, { 'node_modules/.bin/tsc': tsc });
+  chmodSync(join(repo, 'node_modules/.bin/tsc'), 0o755);
+  const { base, change, compile } = await compiling(repo);
+
+  expect(await compile(await change({ 'src/a.ts': "export const a: number = '';\n" }))).toEqual({
+    kind: 'failed',
+    errors: expect.stringMatching(/^src\/a\.ts\(1,14\): error TS2322/),
+  });
+  expect(await compile(base)).toEqual({ kind: 'passed' });
+});
+
+test('checks Python, bounds the errors, and tells a missing program from a failure', async () => {
+  const repo = newRepo({ 'a.py': 'a = 1\n', 'tests/fixtures/bad.py': 'def (\n' });
+  const { base, change, compile } = await compiling(repo);
+
+  expect(await compile(base)).toEqual({ kind: 'passed' });
+  expect(await compile(await change({ 'lib/b.py': 'def (\n' }))).toHaveProperty(
+    'errors',
+    expect.stringContaining('lib/b.py'),
+  );
+  expect(await compile(base, 'echo "$PWD/a.py: bad"; seq 99999; false')).toHaveProperty(
+    'errors',
+    expect.stringMatching(/^a\.py: bad\n1\n.{8000,12000}\n99999$/s),
+  );
+  expect(await compile(base, 'no-such-compiler')).toMatchObject({ kind: 'unrunnable' });
+});
+
+test("the example's recording compiles at its second attempt", async () => {
+  const repo = newRepo({});
+  cpSync(packageFile('examples/ticket/project'), repo, { recursive: true });
+  commit(repo, {});
+  const { project, base, scope, open } = await cloned(repo);
+  const command = (await profileFor(repo, null, {})).compile_command;
+  const settings = { recording: packageFile('examples/ticket/recording') };
+  const request = { settings, workspace: { root: await open() }, transcribe() {}, show() {} };
+  const play = async (attempt: number) => {
+    const facts = { ticket: {}, iteration: 1, attempt };
+    await recorded.ask({ ...request, role: 'executor', facts }, scope);
+    const commit = await snapshot(project, 'team', base);
+    return compileCheck({ project, name: 'compile', commit, command }, scope);
+  };
+
+  await expect(recorded.check(settings, scope)).resolves.toContain('a recording');
+  expect(await play(1)).toHaveProperty('errors', expect.stringContaining('patientHour'));
+  expect(await play(2)).toEqual({ kind: 'passed' });
+});
+
+test.each([
+  [{ 'go.mod': '' }, 'go build'],
+  [{ 'Cargo.toml': '', 'build.py': '' }, 'cargo check'],
+  [
+    { 'tsconfig.json': '{"references": [{}]}', 'package.json': '{"typescript": "5"}' },
+    'tsc --build',
+  ],
+  [{ 'README.md': '' }, 'none'],
+])('detects the command for %j', async (files, command) => {
+  const folder = scratch();
+  writeFiles(folder, files);
+
+  expect((await detectCompileCommand(folder)) ?? 'none').toContain(command);
+});
