@@ -10,9 +10,12 @@ domains:
   - configuration
   - interoperability
 # The webapp imports the datasource's built types, which git ignores, so that is built first.
+# The rest is JavaScript, of which only the syntax is checked.
 compile_command: >-
   tsc --pretty false -p shared-libs/cht-datasource/tsconfig.build.json &&
-  tsc --pretty false --noEmit -p webapp/tsconfig.app.json
+  tsc --pretty false --noEmit -p webapp/tsconfig.app.json &&
+  tsc --pretty false --noEmit --noCheck --noResolve --allowJs --target esnext
+  $(find api/src sentinel/src admin/src webapp/src/js shared-libs/*/src -name '*.js')
 mcp_servers:
   - name: docs
     url: https://mcp-docs.dev.medicmobile.org/mcp

@@ -11,6 +11,7 @@ import { faultyFile, readYamlFile } from './user-yaml.js';
 
 export { serverFromFlag, withServerFlags } from './mcp-servers.js';
 
+const BUNDLED = packageFile('profiles', 'cht.yaml');
 const OPEN: Profile = { name: 'open', domains: null, compile_command: null, mcp_servers: [] };
 
 function faultOf(server: McpServer, earlier: McpServer[]): string | null {
@@ -44,14 +45,19 @@ async function profilePath(
   named: string | null,
   env: NodeJS.ProcessEnv,
 ): Promise<string | null> {
-  const bundled = packageFile('profiles', 'cht.yaml');
   if (named !== null) {
-    if (named.toLowerCase() === 'cht') return bundled;
+    if (named.toLowerCase() === 'cht') return BUNDLED;
     if (existsSync(named)) return named;
     throw new BadInput(`there is no profile "${named}"; give cht, or the path of a YAML file`);
   }
   const own = ['profile.yaml', 'profile.yml'].map((name) => join(repo, '.cih', name));
-  return own.find((path) => existsSync(path)) ?? ((await isChtCore(repo, env)) ? bundled : null);
+  return own.find((path) => existsSync(path)) ?? ((await isChtCore(repo, env)) ? BUNDLED : null);
+}
+
+/** The bundled command is for today's cht-core. In a repo without its projects it could only fail. */
+function commandIn(repo: string, command: string | null): string | null {
+  const projects = [...(command ?? '').matchAll(/ -p (\S+)/g)];
+  return projects.every(([, path = '']) => existsSync(join(repo, path))) ? command : null;
 }
 
 /** The named profile, else the repo's own, else the bundled one for cht-core, else an open one. */
@@ -70,7 +76,12 @@ export async function profileFor(
       `${path} has the server ${trusted.name} ${trusted.command ? 'run a command' : 'get a token'}; if you trust it, give --profile ${shellWord(path)}`,
     );
   }
-  return { ...profile, mcp_servers: serversIn(env, profile.mcp_servers) };
+  const { compile_command: command, mcp_servers: servers } = profile;
+  return {
+    ...profile,
+    compile_command: path === BUNDLED ? commandIn(targetRepo, command) : command,
+    mcp_servers: serversIn(env, servers),
+  };
 }
 
 /** As much of that profile as it takes to check a ticket. */

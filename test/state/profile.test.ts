@@ -54,3 +54,11 @@ test("a repo's profile starts a program only if it is named, and faults have lin
   expect((await named('.cih/profile.yaml')).mcp_servers).toMatchObject([{ command: './serve' }]);
   await expect(named('bad.yaml')).rejects.toThrow('bad.yaml:3: the server a is listed twice');
 });
+
+test("cht's compile command is only for a repo that has what it compiles", async () => {
+  const projects = ['webapp/tsconfig.app.json', 'shared-libs/cht-datasource/tsconfig.build.json'];
+  const whole = repoWith(Object.fromEntries(projects.map((path) => [path, '{}'])));
+
+  expect((await profileFor(whole, 'cht', {})).compile_command).toMatch(/^tsc [^\n]*$/);
+  expect((await profileFor(scratch(), 'cht', {})).compile_command).toBeNull();
+});
