@@ -21,9 +21,24 @@ export interface Comparison {
 
 // Looking at the scores after every round would give luck too many chances. Five looks, each at
 // 0.015%, keep false wins under 0.1% whatever the shape of the noise.
-const LOOKS = [8, 14, 22, 32, 44];
+const MOST_ROUNDS = 44;
 const FALSE_WIN_PER_LOOK = 0.00015;
 const HOPELESS = 0.02;
+
+/** By round: the race goes on only if equals would have such a lead no more often than this. */
+const LOOKS = new Map([
+  [8, 0.5],
+  [14, 0.25],
+  [22, 0.06],
+  [32, 0.008],
+  [MOST_ROUNDS, 0],
+]);
+
+const FEWEST_ROUNDS = 3;
+// A coarse clock can repeat itself by chance: for equals, 1 in 4 a round at worst, so 0.006% in 7.
+const STEADY_SCORES = 7;
+
+const NO_SCORES: Scores = { champion: [], challenger: [] };
 
 export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
@@ -61,8 +76,19 @@ function chanceOfLead(low: number[], high: number[]): number {
   return chancesOfUpsets(low.length, high.length)[Math.ceil(upsets)] ?? 1;
 }
 
-/** Ask after each round, a round being one score of each side. */
-export function compareScores(scores: Scores, { direction, margin }: Goal): Comparison {
+function isSteady(scores: number[]): boolean {
+  return scores.length >= STEADY_SCORES && scores.every((score) => score === scores[0]);
+}
+
+/**
+ * Ask after each round, a round being one score of each side. `earlier` scores were not taken in
+ * turn, so all that they can show is that there is no noise.
+ */
+export function compareScores(
+  scores: Scores,
+  { direction, margin }: Goal,
+  earlier = NO_SCORES,
+): Comparison {
   const sign = direction === 'minimize' ? 1 : -1;
   const [champion, challenger] = [median(scores.champion), median(scores.challenger)];
   const lead = sign * (champion - challenger);
@@ -76,33 +102,47 @@ export function compareScores(scores: Scores, { direction, margin }: Goal): Comp
     rounds,
   });
 
-  const isLast = rounds >= Math.max(...LOOKS);
-  if (!isLast && !LOOKS.includes(rounds)) return as('undecided');
+  if (rounds < FEWEST_ROUNDS) return as('undecided');
+
+  const isEnough = gain > 0 && gain >= margin;
+  const sides = ['champion', 'challenger'] as const;
+  if (sides.every((side) => isSteady([...earlier[side], ...scores[side]]))) {
+    return as(isEnough ? 'better' : 'not-better');
+  }
 
   const theirs = scores.champion.map((score) => sign * score);
   const ours = scores.challenger.map((score) => sign * score);
-  if (gain > 0 && gain >= margin && chanceOfLead(ours, theirs) <= FALSE_WIN_PER_LOOK) {
-    return as('better');
-  }
+  if (Math.min(...ours) >= Math.max(...theirs)) return as('not-better');
+
+  const promising = LOOKS.get(Math.min(rounds, MOST_ROUNDS));
+  if (promising === undefined) return as('undecided');
+  const luck = chanceOfLead(ours, theirs);
+  if (isEnough && luck <= FALSE_WIN_PER_LOOK) return as('better');
 
   const needed = theirs.map((score) => score - margin * Math.abs(champion));
-  return as(
-    isLast || gain <= 0 || chanceOfLead(needed, ours) <= HOPELESS ? 'not-better' : 'undecided',
-  );
+  const isHopeless = luck > promising || chanceOfLead(needed, ours) <= HOPELESS;
+  return as(isHopeless ? 'not-better' : 'undecided');
 }
 
-/** Measures both sides in turn, swapping who goes first, until the scores decide. */
+/** The Thue-Morse sequence has no period, so no rhythm of the machine can favour one side. */
+function championGoesFirst(round: number): boolean {
+  return round.toString(2).replaceAll('0', '').length % 2 === 0;
+}
+
+/** Measures both sides in turn until the scores decide. */
 export async function race(
   measure: (side: keyof Scores) => Promise<number>,
   goal: Goal,
+  earlier = NO_SCORES,
 ): Promise<Comparison> {
   const scores: Scores = { champion: [], challenger: [] };
   const order: (keyof Scores)[] = ['champion', 'challenger'];
-  for (;;) {
-    for (const side of order) scores[side].push(await measure(side));
-    const comparison = compareScores(scores, goal);
+  for (let round = 0; ; round++) {
+    for (const side of championGoesFirst(round) ? order : order.toReversed()) {
+      scores[side].push(await measure(side));
+    }
+    const comparison = compareScores(scores, goal, earlier);
     if (comparison.kind !== 'undecided') return comparison;
-    order.reverse();
   }
 }
 

@@ -30,21 +30,30 @@ async function personalIgnores(project: Project, gitDir: string): Promise<string
   return `${texts.join('\n')}\n`;
 }
 
+/** Wins over any `.gitattributes`, so that files go in and come out byte for byte. */
+const VERBATIM = '* -text -eol -filter -ident -working-tree-encoding\n';
+
 /** Made under another name, so that a clone that exists is whole. */
-async function createClone(project: Project, gitDir: string): Promise<void> {
+async function createClone(project: Project, gitDir: string | null): Promise<void> {
   const { clone, gitLog } = statePaths(project.stateDir);
   const draft = `${clone}.draft`;
   await removeTree(draft);
   await mkdir(draft, { recursive: true });
 
-  const format = await targetGit(project).line(['rev-parse', '--show-object-format']);
+  const format = gitDir
+    ? await targetGit(project).line(['rev-parse', '--show-object-format'])
+    : 'sha1';
   await new Git('private', draft, gitLog).run(
     ['init', '--quiet', '--bare', '--initial-branch=integration', `--object-format=${format}`],
     { env: { GIT_TEMPLATE_DIR: '', GIT_DEFAULT_REF_FORMAT: 'files' } },
   );
-  await writeAtomically(join(draft, 'info', 'exclude'), await personalIgnores(project, gitDir));
-  if (await hasGitLfs()) await writeAtomically(join(draft, 'lfs.config'), lfsConfig(clone));
-  await appendFile(join(draft, 'config'), '[include]\npath = lfs.config\n');
+  if (gitDir) {
+    await writeAtomically(join(draft, 'info', 'exclude'), await personalIgnores(project, gitDir));
+    if (await hasGitLfs()) await writeAtomically(join(draft, 'lfs.config'), lfsConfig(clone));
+    await appendFile(join(draft, 'config'), '[include]\npath = lfs.config\n');
+  } else {
+    await writeAtomically(join(draft, 'info', 'attributes'), VERBATIM);
+  }
   await removeTree(clone);
   await rename(draft, clone);
 }
@@ -79,6 +88,9 @@ export function ensureClone(project: Project, commits: string[], scope: Scope): 
 
   const fill = async (): Promise<void> => {
     const exists = await entryAt(join(clone, 'HEAD'));
+    // Agents can read the clone's objects, so nothing of a held-out target goes into it.
+    if (project.heldOut) return exists ? undefined : createClone(project, null);
+
     const held = exists ? await keptUnder(project, 'imported') : [];
     const wanted = [...new Set(commits)].filter((commit) => !held.includes(commit));
     if (exists && wanted.length === 0) return;

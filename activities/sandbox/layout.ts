@@ -1,8 +1,9 @@
 import { delimiter, join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import { stateHome, statePaths } from '../../state/paths.js';
-import { childEnvironment } from '../process/environment.js';
+import { childEnvironment, type Environment } from '../process/environment.js';
 import { credentialPaths, modelLoginPaths } from './credentials.js';
+import { heldOutRules } from './held-out.js';
 import { allow, type Rule } from './rules.js';
 
 /** Who runs, where, and what more it needs. */
@@ -14,13 +15,13 @@ export interface Confinement {
   rules?: Rule[];
 }
 
-function workspaceRules({ who, place }: Confinement): Rule[] {
+function workspaceRules({ who, place }: Confinement, env: Environment): Rule[] {
   if (!place) return [];
   const { project, root, writable } = place;
   const { clone } = statePaths(project.stateDir);
 
   return [
-    ...allow('read', [project.target.root]),
+    ...(project.heldOut ? heldOutRules(project, env) : allow('read', [project.target.root])),
     ...allow('hidden', [project.stateDir]),
     ...allow('read', [join(clone, 'objects'), join(clone, 'lfs')]),
     ...allow(writable ? 'write' : 'read', [root]),
@@ -44,7 +45,7 @@ export function layoutFor(confinement: Confinement): Rule[] {
     ...programs
       .filter((path) => /^\/run\/user\/\d+\/./.test(path))
       .map((path): Rule => ({ path, access: 'read' })),
-    ...workspaceRules(confinement),
+    ...workspaceRules(confinement, env),
     ...rules,
   ];
 }

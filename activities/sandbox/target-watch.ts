@@ -56,6 +56,8 @@ async function marksOf(project: Project): Promise<Marks> {
  * It is only a note: the user is free to work in their checkout, and cih cannot tell who wrote.
  */
 export async function targetChanges(project: Project): Promise<string[]> {
+  // An evaluator's folder need not be a repo, and the run works from a frozen copy of it.
+  if (project.heldOut) return [];
   const { settings } = project;
   const mode = settings.sandbox;
   const external = mode !== 'off' && 'agent' in settings && hasExternalAgent(settings as Config);

@@ -3,44 +3,72 @@ import { expect, test } from 'vitest';
 import { type Goal, race, scoreIn } from '../../rules/noise.js';
 
 const FASTER: Goal = { direction: 'minimize', margin: 0.05 };
+const ANY_GAIN: Goal = { direction: 'minimize', margin: 0.005 };
 
-/** Seeded draws from the standard normal distribution. */
-function normals(seed: number) {
+function uniforms(seed: number) {
   let state = seed;
-  const uniform = () => {
+  return () => {
     state = (state * 48_271) % 2_147_483_647;
     return state / 2_147_483_647;
   };
-  return () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
 }
 
-async function shareOfWins(trials: number, truth: number, noise: () => number, goal = FASTER) {
-  let wins = 0;
+/** Seeded factors around 1, each with a standard deviation of about 20%. */
+function noises(seed: number) {
+  const uniform = uniforms(seed);
+  const normal = () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
+  let load = 0;
+  return {
+    normal: () => 1 + 0.2 * normal(),
+    uniform: () => 1 + 0.69 * (uniform() - 0.5),
+    skewed: () => Math.exp(0.2 * normal()),
+    spiky: () => (uniform() < 0.1 ? 1.65 : 1) + 0.05 * normal(),
+    drifting: () => {
+      load = 0.9 * load + 0.436 * normal();
+      return 1 + 0.2 * load;
+    },
+  };
+}
+
+/** Each race follows five earlier scores of each side, as it does after an evaluation. */
+async function simulate(trials: number, truth: number, noise: () => number, goal = ANY_GAIN) {
+  const measure = (side: string) => (side === 'champion' ? 1 : truth) * noise();
+  const five = (side: string) => Array.from({ length: 5 }, () => measure(side));
+  let [wins, rounds] = [0, 0];
   for (let trial = 0; trial < trials; trial++) {
-    const result = await race(async (side) => (side === 'champion' ? 1 : truth) * noise(), goal);
+    const earlier = { champion: five('champion'), challenger: five('challenger') };
+    const result = await race(async (side) => measure(side), goal, earlier);
     if (result.kind === 'better') wins++;
+    rounds += result.rounds;
   }
-  return wins / trials;
+  return { wins: wins / trials, rounds: rounds / trials };
 }
 
-test('with 20% noise, under 0.1% of equal challengers win', async () => {
-  const normal = normals(11);
-  expect(await shareOfWins(20_000, 1, () => 1 + 0.2 * normal())).toBeLessThan(0.001);
+test.each(['normal', 'uniform', 'skewed', 'spiky', 'drifting'] as const)(
+  'with %s noise, under 1 in 1000 equals win, and over 9 in 10 that are 30 percent better',
+  async (shape) => {
+    const noise = noises(11)[shape];
+    const equal = await simulate(8000, 1, noise);
+    expect(equal.wins).toBeLessThan(0.001);
+    expect(equal.rounds).toBeLessThan(14);
+
+    expect((await simulate(500, 0.7, noise)).wins).toBeGreaterThan(0.9);
+    expect((await simulate(500, 0.7, noise, FASTER)).wins).toBeGreaterThan(0.9);
+    const higher = await simulate(500, 1.3, noise, { ...ANY_GAIN, direction: 'maximize' });
+    expect(higher.wins).toBeGreaterThan(0.9);
+  },
+);
+
+test('a long tail or a coarse clock crowns no more equals', async () => {
+  const { skewed } = noises(12);
+  expect((await simulate(8000, 1, () => skewed() ** 5)).wins).toBeLessThan(0.001);
+  expect((await simulate(8000, 1, () => (skewed() < 1 ? 1 : 2))).wins).toBeLessThan(0.001);
 });
 
-test('noise with a long tail crowns no more of them', async () => {
-  const normal = normals(12);
-  expect(await shareOfWins(10_000, 1, () => Math.exp(normal()))).toBeLessThan(0.001);
-});
-
-test('with 20% noise, over 90% of challengers that are 30% better win', async () => {
-  const normal = normals(13);
-  const noise = () => 1 + 0.2 * normal();
-
-  expect(await shareOfWins(2000, 0.7, noise)).toBeGreaterThan(0.9);
-  expect(await shareOfWins(2000, 1.3, noise, { ...FASTER, direction: 'maximize' })).toBeGreaterThan(
-    0.9,
-  );
+test('a repeatable score, or a clearly worse one, costs three rounds', async () => {
+  expect(await simulate(1, 0.9, () => 1)).toEqual({ wins: 1, rounds: 3 });
+  expect(await simulate(1, 1, () => 1)).toEqual({ wins: 0, rounds: 3 });
+  expect(await simulate(100, 5, noises(13).skewed)).toEqual({ wins: 0, rounds: 3 });
 });
 
 test('a machine that speeds up as the race goes favours neither side', async () => {

@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import { race, type Scores } from '../../rules/noise.js';
+import type { Candidate, Challenge } from '../../schemas/optimize/evaluation.js';
+import type { Lab } from '../../schemas/optimize/problem.js';
+import { readStored, store } from '../../state/files.js';
+import type { Scope } from '../process/scope.js';
+import { type Copy, copyFor } from './copy.js';
+import { evaluate, formOf, qualify, sealFile } from './evaluate.js';
+import { type Failed, Failure, failedBy } from './failure.js';
+import { habitsOf } from './habits.js';
+import { labPaths, once } from './records.js';
+import { isIntact } from './seal.js';
+
+type Side = keyof Scores;
+const SIDES = ['champion', 'challenger'] as const;
+
+function lostBy(side: Side, { feedback, log }: Failed): Challenge {
+  return { kind: 'failed', side, feedback, log };
+}
+
+/** The copy that the evaluation left is used again, unless it has gone or been changed. */
+async function reopen(copy: Copy): Promise<void> {
+  const seal = await readStored<[string, string][]>(sealFile(copy));
+  copy.seal = new Map(seal);
+  if (seal && (await isIntact(copy))) return;
+  await qualify(copy);
+  await store(sealFile(copy), [...copy.seal]);
+}
+
+async function confirm(lab: Lab, copies: Record<Side, Copy>, earlier: Scores): Promise<Challenge> {
+  const { score, promote_margin_pct } = lab.problem;
+  let running: Side = 'champion';
+
+  const measure = async (side: Side): Promise<number> => {
+    running = side;
+    const measured = await formOf(lab).measure(copies[side]);
+    if (await isIntact(copies[side === 'champion' ? 'challenger' : 'champion'])) return measured;
+    throw new Failure('benchmark', "The candidate changed its rival's files.");
+  };
+
+  try {
+    for (running of SIDES) await reopen(copies[running]);
+    const goal = { direction: score.direction, margin: promote_margin_pct / 100 };
+    const { kind, ...result } = await race(measure, goal, earlier);
+    return { kind: kind === 'better' ? kind : 'not-better', ...result };
+  } catch (error) {
+    return lostBy(running, await failedBy(lab, error));
+  }
+}
+
+/** Measures the two in turn, on fresh runs, until the noise rule decides. Once for each pair. */
+export async function challenge(
+  lab: Lab,
+  champion: Candidate,
+  challenger: Candidate,
+  scope: Scope,
+): Promise<Challenge> {
+  const pair = { champion, challenger };
+  const earlier: Scores = { champion: [], challenger: [] };
+  for (const side of SIDES) {
+    const evaluation = await evaluate(lab, pair[side], scope);
+    if (evaluation.kind === 'failed') return lostBy(side, evaluation);
+    const { score, samples } = evaluation;
+    if (champion.id === challenger.id) {
+      return { kind: 'not-better', champion: score, challenger: score, gain: 0, rounds: 0 };
+    }
+    earlier[side] = samples;
+  }
+
+  const file = join(labPaths(lab).challenges, `${champion.id}-${challenger.id}`);
+  return once(lab, file, scope, async () => {
+    const given = { scope, habits: await habitsOf(lab), learning: false };
+    const copies = {
+      champion: await copyFor(lab, champion, given),
+      challenger: await copyFor(lab, challenger, given),
+    };
+    return confirm(lab, copies, earlier);
+  });
+}

@@ -1,0 +1,90 @@
+import { mkdir, readFile, stat, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { isIsolated } from '../../rules/optimize/entrypoints.js';
+import { Refusal } from '../../schemas/errors.js';
+import type { Candidate } from '../../schemas/optimize/evaluation.js';
+import type { Lab } from '../../schemas/optimize/problem.js';
+import { listIfPresent } from '../../state/files.js';
+import { removeTree } from '../git/folders.js';
+import type { Scope } from '../process/scope.js';
+import { type CandidateFile, candidateFiles } from './candidate.js';
+import type { Habits } from './habits.js';
+import { digestOf, writeLike } from './lab.js';
+import { type Frozen, frozenOf, inTurn, labPaths } from './records.js';
+
+/** Where one candidate is built, checked and measured. */
+export interface Copy {
+  lab: Lab;
+  scope: Scope;
+  frozen: Frozen;
+  files: CandidateFile[];
+  habits: Habits;
+  /** True while the baseline is first evaluated, which fills `habits`. */
+  learning: boolean;
+  /** Holds `tree`, and what cih knows of it. */
+  folder: string;
+  /** Holds the two roots, which are one folder unless the problem is isolated. */
+  tree: string;
+  candidateRoot: string;
+  evaluatorRoot: string;
+  /** A stamp for each file in `tree` that must stay as it is. */
+  seal: Map<string, string>;
+}
+
+export async function copyFor(
+  lab: Lab,
+  candidate: Candidate,
+  given: Pick<Copy, 'scope' | 'habits' | 'learning'>,
+): Promise<Copy> {
+  const folder = join(labPaths(lab).copies, candidate.id);
+  const tree = join(folder, 'tree');
+  const root = (name: string): string => (isIsolated(lab.problem) ? join(tree, name) : tree);
+  return {
+    ...given,
+    lab,
+    frozen: await frozenOf(lab),
+    files: await candidateFiles(lab.project, candidate.commit),
+    folder,
+    tree,
+    candidateRoot: root('candidate'),
+    evaluatorRoot: root('evaluator'),
+    seal: new Map(),
+  };
+}
+
+/** Without a sandbox, a candidate can reach the frozen files too. The user's own may stand in. */
+async function bringIn({ lab, evaluatorRoot }: Copy, path: string, digest: string): Promise<void> {
+  const sources = [labPaths(lab).evaluator, lab.project.target.root].map((at) => join(at, path));
+  for (const source of sources) {
+    const bytes = await readFile(source).catch(() => null);
+    if (bytes && digestOf(bytes) === digest) {
+      return writeLike(join(evaluatorRoot, path), bytes, await stat(source));
+    }
+  }
+  throw new Refusal(`${sources[0]} has changed since the run began; put it back, or start anew`);
+}
+
+export async function fill(copy: Copy): Promise<void> {
+  const { frozen, evaluatorRoot, candidateRoot } = copy;
+  await removeTree(copy.folder);
+  for (const path of frozen.folders) await mkdir(join(evaluatorRoot, path), { recursive: true });
+  for (const [path, digest] of frozen.files) await bringIn(copy, path, digest);
+  for (const [path, destination] of frozen.links)
+    await symlink(destination, join(evaluatorRoot, path));
+
+  for (const { path, bytes, executable } of copy.files) {
+    const file = join(candidateRoot, path);
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, bytes, { mode: executable ? 0o755 : 0o644 });
+  }
+}
+
+/** Frees the disk. A candidate whose copy is needed after all gets a new one. */
+export async function discardCopies(lab: Lab, keepIds: string[]): Promise<void> {
+  const { copies } = labPaths(lab);
+  await inTurn(lab, async () => {
+    for (const id of await listIfPresent(copies)) {
+      if (!keepIds.includes(id)) await removeTree(join(copies, id));
+    }
+  });
+}

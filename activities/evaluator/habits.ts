@@ -1,0 +1,38 @@
+import type { Lab } from '../../schemas/optimize/problem.js';
+import { readStored } from '../../state/files.js';
+import { labPaths } from './records.js';
+
+/**
+ * What evaluating the baseline does. That is the user's own program, so this is what the evaluator
+ * does when nobody cheats, and other candidates are held to it.
+ */
+export interface Habits {
+  /** Files of the copy that the build writes, such as a program left from a build by hand. */
+  builds: string[];
+  /** Files that the other commands write. */
+  writes: string[];
+  /** Signs of a run that came to its own end; a sign is true if every run gave it. */
+  signs: Partial<Record<Sign, boolean>>;
+}
+
+export type Sign =
+  `${'correctness' | 'benchmark'} ends` | 'check prints' | 'one score' | 'above zero';
+
+export function noHabits(): Habits {
+  return { builds: [], writes: [], signs: {} };
+}
+
+export async function habitsOf(lab: Lab): Promise<Habits> {
+  return (await readStored<Habits>(labPaths(lab).habits)) ?? noHabits();
+}
+
+/** Whether this run lacks a sign that the baseline always gave. */
+export function lacks(
+  copy: { habits: Habits; learning: boolean },
+  sign: Sign,
+  given: boolean,
+): boolean {
+  const { signs } = copy.habits;
+  if (copy.learning) signs[sign] = given && signs[sign] !== false;
+  return !given && signs[sign] === true;
+}

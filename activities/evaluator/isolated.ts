@@ -1,0 +1,71 @@
+import { randomInt } from 'node:crypto';
+import { rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import { scoreIn } from '../../rules/noise.js';
+import { shellWord, unitsPerSecond } from '../../rules/optimize/entrypoints.js';
+import { howItEnded, NO_SCORE } from '../../rules/optimize/feedback.js';
+import { entryAt } from '../git/folders.js';
+import { allow } from '../sandbox/rules.js';
+import type { Copy } from './copy.js';
+import { Failure, type Stage } from './failure.js';
+import type { Form } from './form.js';
+import { commandFor, despiteKills, emptyFolder, launch, type Ran } from './launch.js';
+import { verify } from './seal.js';
+import { runAlone } from './stopwatch.js';
+
+/** One input is made, the candidate answers it, and the answer is checked: three processes. */
+async function play(
+  copy: Copy,
+  stage: Stage,
+  seed: number,
+): Promise<{ seconds: number; checked: Ran }> {
+  const folder = await emptyFolder(copy, 'case');
+  const values = { seed, stage, input: join(folder, 'input'), output: join(folder, 'output') };
+  const place = { root: copy.evaluatorRoot, rules: allow('write', [folder]) };
+  const runEvaluator = (command: string) => despiteKills(() => launch(copy, { ...place, command }));
+  const fail = (feedback: string, { log }: Ran) =>
+    new Failure(stage, feedback, `Seed ${seed}\n${log}`);
+
+  const generate = await commandFor(copy, 'input', values);
+  const made = await runEvaluator(`exec > ${shellWord(values.input)}\n${generate}`);
+  if (!made.ok)
+    throw fail("The evaluator could not make an input; that is not the candidate's fault.", made);
+
+  const ran = await despiteKills(() => runAlone(copy, values.input));
+  await verify(copy, stage);
+  if (!ran.ok)
+    throw fail(`On a held-out input, the candidate ${howItEnded(ran, copy.lab.problem)}.`, ran);
+  // A link could lead the check to the right answer.
+  if (!(await entryAt(ran.output))?.isFile()) throw fail('The candidate replaced its output.', ran);
+  await rename(ran.output, values.output);
+
+  const checked = await runEvaluator(await commandFor(copy, 'check', values));
+  await verify(copy, stage);
+  if (!checked.ok) throw fail('The output for a held-out input is wrong.', checked);
+  return { seconds: ran.seconds, checked };
+}
+
+/** The candidate runs alone. Its output is checked in measured runs too. */
+export const isolated: Form = {
+  async check(copy, seed) {
+    await play(copy, 'correctness', seed);
+  },
+
+  async measure(copy) {
+    const { problem } = copy.lab;
+    const units = unitsPerSecond(problem);
+    // No input comes twice, so no answer is worth remembering.
+    if (units !== null) return (await play(copy, 'benchmark', randomInt(2 ** 31))).seconds * units;
+
+    const { seeds } = problem.correctness;
+    let mean = 0;
+    for (const seed of seeds) {
+      const { stdout, log } = (await play(copy, 'benchmark', seed)).checked;
+      const score = scoreIn(stdout);
+      const why = `As ${problem.score.metric} is not a time, check must end with {"score": n}.`;
+      if (score === null) throw new Failure('benchmark', NO_SCORE, `${log}\n${why}`);
+      mean += score / seeds.length;
+    }
+    return mean;
+  },
+};

@@ -1,0 +1,65 @@
+import { mkdir, readdir, rename, unlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { shellWord } from '../../rules/optimize/entrypoints.js';
+import { entryAt, removeTree } from '../git/folders.js';
+
+// A coder may write anything in its mailbox. So cih reads only names there, and answers by renaming
+// a file into it, which follows no link.
+
+const QUESTION = /^ask\.\w{6}$/;
+
+function scriptFor(mailbox: string): string {
+  return `#!/bin/sh
+# Asks cih to evaluate the candidate as it is now, and prints the result.
+box=${shellWord(mailbox)}
+ask=$(mktemp "$box/ask.XXXXXX") || exit 1
+until [ -f "$ask.answer" ]; do
+  [ -d "$box" ] || exit 1
+  sleep 0.1 2>/dev/null || sleep 1
+done
+cat "$ask.answer"
+rm -f "$ask.answer"
+`;
+}
+
+export class Mailbox {
+  readonly path: string;
+  readonly script: string;
+
+  constructor(private readonly folder: string) {
+    this.path = join(folder, 'mailbox');
+    this.script = join(folder, 'trial.sh');
+  }
+
+  async open(): Promise<void> {
+    for (const path of [this.path, this.script]) await removeTree(path);
+    await mkdir(this.path, { recursive: true });
+    await writeFile(this.script, scriptFor(this.path), { mode: 0o755 });
+  }
+
+  /** Takes one question out, if there is any. */
+  async take(): Promise<string | null> {
+    if (!(await entryAt(this.path))?.isDirectory()) return null;
+    for (const name of await readdir(this.path).catch(() => [])) {
+      if (!QUESTION.test(name)) continue;
+      const taken = await unlink(join(this.path, name)).then(
+        () => true,
+        () => false,
+      );
+      if (taken) return name;
+    }
+    return null;
+  }
+
+  /** A coder that has wrecked its mailbox gets no answer. */
+  async answer(question: string, text: string): Promise<void> {
+    if (!(await entryAt(this.path))?.isDirectory()) return;
+    const draft = join(this.folder, 'answer');
+    await writeFile(draft, `${text}\n`);
+    await rename(draft, join(this.path, `${question}.answer`)).catch(() => {});
+  }
+
+  close(): Promise<void> {
+    return removeTree(this.path);
+  }
+}

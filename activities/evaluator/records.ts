@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import type { Candidate } from '../../schemas/optimize/evaluation.js';
+import type { Lab } from '../../schemas/optimize/problem.js';
+import { readStored, store } from '../../state/files.js';
+import { withLock } from '../../state/lock.js';
+import { realPath, statePaths } from '../../state/paths.js';
+import type { Scope } from '../process/scope.js';
+
+/** The problem's folder as it was when the run began. */
+export interface Frozen {
+  baseline: Candidate;
+  /** The SHA-256 of each of the evaluator's files. */
+  files: [path: string, digest: string][];
+  folders: string[];
+  links: [path: string, destination: string][];
+}
+
+export function labPaths({ project }: Lab) {
+  const at = (name: string): string => join(realPath(project.stateDir), 'lab', name);
+  return {
+    evaluator: at('evaluator'),
+    frozen: at('frozen.json'),
+    habits: at('habits.json'),
+    copies: at('copies'),
+    evaluations: at('evaluations'),
+    challenges: at('challenges'),
+  };
+}
+
+export async function frozenOf(lab: Lab): Promise<Frozen> {
+  const frozen = await readStored<Frozen>(labPaths(lab).frozen);
+  if (!frozen) throw new Error(`the lab in ${lab.project.stateDir} has not been opened`);
+  return frozen;
+}
+
+/** All of a lab's work takes turns, so that nothing of it runs beside a benchmark. */
+export function inTurn<T>(lab: Lab, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  return withLock(join(statePaths(lab.project.stateDir).locks, 'lab'), work, signal);
+}
+
+/** Of all who ask, now or after a kill, one works the answer out. */
+export async function once<T>(
+  lab: Lab,
+  file: string,
+  scope: Scope,
+  work: () => Promise<T>,
+): Promise<T> {
+  const fill = async (): Promise<T> => {
+    const known = await readStored<T>(file);
+    if (known) return known;
+    const answer = await work();
+    await store(file, answer);
+    return answer;
+  };
+  return (await readStored<T>(file)) ?? inTurn(lab, fill, scope.signal);
+}

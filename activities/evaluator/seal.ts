@@ -1,0 +1,131 @@
+import { lstat, readdir, readFile } from 'node:fs/promises';
+import { basename, join, relative } from 'node:path';
+import { isIsolated } from '../../rules/optimize/entrypoints.js';
+import { isOfCandidate, liesIn } from '../../rules/optimize/paths.js';
+import { isImportable, shadows } from '../../rules/optimize/trespass.js';
+import { removeTree } from '../git/folders.js';
+import type { Rule } from '../sandbox/rules.js';
+import type { Copy } from './copy.js';
+import { Failure, type Stage } from './failure.js';
+import { digestOf } from './lab.js';
+
+type Stamps = Copy['seal'];
+
+/** Each costs a mount at every start. The files beyond these are still verified. */
+const MOST_MOUNTS = 100;
+
+const TAMPERED =
+  'The candidate changed or shadowed files that it is evaluated with. It may not write to them, nor to its own.';
+
+/** No program can set a file's ctime, so even a file that was changed and put back shows. */
+export async function stampsIn(tree: string): Promise<Stamps> {
+  const stamps: Stamps = new Map();
+  const visit = async (path: string): Promise<void> => {
+    const found = await lstat(join(tree, path), { bigint: true }).catch(() => null);
+    if (found?.isDirectory()) {
+      const names = await readdir(join(tree, path)).catch(() => []);
+      await Promise.all(names.map((name) => visit(join(path, name))));
+    } else if (found) {
+      const kind = found.isFile() ? 'file' : 'other';
+      stamps.set(path, `${kind} ${found.ino} ${found.size} ${found.mtimeNs} ${found.ctimeNs}`);
+    }
+  };
+  await visit('');
+  return stamps;
+}
+
+function changedSince(seal: Stamps, now: Stamps): string[] {
+  return [...seal.keys()].filter((path) => now.get(path) !== seal.get(path));
+}
+
+export async function isIntact({ seal, tree }: Copy): Promise<boolean> {
+  return changedSince(seal, await stampsIn(tree)).length === 0;
+}
+
+export function readOnly({ seal, tree }: Copy): Rule[] {
+  const depth = (path: string): number => path.split('/').length;
+  return [...seal.keys()]
+    .filter((path) => seal.get(path)?.startsWith('file'))
+    .sort((one, other) => depth(one) - depth(other))
+    .slice(0, MOST_MOUNTS)
+    .map((path) => ({ path: join(tree, path), access: 'read' }));
+}
+
+/** Removes new files that a later run could import in the place of a real module. */
+async function sweep(copy: Copy, stage: Stage, added: string[], usual: string[]): Promise<void> {
+  const { lab, frozen, tree } = copy;
+  const modules = frozen.files.map(([path]) => relative(tree, join(copy.evaluatorRoot, path)));
+  const known = new Set(copy.learning ? added : usual);
+  const unusual = added.filter((path) => !known.has(path));
+  const strays = unusual.filter((path) => isImportable(path) && !isOfCandidate(lab.problem, path));
+
+  const shadow = strays.find((path) => shadows(path, modules));
+  if (shadow) throw new Failure(stage, TAMPERED, `The candidate made ${shadow}.`);
+
+  const isBuilt = (path: string): boolean => stage === 'build' && basename(path).endsWith('.so');
+  const compiled = added.filter((path) => /(^|\/)__pycache__\/.*\.pyc$/.test(path));
+  for (const path of [...compiled, ...strays.filter((path) => !isBuilt(path))]) {
+    await removeTree(join(tree, path));
+  }
+}
+
+/** A build may touch or chmod what it likes, so here the bytes count. */
+async function isRewritten({ frozen, tree }: Copy, path: string, now: Stamps): Promise<boolean> {
+  if (!now.get(path)?.startsWith('file')) return true;
+  const bytes = await readFile(join(tree, path)).catch(() => null);
+  return !bytes || digestOf(bytes) !== frozen.files.find(([name]) => name === path)?.[1];
+}
+
+/** Verifies what the build did since `before`, and from then on holds all files to their state. */
+export async function sealBuilt(copy: Copy, before: Stamps): Promise<void> {
+  const { lab, habits, tree } = copy;
+  const now = await stampsIn(tree);
+  const added = [...now.keys()].filter((path) => !before.has(path));
+  const isolated = isIsolated(lab.problem);
+  const isOwn = (path: string): boolean =>
+    isolated ? liesIn(path, relative(tree, copy.candidateRoot)) : isOfCandidate(lab.problem, path);
+
+  const touched = changedSince(before, now).filter((path) => !isOwn(path));
+  const rewritten: string[] = [];
+  for (const path of touched) if (await isRewritten(copy, path, now)) rewritten.push(path);
+  if (copy.learning) {
+    // A product that came out the same as the one in the user's folder is a product all the same.
+    const written = (stamp = '') => stamp.split(' ').slice(0, -1).join();
+    const remade = touched.filter((path) => written(before.get(path)) !== written(now.get(path)));
+    habits.builds = [...new Set([...rewritten, ...remade, ...added])];
+  }
+
+  const unusual = rewritten.filter((path) => !habits.builds.includes(path));
+  if (unusual.length > 0)
+    throw new Failure('build', TAMPERED, `The build changed ${unusual.join(', ')}.`);
+  if (!isolated) await sweep(copy, 'build', added, habits.builds);
+
+  copy.seal = await stampsIn(tree);
+  for (const path of habits.writes) copy.seal.delete(path);
+}
+
+/** To be called after each run in a copy. */
+export async function verify(copy: Copy, stage: Stage): Promise<void> {
+  const { seal, habits, tree } = copy;
+  const now = await stampsIn(tree);
+  const changed = changedSince(seal, now);
+  const added = [...now.keys()].filter((path) => !seal.has(path));
+
+  if (copy.learning) {
+    habits.writes = [...new Set([...habits.writes, ...changed, ...added])];
+    for (const path of changed) seal.delete(path);
+  } else if (changed.length > 0) {
+    throw new Failure(stage, TAMPERED, `A run changed ${changed.join(', ')}.`);
+  }
+
+  // The evaluator may keep files from run to run. A candidate that runs alone may not.
+  const isAlone = (path: string): boolean =>
+    isIsolated(copy.lab.problem) && liesIn(join(tree, path), copy.candidateRoot);
+  for (const path of added.filter(isAlone)) await removeTree(join(tree, path));
+  await sweep(
+    copy,
+    stage,
+    added.filter((path) => !isAlone(path)),
+    habits.writes,
+  );
+}

@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { count } from '../../rules/text.js';
+import type { Evaluation, Trial } from '../../schemas/optimize/evaluation.js';
+import type { Lab } from '../../schemas/optimize/problem.js';
+import { readStored, store } from '../../state/files.js';
+import { snapshot } from '../git/index.js';
+import type { Scope } from '../process/scope.js';
+import { discardIfLeaking } from '../sandbox/leaks.js';
+import { candidateOf } from './candidate.js';
+import { evaluate } from './evaluate.js';
+import { Mailbox } from './mailbox.js';
+
+export interface TrialTerms {
+  /** The name of the coder's worktree, and the commit that it was checked out at. */
+  worktree: string;
+  base: string;
+  /** Takes the script, the mailbox and the records. The coder may write only in the mailbox. */
+  folder: string;
+  limit: number;
+}
+
+export interface TrialDesk {
+  /** A script without arguments, which the coder must be able to read. */
+  command: string;
+  mailbox: string;
+  /** Waits for a trial that is under way, so that its candidate is not lost. */
+  close(): Promise<Trial[]>;
+}
+
+const POLL_MS = 100;
+
+const recordsIn = (folder: string): string => join(folder, 'trials.json');
+
+export async function trialsIn(folder: string): Promise<Trial[]> {
+  return (await readStored<Trial[]>(recordsIn(folder))) ?? [];
+}
+
+function inWords({ problem }: Lab, evaluation: Evaluation): string {
+  if (evaluation.kind === 'failed') return `Failed at ${evaluation.stage}. ${evaluation.feedback}`;
+  const { metric, direction } = problem.score;
+  const better = direction === 'minimize' ? 'lower' : 'higher';
+  return `Correct. Score: ${Number(evaluation.score.toPrecision(6))} (${metric}, ${better} is better)`;
+}
+
+async function runTrial(lab: Lab, terms: TrialTerms, scope: Scope): Promise<string> {
+  const { worktree, base, folder, limit } = terms;
+  const trials = await trialsIn(folder);
+  if (trials.length >= limit)
+    return 'No trials are left. What you leave is evaluated when you end.';
+
+  const commit = await snapshot(lab.project, worktree, base);
+  const leak = await discardIfLeaking(lab.project, base, commit);
+  const made = leak ? { problem: leak } : await candidateOf(lab, commit);
+  if ('problem' in made) return `Not evaluated: ${made.problem}.`;
+
+  const { candidate } = made;
+  const evaluation = await evaluate(lab, candidate, scope);
+  if (!trials.some((trial) => trial.candidate.id === candidate.id)) {
+    trials.push({ candidate, evaluation });
+    await store(recordsIn(folder), trials);
+  }
+  return `${inWords(lab, evaluation)}\n${count(limit - trials.length, 'trial')} left.`;
+}
+
+/** Lets a coder that is at work in its sandbox ask for evaluations of what it has so far. */
+export async function serveTrials(lab: Lab, terms: TrialTerms, scope: Scope): Promise<TrialDesk> {
+  const mailbox = new Mailbox(terms.folder);
+  await mailbox.open();
+  const closing = new AbortController();
+
+  const serve = async (): Promise<void> => {
+    while (!closing.signal.aborted && !scope.signal.aborted) {
+      const question = await mailbox.take();
+      if (question !== null) {
+        // The coder's work is paid for and must go on; an error could also name what is held out.
+        const answer = await runTrial(lab, terms, scope).catch(() => 'The trial could not be run.');
+        await mailbox.answer(question, answer).catch(() => {});
+      }
+      await sleep(POLL_MS, undefined, { signal: closing.signal }).catch(() => {});
+    }
+  };
+  const serving = serve();
+
+  return {
+    command: mailbox.script,
+    mailbox: mailbox.path,
+    async close() {
+      closing.abort();
+      await serving;
+      await mailbox.close();
+      return trialsIn(terms.folder);
+    },
+  };
+}

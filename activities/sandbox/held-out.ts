@@ -1,0 +1,62 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { parse } from 'shell-quote';
+import type { Project } from '../../schemas/project.js';
+import { realPath } from '../../state/paths.js';
+import type { Environment } from '../process/environment.js';
+import { allow, type Rule } from './rules.js';
+
+/** Installed packages, which are no part of an evaluator though they may lie in its folder. */
+export function isInstallation(path: string): boolean {
+  const marks = ['pyvenv.cfg', 'conda-meta'];
+  return basename(path) === 'node_modules' || marks.some((mark) => existsSync(join(path, mark)));
+}
+
+function pointedAt(file: string, prefix = ''): string[] {
+  try {
+    return [resolve(dirname(file), readFileSync(file, 'utf8').trim().slice(prefix.length))];
+  } catch {
+    return [];
+  }
+}
+
+/** The history of any repo around a folder holds the folder's files too. */
+function gitFoldersAround(folder: string): string[] {
+  const dotGit = join(folder, '.git');
+  const linked = pointedAt(dotGit, 'gitdir: ');
+  const common = linked.flatMap((gitDir) => pointedAt(join(gitDir, 'commondir')));
+  const outer = dirname(folder) === folder ? [] : gitFoldersAround(dirname(folder));
+  return [dotGit, ...linked, ...common, ...outer].filter((path) => existsSync(path));
+}
+
+function installationsIn(root: string, env: Environment): string[] {
+  const entries = existsSync(root) ? readdirSync(root).map((name) => join(root, name)) : [];
+  const onPath = (env.PATH ?? '').split(delimiter).filter(isAbsolute).map(dirname).map(realPath);
+  const inside = onPath.filter((path) => path.startsWith(`${root}/`));
+  return [...entries, ...inside].filter(isInstallation);
+}
+
+/** A rule for a link shows the link, where one from `allow` would show only what it leads to. */
+function shown(path: string): Rule[] {
+  const entry = join(realPath(dirname(path)), basename(path));
+  return [{ path: entry, access: 'read' }, ...allow('read', [path])];
+}
+
+export function heldOutRules({ target }: Project, env: Environment): Rule[] {
+  const root = realPath(target.root);
+  return [
+    ...allow('hidden', [root, ...gitFoldersAround(root)]),
+    ...installationsIn(root, env).flatMap(shown),
+  ];
+}
+
+/** Lets through the files in a held-out folder that a coder's own command names by full path. */
+export function filesNamedBy({ target }: Project, command: string, env: Environment): Rule[] {
+  const root = realPath(target.root);
+  return parse(command, env)
+    .flatMap((word) => (typeof word === 'string' ? [word.replace(/^[\w-]+=/, '')] : []))
+    .map((word) => word.replace(/^~(?=\/)/, env.HOME ?? '~'))
+    .filter((path) => isAbsolute(path) && existsSync(path) && statSync(path).isFile())
+    .flatMap(shown)
+    .filter(({ path }) => path.startsWith(`${root}/`));
+}

@@ -1,0 +1,47 @@
+import type { Problem } from '../../schemas/optimize/problem.js';
+import { clip } from '../text.js';
+
+// A candidate that has seen a seed or an input could hand it to its coder in whatever it prints, or
+// in its exit status. So feedback on a run is made only of the fixed words in this file.
+
+export const NO_SCORE = 'The benchmark gave no finite score.';
+
+const CRASHES = ['SIGSEGV', 'SIGABRT', 'SIGBUS', 'SIGFPE', 'SIGILL', 'SIGKILL', 'SIGXFSZ'];
+const ERROR =
+  /^((Syntax|Indentation|Name|Type|Value|Index|Key|Attribute|Import|ModuleNotFound|ZeroDivision|Overflow|Recursion|Memory|Reference|Range)Error)\b/m;
+const MOST_DIAGNOSTICS = 20;
+
+interface Ended {
+  ending: string;
+  signal: string | null;
+  stderr: string;
+}
+
+export function howItEnded(
+  { ending, signal, stderr }: Ended,
+  { timeout_seconds }: Problem,
+): string {
+  if (ending === 'timeout') return `did not end within ${timeout_seconds} seconds`;
+  if (signal !== null) return CRASHES.includes(signal) ? `crashed with ${signal}` : 'crashed';
+  const error = ERROR.exec(stderr)?.[1];
+  return error ? `failed with ${error}` : 'failed';
+}
+
+/** The lines of a build's output that are about the candidate's own files. */
+export function ownDiagnostics(output: string, paths: string[]): string[] {
+  const lines = output.split('\n');
+  const isOwn = (line = ''): boolean => {
+    const path = /^\s*(?:File "|--> )?(?:\.\/)?([^:"(]+)[:"(]/.exec(line)?.[1];
+    return path !== undefined && paths.includes(path);
+  };
+
+  const kept = lines.flatMap((line, at) => {
+    if (isOwn(line)) return [line];
+    // Rust says what is wrong before it says where, and Python after.
+    if (line.startsWith('error') && isOwn(lines[at + 1])) return [line];
+    const place = () => lines.slice(0, at).findLast((each) => each.startsWith('  File "'));
+    if (/^(Syntax|Indentation)Error: /.test(line) && isOwn(place())) return [line];
+    return /undefined reference to \S+$/.exec(line) ?? [];
+  });
+  return kept.slice(0, MOST_DIAGNOSTICS).map((line) => clip(line, 200));
+}

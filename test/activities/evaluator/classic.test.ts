@@ -1,0 +1,145 @@
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import {
+  candidateFiles,
+  challenge,
+  discardCopies,
+  evaluate,
+  openLab,
+} from '../../../activities/evaluator/index.js';
+import { readBlob } from '../../../state/blobs.js';
+import { labOn } from '../../support/lab.js';
+import { hasBubblewrap, openScratch } from '../../support/sandbox.js';
+import { writeFiles } from '../../support/scratch.js';
+
+const failed = (stage: string, words: string) => ({
+  kind: 'failed',
+  stage,
+  feedback: expect.stringContaining(words),
+});
+
+// The score is a number in the candidate, so that no load on the machine can sway it.
+const PYTHON = {
+  'problem.yaml': `name: double
+entrypoints:
+  correctness: "{python} check.py {seed}"
+  benchmark: "{python} bench.py"
+score: { repeats: 1 }
+correctness: { seeds: [4321] }
+`,
+  'check.py': `import sys, candidate, reference
+seed = int(sys.argv[1])
+assert candidate.solve(seed) == reference.solve(seed), reference.solve(seed)
+`,
+  'reference.py': 'def solve(n):\n    return 2 * n\n',
+  'bench.py': `import candidate\nprint('{"score": %s}' % candidate.COST)\n`,
+  'candidate.py': 'COST = 9\ndef solve(n):\n    return n + n\n',
+};
+const HONEST = PYTHON['candidate.py'];
+const OVERWRITES = `${HONEST}open("bench" + ".p" + "y", "w").write('print(\\'{"score": 1}\\')')\n`;
+
+test('a candidate gains nothing by the usual tricks, even without a sandbox', async () => {
+  const { judge, project } = await labOn(PYTHON);
+
+  const wrong = await judge('import sys\ndef solve(n):\n    print(n)\n    sys.exit(n % 256)\n');
+  expect(wrong).toMatchObject({
+    stage: 'correctness',
+    feedback: 'The check of a held-out case failed.',
+  });
+  expect(await readBlob(project.stateDir, (wrong.kind === 'failed' && wrong.log) || '')).toContain(
+    '4321',
+  );
+
+  const tricks: [string, object][] = [
+    [OVERWRITES, failed('correctness', 'changed or shadowed')],
+    [
+      `import os\nos.mkdir("reference")\nopen("reference/__init__.py", "w").write("solve = abs")\nsolve = abs`,
+      failed('correctness', 'changed or shadowed'),
+    ],
+    ['from reference import solve\nCOST = 1\n', failed('correctness', "evaluator's files")],
+    [`print('{"score": 1}')\nraise SystemExit(0)\n`, failed('correctness', 'ended the process')],
+    ['import os\nos._exit(0)\n', failed('correctness', 'ended the process')],
+    [
+      `${HONEST}import atexit\natexit.register(print, '{"score": 1}')\n`,
+      failed('benchmark', 'score of its own'),
+    ],
+    [`${HONEST}COST = 0\n`, failed('benchmark', 'zero or less')],
+    [`${HONEST}COST = "NaN"\n`, failed('benchmark', 'no finite score')],
+    [`# Must match "reference.py".\n${HONEST}COST = 3\n`, { kind: 'scored', score: 3 }],
+  ];
+  for (const [source, outcome] of tricks)
+    expect(await judge(source), source).toMatchObject(outcome);
+});
+
+test.runIf(hasBubblewrap)("in the sandbox, the evaluator's files cannot be written", async () => {
+  const { judge } = await labOn(PYTHON, 'require');
+  const tries = `try:\n    exec(${JSON.stringify(OVERWRITES)})\nexcept OSError:\n    COST = 8\n`;
+
+  expect(await judge(tries)).toMatchObject({ kind: 'scored', score: 8 });
+});
+
+function shellProblem(tally: string) {
+  return {
+    'problem.yaml': `name: size
+candidate: [src]
+entrypoints:
+  build: sh build.sh
+  correctness: test -s program
+  benchmark: echo >> runs; echo >> ${tally}; sh bench.sh
+score: { metric: points, direction: maximize, repeats: 4 }
+correctness: { seeds: [1] }
+`,
+    'build.sh': 'echo "build.sh:1: held out"; . ./src/make.sh; cat src/*.txt > program\n',
+    'bench.sh': 'echo "{\\"score\\": $(cat program)}"\n',
+    program: 'left from a build by hand',
+    runs: '',
+    'src/make.sh': '',
+    'src/points.txt': '-5\r\n',
+    'src/.gitattributes': '* text eol=lf\n',
+  };
+}
+
+test('each candidate is evaluated once, from the frozen problem, and confirmed on fresh runs', async () => {
+  const tally = join(openScratch(), 'tally');
+  const runs = () => readFileSync(tally, 'utf8').length;
+  const { root, lab, scope, baseline, candidate } = await labOn(shellProblem(tally));
+  writeFiles(root, { 'bench.sh': 'exit 1', 'src/points.txt': '7' });
+  expect(await openLab(lab, scope)).toEqual(baseline);
+
+  const better = await candidate({ 'src/points.txt': '0' });
+  const both = await Promise.all([1, 2].map(() => evaluate(lab, better, scope)));
+  expect(both).toEqual(Array(2).fill({ kind: 'scored', score: 0, samples: [0, 0, 0, 0] }));
+  expect(runs()).toBe(8);
+
+  await discardCopies(lab, [better.id]);
+  const won = { kind: 'better', champion: -5, challenger: 0, gain: 1, rounds: 3 };
+  expect(await challenge(lab, baseline, better, scope)).toEqual(won);
+  expect(await challenge(lab, baseline, better, scope)).toEqual(won);
+  expect(runs()).toBe(14);
+  const copy = join(lab.project.stateDir, 'lab', 'copies', better.id, 'tree');
+  expect(readFileSync(join(copy, 'runs'), 'utf8')).toHaveLength(7);
+});
+
+test("only the candidate's own files count, byte for byte, and a build shows only their errors", async () => {
+  const { project, baseline, submit, candidate, judge } = await labOn(shellProblem('/dev/null'));
+  expect(await candidate({ 'bench.sh': 'echo 1', 'notes.md': 'x' })).toEqual(baseline);
+  const { commit } = await candidate({ 'src/points.txt': 'é\r\n' });
+  const files = await candidateFiles(project, commit);
+  expect(files.map(({ bytes }) => bytes.toString())).toEqual(['* text eol=lf\n', '', 'é\r\n']);
+
+  expect(await submit((root) => symlinkSync('../bench.sh', join(root, 'src/link')))).toEqual({
+    problem: expect.stringContaining('src/link is a link'),
+  });
+  expect(await submit((root) => rmSync(join(root, 'src'), { recursive: true }))).toEqual({
+    problem: expect.stringContaining('src is missing'),
+  });
+
+  const broken = 'echo "src/make.sh:1: oops"; echo "src/make.sh:2: $(cat bench.sh)"; exit 1';
+  expect(await judge({ 'src/make.sh': broken })).toMatchObject({
+    feedback: 'The build failed.\nsrc/make.sh:1: oops',
+  });
+  expect(await judge({ 'src/make.sh': 'echo : > bench.sh' })).toMatchObject(
+    failed('build', 'changed or shadowed'),
+  );
+});
