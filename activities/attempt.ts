@@ -2,6 +2,7 @@ import { statfs } from 'node:fs/promises';
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
 import { BadInput, codeOf, messageOf, Refusal } from '../schemas/errors.js';
+import type { Project } from '../schemas/project.js';
 import { interruptClaim, withClaim } from './claims.js';
 import type { Scope } from './process/scope.js';
 
@@ -26,6 +27,18 @@ export interface Claim {
   name: string;
   /** Costly work runs agents or tests. Work that preempts ends whatever holds its claim. */
   kind?: 'costly' | 'preempts';
+}
+
+export function onRun(
+  run: { config: { state_dir: string } },
+  name: string,
+  kind?: Claim['kind'],
+): Claim {
+  return { stateDir: run.config.state_dir, name, kind };
+}
+
+export function onSuite({ project, name }: { project: Project; name: string }): Claim {
+  return { stateDir: project.stateDir, name, kind: 'costly' };
 }
 
 type Work<Input, Output> = (input: Input, scope: Scope) => Promise<Output>;

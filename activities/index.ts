@@ -1,22 +1,22 @@
 import { activityInfo } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import type { AgentCall } from '../schemas/call.js';
-import type { ConfigInput, SeriesInput } from '../schemas/config.js';
 import type { LedgerEntry } from '../schemas/ledger.js';
-import type { Project, Run } from '../schemas/project.js';
 import type { Carry } from '../schemas/run-state.js';
 import type { ClusterPlace } from '../state/identity.js';
 import { readShelf, shelve } from '../state/shelf.js';
-import { Attempts, type Claim, type WorkerState } from './attempt.js';
+import { Attempts, type Claim, onRun, onSuite, type WorkerState } from './attempt.js';
 import { exportRun } from './export/export.js';
 import { record } from './export/record.js';
 import { checkLanding, judge } from './gate/index.js';
+import { optimizeActivities } from './optimize/index.js';
 import { abandonCall, callIfPermitted } from './run/calls.js';
 import { clearAway, closeRun } from './run/clear.js';
 import { landChange, stackChange } from './run/merge.js';
 import { openRun } from './run/open.js';
 import { earlierLedgerPage, prepareRun } from './run/prepare.js';
 import { isSearchable } from './run/searchable.js';
+import { ticketActivities } from './ticket/index.js';
 
 export interface Dependencies extends WorkerState {
   client: Client;
@@ -28,25 +28,21 @@ function workflowId(): string {
   return activityInfo().workflowExecution?.workflowId ?? '';
 }
 
-function onRun(run: Run, name: string, kind?: Claim['kind']): Claim {
-  return { stateDir: run.config.state_dir, name, kind };
-}
-
 function onWorkspace(kind: Claim['kind']): (call: AgentCall) => Claim {
   return ({ run, workspace }) => onRun(run, workspace.name, kind);
-}
-
-function onSuite({ project, name }: { project: Project; name: string }): Claim {
-  return { stateDir: project.stateDir, name, kind: 'costly' };
 }
 
 export function createActivities({ client, cluster, ...worker }: Dependencies) {
   const attempts = new Attempts(worker);
 
   return {
-    openRun: attempts.plain(async (input: ConfigInput | SeriesInput) => {
+    openRun: attempts.plain(async (input: object) => {
       const searchable = isSearchable(client);
-      return { ...(await openRun(input, workflowId(), cluster)), searchable: await searchable };
+      const workflow = {
+        workflowId: workflowId(),
+        workflowType: activityInfo().workflowType ?? '',
+      };
+      return { ...(await openRun(input, workflow, cluster)), searchable: await searchable };
     }),
     prepareRun: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareRun),
     readEarlierLedger: attempts.plain(earlierLedgerPage),
@@ -70,6 +66,9 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
       ({ stateDir, entries }: { stateDir: string; entries: LedgerEntry[] }) =>
         shelve(stateDir, entries),
     ),
+
+    ...optimizeActivities(attempts),
+    ...ticketActivities(attempts),
 
     record: attempts.plain(record),
     closeRun: attempts.plain(closeRun),

@@ -60,7 +60,7 @@ while (run.exitCode === null && run.signalCode === null)
   await sleep(200).then(() => follower.look());
 
 const view = await follower.look();
-if (view?.stopped_reason !== 'completed')
+if (view?.job !== 'improve' || view.stopped_reason !== 'completed')
   throw new Error(`the run did not complete; see ${stage.folder}`);
 console.log(`${view.iterations.length} iterations, ${landedTeams(view).length} changes landed`);
 

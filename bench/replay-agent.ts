@@ -78,7 +78,7 @@ function execute(): Execution {
 }
 
 // The reviewers accept everything, so that the gate alone decides.
-const roles: { [R in Role]: () => Answer<R> } = {
+const roles: { [R in Role]?: () => Answer<R> } = {
   'high-planner': audit,
   planner: () => ({ tasks: [{ title: input.charter.goal }] }),
   'plan-reviewer': () => ({ approved: true, feedback: '' }),
@@ -90,4 +90,4 @@ const roles: { [R in Role]: () => Answer<R> } = {
   }),
 };
 
-console.log(JSON.stringify({ ...roles[process.env.CIH_ROLE as Role](), cost_usd: 0 }));
+console.log(JSON.stringify({ ...roles[process.env.CIH_ROLE as Role]?.(), cost_usd: 0 }));

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { Limits } from '../schemas/config.js';
 import { BadInput } from '../schemas/errors.js';
+import { JobLimits } from '../schemas/job.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from './options.js';
 import { give, type OrderFlags, orderCommand } from './shared/order.js';
 
@@ -12,11 +12,11 @@ export function register(program: Command): void {
     description,
     'cih budget --budget-usd 80 --max-duration 12h',
   );
-  addSchemaOptions(command, Limits).action((flags: OrderFlags) => {
-    const given = Object.keys(givenFlags(command, Limits));
+  addSchemaOptions(command, JobLimits).action((flags: OrderFlags) => {
+    const given = Object.keys(givenFlags(command, JobLimits));
     if (given.length === 0) throw new BadInput('give a limit to change, such as --budget-usd 80');
 
-    const values = Object.entries(valuesFrom(command, Limits));
+    const values = Object.entries(valuesFrom(command, JobLimits));
     const limits = Object.fromEntries(values.filter(([key]) => given.includes(key)));
     return give(flags, { type: 'limits', limits });
   });

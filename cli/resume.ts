@@ -1,15 +1,14 @@
 import type { Command } from 'commander';
 import { resumeArgs } from '../client/detach.js';
 import { planResume } from '../client/plan.js';
-import { Limits } from '../schemas/config.js';
+import { JobLimits } from '../schemas/job.js';
 import { addSchemaOptions, givenFlags } from './options.js';
-import { type AttendFlags, attend, conclude } from './shared/attend.js';
+import { attend, conclude } from './shared/attend.js';
 import { detach } from './shared/detach.js';
-import { addClusterOptions, type RunOptions, runCommand, stateDirOf } from './shared/state-dir.js';
+import { addStartOptions, type StartFlags } from './shared/start.js';
+import { type RunOptions, runCommand, stateDirOf } from './shared/state-dir.js';
 
-interface Flags extends AttendFlags, RunOptions {
-  detach?: boolean;
-}
+type Flags = StartFlags & RunOptions;
 
 export function register(program: Command): void {
   const command = runCommand(
@@ -18,11 +17,9 @@ export function register(program: Command): void {
     'Carry a run on: after a crash, a pause, a stop or a failure, or with a raised limit.',
     'cih resume --budget-usd 80',
   );
-  addClusterOptions(addSchemaOptions(command, Limits))
-    .option('--no-worker', "leave the work to the cluster's own workers")
-    .option('--detach', 'keep running after the terminal closes')
-    .option('--json', 'print the result as JSON')
-    .action((flags: Flags) => resume(givenFlags(command, Limits), flags));
+  addStartOptions(addSchemaOptions(command, JobLimits)).action((flags: Flags) =>
+    resume(givenFlags(command, JobLimits), flags),
+  );
 }
 
 async function resume(limits: Record<string, unknown>, flags: Flags): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { isOwned } from '../client/runs.js';
 import { readIdentity } from '../state/identity.js';
-import { printStatus, resumeHint } from './shared/result.js';
+import { nextStep, printRun } from './shared/result.js';
 import { printScoped, scopedRun } from './shared/scoped.js';
 import { type RunOptions, requireView, runCommand, stateDirOf } from './shared/state-dir.js';
 import { print } from './terminal.js';
@@ -20,10 +20,10 @@ export function register(program: Command): void {
       if (scoped) return printScoped(scoped.status, flags.json);
 
       const view = await requireView(stateDir);
-      printStatus(stateDir, view, flags.json);
+      await printRun(stateDir, view, flags.json);
 
       if (flags.json || view.finished_at !== null || (await isOwned(stateDir))) return;
       if ((await readIdentity(stateDir))?.cluster) return;
-      print(`No process is running it. Go on with: ${resumeHint(stateDir)}`);
+      print(`No process is running it. Go on with: ${nextStep(stateDir, view)}`);
     });
 }

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import type { Config } from '../schemas/config.js';
 import { messageOf, Refusal } from '../schemas/errors.js';
 import type { RunEvent, Wait } from '../schemas/events.js';
+import type { JobConfig } from '../schemas/job.js';
 import type { Order } from '../schemas/orders.js';
+import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
 import { claimIdentity, type Identity, readIdentity } from '../state/identity.js';
 import { markdownText } from '../state/text.js';
@@ -13,6 +14,7 @@ import { persist, Unreachable, workflowStatus } from './calls.js';
 import { Follower } from './follow.js';
 import { isRaised } from './going-on.js';
 import { type Host, HostGone, type HostOptions, withHost } from './host.js';
+import { loadKeys } from './keys.js';
 import { deliver, RunEnded, stamp } from './orders.js';
 import { chosenCluster, placeOf } from './place.js';
 import { isSealed } from './runs.js';
@@ -36,8 +38,9 @@ export interface ConductOptions extends HostOptions {
 }
 
 /** Starts the run in the config's state folder, or goes on with it, and follows it to its end. */
-export async function conduct(config: Config, options: ConductOptions = {}): Promise<RunView> {
+export async function conduct(config: JobConfig, options: ConductOptions = {}): Promise<RunView> {
   const stateDir = config.state_dir;
+  await loadKeys(config);
   let identity = await readIdentity(stateDir);
   if (!identity) {
     const cluster = await chosenCluster(options);
@@ -54,6 +57,11 @@ export async function conduct(config: Config, options: ConductOptions = {}): Pro
   }
 }
 
+function titleOf(config: JobConfig): string {
+  if ('problem' in config) return `Optimize ${config.problem.name}`;
+  return 'ticket' in config ? `Ticket: ${config.ticket.title}` : `Improve ${config.target_repo}`;
+}
+
 class Conductor {
   private readonly unsent;
   private reopen: boolean;
@@ -61,7 +69,7 @@ class Conductor {
   private passedEnd: string | null = null;
 
   constructor(
-    private readonly config: Config,
+    private readonly config: JobConfig,
     private readonly identity: Identity,
     private readonly follower: Follower,
     private readonly options: ConductOptions,
@@ -117,11 +125,11 @@ class Conductor {
 
     await persist(host, 6, async () => {
       try {
-        await client.workflow.start('improve', {
+        await client.workflow.start(jobOf(this.config), {
           workflowId: this.identity.workflow_id,
           taskQueue: cluster.taskQueue,
           workflowTaskTimeout: '5s',
-          staticSummary: `Improve ${markdownText(this.config.target_repo, 150)}`,
+          staticSummary: markdownText(titleOf(this.config), 160),
           args: [this.config],
         });
       } catch (error) {
@@ -195,5 +203,5 @@ class Conductor {
 }
 
 export function isQuiet(view: RunView): boolean {
-  return view.iterations.every((iteration) => iteration.calls_running.length === 0);
+  return view.calls_running.length === 0;
 }

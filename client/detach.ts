@@ -2,7 +2,7 @@ import { type SpawnOptions, spawn } from 'node:child_process';
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '../schemas/config.js';
+import type { JobConfig } from '../schemas/job.js';
 import { flagFor } from '../schemas/loose.js';
 import type { RunView } from '../schemas/view.js';
 import { store } from '../state/files.js';
@@ -27,7 +27,7 @@ export interface Detached {
 }
 
 /** The command line of `cih run` for this config. */
-export async function runArgs(config: Config): Promise<string[]> {
+export async function runArgs(config: JobConfig): Promise<string[]> {
   const request = join(statePaths(config.state_dir).temporal, 'request');
   await store(request, config);
   return ['run', '--yes', '--from-run-json', request];
@@ -94,7 +94,7 @@ export async function startDetached(
     view = await follower.look();
     underWay =
       view?.status === 'in_progress' &&
-      (flags.early || view.iterations.length > 0) &&
+      (flags.early || view.iterations_run > 0) &&
       view.steering.length >= orders &&
       (await isOwned(stateDir));
   }

@@ -1,20 +1,30 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Config, Limits } from '../schemas/config.js';
 import { BadInput } from '../schemas/errors.js';
 import type { StoppedReason } from '../schemas/events.js';
+import { type JobConfig, JobLimits } from '../schemas/job.js';
 import { flagFor } from '../schemas/loose.js';
 import type { Order } from '../schemas/orders.js';
+import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
 
-type Limit = keyof Limits;
-const LIMITS = Object.keys(Limits.properties) as Limit[];
+type Limit = keyof JobLimits;
+const LIMITS = Object.keys(JobLimits.properties) as Limit[];
 
 /** The limits that can have been the cause of each end. */
 const CAUSES: Partial<Record<StoppedReason, Limit[]>> = {
   completed: ['iterations'],
   max_iterations: ['max_iterations'],
-  budget_exhausted: ['budget_usd', 'budget_cap', 'max_duration', 'max_unpriced_calls'],
+  budget_exhausted: [
+    'budget_usd',
+    'budget_cap',
+    'max_duration',
+    'max_unpriced_calls',
+    'coder_budget_usd',
+  ],
+  converged: ['plateau_iterations'],
 };
+
+const FROM_FILES = ['problem', 'coders', 'ticket'];
 
 export function isLimit(key: string): key is Limit {
   return (LIMITS as string[]).includes(key);
@@ -22,26 +32,32 @@ export function isLimit(key: string): key is Limit {
 
 /** The run's config under the limits that were given now. */
 export function withLimits(
-  current: Config,
+  config: JobConfig,
   given: Record<string, unknown>,
 ): Record<string, unknown> {
   const limits = Object.fromEntries(Object.entries(given).filter(([key]) => isLimit(key)));
+  const foreign = Object.keys(limits).find((key) => !(key in config));
+  if (foreign) throw new BadInput(`${flagFor(foreign)} is not a limit of the ${jobOf(config)} job`);
+
+  const current: Partial<JobLimits> = config;
   const more =
-    Number(limits.iterations) > current.max_iterations && limits.iterations !== current.iterations;
+    Number(limits.iterations) > Number(current.max_iterations) &&
+    limits.iterations !== current.iterations;
   return { ...current, ...(more && { max_iterations: limits.iterations }), ...limits };
 }
 
-export function limitOrders(current: Config, next: Config): Order[] {
+export function limitOrders(current: Partial<JobLimits>, next: Partial<JobLimits>): Order[] {
   const changed = LIMITS.filter((key) => next[key] !== current[key]);
   if (changed.length === 0) return [];
   return [{ type: 'limits', limits: Object.fromEntries(changed.map((key) => [key, next[key]])) }];
 }
 
 /** Whether a limit of the kind that ended the run is higher in `next`. */
-export function isRaised({ stopped_reason, config }: RunView, next: Config): boolean {
-  const causes = (stopped_reason && CAUSES[stopped_reason]) ?? [];
+export function isRaised(view: RunView, next: Partial<JobLimits>): boolean {
+  const config: Partial<JobLimits> = view.config;
+  const causes = (view.stopped_reason && CAUSES[view.stopped_reason]) ?? [];
   return causes.some((key) => {
-    const [before, now] = [config[key], next[key]];
+    const [before, now] = [config[key] ?? null, next[key] ?? null];
     if (key === 'max_unpriced_calls' && before === null) return now !== null;
     return before !== null && (now === null || now > before);
   });
@@ -50,18 +66,19 @@ export function isRaised({ stopped_reason, config }: RunView, next: Config): boo
 /** Refuses settings that the run has neither now nor was started with. */
 export function assertNoConflict(
   view: Pick<RunView, 'run_id' | 'config'>,
-  launched: Config,
+  launched: JobConfig,
   given: Record<string, unknown>,
 ): void {
-  const keys = Object.keys(given) as (keyof Config)[];
-  const conflicts = keys.filter(
-    (key) => ![view.config[key], launched[key]].some((had) => isDeepStrictEqual(had, given[key])),
+  const [now, first]: Record<string, unknown>[] = [view.config, launched];
+  const conflicts = Object.keys(given).filter(
+    (key) => ![now?.[key], first?.[key]].some((had) => isDeepStrictEqual(had ?? null, given[key])),
   );
   if (conflicts.length === 0) return;
 
-  const differences = conflicts.map(
-    (key) =>
-      `${key} (${flagFor(key)}) is ${JSON.stringify(view.config[key])} there, not ${JSON.stringify(given[key])}`,
+  const differences = conflicts.map((key) =>
+    FROM_FILES.includes(key)
+      ? `its ${key} differs from what the file says now`
+      : `${key} (${flagFor(key)}) is ${JSON.stringify(now?.[key])} there, not ${JSON.stringify(given[key])}`,
   );
   const wayOut = conflicts.every(isLimit)
     ? 'change the limits of a live run with cih budget'

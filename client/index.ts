@@ -4,22 +4,65 @@ import { realPath } from '../state/paths.js';
 import { runArgs } from './detach.js';
 import { assertPath, givenConfig } from './library/given.js';
 import { conductOptions, Handle } from './library/handle.js';
-import type { Run, RunConfig, RunOptions } from './library/types.js';
+import type {
+  OptimizeSettings,
+  Run,
+  RunConfig,
+  RunOptions,
+  TicketSettings,
+} from './library/types.js';
+import { fleetSettings } from './optimize.js';
 import { clusterOf } from './place.js';
-import { planRun } from './plan.js';
+import { type Given, planRun } from './plan.js';
+import { ticketSettings } from './ticket.js';
 
 export { BadInput, Refusal } from '../schemas/errors.js';
 export type { RunEvent } from '../schemas/events.js';
 export type { Order } from '../schemas/orders.js';
 export type { Status } from '../state/status.js';
-export type { Limits, Run, RunConfig, RunOptions } from './library/types.js';
+export type {
+  Limits,
+  OptimizeSettings,
+  Run,
+  RunConfig,
+  RunOptions,
+  TicketSettings,
+} from './library/types.js';
 
 /**
  * As `cih run`: starts a run, or goes on with the one in the config's state folder. Resolves once
  * the run can take orders. A bad or conflicting config is rejected with `BadInput`.
  */
 export async function startRun(config: RunConfig, options: RunOptions = {}): Promise<Run> {
-  const plan = await planRun(givenConfig(config), conductOptions(options));
+  return start(givenConfig(config), options);
+}
+
+/** As `cih optimize`. */
+export async function startOptimize(
+  fleetFile: string,
+  settings: OptimizeSettings = {},
+  options: RunOptions = {},
+): Promise<Run> {
+  assertPath("the fleet's file", fleetFile);
+  return start(await fleetSettings(fleetFile, givenConfig(settings)), options);
+}
+
+/** As `cih ticket full`. `result` resolves at each checkpoint. */
+export async function startTicket(
+  ticketFile: string,
+  settings: TicketSettings = {},
+  options: RunOptions = {},
+): Promise<Run> {
+  assertPath('the ticket', ticketFile);
+  const { until = 'applied', profile, mcp_servers: servers, ...rest } = settings;
+  return start(
+    await ticketSettings(ticketFile, { until, profile, servers }, givenConfig(rest)),
+    options,
+  );
+}
+
+async function start(given: Given, options: RunOptions): Promise<Run> {
+  const plan = await planRun(given, conductOptions(options));
   const run = new Handle(plan.config.state_dir, options);
   await run.takeUp(plan, () => runArgs(plan.config));
   await run.identify();

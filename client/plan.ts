@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import type { Config } from '../schemas/config.js';
 import { BadInput } from '../schemas/errors.js';
+import type { JobConfig } from '../schemas/job.js';
 import type { Order } from '../schemas/orders.js';
+import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
-import { resolveConfig } from '../state/config.js';
+import { resolveJobConfig } from '../state/config.js';
 import { type Identity, readCarry, readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { statePaths } from '../state/paths.js';
@@ -13,7 +14,10 @@ import type { ConductOptions } from './conduct.js';
 import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './going-on.js';
 import { rebuild } from './history.js';
 import type { HostOptions } from './host.js';
+import { loadKeys } from './keys.js';
 import { currentRepo, isOwned, isSealed, latestRun, newStateDir, requireIdentity } from './runs.js';
+
+const NEVER_IN_CONFLICT = ['state_dir', 'report', 'env_file', 'ticket_file'];
 
 /** The settings that the user gave, normalized, and no defaults. */
 export type Given = Record<string, unknown>;
@@ -27,7 +31,7 @@ export type Intent = Pick<ConductOptions, 'reopen' | 'orders'> & {
 
 /** What a request comes to, given what its state folder holds. */
 export interface Plan {
-  config: Config;
+  config: JobConfig;
   intent: Intent;
   /** Set if the run has ended, and the request does not take it up again. */
   ended: RunView | null;
@@ -37,6 +41,7 @@ export interface Plan {
 export async function planRun(given: Given, options: PlanOptions): Promise<Plan> {
   const stateDir = await chooseStateDir(given);
   const identity = await readIdentity(stateDir);
+  if (identity) assertSameJob(identity, given);
   const view = identity && (await viewOf(stateDir, options));
 
   if (identity && !view && (await isOwned(stateDir)))
@@ -55,23 +60,37 @@ export async function planResume(stateDir: string, limits: Given): Promise<Plan>
   const identity = await requireIdentity(stateDir);
   const view = await readView(stateDir);
   const current = view?.config ?? identity.config;
-  const config = resolveConfig({ ...withLimits(current, limits), state_dir: stateDir });
+  const config = resolveJobConfig({ ...withLimits(current, limits), state_dir: stateDir });
 
   const cutShort = view?.stopped_reason === 'stopped' || view?.stopped_reason === 'failed';
   const reopen = view !== null && (cutShort || isRaised(view, config));
-  const lift: Order[] = view?.wait ? [{ type: 'resume' }] : [];
+  const lift: Order[] = view?.wait && !view.wait.hash ? [{ type: 'resume' }] : [];
   return planOf(config, { reopen, orders: [...limitOrders(current, config), ...lift] }, view);
 }
 
-async function planOf(config: Config, intent: Intent, view: RunView | null): Promise<Plan> {
+async function planOf(config: JobConfig, intent: Intent, view: RunView | null): Promise<Plan> {
   const stays = !intent.reopen && (await isSealed(config.state_dir, view));
   return { config, intent, ended: stays ? view : null };
 }
 
-export async function chooseStateDir({ state_dir, target_repo }: Given): Promise<string> {
-  if (state_dir !== undefined) return String(state_dir);
-  const repo = String(target_repo ?? currentRepo());
-  const latest = await latestRun(repo);
+function assertSameJob({ run_id, config }: Identity, given: Given): void {
+  if (jobOf(config) === (given.job ?? 'improve')) return;
+  throw new BadInput(
+    `${config.state_dir} holds ${run_id}, of the ${jobOf(config)} job; go on with that by cih resume, or choose another --state-dir`,
+  );
+}
+
+/** Runs of other jobs, tickets and problems may wait beside the one that is meant. */
+function isSameWork(config: Given | undefined, given: Given): boolean {
+  const subject = given.job === 'optimize' ? ['target_repo', 'run_name'] : ['ticket_file', 'until'];
+  return ['job', ...subject].every((key) => config?.[key] === given[key]);
+}
+
+export async function chooseStateDir(given: Given): Promise<string> {
+  if (given.state_dir !== undefined) return String(given.state_dir);
+  // A problem's folder is no repo, so its runs are found from where the user stands.
+  const repo = String((given.job === 'optimize' ? null : given.target_repo) ?? currentRepo());
+  const latest = await latestRun(repo, (identity) => isSameWork(identity?.config, given));
   if (!latest) return newStateDir(repo);
 
   const view = await readView(latest);
@@ -101,13 +120,18 @@ async function startNew(
   given: Given,
   options: PlanOptions,
 ) {
-  const earlier = identity ? (given.mode ? {} : identity.config) : await scopedConfig(stateDir);
-  const config = resolveConfig({
+  const earlier = identity
+    ? given.mode || given.job
+      ? {}
+      : identity.config
+    : await scopedConfig(stateDir);
+  const config = resolveJobConfig({
     target_repo: currentRepo(),
     ...earlier,
     ...given,
     state_dir: stateDir,
   });
+  await loadKeys(config);
   await checkPlaces(config, null);
   if (options.worker !== false) await checkAgentsHere(config);
 
@@ -117,16 +141,18 @@ async function startNew(
 
 async function goOn(stateDir: string, identity: Identity, view: RunView, given: Given) {
   const live = view.finished_at === null && (await isOwned(stateDir));
-  const { state_dir: _, report: __, ...settings } = given;
-  const fixed = Object.entries(settings).filter(([key]) => live || !isLimit(key));
+  const fixed = Object.entries(given).filter(
+    ([key]) => !NEVER_IN_CONFLICT.includes(key) && (live || !isLimit(key)),
+  );
   assertNoConflict(view, identity.config, Object.fromEntries(fixed));
 
-  const config = resolveConfig({
+  const config = resolveJobConfig({
     ...withLimits(view.config, live ? {} : given),
     state_dir: stateDir,
   });
   const paused = view.wait?.reason === 'paused';
-  const obstructed = view.wait !== null && !paused && view.wait.reason !== 'usage_limit';
+  const obstructed =
+    view.wait !== null && !paused && !view.wait.hash && view.wait.reason !== 'usage_limit';
   const intent: Intent = {
     reopen: isRaised(view, config),
     orders: [

@@ -24,13 +24,16 @@ function runsOf(targetRepo: string): string {
 }
 
 /** The state folder of the repo's latest run in the state home. */
-export async function latestRun(targetRepo: string): Promise<string | null> {
-  const names = await listIfPresent(runsOf(targetRepo));
-  const latest = names
-    .filter((name) => name.startsWith('run-'))
-    .sort()
-    .at(-1);
-  return latest ? join(runsOf(targetRepo), latest) : null;
+export async function latestRun(
+  targetRepo: string,
+  fits: (identity: Identity | null) => boolean = () => true,
+): Promise<string | null> {
+  const names = (await listIfPresent(runsOf(targetRepo))).filter((name) => name.startsWith('run-'));
+  for (const name of names.sort().reverse()) {
+    const stateDir = join(runsOf(targetRepo), name);
+    if (fits(await readIdentity(stateDir))) return stateDir;
+  }
+  return null;
 }
 
 export function newStateDir(targetRepo: string): string {

@@ -1,6 +1,7 @@
 import type { Role } from '../schemas/answers.js';
 import type { CallOutcome, Cost } from '../schemas/call.js';
 import type { Config } from '../schemas/config.js';
+import type { OptimizeConfig } from '../schemas/optimize/config.js';
 import type { Spend } from '../schemas/run-state.js';
 import { addDollars } from './money.js';
 
@@ -9,10 +10,9 @@ const TEAM_ROLES: Role[] = ['planner', 'plan-reviewer', 'executor', 'execution-r
 /** An agent that stops at its reservation loses the call's work, so it gets room to spare. */
 const HEADROOM = 4;
 
-export type Budget = Pick<
-  Config,
-  'budget_usd' | 'max_unpriced_calls' | 'max_iterations' | 'max_teams_per_iteration'
->;
+export type Budget = Pick<Config, 'budget_usd' | 'max_unpriced_calls'> &
+  Partial<Pick<Config, 'max_iterations' | 'max_teams_per_iteration'>> &
+  Partial<Pick<OptimizeConfig, 'coder_budget_usd' | 'coders'>>;
 
 export const NOTHING_SPENT: Spend = { usd: 0, dearest: {}, unpricedCalls: 0 };
 
@@ -33,8 +33,14 @@ export interface Request {
 
 /** By default, twice the calls that the run makes if no work is ever refused. */
 export function unpricedCallLimit(budget: Budget): number {
-  const perIteration = 1 + TEAM_ROLES.length * budget.max_teams_per_iteration;
-  return budget.max_unpriced_calls ?? Math.max(200, 2 * perIteration * budget.max_iterations);
+  const { coders, max_teams_per_iteration: teams = 0, max_iterations = 0 } = budget;
+  const perIteration = coders?.length ?? 1 + TEAM_ROLES.length * teams;
+  return budget.max_unpriced_calls ?? Math.max(200, 2 * perIteration * max_iterations);
+}
+
+/** Coders are the only role of their job, so their budget is a second bound on all of it. */
+export function ceiling({ budget_usd, coder_budget_usd }: Budget): number {
+  return Math.min(budget_usd, coder_budget_usd ?? budget_usd);
 }
 
 /** The role's dearest call; before its first, any role's; before any, null. */
@@ -50,7 +56,7 @@ function callsLeft(budget: Budget, spend: Spend): number {
 
 export function reserve(budget: Budget, spend: Spend, request: Request): Reservation {
   const { role, capped, outstanding, callers } = request;
-  const free = addDollars(budget.budget_usd, -spend.usd, -addDollars(...outstanding));
+  const free = addDollars(ceiling(budget), -spend.usd, -addDollars(...outstanding));
   const least = dearest(spend, role);
 
   const affordable = least === null ? free > 0 : free >= least;
@@ -58,10 +64,16 @@ export function reserve(budget: Budget, spend: Spend, request: Request): Reserva
     return { kind: outstanding.length > 0 ? 'later' : 'refused' };
   }
 
-  const tenth = budget.budget_usd / 10;
+  const tenth = ceiling(budget) / 10;
   const wanted = capped ? Math.max(HEADROOM * (least ?? 0), tenth) : (least ?? Math.min(tenth, 1));
   const share = free / Math.max(1, callers - outstanding.length);
   return { kind: 'granted', usd: addDollars(Math.max(least ?? 0, Math.min(wanted, share))) };
+}
+
+/** Whether a call could start if no other were running. */
+export function canAfford(budget: Budget, spend: Spend, role: Role): boolean {
+  const alone = { role, capped: false, outstanding: [], callers: 1 };
+  return reserve(budget, spend, alone).kind !== 'refused';
 }
 
 export function charge(cost: Cost, reservedUsd: number): number {
@@ -107,5 +119,6 @@ export function whyStarved(budget: Budget, spend: Spend): string {
     const limit = unpricedCallLimit(budget);
     return `${spend.unpricedCalls} of ${limit} calls without a reported cost are used; cih resume goes on with a higher --max-unpriced-calls.`;
   }
-  return `$${spend.usd.toFixed(2)} of $${budget.budget_usd.toFixed(2)} is spent, and the rest does not cover the next step; cih resume goes on with a higher --budget-usd.`;
+  const flag = ceiling(budget) < budget.budget_usd ? '--coder-budget-usd' : '--budget-usd';
+  return `$${spend.usd.toFixed(2)} of $${ceiling(budget).toFixed(2)} is spent, and the rest does not cover the next step; cih resume goes on with a higher ${flag}.`;
 }

@@ -1,5 +1,5 @@
 import type { Happening, RunEvent } from '../schemas/events.js';
-import type { Assignment, Ending, RunState } from '../schemas/run-state.js';
+import type { Assignment, Ending, EngineState, RunState } from '../schemas/run-state.js';
 import { clip } from './text.js';
 
 // What Temporal's Web UI says about a run. It renders all of this as Markdown.
@@ -25,12 +25,35 @@ function section(title: string, items: string[]): string[] {
   return items.length > 0 ? ['', `**${title}**`, '', ...items] : [];
 }
 
+/** What a job says of itself. */
+export interface Caption {
+  stage: string;
+  facts: [label: string, words: string][];
+  /** Its teams or coders. */
+  heading: string;
+  children: Map<string, TeamLine>;
+}
+
+export function improveCaption(
+  { run, phase, head }: RunState,
+  children: Map<string, TeamLine>,
+): Caption {
+  return {
+    stage: phase.kind === 'finished' ? 'iteration-done' : phase.kind,
+    facts: [
+      ['Repo', run.config.target_repo],
+      ['Branch', `${run.branch} at ${head.slice(0, 10)}`],
+    ],
+    heading: 'Teams of this iteration',
+    children,
+  };
+}
+
 /** Where the run stands, in a word: the `CihStage` of its workflow. */
-export function runStage(state: RunState, ending: Ending | null): string {
+export function runStage(state: EngineState, { stage }: Caption, ending: Ending | null): string {
   if (ending) return ending.reason;
   if (state.wait) return 'waiting';
-  if (!state.prepared) return 'set-up';
-  return state.phase.kind === 'finished' ? 'iteration-done' : state.phase.kind;
+  return state.prepared ? stage : 'set-up';
 }
 
 export interface TeamLine {
@@ -56,29 +79,24 @@ export function standingAfter(event: Happening): string | null {
   }
 }
 
-export function runDetails(
-  state: RunState,
-  teams: Map<string, TeamLine>,
-  ending: Ending | null,
-): string {
+export function runDetails(state: EngineState, caption: Caption, ending: Ending | null): string {
   const { run, iteration, spend, wait, directives } = state;
   const until = wait?.until ? `, until ${wait.until}` : '';
-  const teamLines = [...teams].map(
+  const teamLines = [...caption.children].map(
     ([id, { title, standing }]) =>
       `- **${literal(id)}** (${literal(title, 120)}): ${literal(standing)}`,
   );
   const steering = directives.map(({ number, text }) => fact(String(number), text));
 
   return [
-    `**Iteration ${iteration}: ${literal(runStage(state, ending))}**`,
+    `**Iteration ${iteration}: ${literal(runStage(state, caption, ending))}**`,
     '',
     ...(ending ? [fact('Ended', ending.detail, 1000)] : []),
     ...(wait && !ending ? [fact('Waiting', `${wait.reason}${until}: ${wait.detail}`, 1000)] : []),
     fact('Spent', `$${spend.usd.toFixed(2)} of $${run.config.budget_usd.toFixed(2)}`),
-    fact('Repo', run.config.target_repo),
-    fact('Branch', `${run.branch} at ${state.head.slice(0, 10)}`),
+    ...caption.facts.map(([label, words]) => fact(label, words)),
     fact('State folder', run.config.state_dir),
-    ...section('Teams of this iteration', teamLines),
+    ...section(caption.heading, teamLines),
     ...section('Steering in force', steering),
   ].join('\n');
 }
@@ -127,6 +145,10 @@ export function headline(event: RunEvent): string {
       return `${event.team} started`;
     case 'team_finished':
       return `${event.team} ${event.end}`;
+    case 'candidate_judged':
+      return `candidate ${event.finding.outcome}`;
+    case 'step_entered':
+      return `on to ${event.step}`;
     case 'steered':
       return `order: ${event.order.type}`;
     case 'waiting':

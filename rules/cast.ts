@@ -1,10 +1,19 @@
 import { AgentSettings } from '../schemas/agent-settings.js';
 import { answerSchemas, type Role } from '../schemas/answers.js';
 import { BadInput } from '../schemas/errors.js';
+import type { OptimizeConfig } from '../schemas/optimize/config.js';
 
 type Agent = AgentSettings['agent'];
 
-export const ROLES = Object.keys(answerSchemas) as Role[];
+const ROLES = Object.keys(answerSchemas).filter((role) => role !== 'coder') as Role[];
+const MAIN_ROLES: Role[] = [
+  'high-planner',
+  'planner',
+  'plan-reviewer',
+  'executor',
+  'execution-reviewer',
+];
+const TICKET_ROLES: Role[] = ['researcher', 'executor'];
 const AGENTS = (AgentSettings.properties.agent as { enum?: Agent[] }).enum ?? [];
 
 interface Casting {
@@ -46,10 +55,18 @@ export function settingsFor<S extends AgentSettings>(settings: S, role: Role): S
   return { ...settings, agent, model: model ?? (agent === own ? settings.model : null) };
 }
 
-/** The roles, grouped by the agent and model that play them. */
-export function castOf(settings: AgentSettings): { settings: AgentSettings; roles: Role[] }[] {
-  const groups = new Map<string, { settings: AgentSettings; roles: Role[] }>();
-  for (const role of ROLES) {
+export interface Part {
+  settings: AgentSettings;
+  roles: Role[];
+}
+
+/** A job's roles, grouped by the agent and model that play them. */
+export function castOf(
+  settings: AgentSettings,
+  roles = 'ticket' in settings ? TICKET_ROLES : MAIN_ROLES,
+): Part[] {
+  const groups = new Map<string, Part>();
+  for (const role of roles) {
     const own = settingsFor(settings, role);
     const key = `${own.agent}:${own.model ?? ''}`;
     groups.set(key, { settings: own, roles: [...(groups.get(key)?.roles ?? []), role] });
@@ -58,6 +75,8 @@ export function castOf(settings: AgentSettings): { settings: AgentSettings; role
 }
 
 /** Whether a host plays any role, through `cih agent`. */
-export function hasExternalAgent(settings: AgentSettings): boolean {
-  return castOf(settings).some((group) => group.settings.agent === 'external');
+export function hasExternalAgent(settings: AgentSettings | OptimizeConfig): boolean {
+  return (
+    'agent' in settings && castOf(settings).some((group) => group.settings.agent === 'external')
+  );
 }

@@ -7,6 +7,10 @@ export function teamPath(iteration: number, team: string): string {
   return `${iterationName(iteration)}/teams/${team}`;
 }
 
+export function coderPath(iteration: number, coder: string): string {
+  return `${iterationName(iteration)}/coders/${coder}`;
+}
+
 export function integrationBranch(runId: string): string {
   return `cih/${runId}/integration`;
 }

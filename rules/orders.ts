@@ -1,6 +1,9 @@
-import type { Limits } from '../schemas/config.js';
-import type { Order } from '../schemas/orders.js';
-import type { RunState } from '../schemas/run-state.js';
+import type { Wait } from '../schemas/events.js';
+import type { JobLimits } from '../schemas/job.js';
+import type { Ledger } from '../schemas/ledger.js';
+import type { ImproveOrder, Order } from '../schemas/orders.js';
+import { jobOf } from '../schemas/project.js';
+import type { EngineState } from '../schemas/run-state.js';
 
 const LONGEST_TEXT = 8000;
 const MOST_DIRECTIVES = 30;
@@ -12,28 +15,65 @@ const isText = (value: unknown): boolean =>
   typeof value === 'string' && value.trim() !== '' && value.length <= LONGEST_TEXT;
 
 // Any client can send an order, and ajv is too heavy to load into every workflow.
-const LIMIT_CHECKS: Record<keyof Limits, (value: unknown) => boolean> = {
+const LIMIT_CHECKS: Record<keyof JobLimits, (value: unknown) => boolean> = {
   iterations: isCount(1),
   max_iterations: isCount(1),
   budget_cap: (value) => value === null || isCount(0)(value),
   budget_usd: isAmount,
   max_duration: (value) => value === null || isAmount(value),
   max_unpriced_calls: (value) => value === null || isCount(0)(value),
+  coder_budget_usd: (value) => value === null || isAmount(value),
+  plateau_iterations: isCount(1),
 };
 
-function whyBadLimits(limits: Partial<Limits>, state: RunState): string | null {
+function whyBadLimits(limits: Partial<JobLimits>, { run: { config } }: EngineState): string | null {
   for (const [key, value] of Object.entries(limits ?? {})) {
     if (!Object.hasOwn(LIMIT_CHECKS, key)) return `${key} is not a limit that can be changed`;
-    if (!LIMIT_CHECKS[key as keyof Limits](value)) return `${key} cannot be ${value}`;
-    if (key === 'iterations' && state.run.config.mode !== 'fixed-N') {
+    if (!(key in config)) return `${key} is not a limit of the ${jobOf(config)} job`;
+    if (!LIMIT_CHECKS[key as keyof JobLimits](value)) return `${key} cannot be ${value}`;
+    if (key === 'iterations' && 'mode' in config && config.mode !== 'fixed-N') {
       return 'iterations applies only to a fixed-N run';
     }
   }
   return Object.keys(limits ?? {}).length === 0 ? 'no limit was given' : null;
 }
 
+/** Why a decision is not about what waits for one, or null if it is. */
+export function whyStale(hash: string, wait: Wait | null): string | null {
+  if (!wait?.hash) return 'nothing waits for approval';
+  if (hash === wait.hash) return null;
+  return `that decision is stale: it names ${hash}, and what waits now is ${wait.hash}; see it with cih status`;
+}
+
+/** What the orders of the main job can name. */
+export interface Nameable {
+  teamsAtWork: string[];
+  ledger: Ledger;
+}
+
+function whyNotNameable(order: ImproveOrder, { teamsAtWork, ledger }: Nameable): string | null {
+  switch (order.type) {
+    case 'focus':
+      return Array.isArray(order.areas) && order.areas.length <= 30 && order.areas.every(isText)
+        ? null
+        : 'the focus is a list of at most 30 texts';
+    case 'cancel_team':
+      return teamsAtWork.includes(order.team)
+        ? null
+        : `no team ${order.team} is at work; these are: ${teamsAtWork.join(', ') || 'none'}`;
+    case 'drop':
+      return Object.hasOwn(ledger, order.fp)
+        ? null
+        : `no opportunity ${order.fp} is waiting for a team`;
+  }
+}
+
 /** Why the run cannot follow an order, or null if it can. */
-export function whyRefused(order: Order, state: RunState, teamsAtWork: string[]): string | null {
+export function whyRefused(
+  order: Order,
+  state: EngineState,
+  nameable: Nameable | null,
+): string | null {
   switch (order?.type) {
     case 'pause':
     case 'resume':
@@ -53,18 +93,17 @@ export function whyRefused(order: Order, state: RunState, teamsAtWork: string[])
         : `no directive ${order.directive} is in force`;
     case 'limits':
       return whyBadLimits(order.limits, state);
+    case 'approve':
+      return whyStale(order.hash, state.wait);
+    case 'reject':
+      if (!isText(order.feedback)) return `feedback is text of 1 to ${LONGEST_TEXT} characters`;
+      return whyStale(order.hash, state.wait);
     case 'focus':
-      return Array.isArray(order.areas) && order.areas.length <= 30 && order.areas.every(isText)
-        ? null
-        : 'the focus is a list of at most 30 texts';
     case 'cancel_team':
-      return teamsAtWork.includes(order.team)
-        ? null
-        : `no team ${order.team} is at work; these are: ${teamsAtWork.join(', ') || 'none'}`;
     case 'drop':
-      return Object.hasOwn(state.ledger, order.fp)
-        ? null
-        : `no opportunity ${order.fp} is waiting for a team`;
+      return nameable
+        ? whyNotNameable(order, nameable)
+        : `the ${jobOf(state.run.config)} job has no audit, teams or opportunities`;
     default:
       return 'that is not an order that a run knows';
   }

@@ -1,4 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
+import { Distilled } from './memory/distilled.js';
 import { Texts } from './parts.js';
 import { Proof } from './verdict.js';
 
@@ -52,12 +53,25 @@ export const ExecutionReview = Type.Object({
 });
 export type ExecutionReview = Static<typeof ExecutionReview>;
 
+export const Research = Type.Object({
+  findings: Type.String({ minLength: 1, description: 'Markdown, citing its sources' }),
+  plan: Type.String({ minLength: 1, description: 'Markdown' }),
+});
+export type Research = Static<typeof Research>;
+
+export const Coding = Type.Object({
+  summary: Type.String({ description: 'the idea that was tried, in a sentence or two' }),
+});
+
 export const answerSchemas = {
   'high-planner': Audit,
   planner: Plan,
   'plan-reviewer': PlanReview,
   executor: Execution,
   'execution-reviewer': ExecutionReview,
+  researcher: Research,
+  coder: Coding,
+  distiller: Distilled,
 };
 
 export type Role = keyof typeof answerSchemas;

@@ -1,7 +1,14 @@
+import type { AgentSettings } from './agent-settings.js';
 import type { Answer, Charter, Plan, Role } from './answers.js';
+import type { Config } from './config.js';
 import type { LedgerEntry } from './ledger.js';
+import type { DistillerFacts } from './memory/distilled.js';
+import type { OptimizeConfig } from './optimize/config.js';
+import type { CoderFacts } from './optimize/state.js';
 import type { BlobRef } from './parts.js';
 import type { Run } from './project.js';
+import type { SuiteSettings } from './suite.js';
+import type { DeveloperFacts, ResearcherFacts } from './ticket/state.js';
 import type { Evidence, Flag } from './verdict.js';
 
 /** What the workflow tells each role, beyond the facts that all of them get. */
@@ -9,7 +16,7 @@ export interface RoleFacts {
   'high-planner': { ledger: LedgerEntry[]; max_charters: number };
   planner: { charter: Charter };
   'plan-reviewer': { charter: Charter; plan: Plan };
-  executor: { charter: Charter; plan: Plan };
+  executor: { charter: Charter; plan: Plan } | DeveloperFacts;
   'execution-reviewer': {
     charter: Charter;
     plan: Plan;
@@ -17,6 +24,9 @@ export interface RoleFacts {
     flags: Flag[];
     evidence: Evidence;
   };
+  researcher: ResearcherFacts;
+  coder: CoderFacts;
+  distiller: DistillerFacts;
 }
 
 export interface SharedFacts {
@@ -35,8 +45,14 @@ export interface Workspace {
   start: string;
 }
 
+/** The least that a call on a repo needs of a config, and what its prompt uses if it is there. */
+export type RepoSettings = AgentSettings &
+  SuiteSettings &
+  Pick<Config, 'state_dir'> &
+  Partial<Pick<Config, 'brief' | 'focus_areas' | 'value_threshold' | 'memory_dir'>>;
+
 export interface AgentCall<R extends Role = Role> {
-  run: Run;
+  run: Run<RepoSettings | OptimizeConfig>;
   /** Names this one try, such as `iter-001/team-a/executor-2`. A stored result under it is final. */
   key: string;
   role: R;
@@ -68,8 +84,8 @@ export type CallOutcome<R extends Role = Role> =
   | { kind: 'interrupted' }
   /** The vendor's API is down or out of reach: a network error or a 5xx. */
   | { kind: 'unreachable'; detail: string }
-  /** A crash or a hang. */
-  | { kind: 'failed'; detail: string };
+  /** A crash or a hang. `commit` holds what an agent that writes had done by then. */
+  | { kind: 'failed'; detail: string; overtime?: true; commit?: string };
 
 export type CallResult<R extends Role = Role> = CallOutcome<R> & {
   cost: Cost;
@@ -77,6 +93,8 @@ export type CallResult<R extends Role = Role> = CallOutcome<R> & {
   transcript: BlobRef | null;
   /** What the user should hear of, such as a target that changed under the call. */
   notes?: string[];
+  /** The commits of the candidates that a coder had evaluated on trial. */
+  trials?: string[];
 };
 
 /** What the preflight learns about the agents, before any is paid. */

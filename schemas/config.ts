@@ -1,15 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { AgentSettings } from './agent-settings.js';
-import { OneOf, OrNull } from './parts.js';
+import { Count, OneOf, OptionalCount, OptionalText, OrNull } from './parts.js';
 import { SuiteSettings } from './suite.js';
-
-function Count(minimum: number, fallback: number, description: string) {
-  return Type.Integer({ minimum, default: fallback, description });
-}
-
-function OptionalCount(minimum: number, description: string) {
-  return OrNull(Type.Integer({ minimum }), { default: null, description });
-}
 
 /** The caps and budgets of a run. Unlike the rest of its config, these may change as it goes. */
 export const Limits = Type.Object({
@@ -25,6 +17,11 @@ export const Limits = Type.Object({
 });
 export type Limits = Static<typeof Limits>;
 
+/** The limits that every job has. */
+export const Spending = Type.Pick(Limits, ['budget_usd', 'max_duration', 'max_unpriced_calls']);
+export type Spending = Static<typeof Spending>;
+
+/** The main job's config. */
 export const Config = Type.Object(
   {
     target_repo: Type.String({ minLength: 1, description: 'the repo to improve' }),
@@ -55,6 +52,9 @@ export const Config = Type.Object(
       default: null,
       description: "an earlier run's state folder, whose ledger this run starts with",
     }),
+    memory_dir: Type.Optional(
+      OptionalText("the memory corpus; the target's agent-memory if not given"),
+    ),
     report: Type.Boolean({ default: false, description: 'rewrite report.html as the run goes' }),
     ...AgentSettings.properties,
     ...SuiteSettings.properties,

@@ -1,9 +1,11 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answers.js';
-import { Config } from './config.js';
+import { JobConfig } from './job.js';
 import { LedgerEntry } from './ledger.js';
+import { FLEET_HAPPENINGS } from './optimize/events.js';
 import { Order } from './orders.js';
 import { BlobRef, OneOf, OrNull, Tagged, Texts } from './parts.js';
+import { TICKET_HAPPENINGS } from './ticket/events.js';
 import { Verdict } from './verdict.js';
 
 const Text = Type.String();
@@ -21,9 +23,22 @@ export type StoppedReason = Static<typeof StoppedReason>;
 
 /** Why no agent call starts. Only `usage_limit` ends by itself, at `until`. */
 export const Wait = Type.Object({
-  reason: OneOf(['paused', 'usage_limit', 'auth', 'billing', 'setup', 'suite', 'disk']),
+  reason: OneOf([
+    'paused',
+    'usage_limit',
+    'auth',
+    'billing',
+    'setup',
+    'suite',
+    'disk',
+    'plan_approval',
+    'change_approval',
+  ]),
   detail: Text,
   until: OrNull(Text),
+  hash: Type.Optional(
+    Type.String({ description: 'at a checkpoint, names what is to be approved' }),
+  ),
 });
 export type Wait = Static<typeof Wait>;
 
@@ -49,10 +64,10 @@ export type Landing = Static<typeof Landing>;
 export const Happening = Type.Union([
   Tagged('run_started', {
     run_id: Text,
-    job: OneOf(['improve']),
-    config: Config,
-    base: Sha,
-    branch: Text,
+    job: OneOf(['improve', 'optimize', 'ticket']),
+    config: JobConfig,
+    base: Type.String({ description: 'empty in the optimize job' }),
+    branch: Type.String({ description: 'empty in a job that makes none' }),
     previous_execution: OrNull(Text),
   }),
   Tagged('noted', { text: Text }),
@@ -90,6 +105,9 @@ export const Happening = Type.Union([
   Tagged('sent_back', { reason: Text }),
   Tagged('landed', { landing: Landing }),
   Tagged('team_finished', { end: TeamEnd, reason: Text }),
+
+  ...FLEET_HAPPENINGS,
+  ...TICKET_HAPPENINGS,
 ]);
 export type Happening = Static<typeof Happening>;
 

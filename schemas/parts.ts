@@ -33,6 +33,18 @@ export function Tagged<const Tag extends string, Fields extends TProperties>(
   return Type.Object({ type: Type.Literal(tag), ...fields });
 }
 
+export function Count(minimum: number, fallback: number, description: string) {
+  return Type.Integer({ minimum, default: fallback, description });
+}
+
+export function OptionalCount(minimum: number, description: string) {
+  return OrNull(Type.Integer({ minimum }), { default: null, description });
+}
+
+export function OptionalText(description: string) {
+  return OrNull(Type.String({ minLength: 1 }), { default: null, description });
+}
+
 export const Texts = Type.Array(Type.String());
 
 /** The SHA-256 that names a file in the state folder's `blobs/`. */

@@ -1,4 +1,7 @@
 import type { Config } from './config.js';
+import type { Job, JobConfig } from './job.js';
+import type { OptimizeConfig } from './optimize/config.js';
+import type { Lab } from './optimize/problem.js';
 import type { SuiteSettings } from './suite.js';
 
 /** The user's repo, as it was when the work began. */
@@ -20,18 +23,43 @@ export interface Project {
 }
 
 /** A run that has been set up. */
-export interface Run {
+export interface Run<Settings = Config> {
   id: string;
-  config: Config;
+  config: Settings;
   target: Target;
   /** The commit that the run started from. */
   base: string;
-  /** The integration branch in the target. */
+  /** The integration branch in the target; empty in a job that makes none. */
   branch: string;
-  /** The command that runs the suite, as agents are told it. */
+  /** The command that runs the suite, as agents are told it; empty if there is none. */
   testCommand: string;
 }
 
-export function projectOf({ config, target }: Run): Project {
-  return { stateDir: config.state_dir, target, settings: config };
+export function jobOf(config: JobConfig): Job {
+  return 'job' in config ? config.job : 'improve';
+}
+
+const NO_SUITE: Omit<SuiteSettings, 'sandbox' | 'test_timeout'> = {
+  tdd_adapter: null,
+  test_command: null,
+  setup_command: null,
+  check_command: null,
+  bench_command: null,
+  copy_files: [],
+  forbidden_paths: [],
+  max_parallel_suites: null,
+};
+
+type Placed = (SuiteSettings & { state_dir: string }) | OptimizeConfig;
+
+export function projectOf({ config, target }: Pick<Run<Placed>, 'config' | 'target'>): Project {
+  const stateDir = config.state_dir;
+  if (!('problem' in config)) return { stateDir, target, settings: config };
+
+  const { sandbox, iteration_timeout_seconds: test_timeout } = config;
+  return { stateDir, target, settings: { ...NO_SUITE, sandbox, test_timeout }, heldOut: true };
+}
+
+export function labOf(run: Run<OptimizeConfig>): Lab {
+  return { project: projectOf(run), problem: run.config.problem };
 }

@@ -1,5 +1,7 @@
 import type { Charter, ExecutionReview, Plan, Role } from './answers.js';
+import type { Config } from './config.js';
 import type { StoppedReason, Wait } from './events.js';
+import type { JobConfig } from './job.js';
 import type { Ledger } from './ledger.js';
 import type { Directive } from './orders.js';
 import type { Run } from './project.js';
@@ -69,20 +71,14 @@ export type Phase =
   | { kind: 'teams'; unfinished: Assignment[]; dry: boolean }
   | { kind: 'finished' };
 
-/** All that one iteration hands the next. Nothing in it grows with the length of the run. */
-export interface RunState {
-  run: Run;
+/** All that one iteration hands the next, in any job. Nothing in it grows with the length of the run. */
+export interface EngineState<Settings extends JobConfig = JobConfig> {
+  run: Run<Settings>;
   prepared: boolean;
   cappedRoles: Role[];
+  /** The commit that holds the run's work so far. */
   head: string;
   iteration: number;
-  phase: Phase;
-  /** The entries that can still earn a team; the rest are on the state folder's shelf. */
-  ledger: Ledger;
-  dryStreak: number;
-  failedAudits: { inARow: number; lastReason: string };
-  auditCalls: number;
-  teamsStarted: number;
   spend: Spend;
   /** The money or the calls ran out, and no limit has changed since. */
   starved: boolean;
@@ -98,9 +94,20 @@ export interface RunState {
   eventCount: number;
 }
 
+/** The main job's state. */
+export interface RunState extends EngineState<Config> {
+  phase: Phase;
+  /** The entries that can still earn a team; the rest are on the state folder's shelf. */
+  ledger: Ledger;
+  dryStreak: number;
+  failedAudits: { inARow: number; lastReason: string };
+  auditCalls: number;
+  teamsStarted: number;
+}
+
 /** What a finished run leaves in its state folder, so that a raised limit can carry it on. */
 export interface Carry {
-  state: RunState;
+  state: EngineState;
   execution: string;
   finishedAt: string;
 }

@@ -1,9 +1,11 @@
 import { type Static, type TSchema, Type } from '@sinclair/typebox';
-import { Audit, Charter, Plan } from './answers.js';
-import { Config } from './config.js';
+import { Audit, Charter, Plan, Research } from './answers.js';
 import { Deferral, StoppedReason } from './events.js';
+import { JobConfig } from './job.js';
 import { Ledger } from './ledger.js';
+import { Champion, Entry, Finding } from './optimize/events.js';
 import { OneOf, OrNull, Texts } from './parts.js';
+import { Proposal } from './ticket/events.js';
 import { Evidence, Flag, Proof } from './verdict.js';
 
 const Text = Type.String();
@@ -55,7 +57,7 @@ const Attempt = Type.Object({
 export const stateFileSchemas = {
   run: File(
     Type.Object({
-      config: Config,
+      config: JobConfig,
       summary: Type.Object({
         iterations_run: Type.Integer(),
         stopped_reason: OrNull(StoppedReason),
@@ -88,6 +90,16 @@ export const stateFileSchemas = {
   ),
   exec_review: File(Type.Object({ passed: Yes, reason: Text })),
   attempts: File(Type.Object({ attempts: Type.Array(Attempt) })),
+  champion: File(Type.Object({ baseline: Champion, champion: Champion })),
+  candidates: File(
+    Type.Object({
+      candidates: Type.Array(
+        Type.Object({ coder: Text, ...Entry.properties, ...Finding.properties }),
+      ),
+    }),
+  ),
+  research: File(Research),
+  proposal: File(Proposal),
 };
 
 export type StateFileName = keyof typeof stateFileSchemas;

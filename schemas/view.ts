@@ -2,7 +2,9 @@ import type { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answer
 import type { Config } from './config.js';
 import type { Deferral, EventOf, Landing, Stage, StoppedReason, TeamEnd, Wait } from './events.js';
 import type { Ledger, LedgerEntry } from './ledger.js';
+import type { OptimizeView } from './optimize/view.js';
 import type { Directive } from './orders.js';
+import type { TicketView } from './ticket/view.js';
 import type { Verdict } from './verdict.js';
 
 // What the fold makes of a run's events. The state files, `status` and the report all read this.
@@ -71,20 +73,14 @@ export interface IterationView {
   calls_running: EventOf<'call_started'>[];
 }
 
-export interface RunView {
+/** What the runs of all jobs have. */
+export interface EngineView<Settings> {
   run_id: string;
-  job: 'improve';
   status: 'in_progress' | 'done' | 'failed';
   stopped_reason: StoppedReason | null;
   /** Why it stopped, as a sentence; empty while it runs. */
   stopped_detail: string;
-  config: Config;
-  base: string;
-  /** The last commit that landed, or the base. */
-  head: string;
-  branch: string;
-  /** Why the branch in the target was left behind; the private clone then has the head. */
-  private_reason: string | null;
+  config: Settings;
   started_at: string;
   updated_at: string;
   finished_at: string | null;
@@ -93,8 +89,22 @@ export interface RunView {
   steering: EventOf<'steered'>[];
   directives: Directive[];
   spend: SpendView;
+  calls_running: EventOf<'call_started'>[];
+  iterations_run: number;
+}
+
+export interface ImproveView extends EngineView<Config> {
+  job: 'improve';
+  base: string;
+  /** The last commit that landed, or the base. */
+  head: string;
+  branch: string;
+  /** Why the branch in the target was left behind; the private clone then has the head. */
+  private_reason: string | null;
   ledger: Ledger;
   ledger_updated_at: string;
   /** With the number of open or cooling opportunities that each iteration left. */
   iterations: (IterationView & { open_opportunities: number })[];
 }
+
+export type RunView = ImproveView | OptimizeView | TicketView;

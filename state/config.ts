@@ -1,14 +1,17 @@
 import { statSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
+import type { Static, TObject } from '@sinclair/typebox';
 import { castings } from '../rules/cast.js';
 import { ownPrices } from '../rules/prices.js';
 import { Config, Limits } from '../schemas/config.js';
 import { BadInput } from '../schemas/errors.js';
+import { configSchemas, type JobConfig, JobLimits } from '../schemas/job.js';
 import { loosen } from '../schemas/loose.js';
+import { jobOf } from '../schemas/project.js';
 import { check } from '../schemas/validate.js';
 import { realPath } from './paths.js';
 
-const PATH_KEYS = ['target_repo', 'state_dir', 'recording', 'continue_from'];
+const PATH_KEYS = ['target_repo', 'state_dir', 'recording', 'continue_from', 'memory_dir'];
 const LONGEST_CONFIG = 200_000;
 
 function contains(outer: string, inner: string): boolean {
@@ -45,9 +48,14 @@ function assertCanBeFolder(stateDir: string): void {
   }
 }
 
+function schemaFor(given: object): TObject {
+  const job = 'job' in given ? given.job : null;
+  return job === 'optimize' || job === 'ticket' ? configSchemas[job] : Config;
+}
+
 /** Settings as a user gave them, in the form in which a config stores them. */
 export function normalized(given: object): Record<string, unknown> {
-  const settings = loosen(Config, given);
+  const settings = loosen(schemaFor(given), given);
   for (const key of PATH_KEYS) {
     const path = settings[key];
     if (typeof path === 'string' && path !== '') settings[key] = realPath(path);
@@ -59,20 +67,20 @@ export function normalized(given: object): Record<string, unknown> {
   return settings;
 }
 
-/** What one setting makes obvious about another. */
-function implied({ iterations, recording }: Record<string, unknown>): object {
+function impliedMode({ iterations }: Record<string, unknown>): object {
   const asked = Number.isInteger(iterations) ? (iterations as number) : 0;
   return {
     ...(iterations != null && { mode: 'fixed-N' }),
     ...(asked > Limits.properties.max_iterations.default && { max_iterations: asked }),
-    ...(recording != null && { agent: 'recorded' }),
   };
 }
 
-/** Validates a config and fills in its defaults. It starts nothing and writes nothing. */
-export function resolveConfig(given: object): Config {
-  const settings = normalized(given ?? {});
-  const checked = check(Config, { ...implied(settings), ...settings });
+function impliedAgent({ recording }: Record<string, unknown>): object {
+  return recording == null ? {} : { agent: 'recorded' };
+}
+
+function validated<Schema extends TObject>(schema: Schema, settings: object): Static<Schema> {
+  const checked = check(schema, settings);
   if (!checked.valid) {
     const hint = checked.problems.includes('mode is missing')
       ? '; give --mode until-converged, or --mode fixed-N with --iterations'
@@ -80,27 +88,52 @@ export function resolveConfig(given: object): Config {
     throw new BadInput(`bad config: ${checked.problems.join('; ')}${hint}`);
   }
 
-  const config = checked.value;
+  // In the schema's order, so that run.json reads the same however the config was given.
+  const keys = Object.keys(schema.properties).filter((key) => key in checked.value);
+  return Object.fromEntries(keys.map((key) => [key, checked.value[key]]));
+}
+
+function assertWorkable<Settings extends JobConfig>(config: Settings): Settings {
+  if (JSON.stringify(config).length > LONGEST_CONFIG) {
+    const text = { improve: 'brief', optimize: "problem's description", ticket: 'ticket' }[
+      jobOf(config)
+    ];
+    throw new BadInput(`the config is over ${LONGEST_CONFIG} characters; shorten the ${text}`);
+  }
+  if ('role_agents' in config) castings(config);
+  ownPrices(config.model_prices);
+  assertApart(config.target_repo, config.state_dir);
+  assertCanBeFolder(config.state_dir);
+  return config;
+}
+
+/** Validates the main job's config and fills in its defaults. It starts nothing and writes nothing. */
+export function resolveConfig(given: object): Config {
+  const settings = normalized(given ?? {});
+  const config = validated(Config, {
+    ...impliedMode(settings),
+    ...impliedAgent(settings),
+    ...settings,
+  });
+
   if (config.mode === 'fixed-N' && config.iterations === null) {
     throw new BadInput('mode fixed-N needs a number of iterations; give one with --iterations');
   }
   if (config.mode === 'until-converged' && config.iterations !== null) {
     throw new BadInput('mode until-converged takes no iterations; cap it with --max-iterations');
   }
-  if (JSON.stringify(config).length > LONGEST_CONFIG) {
-    throw new BadInput(`the config is over ${LONGEST_CONFIG} characters; shorten the brief`);
-  }
-  castings(config);
-  ownPrices(config.model_prices);
-  assertApart(config.target_repo, config.state_dir);
-  assertCanBeFolder(config.state_dir);
-
-  // In the schema's order, so that run.json reads the same however the config was given.
-  const keys = Object.keys(Config.properties) as (keyof Config)[];
-  return Object.fromEntries(keys.map((key) => [key, config[key]])) as Config;
+  return assertWorkable(config);
 }
 
-export function limitsOf(config: Config): Limits {
-  const keys = Object.keys(Limits.properties) as (keyof Limits)[];
-  return Object.fromEntries(keys.map((key) => [key, config[key]])) as Limits;
+/** Likewise for the job that the settings name. */
+export function resolveJobConfig(given: object): JobConfig {
+  const schema = schemaFor(given ?? {});
+  if (schema === Config) return resolveConfig(given);
+
+  const settings = normalized(given);
+  return assertWorkable(validated(schema, { ...impliedAgent(settings), ...settings }) as JobConfig);
+}
+
+export function limitsOf(config: JobConfig): Partial<JobLimits> {
+  return Object.fromEntries(Object.entries(config).filter(([key]) => key in JobLimits.properties));
 }

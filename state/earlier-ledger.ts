@@ -34,7 +34,7 @@ export async function readEarlierLedger(stateDir: string): Promise<LedgerEntry[]
   }
 
   const view = await readView(stateDir);
-  if (view) return Object.values(view.ledger);
+  if (view) return Object.values(view.job === 'improve' ? view.ledger : {});
   if (existsSync(run)) return [];
   throw new BadInput(
     `${stateDir} has no ledger.json; --continue-from takes an earlier state folder`,

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { basename, join } from 'node:path';
-import type { Config } from '../schemas/config.js';
+import type { JobConfig } from '../schemas/job.js';
 import type { Carry } from '../schemas/run-state.js';
 import { readStored, store } from './files.js';
 import { withLock } from './lock.js';
@@ -21,7 +21,7 @@ export interface Identity {
   /** Null for the embedded server. */
   cluster: ClusterPlace | null;
   /** The config that the run was started with. */
-  config: Config;
+  config: JobConfig;
 }
 
 /** Sorts by time. */
@@ -50,7 +50,7 @@ export function readIdentity(stateDir: string): Promise<Identity | null> {
 
 /** The state folder's identity. If it has none, it becomes that of a new run. */
 export function claimIdentity(
-  config: Config,
+  config: JobConfig,
   cluster: ClusterPlace | null,
   workflowId?: string,
 ): Promise<Identity> {

@@ -1,13 +1,69 @@
+import { scoreText } from '../rules/optimize/scores.js';
 import { count } from '../rules/text.js';
 import type { EventOf, RunEvent } from '../schemas/events.js';
+import type { Finding } from '../schemas/optimize/events.js';
+import type { TicketStep } from '../schemas/ticket/events.js';
 import { describeWait } from './status.js';
 import { dollars, oneLine } from './text.js';
+
+export const OUTCOMES: Record<Finding['outcome'], string> = {
+  promoted: 'is the new champion',
+  'not-better': 'is no better',
+  failed: 'failed',
+  repeat: 'is a repeat',
+  unraced: 'was not raced',
+};
+
+export const STEPS: Record<TicketStep, string> = {
+  consult: 'asking the servers and the memory',
+  research: 'researching',
+  develop: 'writing the code',
+  compile: 'running the compile check',
+  gate: 'running the gate',
+  apply: 'writing the change to the checkout',
+};
 
 function troubleIn({ role, outcome, detail }: EventOf<'call_finished'>): string | null {
   if (outcome === 'invalid') return `the ${role}'s answer is not valid: ${detail}`;
   if (outcome === 'capped') return `the ${role} was cut off at its reservation`;
+  // The end of a coder's turn tells of this.
+  if (outcome === 'failed' && role === 'coder') return null;
   if (outcome === 'failed' || outcome === 'unreachable') return `the ${role} failed: ${detail}`;
   return null;
+}
+
+function fleetSentence(event: RunEvent): string | null {
+  switch (event.type) {
+    case 'baseline_scored':
+      return `Baseline: ${scoreText(event.baseline.score)}`;
+    case 'candidate_judged': {
+      const { outcome, reason } = event.finding;
+      return `${event.entry.id.slice(0, 10)} ${OUTCOMES[outcome]}. ${reason}`;
+    }
+    case 'coder_finished':
+      return event.trouble;
+    case 'watchdog_acted':
+      return `${event.action} by the watchdog, as ${event.reason}`;
+    case 'strategy_changed':
+      return `on a plateau, moved to a new strategy: ${event.strategy}`;
+    default:
+      return null;
+  }
+}
+
+function ticketSentence(event: RunEvent): string | null {
+  switch (event.type) {
+    case 'step_entered':
+      return STEPS[event.step];
+    case 'change_refused':
+      return `back to the executor. ${event.reason}`;
+    case 'apply_refused':
+      return event.reason;
+    case 'applied':
+      return `${count(event.files, 'file')} written`;
+    default:
+      return null;
+  }
 }
 
 function sentence(event: RunEvent): string | null {
@@ -15,13 +71,15 @@ function sentence(event: RunEvent): string | null {
     case 'run_started': {
       const verb = event.previous_execution ? 'continues' : 'starts';
       const { target_repo, budget_usd } = event.config;
-      return `${event.run_id} ${verb} on ${target_repo} at ${event.base.slice(0, 10)}, with a budget of ${dollars(budget_usd)}`;
+      const at = event.base && ` at ${event.base.slice(0, 10)}`;
+      return `${event.run_id} ${verb} on ${target_repo}${at}, with a budget of ${dollars(budget_usd)}`;
     }
     case 'noted':
       return event.text;
     case 'steered': {
-      const text = event.order.type === 'steer' ? ` "${event.order.text}"` : '';
-      return `${event.source}: ${event.outcome}${text}`;
+      const { order } = event;
+      const words = 'text' in order ? order.text : 'feedback' in order ? order.feedback : null;
+      return `${event.source}: ${event.outcome}${words === null ? '' : ` "${words}"`}`;
     }
     case 'waiting':
       return event.wait ? describeWait(event.wait) : 'Back at work.';
@@ -62,7 +120,7 @@ function sentence(event: RunEvent): string | null {
     case 'team_finished':
       return event.end === 'merged' ? null : `${event.end}: ${event.reason}`;
     default:
-      return null;
+      return fleetSentence(event) ?? ticketSentence(event);
   }
 }
 

@@ -50,7 +50,7 @@ export function costOfWithdrawn(folder: string): Cost | null {
 /** The keys of the calls that the workflow waits for. An offer under any other key is void. */
 export function awaitedKeys(view: RunView | null): string[] {
   if (view?.status !== 'in_progress') return [];
-  return view.iterations.flatMap(({ calls_running }) => calls_running.map(({ key }) => key));
+  return view.calls_running.map(({ key }) => key);
 }
 
 /** A call's key as one word, which a host can also use as a file's name. */

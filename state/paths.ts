@@ -25,6 +25,7 @@ export function statePaths(stateDir: string) {
     identity: at('temporal', 'identity'),
     key: at('temporal', 'key'),
     carry: at('temporal', 'carry'),
+    shown: at('temporal', 'shown'),
     owner: at('locks', 'owner'),
     server: at('locks', 'server'),
     log: at('cih.log'),

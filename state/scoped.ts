@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Config } from '../schemas/config.js';
+import type { JobConfig } from '../schemas/job.js';
+import { jobOf } from '../schemas/project.js';
 import { jsonFile } from './canonical/envelope.js';
 import { writeAtomically } from './files.js';
 import { statePaths } from './paths.js';
@@ -30,10 +32,10 @@ export async function writeScoped(config: Config, runId: string): Promise<void> 
   await writeAtomically(statePaths(config.state_dir).run, content);
 }
 
-export function scopedStatus(config: Config, runId: string | null): Status {
+export function scopedStatus(config: JobConfig, runId: string | null): Status {
   return {
     run_id: runId ?? '',
-    job: 'improve',
+    job: jobOf(config),
     status: 'scoped',
     stopped_reason: null,
     stopped_detail: '',

@@ -1,6 +1,7 @@
 import { count } from '../rules/text.js';
 import type { StoppedReason, Wait } from '../schemas/events.js';
-import type { RunView, TeamView } from '../schemas/view.js';
+import type { CandidateView, OptimizeView } from '../schemas/optimize/view.js';
+import type { ImproveView, RunView, TeamView } from '../schemas/view.js';
 import { dollars } from './text.js';
 
 /** What `cih status --json` prints. */
@@ -22,12 +23,54 @@ export interface Status {
   waiting_until: string | null;
   waiting_detail: string | null;
   state_dir: string;
+  /** In the optimize job. The scores are null until the baseline has one. */
+  baseline_score?: number | null;
+  champion_score?: number | null;
+  promotions?: number;
+  candidates?: number;
+  /** In the ticket job. `checkpoint` is the hash that an approval names. */
+  checkpoint?: string | null;
+  findings?: string | null;
+  plan?: string | null;
+  files?: string[];
+  applied?: boolean;
 }
 
-export function landedTeams(view: RunView): TeamView[] {
+export function landedTeams(view: ImproveView): TeamView[] {
   const teams = view.iterations.flatMap((iteration) => iteration.teams);
   const time = (team: TeamView): number => Date.parse(team.landing?.at ?? '');
   return teams.filter((team) => team.landing).sort((a, b) => time(a) - time(b));
+}
+
+export function teamsAtWork(view: RunView | null): TeamView[] {
+  if (view?.job !== 'improve') return [];
+  return view.iterations.at(-1)?.teams.filter(({ end }) => end === null) ?? [];
+}
+
+export function promotions({ candidates }: OptimizeView): CandidateView[] {
+  return candidates.filter(({ outcome }) => outcome === 'promoted');
+}
+
+function jobStatus(view: RunView): Partial<Status> {
+  switch (view.job) {
+    case 'improve':
+      return { merged: landedTeams(view).length, branch: view.branch, head: view.head };
+    case 'optimize':
+      return {
+        baseline_score: view.baseline?.score ?? null,
+        champion_score: view.champion?.score ?? null,
+        promotions: promotions(view).length,
+        candidates: view.candidates.filter(({ outcome }) => outcome !== 'repeat').length,
+      };
+    case 'ticket':
+      return {
+        checkpoint: view.wait?.hash ?? null,
+        findings: view.research?.findings ?? null,
+        plan: view.research?.plan ?? null,
+        files: view.proposal?.files ?? [],
+        applied: view.applied !== null,
+      };
+  }
 }
 
 export function statusOf(stateDir: string, view: RunView): Status {
@@ -37,10 +80,10 @@ export function statusOf(stateDir: string, view: RunView): Status {
     status: view.status,
     stopped_reason: view.stopped_reason,
     stopped_detail: view.stopped_detail,
-    iterations_run: view.iterations.length,
-    merged: landedTeams(view).length,
-    branch: view.branch,
-    head: view.head,
+    iterations_run: view.iterations_run,
+    merged: 0,
+    branch: null,
+    head: null,
     spend_usd: view.spend.usd,
     budget_usd: view.config.budget_usd,
     spend_is_estimate: view.spend.estimated,
@@ -49,10 +92,14 @@ export function statusOf(stateDir: string, view: RunView): Status {
     waiting_until: view.wait?.until ?? null,
     waiting_detail: view.wait?.detail ?? null,
     state_dir: stateDir,
+    ...jobStatus(view),
   };
 }
 
-const OBSTACLES: Record<Exclude<Wait['reason'], 'paused' | 'usage_limit'>, string> = {
+const OBSTACLES: Record<
+  Exclude<Wait['reason'], 'paused' | 'usage_limit' | `${string}_approval`>,
+  string
+> = {
   auth: 'the agent is not logged in',
   billing: "the agent's account has a billing problem",
   setup: 'an agent or its workspace cannot start',
@@ -62,6 +109,10 @@ const OBSTACLES: Record<Exclude<Wait['reason'], 'paused' | 'usage_limit'>, strin
 
 export function describeWait({ reason, detail, until }: Wait): string {
   if (reason === 'paused') return 'Paused; go on with cih resume.';
+  if (reason === 'plan_approval' || reason === 'change_approval') {
+    const what = reason === 'plan_approval' ? 'Checkpoint 1: the plan' : 'Checkpoint 2: the change';
+    return `${what} waits for cih approve or cih reject.`;
+  }
   if (reason === 'usage_limit')
     return `Waiting for a usage limit to reset, until ${until}: ${detail}`;
   return `Paused, as ${OBSTACLES[reason]}; mend that and run cih resume. ${detail}`;
@@ -70,7 +121,8 @@ export function describeWait({ reason, detail, until }: Wait): string {
 export function describeState(view: RunView): string {
   if (view.stopped_reason) return `Ended (${view.stopped_reason}). ${view.stopped_detail}`;
   if (view.wait) return describeWait(view.wait);
-  const iteration = view.iterations.length;
+  if (view.job === 'ticket' && view.step) return `At work: ${view.step.name}.`;
+  const iteration = view.iterations_run;
   return iteration === 0 ? 'Setting up.' : `In iteration ${iteration}.`;
 }
 

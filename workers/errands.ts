@@ -2,14 +2,14 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkAgents } from '../activities/agents/check.js';
-import type { Config } from '../schemas/config.js';
+import type { JobConfig } from '../schemas/job.js';
 
 // The work of activities that a client has done in its own process, outside any workflow.
 
 export { exportHistory } from '../activities/export/export.js';
 export { checkPlaces } from '../activities/run/open.js';
 
-export async function checkAgentsHere(config: Config): Promise<void> {
+export async function checkAgentsHere(config: JobConfig): Promise<void> {
   const scratch = await mkdtemp(join(tmpdir(), 'cih-'));
   try {
     const scope = { signal: new AbortController().signal, registry: scratch };

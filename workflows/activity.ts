@@ -6,7 +6,7 @@ import {
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
 import { clip } from '../rules/text.js';
-import type { Config } from '../schemas/config.js';
+import type { SuiteSettings } from '../schemas/suite.js';
 
 /**
  * Temporal retries without limit, since a dead worker or a sleeping machine must use up no attempt.
@@ -27,7 +27,7 @@ export function activity<Name extends keyof Activities>(
 }
 
 /** An outer bound on a step that runs the suite several times, each under its own time-out. */
-export function suiteSeconds(config: Config): number {
+export function suiteSeconds(config: SuiteSettings): number {
   return 20 * config.test_timeout + 1800;
 }
 

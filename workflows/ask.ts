@@ -3,7 +3,6 @@ import { charge } from '../rules/budget.js';
 import { clip } from '../rules/text.js';
 import type { Answer, Role } from '../schemas/answers.js';
 import type { AgentCall, CallResult, RoleFacts, Workspace } from '../schemas/call.js';
-import type { Run } from '../schemas/project.js';
 import { activity, failureType, rootMessage } from './activity.js';
 import type { Desk, Permit } from './desk.js';
 import { type Place, type Recorder, WHOLE_RUN } from './recorder.js';
@@ -13,15 +12,17 @@ const SECOND_CHANCES = 2;
 /** Seconds before each new try. A vendor's outage gets far more patience than a crash. */
 const BACKOFF = { failed: [1, 4, 16], unreachable: [2, 8, 30, 60, 120, 300, 600] };
 
-/** Who asks: the audit or a team. */
+/** Who asks: the audit, a team, a coder or a ticket. */
 export interface Caller {
-  run: Run;
+  run: AgentCall['run'];
   name: string;
   place: Place & { iteration: number };
   desk: Desk;
   recorder: Recorder;
   /** Counts the caller's tries, so that each has a key of its own. */
   nextCall(): number;
+  /** Hears of every try, answered or not. */
+  onResult?(result: CallResult): void;
 }
 
 export interface Question<R extends Role> {
@@ -30,10 +31,21 @@ export interface Question<R extends Role> {
   attempt: number;
   feedback: string[];
   facts: RoleFacts[R];
+  /** No second chance after a crash, a hang or a bad answer. */
+  oneGo?: boolean;
+  free?: boolean;
 }
 
 export class OutOfBudget extends Error {}
-export class NoAnswer extends Error {}
+
+export class NoAnswer extends Error {
+  constructor(
+    message: string,
+    readonly last: CallResult,
+  ) {
+    super(message);
+  }
+}
 
 /** Gets a valid answer from an agent, through limits, restarts and passing trouble. */
 export async function ask<R extends Role>(
@@ -50,8 +62,8 @@ export async function ask<R extends Role>(
         return result;
       case 'invalid': {
         const problem = `Your last answer was not valid: ${result.detail}`;
-        if (++setbacks.invalid > SECOND_CHANCES) {
-          throw new NoAnswer(`the ${question.role} gave no valid answer: ${result.detail}`);
+        if (question.oneGo || ++setbacks.invalid > SECOND_CHANCES) {
+          throw new NoAnswer(`the ${question.role} gave no valid answer: ${result.detail}`, result);
         }
         const workspace = { ...question.workspace, start: result.commit };
         current = { ...question, workspace, feedback: [...question.feedback, problem] };
@@ -59,8 +71,10 @@ export async function ask<R extends Role>(
       }
       case 'failed':
       case 'unreachable': {
+        if (question.oneGo && result.kind === 'failed') throw new NoAnswer(result.detail, result);
         const seconds = BACKOFF[result.kind][setbacks[result.kind]++];
-        if (!seconds) throw new NoAnswer(`the ${question.role} keeps failing: ${result.detail}`);
+        if (!seconds)
+          throw new NoAnswer(`the ${question.role} keeps failing: ${result.detail}`, result);
         await sleep(seconds * 1000, { summary: `before the ${question.role} is tried again` });
         break;
       }
@@ -79,13 +93,13 @@ export async function ask<R extends Role>(
 
 async function tryOnce<R extends Role>(
   caller: Caller,
-  { role, workspace, attempt, feedback, facts }: Question<R>,
+  { role, workspace, attempt, feedback, facts, free }: Question<R>,
 ): Promise<CallResult<R>> {
   const { run, place, desk, recorder } = caller;
   const key = `${caller.name}/${caller.nextCall()}-${role}`;
 
   if (CancellationScope.current().consideredCancelled) throw new CancelledFailure('cancelled');
-  const permit = await desk.admit({ caller: caller.name, key, role });
+  const permit = await desk.admit({ caller: caller.name, key, role, free });
   if (!permit) throw new OutOfBudget();
   const { reservedUsd, steering, terms } = permit;
 
@@ -116,14 +130,19 @@ async function tryOnce<R extends Role>(
     ...{ key, role, outcome, detail, cost: cost.kind, usd, prompt, transcript },
   });
   for (const text of result.notes ?? []) recorder.add(WHOLE_RUN, { type: 'noted', text });
+  caller.onResult?.(result);
   return result;
 }
 
 /** Always comes back with a cost, even when the activity was cancelled or broke. */
 async function call(request: AgentCall, terms: Permit['terms']): Promise<CallResult> {
-  const { agent_timeout, test_timeout } = request.run.config;
+  const { config } = request.run;
   try {
-    const seconds = agent_timeout + test_timeout + 600;
+    const seconds =
+      600 +
+      ('problem' in config
+        ? 2 * config.iteration_timeout_seconds
+        : config.agent_timeout + config.test_timeout);
     const summary = `${request.role}, attempt ${request.facts.attempt}`;
     return await activity('callAgent', summary, seconds)({ ...request, terms });
   } catch (error) {

@@ -1,15 +1,9 @@
 import { defineSearchAttributeKey, type SearchAttributePair } from '@temporalio/common';
 import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
-import {
-  runDetails,
-  runStage,
-  standingAfter,
-  type TeamLine,
-  teamDetails,
-} from '../rules/captions.js';
+import { type Caption, runDetails, runStage, teamDetails } from '../rules/captions.js';
 import { clip } from '../rules/text.js';
 import type { RunEvent } from '../schemas/events.js';
-import type { Assignment, Ending, RunState } from '../schemas/run-state.js';
+import type { Assignment, Ending, EngineState } from '../schemas/run-state.js';
 
 // Keeps Temporal's Web UI up to date. Details cost nothing, as they are only read by a query; a
 // search attribute costs one event of history when it changes, and no round trip.
@@ -48,21 +42,18 @@ function fileUnder(iteration: number, stage: string): void {
 }
 
 export class RunBoard {
-  private readonly teams = new Map<string, TeamLine>();
   private ending: Ending | null = null;
 
-  constructor(private readonly state: RunState) {}
+  constructor(
+    private readonly state: EngineState,
+    private readonly caption: () => Caption,
+  ) {}
 
   get stage(): string {
-    return runStage(this.state, this.ending);
+    return runStage(this.state, this.caption(), this.ending);
   }
 
   show(event: RunEvent): void {
-    const standing = standingAfter(event);
-    if (event.team && standing) {
-      const title = event.type === 'team_started' ? event.title : this.teams.get(event.team)?.title;
-      this.teams.set(event.team, { title: title ?? '', standing });
-    }
     if (event.type === 'run_finished') {
       this.ending = { reason: event.stopped_reason, detail: event.detail };
     }
@@ -71,7 +62,7 @@ export class RunBoard {
   }
 
   refresh(): void {
-    setCurrentDetails(runDetails(this.state, this.teams, this.ending));
+    setCurrentDetails(runDetails(this.state, this.caption(), this.ending));
   }
 }
 

@@ -1,15 +1,18 @@
 import { CancellationScope, condition, sleep } from '@temporalio/workflow';
 import { type Reservation, reserve, type Settlement, settle } from '../rules/budget.js';
-import { deadline } from '../rules/ending.js';
+import { deadline } from '../rules/engine.js';
 import type { Role } from '../schemas/answers.js';
 import type { Wait } from '../schemas/events.js';
-import type { RunState } from '../schemas/run-state.js';
+import type { Decision } from '../schemas/orders.js';
+import type { EngineState } from '../schemas/run-state.js';
 import { type Recorder, WHOLE_RUN } from './recorder.js';
 
 export interface Applicant {
   caller: string;
   key: string;
   role: Role;
+  /** The agent can cost nothing, so the budget has no say. */
+  free?: boolean;
 }
 
 export interface Permit {
@@ -43,13 +46,16 @@ const PROBE_AFTER = 3;
 
 export class RunDesk implements Desk {
   private readonly callers = new Set<string>();
-  private readonly running = new Map<string, { caller: string; usd: number }>();
+  private readonly running = new Map<string, { caller: string; usd: number; free: boolean }>();
   private obstacle: Obstacle | null = null;
   private limit: { detail: string; until: number } | null = null;
   private limitsInARow = 0;
+  private checkpoint: Wait | null = null;
+  private checkpointSince = 0;
+  private decision: Decision | null = null;
 
   constructor(
-    private readonly state: RunState,
+    private readonly state: EngineState,
     private readonly recorder: Recorder,
   ) {}
 
@@ -64,16 +70,16 @@ export class RunDesk implements Desk {
     }
   }
 
-  async admit({ caller, key, role }: Applicant): Promise<Permit | null> {
+  async admit({ caller, key, role, free = false }: Applicant): Promise<Permit | null> {
     const decide = (): Reservation =>
-      this.callers.has(caller) ? this.reservationFor(role) : { kind: 'refused' };
+      this.callers.has(caller) ? this.reservationFor(role, free) : { kind: 'refused' };
 
     // Several callers can wake at once, so each looks again.
     while (decide().kind === 'later') await condition(() => decide().kind !== 'later');
     const reservation = decide();
     if (reservation.kind !== 'granted') return null;
 
-    this.running.set(key, { caller, usd: reservation.usd });
+    this.running.set(key, { caller, usd: reservation.usd, free });
     const due = deadline(this.state);
     return {
       terms: { orders: this.state.ordersTaken, deadline: Number.isFinite(due) ? due : null },
@@ -83,8 +89,10 @@ export class RunDesk implements Desk {
   }
 
   async settle(report: CallReport): Promise<void> {
-    if (!this.running.delete(report.key)) return;
-    this.state.spend = settle(this.state.spend, report);
+    const call = this.running.get(report.key);
+    if (!call) return;
+    this.running.delete(report.key);
+    if (!call.free) this.state.spend = settle(this.state.spend, report);
 
     this.obstacle ??= report.obstacle;
     this.announce();
@@ -97,6 +105,32 @@ export class RunDesk implements Desk {
     const met = this.obstacle;
     this.announce();
     await condition(() => this.obstacle !== met);
+  }
+
+  /** Waits for a person's word on what `hash` names. Null if the run is told to stop first. */
+  async awaitDecision(checkpoint: Obstacle & { hash: string }): Promise<Decision | null> {
+    this.checkpointSince = Date.now();
+    this.decision = null;
+    this.checkpoint = { ...checkpoint, until: null };
+    this.announce();
+    try {
+      await condition(() => this.decision !== null || this.state.stop !== null);
+      return this.decision;
+    } finally {
+      this.leaveCheckpoint();
+    }
+  }
+
+  decide(decision: Decision): void {
+    this.decision = decision;
+    this.leaveCheckpoint();
+  }
+
+  private leaveCheckpoint(): void {
+    if (!this.checkpoint) return;
+    this.state.clockStart += Date.now() - this.checkpointSince;
+    this.checkpoint = null;
+    this.announce();
   }
 
   pause(): void {
@@ -120,6 +154,7 @@ export class RunDesk implements Desk {
   }
 
   private wait(): Wait | null {
+    if (this.checkpoint) return this.checkpoint;
     if (this.state.paused) return { reason: 'paused', detail: 'it was told to pause', until: null };
     if (this.obstacle) return { ...this.obstacle, until: null };
     if (!this.limit) return null;
@@ -127,11 +162,13 @@ export class RunDesk implements Desk {
     return { reason: 'usage_limit', detail: this.limit.detail, until };
   }
 
-  private reservationFor(role: Role): Reservation {
+  private reservationFor(role: Role, free: boolean): Reservation {
     const { run, spend, cappedRoles } = this.state;
-    const atOnce = this.limitsInARow >= PROBE_AFTER ? 1 : run.config.max_parallel_agents;
+    const most = 'max_parallel_agents' in run.config ? run.config.max_parallel_agents : null;
+    const atOnce = this.limitsInARow >= PROBE_AFTER ? 1 : most;
     const full = atOnce !== null && this.running.size >= atOnce;
     if (full || this.state.wait) return { kind: 'later' };
+    if (free) return { kind: 'granted', usd: 0 };
 
     return reserve(run.config, spend, {
       role,

@@ -1,8 +1,5 @@
 import { RawValue } from '@temporalio/common';
 import { ApplicationFailure, CancellationScope, condition, setHandler } from '@temporalio/workflow';
-import { expired } from '../rules/ledger.js';
-import { whyRefused } from '../rules/orders.js';
-import type { Config } from '../schemas/config.js';
 import type { Order, SentOrder } from '../schemas/orders.js';
 import { UNSIGNED } from '../schemas/unsigned.js';
 import { type LiveStatus, orderUpdate, statusQuery } from './messages.js';
@@ -18,7 +15,7 @@ export class Steering {
 
   constructor() {
     setHandler(orderUpdate, (sent) => CancellationScope.nonCancellable(() => this.take(sent)), {
-      description: 'Pause, resume, stop or steer the run',
+      description: 'Pause, resume, stop or steer the run, or decide at its checkpoint',
       validator: (sent) => this.validate(sent),
     });
     setHandler(statusQuery, () => unsigned(this.shift && liveStatus(this.shift)), {
@@ -33,7 +30,7 @@ export class Steering {
 
     const stamped = typeof sent?.id === 'string' && typeof sent.source === 'string';
     const reason = stamped
-      ? shift && whyRefused(sent.order, shift.state, [...shift.teams.keys()])
+      ? shift?.whyRefused(sent.order)
       : "an order needs an id, a source and, on the embedded server, the state folder's signature";
     if (reason) throw ApplicationFailure.nonRetryable(reason, 'Refused');
   }
@@ -62,7 +59,7 @@ function unsigned<T>(value: T): RawValue<T> {
   return raw;
 }
 
-function liveStatus({ state, board, teams }: Shift): LiveStatus {
+function liveStatus({ state, board, atWork }: Shift): LiveStatus {
   const { run, iteration, head, spend, wait } = state;
   return {
     run_id: run.id,
@@ -73,13 +70,9 @@ function liveStatus({ state, board, teams }: Shift): LiveStatus {
     head,
     spend_usd: spend.usd,
     budget_usd: run.config.budget_usd,
-    teams_at_work: [...teams.keys()],
+    teams_at_work: atWork,
     wait,
   };
-}
-
-function reconfigure({ state }: Shift, changes: Partial<Config>): void {
-  state.run = { ...state.run, config: { ...state.run.config, ...changes } };
 }
 
 function apply(shift: Shift, order: Order): string {
@@ -102,21 +95,16 @@ function apply(shift: Shift, order: Order): string {
       state.directives = state.directives.filter(({ number }) => number !== order.directive);
       return `Directive ${order.directive} is withdrawn.`;
     case 'limits': {
-      reconfigure(shift, order.limits);
+      shift.reconfigure(order.limits);
       state.starved = false;
       const changes = Object.entries(order.limits).map(([key, value]) => `${key} ${value}`);
       return `New limits: ${changes.join(', ')}.`;
     }
-    case 'focus':
-      reconfigure(shift, { focus_areas: order.areas });
-      return `The next audit looks at: ${order.areas.join(', ') || 'anything'}.`;
-    case 'cancel_team':
-      shift.teams.get(order.team)?.();
-      return `Team ${order.team} is cancelled.`;
-    case 'drop': {
-      const entry = state.ledger[order.fp];
-      if (entry) shift.updateLedger([expired(entry, 'It was dropped by hand.')]);
-      return `Opportunity ${order.fp} gets no further team.`;
-    }
+    case 'approve':
+    case 'reject':
+      desk.decide(order);
+      return `${order.type === 'approve' ? 'Approved' : 'Rejected'} ${order.hash}.`;
+    default:
+      return shift.follow(order);
   }
 }

@@ -20,6 +20,8 @@ export interface AgentRequest extends Asked {
   schema: TSchema;
   workspace: { root: string; cwd: string; writable: boolean };
   budgetUsd: number;
+  /** How a coder asks for a trial evaluation. */
+  trial?: { command: string; mailbox: string };
   /** An empty folder for the adapter's own files, removed after the call. */
   scratch: string;
   /** The file for the agent's stdout, which `recover` is given if the harness is killed. */

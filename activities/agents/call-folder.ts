@@ -12,6 +12,7 @@ export function callFolder(stateDir: string, key: string) {
     spool: join(folder, 'spool'),
     activity: join(folder, 'activity'),
     transcript: join(folder, 'transcript'),
+    trials: join(folder, 'trials'),
     reply: join(folder, 'reply'),
     result: join(folder, 'result'),
   };

@@ -1,6 +1,5 @@
 import { mkdir, rm } from 'node:fs/promises';
-import { settingsFor } from '../../rules/cast.js';
-import { answerSchemas, type Role } from '../../schemas/answers.js';
+import { type Answer, answerSchemas, type Role } from '../../schemas/answers.js';
 import type { AgentCall, CallOutcome, CallResult } from '../../schemas/call.js';
 import type { BlobRef } from '../../schemas/parts.js';
 import { projectOf } from '../../schemas/project.js';
@@ -11,18 +10,20 @@ import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { targetChanges } from '../sandbox/target-watch.js';
 import { activityLine } from './activity.js';
-import { type Ending, FREE, type Reply } from './adapter.js';
-import { adapterFor } from './adapters/index.js';
+import { type AgentRequest, type Ending, FREE, type Reply } from './adapter.js';
 import { checkAnswer } from './answer.js';
 import { type CallFolder, callFolder } from './call-folder.js';
+import { agentOf } from './casting.js';
 import { opening } from './excerpt.js';
 import { gatherFacts } from './prompt/facts.js';
 import { writePrompt } from './prompt/write.js';
 import { replyLeft } from './recover.js';
 import { transcriber } from './transcript.js';
+import { offerTrials, trialCommits } from './trials.js';
 import { keepEdits, openWorkspace } from './workspace.js';
 
 const LONGEST_DETAIL = 2000;
+const UNSTARTED: Reply = { kind: 'interrupted', cost: FREE };
 
 /** One try at one call. Repeating it, after a kill at any point, never starts a second agent. */
 export async function callAgent<R extends Role>(
@@ -42,6 +43,8 @@ export async function callAgent<R extends Role>(
   const result = await settle(call, folder, reply);
   notes.push(...(await targetChanges(projectOf(call.run))));
   if (notes.length > 0) result.notes = notes;
+  const trials = await trialCommits(call, folder.trials);
+  if (trials.length > 0) result.trials = trials;
   await store(folder.result, result);
   await tidy(folder);
   return result;
@@ -58,8 +61,7 @@ async function earlierReply(
 ): Promise<Reply | null> {
   if (!(await readStored<BlobRef>(folder.started))) return null;
   const reply =
-    (await replyLeft(call)) ??
-    (await adapterFor(settingsFor(call.run.config, call.role)).rejoin?.(folder.scratch, scope));
+    (await replyLeft(call)) ?? (await agentOf(call).adapter.rejoin?.(folder.scratch, scope));
   return redactorFor(projectOf(call.run))(reply ?? { kind: 'interrupted', cost: { kind: 'lost' } });
 }
 
@@ -69,31 +71,45 @@ async function ask(
   notes: string[],
   scope: Scope,
 ): Promise<Reply> {
-  const config = settingsFor(call.run.config, call.role);
-  const project = projectOf(call.run);
-  const redact = redactorFor(project);
-  const unstarted: Reply = { kind: 'interrupted', cost: FREE };
-
   const workspace = await openWorkspace(call, scope).catch((error: unknown) => {
     if (scope.signal.aborted) return null;
     if (error instanceof SetupFailed) return error;
     throw error;
   });
-  if (!workspace) return unstarted;
+  if (!workspace) return UNSTARTED;
   if (workspace instanceof SetupFailed) {
     return { kind: 'blocked', cause: 'setup', detail: workspace.message, cost: FREE };
   }
 
-  const facts = await gatherFacts(call);
+  const trials = await offerTrials(call, folder.trials, scope);
+  try {
+    return await converse(call, { folder, notes, workspace, trial: trials ?? undefined }, scope);
+  } finally {
+    await trials?.close();
+  }
+}
+
+interface Setting extends Pick<AgentRequest, 'workspace' | 'trial'> {
+  folder: CallFolder;
+  notes: string[];
+}
+
+async function converse(call: AgentCall, setting: Setting, scope: Scope): Promise<Reply> {
+  const { folder, notes, workspace, trial } = setting;
+  const { settings, adapter } = agentOf(call);
+  const project = projectOf(call.run);
+  const redact = redactorFor(project);
+
+  const facts = await gatherFacts(call, trial?.command);
   const prompt = await writePrompt(call, facts);
-  const promptRef = await putBlob(config.state_dir, redact(prompt));
+  const promptRef = await putBlob(project.stateDir, redact(prompt));
   await mkdir(folder.scratch, { recursive: true });
-  if (scope.signal.aborted) return unstarted;
+  if (scope.signal.aborted) return UNSTARTED;
 
   const transcribe = transcriber(folder.transcript);
   const activity = activityLine(folder.activity, redact);
   const request = {
-    settings: config,
+    settings,
     project,
     role: call.role,
     prompt,
@@ -101,6 +117,7 @@ async function ask(
     schema: answerSchemas[call.role],
     workspace,
     budgetUsd: call.reservedUsd,
+    trial,
     scratch: folder.scratch,
     spool: folder.spool,
     show: activity.show,
@@ -109,7 +126,7 @@ async function ask(
   };
 
   await store(folder.started, promptRef);
-  const reply = await adapterFor(config).ask(request, scope).finally(activity.close);
+  const reply = await adapter.ask(request, scope).finally(activity.close);
   await store(folder.reply, redact(reply));
   await rm(folder.spool, { force: true });
   return redact(reply);
@@ -137,15 +154,23 @@ async function outcomeOf<R extends Role>(
   ending: Ending,
 ): Promise<CallOutcome<R>> {
   const edits = await keepEdits(call);
+  if (call.role === 'coder' && ending.kind === 'failed' && 'commit' in edits) {
+    return bounded({ ...ending, commit: edits.commit });
+  }
   if (ending.kind !== 'answered' && ending.kind !== 'invalid') return bounded(ending);
   if ('problem' in edits) return bounded({ kind: 'failed', detail: edits.problem });
 
   const { commit } = edits;
   if (edits.refusal) return bounded({ kind: 'invalid', detail: edits.refusal, commit });
-  if (ending.kind === 'invalid') return bounded({ ...ending, commit });
 
-  const checked = checkAnswer(call.role, ending.answer);
+  const checked =
+    ending.kind === 'answered'
+      ? checkAnswer(call.role, ending.answer)
+      : { valid: false as const, problems: [ending.detail] };
   if (checked.valid) return { kind: 'answered', answer: checked.value, commit };
+  // A coder's files are its answer, and the evaluator judges those.
+  if (call.role === 'coder')
+    return { kind: 'answered', answer: { summary: '' } as Answer<R>, commit };
   return bounded({ kind: 'invalid', detail: checked.problems.join('; '), commit });
 }
 

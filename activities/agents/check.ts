@@ -1,23 +1,42 @@
-import { castOf } from '../../rules/cast.js';
+import { castOf, type Part } from '../../rules/cast.js';
+import { fleetCast } from '../../rules/optimize/coders.js';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
+import type { Role } from '../../schemas/answers.js';
 import type { AgentCheck } from '../../schemas/call.js';
+import { BadInput } from '../../schemas/errors.js';
+import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { Scope } from '../process/scope.js';
 import { sandboxWarnings } from '../sandbox/available.js';
 import { adapterFor } from './adapters/index.js';
 
+interface Checked {
+  settings: AgentSettings | OptimizeConfig;
+  stateDir: string;
+  /** Those of the settings' own job, if not given. */
+  roles?: Role[];
+}
+
+function labelled({ settings, roles }: Checked): (Part & { label: string })[] {
+  if ('coders' in settings) return fleetCast(settings);
+  const cast = castOf(settings, roles);
+  return cast.map((part) => ({
+    ...part,
+    label: cast.length === 1 ? 'Agents' : `Agent for ${part.roles.join(', ')}`,
+  }));
+}
+
 /** Finds out, at no cost, whether the agents can start and who pays. Throws BadInput if not. */
-export async function checkAgents(
-  { settings }: { settings: AgentSettings; stateDir: string },
-  scope: Scope,
-): Promise<AgentCheck> {
-  const warnings = await sandboxWarnings(settings.sandbox);
-  const cast = castOf(settings);
+export async function checkAgents(checked: Checked, scope: Scope): Promise<AgentCheck> {
+  const warnings = await sandboxWarnings(checked.settings.sandbox);
   const found: AgentCheck = { notes: [], cappedRoles: [] };
 
-  for (const { settings: own, roles } of cast) {
-    const adapter = adapterFor(own);
-    const label = cast.length === 1 ? 'Agents' : `Agent for ${roles.join(', ')}`;
-    found.notes.push(`${label}: ${await adapter.check(own, scope)}`);
+  for (const { settings, roles, label } of labelled(checked)) {
+    const adapter = adapterFor(settings);
+    const said = await adapter.check(settings, scope).catch((error: unknown) => {
+      if (!(error instanceof BadInput && roles.includes('coder'))) throw error;
+      throw new BadInput(`${label}: ${error.message.replace('--agent-command', 'its command')}`);
+    });
+    found.notes.push(`${label}: ${said}`);
     if (adapter.capped) found.cappedRoles.push(...roles);
   }
   return { ...found, notes: [...found.notes, ...warnings] };

@@ -4,7 +4,8 @@ import type { Scope } from '../process/scope.js';
 import { sandboxFor } from '../sandbox/available.js';
 import { type CliHome, lendHome } from '../sandbox/cli-home.js';
 import { runConfined } from '../sandbox/confine.js';
-import { allow } from '../sandbox/rules.js';
+import { filesNamedBy } from '../sandbox/held-out.js';
+import { allow, type Rule } from '../sandbox/rules.js';
 import type { AgentRequest } from './adapter.js';
 
 /** What a program needs beyond its workspace, its TMPDIR and reading the request's `scratch`. */
@@ -21,6 +22,12 @@ export interface Needs {
 /** A call's request; or, for a preflight's probe, only the settings. */
 export type Occasion = AgentRequest | { settings: AgentSettings };
 
+/** A coder's own program may lie beside the evaluator, which is hidden. */
+function ownProgram(request: AgentRequest | undefined, { env }: ProcessSpec): Rule[] {
+  const command = request?.project.heldOut && request.settings.agent_command;
+  return command ? filesNamedBy(request.project, command, env) : [];
+}
+
 /** The one way to start an agent's process: in the sandbox, and with its output redacted. */
 export async function startAgent(
   occasion: Occasion,
@@ -34,8 +41,9 @@ export async function startAgent(
   const lent = home && confined ? await lendHome(home) : undefined;
 
   const rules = [
-    ...allow('read', [request?.scratch]),
-    ...allow('write', writes),
+    ...allow('read', [request?.scratch, request?.trial?.command]),
+    ...allow('write', [...writes, request?.trial?.mailbox]),
+    ...ownProgram(request, spec),
     ...(lent?.rules ?? []),
   ];
   const place = request && { project: request.project, ...request.workspace };

@@ -9,7 +9,7 @@ import { discardIfLeaking } from '../sandbox/leaks.js';
 import type { AgentRequest } from './adapter.js';
 
 function writes(call: AgentCall): boolean {
-  return call.role === 'executor';
+  return call.role === 'executor' || call.role === 'coder';
 }
 
 export async function openWorkspace(
@@ -45,6 +45,6 @@ export async function keepEdits(
   } catch (error) {
     if (codeOf(error) === 'ENOSPC') throw error;
     // An agent can wreck its worktree, and its cost must be reported all the same.
-    return { problem: `the executor's edits could not be committed: ${messageOf(error)}` };
+    return { problem: `the ${call.role}'s edits could not be committed: ${messageOf(error)}` };
   }
 }

@@ -7,6 +7,7 @@ import { runProcess, shell } from '../process/run.js';
 
 function isMilestone(event: RunEvent): boolean {
   if (event.type === 'waiting') return event.wait !== null;
+  if (event.type === 'candidate_judged') return event.finding.outcome === 'promoted';
   return ['run_started', 'landed', 'run_finished'].includes(event.type);
 }
 

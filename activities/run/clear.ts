@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import type { JobConfig } from '../../schemas/job.js';
 import { type Project, projectOf, type Run } from '../../schemas/project.js';
 import { listIfPresent } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
@@ -27,7 +28,13 @@ export interface Closed {
 }
 
 /** Leaves no worktree, and the branch at the head. A run that never began has no head. */
-export async function closeRun({ run, head }: { run: Run; head: string | null }): Promise<Closed> {
+export async function closeRun({
+  run,
+  head,
+}: {
+  run: Run<JobConfig>;
+  head: string | null;
+}): Promise<Closed> {
   const project = projectOf(run);
   const { worktrees } = statePaths(project.stateDir);
   const privateReason = head === null ? null : await publishBranch(run, head);

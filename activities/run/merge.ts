@@ -1,5 +1,6 @@
 import { clip } from '../../rules/text.js';
 import { messageOf } from '../../schemas/errors.js';
+import type { JobConfig } from '../../schemas/job.js';
 import type { BlobRef } from '../../schemas/parts.js';
 import { type Project, projectOf, type Run } from '../../schemas/project.js';
 import { putBlob } from '../../state/blobs.js';
@@ -55,7 +56,7 @@ export async function stackChange(
 }
 
 /** Moves the user's branch, and returns why it was left alone if it was. */
-export async function publishBranch(run: Run, commit: string): Promise<string | null> {
+export async function publishBranch(run: Run<JobConfig>, commit: string): Promise<string | null> {
   try {
     const publication = await publish(projectOf(run), { branch: run.branch, commit });
     return publication.kind === 'private' ? publication.reason : null;

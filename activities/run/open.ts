@@ -1,9 +1,9 @@
 import { integrationBranch } from '../../rules/names.js';
-import type { Config, ConfigInput, SeriesInput } from '../../schemas/config.js';
 import { BadInput } from '../../schemas/errors.js';
-import type { Run } from '../../schemas/project.js';
+import type { JobConfig } from '../../schemas/job.js';
+import { jobOf, type Run, type Target } from '../../schemas/project.js';
 import type { Carry } from '../../schemas/run-state.js';
-import { assertApart, limitsOf, resolveConfig } from '../../state/config.js';
+import { assertApart, limitsOf, resolveJobConfig } from '../../state/config.js';
 import { readEarlierLedger } from '../../state/earlier-ledger.js';
 import { type ClusterPlace, claimIdentity, readCarry } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
@@ -13,28 +13,46 @@ import { assertNoSecrets } from '../sandbox/config-secrets.js';
 import { placeInSeries } from './series.js';
 
 export interface Opened {
-  run: Run;
+  run: Run<JobConfig>;
   /** Set if the state folder holds a finished run, which now goes on. */
   carry: Carry | null;
   notes: string[];
 }
 
+interface Start {
+  target: Target;
+  base: string;
+  notes: string[];
+}
+
 /** Checks what a config names on disk. It writes nothing but the log. */
-export async function checkPlaces(config: Config, log: string | null) {
+export async function checkPlaces(config: JobConfig, log: string | null): Promise<Start> {
   assertNoSecrets(config);
-  const inspected = await inspectTarget(config.target_repo, log);
-  assertApart(inspected.target.root, config.state_dir);
-  if (config.continue_from !== null) await readEarlierLedger(config.continue_from);
-  return inspected;
+  if ('problem' in config)
+    return { target: { root: config.target_repo, subfolder: '' }, base: '', notes: [] };
+
+  const { target, head, branch, dirty } = await inspectTarget(config.target_repo, log);
+  assertApart(target.root, config.state_dir);
+  if ('continue_from' in config && config.continue_from !== null)
+    await readEarlierLedger(config.continue_from);
+
+  const start = `The run starts from the last commit of ${branch ?? 'the detached HEAD'}.`;
+  const notes = dirty ? [`${start} Uncommitted work is not included, and is left alone.`] : [];
+  return { target, base: head, notes };
 }
 
 /** The first activity. It does all that a client would, so that a bare client can start a run. */
 export async function openRun(
-  input: ConfigInput | SeriesInput,
-  workflowId: string,
+  input: object,
+  { workflowId, workflowType }: { workflowId: string; workflowType: string },
   cluster: ClusterPlace | null,
 ): Promise<Opened> {
-  const config = resolveConfig(await placeInSeries(input, workflowId));
+  const config = resolveJobConfig(await placeInSeries(input, workflowId));
+  if (jobOf(config) !== workflowType) {
+    throw new BadInput(
+      `the ${workflowType} workflow was given a config of the ${jobOf(config)} job`,
+    );
+  }
   const stateDir = config.state_dir;
   const carry = await readCarry(stateDir);
   const begun = carry?.state.prepared ? carry.state.run : null;
@@ -43,7 +61,11 @@ export async function openRun(
   const identity = await claimIdentity(config, cluster, workflowId);
   const view = await readView(stateDir);
   const unfinished = view !== null && view.finished_at !== carry?.finishedAt;
-  if (identity.workflow_id !== workflowId || unfinished) {
+  if (
+    identity.workflow_id !== workflowId ||
+    unfinished ||
+    jobOf(identity.config) !== jobOf(config)
+  ) {
     throw new BadInput(
       `state folder ${stateDir} already holds ${identity.run_id} (workflow ${identity.workflow_id}); choose another`,
     );
@@ -53,10 +75,8 @@ export async function openRun(
     return { run: { ...begun, config: { ...begun.config, ...changes } }, carry, notes: [] };
   }
 
-  const { target, head, branch, dirty } = await checkPlaces(config, statePaths(stateDir).gitLog);
+  const { target, base, notes } = await checkPlaces(config, statePaths(stateDir).gitLog);
   const id = identity.run_id;
-  const run = { id, config, target, base: head, branch: integrationBranch(id), testCommand: '' };
-  const start = `The run starts from the last commit of ${branch ?? 'the detached HEAD'}.`;
-  const notes = dirty ? [`${start} Uncommitted work is not included, and is left alone.`] : [];
-  return { run, carry, notes };
+  const branch = jobOf(config) === 'improve' ? integrationBranch(id) : '';
+  return { run: { id, config, target, base, branch, testCommand: '' }, carry, notes };
 }

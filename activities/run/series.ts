@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import type { ConfigInput, SeriesInput } from '../../schemas/config.js';
 import { BadInput } from '../../schemas/errors.js';
 import { resolveConfig } from '../../state/config.js';
 import { readEarlierLedger } from '../../state/earlier-ledger.js';
@@ -32,10 +31,7 @@ function noLedger(error: unknown): [] {
  * A Schedule gives every run the same input, and a workflow id of its own. So under `state_root`
  * the id names the state folder, and the run before hands on its ledger.
  */
-export async function placeInSeries(
-  input: ConfigInput | SeriesInput,
-  workflowId: string,
-): Promise<object> {
+export async function placeInSeries(input: object, workflowId: string): Promise<object> {
   if (!isRecord(input) || !('state_root' in input)) return input;
   const { state_root: root, ...settings } = input;
   if (typeof root !== 'string' || root === '') throw new BadInput('state_root must be a path');
@@ -44,7 +40,9 @@ export async function placeInSeries(
   const name = workflowId.replace(/[^\w-]+/g, '-');
   const config = resolveConfig({ ...settings, state_dir: join(root, name) });
   const claimed = await readIdentity(config.state_dir);
-  if (claimed) return { ...config, continue_from: claimed.config.continue_from };
+  if (claimed && 'continue_from' in claimed.config) {
+    return { ...config, continue_from: claimed.config.continue_from };
+  }
 
   const earlier = await predecessor(root, config.target_repo);
   return { ...config, continue_from: earlier ?? config.continue_from };

@@ -93,7 +93,8 @@ export async function trial(
   }
   while (!isOver(child)) await sleep(100);
 
-  const branch = (await readView(stage.stateDir))?.branch ?? '';
+  const view = await readView(stage.stateDir);
+  const branch = view?.job === 'improve' ? view.branch : '';
   const landed = stage.git('branch', '--list', branch) === '' ? 'main' : branch;
   return {
     exitCode: child.exitCode,

@@ -4,6 +4,7 @@ import { Follower } from '../../client/follow.js';
 import { isOwned, isSealed } from '../../client/runs.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
+import { teamsAtWork } from '../../state/status.js';
 import { type HandedCall, handOut } from './hand-out.js';
 import { OwnerKeeper, waitsForPerson } from './owner.js';
 
@@ -53,7 +54,7 @@ export async function next(
     if (!view?.wait) calls.push(...(await handOut(stateDir, view, taken)));
     if (calls.length > 0) deadline = Math.min(deadline, Date.now() + GATHER_MS);
 
-    const atWork = view?.iterations.at(-1)?.teams.filter(({ end }) => end === null) ?? [];
+    const atWork = teamsAtWork(view);
     const complete = calls.length > 0 && calls.length + workingOn.length >= atWork.length;
     if (complete || Date.now() >= deadline) return { view, ended: false, calls };
     await sleep(LOOK_MS);

@@ -53,10 +53,14 @@ export class OwnerKeeper {
   private async start(): Promise<Spawned> {
     const { stateDir } = this;
     const args = ['run', '--yes'];
-    if (!(await readIdentity(stateDir))) return spawnDetached(stateDir, args);
+    const identity = await readIdentity(stateDir);
+    if (!identity) return spawnDetached(stateDir, args);
 
     // The run has its settings, and this command may stand in a workspace that will be removed.
     const { CIH_SANDBOX: _, ...env } = process.env;
-    return spawnDetached(stateDir, args, { cwd: stateDir, env });
+    return spawnDetached(stateDir, 'job' in identity.config ? ['resume'] : args, {
+      cwd: stateDir,
+      env,
+    });
   }
 }

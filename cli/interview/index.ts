@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { chooseStateDir, type Given, planRun } from '../../client/plan.js';
 import { Refusal } from '../../schemas/errors.js';
 import { resolveConfig } from '../../state/config.js';
@@ -8,7 +7,8 @@ import type { AttendFlags } from '../shared/attend.js';
 import { INTERRUPTED } from '../shared/interrupt.js';
 import { say } from '../terminal.js';
 import type { Depth } from './depth.js';
-import { confirm, type Interviewee, interview, withMode } from './interview.js';
+import { confirm, interview, withMode } from './interview.js';
+import { atTerminal, Left } from './person.js';
 import { summaryOf } from './summary.js';
 
 export interface InterviewFlags {
@@ -17,31 +17,11 @@ export interface InterviewFlags {
   nonInteractive?: boolean;
 }
 
-class Left extends Error {}
-
 async function isCalledFor(given: Given, flags: InterviewFlags): Promise<boolean> {
   if (flags.yes || flags.nonInteractive || given.mode !== undefined) return false;
   if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
   const { identity, run } = statePaths(await chooseStateDir(given));
   return !existsSync(identity) && !existsSync(run);
-}
-
-function atTerminal(): Interviewee & { close(): void } {
-  const reader = createInterface({ input: process.stdin, output: process.stderr, prompt: '> ' });
-  const lines = reader[Symbol.asyncIterator]();
-  reader.on('SIGINT', () => reader.close());
-
-  return {
-    tell: say,
-    close: () => reader.close(),
-    async ask(question) {
-      say(`\n${question}`);
-      reader.prompt();
-      const line = await lines.next();
-      if (line.done) throw new Left();
-      return line.value;
-    },
-  };
 }
 
 /** The settings to run with, after an interview if one is called for. Null if the person left. */

@@ -9,7 +9,7 @@ export type Activity = Map<string | null, string>;
 
 export async function readActivity(stateDir: string, view: RunView | null): Promise<Activity> {
   const activity: Activity = new Map();
-  for (const { key, team } of view?.iterations.at(-1)?.calls_running ?? []) {
+  for (const { key, team } of view?.calls_running ?? []) {
     const file = join(statePaths(stateDir).calls, key, 'activity');
     const text = oneLine(await readFile(file, 'utf8').catch(() => ''));
     if (text) activity.set(team, text);

@@ -1,10 +1,12 @@
+import { scoreText } from '../../rules/optimize/scores.js';
 import { count } from '../../rules/text.js';
 import type { TeamEnd } from '../../schemas/events.js';
-import type { RunView, TeamView } from '../../schemas/view.js';
-import { landedTeams, teamState } from '../../state/status.js';
+import type { RunView } from '../../schemas/view.js';
+import { landedTeams } from '../../state/status.js';
 import { dollars, oneLine } from '../../state/text.js';
 import type { Activity } from './activity.js';
 import { clipped, type Line, padded, type Span, span, type Tone, widthOf } from './line.js';
+import { rowsOf } from './rows.js';
 
 /** Who runs a run. A cluster's workers hold no lock here, so they cannot be seen. */
 export type Runner = 'this process' | 'another process' | 'cluster' | 'nobody';
@@ -14,16 +16,6 @@ export interface Scene {
   runner: Runner;
   activity: Activity;
   now: number;
-}
-
-interface Row {
-  name: string;
-  stage: string;
-  end: TeamEnd | null;
-  since: string;
-  until: string | null;
-  title: string;
-  doing: string | undefined;
 }
 
 const MARKS: Record<TeamEnd, [string, Tone]> = {
@@ -43,37 +35,9 @@ export function duration(ms: number): string {
   return `${Math.floor(minutes / 60)}h${rest(minutes)}m`;
 }
 
-/** A team at work is timed from the start of its stage, a finished one from its own start. */
-function teamRow(team: TeamView, activity: Activity): Row {
-  return {
-    name: team.id,
-    stage: teamState(team),
-    end: team.end,
-    since: (team.end ? null : team.stages.at(-1)?.at) ?? team.started_at,
-    until: team.end && team.updated_at,
-    title: team.title,
-    doing: activity.get(team.id),
-  };
-}
-
-function rowsOf({ view, activity }: Scene): Row[] {
-  const iteration = view.iterations.at(-1);
-  if (view.finished_at !== null) return [];
-  if (iteration?.teams.length) return iteration.teams.map((team) => teamRow(team, activity));
-
-  const work = { end: null, until: null, doing: activity.get(null) };
-  if (!iteration) {
-    const title = 'cloning the repo and running its suite';
-    return [{ ...work, name: 'run', stage: 'set-up', since: view.started_at, title }];
-  }
-  if (iteration.audit || iteration.audit_failure) return [];
-  const title = 'looking for what is worth a team';
-  return [{ ...work, name: 'run', stage: 'audit', since: iteration.started_at, title }];
-}
-
 /** A line for each team, in at most `height` lines. If some must go, those at work stay. */
 export function teamLines(scene: Scene, width: number, height: number): Line[] {
-  const all = rowsOf(scene);
+  const all = rowsOf(scene.view, scene.activity);
   const atWorkFirst = all.toSorted((a, b) => Number(a.end !== null) - Number(b.end !== null));
   const rows = all.length <= height ? all : atWorkFirst.slice(0, Math.max(0, height - 1));
   const still = scene.runner === 'nobody';
@@ -110,6 +74,7 @@ export function teamLines(scene: Scene, width: number, height: number): Line[] {
 function stateOf({ view, runner }: Scene): Span {
   const { stopped_reason: end, wait } = view;
   if (end) return span(`ended: ${end.replace('_', ' ')}`, end === 'failed' ? 'bad' : 'strong');
+  if (wait?.hash) return span('waits for /approve or /reject', 'warning');
   if (runner === 'nobody') return span('not running', 'warning');
   if (wait?.reason === 'paused') return span('paused', 'warning');
   if (wait?.until) {
@@ -125,13 +90,17 @@ export function statusBar(scene: Scene, width: number): Line {
   const { config, spend, directives, finished_at } = view;
   const narrow = width < 64;
 
-  const iteration = [view.iterations.length, config.iterations].filter((n) => n !== null).join('/');
+  const planned = 'iterations' in config ? config.iterations : null;
+  const iteration = [view.iterations_run, planned].filter((n) => n !== null).join('/');
   const spent = `${spend.estimated ? '~' : ''}${dollars(spend.usd)}`;
   const until = finished_at ?? (runner === 'nobody' ? view.updated_at : now);
   const parts = [
     stateOf(scene),
     span(narrow ? `#${iteration}` : `iteration ${iteration}`),
-    span(`${landedTeams(view).length} merged`),
+    view.job === 'improve' && span(`${landedTeams(view).length} merged`),
+    view.job === 'optimize' &&
+      view.champion !== null &&
+      span(`champion ${scoreText(view.champion.score)}`, 'good'),
     span(
       narrow ? `${spent}/$${config.budget_usd}` : `${spent} of ${dollars(config.budget_usd)}`,
       spend.usd > 0.8 * config.budget_usd ? 'warning' : 'plain',

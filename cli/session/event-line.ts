@@ -5,6 +5,7 @@ import { type Line, span, type Tone } from './line.js';
 function toneOf(event: RunEvent): Tone {
   switch (event.type) {
     case 'landed':
+    case 'applied':
       return 'good';
     case 'run_started':
     case 'iteration_started':
@@ -24,6 +25,11 @@ function toneOf(event: RunEvent): Tone {
       return event.objection === null ? 'plain' : 'warning';
     case 'plan_reviewed':
       return event.review.approved ? 'plain' : 'warning';
+    case 'candidate_judged':
+      return event.finding.outcome === 'promoted' ? 'good' : 'plain';
+    case 'watchdog_acted':
+    case 'change_refused':
+    case 'apply_refused':
     case 'sent_back':
     case 'call_finished':
     case 'published':

@@ -16,7 +16,7 @@ const NOT_RUNNING = 'No process is running this run. /resume carries it on.';
 
 /** Messages name the shell's commands; here the way out is a slash command. */
 function inSessionWords(text: string): string {
-  return text.replace(/\bcih (resume|budget)\b/g, '/$1');
+  return text.replace(/\bcih (resume|budget|approve|reject)\b/g, '/$1');
 }
 
 /** What the session shows, and what its keys do. It knows nothing of the terminal. */
@@ -61,7 +61,10 @@ export class Session {
     await attached?.look();
     if (this.pending.length > 0 || this.exitStatus !== null) return;
 
-    const still = attached?.view?.finished_at === null && this.helm.runner === 'nobody';
+    const still =
+      attached?.view?.finished_at === null &&
+      this.helm.runner === 'nobody' &&
+      !attached.view.wait?.hash;
     if (still && !this.stoodStill) this.transcript.add(linesOf(NOT_RUNNING, 'warning'));
     this.stoodStill = still;
   }

@@ -1,23 +1,28 @@
 import { conduct } from '../../client/conduct.js';
 import type { ClusterFlags } from '../../client/place.js';
 import type { Intent } from '../../client/plan.js';
-import type { Config } from '../../schemas/config.js';
 import type { RunEvent, Wait } from '../../schemas/events.js';
+import type { JobConfig } from '../../schemas/job.js';
+import type { Decision } from '../../schemas/orders.js';
+import type { TicketView } from '../../schemas/ticket/view.js';
 import type { RunView } from '../../schemas/view.js';
 import { readView } from '../../state/journal.js';
 import { statusOf } from '../../state/status.js';
+import { Left } from '../interview/person.js';
 import { eventLine } from '../session/event-line.js';
 import { isInteractive } from '../session/interactive.js';
 import type { Progress } from '../session/progress.js';
 import { printJson, say } from '../terminal.js';
 import { INTERRUPTED, interruption } from './interrupt.js';
-import { printStatus, resumeHint } from './result.js';
+import { nextStep, printRun, resumeHint } from './result.js';
 
 const WAITING_FOR_A_PERSON = 3;
 
 export interface AttendFlags extends ClusterFlags {
   json?: boolean;
   worker?: boolean;
+  yes?: boolean;
+  nonInteractive?: boolean;
 }
 
 export function sayEvent(event: RunEvent, progress?: Progress | null): void {
@@ -32,25 +37,32 @@ async function progressIfOnTerminal(stateDir: string): Promise<Progress | null> 
   return (await import('../session/progress.js')).showProgress(stateDir);
 }
 
-export function conclude(stateDir: string, view: RunView, json: boolean | undefined): void {
-  printStatus(stateDir, view, json);
+function leaveWaiting(stateDir: string, view: RunView): void {
+  say(`The run is saved, and waits for you: ${nextStep(stateDir, view)}`);
+  process.exitCode = WAITING_FOR_A_PERSON;
+}
+
+/** Prints the result, and sets the exit status. */
+export async function conclude(
+  stateDir: string,
+  view: RunView,
+  json: boolean | undefined,
+): Promise<void> {
+  await printRun(stateDir, view, json);
   if (view.status === 'failed') {
     if (json || !process.stdout.isTTY) say(`cih: ${view.stopped_detail}`);
     process.exitCode = 1;
   } else if (view.status === 'in_progress') {
-    say(`The run is saved, and waits for you: ${resumeHint(stateDir)}`);
-    process.exitCode = WAITING_FOR_A_PERSON;
+    leaveWaiting(stateDir, view);
   }
 }
 
-/** Runs a job in the foreground: progress on stderr, then the result and the exit status. */
-export async function attend(
-  config: Config,
+async function follow(
+  config: JobConfig,
   flags: AttendFlags,
-  intent: Intent = {},
-): Promise<void> {
-  const stateDir = config.state_dir;
-  const signal = interruption();
+  intent: Intent,
+  signal: AbortSignal,
+): Promise<RunView> {
   const { address, namespace, taskQueue, worker } = flags;
 
   // A new process picks up a mended login or key, so an obstacle is never sat through.
@@ -59,17 +71,55 @@ export async function attend(
       ? Boolean(intent.leftPaused) && !process.stderr.isTTY
       : reason !== 'usage_limit';
 
-  const progress = await progressIfOnTerminal(stateDir);
+  const progress = await progressIfOnTerminal(config.state_dir);
+  return conduct(config, {
+    ...{ address, namespace, taskQueue, worker, signal, say, leaveOn },
+    ...intent,
+    source: 'cli',
+    onEvent: (event) => sayEvent(event, progress),
+  }).finally(() => progress?.close());
+}
+
+function canAsk({ json, yes, nonInteractive }: AttendFlags): boolean {
+  return !(json || yes || nonInteractive) && Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+/** Shows a checkpoint and asks. No server runs while the person thinks. */
+async function decisionAt(
+  stateDir: string,
+  view: TicketView,
+  wait: Wait,
+): Promise<Decision | null> {
+  await (await import('../ticket/show.js')).showTicket(stateDir, view, !process.stdout.isTTY);
+  if (view.apply_refusal) say(view.apply_refusal);
+  return (await import('../ticket/prompt.js')).askDecision(wait);
+}
+
+/** Runs a job in the foreground: progress on stderr, then the result and the exit status. */
+export async function attend(
+  config: JobConfig,
+  flags: AttendFlags,
+  intent: Intent = {},
+): Promise<void> {
+  const stateDir = config.state_dir;
+  const signal = interruption();
+
   try {
-    const view = await conduct(config, {
-      ...{ address, namespace, taskQueue, worker, signal, say, leaveOn },
-      ...intent,
-      source: 'cli',
-      onEvent: (event) => sayEvent(event, progress),
-    }).finally(() => progress?.close());
-    conclude(stateDir, view, flags.json);
+    let view = await follow(config, flags, intent, signal);
+    while (view.job === 'ticket' && view.wait?.hash && canAsk(flags)) {
+      const decision = await decisionAt(stateDir, view, view.wait);
+      if (!decision) return leaveWaiting(stateDir, view);
+      view = await follow(config, flags, { orders: [decision] }, signal);
+    }
+
+    await conclude(stateDir, view, flags.json);
+    const approved = intent.orders?.some(({ type }) => type === 'approve');
+    if (approved && view.job === 'ticket' && view.apply_refusal) {
+      say(`cih: ${view.apply_refusal}`);
+      process.exitCode = 1;
+    }
   } catch (error) {
-    if (!signal.aborted) throw error;
+    if (!signal.aborted && !(error instanceof Left)) throw error;
     const view = flags.json ? await readView(stateDir) : null;
     if (view) printJson(statusOf(stateDir, view));
     say(`The run is saved. Go on with: ${resumeHint(stateDir)}`);

@@ -1,36 +1,15 @@
-import { count } from '../../rules/text.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
-import {
-  describeSpend,
-  describeState,
-  landedTeams,
-  statusOf,
-  teamState,
-} from '../../state/status.js';
+import { describeSpend, describeState, statusOf } from '../../state/status.js';
+import { summaryLines } from '../../state/summary.js';
 import { oneLine, shellWord } from '../../state/text.js';
 import { print, printJson } from '../terminal.js';
 
-const MOST_LISTED = 20;
-
-function workLines(view: RunView): string[] {
-  const iteration = view.iterations.at(-1);
-  const working = iteration?.teams.filter((team) => team.end === null) ?? [];
-  return working.map((team) => `  ${team.id}: ${teamState(team)}, ${oneLine(team.title, 80)}`);
-}
-
-function landedLines(view: RunView): string[] {
-  const landed = landedTeams(view);
-  const teams = view.iterations.flatMap((iteration) => iteration.teams);
-  const refused = teams.filter(({ end }) => end === 'failed' || end === 'rejected').length;
-  const tally = `${count(landed.length, 'change')} landed in ${count(view.iterations.length, 'iteration')}`;
-
+function branchLines(view: RunView): string[] {
+  if (view.job !== 'improve') return [];
   return [
-    refused > 0 ? `${tally}; ${refused} did not` : tally,
-    ...(landed.length > MOST_LISTED ? ['  …'] : []),
-    ...landed
-      .slice(-MOST_LISTED)
-      .map((team) => `  ${team.landing?.commit.slice(0, 10)} ${oneLine(team.title, 80)}`),
+    `Branch: ${view.branch} in ${view.config.target_repo}`,
+    ...(view.private_reason ? [`        It is behind: ${view.private_reason}`] : []),
   ];
 }
 
@@ -41,19 +20,34 @@ export function printStatus(stateDir: string, view: RunView, json: boolean | und
     return;
   }
 
-  const neverBegan = view.status === 'failed' && view.iterations.length === 0;
+  const neverBegan = view.status === 'failed' && view.iterations_run === 0;
   const hasReport = view.finished_at !== null || view.config.report;
   const lines = [
     `${view.run_id}: ${describeState(view)}`,
-    ...workLines(view),
     ...view.directives.map(({ number, text }) => `Directive ${number}: ${oneLine(text)}`),
-    ...(neverBegan ? [] : landedLines(view)),
+    ...(neverBegan ? [] : summaryLines(view)),
     `Spent:  ${describeSpend(view)}`,
-    ...(neverBegan ? [] : [`Branch: ${view.branch} in ${view.config.target_repo}`]),
-    ...(view.private_reason ? [`        It is behind: ${view.private_reason}`] : []),
+    ...(neverBegan ? [] : branchLines(view)),
     hasReport ? `Report: ${statePaths(stateDir).report}` : `State:  ${stateDir}`,
   ];
   print(lines.join('\n'));
+}
+
+/** Likewise, after what a ticket's reader is to decide on. */
+export async function printRun(
+  stateDir: string,
+  view: RunView,
+  json: boolean | undefined,
+): Promise<void> {
+  if (view.job === 'ticket')
+    await (await import('../ticket/show.js')).showTicket(stateDir, view, json);
+  printStatus(stateDir, view, json);
+}
+
+export function nextStep(stateDir: string, { wait }: RunView): string {
+  if (!wait?.hash) return resumeHint(stateDir);
+  const place = `--state-dir ${shellWord(stateDir)}`;
+  return `\n  cih approve ${wait.hash} ${place}\n  cih reject ${wait.hash} ${place} --feedback TEXT`;
 }
 
 export function resumeHint(stateDir: string): string {

@@ -39,6 +39,13 @@ export async function stateDirOf({ stateDir, targetRepo }: RunOptions): Promise<
   const repo = targetRepo === undefined ? currentRepo() : realPath(targetRepo);
   const latest = await latestRun(repo);
   if (latest) return latest;
+
+  // A ticket may have been started from here on the repo that `.env` names.
+  const { readDotEnv, repoFromEnv } = await import('../../state/dot-env.js');
+  const named =
+    targetRepo === undefined && repoFromEnv({ ...(await readDotEnv('.')), ...process.env });
+  const ticket = named && (await latestRun(realPath(named)));
+  if (ticket) return ticket;
   throw new BadInput(`${repo} has no run yet; start one with cih run, or give --state-dir`);
 }
 

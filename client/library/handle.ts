@@ -7,6 +7,7 @@ import type { Identity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
 import { type Status, statusOf } from '../../state/status.js';
 import { type ConductOptions, isQuiet } from '../conduct.js';
+import { planDecision, type Word } from '../decision.js';
 import { resumeArgs } from '../detach.js';
 import { Follower } from '../follow.js';
 import { sendOrder } from '../orders.js';
@@ -124,11 +125,27 @@ export class Handle implements Run {
 
   async resume(limits: Limits = {}): Promise<void> {
     const given = givenLimits(limits);
-    const plan = await planResume(this.stateDir, given);
+    await this.carryOn(await planResume(this.stateDir, given), () => resumeArgs(given));
+  }
 
+  async approve(hash: string): Promise<void> {
+    await this.decide({ type: 'approve', hash });
+  }
+
+  async reject(hash: string, feedback: string): Promise<void> {
+    await this.decide({ type: 'reject', hash, feedback });
+  }
+
+  private async decide(word: Word): Promise<void> {
+    if (typeof word.hash !== 'string')
+      throw new BadInput("name what you decide on by the status's checkpoint");
+    await this.carryOn(await planDecision(this.stateDir, word), () => resumeArgs({}));
+  }
+
+  private async carryOn(plan: Plan, args: Arguments): Promise<void> {
     const ended = (await readView(this.stateDir))?.finished_at;
     const atWork = this.stint?.active || (await isOwned(this.stateDir));
-    if (ended || !atWork) return this.takeUp(plan, () => resumeArgs(given));
+    if (ended || !atWork) return this.takeUp(plan, args);
     for (const order of plan.intent.orders ?? []) await this.order(order);
   }
 

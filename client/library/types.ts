@@ -1,6 +1,10 @@
-import type { Config, Limits as StoredLimits } from '../../schemas/config.js';
+import type { Static } from '@sinclair/typebox';
+import type { Config } from '../../schemas/config.js';
 import type { RunEvent } from '../../schemas/events.js';
+import type { JobLimits } from '../../schemas/job.js';
+import type { OptimizeFlags } from '../../schemas/optimize/config.js';
 import type { Order } from '../../schemas/orders.js';
+import type { TicketFlags } from '../../schemas/ticket/config.js';
 import type { Status } from '../../state/status.js';
 
 type Duration = 'max_duration' | 'agent_timeout' | 'test_timeout';
@@ -13,8 +17,20 @@ type AsGiven<Stored> = {
 /** The config of `cih run`, under the keys of `run.json`. A new run needs `mode` or `iterations`. */
 export type RunConfig = AsGiven<Config>;
 
+/** The flags of `cih optimize`, as keys. They win over the fleet's file. */
+export type OptimizeSettings = AsGiven<Static<typeof OptimizeFlags>>;
+
+/** The flags of `cih ticket full`, as keys. */
+export type TicketSettings = AsGiven<Static<typeof TicketFlags>> & {
+  /** `research` ends the run with the plan. */
+  until?: 'research' | 'applied' | undefined;
+  profile?: string | undefined;
+  /** Each is NAME=URL or NAME=COMMAND. */
+  mcp_servers?: string[] | undefined;
+};
+
 /** The part of a config that may change as a run goes. */
-export type Limits = AsGiven<StoredLimits>;
+export type Limits = AsGiven<JobLimits>;
 
 export interface RunOptions {
   /** A Temporal cluster, as `host:port`. By default `TEMPORAL_ADDRESS`, or else the embedded server. */
@@ -42,7 +58,7 @@ export interface Run {
   events(options?: { from?: 'start' | 'now' }): AsyncIterable<RunEvent>;
 
   /**
-   * The status once the run has ended, failed or not, or once it needs a person to mend something:
+   * The status once the run has ended, failed or not, or once it needs a person to decide or mend something:
    * `waiting_for` then says what. Rejects if nothing is running the run.
    */
   result(): Promise<Status>;
@@ -60,6 +76,12 @@ export interface Run {
 
   /** As `cih resume`: carries the run on after a pause, a stop, a failure, a crash or a limit. */
   resume(limits?: Limits): Promise<void>;
+
+  /** As `cih approve`. `hash` is the status's `checkpoint`; a stale one is rejected with `Refusal`. */
+  approve(hash: string): Promise<void>;
+
+  /** As `cih reject`: the research or the development runs again, with this feedback. */
+  reject(hash: string, feedback: string): Promise<void>;
 
   /** Ends this process's part, but not the run. If this process was its worker, it waits, saved. */
   leave(): Promise<void>;

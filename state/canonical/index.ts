@@ -6,36 +6,18 @@ import { readIfPresent, writeAtomically } from '../files.js';
 import { statePaths } from '../paths.js';
 import { renderReport } from '../report/index.js';
 import { type Files, jsonFile } from './envelope.js';
-import { iterationFiles } from './iteration.js';
+import { jobFiles, type Touched } from './jobs.js';
 import { progressPage } from './pages.js';
-import { teamFiles } from './team.js';
-
-const LEDGER_NEWS: RunEvent['type'][] = ['ledger_changed', 'run_started', 'run_finished'];
 
 /** The canonical files of a run: all of them, or just those that `news` can have changed. */
 export function canonicalFiles(view: RunView, news?: RunEvent[]): Files {
-  const touched = (test: (event: RunEvent) => boolean): boolean => !news || news.some(test);
+  const touched: Touched = (test) => !news || news.some(test);
   const { run_id, status, config, stopped_reason, updated_at } = view;
   const stamp = { run_id, status, created_at: view.started_at, updated_at };
-  const files: Files = {};
-
-  for (const iteration of view.iterations) {
-    const { number } = iteration;
-    if (!touched((event) => event.iteration === number)) continue;
-    for (const team of iteration.teams) {
-      if (!touched((event) => event.iteration === number && event.team === team.id)) continue;
-      Object.assign(files, teamFiles(run_id, number, team));
-    }
-    Object.assign(files, iterationFiles(run_id, iteration));
-  }
-
-  if (touched((event) => LEDGER_NEWS.includes(event.type))) {
-    const changed = { ...stamp, updated_at: view.ledger_updated_at };
-    Object.assign(files, jsonFile('', 'ledger', changed, view.ledger));
-  }
+  const files = jobFiles(view, stamp, touched);
 
   // run.json comes last, so a script that sees the run done finds the other files done too.
-  const summary = { iterations_run: view.iterations.length, stopped_reason };
+  const summary = { iterations_run: view.iterations_run, stopped_reason };
   const run = jsonFile('', 'run', stamp, { config, summary });
   return { ...files, 'progress.md': progressPage(view), ...run };
 }

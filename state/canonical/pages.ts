@@ -1,6 +1,7 @@
 import { count } from '../../rules/text.js';
 import type { IterationView, RunView, TeamView } from '../../schemas/view.js';
 import { describeSpend, describeState, teamState } from '../status.js';
+import { summaryLines } from '../summary.js';
 import { markdownText } from '../text.js';
 
 function teamLine(team: TeamView): string {
@@ -24,11 +25,19 @@ export function iterationPage(iteration: IterationView): string {
   return `# Iteration ${iteration.number}: ${summaryOf(iteration)}\n\n${lines.join('\n')}\n`;
 }
 
-export function progressPage(view: RunView): string {
-  const lines = view.iterations.flatMap((iteration) => [
+function progressLines(view: RunView): string[] {
+  if (view.job !== 'improve') {
+    return summaryLines(view).map(
+      (line) => `${line.startsWith(' ') ? '  ' : ''}- ${markdownText(line)}`,
+    );
+  }
+  return view.iterations.flatMap((iteration) => [
     `- ${iteration.started_at} iteration ${iteration.number}: ${summaryOf(iteration)}`,
     ...(iteration.dry === null ? iteration.teams.map((team) => `  ${teamLine(team)}`) : []),
   ]);
+}
+
+export function progressPage(view: RunView): string {
   const state = markdownText(describeState(view), 2000);
-  return `# ${view.run_id}\n\n${state}\n\nSpent ${describeSpend(view)}.\n\n${lines.join('\n')}\n`;
+  return `# ${view.run_id}\n\n${state}\n\nSpent ${describeSpend(view)}.\n\n${progressLines(view).join('\n')}\n`;
 }

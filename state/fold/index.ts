@@ -1,7 +1,11 @@
 import type { RunEvent } from '../../schemas/events.js';
 import type { IterationView, RunView } from '../../schemas/view.js';
+import { foldImprove } from './improve.js';
 import { foldIteration } from './iteration.js';
+import { foldOptimize } from './optimize.js';
+import { inOrder } from './order.js';
 import { foldRun } from './run.js';
+import { foldTicket } from './ticket.js';
 
 /** Folds events as they arrive, in any order. Only the iterations that they touch are refolded. */
 export class Fold {
@@ -32,7 +36,17 @@ export class Fold {
       if (number === null || this.iterations.has(number)) continue;
       this.iterations.set(number, foldIteration(number, events));
     }
-    return foldRun(this.events.get(null) ?? [], [...this.iterations.values()]);
+    const own = inOrder(this.events.get(null) ?? []);
+    const iterations = [...this.iterations.values()].sort((a, b) => a.number - b.number);
+    const run = foldRun(own, iterations);
+    if (!run) return null;
+
+    const { config } = run;
+    if (!('job' in config)) return foldImprove({ ...run, config }, own, iterations);
+    const all = inOrder([...this.events.values()].flat());
+    return config.job === 'optimize'
+      ? foldOptimize({ ...run, config }, all)
+      : foldTicket({ ...run, config }, all);
   }
 }
 

@@ -6,7 +6,7 @@ import { showOne, takeOne } from './commands.js';
 import { diffBlock, diffSize, type FileDiff } from './diff.js';
 import { type Content, html, type Markup, prose } from './markup.js';
 import { type Landed, proofOf } from './outcomes.js';
-import { chip, command, firstOf, section } from './parts.js';
+import { chip, command, fact, firstOf, section } from './parts.js';
 import { PROOFS } from './words.js';
 
 /** A landed change with its diff, which is null if the blob is gone. */
@@ -23,10 +23,6 @@ export function changeLine(change: Change): Markup {
     <span class="title">${prose(change.team.title, 200)}</span>
     <span class="tags">${flags > 0 && chip(count(flags, 'flag'), 'warn')}
     ${chip(PROOFS[proofOf(change)])} ${change.files && diffSize(change.files)}</span>`;
-}
-
-function fact(label: string, body: Content): Markup {
-  return html`<dt>${label}</dt><dd>${body}</dd>`;
 }
 
 function bullets(lines: string[]): Markup {

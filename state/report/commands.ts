@@ -1,4 +1,4 @@
-import type { RunView } from '../../schemas/view.js';
+import type { ImproveView } from '../../schemas/view.js';
 import { statePaths } from '../paths.js';
 import { shellWord } from '../text.js';
 
@@ -19,7 +19,7 @@ export function showOne(commit: string): string {
 }
 
 /** What to type, in order, to look at the run's work and to take it. */
-export function commandsFor(view: RunView): [purpose: string, command: string][] {
+export function commandsFor(view: ImproveView): [purpose: string, command: string][] {
   const { config, private_reason } = view;
   const tip = private_reason ? short(view.head) : view.branch;
   const fetch = line('git', 'fetch', statePaths(config.state_dir).clone, 'integration');

@@ -1,7 +1,10 @@
 import { clip, count } from '../../rules/text.js';
+import type { BlobRef } from '../../schemas/parts.js';
 import { type Content, html, type Markup } from './markup.js';
 
 const LONGEST_LINE = 400;
+
+export type ReadBlob = (ref: BlobRef) => Promise<string | null>;
 
 export interface FileDiff {
   path: string;

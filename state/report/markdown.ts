@@ -1,36 +1,14 @@
 import { count } from '../../rules/text.js';
-import type { RunView } from '../../schemas/view.js';
-import { dollars, oneLine } from '../text.js';
+import type { ImproveView } from '../../schemas/view.js';
+import { dollars } from '../text.js';
 import { short } from './commands.js';
-import { splitAtCode } from './markup.js';
+import { code, text } from './inert.js';
 import { type Landed, landedIn, type Outcome, proofOf, unlandedIn } from './outcomes.js';
 import { duration, PROOFS, spendCaveats, standing } from './words.js';
 
 // GitHub refuses a description of more than 65,536 characters.
 const ROOM = { details: 42_000, titles: 10_000, unlanded: 8000 };
 const MOST_ITEMS = 10;
-
-const WORD_JOINER = '\u2060';
-
-/** An agent's words on one line. They make no link, image or tag, mention nobody, close no issue. */
-function text(words: string, longest = 1000): string {
-  const inert = (piece: string): string =>
-    piece
-      .replace(/[\\`*[\]<>&~|$]|#(?!\w)|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&')
-      .replace(/@|#(?=\w)|:(?=\/\/)|www(?=\.)|GH(?=-\d)/gi, `$&${WORD_JOINER}`);
-  const pieces = splitAtCode(oneLine(words, longest));
-  return pieces
-    .map((piece, at) => (at % 2 ? `\`${piece}\`` : inert(piece)))
-    .join('')
-    .replace(/^(\d*)([-+=.)])/, '$1\\$2');
-}
-
-function code(words: string): string {
-  const line = oneLine(words, 300);
-  const longestRun = Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = '`'.repeat(longestRun + 1);
-  return longestRun ? `${fence} ${line} ${fence}` : `\`${line || ' '}\``;
-}
 
 function bullets(label: string, items: string[]): string[] {
   const rest = items.length > MOST_ITEMS ? [`and ${items.length - MOST_ITEMS} more`] : [];
@@ -85,7 +63,7 @@ function list(heading: string, lines: string[], room: number): string[] {
   return lines.length > 0 ? [`## ${heading}`, [...shown, ...rest].join('\n')] : [];
 }
 
-function summary(view: RunView, landed: number): string {
+function summary(view: ImproveView, landed: number): string {
   const { label, detail } = standing(view);
   const what =
     landed > 0
@@ -97,7 +75,7 @@ function summary(view: RunView, landed: number): string {
 }
 
 /** A pull request description for the run's branch. */
-export function renderMarkdown(view: RunView): string {
+export function improveMarkdown(view: ImproveView): string {
   const landed = landedIn(view);
   const detailed = fitting(landed.map(details), ROOM.details);
 

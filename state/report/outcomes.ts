@@ -1,5 +1,5 @@
 import type { Landing } from '../../schemas/events.js';
-import type { ChangeAttempt, RunView, TeamView } from '../../schemas/view.js';
+import type { ChangeAttempt, ImproveView, TeamView } from '../../schemas/view.js';
 
 export interface Outcome {
   iteration: number;
@@ -20,14 +20,14 @@ export interface Refused {
   reason: string;
 }
 
-export function outcomes(view: RunView): Outcome[] {
+export function outcomes(view: ImproveView): Outcome[] {
   return view.iterations.flatMap(({ number, teams }) =>
     teams.map((team) => ({ iteration: number, team })),
   );
 }
 
 /** The changes on the branch, oldest first. */
-export function landedIn(view: RunView): Landed[] {
+export function landedIn(view: ImproveView): Landed[] {
   return outcomes(view)
     .flatMap(({ iteration, team }) =>
       team.landing ? { iteration, team, landing: team.landing } : [],
@@ -37,7 +37,7 @@ export function landedIn(view: RunView): Landed[] {
 }
 
 /** Teams that ended with nothing on the branch. */
-export function unlandedIn(view: RunView): Outcome[] {
+export function unlandedIn(view: ImproveView): Outcome[] {
   return outcomes(view).filter(({ team }) => team.end !== null && !team.landing);
 }
 

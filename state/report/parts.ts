@@ -38,3 +38,7 @@ export function why(label: string, reason: string): Markup {
   if (rest.length === 0) return html`<p class="why">${line}</p>`;
   return html`<details class="why"><summary>${line}</summary><samp>${clip(rest.join('\n'), 2000)}</samp></details>`;
 }
+
+export function fact(label: string, body: Content): Markup {
+  return html`<dt>${label}</dt><dd>${body}</dd>`;
+}

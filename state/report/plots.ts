@@ -1,4 +1,4 @@
-import type { RunView } from '../../schemas/view.js';
+import type { ImproveView } from '../../schemas/view.js';
 import { dollars } from '../text.js';
 import { type Content, html, type Markup } from './markup.js';
 import { section } from './parts.js';
@@ -30,7 +30,7 @@ function plot(caption: string, points: Point[], format: (value: number) => strin
   </figure>`;
 }
 
-export function plotsSection({ iterations }: RunView): Content {
+export function plotsSection({ iterations }: ImproveView): Content {
   if (iterations.length === 0) return null;
   const spend = iterations.map(({ number, spend }): Point => [number, spend.usd]);
   const open = iterations.map((each): Point => [each.number, each.open_opportunities]);

@@ -1,4 +1,4 @@
-import type { IterationView, RunView } from '../../schemas/view.js';
+import type { ImproveView, IterationView } from '../../schemas/view.js';
 import { dollars } from '../text.js';
 import { type Content, html, type Markup, prose } from './markup.js';
 import { type Outcome, outcomes, refusalsOf, unlandedIn } from './outcomes.js';
@@ -28,7 +28,7 @@ function setbacks({ number, audit_failure, deferred }: IterationView): Markup[] 
   ];
 }
 
-export function refusedSection(view: RunView): Content {
+export function refusedSection(view: ImproveView): Content {
   const sentBack = outcomes(view).filter(
     ({ team }) => (team.landing || team.end === null) && refusalsOf(team).length > 0,
   );

@@ -1,4 +1,4 @@
-import type { IterationView, RunView, TeamView } from '../../schemas/view.js';
+import type { ImproveView, IterationView, TeamView } from '../../schemas/view.js';
 import { type Content, html, type Markup } from './markup.js';
 import { chip, firstOf, section } from './parts.js';
 import { duration, ENDS, moment, STAGES } from './words.js';
@@ -49,7 +49,7 @@ function iterationBlock(iteration: IterationView): Markup {
   </div>`;
 }
 
-export function timelineSection({ iterations }: RunView): Content {
+export function timelineSection({ iterations }: ImproveView): Content {
   if (iterations.length === 0) return null;
   const legend = Object.entries(LABELS).map(
     ([stage, label]) => html`<li class="${stage}">${label}</li>`,

@@ -23,6 +23,8 @@ const WAITS: Record<Wait['reason'], string> = {
   setup: 'Set-up failed',
   suite: 'The suite cannot run',
   disk: 'The disk is full',
+  plan_approval: 'The plan waits for you',
+  change_approval: 'The change waits for you',
 };
 
 export const ENDS: Record<TeamEnd, Label> = {
@@ -70,11 +72,11 @@ export function standing(view: RunView): { label: Label; detail: string } {
   if (wait) {
     const next = wait.until
       ? `It goes on at ${moment(wait.until)}.`
-      : 'It goes on at `cih resume`.';
+      : `It goes on at ${wait.hash ? '`cih approve` or `cih reject`' : '`cih resume`'}.`;
     const cause = wait.detail.trim().replace(/[^.!?]$/, '$&.');
     return { label: [WAITS[wait.reason], 'warn'], detail: `${cause} ${next}` };
   }
-  const iteration = view.iterations.at(-1)?.number;
+  const iteration = view.iterations_run;
   const where = iteration ? `In iteration ${iteration}` : 'Setting up';
   return { label: ['Running', 'live'], detail: `${where}, as of ${moment(view.updated_at)}.` };
 }

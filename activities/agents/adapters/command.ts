@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { parse, quote } from 'shell-quote';
 import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import { BadInput } from '../../../schemas/errors.js';
@@ -11,13 +11,23 @@ import type { Adapter, AgentRequest, Asked, Ending, Reply } from '../adapter.js'
 import { checkAnswer } from '../answer.js';
 import { lastWords } from '../excerpt.js';
 import { startAgent } from '../start.js';
+import { needs as claudeNeeds } from './claude/needs.js';
+import { needs as codexNeeds } from './codex/home.js';
 import { endingOf } from './exit.js';
+import { needs as geminiNeeds } from './gemini/home.js';
 import { type JsonObject, lastObject } from './last-object.js';
 import { watchForLingering } from './linger.js';
 import { printedCost, printedTrouble } from './printed.js';
 
 /** Any program as an agent, through `--agent-command`. */
 export const command: Adapter = { capped: false, check, ask, recover };
+
+/** A command that is a vendor's CLI must be able to keep its login fresh in the sandbox. */
+const VENDOR_NEEDS = new Map([
+  ['claude', claudeNeeds],
+  ['codex', codexNeeds],
+  ['gemini', geminiNeeds],
+]);
 
 function commandLine(settings: AgentSettings): string {
   if (settings.agent_command) return settings.agent_command;
@@ -83,10 +93,12 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
       CIH_SCHEMA_FILE: await handOver('schema', JSON.stringify(request.schema)),
       CIH_INPUT_FILE: await handOver('input', JSON.stringify(request.facts)),
       CIH_BUDGET_USD: String(request.budgetUsd),
+      ...(request.trial && { CIH_TRIAL_COMMAND: request.trial.command }),
       ...(settings.model && { CIH_MODEL: settings.model }),
     },
     input: line.includes('{prompt_file}') ? '' : request.prompt,
     timeoutSeconds: settings.agent_timeout,
+    needs: VENDOR_NEEDS.get(basename(programOf(line) ?? ''))?.(),
     graceSeconds: 2,
     stop: lingering.signal,
     spool: request.spool,

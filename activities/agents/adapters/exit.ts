@@ -14,7 +14,7 @@ export function endingOfCut(
     why === 'timeout'
       ? `took longer than ${settings.agent_timeout} s (--agent-timeout)`
       : `was silent for ${settings.agent_idle_timeout} s (--agent-idle-timeout)`;
-  return { kind: 'failed', detail: `${agent} ${what}` };
+  return { kind: 'failed', detail: `${agent} ${what}`, overtime: true };
 }
 
 /** What became of an agent's process that gave no answer. */

@@ -7,7 +7,8 @@ export function amount(value: unknown): number | null {
 }
 
 export function printedCost(printed: JsonObject | null): Cost | null {
-  const usd = amount(printed?.cost_usd);
+  // The second is what Claude Code prints, for a user who runs it as their own command.
+  const usd = amount(printed?.cost_usd) ?? amount(printed?.total_cost_usd);
   return usd === null ? null : { kind: 'billed', usd };
 }
 

@@ -14,10 +14,16 @@ const LONGEST_FEEDBACK = 8000;
 
 export async function writePrompt(call: AgentCall, facts: Facts): Promise<string> {
   const { run, role, workspace } = call;
-  const { config } = run;
+  const project = projectOf(run);
+  const { check_command, bench_command, forbidden_paths } = project.settings;
+  const {
+    brief = '',
+    focus_areas = [],
+    value_threshold,
+  } = 'coders' in run.config ? {} : run.config;
   const ledger = ledgerInBrief(facts.ledger ?? []);
 
-  return fillTemplate(role, {
+  return fillTemplate(role === 'executor' && 'ticket' in facts ? 'ticket-executor' : role, {
     ...facts,
     role,
     feedback: facts.feedback.map((point) => opening(point, LONGEST_FEEDBACK)),
@@ -25,16 +31,16 @@ export async function writePrompt(call: AgentCall, facts: Facts): Promise<string
     ledger_omitted: (facts.ledger?.length ?? 0) - ledger.length,
     proof: facts.charter?.proof ?? 'fix',
     resumed: workspace.start !== workspace.base,
-    conventions: await readConventions(projectOf(run), workspace.base),
+    conventions: await readConventions(project, workspace.base),
     schema: answerSchemas[role],
     subfolder: run.target.subfolder,
-    brief: config.brief,
-    focus_areas: config.focus_areas,
-    value_threshold: config.value_threshold,
+    brief,
+    focus_areas,
+    value_threshold,
     test_command: run.testCommand,
-    check_command: config.check_command,
-    bench_command: config.bench_command,
-    forbidden_paths: [...ALWAYS_FORBIDDEN, ...config.forbidden_paths],
+    check_command,
+    bench_command,
+    forbidden_paths: [...ALWAYS_FORBIDDEN, ...forbidden_paths],
   });
 }
 

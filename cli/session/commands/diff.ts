@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { diffText } from '../../../activities/git/read.js';
 import { count } from '../../../rules/text.js';
 import { Refusal } from '../../../schemas/errors.js';
-import type { RunView, TeamView } from '../../../schemas/view.js';
+import { projectOf } from '../../../schemas/project.js';
+import type { ImproveView, RunView, TeamView } from '../../../schemas/view.js';
 import { statePaths } from '../../../state/paths.js';
 import { parseDiff } from '../../../state/report/diff.js';
 import { landedTeams, teamState } from '../../../state/status.js';
@@ -29,7 +30,7 @@ function changeOf(team: TeamView, word: string): Change[] {
 }
 
 /** The newest first. A team's id names its latest change, and `2/id` that of iteration 2. */
-function teamChanges(view: RunView): Change[] {
+function teamChanges(view: ImproveView): Change[] {
   const named = new Set<string>();
   return view.iterations.toReversed().flatMap(({ number, teams }) =>
     teams.flatMap((team) => {
@@ -40,19 +41,52 @@ function teamChanges(view: RunView): Change[] {
   );
 }
 
-function findChange(view: RunView, text: string): Change | undefined {
-  const landed = landedTeams(view);
-  if (!text) {
-    const about = `${count(landed.length, 'change')} on ${view.branch}`;
-    return landed.length > 0 ? { word: '', about, from: view.base, to: view.head } : undefined;
+function choicesIn(view: RunView): Change[] {
+  if (view.job === 'improve') return teamChanges(view);
+  if (view.job === 'ticket') return [];
+  return view.candidates.toReversed().map(({ id, outcome, coder, parent, commit }) => ({
+    word: id.slice(0, 10),
+    about: `${outcome}, by ${coder}`,
+    from: parent,
+    to: commit,
+  }));
+}
+
+function wholeChange(view: RunView): Omit<Change, 'word'> | undefined {
+  if (view.job === 'ticket') {
+    const { proposal } = view;
+    return proposal
+      ? { about: 'the proposed change', from: proposal.base, to: proposal.commit }
+      : undefined;
   }
+  if (view.job === 'optimize') {
+    const { baseline, champion } = view;
+    if (!baseline || !champion || champion.id === baseline.id) return undefined;
+    return {
+      about: 'from the baseline to the champion',
+      from: baseline.commit,
+      to: champion.commit,
+    };
+  }
+  const landed = landedTeams(view);
+  const about = `${count(landed.length, 'change')} on ${view.branch}`;
+  return landed.length > 0 ? { about, from: view.base, to: view.head } : undefined;
+}
+
+function findChange(view: RunView, text: string): Omit<Change, 'word'> | undefined {
+  if (!text) return wholeChange(view);
+  const landed = view.job === 'improve' ? landedTeams(view) : [];
   const byCommit = landed.find(
     ({ landing }) => text.length >= 7 && landing?.commit.startsWith(text),
   );
   if (byCommit) return changeOf(byCommit, text)[0];
 
-  const changes = teamChanges(view);
-  const word = pick(text, changes, 'team that has submitted a change');
+  const changes = choicesIn(view);
+  const word = pick(
+    text,
+    changes,
+    view.job === 'optimize' ? 'candidate' : 'team that has submitted a change',
+  );
   return changes.find((change) => change.word === word);
 }
 
@@ -70,9 +104,9 @@ function diffLines(patch: string): Line[] {
 
 export const diff: SlashCommand = {
   name: 'diff',
-  usage: '[TEAM | COMMIT]',
+  usage: '[TEAM | COMMIT | CANDIDATE]',
   about: "show a team's change, or all that has landed",
-  choices: (view, before) => (view && before.length === 0 ? teamChanges(view) : []),
+  choices: (view, before) => (view && before.length === 0 ? choicesIn(view) : []),
   async run({ helm, show }, rest) {
     const run = helm.requireRun();
     const view = run.requireView();
@@ -84,7 +118,7 @@ export const diff: SlashCommand = {
       throw new Refusal(`the run's clone ${clone} is gone; cih report still shows what landed`);
     }
     const target = { root: view.config.target_repo, subfolder: '' };
-    const project = { stateDir: run.stateDir, target, settings: view.config };
+    const project = { ...projectOf({ config: view.config, target }), stateDir: run.stateDir };
     const lines = diffLines(await diffText(project, change.from, change.to));
     const range = `${change.from.slice(0, 10)}..${change.to.slice(0, 10)}`;
     show([

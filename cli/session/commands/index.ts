@@ -3,8 +3,9 @@ import type { RunView } from '../../../schemas/view.js';
 import { oneLine } from '../../../state/text.js';
 import { linesOf, span } from '../line.js';
 import type { Choice, SlashCommand } from './command.js';
+import { approve, reject } from './decisions.js';
 import { diff } from './diff.js';
-import { approve, champion, ledger, reject, status } from './looks.js';
+import { champion, ledger, status } from './looks.js';
 import { budget, cancel, drop, focus, pause, steer, stop, withdraw } from './orders.js';
 import { resume, run } from './starting.js';
 

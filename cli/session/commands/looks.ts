@@ -1,10 +1,10 @@
-import { Refusal } from '../../../schemas/errors.js';
 import type { LedgerEntry } from '../../../schemas/ledger.js';
-import { describeState } from '../../../state/status.js';
+import { championLines, requireChampion } from '../../../state/champion.js';
 import { oneLine } from '../../../state/text.js';
-import { printStatus } from '../../shared/result.js';
+import { printLedger } from '../../ledger.js';
+import { printRun } from '../../shared/result.js';
 import { type Line, linesOf, span, type Tone } from '../line.js';
-import type { Context, SlashCommand } from './command.js';
+import type { SlashCommand } from './command.js';
 
 const TONES: Record<LedgerEntry['state'], Tone> = {
   open: 'accent',
@@ -16,12 +16,12 @@ const TONES: Record<LedgerEntry['state'], Tone> = {
 export const status: SlashCommand = {
   name: 'status',
   about: 'show where the run stands, and the directives in force',
-  run({ helm, show }) {
+  async run({ helm, show }) {
     const run = helm.requireRun();
     const view = run.requireView();
-    printStatus(run.stateDir, view, false);
+    await printRun(run.stateDir, view, false);
 
-    const { focus_areas: areas } = view.config;
+    const areas = view.job === 'improve' ? view.config.focus_areas : [];
     if (areas.length > 0) show(linesOf(`Focus:  ${areas.join(', ')}`));
     show(view.directives.map(({ number, text }) => [span(`Directive ${number}: `), span(text)]));
   },
@@ -41,9 +41,12 @@ function entryLines({ fp, state, value, title, scope, failures }: LedgerEntry): 
 
 export const ledger: SlashCommand = {
   name: 'ledger',
-  about: 'list the opportunities, by value',
+  about: 'list the opportunities by value, or the candidates',
   run({ helm, show }) {
-    const entries = Object.values(helm.requireRun().requireView().ledger);
+    const view = helm.requireRun().requireView();
+    if (view.job !== 'improve') return printLedger(view, {});
+
+    const entries = Object.values(view.ledger);
     const lines = entries.sort((a, b) => b.value - a.value).flatMap(entryLines);
     show(lines.length > 0 ? lines : linesOf('No opportunities yet.'));
   },
@@ -52,28 +55,8 @@ export const ledger: SlashCommand = {
 export const champion: SlashCommand = {
   name: 'champion',
   about: 'show the best candidate, in a run that has one',
-  run({ helm }) {
-    const { run_id, job, branch } = helm.requireRun().requireView();
-    throw new Refusal(
-      `${run_id} has no champion: the ${job} job lands its changes on ${branch}; see them with /diff`,
-    );
+  run({ helm, show }) {
+    const view = requireChampion(helm.requireRun().requireView());
+    show(linesOf(championLines(view).join('\n')));
   },
-};
-
-function nothingWaits({ helm }: Context): never {
-  const view = helm.requireRun().requireView();
-  throw new Refusal(`nothing in ${view.run_id} waits for approval. ${describeState(view)}`);
-}
-
-export const approve: SlashCommand = {
-  name: 'approve',
-  about: 'approve what waits for you, if anything does',
-  run: nothingWaits,
-};
-
-export const reject: SlashCommand = {
-  name: 'reject',
-  usage: '[FEEDBACK]',
-  about: 'send back what waits for you, if anything does',
-  run: nothingWaits,
 };

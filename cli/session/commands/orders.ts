@@ -1,8 +1,8 @@
-import { Limits } from '../../../schemas/config.js';
 import { BadInput } from '../../../schemas/errors.js';
+import { JobLimits } from '../../../schemas/job.js';
 import type { Order } from '../../../schemas/orders.js';
 import type { RunView } from '../../../schemas/view.js';
-import { describeSpend } from '../../../state/status.js';
+import { describeSpend, teamsAtWork } from '../../../state/status.js';
 import { oneLine } from '../../../state/text.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from '../../options.js';
 import { linesOf } from '../line.js';
@@ -64,10 +64,7 @@ export const cancel: SlashCommand = {
   about: 'cancel one team',
   ...orderOn(
     'team at work',
-    (view) =>
-      (view.iterations.at(-1)?.teams ?? [])
-        .filter(({ end }) => end === null)
-        .map(({ id, title }) => ({ word: id, about: oneLine(title) })),
+    (view) => teamsAtWork(view).map(({ id, title }) => ({ word: id, about: oneLine(title) })),
     (team) => ({ type: 'cancel_team', team }),
   ),
 };
@@ -79,7 +76,7 @@ export const drop: SlashCommand = {
   ...orderOn(
     'waiting opportunity',
     (view) =>
-      Object.values(view.ledger)
+      Object.values(view.job === 'improve' ? view.ledger : {})
         .filter(({ state }) => state === 'open' || state === 'cooldown')
         .map(({ fp, title }) => ({ word: fp, about: oneLine(title) })),
     (fp) => ({ type: 'drop', fp }),
@@ -123,7 +120,7 @@ export const stop: SlashCommand = {
 
 // Without cih budget's --state-dir and the like: the session gives orders to its own run alone.
 const budgetCommand: Register = (program) =>
-  void addSchemaOptions(program.command('budget'), Limits);
+  void addSchemaOptions(program.command('budget'), JobLimits);
 
 export const budget: SlashCommand = {
   name: 'budget',
@@ -136,11 +133,11 @@ export const budget: SlashCommand = {
     const command = parseFlags(budgetCommand, wordsOf(flags));
     if (!command) return;
 
-    const given = Object.keys(givenFlags(command, Limits));
+    const given = Object.keys(givenFlags(command, JobLimits));
     if (given.length === 0) {
       return show(linesOf(`Spent: ${describeSpend(helm.requireRun().requireView())}`));
     }
-    const values = Object.entries(valuesFrom(command, Limits));
+    const values = Object.entries(valuesFrom(command, JobLimits));
     const limits = Object.fromEntries(values.filter(([key]) => given.includes(key)));
     await helm.order({ type: 'limits', limits });
   },

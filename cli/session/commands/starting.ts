@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { resumeArgs, runArgs } from '../../../client/detach.js';
 import { planResume, planRun } from '../../../client/plan.js';
-import { Limits } from '../../../schemas/config.js';
+import { JobLimits } from '../../../schemas/job.js';
 import { givenFlags } from '../../options.js';
 import { register as resumeCommand } from '../../resume.js';
 import { register as runCommand } from '../../run.js';
@@ -44,7 +44,7 @@ export const resume: SlashCommand = {
     const flags = command.opts();
     const named = flags.stateDir ?? flags.targetRepo;
     const stateDir = named ? await stateDirOf(flags) : helm.requireRun().stateDir;
-    const limits = givenFlags(command, Limits);
+    const limits = givenFlags(command, JobLimits);
     await helm.carryOut(await planResume(stateDir, limits), flags, () => resumeArgs(limits));
   }),
 };

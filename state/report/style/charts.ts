@@ -26,6 +26,10 @@ export const CHART_STYLE = html`
   figure svg { width: 100%; height: 120px; overflow: visible; border-block: 1px solid var(--rule); }
   figure rect { fill: var(--live); shape-rendering: crispEdges; }
   figure text { fill: var(--dim); font-size: 12px; text-anchor: middle; }
+  figure text.last { text-anchor: end; }
+  figure line { stroke: var(--good); stroke-width: 2; }
+  figure .crowned { fill: var(--good); }
+  figure .beaten { fill: var(--dim); fill-opacity: 0.5; }
   .axis { display: flex; flex-direction: column; justify-content: space-between; margin-block: -9px; color: var(--dim); font-size: 12px; text-align: right; }
 
   @media (max-width: 640px) {

@@ -2,6 +2,7 @@ import { html } from '../markup.js';
 
 /** The overview, the changes and their diffs. */
 export const CONTENT_STYLE = html`
+  .written { white-space: pre-wrap; overflow-wrap: anywhere; }
   .standing { font-size: 16px; }
   .standing .chip { font-size: 14px; padding: 3px 11px; margin-right: 4px; }
   .figures { display: grid; grid-template-columns: repeat(4, 1fr); gap: 14px 16px; margin: 20px 0 12px; padding: 14px 16px; }

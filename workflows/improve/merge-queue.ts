@@ -1,11 +1,11 @@
 import { CancellationScope, condition } from '@temporalio/workflow';
-import { commitMessage } from '../rules/commit-message.js';
-import type { Landing } from '../schemas/events.js';
-import { projectOf } from '../schemas/project.js';
-import type { Assignment, ProvenChange } from '../schemas/run-state.js';
-import { activity, suiteSeconds } from './activity.js';
-import { withRoom, withSuite } from './obstacles.js';
-import type { Shift } from './shift.js';
+import { commitMessage } from '../../rules/commit-message.js';
+import type { Landing } from '../../schemas/events.js';
+import { projectOf } from '../../schemas/project.js';
+import type { Assignment, ProvenChange } from '../../schemas/run-state.js';
+import { activity, suiteSeconds } from '../activity.js';
+import { withRoom, withSuite } from '../obstacles.js';
+import type { ImproveShift } from './shift.js';
 
 export type MergeOutcome =
   | { kind: 'landed'; landing: Landing }
@@ -18,7 +18,7 @@ export type MergeOutcome =
 export class MergeQueue {
   private readonly line: Assignment[] = [];
 
-  constructor(private readonly shift: Shift) {}
+  constructor(private readonly shift: ImproveShift) {}
 
   async submit(work: Assignment, change: ProvenChange): Promise<MergeOutcome> {
     this.line.push(work);

@@ -6,15 +6,14 @@ import {
   continueAsNew,
   workflowInfo,
 } from '@temporalio/workflow';
-import { deadline, endingOf } from '../rules/ending.js';
-import type { ConfigInput, SeriesInput } from '../schemas/config.js';
+import { deadline, reopened } from '../rules/engine.js';
 import type { StoppedReason } from '../schemas/events.js';
-import type { Ending, RunState } from '../schemas/run-state.js';
+import { jobOf } from '../schemas/project.js';
+import type { Ending, EngineState } from '../schemas/run-state.js';
 import { activity, rootMessage } from './activity.js';
-import { iterate } from './iteration.js';
+import { makeSearchable } from './board.js';
 import { openToTeams } from './remote-desk.js';
-import { openRun, prepare } from './set-up.js';
-import { Shift } from './shift.js';
+import type { Shift } from './shift.js';
 import { Steering } from './steering.js';
 
 export interface RunResult {
@@ -26,9 +25,20 @@ export interface RunResult {
   spend_usd: number;
 }
 
-/** The main job. Each execution runs one iteration, and hands its state to the next. */
-export async function improve(
-  input: ConfigInput | SeriesInput | { carried: RunState },
+/** What sets one job apart from the others. */
+export interface JobRules<State extends EngineState> {
+  first(run: State['run']): State;
+  /** Mends the state of a finished run that is taken up again. */
+  again(state: State): State;
+  shift(state: State): Shift<State>;
+}
+
+export type JobInput<Given, State> = Given | { carried: State };
+
+/** One execution of a job's workflow: it runs one iteration, and hands its state to the next. */
+export async function runJob<State extends EngineState>(
+  job: JobRules<State>,
+  input: JobInput<object, State>,
 ): Promise<RunResult> {
   if (!input || ('carried' in input && !workflowInfo().continuedFromExecutionRunId)) {
     throw ApplicationFailure.nonRetryable(
@@ -36,16 +46,16 @@ export async function improve(
     );
   }
   const steering = new Steering();
-  const shift = 'carried' in input ? new Shift(input.carried) : await openRun(input);
+  const shift = 'carried' in input ? job.shift(input.carried) : await open(job, input);
   const { state } = shift;
   steering.shift = shift;
   openToTeams(shift.desk, () => shift.board.refresh());
   shift.desk.announce();
 
   const failure = await untilHalted(state, async () => {
-    if (!state.prepared) await prepare(shift);
-    if (endingOf(state, Date.now())) return;
-    await iterate(shift);
+    if (!state.prepared) await shift.prepare();
+    if (shift.ending()) return;
+    await shift.iterate();
   });
 
   const root = CancellationScope.current();
@@ -59,15 +69,44 @@ export async function improve(
 
     // A cancellation from outside, as from the Web UI, is a stop.
     if (root.consideredCancelled) state.stop = 'now';
-    const ending = failure ?? endingOf(state, Date.now());
-    if (!ending) return continueAsNew<typeof improve>({ carried: state });
+    const ending = failure ?? shift.ending();
+    if (!ending) return continueAsNew({ carried: state });
     steering.closed = true;
     return finish(shift, ending);
   });
 }
 
+/** Starts a run from its config, or takes up the finished one that its state folder holds. */
+async function open<State extends EngineState>(
+  job: JobRules<State>,
+  input: object,
+): Promise<Shift<State>> {
+  const check = activity('openRun', 'check the config');
+  const { run, carry, notes, searchable } = await CancellationScope.nonCancellable(() =>
+    check(input),
+  );
+  if (searchable) makeSearchable(jobOf(run.config), run.config.target_repo);
+
+  // `openRun` has seen to it that the config and the state folder are this job's.
+  const idleMs = carry ? Date.now() - Date.parse(carry.finishedAt) : 0;
+  const shift = job.shift(
+    carry ? job.again(reopened(carry.state as State, run, idleMs)) : job.first(run),
+  );
+  shift.announce({
+    type: 'run_started',
+    run_id: run.id,
+    job: jobOf(run.config),
+    config: run.config,
+    base: run.base,
+    branch: run.branch,
+    previous_execution: carry?.execution ?? null,
+  });
+  for (const text of notes) shift.announce({ type: 'noted', text });
+  return shift;
+}
+
 /** Runs `work` until it ends, or a stop or the deadline cuts it short. Returns its failure. */
-async function untilHalted(state: RunState, work: () => Promise<void>): Promise<Ending | null> {
+async function untilHalted(state: EngineState, work: () => Promise<void>): Promise<Ending | null> {
   const scope = new CancellationScope();
   const watch = new CancellationScope();
   watch
@@ -85,7 +124,7 @@ async function untilHalted(state: RunState, work: () => Promise<void>): Promise<
   }
 }
 
-async function stopOrDeadline(state: RunState): Promise<void> {
+async function stopOrDeadline(state: EngineState): Promise<void> {
   while (state.stop !== 'now' && Date.now() < deadline(state)) {
     const due = deadline(state);
     const changed = (): boolean => state.stop === 'now' || deadline(state) !== due;
@@ -100,8 +139,9 @@ async function finish(shift: Shift, { reason, detail }: Ending): Promise<RunResu
 
   const close = activity('closeRun', 'publish the branch and remove the worktrees');
   try {
-    const { privateReason, notes } = await close({ run, head: prepared ? head : null });
-    if (prepared)
+    const publishes = prepared && run.branch !== '';
+    const { privateReason, notes } = await close({ run, head: publishes ? head : null });
+    if (publishes)
       shift.announce({ type: 'published', commit: head, private_reason: privateReason });
     for (const text of notes) shift.announce({ type: 'noted', text });
   } catch (error) {

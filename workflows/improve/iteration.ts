@@ -1,21 +1,20 @@
 import { CancellationScope } from '@temporalio/workflow';
-import { assign, callsOwed } from '../rules/assignment.js';
-import { affordableTeams } from '../rules/budget.js';
-import { dispatch, mentioned } from '../rules/dispatch.js';
-import { teamsLeft } from '../rules/ending.js';
-import { failed, isClosed, reopenCooled, takeIn } from '../rules/ledger.js';
-import { iterationName } from '../rules/names.js';
-import type { Audit } from '../schemas/answers.js';
-import type { Assignment, Phase } from '../schemas/run-state.js';
-import { ask, type Caller, NoAnswer, OutOfBudget } from './ask.js';
+import { assign, callsOwed } from '../../rules/assignment.js';
+import { affordableTeams } from '../../rules/budget.js';
+import { dispatch, mentioned } from '../../rules/dispatch.js';
+import { teamsLeft } from '../../rules/ending.js';
+import { failed, isClosed, reopenCooled, takeIn } from '../../rules/ledger.js';
+import { iterationName } from '../../rules/names.js';
+import type { Audit } from '../../schemas/answers.js';
+import type { Assignment, Phase } from '../../schemas/run-state.js';
+import { ask, type Caller, NoAnswer, OutOfBudget } from '../ask.js';
 import { seeThrough } from './charter.js';
 import { MergeQueue } from './merge-queue.js';
-import type { Shift } from './shift.js';
+import type { ImproveShift } from './shift.js';
 
 type TeamsPhase = Extract<Phase, { kind: 'teams' }>;
 
-/** Runs the next iteration, or the rest of the one that a budget or a stop cut short. */
-export async function iterate(shift: Shift): Promise<void> {
+export async function iterate(shift: ImproveShift): Promise<void> {
   const { state } = shift;
 
   if (state.phase.kind === 'finished') {
@@ -39,7 +38,7 @@ export async function iterate(shift: Shift): Promise<void> {
   shift.tell({ type: 'iteration_finished', dry: phase.dry });
 }
 
-async function auditAndDispatch(shift: Shift): Promise<Phase> {
+async function auditAndDispatch(shift: ImproveShift): Promise<Phase> {
   const { state } = shift;
   try {
     const audit = await runAudit(shift);
@@ -59,7 +58,7 @@ async function auditAndDispatch(shift: Shift): Promise<Phase> {
   }
 }
 
-async function runAudit({ state, desk, recorder }: Shift): Promise<Audit> {
+async function runAudit({ state, desk, recorder }: ImproveShift): Promise<Audit> {
   const { iteration, head } = state;
   const caller: Caller = {
     get run() {
@@ -83,7 +82,7 @@ async function runAudit({ state, desk, recorder }: Shift): Promise<Audit> {
   return answer;
 }
 
-async function pickCharters(shift: Shift, audit: Audit): Promise<TeamsPhase> {
+async function pickCharters(shift: ImproveShift, audit: Audit): Promise<TeamsPhase> {
   const { state } = shift;
   const { ledger, iteration, head } = state;
 
@@ -100,7 +99,7 @@ async function pickCharters(shift: Shift, audit: Audit): Promise<TeamsPhase> {
 }
 
 /** Starts as many teams as the budget should finish, and then more if those left enough. */
-async function runTeams(shift: Shift, phase: TeamsPhase): Promise<void> {
+async function runTeams(shift: ImproveShift, phase: TeamsPhase): Promise<void> {
   const { state } = shift;
   const queue = new MergeQueue(shift);
   const halted = (): boolean => CancellationScope.current().consideredCancelled;
@@ -130,7 +129,7 @@ async function runTeams(shift: Shift, phase: TeamsPhase): Promise<void> {
 }
 
 /** True for a charter that has not started, and whose opportunity was closed while it waited. */
-function isMoot(shift: Shift, work: Assignment): boolean {
+function isMoot(shift: ImproveShift, work: Assignment): boolean {
   const entry = shift.state.ledger[work.fp];
   if (work.counts.stints > 0 || !entry || !isClosed(entry)) return false;
   const reason = `its opportunity is already ${entry.state}`;
@@ -138,7 +137,7 @@ function isMoot(shift: Shift, work: Assignment): boolean {
   return true;
 }
 
-function nextWave({ state }: Shift, eligible: Assignment[]): Assignment[] {
+function nextWave({ state }: ImproveShift, eligible: Assignment[]): Assignment[] {
   const begun = eligible.filter((work) => work.counts.stints > 0);
   const affordable = affordableTeams(state.run.config, state.spend, begun.flatMap(callsOwed));
   const room = Math.max(0, Math.min(affordable, teamsLeft(state)));

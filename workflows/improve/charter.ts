@@ -1,15 +1,15 @@
 import { CancellationScope, executeChild, workflowInfo } from '@temporalio/workflow';
-import { withFeedback } from '../rules/assignment.js';
-import { charterDetails, literal } from '../rules/captions.js';
-import { failed, merged } from '../rules/ledger.js';
-import { iterationName, teamPath, teamRef } from '../rules/names.js';
-import { clip } from '../rules/text.js';
-import type { TeamEnd } from '../schemas/events.js';
-import type { Assignment, TeamOutcome } from '../schemas/run-state.js';
-import { rootMessage } from './activity.js';
-import { inheritedAttributes } from './board.js';
+import { withFeedback } from '../../rules/assignment.js';
+import { charterDetails, literal } from '../../rules/captions.js';
+import { failed, merged } from '../../rules/ledger.js';
+import { iterationName, teamPath, teamRef } from '../../rules/names.js';
+import { clip } from '../../rules/text.js';
+import type { TeamEnd } from '../../schemas/events.js';
+import type { Assignment, TeamOutcome } from '../../schemas/run-state.js';
+import { rootMessage } from '../activity.js';
+import { inheritedAttributes } from '../board.js';
 import type { MergeQueue } from './merge-queue.js';
-import type { Shift } from './shift.js';
+import type { ImproveShift } from './shift.js';
 import type { team } from './team.js';
 
 interface Conclusion {
@@ -23,7 +23,7 @@ const CANCELLED: Conclusion = { end: 'cancelled', reason: 'The team was cancelle
 
 /** Sees one charter through its team and the merge queue. `work` keeps what was done. */
 export async function seeThrough(
-  shift: Shift,
+  shift: ImproveShift,
   queue: MergeQueue,
   work: Assignment,
 ): Promise<TeamEnd> {
@@ -54,7 +54,7 @@ export async function seeThrough(
 }
 
 async function workUntilLanded(
-  shift: Shift,
+  shift: ImproveShift,
   queue: MergeQueue,
   work: Assignment,
 ): Promise<Conclusion> {
@@ -88,7 +88,7 @@ async function workUntilLanded(
   }
 }
 
-function runTeam(shift: Shift, work: Assignment): Promise<TeamOutcome> {
+function runTeam(shift: ImproveShift, work: Assignment): Promise<TeamOutcome> {
   const { run, iteration } = shift.state;
   const stint = ++work.counts.stints;
   const id = [workflowInfo().workflowId, iterationName(iteration), work.team];
@@ -106,7 +106,7 @@ function runTeam(shift: Shift, work: Assignment): Promise<TeamOutcome> {
 }
 
 /** Running out of money or time says nothing about the opportunity, so it is no failed attempt. */
-function enterInLedger(shift: Shift, work: Assignment, { end, reason }: Conclusion): void {
+function enterInLedger(shift: ImproveShift, work: Assignment, { end, reason }: Conclusion): void {
   const { ledger, iteration, run } = shift.state;
   const entry = ledger[work.fp];
   if (!entry || end === 'unfinished') return;

@@ -1,18 +1,18 @@
 import { CancellationScope } from '@temporalio/workflow';
-import { objectionIn, withFeedback } from '../rules/assignment.js';
-import { teamPath } from '../rules/names.js';
-import type { Plan, Role } from '../schemas/answers.js';
-import type { RoleFacts } from '../schemas/call.js';
-import type { Happening, Stage } from '../schemas/events.js';
-import { projectOf, type Run } from '../schemas/project.js';
-import type { Assignment, Change, TeamOutcome } from '../schemas/run-state.js';
-import type { Verdict } from '../schemas/verdict.js';
-import { activity, rootMessage, suiteSeconds } from './activity.js';
-import { ask, type Caller, OutOfBudget } from './ask.js';
-import { showTeam } from './board.js';
-import { withSuite } from './obstacles.js';
-import { Recorder } from './recorder.js';
-import { parentDesk } from './remote-desk.js';
+import { objectionIn, withFeedback } from '../../rules/assignment.js';
+import { teamPath } from '../../rules/names.js';
+import type { Plan, Role } from '../../schemas/answers.js';
+import type { RoleFacts } from '../../schemas/call.js';
+import type { Happening, Stage } from '../../schemas/events.js';
+import { projectOf, type Run } from '../../schemas/project.js';
+import type { Assignment, Change, TeamOutcome } from '../../schemas/run-state.js';
+import type { Verdict } from '../../schemas/verdict.js';
+import { activity, rootMessage, suiteSeconds } from '../activity.js';
+import { ask, type Caller, OutOfBudget } from '../ask.js';
+import { showTeam } from '../board.js';
+import { withSuite } from '../obstacles.js';
+import { Recorder } from '../recorder.js';
+import { parentDesk } from '../remote-desk.js';
 
 export interface TeamInput {
   run: Run;
@@ -21,6 +21,7 @@ export interface TeamInput {
 }
 
 interface Team extends Caller {
+  run: Run;
   work: Assignment;
 }
 

@@ -1,0 +1,36 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { BadInput } from '../../../schemas/errors.js';
+import type { CoderFacts } from '../../../schemas/optimize/state.js';
+import { readScript } from '../../../state/fleet-file.js';
+import { type Adapter, type AgentRequest, FREE, type Reply } from '../adapter.js';
+
+/** A coder that plays one source of its script an iteration, and then the last one again. */
+export const scripted: Adapter = {
+  capped: false,
+  check: async () => 'a script. It costs nothing.',
+  ask,
+};
+
+async function ask({ settings, facts, workspace }: AgentRequest): Promise<Reply> {
+  let sources: Awaited<ReturnType<typeof readScript>>;
+  try {
+    sources = await readScript(settings.recording ?? '');
+  } catch (error) {
+    if (!(error instanceof BadInput)) throw error;
+    return { kind: 'blocked', cause: 'setup', detail: error.message, cost: FREE };
+  }
+
+  const number = Math.min(facts.iteration, sources.length);
+  const source = sources[number - 1] ?? {};
+  const [first = ''] = (facts as typeof facts & CoderFacts).problem.files;
+
+  for (const [path, text] of Object.entries(
+    typeof source === 'string' ? { [first]: source } : source,
+  )) {
+    const file = join(workspace.root, path);
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, text);
+  }
+  return { kind: 'answered', answer: { summary: `Source ${number} of its script.` }, cost: FREE };
+}

@@ -1,0 +1,57 @@
+import type { Entry } from '../../schemas/optimize/events.js';
+import type { Lab } from '../../schemas/optimize/problem.js';
+import { putBlob } from '../../state/blobs.js';
+import { candidateOf } from '../evaluator/index.js';
+import { diffText, treeOf } from '../git/index.js';
+
+export interface Handed {
+  lab: Lab;
+  /** The champion that the coder began with. */
+  parent: string;
+  trials: string[];
+  /** The workspace as the coder left it, if that could be kept. */
+  commit: string | null;
+  summary: string;
+}
+
+export interface Taken {
+  entries: Entry[];
+  unchanged: string | null;
+  problem: string | null;
+}
+
+/** The distinct candidates among a coder's trials and its last files. */
+export async function takeEntries({
+  lab,
+  parent,
+  trials,
+  commit,
+  summary,
+}: Handed): Promise<Taken> {
+  const { project } = lab;
+  const champion = await treeOf(project, parent);
+  const handed = [
+    ...trials.map((commit) => ({ commit, summary: '', trial: true })),
+    ...(commit === null ? [] : [{ commit, summary, trial: false }]),
+  ];
+
+  const taken: Taken = { entries: [], unchanged: null, problem: null };
+  for (const { commit, summary, trial } of handed) {
+    const reduced = await candidateOf(lab, commit);
+    if ('problem' in reduced) {
+      taken.problem = reduced.problem;
+    } else if (reduced.candidate.id !== champion) {
+      const { candidate } = reduced;
+      const diff = await putBlob(
+        project.stateDir,
+        await diffText(project, parent, candidate.commit),
+      );
+      const others = taken.entries.filter(({ id }) => id !== candidate.id);
+      taken.entries = [...others, { ...candidate, parent, summary, diff, trial }];
+    } else if (!trial) {
+      taken.unchanged = champion;
+      taken.problem = 'it left the champion as it was';
+    }
+  }
+  return taken;
+}

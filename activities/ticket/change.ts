@@ -1,0 +1,68 @@
+import { Refused } from '../../rules/gate/refusals.js';
+import type { BlobRef } from '../../schemas/parts.js';
+import { type Project, projectOf, type Run } from '../../schemas/project.js';
+import type { TicketConfig } from '../../schemas/ticket/config.js';
+import { putBlob } from '../../state/blobs.js';
+import { admit } from '../gate/change.js';
+import { diffText, ensureClone, keep, resolveInTarget } from '../git/index.js';
+import type { Scope } from '../process/scope.js';
+import { stackChange } from '../run/merge.js';
+
+const MOST_FILES_NAMED = 2000;
+const LARGEST_DIFF_MIB = 8;
+
+export interface Span {
+  project: Project;
+  base: string;
+  commit: string;
+}
+
+export type Inspected =
+  { kind: 'fit'; files: string[]; diff: BlobRef } | { kind: 'refused'; reason: string };
+
+/** Refuses what must never reach a checkout, as the gate does, and what no person could review. */
+export async function inspectChange({ project, base, commit }: Span): Promise<Inspected> {
+  try {
+    const changed = await admit(project, base, commit);
+    const diff = await diffText(project, base, commit);
+    if (Buffer.byteLength(diff) > LARGEST_DIFF_MIB * 2 ** 20) {
+      const reason = `The diff is over ${LARGEST_DIFF_MIB} MiB, which nobody can review; leave generated files out.`;
+      return { kind: 'refused', reason };
+    }
+    const files = changed.slice(0, MOST_FILES_NAMED).map(({ path }) => path);
+    return { kind: 'fit', files, diff: await putBlob(project.stateDir, diff) };
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    return { kind: 'refused', reason: `The change is refused: ${error.message}` };
+  }
+}
+
+export interface Followed {
+  base: string;
+  draft: string;
+  /** Tells the executor of the edits that did not fit on the new base. */
+  conflict: string | null;
+}
+
+/** Carries the work so far over to the commit that the user's checkout is at now. */
+export async function followCheckout(
+  { run, draft }: { run: Run<TicketConfig>; draft: string },
+  scope: Scope,
+): Promise<Followed> {
+  const project = projectOf(run);
+  const base = await resolveInTarget(project, 'HEAD');
+  if (base === run.base) return { base, draft, conflict: null };
+
+  await ensureClone(project, [base], scope);
+  const change = { base: run.base, head: draft };
+  const at = new Date().toISOString();
+  const stacked = await stackChange({ project, change, onto: base, message: 'Draft', at }, scope);
+  if (stacked.kind === 'empty') return { base, draft: base, conflict: null };
+
+  await keep(project, 'ticket/draft', stacked.commit);
+  return {
+    base,
+    draft: stacked.commit,
+    conflict: stacked.kind === 'conflict' ? stacked.reason : null,
+  };
+}

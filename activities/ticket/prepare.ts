@@ -1,0 +1,58 @@
+import type { Role } from '../../schemas/answers.js';
+import type { AgentCheck } from '../../schemas/call.js';
+import { projectOf, type Run } from '../../schemas/project.js';
+import type { TicketConfig } from '../../schemas/ticket/config.js';
+import type { Unrunnable } from '../../schemas/verdict.js';
+import { oneLine } from '../../state/text.js';
+import { checkAgents } from '../agents/index.js';
+import { preflight } from '../gate/index.js';
+import { ensureClone } from '../git/index.js';
+import type { Scope } from '../process/scope.js';
+import { compileCheck, detectCompileCommand } from './compile.js';
+
+export interface TicketReady extends AgentCheck {
+  kind: 'ready';
+  /** Empty if the repo has no suite that the gate can run. */
+  testCommand: string;
+  compileCommand: string | null;
+}
+
+export async function prepareTicket(
+  run: Run<TicketConfig>,
+  scope: Scope,
+): Promise<TicketReady | Unrunnable> {
+  const { config, base: commit } = run;
+  const project = projectOf(run);
+  const roles: Role[] | undefined = config.until === 'research' ? ['researcher'] : undefined;
+  const agents = await checkAgents({ settings: config, stateDir: project.stateDir, roles }, scope);
+  await ensureClone(project, [commit], scope);
+
+  const ready: TicketReady = { kind: 'ready', ...agents, testCommand: '', compileCommand: null };
+  if (config.until === 'research') return ready;
+
+  const command = config.compile_command ?? (await detectCompileCommand(config.target_repo));
+  if (command === null) {
+    ready.notes.push('There is no compile check; name one with --compile-command.');
+  } else {
+    const compiled = await compileCheck(
+      { project, name: 'ticket/compile', commit, command },
+      scope,
+    );
+    if (compiled.kind === 'unrunnable') return compiled;
+    const warning =
+      compiled.kind === 'failed' ? '. It fails already, and a change must make it pass' : '';
+    ready.notes.push(`Compile check: ${command}${warning}.`);
+    ready.compileCommand = command;
+  }
+
+  const suite = await preflight({ project, commit }, scope);
+  if (suite.kind === 'ready') {
+    ready.testCommand = suite.test_command;
+    ready.notes.push(`Baseline: ${suite.summary}`, ...suite.warnings);
+  } else if (config.test_command !== null || config.tdd_adapter !== null) {
+    return suite;
+  } else {
+    ready.notes.push(`There will be no verdict of the gate: ${oneLine(suite.cause, 400)}`);
+  }
+  return ready;
+}

@@ -1,0 +1,67 @@
+import { count } from '../../rules/text.js';
+import type { Recalled } from '../../schemas/memory/recalled.js';
+import type { BlobRef } from '../../schemas/parts.js';
+import { projectOf, type Run } from '../../schemas/project.js';
+import type { TicketConfig } from '../../schemas/ticket/config.js';
+import type { Consulted } from '../../schemas/ticket/consulted.js';
+import { putBlob } from '../../state/blobs.js';
+import { memoryDirOf, recall } from '../../state/memory/index.js';
+import { oneLine } from '../../state/text.js';
+import type { Scope } from '../process/scope.js';
+import { redactorFor } from '../sandbox/redact.js';
+import { consult } from './mcp.js';
+
+const MOST_RECALLED = 5;
+const MOST_NAMED = 8;
+
+export interface Sources {
+  /** All that they gave, for the researcher's prompt. */
+  sources: BlobRef;
+  /** Markdown that names them, for the end of the findings. */
+  listing: string;
+}
+
+function serverLine(consulted: Consulted): string {
+  const server = `MCP server ${consulted.server}${consulted.address ? ` (${consulted.address})` : ''}`;
+  if (consulted.kind !== 'answered')
+    return `${server} is down, and was not used: ${consulted.detail}`;
+
+  const cited = [...new Set(consulted.passages.map(({ source }) => source))].slice(0, MOST_NAMED);
+  return `${server}: ${count(consulted.passages.length, 'passage')}${cited.length > 0 ? `, from ${cited.join(', ')}` : ''}`;
+}
+
+function listingOf(base: string, servers: Consulted[], memory: Recalled[]): string {
+  const lines = [
+    `The repository at ${base.slice(0, 10)}`,
+    ...servers.map(serverLine),
+    ...memory.map(({ path, title }) => `Memory: ${path} (${title})`),
+  ];
+  return `## Sources consulted\n\n${lines.map((line) => `- ${oneLine(line, 1500)}`).join('\n')}`;
+}
+
+/** Asks the MCP servers and the memory about a ticket, and about what its reader missed. */
+export async function consultSources(
+  { run, feedback }: { run: Run<TicketConfig>; feedback: string[] },
+  scope: Scope,
+): Promise<Sources> {
+  const { ticket, mcp_servers, target_repo, memory_dir = null } = run.config;
+  const { title, domain, files } = ticket;
+  const project = projectOf(run);
+  const text = [...feedback, ticket.text].join('\n\n');
+
+  const [servers, memory] = redactorFor(project)(
+    await Promise.all([
+      consult(mcp_servers, { title, text, domain }, scope),
+      recall(
+        memoryDirOf(target_repo, memory_dir),
+        { domain, files, text: `${title}\n${text}` },
+        MOST_RECALLED,
+      ),
+    ]),
+  );
+  scope.signal.throwIfAborted();
+  return {
+    sources: await putBlob(project.stateDir, JSON.stringify({ servers, memory })),
+    listing: listingOf(run.base, servers, memory),
+  };
+}

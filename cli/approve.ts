@@ -1,0 +1,10 @@
+import type { Command } from 'commander';
+import { type DecisionFlags, decide, decisionCommand } from './shared/decide.js';
+
+export function register(program: Command): void {
+  const description =
+    "Approve the plan or the change that a ticket's run waits with, and carry it on.";
+  decisionCommand(program, 'approve', description, 'cih approve').action(
+    (hash: string | undefined, flags: DecisionFlags) => decide({ type: 'approve', hash }, flags),
+  );
+}

@@ -1,0 +1,69 @@
+import { chmod, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { candidateFiles } from '../activities/evaluator/index.js';
+import { BadInput, messageOf } from '../schemas/errors.js';
+import { projectOf } from '../schemas/project.js';
+import { championLines, lineage, requireChampion } from '../state/champion.js';
+import { writeAtomically } from '../state/files.js';
+import { type RunOptions, requireView, runCommand, stateDirOf } from './shared/state-dir.js';
+import { print, printJson } from './terminal.js';
+
+type Files = Awaited<ReturnType<typeof candidateFiles>>;
+
+/** One file goes to `destination`, unless that is a folder; several go below it. */
+async function exportTo(destination: string, files: Files, oneFile: boolean): Promise<string[]> {
+  const isFolder =
+    destination.endsWith('/') || (await stat(destination).catch(() => null))?.isDirectory();
+  const written: string[] = [];
+  for (const { path, bytes, executable } of files) {
+    const file = resolve(oneFile && !isFolder ? destination : join(destination, path));
+    try {
+      await writeAtomically(file, bytes);
+      if (executable) await chmod(file, 0o755);
+    } catch (error) {
+      throw new BadInput(`cannot export to ${file}: ${messageOf(error)}`);
+    }
+    written.push(file);
+  }
+  return written;
+}
+
+async function champion(flags: RunOptions & { export?: string }): Promise<void> {
+  const stateDir = await stateDirOf(flags);
+  const view = requireChampion(await requireView(stateDir));
+  const config = { ...view.config, state_dir: stateDir };
+  const project = projectOf({ config, target: { root: config.target_repo, subfolder: '' } });
+
+  const files = await candidateFiles(project, view.champion.commit);
+  const oneFile =
+    files.length === 1 && [config.problem.candidate].flat().includes(files[0]?.path ?? '');
+  const exported = flags.export === undefined ? [] : await exportTo(flags.export, files, oneFile);
+
+  const paths = files.map(({ path }) => path);
+  if (flags.json) {
+    const scores = { ...view.champion, baseline_score: view.baseline?.score };
+    printJson({ ...scores, files: paths, lineage: lineage(view), exported });
+  } else {
+    const last =
+      exported.length > 0
+        ? `Wrote ${exported.join(', ')}`
+        : `Files: ${paths.join(', ')}; get them with --export`;
+    print([...championLines(view), last].join('\n'));
+  }
+}
+
+export function register(program: Command): void {
+  runCommand(
+    program,
+    'champion',
+    "Show an optimize run's best candidate, and where it came from.",
+    'cih champion --export best.py',
+  )
+    .option(
+      '--export <path>',
+      'write its exact bytes to this file, or its several files to this folder',
+    )
+    .option('--json', 'print it as JSON')
+    .action(champion);
+}

@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { fleetSettings } from '../client/optimize.js';
+import { OptimizeFlags } from '../schemas/optimize/config.js';
+import { addSchemaOptions, givenFlags } from './options.js';
+import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './shared/start.js';
+
+const EXAMPLES = `
+Examples:
+  cih optimize fleet.yaml
+  cih optimize fleet.yaml --budget-usd 20 --max-duration 8h --detach`;
+
+export function register(program: Command): void {
+  const command = program
+    .command('optimize')
+    .description(
+      "Let a fleet of coders compete to improve one program's score, or go on with that run. Flags win over the file.",
+    )
+    .argument('<FLEET.yaml>', 'names the problem, the coders and the budget');
+  addQuietOptions(addStartOptions(addSchemaOptions(command, OptimizeFlags)))
+    .addHelpText('after', EXAMPLES)
+    .action(async (file: string, flags: StartFlags) => {
+      await runJob(await fleetSettings(file, givenFlags(command, OptimizeFlags)), flags);
+    });
+}

@@ -1,0 +1,30 @@
+import { NotShown, planDecision, type Word } from '../../../client/decision.js';
+import { resumeArgs } from '../../../client/detach.js';
+import { printRun } from '../../shared/result.js';
+import type { Context, SlashCommand } from './command.js';
+
+async function decide({ helm }: Context, word: Word): Promise<void> {
+  const run = helm.requireRun();
+  try {
+    await helm.carryOut(await planDecision(run.stateDir, word), {}, () => resumeArgs({}));
+  } catch (error) {
+    if (error instanceof NotShown)
+      await run.look().then(() => printRun(run.stateDir, run.requireView(), false));
+    throw error;
+  }
+}
+
+export const approve: SlashCommand = {
+  name: 'approve',
+  about: 'approve the plan or change that /status shows',
+  acts: true,
+  run: (context) => decide(context, { type: 'approve' }),
+};
+
+export const reject: SlashCommand = {
+  name: 'reject',
+  usage: 'FEEDBACK',
+  about: 'send it back, to be made again',
+  acts: true,
+  run: (context, feedback) => decide(context, { type: 'reject', feedback }),
+};

@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import { runArgs } from '../../client/detach.js';
+import { type Given, planRun } from '../../client/plan.js';
+import { say } from '../terminal.js';
+import { type AttendFlags, attend, conclude } from './attend.js';
+import { detach } from './detach.js';
+import { addClusterOptions } from './state-dir.js';
+
+export interface StartFlags extends AttendFlags {
+  detach?: boolean;
+}
+
+/** The options of every command that sets a run to work. */
+export function addStartOptions(command: Command): Command {
+  return addClusterOptions(command)
+    .option('--no-worker', "leave the work to the cluster's own workers")
+    .option('--detach', 'keep running after the terminal closes')
+    .option('--json', 'print the result as JSON');
+}
+
+export function addQuietOptions(command: Command): Command {
+  return command
+    .option('-y, --yes', 'ask no questions; it never approves anything')
+    .option('--non-interactive', 'the same as --yes');
+}
+
+/** Starts the run that these settings describe, or goes on with the one in their state folder. */
+export async function runJob(given: Given, flags: StartFlags): Promise<void> {
+  const { config, intent, ended } = await planRun(given, { ...flags, say });
+  const stateDir = config.state_dir;
+
+  if (ended) {
+    await conclude(stateDir, ended, flags.json);
+  } else if (flags.detach) {
+    await detach(stateDir, await runArgs(config), flags);
+  } else {
+    await attend(config, flags, intent);
+  }
+}

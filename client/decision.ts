@@ -1,0 +1,64 @@
+import { BadInput, Refusal } from '../schemas/errors.js';
+import type { Decision } from '../schemas/orders.js';
+import type { RunView } from '../schemas/view.js';
+import { readStored, store } from '../state/files.js';
+import { readView } from '../state/journal.js';
+import { statePaths } from '../state/paths.js';
+import { describeState } from '../state/status.js';
+import type { Plan } from './plan.js';
+import { isOwned, requireIdentity } from './runs.js';
+
+/** A decision whose hash may be left out, to mean what was last shown. */
+export type Word = { hash?: string | undefined } & (
+  | { type: 'approve' }
+  | { type: 'reject'; feedback: string }
+);
+
+/** What waits is not what the person last saw. */
+export class NotShown extends Refusal {}
+
+export async function markShown(stateDir: string, { wait }: RunView): Promise<void> {
+  const { shown } = statePaths(stateDir);
+  // Someone who may only read the state folder can still look.
+  if (wait?.hash) await store(shown, wait.hash).catch(() => {});
+}
+
+/** True if the run took this very decision, and its process then died. */
+async function wasCutOff(stateDir: string, view: RunView, { type, hash }: Word): Promise<boolean> {
+  const last = view.steering.map(({ order }) => order).findLast((order) => 'hash' in order);
+  const same = last?.type === type && last.hash === hash;
+  return same && view.finished_at === null && !(await isOwned(stateDir));
+}
+
+/** Plans to give a run a person's decision, and to carry it on from there. */
+export async function planDecision(stateDir: string, word: Word): Promise<Plan> {
+  if (
+    word.type === 'reject' &&
+    (typeof word.feedback !== 'string' || word.feedback.trim() === '')
+  ) {
+    throw new BadInput('a rejection needs feedback, so that the next try can do better');
+  }
+  const { run_id } = await requireIdentity(stateDir);
+  const view = await readView(stateDir);
+  if (!view) throw new Refusal(`nothing in ${run_id} waits for approval: it is still starting`);
+
+  const hash = word.hash ?? (await readStored<string>(statePaths(stateDir).shown)) ?? undefined;
+  const config = { ...view.config, state_dir: stateDir };
+  const waiting = view.wait?.hash;
+
+  if (!waiting) {
+    if (await wasCutOff(stateDir, view, { ...word, hash }))
+      return { config, intent: {}, ended: null };
+    throw new Refusal(`nothing in ${run_id} waits for approval. ${describeState(view)}`);
+  }
+  if (hash !== waiting && word.hash === undefined) {
+    throw new NotShown('nothing was decided, as what waits now had not been shown yet');
+  }
+  if (hash !== waiting) {
+    throw new Refusal(
+      `that decision is stale: it names ${hash}, and ${waiting} waits now; see it with cih status`,
+    );
+  }
+  const decision: Decision = { ...word, hash: waiting };
+  return { config, intent: { orders: [decision] }, ended: null };
+}

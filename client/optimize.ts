@@ -1,0 +1,21 @@
+import { normalized } from '../state/config.js';
+import { readFleet } from '../state/fleet-file.js';
+import type { Given } from './plan.js';
+
+/** A fleet's file and its problem, as the settings of a run. `overrides` win over them. */
+export async function fleetSettings(fleetFile: string, overrides: Given): Promise<Given> {
+  const { fleet, problem, problemDir } = await readFleet(fleetFile);
+  const { heartbeat_seconds: _, lease_seconds: __, ...policies } = fleet.policies;
+
+  return normalized({
+    run_name: fleet.run_name,
+    budget_usd: fleet.budgets.total_usd,
+    coder_budget_usd: fleet.budgets.per_role_usd.coder ?? null,
+    ...policies,
+    ...overrides,
+    job: 'optimize',
+    target_repo: problemDir,
+    coders: fleet.coders,
+    problem,
+  });
+}

@@ -1,0 +1,62 @@
+import { BadInput } from '../schemas/errors.js';
+import type { TicketConfig } from '../schemas/ticket/config.js';
+import { normalized } from '../state/config.js';
+import { type EnvSettings, loadDotEnv, readDotEnv, settingsFromEnv } from '../state/dot-env.js';
+import { realPath } from '../state/paths.js';
+import { profileFor, withServerFlags } from '../state/profile.js';
+import { checkTicket } from '../state/ticket-file.js';
+import { faultyFile } from '../state/user-yaml.js';
+import type { Given } from './plan.js';
+import { currentRepo } from './runs.js';
+
+export interface TicketChoices {
+  until: TicketConfig['until'];
+  /** `cht`, or a profile's file. */
+  profile?: string | undefined;
+  /** Each is NAME=URL or NAME=COMMAND. */
+  servers?: string[] | undefined;
+  say?(line: string): void;
+}
+
+const AGENT_KEYS = ['agent', 'agent_command', 'recording'];
+
+function fromEnvironment(env: NodeJS.ProcessEnv, saved: object, overrides: Given): EnvSettings {
+  const namesAgent = AGENT_KEYS.some((key) => key in overrides);
+  // A key in `.env` with no provider beside it is there to be used.
+  const provider = env.LLM_PROVIDER ?? ('ANTHROPIC_API_KEY' in saved ? 'anthropic' : undefined);
+  return settingsFromEnv({ ...env, LLM_PROVIDER: namesAgent ? undefined : provider });
+}
+
+/** A ticket, its repo's profile and this folder's `.env`, as the settings of a run. */
+export async function ticketSettings(
+  ticketFile: string,
+  choices: TicketChoices,
+  overrides: Given,
+): Promise<Given> {
+  const saved = await readDotEnv('.');
+  const env = { ...process.env };
+  await loadDotEnv('.', env);
+
+  const settings = {
+    target_repo: currentRepo(),
+    ...fromEnvironment(env, saved, overrides),
+    ...overrides,
+  };
+  if (typeof settings.target_repo !== 'string') throw new BadInput('target_repo must be a path');
+  const profile = await profileFor(settings.target_repo, choices.profile ?? null, env);
+
+  const checked = await checkTicket(ticketFile, profile);
+  if (!checked.valid) throw faultyFile(ticketFile, checked.problems);
+  for (const warning of checked.warnings) choices.say?.(`${ticketFile}: ${warning}`);
+
+  return normalized({
+    ...(profile.compile_command && { compile_command: profile.compile_command }),
+    ...settings,
+    job: 'ticket',
+    until: choices.until,
+    ticket_file: realPath(ticketFile),
+    env_file: Object.keys(saved).length > 0 ? `${realPath('.')}/.env` : null,
+    mcp_servers: withServerFlags(profile.mcp_servers, choices.servers ?? []),
+    ticket: checked.ticket,
+  });
+}

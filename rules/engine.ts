@@ -1,0 +1,76 @@
+import type { JobConfig } from '../schemas/job.js';
+import type { Run } from '../schemas/project.js';
+import type { Ending, EngineState } from '../schemas/run-state.js';
+import { NOTHING_SPENT, whyStarved } from './budget.js';
+
+// How a run of any job begins, is cut short, and goes on.
+
+export function begun<Settings extends JobConfig>(
+  run: Run<Settings>,
+  now: number,
+): EngineState<Settings> {
+  return {
+    run,
+    prepared: false,
+    cappedRoles: [],
+    head: run.base,
+    iteration: 0,
+    spend: NOTHING_SPENT,
+    starved: false,
+    clockStart: now,
+    paused: false,
+    stop: null,
+    wait: null,
+    directives: [],
+    directivesGiven: 0,
+    ordersTaken: 0,
+    recentOrders: [],
+    eventCount: 0,
+  };
+}
+
+/** When `max_duration` runs out, in milliseconds since the epoch. A checkpoint stops the clock. */
+export function deadline({ run, clockStart, wait }: EngineState): number {
+  const seconds = wait?.hash ? null : run.config.max_duration;
+  return clockStart + (seconds ?? Number.POSITIVE_INFINITY) * 1000;
+}
+
+export function exhausted(detail: string): Ending {
+  return { reason: 'budget_exhausted', detail };
+}
+
+export function outOfIterations({ iteration }: EngineState): Ending {
+  const detail = `It reached iteration ${iteration}; cih resume goes on with a higher --max-iterations.`;
+  return { reason: 'max_iterations', detail };
+}
+
+/** The end that an order or the clock puts to a run. `between` says that no iteration is open. */
+export function halt(state: EngineState, now: number, between: boolean): Ending | null {
+  if (state.stop === 'now' || (state.stop && between)) {
+    return { reason: 'stopped', detail: 'It was told to stop.' };
+  }
+  if (now < deadline(state)) return null;
+  return exhausted('Its time is up; cih resume goes on with a higher --max-duration.');
+}
+
+export function starvation({ run, spend }: EngineState): Ending {
+  return exhausted(whyStarved(run.config, spend));
+}
+
+/** A finished run's state, made ready to go on under a config with other limits. */
+export function reopened<State extends EngineState>(
+  state: State,
+  run: State['run'],
+  idleMs: number,
+): State {
+  return {
+    ...state,
+    run,
+    head: state.prepared ? state.head : run.base,
+    clockStart: state.clockStart + idleMs,
+    starved: false,
+    paused: false,
+    stop: null,
+    wait: null,
+  };
+}

@@ -1,0 +1,86 @@
+import type { AgentSettings } from '../../schemas/agent-settings.js';
+import type { OptimizeConfig } from '../../schemas/optimize/config.js';
+import type { Coder } from '../../schemas/optimize/fleet.js';
+import type { CoderState, OptimizeState } from '../../schemas/optimize/state.js';
+import type { Part } from '../cast.js';
+import { NO_STREAKS } from './watchdog.js';
+
+const AGENTS: Record<Coder['adapter'], AgentSettings['agent']> = {
+  litellm_loop: 'api',
+  cli_subprocess: 'command',
+  scripted: 'recorded',
+};
+
+export function coderNamed({ coders }: OptimizeConfig, id: string): Coder {
+  const coder = coders.find((each) => each.id === id);
+  if (!coder) throw new Error(`the fleet has no coder ${id}`);
+  return coder;
+}
+
+/** A scripted coder costs nothing, so no budget holds it back. */
+export function isFree(config: OptimizeConfig, id: string): boolean {
+  return coderNamed(config, id).adapter === 'scripted';
+}
+
+/** A coder as one of the agents that every job uses. */
+export function agentOfCoder(config: OptimizeConfig, id: string): AgentSettings {
+  const { adapter, command, script, model } = coderNamed(config, id);
+  return {
+    agent: AGENTS[adapter],
+    agent_command: command ?? null,
+    recording: script ?? null,
+    model: model ?? null,
+    role_agents: [],
+    model_prices: config.model_prices,
+    agent_timeout: config.iteration_timeout_seconds,
+    agent_idle_timeout: config.iteration_timeout_seconds,
+    sandbox: config.sandbox,
+  };
+}
+
+/** The coders that are real agents. */
+export function fleetCast(config: OptimizeConfig): (Part & { label: string })[] {
+  return config.coders
+    .filter(({ id }) => !isFree(config, id))
+    .map(({ id }) => ({
+      settings: agentOfCoder(config, id),
+      roles: ['coder'],
+      label: `Coder ${id}`,
+    }));
+}
+
+/** Coders with no strategy of their own take the problem's in turn. */
+export function enlist({ coders, problem }: OptimizeConfig): CoderState[] {
+  const own = coders.map(({ strategy }) => strategy);
+  const untaken = problem.strategies.filter((strategy) => !own.includes(strategy));
+  const offered = untaken.length > 0 ? untaken : problem.strategies;
+
+  let taken = 0;
+  return coders.map(({ id, strategy }) => ({
+    id,
+    strategy: strategy ?? offered[taken++ % offered.length] ?? null,
+    ended: false,
+    streaks: NO_STREAKS,
+    lastEntry: null,
+    feedback: [],
+  }));
+}
+
+export function atWork({ coders }: OptimizeState): CoderState[] {
+  return coders.filter(({ ended }) => !ended);
+}
+
+export function isPlateau({ run, iteration, lastMove }: OptimizeState): boolean {
+  return iteration - lastMove >= run.config.plateau_iterations;
+}
+
+/** Who moves to which untried strategy at a plateau. */
+export function moves(state: OptimizeState): { coder: CoderState; strategy: string }[] {
+  const { strategies } = state.run.config.problem;
+  const untried = [...new Set(strategies)].filter((each) => !state.strategiesTried.includes(each));
+
+  return atWork(state).flatMap((coder, at) => {
+    const strategy = untried[at];
+    return strategy === undefined ? [] : [{ coder, strategy }];
+  });
+}

@@ -1,0 +1,55 @@
+import type { OptimizeConfig } from '../../schemas/optimize/config.js';
+import type { Streaks } from '../../schemas/optimize/state.js';
+import { count } from '../text.js';
+
+export const NO_STREAKS: Streaks = { repeats: 0, barren: 0, overtime: 0 };
+
+export type Policies = Pick<OptimizeConfig, 'repeat_k' | 'eval_recency_iters'>;
+
+export interface Observation {
+  /** `fresh` if the turn gave the evaluator anything new, trials included. */
+  yield: 'fresh' | 'repeat' | 'nothing';
+  overtime: boolean;
+}
+
+export interface Warning {
+  action: 'nudged' | 'ended';
+  reason: string;
+}
+
+export function observe(streaks: Streaks, turn: Observation): Streaks {
+  return {
+    repeats: turn.yield === 'repeat' ? streaks.repeats + 1 : 0,
+    barren: turn.yield === 'fresh' ? 0 : streaks.barren + 1,
+    overtime: turn.overtime ? streaks.overtime + 1 : 0,
+  };
+}
+
+/** Each rule nudges at least one turn before it ends a coder. */
+export function warningFor(
+  { repeats, barren, overtime }: Streaks,
+  policies: Policies,
+): Warning | null {
+  const { repeat_k, eval_recency_iters } = policies;
+  const inARow = (turns: number): string => `${count(turns, 'iteration')} in a row`;
+  const rules = [
+    { turns: overtime, nudge: 1, end: 2, reason: `it ran over time in ${inARow(overtime)}` },
+    {
+      turns: repeats,
+      nudge: repeat_k,
+      end: 2 * repeat_k,
+      reason: `it repeated a known candidate in ${inARow(repeats)}`,
+    },
+    {
+      turns: barren,
+      nudge: Math.ceil(eval_recency_iters / 2),
+      end: Math.max(2, eval_recency_iters),
+      reason: `it produced nothing new to evaluate in ${inARow(barren)}`,
+    },
+  ];
+
+  const ending = rules.find(({ turns, end }) => turns >= end);
+  if (ending) return { action: 'ended', reason: ending.reason };
+  const nudging = rules.find(({ turns, nudge }) => turns >= nudge);
+  return nudging ? { action: 'nudged', reason: nudging.reason } : null;
+}

@@ -1,0 +1,33 @@
+import { sha256 } from '@noble/hashes/sha2';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils';
+import type { Ending } from '../schemas/run-state.js';
+import type { TicketState } from '../schemas/ticket/state.js';
+import { halt, starvation } from './engine.js';
+import { count } from './text.js';
+
+/** With the checkpoint's number in it, no decision can apply twice, though the same thing is shown. */
+export function checkpointHash(runId: string, number: number, shown: object): string {
+  return bytesToHex(sha256(utf8ToBytes(JSON.stringify([runId, number, shown])))).slice(0, 16);
+}
+
+/** Why the ticket job ends here, or null if it goes on. */
+export function endingOf(state: TicketState, now: number): Ending | null {
+  const { phase, counts, objection } = state;
+  const { until, compile_retries } = state.run.config;
+
+  if (phase.kind === 'applied') {
+    return { reason: 'completed', detail: 'The change is in your checkout, and is not staged.' };
+  }
+  if (phase.kind === 'plan-checkpoint' && until === 'research') {
+    return { reason: 'completed', detail: 'The research is done.' };
+  }
+  // An approved change may be half written, so nothing comes between.
+  if (phase.kind === 'apply') return null;
+
+  if (counts.refusals > compile_retries) {
+    const detail = `No change passed in ${count(counts.refusals, 'attempt')}; cih resume tries again. ${objection}`;
+    return { reason: 'failed', detail };
+  }
+  const between = phase.kind !== 'develop' || (phase.change === null && counts.refusals === 0);
+  return halt(state, now, between) ?? (state.starved ? starvation(state) : null);
+}

@@ -1,0 +1,48 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { BlobRef, OneOf, OrNull, Tagged } from '../parts.js';
+
+const Text = Type.String();
+
+/** A candidate as a coder handed it in. */
+export const Entry = Type.Object({
+  id: Type.String({ description: 'the same for identical files' }),
+  commit: Text,
+  parent: Type.String({ description: 'the commit of the champion that the coder began with' }),
+  summary: Text,
+  diff: BlobRef,
+  trial: Type.Boolean({ description: 'the coder only asked for its score, and worked on' }),
+});
+export type Entry = Static<typeof Entry>;
+
+/** Medians of the runs in which a challenger and the champion took turns. */
+export const Race = Type.Object({
+  champion: Type.Number(),
+  challenger: Type.Number(),
+  gain: Type.Number(),
+  rounds: Type.Integer(),
+});
+export type Race = Static<typeof Race>;
+
+/** What became of a candidate. `unraced` is a trial that its coder then bettered or left. */
+export const Finding = Type.Object({
+  outcome: OneOf(['promoted', 'not-better', 'failed', 'repeat', 'unraced']),
+  score: OrNull(Type.Number()),
+  reason: Type.String({ description: 'as coders are told it' }),
+  log: OrNull(BlobRef, { description: "the evaluator's own output, which coders never see" }),
+  race: OrNull(Race),
+});
+export type Finding = Static<typeof Finding>;
+
+export const Champion = Type.Object({ id: Text, commit: Text, score: Type.Number() });
+export type Champion = Static<typeof Champion>;
+
+/** An event's `team` is the coder. */
+export const FLEET_HAPPENINGS = [
+  Tagged('baseline_scored', { baseline: Champion }),
+  Tagged('coder_started', { strategy: OrNull(Text) }),
+  Tagged('submitted', { entry: Entry }),
+  Tagged('candidate_judged', { entry: Entry, finding: Finding }),
+  Tagged('coder_finished', { trouble: OrNull(Text) }),
+  Tagged('watchdog_acted', { action: OneOf(['nudged', 'ended']), reason: Text }),
+  Tagged('strategy_changed', { strategy: Text }),
+] as const;

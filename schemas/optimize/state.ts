@@ -1,0 +1,85 @@
+import type { EngineState } from '../run-state.js';
+import type { OptimizeConfig } from './config.js';
+import type { Champion, Entry, Finding } from './events.js';
+
+/** Each counts a coder's latest turns in a row. */
+export interface Streaks {
+  repeats: number;
+  barren: number;
+  overtime: number;
+}
+
+export interface CoderState {
+  id: string;
+  strategy: string | null;
+  /** The watchdog has ended it. */
+  ended: boolean;
+  streaks: Streaks;
+  /** The id of the last candidate that it changed something for. */
+  lastEntry: string | null;
+  /** What it is told at its next turn. */
+  feedback: string[];
+}
+
+/** One line of the record that all coders share. */
+export interface Lesson extends Pick<Entry, 'commit' | 'parent' | 'summary'> {
+  coder: string;
+  iteration: number;
+  outcome: Finding['outcome'];
+  score: number | null;
+  reason: string;
+}
+
+/** What a coder's call left behind. */
+export interface Harvest {
+  /** Its trials, and last what it handed in, if anything. */
+  entries: Entry[];
+  /** The id of the champion that it began with, if it left that as it was. */
+  unchanged: string | null;
+  /** Why it handed nothing in, or did not end well. */
+  trouble: string | null;
+  overtime: boolean;
+}
+
+/** A coder's work in one iteration: enough to take it up again at the same step. */
+export interface Turn {
+  coder: string;
+  /** Child workflows started. */
+  stints: number;
+  calls: number;
+  trials: string[];
+  harvest: Harvest | null;
+  findings: Finding[];
+}
+
+export interface OptimizeState extends EngineState<OptimizeConfig> {
+  /** Both are null until the baseline is scored. */
+  baseline: Champion | null;
+  champion: Champion | null;
+  coders: CoderState[];
+  /** What is left of the current iteration; null between two. */
+  turns: Turn[] | null;
+  /** The last iteration with a gain or a change of strategy. */
+  lastMove: number;
+  strategiesTried: string[];
+  /** The starts of the ids of the candidates that have been judged. */
+  judged: string[];
+  lessons: Lesson[];
+}
+
+export interface CoderFacts {
+  coder: string;
+  strategy: string | null;
+  problem: {
+    name: string;
+    description: string;
+    files: string[];
+    metric: string;
+    direction: string;
+  };
+  baseline_score: number;
+  champion_score: number;
+  tried: Lesson[];
+  /** How many trial evaluations it may ask for. */
+  trials: number;
+}

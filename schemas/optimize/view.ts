@@ -1,0 +1,31 @@
+import type { EngineView } from '../view.js';
+import type { OptimizeConfig } from './config.js';
+import type { Champion, Entry, Finding } from './events.js';
+
+export interface CandidateView extends Entry, Finding {
+  coder: string;
+  strategy: string | null;
+  iteration: number;
+  at: string;
+  /** What the run had spent by then. */
+  spend_usd: number;
+}
+
+export interface CoderView {
+  id: string;
+  strategy: string | null;
+  stage: 'waiting' | 'coding' | 'evaluating' | 'ended';
+  since: string;
+  /** The last thing that went wrong, or that the watchdog did. */
+  remark: string;
+  spend_usd: number;
+}
+
+export interface OptimizeView extends EngineView<OptimizeConfig> {
+  job: 'optimize';
+  baseline: (Champion & { at: string }) | null;
+  champion: Champion | null;
+  coders: CoderView[];
+  /** In the order of judging. */
+  candidates: CandidateView[];
+}

@@ -1,0 +1,30 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Research } from '../answers.js';
+import { BlobRef, OneOf, OrNull, Tagged, Texts } from '../parts.js';
+import { Verdict } from '../verdict.js';
+
+const Text = Type.String();
+
+export const TicketStep = OneOf(['consult', 'research', 'develop', 'compile', 'gate', 'apply']);
+export type TicketStep = Static<typeof TicketStep>;
+
+/** The change that checkpoint 2 shows. */
+export const Proposal = Type.Object({
+  base: Text,
+  commit: Text,
+  summary: Text,
+  files: Texts,
+  diff: BlobRef,
+  compile_command: OrNull(Text, { description: 'the check that it passed' }),
+  verdict: OrNull(Verdict, { description: 'null where the repo has no supported suite' }),
+});
+export type Proposal = Static<typeof Proposal>;
+
+export const TICKET_HAPPENINGS = [
+  Tagged('step_entered', { step: TicketStep }),
+  Tagged('researched', { research: Research }),
+  Tagged('change_refused', { reason: Text }),
+  Tagged('proposed', { proposal: Proposal }),
+  Tagged('apply_refused', { reason: Text }),
+  Tagged('applied', { files: Type.Integer() }),
+] as const;

@@ -1,0 +1,18 @@
+import type { Research } from '../answers.js';
+import type { EngineView } from '../view.js';
+import type { TicketConfig } from './config.js';
+import type { Proposal, TicketStep } from './events.js';
+
+export interface TicketView extends EngineView<TicketConfig> {
+  job: 'ticket';
+  step: { name: TicketStep; at: string } | null;
+  /** The latest of each. */
+  research: Research | null;
+  proposal: Proposal | null;
+  /** The executor's tries that never reached the person. */
+  refusals: { at: string; reason: string }[];
+  /** Why the approved change could not be written, until the next decision. */
+  apply_refusal: string | null;
+  /** How many files were written to the checkout. */
+  applied: number | null;
+}

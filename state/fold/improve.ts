@@ -1,0 +1,57 @@
+import type { Config } from '../../schemas/config.js';
+import type { RunEvent } from '../../schemas/events.js';
+import type { LedgerEntry } from '../../schemas/ledger.js';
+import type { EngineView, ImproveView, IterationView } from '../../schemas/view.js';
+
+function apply(view: ImproveView, event: RunEvent): void {
+  switch (event.type) {
+    case 'run_started':
+      if (view.head === view.base) view.head = event.base;
+      view.base = event.base;
+      view.branch = event.branch;
+      break;
+    case 'published':
+      view.head = event.commit;
+      view.private_reason = event.private_reason;
+      break;
+    case 'ledger_changed':
+      for (const entry of event.entries) view.ledger[entry.fp] = entry;
+      view.ledger_updated_at = event.at;
+      break;
+  }
+}
+
+function isLive(entry: LedgerEntry | undefined): boolean {
+  return entry?.state === 'open' || entry?.state === 'cooldown';
+}
+
+/** Joins the events that belong to no iteration with the iterations' own folds. */
+export function foldImprove(
+  run: EngineView<Config>,
+  events: RunEvent[],
+  iterations: IterationView[],
+): ImproveView {
+  const view: ImproveView = {
+    ...run,
+    job: 'improve',
+    base: '',
+    head: '',
+    branch: '',
+    private_reason: null,
+    ledger: {},
+    ledger_updated_at: run.started_at,
+    iterations: [],
+  };
+  for (const event of events) apply(view, event);
+
+  let open = Object.values(view.ledger).filter(isLive).length;
+  for (const iteration of iterations) {
+    for (const entry of iteration.ledger_changes) {
+      open += Number(isLive(entry)) - Number(isLive(view.ledger[entry.fp]));
+      view.ledger[entry.fp] = entry;
+    }
+    view.iterations.push({ ...iteration, open_opportunities: open });
+    view.ledger_updated_at = iteration.ledger_updated_at || view.ledger_updated_at;
+  }
+  return view;
+}

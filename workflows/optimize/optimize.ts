@@ -1,0 +1,94 @@
+import { ApplicationFailure } from '@temporalio/workflow';
+import type { Caption } from '../../rules/captions.js';
+import { begun } from '../../rules/engine.js';
+import { enlist } from '../../rules/optimize/coders.js';
+import { endingOf } from '../../rules/optimize/ending.js';
+import { markJudged } from '../../rules/optimize/findings.js';
+import { scoreText } from '../../rules/optimize/scores.js';
+import type { OptimizeConfig } from '../../schemas/optimize/config.js';
+import type { OptimizeState } from '../../schemas/optimize/state.js';
+import type { Ending, EngineState } from '../../schemas/run-state.js';
+import { activity } from '../activity.js';
+import { type JobInput, type JobRules, type RunResult, runJob } from '../engine.js';
+import { withRoom } from '../obstacles.js';
+import { Shift } from '../shift.js';
+import { runIteration } from './iteration.js';
+import { evaluationSeconds } from './judging.js';
+
+class OptimizeShift extends Shift<OptimizeState> {
+  async prepare(): Promise<void> {
+    const { state } = this;
+    const { run } = state;
+    const check = activity('prepareFleet', 'score the baseline', evaluationSeconds(run.config));
+    const ready = await withRoom(this.desk, () => check(run));
+    if (ready.kind === 'unrunnable') throw ApplicationFailure.nonRetryable(ready.cause);
+
+    const { baseline, notes, cappedRoles } = ready;
+    for (const text of notes) this.announce({ type: 'noted', text });
+    this.announce({ type: 'baseline_scored', baseline });
+    markJudged(state, baseline.id);
+    state.baseline = baseline;
+    state.champion = baseline;
+    state.head = baseline.commit;
+    state.cappedRoles = cappedRoles;
+    state.prepared = true;
+  }
+
+  iterate(): Promise<void> {
+    return runIteration(this);
+  }
+
+  ending(): Ending | null {
+    return endingOf(this.state, Date.now());
+  }
+
+  override get atWork(): string[] {
+    return this.state.turns?.map(({ coder }) => coder) ?? [];
+  }
+
+  protected caption(): Caption {
+    const { run, turns, baseline, champion, coders } = this.state;
+    const { name, score } = run.config.problem;
+    const scores = [champion, baseline].map((each) => (each ? scoreText(each.score) : 'none yet'));
+    const lines = coders.map(({ id, strategy, ended }) => {
+      const standing = this.atWork.includes(id) ? 'at work' : ended ? 'ended' : 'waiting';
+      return [id, { title: strategy ?? 'no strategy', standing }] as const;
+    });
+
+    return {
+      stage: turns ? 'coders' : 'iteration-done',
+      facts: [
+        ['Problem', `${name}: ${score.direction} ${score.metric}`],
+        ['Champion', `${scores[0]} (baseline: ${scores[1]})`],
+      ],
+      heading: 'Coders',
+      children: new Map(lines),
+    };
+  }
+}
+
+function newFleet(config: OptimizeConfig): Omit<OptimizeState, keyof EngineState> {
+  const coders = enlist(config);
+  return {
+    baseline: null,
+    champion: null,
+    coders,
+    turns: null,
+    lastMove: 0,
+    strategiesTried: coders.flatMap(({ strategy }) => strategy ?? []),
+    judged: [],
+    lessons: [],
+  };
+}
+
+const RULES: JobRules<OptimizeState> = {
+  first: (run) => ({ ...begun(run, Date.now()), ...newFleet(run.config) }),
+  // A run that failed in set-up may come back with another fleet.
+  again: (state) => (state.prepared ? state : { ...state, ...newFleet(state.run.config) }),
+  shift: (state) => new OptimizeShift(state),
+};
+
+/** The second job: coders compete to improve one program's score, until the gains stop. */
+export function optimize(input: JobInput<OptimizeConfig, OptimizeState>): Promise<RunResult> {
+  return runJob(RULES, input);
+}

@@ -1,0 +1,84 @@
+import { CancellationScope } from '@temporalio/workflow';
+import { withFeedback } from '../../rules/assignment.js';
+import { checkpointHash } from '../../rules/ticket.js';
+import type { Decision } from '../../schemas/orders.js';
+import { projectOf } from '../../schemas/project.js';
+import type { TicketPhase } from '../../schemas/ticket/state.js';
+import { activity } from '../activity.js';
+import type { Obstacle } from '../desk.js';
+import { withRoom } from '../obstacles.js';
+import type { TicketShift } from './turn.js';
+
+type At<Kind> = Extract<TicketPhase, { kind: Kind }>;
+
+/** Null if the run is told to stop first. */
+async function decisionOn(
+  { state, desk }: TicketShift,
+  shown: object,
+  wait: Obstacle,
+): Promise<Decision | null> {
+  const hash = checkpointHash(state.run.id, state.counts.checkpoints, shown);
+  const decision = await desk.awaitDecision({ ...wait, hash });
+  if (decision?.type === 'reject') {
+    state.rejections = withFeedback(state.rejections, decision.feedback);
+    state.counts.checkpoints++;
+    state.iteration++;
+  }
+  return decision;
+}
+
+export async function awaitPlanApproval(
+  shift: TicketShift,
+  phase: At<'plan-checkpoint'>,
+): Promise<TicketPhase> {
+  const { state } = shift;
+  const { research } = phase;
+  const decision = await decisionOn(shift, research, { reason: 'plan_approval', detail: '' });
+  if (!decision) return phase;
+
+  if (decision.type === 'reject') {
+    state.rejectedPlan = research.plan;
+    return { kind: 'research' };
+  }
+  state.rejections = [];
+  state.rejectedPlan = null;
+  state.iteration++;
+  return { kind: 'develop', research, change: null };
+}
+
+export async function awaitChangeApproval(
+  shift: TicketShift,
+  phase: At<'change-checkpoint'>,
+): Promise<TicketPhase> {
+  const { research, proposal, refusal } = phase;
+  const decision = await decisionOn(shift, proposal, {
+    reason: 'change_approval',
+    detail: refusal ?? '',
+  });
+  if (!decision) return phase;
+  return decision.type === 'reject'
+    ? { kind: 'develop', research, change: null }
+    : { kind: 'apply', research, proposal };
+}
+
+/** Where the user's own edits are in the way, the same change waits for approval again. */
+export async function applyChange(
+  shift: TicketShift,
+  { research, proposal }: At<'apply'>,
+): Promise<TicketPhase> {
+  const { base, commit } = proposal;
+  shift.tell({ type: 'step_entered', step: 'apply' });
+
+  const write = activity('applyChange', 'write the change to the checkout');
+  const request = { project: projectOf(shift.state.run), base, commit };
+  const result = await CancellationScope.nonCancellable(() =>
+    withRoom(shift.desk, () => write(request)),
+  );
+
+  if (result.kind === 'conflict') {
+    shift.tell({ type: 'apply_refused', reason: result.reason });
+    return { kind: 'change-checkpoint', research, proposal, refusal: result.reason };
+  }
+  shift.tell({ type: 'applied', files: result.files });
+  return { kind: 'applied' };
+}

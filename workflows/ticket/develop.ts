@@ -1,0 +1,126 @@
+import { ApplicationFailure } from '@temporalio/workflow';
+import { clip } from '../../rules/text.js';
+import { projectOf } from '../../schemas/project.js';
+import type { Change } from '../../schemas/run-state.js';
+import type { TicketPhase } from '../../schemas/ticket/state.js';
+import type { Proof, Verdict } from '../../schemas/verdict.js';
+import { activity, suiteSeconds } from '../activity.js';
+import { withRoom, withSuite } from '../obstacles.js';
+import { type TicketShift, turn } from './turn.js';
+
+type Developing = Extract<TicketPhase, { kind: 'develop' }>;
+
+/** One try of the executor. It reaches the person only if it compiles. */
+export async function develop(shift: TicketShift, phase: Developing): Promise<TicketPhase> {
+  const { state, desk } = shift;
+  phase.change ??= await execute(shift, phase);
+
+  const { commit, summary } = phase.change;
+  const { base } = state.run;
+  const inspect = activity('inspectChange', 'read the change');
+  const inspected = await withRoom(desk, () =>
+    inspect({ project: projectOf(state.run), base, commit }),
+  );
+  if (inspected.kind === 'refused') return refuse(shift, phase, inspected.reason);
+
+  const errors = await compile(shift, commit);
+  if (errors !== null) return refuse(shift, phase, errors);
+
+  const { files, diff } = inspected;
+  const verdict = await gate(shift, commit);
+  const proposal = {
+    base,
+    commit,
+    summary,
+    files,
+    diff,
+    compile_command: state.compileCommand,
+    verdict,
+  };
+  shift.tell({ type: 'proposed', proposal });
+  state.objection = null;
+  state.counts.refusals = 0;
+  return { kind: 'change-checkpoint', research: phase.research, proposal, refusal: null };
+}
+
+async function execute(shift: TicketShift, { research }: Developing): Promise<Change> {
+  const { state } = shift;
+  shift.tell({ type: 'step_entered', step: 'develop' });
+  const carriedOver = await followCheckout(shift);
+
+  const { answer, commit } = await turn(shift, {
+    role: 'executor',
+    attempt: state.counts.changes + 1,
+    feedback: [...state.rejections, state.objection, carriedOver].filter((point) => point !== null),
+    facts: { ticket: state.run.config.ticket, ...research, compile_command: state.compileCommand },
+  });
+  state.counts.changes++;
+  state.head = commit;
+  if (answer.gave_up)
+    throw ApplicationFailure.nonRetryable(`The executor gave up: ${answer.summary}`);
+  return { commit, summary: answer.summary };
+}
+
+/** Days can pass at a checkpoint, so work goes on from the user's latest commit. Returns what was lost on the way. */
+async function followCheckout(shift: TicketShift): Promise<string | null> {
+  const { state, desk } = shift;
+  const follow = activity('followCheckout', "take in the user's new commits");
+  const { base, draft, conflict } = await withRoom(desk, () =>
+    follow({ run: state.run, draft: state.head }),
+  );
+  if (base === state.run.base) return null;
+
+  shift.announce({
+    type: 'noted',
+    text: `The checkout has moved on, so work goes on from ${base.slice(0, 10)}.`,
+  });
+  state.run = { ...state.run, base };
+  state.head = draft;
+  return conflict;
+}
+
+/** Returns the errors, or null if there are none. */
+async function compile(shift: TicketShift, commit: string): Promise<string | null> {
+  const { run, compileCommand: command } = shift.state;
+  if (command === null) return null;
+
+  shift.tell({ type: 'step_entered', step: 'compile' });
+  const check = activity('compileCheck', 'compile', suiteSeconds(run.config));
+  const request = { project: projectOf(run), name: 'ticket/compile', commit, command };
+  const result = await withSuite(shift.desk, () => check(request));
+  return result.kind === 'passed'
+    ? null
+    : `The compile check failed (${command}):\n${result.errors}`;
+}
+
+/** The verdict informs the person, and refuses nothing. An improvement may be a refactoring. */
+async function gate(shift: TicketShift, head: string): Promise<Verdict | null> {
+  const { run } = shift.state;
+  if (run.testCommand === '') return null;
+  shift.tell({ type: 'step_entered', step: 'gate' });
+
+  const verdictAs = async (proof: Proof): Promise<Verdict | null> => {
+    const judge = activity('judge', `gate: ${proof} proof`, suiteSeconds(run.config));
+    const request = { project: projectOf(run), name: 'ticket/gate', base: run.base, head, proof };
+    const result = await withRoom(shift.desk, () => judge(request));
+    if (result.kind === 'judged') return result.verdict;
+    shift.announce({
+      type: 'noted',
+      text: `The suite could not run, so there is no verdict: ${result.cause}`,
+    });
+    return null;
+  };
+
+  const asFix = await verdictAs('fix');
+  if (asFix?.proven !== false || run.config.ticket.type !== 'improvement') return asFix;
+  const other = await verdictAs(asFix.evidence.test_paths.length > 0 ? 'tests' : 'refactor');
+  return other?.proven ? other : asFix;
+}
+
+function refuse(shift: TicketShift, phase: Developing, why: string): TicketPhase {
+  const reason = clip(why, 8000);
+  shift.tell({ type: 'change_refused', reason });
+  shift.state.objection = reason;
+  shift.state.counts.refusals++;
+  return { ...phase, change: null };
+}

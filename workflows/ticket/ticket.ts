@@ -1,0 +1,93 @@
+import { ApplicationFailure } from '@temporalio/workflow';
+import type { Caption } from '../../rules/captions.js';
+import { begun } from '../../rules/engine.js';
+import { endingOf } from '../../rules/ticket.js';
+import type { Ending } from '../../schemas/run-state.js';
+import type { TicketConfig } from '../../schemas/ticket/config.js';
+import type { TicketPhase, TicketState } from '../../schemas/ticket/state.js';
+import { activity, suiteSeconds } from '../activity.js';
+import { OutOfBudget } from '../ask.js';
+import { type JobInput, type JobRules, type RunResult, runJob } from '../engine.js';
+import { withRoom } from '../obstacles.js';
+import { Shift } from '../shift.js';
+import { applyChange, awaitChangeApproval, awaitPlanApproval } from './checkpoints.js';
+import { develop } from './develop.js';
+import { research } from './research.js';
+
+class TicketShift extends Shift<TicketState> {
+  async prepare(): Promise<void> {
+    const { state } = this;
+    const check = activity(
+      'prepareTicket',
+      'clone and check the set-up',
+      suiteSeconds(state.run.config),
+    );
+    const ready = await withRoom(this.desk, () => check(state.run));
+    if (ready.kind === 'unrunnable') throw ApplicationFailure.nonRetryable(ready.cause);
+
+    for (const text of ready.notes) this.announce({ type: 'noted', text });
+    state.run = { ...state.run, testCommand: ready.testCommand };
+    state.compileCommand = ready.compileCommand;
+    state.cappedRoles = ready.cappedRoles;
+    state.prepared = true;
+  }
+
+  async iterate(): Promise<void> {
+    try {
+      this.state.phase = await this.nextPhase(this.state.phase);
+    } catch (error) {
+      if (!(error instanceof OutOfBudget)) throw error;
+      this.state.starved = true;
+    }
+  }
+
+  private nextPhase(phase: TicketPhase): Promise<TicketPhase> | TicketPhase {
+    switch (phase.kind) {
+      case 'research':
+        return research(this);
+      case 'plan-checkpoint':
+        return awaitPlanApproval(this, phase);
+      case 'develop':
+        return develop(this, phase);
+      case 'change-checkpoint':
+        return awaitChangeApproval(this, phase);
+      case 'apply':
+        return applyChange(this, phase);
+      case 'applied':
+        return phase;
+    }
+  }
+
+  ending(): Ending | null {
+    return endingOf(this.state, Date.now());
+  }
+
+  protected caption(): Caption {
+    const { phase, run } = this.state;
+    const facts: Caption['facts'] = [
+      ['Ticket', run.config.ticket.title],
+      ['Repo', run.config.target_repo],
+    ];
+    return { stage: phase.kind, facts, heading: '', children: new Map() };
+  }
+}
+
+const RULES: JobRules<TicketState> = {
+  first: (run) => ({
+    ...begun(run, Date.now()),
+    iteration: 1,
+    phase: { kind: 'research' },
+    compileCommand: null,
+    rejections: [],
+    objection: null,
+    rejectedPlan: null,
+    counts: { calls: 0, researches: 0, changes: 0, refusals: 0, checkpoints: 0 },
+  }),
+  again: (state) => ({ ...state, counts: { ...state.counts, refusals: 0 } }),
+  shift: (state) => new TicketShift(state),
+};
+
+/** The third job: research, a person's approval, code, a second approval, and only then the checkout. */
+export function ticket(input: JobInput<TicketConfig, TicketState>): Promise<RunResult> {
+  return runJob(RULES, input);
+}
