@@ -17,6 +17,10 @@ export type Word = { hash?: string | undefined } & (
 /** What waits is not what the person last saw. */
 export class NotShown extends Refusal {}
 
+export function nothingWaits(view: RunView): Refusal {
+  return new Refusal(`nothing in ${view.run_id} waits for approval. ${describeState(view)}`);
+}
+
 export async function markShown(stateDir: string, { wait }: RunView): Promise<void> {
   const { shown } = statePaths(stateDir);
   // Someone who may only read the state folder can still look.
@@ -49,7 +53,7 @@ export async function planDecision(stateDir: string, word: Word): Promise<Plan> 
   if (!waiting) {
     if (await wasCutOff(stateDir, view, { ...word, hash }))
       return { config, intent: {}, ended: null };
-    throw new Refusal(`nothing in ${run_id} waits for approval. ${describeState(view)}`);
+    throw nothingWaits(view);
   }
   if (hash !== waiting && word.hash === undefined) {
     throw new NotShown('nothing was decided, as what waits now had not been shown yet');

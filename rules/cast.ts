@@ -6,7 +6,7 @@ import type { OptimizeConfig } from '../schemas/optimize/config.js';
 type Agent = AgentSettings['agent'];
 
 const ROLES = Object.keys(answerSchemas).filter((role) => role !== 'coder') as Role[];
-const MAIN_ROLES: Role[] = [
+export const MAIN_ROLES: Role[] = [
   'high-planner',
   'planner',
   'plan-reviewer',

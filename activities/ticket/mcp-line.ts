@@ -1,5 +1,3 @@
-// biome-ignore-all lint/style/noRestrictedImports: the SDK's client/ is not the layer of that name
-
 import { randomBytes } from 'node:crypto';
 import { unescape as percentDecoded } from 'node:querystring';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';

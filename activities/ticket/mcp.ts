@@ -1,5 +1,3 @@
-// biome-ignore-all lint/style/noRestrictedImports: the SDK's client/ is not the layer of that name
-
 import { readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import {

@@ -1,10 +1,11 @@
-import { NotShown, planDecision, type Word } from '../../../client/decision.js';
+import { NotShown, nothingWaits, planDecision, type Word } from '../../../client/decision.js';
 import { resumeArgs } from '../../../client/detach.js';
 import { printRun } from '../../shared/result.js';
 import type { Context, SlashCommand } from './command.js';
 
 async function decide({ helm }: Context, word: Word): Promise<void> {
   const run = helm.requireRun();
+  if (!run.requireView().wait?.hash) throw nothingWaits(run.requireView());
   try {
     await helm.carryOut(await planDecision(run.stateDir, word), {}, () => resumeArgs({}));
   } catch (error) {

@@ -3,7 +3,7 @@ import { callAgent } from '../../../../activities/agents/index.js';
 import { gatherFacts } from '../../../../activities/agents/prompt/facts.js';
 import { fillTemplate } from '../../../../activities/agents/prompt/template.js';
 import { writePrompt } from '../../../../activities/agents/prompt/write.js';
-import { answerSchemas, type Role } from '../../../../schemas/answers.js';
+import { MAIN_ROLES } from '../../../../rules/cast.js';
 import type { AgentCall } from '../../../../schemas/call.js';
 import type { LedgerEntry } from '../../../../schemas/ledger.js';
 import { shelve } from '../../../../state/shelf.js';
@@ -31,7 +31,7 @@ async function reviewOf(edit: string, files = {}, facts = {}) {
   return promptOf(call('execution-reviewer', facts, result.commit));
 }
 
-describe('every prompt', () => {
+describe('every prompt of the main job', () => {
   it("carries the user's wishes, feedback, steering and the repo's conventions", async () => {
     const { call } = await newRun(
       { brief: 'Harden the parser', focus_areas: ['unicode'] },
@@ -40,7 +40,7 @@ describe('every prompt', () => {
     const facts = { feedback: ['Too broad'], steering: ['Leave the CLI alone'] };
     const wanted = ['Harden the parser', 'unicode', 'Use tabs.', 'Add a changelog line.'];
 
-    for (const role of Object.keys(answerSchemas) as Role[]) {
+    for (const role of MAIN_ROLES) {
       const prompt = await promptOf(call(role, facts));
       for (const text of [...wanted, ...facts.feedback, ...facts.steering]) {
         expect(prompt, role).toContain(text);
