@@ -1,4 +1,4 @@
-"""Plays every role for the chaos and length benchmarks: agent.py SECONDS TEAMS ROUNDS EVERY.
+"""Plays every role for the benchmarks: agent.py SECONDS TEAMS ROUNDS EVERY FLAWLESS.
 
 Each of the project's modules holds a number, and each charter raises one of them by one. So the
 project stays the same size however long the run is, and the agent needs no memory.
@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 SECONDS = float(sys.argv[1])
-TEAMS, ROUNDS, EVERY = map(int, sys.argv[2:])
+TEAMS, ROUNDS, EVERY, FLAWLESS = map(int, sys.argv[2:])
 LOG = os.environ["BENCH_LOG"]
 ROLE = os.environ["CIH_ROLE"]
 FACTS = json.loads(Path(os.environ["CIH_INPUT_FILE"]).read_text())
@@ -56,7 +56,7 @@ def execute() -> dict[str, object]:
     module, wanted = FACTS["charter"]["id"], FACTS["charter"]["goal"].split()[-1]
     Path(f"{module}.py").write_text(f"def level():\n    return {wanted}\n")
     # The second team forgets its test at first, so that a refusal is part of the run.
-    if module != "m1" or FACTS["attempt"] > 1:
+    if FLAWLESS or module != "m1" or FACTS["attempt"] > 1:
         test = f"import {module}\n\n\ndef test_level():\n    assert {module}.level() >= {wanted}\n"
         Path(f"tests/test_{module}.py").write_text(test)
     return {"summary": f"Raised {module}."}

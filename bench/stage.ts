@@ -13,6 +13,9 @@ export interface Shape {
   callSeconds: number;
   /** Teams work in every so-manyth iteration; in the others, the audit finds only a trifle. */
   every?: number;
+  /** Otherwise one team forgets its test at first, so that a refusal is part of the run. */
+  flawless?: boolean;
+  sandbox?: 'off' | 'auto';
 }
 
 /** A small project that bench/agent.py can improve for as long as is wanted. */
@@ -20,9 +23,12 @@ export class Stage {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'cih-bench-')));
   readonly repo = join(this.folder, 'repo');
   readonly stateDir = join(this.folder, 'state');
-  private readonly logFile = join(this.folder, 'log');
+  readonly logFile = join(this.folder, 'log');
 
-  constructor(private readonly shape: Shape) {
+  constructor(
+    private readonly shape: Shape,
+    addFiles?: (repo: string) => void,
+  ) {
     mkdirSync(join(this.repo, 'tests'), { recursive: true });
     writeFileSync(this.logFile, '');
     const write = (name: string, text: string): void => writeFileSync(join(this.repo, name), text);
@@ -33,6 +39,7 @@ export class Stage {
       'conftest.py',
       'import os\n\nwith open(os.environ["BENCH_LOG"], "a") as log:\n    log.write("suite\\n")\n',
     );
+    addFiles?.(this.repo);
 
     this.git('init', '-q', '-b', 'main');
     this.git('add', '--all');
@@ -43,6 +50,8 @@ export class Stage {
       'user.email=bench@example.invalid',
       '-c',
       'commit.gpgsign=false',
+      '-c',
+      'gc.auto=0',
       'commit',
       '-qm',
       'base',
@@ -65,12 +74,13 @@ export class Stage {
   cih(...args: string[]): ChildProcess {
     const argv = [packageFile('dist', 'cli', 'main.js'), ...args, '--state-dir', this.stateDir];
     // The agent and the tests write their log outside the workspace.
-    const env = { ...process.env, CIH_SANDBOX: 'off', BENCH_LOG: this.logFile };
+    const log = { BENCH_LOG: this.logFile, CIH_SANDBOX_WRITABLE: this.logFile };
+    const env = { ...process.env, CIH_SANDBOX: this.shape.sandbox ?? 'off', ...log };
     return spawn(process.execPath, argv, { env, stdio: 'ignore' });
   }
 
   run(...flags: string[]): ChildProcess {
-    const { teams, rounds, callSeconds, every = 1 } = this.shape;
+    const { teams, rounds, callSeconds, every = 1, flawless = false } = this.shape;
     const agent = [
       'python3',
       '-S',
@@ -79,6 +89,7 @@ export class Stage {
       teams,
       rounds,
       every,
+      Number(flawless),
     ];
     const command = agent.map((word) => shellWord(String(word))).join(' ');
     return this.cih(

@@ -1,7 +1,8 @@
 import { realpath, stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project, Target } from '../../schemas/project.js';
+import { entryAt } from './folders.js';
 import { Git, targetGit } from './git.js';
 
 export interface TargetState {
@@ -83,5 +84,7 @@ export async function resolveInTarget(project: Project, rev: string): Promise<st
 
 /** The git folder that a checkout shares with its linked worktrees. */
 export async function commonDirOf(project: Project, root = project.target.root): Promise<string> {
+  const own = resolve(root, '.git');
+  if ((await entryAt(join(own, 'objects'))) && !(await entryAt(join(own, 'commondir')))) return own;
   return resolve(root, await targetGit(project, root).line(['rev-parse', '--git-common-dir']));
 }

@@ -1,0 +1,97 @@
+import type { OriginalRun } from './original.js';
+import { type Iteration, runIteration, timeCommands, timeSetUp, timeStart } from './runs.js';
+
+export interface Row {
+  work: string;
+  goal: string;
+  measured: string;
+  /** Null if there was nothing to compare with. */
+  met: boolean | null;
+}
+
+export interface Conditions {
+  callSeconds: number;
+  files: number;
+}
+
+/** Audit, plan, review of the plan, execution, review of the change. */
+const CALLS_IN_A_ROW = 5;
+
+const GOALS = { 4: { path: 1.2, faster: 3.5 }, 16: { path: 1.6, faster: 10 } };
+
+export type Teams = keyof typeof GOALS;
+
+function under(work: string, limit: number, took: number): Row {
+  return { work, goal: `under ${limit} s`, measured: `${took.toFixed(2)} s`, met: took < limit };
+}
+
+function iterationRows(teams: Teams, run: Iteration, { callSeconds }: Conditions): Row[] {
+  const paths = run.seconds / (CALLS_IN_A_ROW * callSeconds);
+  const suites = (run.wholeSuiteRuns - 1) / teams;
+  const rows: Row[] = [
+    {
+      work: `one iteration, ${teams} teams, calls of ${callSeconds} s`,
+      goal: `at most ${GOALS[teams].path} critical paths`,
+      measured: `${run.seconds.toFixed(1)} s, ${paths.toFixed(2)} critical paths`,
+      met: paths <= GOALS[teams].path,
+    },
+    {
+      work: `full-suite runs for each landed change, ${teams} teams`,
+      goal: 'at most 2, plus one baseline',
+      measured: `${suites.toFixed(2)}; ${run.wholeSuiteRuns} in all`,
+      met: suites <= 2,
+    },
+  ];
+  const memory = {
+    work: 'memory with 16 teams, server included',
+    goal: 'under 700 MB',
+    measured: `${run.megabytes.toFixed(0)} MB`,
+    met: Number.isNaN(run.megabytes) ? null : run.megabytes < 700,
+  };
+  return teams === 16 ? [...rows, memory] : rows;
+}
+
+export function comparison(teams: Teams, ours: Iteration, theirs: OriginalRun | null): Row {
+  const work = `${teams} teams, beside the original`;
+  const goal = `${GOALS[teams].faster} times faster`;
+  if (!theirs) return { work, goal, measured: 'needs --original', met: null };
+
+  const times = theirs.seconds / ours.seconds;
+  const counts = `${theirs.calls} calls and ${theirs.pytestRuns} pytest runs`;
+  const measured = `${times.toFixed(1)} times; it takes ${theirs.seconds.toFixed(1)} s, for ${counts}`;
+  return { work, goal, measured, met: times >= GOALS[teams].faster };
+}
+
+export async function iteration(teams: Teams, conditions: Conditions) {
+  const run = await runIteration(teams, conditions.callSeconds);
+  return { run, rows: iterationRows(teams, run, conditions) };
+}
+
+export async function start(): Promise<Row[]> {
+  return [under('command start to first agent call', 3, await timeStart())];
+}
+
+export async function commands(): Promise<Row[]> {
+  const { help, status } = await timeCommands();
+  return [under('`cih --help`', 0.3, help), under('`cih status`', 0.5, status)];
+}
+
+export async function setUp({ files }: Conditions): Promise<Row[]> {
+  const { team, plain } = await timeSetUp(files);
+  return [
+    {
+      work: `a team's set-up, ${files.toLocaleString('en')} files`,
+      goal: 'at most 1.5 plain checkouts',
+      measured: `${(team / plain).toFixed(2)}; ${team.toFixed(2)} s against ${plain.toFixed(2)} s`,
+      met: team <= 1.5 * plain,
+    },
+  ];
+}
+
+export function table(rows: Row[]): string {
+  const lines = rows.map(({ work, goal, measured, met }) => {
+    const result = met === null ? 'not measured' : met ? 'met' : '**missed**';
+    return `| ${work} | ${goal} | ${measured} | ${result} |`;
+  });
+  return ['| work | goal | measured | result |', '|---|---|---|---|', ...lines].join('\n');
+}
