@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import type { Stats } from 'node:fs';
+import { lstatSync, readdirSync, rmSync, type Stats } from 'node:fs';
 import { chmod, lstat, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
+
+/** A trip to Node's thread pool costs far more than one small file, but a big tree must not block. */
+const SMALL_TREE = 100;
 
 /** What lies at a path, without following a link. */
 export function entryAt(path: string | Buffer): Promise<Stats | null> {
@@ -17,9 +20,24 @@ async function makeWritable(path: string): Promise<void> {
   for (const name of await readdir(path)) await makeWritable(join(path, name));
 }
 
+/** How many of `room` entries are left once the tree is counted; below zero, the count stops. */
+function roomAfter(path: string, room: number): number {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return room - 1;
+  let left = room - 1;
+  for (const name of readdirSync(path)) {
+    if (left < 0) break;
+    left = roomAfter(join(path, name), left);
+  }
+  return left;
+}
+
 /** Removes a tree, even one in which a test left read-only folders. */
 export async function removeTree(path: string): Promise<void> {
-  const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
+  const remove = async (): Promise<void> => {
+    const options = { recursive: true, force: true, maxRetries: 3 };
+    if (roomAfter(path, SMALL_TREE) >= 0) rmSync(path, options);
+    else await rm(path, options);
+  };
   try {
     await remove();
   } catch (error) {

@@ -1,4 +1,4 @@
-import { appendFile, mkdir } from 'node:fs/promises';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { simpleGit } from 'simple-git';
 import type { Project } from '../../schemas/project.js';
@@ -67,7 +67,7 @@ export class Git {
     const env = { ...gitEnvironment(this.place), ...this.defaults.env, ...options.env };
     const config = [...SETTINGS, ...(this.defaults.settings ?? []), ...(options.settings ?? [])];
     signal?.throwIfAborted();
-    await this.record(args);
+    this.record(args);
 
     let result: GitResult | undefined;
     await simpleGit({
@@ -95,13 +95,13 @@ export class Git {
     return result;
   }
 
-  private async record(args: string[]): Promise<void> {
+  private record(args: string[]): void {
     if (this.log === null) return;
     const words = ['git', '-C', this.cwd, ...args].map((word) =>
       /^[\w@%+=:,./^{}-]+$/.test(word) ? word : JSON.stringify(word),
     );
-    await mkdir(dirname(this.log), { recursive: true });
-    await appendFile(this.log, `${new Date().toISOString()} ${words.join(' ')}\n`);
+    mkdirSync(dirname(this.log), { recursive: true });
+    appendFileSync(this.log, `${new Date().toISOString()} ${words.join(' ')}\n`);
   }
 }
 

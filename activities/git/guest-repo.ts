@@ -1,7 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readIfPresent } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
 import { removeTree } from './folders.js';
 import { copyIndex } from './worktree.js';
@@ -35,7 +34,7 @@ export async function renewGuestRepo(
   const gitDir = join(root, '.git');
   await removeTree(gitDir);
   for (const folder of ['objects/info', 'refs', 'info']) {
-    await mkdir(join(gitDir, folder), { recursive: true });
+    mkdirSync(join(gitDir, folder), { recursive: true });
   }
 
   const borrowed = [
@@ -48,12 +47,9 @@ export async function renewGuestRepo(
     config: configFor(commit),
     'objects/info/alternates': `${join(clone, 'objects')}\n`,
   };
-  await Promise.all([
-    copyIndex(index, join(gitDir, 'index')),
-    ...Object.entries(files).map(([name, text]) => writeFile(join(gitDir, name), text)),
-    ...borrowed.map(async (name) => {
-      const text = await readIfPresent(join(clone, name));
-      if (text) await writeFile(join(gitDir, name), text);
-    }),
-  ]);
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(gitDir, name), text);
+  for (const name of borrowed) {
+    if (existsSync(join(clone, name))) copyFileSync(join(clone, name), join(gitDir, name));
+  }
+  await copyIndex(index, join(gitDir, 'index'));
 }

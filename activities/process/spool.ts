@@ -1,3 +1,4 @@
+import { fstatSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../schemas/errors.js';
@@ -47,7 +48,7 @@ export class Spool {
   async follow(group: number, ended: AbortSignal, take: (chunk: Buffer) => void): Promise<void> {
     for (;;) {
       const last = ended.aborted;
-      const { size } = await this.file.stat();
+      const { size } = fstatSync(this.file.fd);
       // A program that opens /dev/stdout anew empties the file.
       if (size < this.position) this.position = 0;
 

@@ -1,7 +1,14 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { basename } from 'node:path';
 
-const textOf = (path: string): Promise<string> => readFile(path, 'utf8').catch(() => '');
+function textOf(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}
 
 /**
  * The id on this machine of a process that knows itself as `pid`. A sandbox numbers its processes
@@ -11,8 +18,8 @@ export async function hostPid(pid: number, scratch: string): Promise<number> {
   const nested = new RegExp(`^NSpid:.*\\d\\t${pid}$`, 'm');
 
   for (const name of await readdir('/proc').catch(() => [])) {
-    if (!/^\d+$/.test(name) || !nested.test(await textOf(`/proc/${name}/status`))) continue;
-    const mounts = await textOf(`/proc/${name}/mountinfo`);
+    if (!/^\d+$/.test(name) || !nested.test(textOf(`/proc/${name}/status`))) continue;
+    const mounts = textOf(`/proc/${name}/mountinfo`);
     if (mounts.includes(`/${basename(scratch)} rw`)) return Number(name);
   }
   return pid;

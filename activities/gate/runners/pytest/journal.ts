@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import {
   type Coverage,
@@ -52,6 +53,7 @@ export class Journal {
   constructor(readonly path: string) {}
 
   async catchUp(): Promise<void> {
+    if (statSync(this.path, { throwIfNoEntry: false })?.size === this.offset) return;
     const file = await open(this.path, 'a+');
     try {
       for (;;) {

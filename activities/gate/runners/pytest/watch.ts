@@ -10,6 +10,8 @@ const TICK_MS = 100;
 const LONGEST_TICK_SECONDS = 2;
 const LEAST_FOR_IMPORTS = 30;
 const SECONDS_TO_EXIT = 5;
+/** To find a process on the host is dear, and most runs end before one could fill the memory. */
+const SECONDS_TO_SWELL = 0.5;
 
 export type Trouble = { kind: 'hang'; seconds: number } | { kind: 'memory' } | { kind: 'timeout' };
 
@@ -65,6 +67,7 @@ export async function watch(
     const lingers = isLastStep && journal.finished && journal.stage === 'planned';
     const seconds = lingers ? SECONDS_TO_EXIT : limitFor(journal, request);
     if (silent > seconds) return { kind: 'hang', seconds };
+    if (elapsed < SECONDS_TO_SWELL) continue;
     for (const pid of journal.busy.keys()) {
       const found = onHost.get(pid) ?? (await hostPid(pid, dirname(journal.path)));
       onHost.set(pid, found);
