@@ -5,16 +5,24 @@ import { cacheHome } from '../state/paths.js';
 // At each start the server hashes the file that the kernel ran, which for conda-forge's build of
 // 600 MB takes a core for a second. Started through the system's loader, it hashes that instead.
 
-const HEADER_BYTES = 4096;
-const LOADER = /^\/lib(64)?\/ld-linux-[\w-]+\.so\.\d$/;
+const HEADER_BYTES = 8192;
+const ELF_64_LITTLE_ENDIAN = '\x7fELF\x02\x01';
+const PT_INTERP = 3;
 
 /** The loader that a Linux program names in its header; a script or a static program has none. */
-async function loaderOf(program: string): Promise<string | undefined> {
+async function loaderOf(program: string): Promise<string | null> {
   const file = await open(program);
   const { buffer } = await file.read(Buffer.alloc(HEADER_BYTES)).finally(() => file.close());
-  const header = buffer.toString('latin1');
-  const names = header.startsWith('\x7fELF') ? header.split('\0') : [];
-  return names.find((name) => LOADER.test(name));
+  if (!buffer.toString('latin1').startsWith(ELF_64_LITTLE_ENDIAN)) return null;
+
+  const long = (at: number): number => Number(buffer.readBigUInt64LE(at));
+  const [table, size, count] = [long(32), buffer.readUInt16LE(54), buffer.readUInt16LE(56)];
+  for (let entry = table; entry < table + size * count; entry += size) {
+    if (buffer.readUInt32LE(entry) !== PT_INTERP) continue;
+    const [start, length] = [long(entry + 8), long(entry + 32)];
+    return buffer.toString('utf8', start, start + length - 1);
+  }
+  return null;
 }
 
 /** A quicker command for the program, if it has one. `ps` still shows it as `temporal`. */

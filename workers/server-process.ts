@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { awakeTimer } from '../activities/process/awake-timer.js';
 import { childEnvironment, type Environment } from '../activities/process/environment.js';
@@ -5,6 +8,8 @@ import { type ProcessResult, runProcess, shell } from '../activities/process/run
 import type { Scope } from '../activities/process/scope.js';
 import { messageOf } from '../schemas/errors.js';
 import { SEARCH_ATTRIBUTES } from '../schemas/search.js';
+import { writeAtomically } from '../state/files.js';
+import { cacheHome } from '../state/paths.js';
 import { throughLoader } from './loader.js';
 import { LOOPBACK, type Ports } from './ports.js';
 import { serves } from './server-api.js';
@@ -31,6 +36,7 @@ const SETTINGS = {
 
 /** Newer versions of the UI fetch news from the web; older ones do not know this flag. */
 const NO_NEWS = '--ui-disable-news-fetch';
+const SMALLEST_SERVER_BYTES = 100_000_000;
 
 const START_SECONDS = 120;
 const POLL_MS = 15;
@@ -115,16 +121,25 @@ async function launchWith(
   }
 }
 
+/** To find out that a program lacks the flag costs a start, so the answer is kept in the cache. */
+async function launchAs(command: string[], launch: Launch): Promise<ServerProcess> {
+  const { ino, size, mtimeMs } = await stat(launch.program);
+  const lacksFlag = join(cacheHome(), 'temporal', 'fetches-no-news', `${ino}-${size}-${mtimeMs}`);
+  if (existsSync(lacksFlag)) return launchWith(command, [], launch);
+
+  try {
+    return await launchWith(command, [NO_NEWS], launch);
+  } catch (error) {
+    if (!messageOf(error).includes(NO_NEWS)) throw error;
+    // A script or a version manager's shim may come to start a newer program, and look the same.
+    if (size > SMALLEST_SERVER_BYTES) await writeAtomically(lacksFlag, '').catch(() => {});
+    return launchWith(command, [], launch);
+  }
+}
+
 /** Starts the server, and resolves once it serves. It ends when the scope does. */
 export async function launchServer(launch: Launch): Promise<ServerProcess> {
   const quick = await throughLoader(launch.program);
-  const started = quick && (await launchWith(quick, [NO_NEWS], launch).catch(() => null));
-  if (started) return started;
-
-  try {
-    return await launchWith([launch.program], [NO_NEWS], launch);
-  } catch (error) {
-    if (!messageOf(error).includes(NO_NEWS)) throw error;
-    return launchWith([launch.program], [], launch);
-  }
+  const started = quick && (await launchAs(quick, launch).catch(() => null));
+  return started ?? launchAs([launch.program], launch);
 }
