@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { HeavyFirst } from './test/support/sequencer.js';
 
 export default defineConfig({
   test: {
@@ -9,5 +10,6 @@ export default defineConfig({
     testTimeout: 400_000,
     hookTimeout: 300_000,
     maxWorkers: 3,
+    sequence: { sequencer: HeavyFirst },
   },
 });

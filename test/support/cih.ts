@@ -8,6 +8,9 @@ import { packageFile } from '../../state/paths.js';
 
 export const CLI = packageFile('dist', 'cli', 'main.js');
 
+/** The optimizing compiler costs these commands more than it can save in their few seconds. */
+const SHORT_LIVED = ['--no-opt'];
+
 interface Options {
   cwd?: string;
   env?: Record<string, string | undefined>;
@@ -15,7 +18,7 @@ interface Options {
 
 /** Starts the built command. If it still runs when the test ends, it is killed. */
 export function startCih(args: string[], { cwd, env }: Options = {}) {
-  const child = spawn(process.execPath, [CLI, ...args], {
+  const child = spawn(process.execPath, [...SHORT_LIVED, CLI, ...args], {
     cwd,
     // Extra certificates slow each start of Node, and these commands speak only to loopback.
     env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
