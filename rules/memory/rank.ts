@@ -15,10 +15,12 @@ interface Match {
   reason: string;
 }
 
-const WEIGHTS = { domain: 1, files: 2, text: 2 };
+const WEIGHTS = { domain: 1, files: 2, text: 3 };
 const FIELDS = { title: 3, summary: 2, topics: 2, problem: 1, rest: 0.5 };
 /** Beside the best match, one this weak is a word in passing. */
-const FAINTEST_TEXT = 0.15;
+const FAINTEST_TEXT = 0.25;
+/** The share that earns half of the weight: about that of one word, asked alone, in a title. */
+const FAIR_TEXT = 8;
 const MOST_TERMS = 300;
 
 function byText(entries: Entry[], text: string): Map<number, Match> {
@@ -49,20 +51,24 @@ function byText(entries: Entry[], text: string): Map<number, Match> {
 
   // Term by term, since a search for all at once favours the entry that is merely the longest.
   const hits = new Map<number, { word: string; score: number }[]>();
-  for (const { word, times } of typed.values()) {
-    for (const { id, score } of index.search(word, { boost: FIELDS, tokenize: (all) => [all] })) {
-      hits.set(id, [...(hits.get(id) ?? []), { word, score: score * Math.sqrt(times) }]);
+  const weights = [...typed.values()].map(({ word, times }) => {
+    const found = index.search(word, { boost: FIELDS, tokenize: (all) => [all] });
+    for (const { id, score } of found) {
+      hits.set(id, [...(hits.get(id) ?? []), { word, score: score * times }]);
     }
-  }
+    return times * Math.log(1 + (entries.length + 1) / (found.length + 1));
+  });
 
-  const total = (words: { score: number }[]) => words.reduce((sum, { score }) => sum + score, 0);
-  const best = Math.max(...[...hits.values()].map(total));
+  // Measured against the whole question, so that the best of many poor matches stays poor.
+  const asked = Math.hypot(...weights);
   const matches = [...hits].map(([id, words]): [number, Match] => {
+    const share = words.reduce((sum, { score }) => sum + score, 0) / asked;
     const telling = words.toSorted((a, b) => b.score - a.score).slice(0, 5);
     const reason = `text: ${telling.map(({ word }) => word).join(', ')}`;
-    return [id, { strength: total(words) / best, reason }];
+    return [id, { strength: share / (share + FAIR_TEXT), reason }];
   });
-  return new Map(matches.filter(([, { strength }]) => strength >= FAINTEST_TEXT));
+  const best = Math.max(0, ...matches.map(([, { strength }]) => strength));
+  return new Map(matches.filter(([, { strength }]) => strength >= best * FAINTEST_TEXT));
 }
 
 /** A path may be given from any folder down, and may name a folder. */
