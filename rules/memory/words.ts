@@ -34,5 +34,5 @@ export function slug(text: string, longest = 50): string {
   return letters
     .slice(0, longest + 1)
     .join('')
-    .replace(/-[^-]*$/, '');
+    .replace(/-[^-]*$|.$/u, '');
 }

@@ -37,6 +37,9 @@ export const HEADINGS = [
 ] as const;
 export type Heading = (typeof HEADINGS)[number];
 
+/** Stands in a section for which a draft's sources had nothing. */
+export const NOT_STATED = 'Not stated.';
+
 /** Each is Markdown, and empty if the entry has none. */
 export type Sections = Record<Heading, string>;
 

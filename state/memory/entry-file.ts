@@ -7,6 +7,7 @@ import {
   HEADINGS,
   Header,
   type Heading,
+  NOT_STATED,
   type Sections,
 } from '../../schemas/memory/entry.js';
 import { readUserText } from '../user-file.js';
@@ -74,6 +75,7 @@ function readBody(body: string, bodyLine: number): { sections: Sections; problem
     const message = `the section "## ${heading}" is ${empty ? 'empty' : 'missing'}`;
     return { line: bodyLine + (empty?.line ?? 0), message };
   });
+  for (const heading of HEADINGS) if (sections[heading] === NOT_STATED) sections[heading] = '';
   return { sections, problems };
 }
 

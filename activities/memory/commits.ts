@@ -1,0 +1,154 @@
+import { addressOf, inOrder, referencesIn } from '../../rules/memory/references.js';
+import { isBot, isGenerated } from '../../rules/memory/triage.js';
+import { BadInput } from '../../schemas/errors.js';
+import type { History, Merged, Repo, TouchedFile, Work } from '../../schemas/memory/work.js';
+import type { Git } from '../git/git.js';
+import { boundedDiff } from './patch.js';
+
+const MOST_PATCHES = 60;
+const LARGEST_PATCH_LINES = 3000;
+const PULL_MERGE = /^Merge pull request #(\d+)\b/;
+const SQUASH = /\(#(\d+)\)$/;
+const CATCHING_UP = /^Merge (remote-tracking branch|branch '(main|master|develop|trunk)'|.* of )/;
+
+interface Commit {
+  sha: string;
+  parents: string[];
+  author: string;
+  time: number;
+  subject: string;
+  body: string;
+}
+
+/** One piece of work: a commit, with those that it merged. */
+interface Landing {
+  commit: Commit;
+  side: Commit[];
+}
+
+async function commitsIn(git: Git, revisions: string[]): Promise<Commit[]> {
+  const format = '--format=%x00%H%x00%P%x00%an%x00%ct%x00%s%x00%b%x00';
+  const text = await git.run([
+    'rev-list',
+    '--reverse',
+    '--encoding=UTF-8',
+    format,
+    ...revisions,
+    '--',
+  ]);
+  const fields = text.split('\0');
+  const commits: Commit[] = [];
+  for (let at = 1; at + 6 < fields.length; at += 7) {
+    const [sha = '', parents, author = '', time, subject = '', body = ''] = fields.slice(
+      at,
+      at + 6,
+    );
+    const list = parents ? parents.split(' ') : [];
+    commits.push({ sha, parents: list, author, time: Number(time), subject, body: body.trim() });
+  }
+  return commits;
+}
+
+function pullOf({ subject }: Commit): number | null {
+  return Number((PULL_MERGE.exec(subject) ?? SQUASH.exec(subject))?.[1]) || null;
+}
+
+/** A merge of a release branch, or one that only catches up, is not one piece of work. */
+function bundlesWork({ commit, side }: Landing): boolean {
+  if (side.some(({ subject }) => PULL_MERGE.test(subject))) return true;
+  if (side.filter(pullOf).length > 1) return true;
+  if (pullOf(commit)) return false;
+  const issues = side.flatMap(
+    ({ subject, body }) => referencesIn(subject, body, null).closing[0] ?? [],
+  );
+  return CATCHING_UP.test(commit.subject) || inOrder(issues).length > 1;
+}
+
+async function landings(git: Git, revisions: string[]): Promise<Landing[]> {
+  const left = revisions.filter((revision) => revision.startsWith('^'));
+  const found: Landing[] = [];
+  for (const commit of await commitsIn(git, ['--first-parent', ...revisions])) {
+    const [first, ...merged] = commit.parents;
+    const branch = [...merged, `^${first}`, ...left];
+    const landing = { commit, side: merged.length > 0 ? await commitsIn(git, branch) : [] };
+    const apart = merged.length > 0 && bundlesWork(landing);
+    found.push(...(apart ? await landings(git, branch) : [landing]));
+  }
+  return found;
+}
+
+function listed({ commit, side }: Landing, repo: Repo | null): Merged {
+  const own = side.filter(({ parents }) => parents.length === 1);
+  const pull = pullOf(commit);
+  const [lead = '', ...rest] = commit.body.split('\n');
+  const [title, body] =
+    own.length > 0 && commit.subject.startsWith('Merge ')
+      ? [/^(#|Conflicts:|$)/.test(lead) ? own[0]?.subject : lead, rest.join('\n')]
+      : [commit.subject, commit.body];
+  const messages = own.map((each) => `${each.subject}\n\n${each.body}`);
+  const authors = (own.length > 0 ? own : [commit]).map(({ author }) => author);
+
+  return {
+    name: pull ? `PR #${pull}` : `commit ${commit.sha.slice(0, 7)}`,
+    pull,
+    commit: commit.sha,
+    url: repo && `${addressOf(repo)}/${pull ? `pull/${pull}` : `commit/${commit.sha}`}`,
+    title: title ?? commit.subject,
+    body: [body, ...messages].join('\n\n').trim(),
+    author: authors[0] ?? commit.author,
+    byBot: authors.every(isBot),
+    labels: [],
+    mergedAt: new Date(commit.time * 1000).toISOString(),
+  };
+}
+
+async function changeOf(git: Git, { sha, parents }: Commit): Promise<Pick<Work, 'files' | 'diff'>> {
+  const compare = ['diff-tree', '-r', '--no-renames', parents[0] ?? '', sha];
+  const files = (await git.list([...compare, '--numstat', '-z'])).map((line): TouchedFile => {
+    const [added, deleted, ...path] = line.split('\t');
+    return { path: path.join('\t'), added: Number(added) || 0, deleted: Number(deleted) || 0 };
+  });
+
+  const shown = files
+    .filter(
+      ({ path, added, deleted }) => !isGenerated(path) && added + deleted <= LARGEST_PATCH_LINES,
+    )
+    .slice(0, MOST_PATCHES)
+    .map(({ path }) => `:(literal)${path}`);
+  const patch = shown.length > 0 ? await git.run([...compare, '--patch', '--', ...shown]) : '';
+  return { files, diff: boundedDiff(patch.split(/^(?=diff --git )/m)) };
+}
+
+async function read(git: Git, landing: Landing, repo: Repo | null): Promise<Work> {
+  const merged = listed(landing, repo);
+  const texts = [merged, ...landing.side.map(({ subject }) => ({ title: subject, body: '' }))];
+  const said = texts.map(({ title, body }) => referencesIn(title, body, repo));
+  const issues = (kind: 'closing' | 'implied') =>
+    inOrder(said.flatMap((each) => each[kind])).filter(
+      (ref) => ref.repo || ref.number !== merged.pull,
+    );
+
+  const [first, ...others] = issues('closing').length > 0 ? issues('closing') : issues('implied');
+  const issue = first ? { ...first, title: '', body: '', labels: [] } : null;
+  return { ...merged, ...(await changeOf(git, landing.commit)), issue, others };
+}
+
+export async function commitHistory(git: Git, range: string, repo: Repo | null): Promise<History> {
+  const parsed = /^[^-]/.test(range) ? await git.attempt(['rev-parse', range, '--']) : null;
+  if (parsed?.exitCode !== 0) {
+    throw new BadInput(
+      `--from-git ${range} names no commits of this repo; give a range such as v1.2..main or HEAD~20..`,
+    );
+  }
+  const revisions = parsed.stdout.split('\n').filter((line) => /^\^?[0-9a-f]+$/.test(line));
+
+  // A first commit, or a shallow clone's oldest, has nothing to be compared with.
+  const found = (await landings(git, revisions)).filter(({ commit }) => commit.parents.length > 0);
+  return {
+    repo,
+    merged: found.map((landing) => ({
+      ...listed(landing, repo),
+      read: () => read(git, landing, repo),
+    })),
+  };
+}

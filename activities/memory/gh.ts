@@ -1,0 +1,117 @@
+import { tmpdir } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Reply, rateLimitWait } from '../../rules/memory/rate-limit.js';
+import { BadInput, Refusal } from '../../schemas/errors.js';
+import { oneLine } from '../../state/text.js';
+import { childEnvironment } from '../process/environment.js';
+import { onPath } from '../process/on-path.js';
+import { runProcess } from '../process/run.js';
+import type { Scope } from '../process/scope.js';
+
+const MOST_RETRIES = 4;
+const MOST_RETRIES_WHEN_DOWN = 2;
+/** A primary limit is reset within the hour. */
+const LONGEST_WAIT_SECONDS = 3700;
+const NEEDS_LOGIN = 4;
+const FOR_PEOPLE = /^(GH_FORCE_TTY|CLICOLOR_FORCE|GH_DEBUG|DEBUG)$/;
+
+/** GitHub answered, and will not give what was asked for. */
+export class Unavailable extends Error {
+  override readonly name = 'Unavailable';
+}
+
+function parseReply(stdout: string): Reply | null {
+  const [head = '', status] = /^HTTP\/\S+ (\d{3})[\s\S]*?\r?\n\r?\n/.exec(stdout) ?? [];
+  if (!status) return null;
+  const fields = [...head.matchAll(/^([\w-]+): (.*)$/gm)];
+  const headers = fields.map(([, name = '', value]) => [name.toLowerCase(), value]);
+  return {
+    status: Number(status),
+    headers: Object.fromEntries(headers),
+    body: stdout.slice(head.length),
+  };
+}
+
+function parseBody<T>({ body }: Reply, path: string): T {
+  try {
+    return JSON.parse(body) as T;
+  } catch {
+    throw new Refusal(`the answer to ${path} is not JSON: ${oneLine(body)}`);
+  }
+}
+
+/** GitHub's API through the user's own `gh`, one request at a time. */
+export class Gh {
+  private constructor(
+    private readonly program: string,
+    private readonly scope: Scope,
+    private readonly say: (line: string) => void,
+  ) {}
+
+  static async find(scope: Scope, say: (line: string) => void): Promise<Gh> {
+    const program = await onPath('gh', process.env);
+    if (program) return new Gh(program, scope, say);
+    throw new BadInput(
+      'gh is not on PATH; install the GitHub CLI and run "gh auth login", or use --from-git RANGE',
+    );
+  }
+
+  async get<T>(path: string): Promise<T> {
+    return parseBody(await this.request(path), path);
+  }
+
+  async graphql<T>(query: string, variables: object): Promise<T> {
+    return parseBody(await this.request('graphql', { query, variables }), 'graphql');
+  }
+
+  /** A page at a time, which `--paginate` cannot do: it neither stops early nor waits. */
+  async *pages<T>(path: string, query: string): AsyncGenerator<T[]> {
+    for (let next: string | undefined = query; next !== undefined; ) {
+      const reply = await this.request(`${path}?${next}`);
+      yield parseBody<T[]>(reply, path);
+      next = /<[^>?]*\?([^>]*)>;\s*rel="next"/.exec(reply.headers.link ?? '')?.[1];
+    }
+  }
+
+  private async request(path: string, input?: object): Promise<Reply> {
+    for (let retries = 0; ; retries++) {
+      const { exitCode, stdout, stderr } = await this.run(path, input);
+      const reply = parseReply(stdout);
+      if (reply && exitCode === 0) return reply;
+
+      const cause = oneLine(stderr) || 'it gave no answer in time';
+      if (exitCode === NEEDS_LOGIN || reply?.status === 401) {
+        throw new BadInput(
+          `gh is not logged in${reply ? ` (${cause})` : ''}; run "gh auth login" or set GH_TOKEN`,
+        );
+      }
+      const limit = reply && rateLimitWait(reply, retries, Date.now());
+      if (reply && limit === null && reply.status < 500) throw new Unavailable(cause);
+
+      const trouble =
+        limit === null ? `GitHub did not answer (${cause})` : "GitHub's rate limit is reached";
+      const seconds = limit ?? 2 ** retries;
+      const spent = retries >= (limit === null ? MOST_RETRIES_WHEN_DOWN : MOST_RETRIES);
+      if (spent || seconds > LONGEST_WAIT_SECONDS) throw new Refusal(`${trouble}; try again later`);
+      this.say(`${trouble}; trying again in ${seconds} s.`);
+      await sleep(seconds * 1000, undefined, { signal: this.scope.signal });
+    }
+  }
+
+  private async run(path: string, input?: object) {
+    const env = Object.entries(childEnvironment()).filter(([name]) => !FOR_PEOPLE.test(name));
+    const result = await runProcess(
+      {
+        argv: [this.program, 'api', path, '--include', ...(input ? ['--input', '-'] : [])],
+        cwd: tmpdir(),
+        env: { ...Object.fromEntries(env), GH_NO_UPDATE_NOTIFIER: '1' },
+        input: input && JSON.stringify(input),
+        timeoutSeconds: 120,
+        tailBytes: 64 * 1024 * 1024,
+      },
+      this.scope,
+    );
+    this.scope.signal.throwIfAborted();
+    return result;
+  }
+}

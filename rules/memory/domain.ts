@@ -1,0 +1,48 @@
+import type { Entry } from '../../schemas/memory/entry.js';
+import type { Resolution } from '../../schemas/memory/work.js';
+import { rank } from './rank.js';
+import { slug, stem, wordsIn } from './words.js';
+
+/** An entry that scores less shares no more than a few words with the work. */
+const TELLING_SCORE = 1.5;
+
+export interface Shelves {
+  corpus: Entry[];
+  /** The repo's list, if it has one; else any domain is valid. */
+  allowed: string[] | null;
+}
+
+export function domainsOf({ corpus, allowed }: Shelves): string[] {
+  return allowed ?? [...new Set(corpus.map(({ header }) => header.domain))];
+}
+
+/** The domain that was named, in the memory's own spelling; null if it cannot be used. */
+export function namedDomain(named: string, shelves: Shelves): string | null {
+  const known = domainsOf(shelves).find((domain) => slug(domain) === slug(named));
+  return known ?? (shelves.allowed ? null : slug(named) || null);
+}
+
+/** A domain whose name the work uses, else that of the entry most like it, else a new one. */
+export function guessDomain({ issue, works }: Resolution, scope: string, shelves: Shelves): string {
+  const files = works.flatMap((work) => work.files.map(({ path }) => path));
+  const labels = [...(issue?.labels ?? []), ...works.flatMap((work) => work.labels)];
+  const text = [issue?.title, ...works.map(({ title }) => title), ...labels].join('\n');
+  const stems = (words: string) => wordsIn(words).flatMap((word) => stem(word) ?? []);
+  const namedIn = (words: string): string | undefined => {
+    const used = stems(words);
+    const uses = (domain: string) => used.filter((word) => stems(domain).includes(word)).length;
+    return domainsOf(shelves)
+      .filter((domain) => uses(domain) > 0)
+      .sort((a, b) => uses(b) - uses(a))[0];
+  };
+
+  const [nearest] = rank(shelves.corpus, { files, text });
+  const like = nearest && namedDomain(nearest.entry.header.domain, shelves);
+  return (
+    namedIn(text) ??
+    (nearest && nearest.score >= TELLING_SCORE ? like : null) ??
+    namedIn(files.join('\n')) ??
+    (shelves.allowed ? (like ?? shelves.allowed[0]) : namedDomain(scope, shelves)) ??
+    'general'
+  );
+}

@@ -1,0 +1,97 @@
+import type { Category, Distilled } from '../../schemas/memory/distilled.js';
+import type { Resolution, Work } from '../../schemas/memory/work.js';
+import { clip } from '../text.js';
+import { sectionsOf, uncommented } from './markdown.js';
+import { titleParts } from './triage.js';
+
+const LONGEST_PART = 3000;
+const TOPICS = {
+  cause: /cause/i,
+  problem: /problem|bug|issue|motivation|why|background|context|symptom/i,
+  testing: /test|verif/i,
+  form: /checklist|licen[cs]e|screenshot|compose url|disclosure/i,
+  solution: /solution|fix|change|how|approach|implementation/i,
+};
+type Topic = keyof typeof TOPICS | 'other';
+
+const NOISE = /^\s*([-*] \[[ x]\]|[\w-]+-by:|(close|fix|resolve)\w*:? \S*\d+\.?\s*$)/i;
+const TEST_FILE = /(^|\/)(tests?|spec|__tests__)\/|[._-](test|spec)\.\w+$|(^|\/)test_[^/]*$/;
+const LANGUAGES: [string, RegExp][] = [
+  ['typescript', /\.[cm]?tsx?$/],
+  ['javascript', /\.[cm]?jsx?$/],
+  ['python', /\.py$/],
+  ['go', /\.go$/],
+  ['rust', /\.rs$/],
+  ['java', /\.java$/],
+  ['ruby', /\.rb$/],
+  ['sql', /\.sql$/],
+];
+
+/** A description, sorted by what its headings say that each part is. */
+function partsOf(body: string): (topic: Topic) => string {
+  const labelled = uncommented(body).replace(
+    /^\**(problem|root cause|cause|solution|testing)\**:\**/gim,
+    '# $1\n',
+  );
+  const parts = sectionsOf(labelled).map(({ heading, text }) => ({
+    topic: Object.entries(TOPICS).find(([, pattern]) => pattern.test(heading))?.[0] ?? 'other',
+    lines: text.split('\n').filter((line) => !NOISE.test(line)),
+  }));
+  return (topic) => {
+    const texts = parts.filter((part) => part.topic === topic).map(({ lines }) => lines.join('\n'));
+    return clip(texts.join('\n\n').trim(), LONGEST_PART);
+  };
+}
+
+function categoryOf({ issue, works }: Resolution): Category {
+  const { type, subject } = titleParts(works[0].title);
+  const labels = [...(issue?.labels ?? []), ...works.flatMap((work) => work.labels)].join(' ');
+  for (const sign of [labels, type || subject.split(' ')[0] || '']) {
+    if (/\b(bug|(bug|hot)?fix|regression)/i.test(sign)) return 'bug';
+    if (/\b(feat|add|support|implement|enhancement)/i.test(sign)) return 'feature';
+  }
+  return 'improvement';
+}
+
+function changeIn({ name, title, files, diff }: Work): string {
+  const sum = (key: 'added' | 'deleted') => files.reduce((lines, file) => lines + file[key], 0);
+  const hunks = [...diff.matchAll(/^@@ [^@\n]+ @@ (.+)$/gm)].map(([, place = '']) => place);
+  const places = [...new Set(hunks)].slice(0, 5);
+  const near = places.map((place) => `\`${clip(place.replaceAll('`', '').trim(), 80)}\``);
+  const size = `+${sum('added')} −${sum('deleted')} lines`;
+  return `${name}: ${titleParts(title).subject} (${size}${near.length > 0 ? `, near ${near.join(', ')}` : ''})`;
+}
+
+/** All that can be said with no model: the authors' own text, and what the diff shows. */
+export function inOwnWords(resolution: Resolution): Required<Omit<Distilled, 'domain'>> {
+  const { issue, works } = resolution;
+  const said = works.map(({ body }) => partsOf(body));
+  const on = (topic: Topic) => said.flatMap((part) => part(topic) || []).join('\n\n');
+  const reported = partsOf(issue?.body ?? '');
+  const { subject, scope } = titleParts(works[0].title);
+  const title = issue?.title || subject || works[0].name;
+
+  const stated = on('problem') || reported('problem') || reported('other');
+  const problem = stated || on('other') || title;
+  const solution = [stated && on('other'), on('solution'), ...works.map(changeIn)];
+  const paths = works.flatMap(({ files }) => files.map(({ path }) => path));
+  const tests = [...new Set(paths.filter((path) => TEST_FILE.test(path)))].slice(0, 20);
+  const code = paths.filter((path) => !TEST_FILE.test(path));
+
+  return {
+    title,
+    summary: (on('other') || problem).split(/\n\s*\n/)[0] ?? title,
+    category: categoryOf(resolution),
+    sub_domain: /^[a-z][\w-]*$/i.test(scope) ? scope : '',
+    problem,
+    root_cause: on('cause') || reported('cause'),
+    solution: solution.filter(Boolean).join('\n\n'),
+    code_patterns: [],
+    design_choices: [],
+    testing: [on('testing'), tests.map((path) => `- ${path}`).join('\n')].join('\n\n'),
+    services: [...new Set(code.flatMap((path) => /^([^/]+)\//.exec(path)?.[1] ?? []))].slice(0, 8),
+    tech_stack: LANGUAGES.filter(([, pattern]) => paths.some((path) => pattern.test(path))).map(
+      ([language]) => language,
+    ),
+  };
+}
