@@ -13,7 +13,7 @@ const CLOSING = new RegExp(
 );
 const IN_SCOPE = new RegExp(String.raw`^\w+\([^)\n]*${REFERENCE}[^)\n]*\)!?:`, 'gi');
 const IN_TITLE = new RegExp(String.raw`^\[?${REFERENCE}|\bissue ${REFERENCE}`, 'gi');
-const ALONE = new RegExp(String.raw`^(?:[*_]*issue[*_:]* +)?${LINKED}[ .]*$`, 'gim');
+const ALONE = new RegExp(`^(?:[*_]*issue[*_:]* +)?${LINKED}[ .]*$`, 'gim');
 
 /** Reads `owner/name`, or a git remote's address; null for a local path. */
 export function repoNamed(text: string, defaultHost: string): Repo | null {

@@ -99,7 +99,7 @@ export async function writeDraft(
   resolution: Resolution,
   authored: Authored | null,
   shelves: Shelves,
-): Promise<{ path: string; header: Header }> {
+): Promise<string> {
   const { header, sections } = compose(resolution, authored, shelves);
   const stem = join(
     draftFolder(memoryDir, header.domain),
@@ -109,5 +109,5 @@ export async function writeDraft(
   let path = `${stem}.md`;
   for (let copy = 2; await lstat(path).catch(() => null); copy++) path = `${stem}-${copy}.md`;
   await writeAtomically(path, draftText(header, sections));
-  return { path, header };
+  return path;
 }

@@ -1,0 +1,121 @@
+import { NOTHING_SPENT, reserve, settle } from '../../rules/budget.js';
+import { settingsFor } from '../../rules/cast.js';
+import { domainsOf, type Shelves } from '../../rules/memory/domain.js';
+import { uncommented } from '../../rules/memory/markdown.js';
+import type { CallResult } from '../../schemas/call.js';
+import type { Config } from '../../schemas/config.js';
+import { BadInput } from '../../schemas/errors.js';
+import type { DistillerFacts } from '../../schemas/memory/distilled.js';
+import type { Resolution } from '../../schemas/memory/work.js';
+import { projectOf, type Run } from '../../schemas/project.js';
+import type { Authored } from '../../state/memory/draft.js';
+import { oneLine } from '../../state/text.js';
+import { opening } from '../agents/excerpt.js';
+import { callAgent, checkAgents } from '../agents/index.js';
+import { ensureClone, inspectTarget } from '../git/index.js';
+import type { Scope } from '../process/scope.js';
+
+const role = 'distiller';
+const LONGEST_TEXT = 12_000;
+const LONGEST_DIFFS = 80_000;
+const MOST_CHANGES = 10;
+const MOST_FILES = 200;
+
+export type Asked =
+  | ({ kind: 'answered' } & Authored)
+  | { kind: 'no answer' | 'over budget' | 'usage limit' | 'blocked'; why: string };
+
+function factsOf({ issue, works }: Resolution, shelves: Shelves): DistillerFacts {
+  const shown = works.slice(-MOST_CHANGES);
+  const text = (body: string) => opening(uncommented(body), LONGEST_TEXT);
+  return {
+    issue: issue && { number: issue.number, title: issue.title, body: text(issue.body) },
+    changes: shown.map(({ name, title, body, files, diff }) => ({
+      name,
+      title: oneLine(title, 500),
+      body: text(body),
+      files: files.slice(0, MOST_FILES).map(({ path }) => path),
+      diff: opening(diff, Math.floor(LONGEST_DIFFS / shown.length)),
+    })),
+    domains: domainsOf(shelves),
+    domains_fixed: shelves.allowed !== null,
+  };
+}
+
+function outcomeOf(result: CallResult<typeof role>, agent: string): Asked {
+  const why = 'detail' in result ? oneLine(result.detail, 400) : result.kind;
+  switch (result.kind) {
+    case 'answered':
+      return { kind: 'answered', agent, answer: result.answer };
+    case 'capped':
+      return { kind: 'over budget', why: 'the agent stopped at its share of --budget-usd' };
+    case 'limited':
+      return { kind: 'usage limit', why };
+    case 'blocked':
+      return { kind: 'blocked', why };
+    default:
+      return { kind: 'no answer', why };
+  }
+}
+
+/** The agent that distils, with what it has spent. */
+export class Distiller {
+  private spend = NOTHING_SPENT;
+  private calls = 0;
+
+  private constructor(
+    private readonly run: Run,
+    private readonly capped: boolean,
+    private readonly scope: Scope,
+    private readonly say: (line: string) => void,
+  ) {}
+
+  /** Costs nothing. Throws BadInput if the agent cannot start. */
+  static async hire(config: Config, scope: Scope, say: (line: string) => void): Promise<Distiller> {
+    if (settingsFor(config, role).agent === 'external') {
+      throw new BadInput('--agent external needs a run; name another agent, or give --no-agent');
+    }
+    const { notes, cappedRoles } = await checkAgents(
+      { settings: config, stateDir: config.state_dir, roles: [role] },
+      scope,
+    );
+    const { target, head } = await inspectTarget(config.target_repo, null);
+    const run = { id: 'memory', config, target, base: head, branch: '', testCommand: '' };
+    await ensureClone(projectOf(run), [head], scope);
+    for (const note of notes) say(note);
+    return new Distiller(run, cappedRoles.includes(role), scope, say);
+  }
+
+  get spentUsd(): number {
+    return this.spend.usd;
+  }
+
+  async ask(resolution: Resolution, shelves: Shelves): Promise<Asked> {
+    const { run, capped } = this;
+    const permit = reserve(run.config, this.spend, { role, capped, outstanding: [], callers: 1 });
+    if (permit.kind !== 'granted') {
+      return { kind: 'over budget', why: 'the budget does not cover another call' };
+    }
+
+    const iteration = ++this.calls;
+    const shared = { iteration, attempt: 1, feedback: [], steering: [] };
+    const result = await callAgent(
+      {
+        run,
+        key: `${role}-${iteration}`,
+        role,
+        workspace: { name: role, base: run.base, start: run.base },
+        facts: { ...shared, ...factsOf(resolution, shelves) },
+        reservedUsd: permit.usd,
+      },
+      this.scope,
+    );
+    const { kind: outcome, cost, notes = [] } = result;
+    this.spend = settle(this.spend, { role, outcome, cost, reservedUsd: permit.usd });
+    for (const note of notes) this.say(note);
+
+    // An answer that came before Ctrl-C is paid for, and is kept.
+    if (outcome !== 'answered') this.scope.signal.throwIfAborted();
+    return outcomeOf(result, settingsFor(run.config, role).agent);
+  }
+}

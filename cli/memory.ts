@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+import { addDistill } from './memory/distill.js';
+import { addPromote } from './memory/promote.js';
+import { addSearch } from './memory/search.js';
+import { addValidate } from './memory/validate.js';
+
+export function register(program: Command): void {
+  const memory = program
+    .command('memory')
+    .description('Learn from merged work, for tickets and audits to draw on.');
+  for (const add of [addDistill, addValidate, addPromote, addSearch]) add(memory);
+}

@@ -1,0 +1,114 @@
+import { basename } from 'node:path';
+import { Type } from '@sinclair/typebox';
+import type { Command } from 'commander';
+import { Distiller } from '../../activities/memory/distiller.js';
+import { type Drafting, draftAll, type Setting } from '../../activities/memory/drafting.js';
+import { sift } from '../../activities/memory/sift.js';
+import type { Scope } from '../../activities/process/scope.js';
+import { slug } from '../../rules/memory/words.js';
+import { count } from '../../rules/text.js';
+import { AgentSettings } from '../../schemas/agent-settings.js';
+import { Config } from '../../schemas/config.js';
+import { Refusal } from '../../schemas/errors.js';
+import type { Skipped } from '../../schemas/memory/work.js';
+import { resolveConfig } from '../../state/config.js';
+import { settingsFromEnv } from '../../state/dot-env.js';
+import { tryLock } from '../../state/lock.js';
+import { memoryLock, readCorpus, readDrafts, usable } from '../../state/memory/folder.js';
+import { dollars, oneLine } from '../../state/text.js';
+import { addSchemaOptions, givenFlags } from '../options.js';
+import { inScratchState } from '../shared/scratch-state.js';
+import { print, printJson, say } from '../terminal.js';
+import { memoryCommand, type Place, type PlaceFlags, placeOf, shown } from './place.js';
+import { readHistory, type SourceFlags, sourceOf } from './source.js';
+
+const { budget_usd, max_unpriced_calls, sandbox } = Config.properties;
+const AgentFlags = Type.Object({
+  ...AgentSettings.properties,
+  budget_usd,
+  max_unpriced_calls,
+  sandbox,
+});
+const NAMING = ['agent', 'agent_command', 'recording', 'role_agents'];
+
+type Flags = PlaceFlags & SourceFlags & { filter: boolean };
+type Result = Drafting & { skipped: Skipped[] };
+
+function agentOf(command: Command, place: Place, stateDir: string, scope: Scope): Setting['agent'] {
+  const given = givenFlags(command, AgentFlags);
+  if (given.agent === false) return null;
+
+  const fromEnv = NAMING.some((key) => key in given) ? {} : settingsFromEnv(process.env);
+  const settings = { ...fromEnv, ...given, target_repo: place.repo, state_dir: stateDir };
+  const config = resolveConfig({ ...settings, mode: 'until-converged' });
+  return {
+    named: NAMING.some((key) => key in settings),
+    hire: () => Distiller.hire(config, scope, say),
+  };
+}
+
+function inWords({ drafts, skipped, left, spend_usd }: Result): string {
+  const about = (verb: string) => (each: Skipped) =>
+    `${verb} ${each.name}, "${oneLine(each.title, 70)}": ${oneLine(each.reason, 500)}`;
+  const totals = [
+    count(drafts.length, 'new draft'),
+    `${skipped.length} skipped`,
+    ...(left.length > 0 ? [`${left.length} left for another run`] : []),
+    ...(spend_usd > 0 ? [`${dollars(spend_usd)} spent`] : []),
+  ];
+  return [
+    ...skipped.map(about('Skipped')),
+    ...drafts.map(({ path, from }) => `Drafted ${shown(path)} from ${from.join(', ')}`),
+    ...left.map(about('Left')),
+    `${totals.join(', ')}.${drafts.length > 0 ? ' Read each, then run cih memory promote.' : ''}`,
+  ].join('\n');
+}
+
+async function distill(flags: Flags, command: Command): Promise<void> {
+  const place = await placeOf(flags);
+  const { repo, memoryDir, allowed } = place;
+  const source = await sourceOf(flags, repo);
+  const lock = await tryLock(memoryLock(memoryDir, 'distill'));
+  if (!lock) throw new Refusal(`another cih is distilling into ${memoryDir}; wait for it to end`);
+
+  await inScratchState('memory', async (stateDir, scope) => {
+    const { signal } = scope;
+    const agent = agentOf(command, place, stateDir, scope);
+    const history = await readHistory(source, repo, scope);
+
+    // In this order, a draft that is promoted meanwhile is seen in one of the two.
+    const drafts = await readDrafts(memoryDir);
+    const corpus = await readCorpus(memoryDir);
+    const known = [...corpus, ...drafts];
+    const folderName = slug(basename(repo)) || 'repo';
+    const sieve = { memoryDir, known, folderName, filter: flags.filter };
+    const { wanted, skipped } = await sift(history, sieve, signal);
+
+    const shelves = { corpus: usable(corpus), allowed };
+    const drafting = await draftAll(wanted, { memoryDir, shelves, agent, signal, say });
+    const result = { ...drafting, skipped };
+    if (flags.json) printJson(result);
+    else print(inWords(result));
+    if (result.failed) process.exitCode = 1;
+  }).finally(() => lock.release());
+}
+
+export function addDistill(memory: Command): void {
+  const description = 'Write a draft for each issue that merged work resolved.';
+  const command = memoryCommand(memory, 'distill', description, [
+    '--since 24 --repo medic/cht-core --budget-usd 5',
+    '--from-git v1.2..main --no-agent',
+  ])
+    .option(
+      '--pr <n>',
+      'a merged pull request, read through gh (may be repeated)',
+      (number: string, earlier: string[] = []) => [...earlier, number],
+    )
+    .option('--since <hours>', 'the pull requests merged in these last hours, read through gh')
+    .option('--from-git <range>', "a range of the repo's own history; needs no network")
+    .option('--repo <owner/name>', 'the repo on GitHub (default: the remote upstream, or origin)')
+    .option('--no-filter', 'keep bots, bumps and trivia');
+  addSchemaOptions(command, AgentFlags)
+    .option('--no-agent', "use no model: write drafts from the work's own text and diff")
+    .action(distill);
+}

@@ -1,0 +1,64 @@
+import { basename } from 'node:path';
+import type { Command } from 'commander';
+import { BadInput } from '../../schemas/errors.js';
+import type { EntryFile } from '../../state/memory/entry-file.js';
+import { readDrafts } from '../../state/memory/folder.js';
+import { promote } from '../../state/memory/promote.js';
+import { realPath } from '../../state/paths.js';
+import { print, printJson } from '../terminal.js';
+import {
+  memoryCommand,
+  type PlaceFlags,
+  placeOf,
+  problemLine,
+  requireMemory,
+  shown,
+} from './place.js';
+
+function draftNamed(name: string, drafts: EntryFile[], memoryDir: string): string {
+  const real = realPath(name);
+  const found = drafts.filter(
+    ({ path, entry }) =>
+      path === real ||
+      path.endsWith(`/${name}`) ||
+      [basename(path, '.md'), basename(path).split('-')[0], entry?.header.id].includes(name),
+  );
+  const [only, ...more] = found.map(({ path }) => path);
+  if (only && more.length === 0) return only;
+  throw new BadInput(
+    only
+      ? `${name} fits several drafts; name one of ${[only, ...more].map(shown).join(', ')}`
+      : `${name} is no draft in ${shown(memoryDir)}/_pending; give the path, id or number of one that lies there`,
+  );
+}
+
+async function run(names: string[], flags: PlaceFlags & { all?: boolean }): Promise<void> {
+  if (names.length > 0 === Boolean(flags.all)) {
+    throw new BadInput('either name the drafts to promote, or give --all');
+  }
+  const place = await placeOf(flags);
+  await requireMemory(place);
+  const drafts = await readDrafts(place.memoryDir);
+  const chosen = flags.all
+    ? drafts.map(({ path }) => path)
+    : names.map((name) => draftNamed(name, drafts, place.memoryDir));
+
+  const result = await promote(place.memoryDir, [...new Set(chosen)], place.allowed);
+  const refused = new Set(result.problems.map(({ file }) => file));
+  const lines = [
+    ...result.promoted.map(({ to }) => `Promoted ${shown(to)}`),
+    ...result.problems.map(problemLine),
+    ...[...refused].map((path) => `Not promoted: ${shown(path)}`),
+  ];
+  if (flags.json) printJson(result);
+  else print(lines.join('\n') || 'There are no drafts.');
+  if (refused.size > 0) process.exitCode = 1;
+}
+
+export function addPromote(memory: Command): void {
+  const description = 'Move valid drafts into the corpus. It never overwrites an entry.';
+  memoryCommand(memory, 'promote', description, ['9426', '--all'])
+    .argument('[DRAFT...]', "a draft's path, id or issue number")
+    .option('--all', 'every draft')
+    .action(run);
+}

@@ -1,0 +1,77 @@
+import type { Command } from 'commander';
+import { type Ranked, rank } from '../../rules/memory/rank.js';
+import { BadInput } from '../../schemas/errors.js';
+import type { MemoryQuery } from '../../schemas/memory/recalled.js';
+import { readCorpus, usable } from '../../state/memory/folder.js';
+import { oneLine } from '../../state/text.js';
+import { readTicket } from '../../state/ticket-file.js';
+import { print, printJson, say } from '../terminal.js';
+import { memoryCommand, type Place, type PlaceFlags, placeOf, shown } from './place.js';
+
+interface Flags extends PlaceFlags {
+  ticket?: string;
+  domain?: string;
+  file?: string[];
+  limit: string;
+}
+
+async function queryOf(words: string[], flags: Flags, { allowed }: Place): Promise<MemoryQuery> {
+  const { ticket } =
+    flags.ticket === undefined
+      ? { ticket: null }
+      : await readTicket(flags.ticket, { domains: allowed });
+  return {
+    domain: flags.domain ?? ticket?.domain,
+    files: [...(flags.file ?? []), ...(ticket?.files ?? [])],
+    text: [...words, ticket?.title, ticket?.text].join('\n'),
+  };
+}
+
+function lines({ entry, score, reasons }: Ranked, at: number): string[] {
+  const details = [shown(entry.path), ...reasons.map((reason) => oneLine(reason))];
+  const head = `${at + 1}. ${oneLine(entry.header.title)}`;
+  return [
+    score > 0 ? `${head} (${score.toFixed(2)})` : head,
+    ...details.map((line) => `   ${line}`),
+  ];
+}
+
+async function search(words: string[], flags: Flags): Promise<void> {
+  if (!/^[1-9]\d*$/.test(flags.limit)) {
+    throw new BadInput(`--limit must be a whole number of 1 or more, got "${flags.limit}"`);
+  }
+  const place = await placeOf(flags);
+  const query = await queryOf(words, flags, place);
+  const corpus = await readCorpus(place.memoryDir);
+  if (corpus.length === 0) {
+    say(`${shown(place.memoryDir)} has no entries; a draft becomes one by cih memory promote.`);
+  }
+  for (const { path } of corpus.filter(({ entry }) => !entry)) {
+    say(`${shown(path)} is broken, and is passed over; see cih memory validate.`);
+  }
+
+  const ranked = rank(usable(corpus), query).slice(0, Number(flags.limit));
+  const results = ranked.map(({ entry: { path, header }, score, reasons }) => {
+    const { id, issueNumber, domain, title, summary } = header;
+    return { path, id, issueNumber, domain, title, summary, score: +score.toFixed(3), reasons };
+  });
+  if (flags.json) printJson({ results });
+  else print(ranked.flatMap(lines).join('\n') || 'No entry matches.');
+}
+
+export function addSearch(memory: Command): void {
+  memoryCommand(memory, 'search', 'Rank the corpus for a ticket or a question, with the reasons.', [
+    '--ticket tickets/login.md',
+    '"duplicate messages" --domain messaging --file api/src/services/messaging.js',
+  ])
+    .argument('[TEXT...]', 'words to look for; with no question, it shows what an audit gets')
+    .option('--ticket <file>', 'take the domain, the files and the text from a ticket')
+    .option('--domain <name>', 'favour the entries of this domain')
+    .option(
+      '--file <path>',
+      'favour the entries about this file or folder (may be repeated)',
+      (path: string, earlier: string[] = []) => [...earlier, path],
+    )
+    .option('--limit <n>', 'the most entries to show', '10')
+    .action(search);
+}

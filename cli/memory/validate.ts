@@ -1,0 +1,54 @@
+import { stat } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { glob } from 'tinyglobby';
+import { count } from '../../rules/text.js';
+import { type EntryFile, readEntry } from '../../state/memory/entry-file.js';
+import { isEntryName, readCorpus, readDrafts } from '../../state/memory/folder.js';
+import { problemsOf } from '../../state/memory/validate.js';
+import { realPath } from '../../state/paths.js';
+import { print, printJson, say } from '../terminal.js';
+import {
+  memoryCommand,
+  type PlaceFlags,
+  placeOf,
+  problemLine,
+  requireMemory,
+  shown,
+} from './place.js';
+
+async function readNamed(names: string[]): Promise<EntryFile[]> {
+  const paths: string[] = [];
+  for (const path of names.map(realPath)) {
+    const isFolder = (await stat(path).catch(() => null))?.isDirectory();
+    paths.push(...(isFolder ? await glob('**/*.md', { cwd: path, absolute: true }) : [path]));
+  }
+  const files: EntryFile[] = [];
+  for (const path of new Set(paths)) {
+    if (isEntryName(path)) files.push(await readEntry(path));
+    else say(`${shown(path)} is no entry, and is passed over.`);
+  }
+  return files;
+}
+
+async function validate(names: string[], flags: PlaceFlags): Promise<void> {
+  const place = await placeOf(flags);
+  if (names.length === 0) await requireMemory(place);
+  const others = [...(await readCorpus(place.memoryDir)), ...(await readDrafts(place.memoryDir))];
+  const files = names.length > 0 ? await readNamed(names) : others;
+
+  const problems = files.flatMap((file) => problemsOf(file, { ...place, others }));
+  const invalid = new Set(problems.map(({ file }) => file)).size;
+  const summary = `${count(files.length, 'file')} checked, ${invalid === 0 ? 'all valid' : `${invalid} with problems`}.`;
+
+  if (flags.json) printJson({ valid: invalid === 0, checked: files.length, problems });
+  else print([...problems.map(problemLine), summary].join('\n'));
+  if (invalid > 0) process.exitCode = 2;
+}
+
+export function addValidate(memory: Command): void {
+  const description =
+    'List all that is wrong with entries and drafts. Exits with 2 if anything is.';
+  memoryCommand(memory, 'validate', description, ['--memory-dir ../cht-agent/agent-memory'])
+    .argument('[FILES...]', 'files or folders (default: the corpus and the drafts)')
+    .action(validate);
+}
