@@ -1,7 +1,14 @@
 import { addressOf, inOrder, referencesIn } from '../../rules/memory/references.js';
 import { isBot, isGenerated } from '../../rules/memory/triage.js';
 import { BadInput } from '../../schemas/errors.js';
-import type { History, Merged, Repo, TouchedFile, Work } from '../../schemas/memory/work.js';
+import type {
+  History,
+  IssueRef,
+  Merged,
+  Repo,
+  TouchedFile,
+  Work,
+} from '../../schemas/memory/work.js';
 import type { Git } from '../git/git.js';
 import { boundedDiff } from './patch.js';
 
@@ -53,14 +60,16 @@ function pullOf({ subject }: Commit): number | null {
   return Number((PULL_MERGE.exec(subject) ?? SQUASH.exec(subject))?.[1]) || null;
 }
 
+function resolvedBy({ subject, body }: Commit): IssueRef[] {
+  return referencesIn(subject, body, null).closing;
+}
+
 /** A merge of a release branch, or one that only catches up, is not one piece of work. */
 function bundlesWork({ commit, side }: Landing): boolean {
   if (side.some(({ subject }) => PULL_MERGE.test(subject))) return true;
   if (side.filter(pullOf).length > 1) return true;
   if (pullOf(commit)) return false;
-  const issues = side.flatMap(
-    ({ subject, body }) => referencesIn(subject, body, null).closing[0] ?? [],
-  );
+  const issues = side.flatMap((each) => resolvedBy(each)[0] ?? []);
   return CATCHING_UP.test(commit.subject) || inOrder(issues).length > 1;
 }
 
@@ -77,14 +86,18 @@ async function landings(git: Git, revisions: string[]): Promise<Landing[]> {
   return found;
 }
 
+/** A host puts the pull request's title below a merge's subject; git itself puts nothing there. */
+function titleOf({ subject, body }: Commit, own: Commit[]): string {
+  if (!subject.startsWith('Merge ')) return subject;
+  const [lead = ''] = body.split('\n');
+  if (!/^([#*]|Conflicts:|(close|fix|resolve)\w*:? \S*\d$|$)/i.test(lead)) return lead;
+  const resolving = own.find((each) => resolvedBy(each).length > 0);
+  return (resolving ?? own[0])?.subject ?? subject;
+}
+
 function listed({ commit, side }: Landing, repo: Repo | null): Merged {
   const own = side.filter(({ parents }) => parents.length === 1);
   const pull = pullOf(commit);
-  const [lead = '', ...rest] = commit.body.split('\n');
-  const [title, body] =
-    own.length > 0 && commit.subject.startsWith('Merge ')
-      ? [/^(#|Conflicts:|$)/.test(lead) ? own[0]?.subject : lead, rest.join('\n')]
-      : [commit.subject, commit.body];
   const messages = own.map((each) => `${each.subject}\n\n${each.body}`);
   const authors = (own.length > 0 ? own : [commit]).map(({ author }) => author);
 
@@ -93,8 +106,8 @@ function listed({ commit, side }: Landing, repo: Repo | null): Merged {
     pull,
     commit: commit.sha,
     url: repo && `${addressOf(repo)}/${pull ? `pull/${pull}` : `commit/${commit.sha}`}`,
-    title: title ?? commit.subject,
-    body: [body, ...messages].join('\n\n').trim(),
+    title: titleOf(commit, own),
+    body: [commit.body, ...messages].join('\n\n').trim(),
     author: authors[0] ?? commit.author,
     byBot: authors.every(isBot),
     labels: [],
@@ -121,7 +134,8 @@ async function changeOf(git: Git, { sha, parents }: Commit): Promise<Pick<Work, 
 
 async function read(git: Git, landing: Landing, repo: Repo | null): Promise<Work> {
   const merged = listed(landing, repo);
-  const texts = [merged, ...landing.side.map(({ subject }) => ({ title: subject, body: '' }))];
+  const subjects = [landing.commit, ...landing.side].map(({ subject }) => subject);
+  const texts = [merged, ...subjects.map((title) => ({ title, body: '' }))];
   const said = texts.map(({ title, body }) => referencesIn(title, body, repo));
   const issues = (kind: 'closing' | 'implied') =>
     inOrder(said.flatMap((each) => each[kind])).filter(

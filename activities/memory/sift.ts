@@ -4,6 +4,7 @@ import { covers, keyOf, resolutionsOf, sourcesOf } from '../../rules/memory/reso
 import { trivialByContent, trivialByTitle } from '../../rules/memory/triage.js';
 import type { History, Merged, Resolution, Skipped, Work } from '../../schemas/memory/work.js';
 import type { EntryFile } from '../../state/memory/entry-file.js';
+import { Unavailable } from './gh.js';
 
 export interface Sieve {
   memoryDir: string;
@@ -43,7 +44,11 @@ export async function sift(
       skip(each, atSight);
       continue;
     }
-    const work = await each.read();
+    const work = await each.read().catch((error: unknown) => {
+      if (!(error instanceof Unavailable)) throw error;
+      skip(each, `GitHub does not give its files (${error.message})`);
+    });
+    if (!work) continue;
     const trivial = filter && trivialByContent(work);
     if (trivial) skip(each, trivial);
     else works.push(work);

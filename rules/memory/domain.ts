@@ -30,7 +30,9 @@ export function guessDomain({ issue, works }: Resolution, scope: string, shelves
   const stems = (words: string) => wordsIn(words).flatMap((word) => stem(word) ?? []);
   const namedIn = (words: string): string | undefined => {
     const used = stems(words);
-    const uses = (domain: string) => used.filter((word) => stems(domain).includes(word)).length;
+    // Either half of `forms-and-reports` names it, but the `data` of `data-sync` does not.
+    const nouns = (domain: string) => domain.split(/\band\b/).map((part) => stems(part).at(-1));
+    const uses = (domain: string) => used.filter((word) => nouns(domain).includes(word)).length;
     return domainsOf(shelves)
       .filter((domain) => uses(domain) > 0)
       .sort((a, b) => uses(b) - uses(a))[0];

@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import { Type } from '@sinclair/typebox';
 import { sectionsOf } from '../../rules/memory/markdown.js';
 import { slug } from '../../rules/memory/words.js';
 import { messageOf } from '../../schemas/errors.js';
@@ -10,16 +11,20 @@ import {
   NOT_STATED,
   type Sections,
 } from '../../schemas/memory/entry.js';
+import { check } from '../../schemas/validate.js';
 import { readUserText } from '../user-file.js';
 import { checkYaml, frontMatter, type LineProblem, type Located } from '../user-yaml.js';
 
 const LARGEST = 1024 * 1024;
+const AnyKeys = Type.Partial(Header);
 const NEEDED: Heading[] = ['Problem', 'Root Cause', 'Solution'];
 
 export interface EntryFile {
   path: string;
   /** Null if the front matter cannot be used. */
   entry: Entry | null;
+  /** What can be used of it. */
+  keys: Partial<Header>;
   problems: LineProblem[];
   lineOf(key: keyof Header): number;
 }
@@ -37,11 +42,21 @@ function isDate(text: string): boolean {
   return !Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === text;
 }
 
-function headerProblems({ value, lineOf }: Located<Header>): LineProblem[] {
+/** The keys that are right by themselves, in front matter that as a whole is not. */
+function soundKeys(yaml: string, at: { firstLine: number }): Located<Partial<Header>> {
+  const all = checkYaml(yaml, Type.Object({}), at);
+  if (!all.valid) return { value: {}, lineOf: () => at.firstLine };
+  const sound = Object.entries(all.value).filter(
+    ([key, value]) => check(AnyKeys, { [key]: value }).valid,
+  );
+  return { value: Object.fromEntries(sound), lineOf: all.lineOf };
+}
+
+function headerProblems({ value, lineOf }: Located<Partial<Header>>): LineProblem[] {
   const { domain, issueNumber, issueUrl, lastUpdated, distilledFrom } = value;
   const linked = /\/(?:issues|pull)\/(\d+)/.exec(issueUrl ?? '')?.[1];
   const faults: [keyof Header, unknown, string][] = [
-    ['domain', slug(domain) === '', 'must have a letter or a digit'],
+    ['domain', domain && slug(domain) === '', 'must have a letter or a digit'],
     ['issueNumber', issueNumber === null && !distilledFrom, 'is empty'],
     ['issueUrl', issueUrl === null && !distilledFrom, 'is empty'],
     [
@@ -51,10 +66,14 @@ function headerProblems({ value, lineOf }: Located<Header>): LineProblem[] {
     ],
     [
       'issueUrl',
-      linked && Number(linked) !== issueNumber,
+      linked && issueNumber && Number(linked) !== issueNumber,
       `names issue ${linked}, but issueNumber is ${issueNumber}`,
     ],
-    ['lastUpdated', !isDate(lastUpdated), `must be a date as YYYY-MM-DD, got ${lastUpdated}`],
+    [
+      'lastUpdated',
+      lastUpdated && !isDate(lastUpdated),
+      `must be a date as YYYY-MM-DD, got ${lastUpdated}`,
+    ],
   ];
   return faults
     .filter(([, found]) => found)
@@ -85,10 +104,10 @@ function listedPaths(list: string): string[] {
 }
 
 function unusable(path: string, problems: LineProblem[]): EntryFile {
-  return { path, entry: null, problems, lineOf: () => 1 };
+  return { path, entry: null, keys: {}, problems, lineOf: () => 1 };
 }
 
-export function checkEntry(path: string, text: string): EntryFile {
+function checkEntry(path: string, text: string): EntryFile {
   const parts = frontMatter(text);
   if (!parts) {
     const message = 'there is no front matter; start the file with YAML between two lines of ---';
@@ -96,13 +115,16 @@ export function checkEntry(path: string, text: string): EntryFile {
   }
 
   const { sections, problems } = readBody(parts.body, parts.bodyLine);
-  const checked = checkYaml(withSentencesQuoted(parts.yaml), Header, parts);
-  if (!checked.valid) return unusable(path, [...checked.problems, ...problems]);
+  const yaml = withSentencesQuoted(parts.yaml);
+  const checked = checkYaml(yaml, Header, parts);
+  const keys = checked.valid ? checked : soundKeys(yaml, parts);
+  const files = listedPaths(sections['Related Files']);
   return {
     path,
-    entry: { path, header: checked.value, sections, files: listedPaths(sections['Related Files']) },
-    problems: [...headerProblems(checked), ...problems],
-    lineOf: (key) => checked.lineOf([key]),
+    entry: checked.valid ? { path, header: checked.value, sections, files } : null,
+    keys: keys.value,
+    problems: [...(checked.valid ? [] : checked.problems), ...headerProblems(keys), ...problems],
+    lineOf: (key) => keys.lineOf([key]),
   };
 }
 

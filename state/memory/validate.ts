@@ -27,34 +27,32 @@ export function problemsOf(file: EntryFile, standard: Standard): FileProblem[] {
   const fault = (key: keyof Header, message: string) =>
     problems.push({ line: file.lineOf(key), message });
 
-  if (entry) {
-    const { domain, issueNumber } = entry.header;
-    if (allowed && !allowed.some((each) => slug(each) === slug(domain))) {
-      fault('domain', `domain must be one of ${allowed.join(', ')}, got "${domain}"`);
-    }
+  const { domain, issueNumber } = file.keys;
+  if (domain && allowed && !allowed.some((each) => slug(each) === slug(domain))) {
+    fault('domain', `domain must be one of ${allowed.join(', ')}, got "${domain}"`);
+  }
 
-    // A draft's folder does not count: promoting files it under the domain that it names.
-    const inCorpus = realPath(path).startsWith(join(realPath(memoryDir), 'domains/'));
-    if (inCorpus && slug(basename(dirname(dirname(path)))) !== slug(domain)) {
-      const folder = relative(memoryDir, corpusFolder(memoryDir, domain));
-      fault('domain', `domain is ${domain}, so the file belongs in ${folder}`);
-    }
+  // A draft's folder does not count: promoting files it under the domain that it names.
+  const inCorpus = realPath(path).startsWith(join(realPath(memoryDir), 'domains/'));
+  if (domain && inCorpus && slug(basename(dirname(dirname(path)))) !== slug(domain)) {
+    const folder = relative(memoryDir, corpusFolder(memoryDir, domain));
+    fault('domain', `domain is ${domain}, so the file belongs in ${folder}`);
+  }
 
-    const named = /^\d+(?=-|\.md$)/.exec(basename(path))?.[0];
-    if (issueNumber !== null && (inCorpus || named) && Number(named) !== issueNumber) {
-      fault('issueNumber', `the file's name must start with the issueNumber, ${issueNumber}-`);
-    }
+  const named = /^\d+(?=-|\.md$)/.exec(basename(path))?.[0];
+  if (issueNumber && (inCorpus || named) && Number(named) !== issueNumber) {
+    fault('issueNumber', `the file's name must start with the issueNumber, ${issueNumber}-`);
+  }
 
-    const twin = others.find(
-      (other) =>
-        other.entry &&
-        sameIssue(other.entry.header, entry.header) &&
-        realPath(other.path) !== realPath(path),
-    );
-    if (twin) {
-      const where = relative(memoryDir, twin.path);
-      fault('id', `${where} is about the same issue; keep one of the two`);
-    }
+  const twin = others.find(
+    (other) =>
+      entry &&
+      other.entry &&
+      sameIssue(other.entry.header, entry.header) &&
+      realPath(other.path) !== realPath(path),
+  );
+  if (twin) {
+    fault('id', `${relative(memoryDir, twin.path)} is about the same issue; keep one of the two`);
   }
   return problems.sort((a, b) => a.line - b.line).map((problem) => ({ file: path, ...problem }));
 }

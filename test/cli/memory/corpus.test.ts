@@ -27,7 +27,10 @@ test('only valid drafts are promoted, over nothing, and only then do they rank',
       '## Solution',
       '## Fix',
     ),
-    '_pending/billing/4-astray.md': entryText(4, { domain: '../zoo' }).replace('03-01', '02-30'),
+    '_pending/billing/4-astray.md': entryText(4, { domain: '../zoo', category: 'none' }).replace(
+      '03-01',
+      '02-30',
+    ),
     '_pending/billing/6-taken.md': entryText(6),
   });
   const memory = (...args: string[]) =>

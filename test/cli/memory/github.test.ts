@@ -106,11 +106,9 @@ describe.runIf(needs('gh'))('through gh', () => {
       run({ GH_TOKEN: undefined }),
       run({ PATH: scratch() }),
     ]);
-    expect(open).toMatchObject({ status: 1, stderr: expect.stringMatching(/#5 .* is not merged/) });
-    expect(anonymous).toMatchObject({ status: 2, stderr: expect.stringMatching(/gh auth login/) });
-    expect(without).toMatchObject({
-      status: 2,
-      stderr: expect.stringMatching(/gh is not on PATH/),
-    });
+    expect(open.stderr).toMatch(/#5 .* is not merged/);
+    expect(anonymous.stderr).toMatch(/gh auth login/);
+    expect(without.stderr).toMatch(/gh is not on PATH/);
+    expect([open, anonymous, without].map(({ status }) => status)).toEqual([1, 2, 2]);
   });
 });
