@@ -21,7 +21,9 @@ export async function mockGitHub(answer: (url: URL, body: string) => Answer | un
     const url = new URL(request.url ?? '');
     requests.push({ path: url.pathname + url.search, at: Date.now() });
     const missing: Answer = { status: 404, json: { message: 'Not Found' } };
-    const { status = 200, headers, json } = answer(url, await text(request)) ?? missing;
+    const anonymous: Answer = { status: 401, json: { message: 'Requires authentication' } };
+    const given = request.headers.authorization ? answer(url, await text(request)) : anonymous;
+    const { status = 200, headers, json } = given ?? missing;
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
     response.end(JSON.stringify(json));
   }).listen(0, '127.0.0.1');
