@@ -18,8 +18,8 @@ import { draftFolder } from './folder.js';
 
 const MOST_FILES = 40;
 const LONGEST_SECTION = 12_000;
-const NO_MODEL =
-  "> Written without a model, from the merged work's own text and diff. Its domain is a guess.";
+const NO_MODEL = "> Written without a model, from the merged work's own text and diff.";
+const GUESSED = '> Its domain is a guess.';
 
 export interface Authored {
   agent: string;
@@ -54,12 +54,12 @@ function compose(resolution: Resolution, authored: Authored | null, shelves: She
   const said = { ...own, ...(Object.fromEntries(given) as Partial<Distilled>) };
   const names = (list: string[]) => list.flatMap((name) => oneLine(name, 60) || []).slice(0, 12);
   const title = oneLine(said.title, 150) || resolution.id;
+  const domain = namedDomain(said.domain ?? '', shelves);
 
   const header: Header = {
     id: resolution.id,
     category: said.category,
-    domain:
-      namedDomain(said.domain ?? '', shelves) ?? guessDomain(resolution, own.sub_domain, shelves),
+    domain: domain ?? guessDomain(resolution, own.sub_domain, shelves),
     subDomain: oneLine(said.sub_domain, 60),
     issueNumber: resolution.number,
     issueUrl: resolution.url,
@@ -81,16 +81,17 @@ function compose(resolution: Resolution, authored: Authored | null, shelves: She
     Testing: said.testing,
     'Related Issues': relatedIssues(resolution),
   };
-  return { header, sections };
+  const notes = [...(authored ? [] : [NO_MODEL]), ...(domain ? [] : [GUESSED])];
+  return { header, notes, sections };
 }
 
-function draftText(header: Header, sections: Sections): string {
+function draftText(header: Header, notes: string[], sections: Sections): string {
   const body = HEADINGS.map((heading) => {
     const text = contained(clip(plain(sections[heading]), LONGEST_SECTION));
     return `## ${heading}\n\n${text || NOT_STATED}`;
   });
   const front = `---\n${stringify(header, { lineWidth: 0 })}---`;
-  return `${[front, ...(header.distilledBy === 'none' ? [NO_MODEL] : []), ...body].join('\n\n')}\n`;
+  return `${[front, ...notes, ...body].join('\n\n')}\n`;
 }
 
 /** Writes a draft under a name that no file has. With no answer, it is in the work's own words. */
@@ -100,7 +101,7 @@ export async function writeDraft(
   authored: Authored | null,
   shelves: Shelves,
 ): Promise<string> {
-  const { header, sections } = compose(resolution, authored, shelves);
+  const { header, notes, sections } = compose(resolution, authored, shelves);
   const stem = join(
     draftFolder(memoryDir, header.domain),
     `${keyOf(resolution)}-${slug(header.title) || 'entry'}`,
@@ -108,6 +109,6 @@ export async function writeDraft(
 
   let path = `${stem}.md`;
   for (let copy = 2; await lstat(path).catch(() => null); copy++) path = `${stem}-${copy}.md`;
-  await writeAtomically(path, draftText(header, sections));
+  await writeAtomically(path, draftText(header, notes, sections));
   return path;
 }

@@ -74,6 +74,8 @@ test('merges, squashes and plain commits become one draft for each issue, with n
     { header: { title: '../../x: "y" #z', issueNumber: null }, files: ['api/odd name.py'] },
   ]);
 
+  expect(readFileSync(drafts[0]?.path ?? '', 'utf8')).toMatch(/^> Written without a model/m);
+
   const again = await distill(repo, '--no-agent');
   expect(again.json).toMatchObject({ drafts: [], skipped: { length: 6 } });
 });
