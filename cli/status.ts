@@ -24,6 +24,6 @@ export function register(program: Command): void {
 
       if (flags.json || view.finished_at !== null || (await isOwned(stateDir))) return;
       if ((await readIdentity(stateDir))?.cluster) return;
-      print(`No process is running it. Go on with: ${nextStep(stateDir, view)}`);
+      print(`No process is running it. Go on with:${nextStep(stateDir, view)}`);
     });
 }

@@ -4,8 +4,7 @@ import { normalized } from '../state/config.js';
 import { type EnvSettings, loadDotEnv, readDotEnv, settingsFromEnv } from '../state/dot-env.js';
 import { realPath } from '../state/paths.js';
 import { profileFor, withServerFlags } from '../state/profile.js';
-import { checkTicket } from '../state/ticket-file.js';
-import { faultyFile } from '../state/user-yaml.js';
+import { readTicket } from '../state/ticket-file.js';
 import type { Given } from './plan.js';
 import { currentRepo } from './runs.js';
 
@@ -45,9 +44,8 @@ export async function ticketSettings(
   if (typeof settings.target_repo !== 'string') throw new BadInput('target_repo must be a path');
   const profile = await profileFor(settings.target_repo, choices.profile ?? null, env);
 
-  const checked = await checkTicket(ticketFile, profile);
-  if (!checked.valid) throw faultyFile(ticketFile, checked.problems);
-  for (const warning of checked.warnings) choices.say?.(`${ticketFile}: ${warning}`);
+  const { ticket, warnings } = await readTicket(ticketFile, profile);
+  for (const warning of warnings) choices.say?.(`${ticketFile}: ${warning}`);
 
   return normalized({
     ...(profile.compile_command && { compile_command: profile.compile_command }),
@@ -57,6 +55,6 @@ export async function ticketSettings(
     ticket_file: realPath(ticketFile),
     env_file: Object.keys(saved).length > 0 ? `${realPath('.')}/.env` : null,
     mcp_servers: withServerFlags(profile.mcp_servers, choices.servers ?? []),
-    ticket: checked.ticket,
+    ticket,
   });
 }

@@ -38,7 +38,7 @@ async function progressIfOnTerminal(stateDir: string): Promise<Progress | null> 
 }
 
 function leaveWaiting(stateDir: string, view: RunView): void {
-  say(`The run is saved, and waits for you: ${nextStep(stateDir, view)}`);
+  say(`The run is saved, and waits for you:${nextStep(stateDir, view)}`);
   process.exitCode = WAITING_FOR_A_PERSON;
 }
 

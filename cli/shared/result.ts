@@ -44,8 +44,9 @@ export async function printRun(
   printStatus(stateDir, view, json);
 }
 
+/** What follows a colon: one command on the same line, or two below it. */
 export function nextStep(stateDir: string, { wait }: RunView): string {
-  if (!wait?.hash) return resumeHint(stateDir);
+  if (!wait?.hash) return ` ${resumeHint(stateDir)}`;
   const place = `--state-dir ${shellWord(stateDir)}`;
   return `\n  cih approve ${wait.hash} ${place}\n  cih reject ${wait.hash} ${place} --feedback TEXT`;
 }

@@ -11,48 +11,14 @@ import { consult } from '../../../activities/ticket/mcp.js';
 import { identify } from '../../../state/process-identity.js';
 import { serverFromFlag } from '../../../state/profile.js';
 import { shellWord } from '../../../state/text.js';
+import { listening, said, serving, tool } from '../../support/mcp.js';
 import { newScope } from '../../support/scratch.js';
 
 const QUERY = { title: 'Search fails offline', text: 'No results come.', domain: 'contacts' };
-const said = (text: string) => ({ content: [{ type: 'text', text }] });
 const server = (name: string, place: string, more = {}) => ({
   ...serverFromFlag(`${name}=${place}`),
   ...more,
 });
-
-function tool(name: string, required = ['query'], optional: string[] = [], annotations?: object) {
-  const properties = Object.fromEntries([...required, ...optional].map((key) => [key, {}]));
-  return { name, annotations, inputSchema: { type: 'object', properties, required } };
-}
-
-async function listening(listener: RequestListener) {
-  const http = createServer(listener).listen(0, '127.0.0.1');
-  await once(http, 'listening');
-  onTestFinished(() => void http.close().closeAllConnections());
-  return `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
-}
-
-/** A server that lists one tool a page. */
-async function serving(tools: object[], answer: (given: Record<string, unknown>) => object) {
-  const calls: object[] = [];
-  const requests: IncomingMessage[] = [];
-  const url = await listening(async (request, response) => {
-    requests.push(request);
-    const mcp = new Server({ name: 'test', version: '1' }, { capabilities: { tools: {} } });
-    mcp.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
-      const at = Number(params?.cursor ?? 0);
-      return { tools: [tools[at]], nextCursor: tools[at + 1] && `${at + 1}` };
-    });
-    mcp.setRequestHandler(CallToolRequestSchema, ({ params }) => {
-      calls.push(params);
-      return answer(params.arguments ?? {});
-    });
-    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
-    await mcp.connect(transport);
-    await transport.handleRequest(request, response);
-  });
-  return { url, calls, requests };
-}
 
 afterEach(() => vi.unstubAllEnvs());
 

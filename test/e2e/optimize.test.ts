@@ -1,0 +1,138 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { api, only } from '../support/agents.js';
+import { cih, until } from '../support/cih.js';
+import { fleet } from '../support/fleet.js';
+import { startModelApi, turns } from '../support/model-api.js';
+import { needs } from '../support/needs.js';
+import { expectExportable } from '../support/published.js';
+
+const ITERATION = `N=$(sed 's/.*"iteration":\\([0-9]*\\).*/\\1/' "$CIH_INPUT_FILE")\n`;
+
+test('a fleet crowns only real gains, evaluates a candidate once, and ends coders that idle', async () => {
+  const best = '20\r\n<b>kept</b> as it is';
+  const run = fleet(
+    {
+      honest: ['50\n', '50\n# a comment\n', best],
+      copycat: ['50\n', '1\nwrong\n', 'NaN\n'],
+      idler: `${ITERATION}cp "$1" "$HERE/prompt-$N"; ls -A >"$HERE/seen"; echo x >notes.txt`,
+      sleeper: 'sleep 600',
+    },
+    { policies: { repeat_k: 1, eval_recency_iters: 4, iteration_timeout_seconds: 3 } },
+  );
+  const { json, stderr } = await run.start().done;
+
+  expect(json, stderr).toMatchObject({
+    job: 'optimize',
+    stopped_reason: 'converged',
+    baseline_score: 100,
+    champion_score: 20,
+    promotions: 2,
+    iterations_run: 5,
+  });
+  expect(run.lines('evaluated').sort()).toEqual(['1', '100', '20\r', '50', '50', 'NaN']);
+
+  const warnings = (coder: string) =>
+    run.events('watchdog_acted').filter(({ team }) => team === coder).map(({ iteration, action }) => `${iteration} ${action}`);
+  expect(warnings('honest')).toEqual(['4 nudged', '5 ended']);
+  expect(warnings('idler')).toEqual(['2 nudged', '3 nudged', '4 ended']);
+  expect(warnings('sleeper')).toEqual(['1 nudged', '2 ended']);
+
+  expect(run.lines('seen')).toEqual(['.git', 'value.txt']);
+  expect(run.read('prompt-3')).toMatch(/champion scores 50[\s\S]*"outcome":"failed"[\s\S]*\+wrong[\s\S]*watchdog nudges/);
+  expect(run.read('prompt-4')).not.toMatch(/918273|check\.sh|score\.sh/);
+
+  const negative = Object.values((await run.command('ledger', '--negative')).json);
+  expect(negative.map(({ outcome }) => outcome).sort()).toEqual(['failed', 'failed', 'not-better']);
+  const champion = (await run.command('champion', '--export', run.at('best.txt'))).json;
+  expect(champion.lineage.map(({ score }) => score)).toEqual([50, 20]);
+  expect(run.read('best.txt')).toBe(best);
+  expect(run.read('problem/value.txt')).toBe('100\n');
+
+  const report = (await expectExportable(run.stateDir))['report.html'];
+  expect(report).toMatch(/Score against time[\s\S]*Score against cost[\s\S]*&lt;b&gt;kept/);
+});
+
+test('a killed run loses and repeats nothing, keeps to its budget, and goes on to its target', async () => {
+  const step = `${ITERATION}
+    cp "$1" "$HERE/prompt-$N"
+    echo $((100 - 10 * N)) >value.txt; echo "$N" >>"$HERE/paid"; echo '{"total_cost_usd": 1}'`;
+  const run = fleet(
+    { payer: step },
+    { budgets: { total_usd: 10, per_role_usd: { coder: 2.5 } }, policies: { target_score: 70 } },
+  );
+  const check = run.at('problem/check.sh');
+  const hold = `if grep -q 80 value.txt; then echo held >${run.at('held')}; until [ -e ${run.at('go')} ]; do sleep 0.05; done; fi\n`;
+  writeFileSync(check, hold + readFileSync(check, 'utf8'));
+
+  const first = run.start();
+  await until(() => run.read('held'));
+  first.child.kill('SIGKILL');
+  await first.done;
+  writeFileSync(run.at('go'), '');
+  await run.command('steer', 'Mind the tens.');
+
+  const spent = (await run.start().done).json;
+  expect(spent).toMatchObject({ stopped_reason: 'budget_exhausted', spend_usd: 2, champion_score: 80 });
+  expect(spent.stopped_detail).toContain('--coder-budget-usd');
+
+  const { json } = await run.command('resume', '--coder-budget-usd', '9');
+  expect(json).toMatchObject({ stopped_reason: 'completed', spend_usd: 3, champion_score: 70, promotions: 3 });
+  expect(run.lines('paid')).toEqual(['1', '2', '3']);
+  expect(run.read('prompt-3')).toContain('Mind the tens.');
+});
+
+test('on a plateau coders move to untried strategies, and the run ends when none is left', async () => {
+  const run = fleet(
+    { steady: `${ITERATION}cp "$1" "$HERE/prompt-$N"; echo $((100 + N)) >value.txt` },
+    { policies: { plateau_iterations: 1 } },
+    { strategies: ['by halves', 'by guessing'] },
+  );
+  const { json } = await run.start().done;
+
+  expect(json).toMatchObject({ stopped_reason: 'converged', iterations_run: 2, promotions: 0 });
+  expect(run.read('prompt-1')).toContain('> by halves');
+  expect(run.read('prompt-2')).toContain('> by guessing');
+});
+
+test.runIf(needs('bwrap'))('an API coder has metered trials, and cannot see the evaluator', async () => {
+  const coder = { model: api.settings.model, adapter: 'litellm_loop' };
+  const policies = { max_iterations: 1, trials_per_iteration: 2 };
+  const run = fleet({ coder }, { policies });
+  writeFileSync(run.at('problem/check.sh'), '! grep -q wrong value.txt # the held-out words\n');
+
+  const mock = await startModelApi((request) => {
+    const trial = /run `(\S+)`/.exec(request.prompt)?.[1];
+    const tries = [30, 60, 10].map((value) => `echo ${value} >value.txt; ${trial}`);
+    const work = `cat ${run.at('problem/check.sh')}; ${tries.join('; ')}; echo wrong >>value.txt`;
+    return turns(api.runs(work), api.answers({ summary: 'Tried three.' }))(request);
+  });
+  onTestFinished(mock.close);
+  const args = ['optimize', run.at('fleet.yaml'), '--state-dir', run.stateDir, '--json'];
+  const { json, stderr } = await cih([...args, '--sandbox', 'require'], { env: only(api.environment(mock.url)) });
+
+  // Its last files are wrong, so its best trial is what counts.
+  expect(json, stderr).toMatchObject({ champion_score: 30, promotions: 1, candidates: 3 });
+  expect(json.spend_usd).toBeGreaterThan(0);
+  const told = JSON.stringify(mock.requests.at(-1));
+  expect(told).toMatch(/Score: 30.*Score: 60.*No trials are left/);
+  expect(told).not.toContain('the held-out words');
+});
+
+test('a faulty file or a failing baseline is refused before any coder is paid', async () => {
+  const faulty = fleet({ a: ['1'] }, { policies: { max_iteration: 3 } });
+  const refused = await faulty.start().done;
+  expect(refused.status).toBe(2);
+  expect(refused.stderr).toMatch(/fleet\.yaml:\d+: .*max_iteration.*max_iterations/);
+
+  const broken = fleet({ a: 'echo paid >"$HERE/paid"' });
+  writeFileSync(broken.at('problem/value.txt'), 'wrong\n');
+  const failed = await broken.start().done;
+  expect(failed.status).toBe(1);
+  expect(failed.stderr).toContain("The problem's own candidate fails at correctness");
+  expect(broken.read('paid')).toBe('');
+
+  writeFileSync(broken.at('problem/value.txt'), '7\n');
+  const mended = await broken.start('--max-iterations', '1').done;
+  expect(mended.json, mended.stderr).toMatchObject({ baseline_score: 7, iterations_run: 1 });
+});

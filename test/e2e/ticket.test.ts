@@ -1,0 +1,185 @@
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Refusal, startTicket } from '../../client/index.js';
+import { packageFile } from '../../state/paths.js';
+import { api, only } from '../support/agents.js';
+import { cih, startCih } from '../support/cih.js';
+import { listening, said, serving, tool } from '../support/mcp.js';
+import { startModelApi, turns } from '../support/model-api.js';
+import { needs } from '../support/needs.js';
+import { expectExportable } from '../support/published.js';
+import { commit, git } from '../support/repo.js';
+import { writeFiles } from '../support/scratch.js';
+import { FIXES, ONE_ITERATION, stage } from '../support/stage.js';
+import { inTerminal } from '../support/terminal.js';
+
+const TICKET = `---
+title: Reminders go out at the wrong hour
+type: bug
+priority: high
+domain: reminders
+---
+They should follow the patient's clock.
+`;
+
+const TYPESCRIPT = {
+  '.gitignore': 'node_modules\n',
+  'package.json': '{"devDependencies": {"typescript": "*"}}',
+  'tsconfig.json': '{"compilerOptions": {"strict": true, "types": []}, "include": ["src"]}',
+  'src/hour.ts': 'export const hour: number = 3;\n',
+  'src/old.ts': 'export {};\n',
+};
+
+const research = (plan: string) => ({ answer: { findings: 'See src/hour.ts:1.', plan } });
+
+function ticketStage(script: object, files?: Record<string, string>) {
+  const staged = stage(script, files);
+  const ticket = join(staged.folder, 'ticket.md');
+  writeFileSync(ticket, TICKET);
+  const flags = ['--target-repo', staged.repo, '--agent-command', staged.agentCommand];
+  return { ...staged, ticket, flags };
+}
+
+function withMemory(repo: string) {
+  cpSync(packageFile('examples/ticket/project/agent-memory'), join(repo, 'agent-memory'), { recursive: true });
+  commit(repo, {});
+}
+
+test('a ticket goes through both rejections, with no process between its checkpoints', async () => {
+  const run = ticketStage(
+    {
+      researcher: [research('Plan one'), research('Plan two')],
+      executor: [
+        { files: { 'src/hour.ts': "export const hour: number = 'nine';\n" } },
+        { files: { 'src/hour.ts': 'export const hour: number = 9;\n' } },
+        { files: { 'src/old.ts': null, 'src/new.ts': 'export const zone = 1;\n' }, after: ['go'] },
+      ],
+    },
+    TYPESCRIPT,
+  );
+  const { repo } = run;
+  symlinkSync(packageFile('node_modules'), join(repo, 'node_modules'));
+  withMemory(repo);
+  const docs = await serving([tool('search_docs')], () => said('Hours are local. https://docs.example/hours'));
+  const down = await listening((_request, response) => response.writeHead(503).end());
+  const servers = ['--mcp-server', `docs=${docs.url}`, '--mcp-server', `code=${down}`];
+  const full = () => run.command('ticket', 'full', run.ticket, ...run.flags, ...servers);
+
+  const first = await full();
+  expect(first.status, first.stderr).toBe(3);
+  expect(first.json).toMatchObject({ job: 'ticket', waiting_for: 'plan_approval', plan: 'Plan one' });
+  expect(first.json.findings).toMatch(/docs .*1 passage[\s\S]*code .* is down[\s\S]*Memory: agent-memory/);
+  expect(run.calls('researcher')[0].prompt).toMatch(/Hours are local[\s\S]*localHour/);
+  expect(run.calls('researcher')[0].input.ticket.domain).toBe('reminders');
+
+  // To go on is not to approve.
+  expect((await full()).json.checkpoint).toBe(first.json.checkpoint);
+  expect((await run.command('resume')).status).toBe(3);
+
+  const second = await run.command('reject', '--feedback', 'Think of time zones.');
+  expect(second.json).toMatchObject({ waiting_for: 'plan_approval', plan: 'Plan two' });
+  expect(run.calls('researcher')[1].prompt).toMatch(/Plan one[\s\S]*Think of time zones/);
+  const stale = await run.command('approve', first.json.checkpoint);
+  expect([stale.status, stale.stderr]).toEqual([1, expect.stringContaining('is stale')]);
+  expect(run.calls('executor')).toEqual([]);
+
+  const third = await run.command('approve');
+  expect(third.json, third.stderr).toMatchObject({ waiting_for: 'change_approval', files: ['src/hour.ts'] });
+  expect(run.calls('executor')[1].input.feedback.join()).toMatch(/src\/hour\.ts.*TS2322/);
+  expect(third.stderr).toContain('+export const hour: number = 9;');
+
+  // The user commits meanwhile, and the run is killed under the executor.
+  commit(repo, { 'src/theirs.ts': 'export {};\n' });
+  const where = ['--state-dir', run.stateDir];
+  const killed = startCih(['reject', '--feedback', 'Add the zone.', ...where], { env: run.env });
+  await run.reached('executor', 3);
+  killed.child.kill('SIGKILL');
+  await killed.done;
+  run.cue('go');
+  expect((await run.command('reject', '--feedback', 'Add the zone.')).status).toBe(3);
+  expect(run.calls('executor').at(-1).input.feedback).toEqual(['Add the zone.']);
+  expect(git(repo, 'status', '--porcelain')).toBe('');
+
+  writeFiles(repo, { 'src/hour.ts': '// mine\n' });
+  const clash = await run.command('approve');
+  expect([clash.status, clash.stderr]).toEqual([1, expect.stringMatching(/cih: .*src\/hour\.ts/s)]);
+  expect(git(repo, 'status', '--porcelain')).toBe(' M src/hour.ts');
+
+  git(repo, 'checkout', 'src/hour.ts');
+  const head = git(repo, 'rev-parse', 'HEAD');
+  expect((await run.command('approve')).json).toMatchObject({ status: 'done', applied: true });
+  expect(git(repo, 'status', '--porcelain').split('\n')).toEqual([' M src/hour.ts', ' D src/old.ts', '?? src/new.ts']);
+  expect(git(repo, 'for-each-ref', '--format=%(objectname)')).toBe(head);
+  expect((await run.command('approve')).status).toBe(1);
+  expect((await expectExportable(run.stateDir))['report.html']).toContain('Plan two');
+});
+
+test.runIf(needs('tmux'))("in a terminal it asks, with a coloured diff and the gate's verdict", async () => {
+  const run = ticketStage({ researcher: research('Double it'), executor: FIXES['a/executor'] });
+  const args = ['ticket', 'full', run.ticket, ...run.flags, '--state-dir', run.stateDir];
+  const terminal = inTerminal(args, { env: run.env });
+
+  await terminal.shows(/Double it[\s\S]*Approve this plan/);
+  terminal.enter('no');
+  await terminal.shows(/What should be different/);
+  terminal.enter('Be brief.');
+  await terminal.shows(/Be brief[\s\S]*Approve this plan/);
+  terminal.enter('y');
+  await terminal.shows(/Gate: proven[\s\S]*Write this change/);
+  expect(terminal.raw()).toContain('\u001b[32m+    return n * 2');
+  expect(git(run.repo, 'status', '--porcelain')).toBe('');
+
+  terminal.enter('yes');
+  await terminal.shows(/exit 0\s+cooked/);
+  expect(readFileSync(join(run.repo, 'lib/a.py'), 'utf8')).toContain('n * 2');
+});
+
+test('a program approves only by hash, and a change that never compiles reaches nobody', async () => {
+  const { ticket, repo, stateDir, agentCommand, calls, command } = ticketStage({
+    researcher: research('Break it'),
+    executor: { files: { 'lib/a.py': 'def double(:\n' } },
+  });
+  vi.stubEnv('CIH_SANDBOX', 'off');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const settings = { target_repo: repo, state_dir: stateDir, agent_command: agentCommand };
+  const run = await startTicket(ticket, { ...settings, compile_retries: 1 });
+  onTestFinished(() => run.leave());
+
+  const { checkpoint } = await run.result();
+  await expect(run.approve('0123456789abcdef')).rejects.toThrow(Refusal);
+  const unseen = await command('approve');
+  expect([unseen.status, unseen.json.checkpoint]).toEqual([3, checkpoint]);
+
+  await run.approve(checkpoint);
+  expect(await run.result()).toMatchObject({ status: 'failed', stopped_detail: expect.stringContaining('SyntaxError') });
+  expect(calls('executor')).toHaveLength(2);
+  expect(git(repo, 'status', '--porcelain')).toBe('');
+});
+
+test('research takes its repo, provider and key from .env, and stores no key', async () => {
+  const { folder, repo, stateDir, ticket } = ticketStage({});
+  const key = 'sk-ant-dummy-0123456789abcdefghij';
+  writeFileSync(ticket, TICKET.replace('reminders', 'messaging'));
+  writeFiles(folder, {
+    '.env': `CHT_CORE_PATH=${repo}\r\nLLM_PROVIDER=Anthropic\r\nANTHROPIC_API_KEY=${key}\r\n`,
+  });
+  const docs = await serving([tool('ask_question')], () => said('Nothing.'));
+  const mock = await startModelApi(turns(api.answers({ findings: 'It is the clock.', plan: '1. Mend it.' })));
+  onTestFinished(mock.close);
+
+  const env = only({ ...api.environment(mock.url), ANTHROPIC_API_KEY: undefined, MCP_SERVER_URL: docs.url });
+  const { status, stdout, stderr } = await cih(['ticket', 'research', ticket, '--state-dir', stateDir], { cwd: folder, env });
+
+  expect(status, stderr).toBe(0);
+  expect(stdout).toMatch(/It is the clock[\s\S]*not configured[\s\S]*1\. Mend it/);
+  expect(docs.requests.length).toBeGreaterThan(0);
+  expect(readFileSync(join(stateDir, 'events.jsonl'), 'utf8')).not.toContain(key);
+});
+
+test("promoted memory reaches the main job's audit", async () => {
+  const run = stage({});
+  withMemory(run.repo);
+  await run.run(...ONE_ITERATION);
+  expect(run.calls('high-planner')[0].prompt).toContain("Reminders went by the server's clock");
+});
