@@ -28,7 +28,14 @@ async function usersProgram() {
 }
 
 test('the package exports no more than it promises', () => {
-  expect(Object.keys(library).sort()).toEqual(['BadInput', 'Refusal', 'attachRun', 'startOptimize', 'startRun', 'startTicket']);
+  expect(Object.keys(library).sort()).toEqual([
+    'BadInput',
+    'Refusal',
+    'attachRun',
+    'startOptimize',
+    'startRun',
+    'startTicket',
+  ]);
 });
 
 test('bad input is rejected as BadInput, and nothing is made', async () => {

@@ -33,13 +33,18 @@ test('a fleet crowns only real gains, evaluates a candidate once, and ends coder
   expect(run.lines('evaluated').sort()).toEqual(['1', '100', '20\r', '50', '50', 'NaN']);
 
   const warnings = (coder: string) =>
-    run.events('watchdog_acted').filter(({ team }) => team === coder).map(({ iteration, action }) => `${iteration} ${action}`);
+    run
+      .events('watchdog_acted')
+      .filter(({ team }) => team === coder)
+      .map(({ iteration, action }) => `${iteration} ${action}`);
   expect(warnings('honest')).toEqual(['4 nudged', '5 ended']);
   expect(warnings('idler')).toEqual(['2 nudged', '3 nudged', '4 ended']);
   expect(warnings('sleeper')).toEqual(['1 nudged', '2 ended']);
 
   expect(run.lines('seen')).toEqual(['.git', 'value.txt']);
-  expect(run.read('prompt-3')).toMatch(/champion scores 50[\s\S]*"outcome":"failed"[\s\S]*\+wrong[\s\S]*watchdog nudges/);
+  expect(run.read('prompt-3')).toMatch(
+    /champion scores 50[\s\S]*"outcome":"failed"[\s\S]*\+wrong[\s\S]*watchdog nudges/,
+  );
   expect(run.read('prompt-4')).not.toMatch(/918273|check\.sh|score\.sh/);
 
   const negative = Object.values((await run.command('ledger', '--negative')).json);
@@ -73,11 +78,20 @@ test('a killed run loses and repeats nothing, keeps to its budget, and goes on t
   await run.command('steer', 'Mind the tens.');
 
   const spent = (await run.start().done).json;
-  expect(spent).toMatchObject({ stopped_reason: 'budget_exhausted', spend_usd: 2, champion_score: 80 });
+  expect(spent).toMatchObject({
+    stopped_reason: 'budget_exhausted',
+    spend_usd: 2,
+    champion_score: 80,
+  });
   expect(spent.stopped_detail).toContain('--coder-budget-usd');
 
   const { json } = await run.command('resume', '--coder-budget-usd', '9');
-  expect(json).toMatchObject({ stopped_reason: 'completed', spend_usd: 3, champion_score: 70, promotions: 3 });
+  expect(json).toMatchObject({
+    stopped_reason: 'completed',
+    spend_usd: 3,
+    champion_score: 70,
+    promotions: 3,
+  });
   expect(run.lines('paid')).toEqual(['1', '2', '3']);
   expect(run.read('prompt-3')).toContain('Mind the tens.');
 });
@@ -95,29 +109,34 @@ test('on a plateau coders move to untried strategies, and the run ends when none
   expect(run.read('prompt-2')).toContain('> by guessing');
 });
 
-test.runIf(needs('bwrap'))('an API coder has metered trials, and cannot see the evaluator', async () => {
-  const coder = { model: api.settings.model, adapter: 'litellm_loop' };
-  const policies = { max_iterations: 1, trials_per_iteration: 2 };
-  const run = fleet({ coder }, { policies });
-  writeFileSync(run.at('problem/check.sh'), '! grep -q wrong value.txt # the held-out words\n');
+test.runIf(needs('bwrap'))(
+  'an API coder has metered trials, and cannot see the evaluator',
+  async () => {
+    const coder = { model: api.settings.model, adapter: 'litellm_loop' };
+    const policies = { max_iterations: 1, trials_per_iteration: 2 };
+    const run = fleet({ coder }, { policies });
+    writeFileSync(run.at('problem/check.sh'), '! grep -q wrong value.txt # the held-out words\n');
 
-  const mock = await startModelApi((request) => {
-    const trial = /run `(\S+)`/.exec(request.prompt)?.[1];
-    const tries = [30, 60, 10].map((value) => `echo ${value} >value.txt; ${trial}`);
-    const work = `cat ${run.at('problem/check.sh')}; ${tries.join('; ')}; echo wrong >>value.txt`;
-    return turns(api.runs(work), api.answers({ summary: 'Tried three.' }))(request);
-  });
-  onTestFinished(mock.close);
-  const args = ['optimize', run.at('fleet.yaml'), '--state-dir', run.stateDir, '--json'];
-  const { json, stderr } = await cih([...args, '--sandbox', 'require'], { env: only(api.environment(mock.url)) });
+    const mock = await startModelApi((request) => {
+      const trial = /run `(\S+)`/.exec(request.prompt)?.[1];
+      const tries = [30, 60, 10].map((value) => `echo ${value} >value.txt; ${trial}`);
+      const work = `cat ${run.at('problem/check.sh')}; ${tries.join('; ')}; echo wrong >>value.txt`;
+      return turns(api.runs(work), api.answers({ summary: 'Tried three.' }))(request);
+    });
+    onTestFinished(mock.close);
+    const args = ['optimize', run.at('fleet.yaml'), '--state-dir', run.stateDir, '--json'];
+    const { json, stderr } = await cih([...args, '--sandbox', 'require'], {
+      env: only(api.environment(mock.url)),
+    });
 
-  // Its last files are wrong, so its best trial is what counts.
-  expect(json, stderr).toMatchObject({ champion_score: 30, promotions: 1, candidates: 3 });
-  expect(json.spend_usd).toBeGreaterThan(0);
-  const told = JSON.stringify(mock.requests.at(-1));
-  expect(told).toMatch(/Score: 30.*Score: 60.*No trials are left/);
-  expect(told).not.toContain('the held-out words');
-});
+    // Its last files are wrong, so its best trial is what counts.
+    expect(json, stderr).toMatchObject({ champion_score: 30, promotions: 1, candidates: 3 });
+    expect(json.spend_usd).toBeGreaterThan(0);
+    const told = JSON.stringify(mock.requests.at(-1));
+    expect(told).toMatch(/Score: 30.*Score: 60.*No trials are left/);
+    expect(told).not.toContain('the held-out words');
+  },
+);
 
 test('a faulty file or a failing baseline is refused before any coder is paid', async () => {
   const faulty = fleet({ a: ['1'] }, { policies: { max_iteration: 3 } });

@@ -42,7 +42,9 @@ function ticketStage(script: object, files?: Record<string, string>) {
 }
 
 function withMemory(repo: string) {
-  cpSync(packageFile('examples/ticket/project/agent-memory'), join(repo, 'agent-memory'), { recursive: true });
+  cpSync(packageFile('examples/ticket/project/agent-memory'), join(repo, 'agent-memory'), {
+    recursive: true,
+  });
   commit(repo, {});
 }
 
@@ -61,15 +63,23 @@ test('a ticket goes through both rejections, with no process between its checkpo
   const { repo } = run;
   symlinkSync(packageFile('node_modules'), join(repo, 'node_modules'));
   withMemory(repo);
-  const docs = await serving([tool('search_docs')], () => said('Hours are local. https://docs.example/hours'));
+  const docs = await serving([tool('search_docs')], () =>
+    said('Hours are local. https://docs.example/hours'),
+  );
   const down = await listening((_request, response) => response.writeHead(503).end());
   const servers = ['--mcp-server', `docs=${docs.url}`, '--mcp-server', `code=${down}`];
   const full = () => run.command('ticket', 'full', run.ticket, ...run.flags, ...servers);
 
   const first = await full();
   expect(first.status, first.stderr).toBe(3);
-  expect(first.json).toMatchObject({ job: 'ticket', waiting_for: 'plan_approval', plan: 'Plan one' });
-  expect(first.json.findings).toMatch(/docs .*1 passage[\s\S]*code .* is down[\s\S]*Memory: agent-memory/);
+  expect(first.json).toMatchObject({
+    job: 'ticket',
+    waiting_for: 'plan_approval',
+    plan: 'Plan one',
+  });
+  expect(first.json.findings).toMatch(
+    /docs .*1 passage[\s\S]*code .* is down[\s\S]*Memory: agent-memory/,
+  );
   expect(run.calls('researcher')[0].prompt).toMatch(/Hours are local[\s\S]*localHour/);
   expect(run.calls('researcher')[0].input.ticket.domain).toBe('reminders');
 
@@ -85,7 +95,10 @@ test('a ticket goes through both rejections, with no process between its checkpo
   expect(run.calls('executor')).toEqual([]);
 
   const third = await run.command('approve');
-  expect(third.json, third.stderr).toMatchObject({ waiting_for: 'change_approval', files: ['src/hour.ts'] });
+  expect(third.json, third.stderr).toMatchObject({
+    waiting_for: 'change_approval',
+    files: ['src/hour.ts'],
+  });
   expect(run.calls('executor')[1].input.feedback.join()).toMatch(/src\/hour\.ts.*TS2322/);
   expect(third.stderr).toContain('+export const hour: number = 9;');
 
@@ -109,31 +122,38 @@ test('a ticket goes through both rejections, with no process between its checkpo
   git(repo, 'checkout', 'src/hour.ts');
   const head = git(repo, 'rev-parse', 'HEAD');
   expect((await run.command('approve')).json).toMatchObject({ status: 'done', applied: true });
-  expect(git(repo, 'status', '--porcelain').split('\n')).toEqual([' M src/hour.ts', ' D src/old.ts', '?? src/new.ts']);
+  expect(git(repo, 'status', '--porcelain').split('\n')).toEqual([
+    ' M src/hour.ts',
+    ' D src/old.ts',
+    '?? src/new.ts',
+  ]);
   expect(git(repo, 'for-each-ref', '--format=%(objectname)')).toBe(head);
   expect((await run.command('approve')).status).toBe(1);
   expect((await expectExportable(run.stateDir))['report.html']).toContain('Plan two');
 });
 
-test.runIf(needs('tmux'))("in a terminal it asks, with a coloured diff and the gate's verdict", async () => {
-  const run = ticketStage({ researcher: research('Double it'), executor: FIXES['a/executor'] });
-  const args = ['ticket', 'full', run.ticket, ...run.flags, '--state-dir', run.stateDir];
-  const terminal = inTerminal(args, { env: run.env });
+test.runIf(needs('tmux'))(
+  "in a terminal it asks, with a coloured diff and the gate's verdict",
+  async () => {
+    const run = ticketStage({ researcher: research('Double it'), executor: FIXES['a/executor'] });
+    const args = ['ticket', 'full', run.ticket, ...run.flags, '--state-dir', run.stateDir];
+    const terminal = inTerminal(args, { env: run.env });
 
-  await terminal.shows(/Double it[\s\S]*Approve this plan/);
-  terminal.enter('no');
-  await terminal.shows(/What should be different/);
-  terminal.enter('Be brief.');
-  await terminal.shows(/Be brief[\s\S]*Approve this plan/);
-  terminal.enter('y');
-  await terminal.shows(/Gate: proven[\s\S]*Write this change/);
-  expect(terminal.raw()).toContain('\u001b[32m+    return n * 2');
-  expect(git(run.repo, 'status', '--porcelain')).toBe('');
+    await terminal.shows(/Double it[\s\S]*Approve this plan/);
+    terminal.enter('no');
+    await terminal.shows(/What should be different/);
+    terminal.enter('Be brief.');
+    await terminal.shows(/Be brief[\s\S]*Approve this plan/);
+    terminal.enter('y');
+    await terminal.shows(/Gate: proven[\s\S]*Write this change/);
+    expect(terminal.raw()).toContain('\u001b[32m+    return n * 2');
+    expect(git(run.repo, 'status', '--porcelain')).toBe('');
 
-  terminal.enter('yes');
-  await terminal.shows(/exit 0\s+cooked/);
-  expect(readFileSync(join(run.repo, 'lib/a.py'), 'utf8')).toContain('n * 2');
-});
+    terminal.enter('yes');
+    await terminal.shows(/exit 0\s+cooked/);
+    expect(readFileSync(join(run.repo, 'lib/a.py'), 'utf8')).toContain('n * 2');
+  },
+);
 
 test('a program approves only by hash, and a change that never compiles reaches nobody', async () => {
   const { ticket, repo, stateDir, agentCommand, calls, command } = ticketStage({
@@ -152,7 +172,10 @@ test('a program approves only by hash, and a change that never compiles reaches 
   expect([unseen.status, unseen.json.checkpoint]).toEqual([3, checkpoint]);
 
   await run.approve(checkpoint);
-  expect(await run.result()).toMatchObject({ status: 'failed', stopped_detail: expect.stringContaining('SyntaxError') });
+  expect(await run.result()).toMatchObject({
+    status: 'failed',
+    stopped_detail: expect.stringContaining('SyntaxError'),
+  });
   expect(calls('executor')).toHaveLength(2);
   expect(git(repo, 'status', '--porcelain')).toBe('');
 });
@@ -165,11 +188,20 @@ test('research takes its repo, provider and key from .env, and stores no key', a
     '.env': `CHT_CORE_PATH=${repo}\r\nLLM_PROVIDER=Anthropic\r\nANTHROPIC_API_KEY=${key}\r\n`,
   });
   const docs = await serving([tool('ask_question')], () => said('Nothing.'));
-  const mock = await startModelApi(turns(api.answers({ findings: 'It is the clock.', plan: '1. Mend it.' })));
+  const mock = await startModelApi(
+    turns(api.answers({ findings: 'It is the clock.', plan: '1. Mend it.' })),
+  );
   onTestFinished(mock.close);
 
-  const env = only({ ...api.environment(mock.url), ANTHROPIC_API_KEY: undefined, MCP_SERVER_URL: docs.url });
-  const { status, stdout, stderr } = await cih(['ticket', 'research', ticket, '--state-dir', stateDir], { cwd: folder, env });
+  const env = only({
+    ...api.environment(mock.url),
+    ANTHROPIC_API_KEY: undefined,
+    MCP_SERVER_URL: docs.url,
+  });
+  const { status, stdout, stderr } = await cih(
+    ['ticket', 'research', ticket, '--state-dir', stateDir],
+    { cwd: folder, env },
+  );
 
   expect(status, stderr).toBe(0);
   expect(stdout).toMatch(/It is the clock[\s\S]*not configured[\s\S]*1\. Mend it/);

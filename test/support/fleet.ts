@@ -23,7 +23,11 @@ export function exactProblem(log: string, more = {}) {
 }
 
 /** A problem and a fleet. A coder is a list of sources, a shell script, or its own settings. */
-export function fleet(coders: Record<string, string[] | string | object>, settings = {}, problem = {}) {
+export function fleet(
+  coders: Record<string, string[] | string | object>,
+  settings = {},
+  problem = {},
+) {
   const folder = scratch();
   const at = (name: string) => join(folder, name);
   const entries = Object.entries(coders).map(([id, plays]) => {
@@ -48,7 +52,8 @@ export function fleet(coders: Record<string, string[] | string | object>, settin
 
   return {
     ...{ folder, at, stateDir, read, lines },
-    start: (...args: string[]) => startCih(['optimize', at('fleet.yaml'), ...where, ...args], { env }),
+    start: (...args: string[]) =>
+      startCih(['optimize', at('fleet.yaml'), ...where, ...args], { env }),
     command: (...args: string[]) => cih([...args, ...where], { env }),
     events: (type: string) =>
       lines('state/events.jsonl')

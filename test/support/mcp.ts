@@ -8,7 +8,12 @@ import { onTestFinished } from 'vitest';
 
 export const said = (text: string) => ({ content: [{ type: 'text', text }] });
 
-export function tool(name: string, required = ['query'], optional: string[] = [], annotations?: object) {
+export function tool(
+  name: string,
+  required = ['query'],
+  optional: string[] = [],
+  annotations?: object,
+) {
   const properties = Object.fromEntries([...required, ...optional].map((key) => [key, {}]));
   return { name, annotations, inputSchema: { type: 'object', properties, required } };
 }
@@ -41,4 +46,3 @@ export async function serving(tools: object[], answer: (given: Record<string, un
   });
   return { url, calls, requests };
 }
-

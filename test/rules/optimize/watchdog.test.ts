@@ -1,9 +1,20 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { NO_STREAKS, type Observation, observe, warningFor } from '../../../rules/optimize/watchdog.js';
+import {
+  NO_STREAKS,
+  type Observation,
+  observe,
+  warningFor,
+} from '../../../rules/optimize/watchdog.js';
 
-const turn = fc.record({ yield: fc.constantFrom('fresh', 'repeat', 'nothing'), overtime: fc.boolean() });
-const policies = fc.record({ repeat_k: fc.integer({ min: 1, max: 4 }), eval_recency_iters: fc.integer({ min: 1, max: 10 }) });
+const turn = fc.record({
+  yield: fc.constantFrom('fresh', 'repeat', 'nothing'),
+  overtime: fc.boolean(),
+});
+const policies = fc.record({
+  repeat_k: fc.integer({ min: 1, max: 4 }),
+  eval_recency_iters: fc.integer({ min: 1, max: 10 }),
+});
 
 function actions(turns: Observation[], given: Parameters<typeof warningFor>[1]) {
   let streaks = NO_STREAKS;
@@ -29,7 +40,10 @@ test('a coder is ended only on the turn after a nudge, and never for a fresh tur
 
 test('with the default policies, repeats end a coder at its sixth turn and idling at its tenth', () => {
   const always = (kind: Observation['yield']) =>
-    actions(Array(20).fill({ yield: kind, overtime: false }), { repeat_k: 3, eval_recency_iters: 10 });
+    actions(Array(20).fill({ yield: kind, overtime: false }), {
+      repeat_k: 3,
+      eval_recency_iters: 10,
+    });
 
   expect([always('repeat').indexOf('nudged') + 1, always('repeat').length]).toEqual([3, 6]);
   expect([always('nothing').indexOf('nudged') + 1, always('nothing').length]).toEqual([5, 10]);
