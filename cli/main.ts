@@ -15,6 +15,7 @@ const commands: Record<string, [summary: string, load: () => Promise<CommandModu
   run: ['improve a repo, or go on with an unfinished run', () => import('./run.js')],
   optimize: ["let coders compete to improve one program's score", () => import('./optimize.js')],
   ticket: ['take a ticket to reviewed changes', () => import('./ticket.js')],
+  memory: ['learn from merged work, for tickets and audits', () => import('./memory.js')],
   demo: ['watch a job on a bundled project, with no model or key', () => import('./demo.js')],
   attach: ['watch and steer a run in the terminal', () => import('./attach.js')],
   status: ['show where a run stands', () => import('./status.js')],
