@@ -7,7 +7,7 @@ import { startModelApi, turns } from '../support/model-api.js';
 import { needs } from '../support/needs.js';
 import { expectExportable } from '../support/published.js';
 
-const ITERATION = `N=$(sed 's/.*"iteration":\\([0-9]*\\).*/\\1/' "$CIH_INPUT_FILE")\n`;
+const ITERATION = `N=$(grep -o '"iteration":[0-9]*' "$CIH_INPUT_FILE" | head -n1 | cut -d: -f2)\n`;
 
 test('a fleet crowns only real gains, evaluates a candidate once, and ends coders that idle', async () => {
   const best = '20\r\n<b>kept</b> as it is';
