@@ -15,6 +15,9 @@ function isInstalled([folder, { version, optional }]) {
 }
 
 if (!Object.entries(read('package-lock.json').packages).every(isInstalled)) {
-  const args = ['ci', '--include=dev', '--no-audit', '--no-fund'];
+  // `prepare` calls this too. Without --ignore-scripts it would be called again, and the settings
+  // of the npm above it, such as those of `install -g` and `pack --dry-run`, would hold here.
+  const here = ['--global=false', '--location=project', '--dry-run=false'];
+  const args = ['ci', '--include=dev', '--ignore-scripts', ...here, '--no-audit', '--no-fund'];
   process.exitCode = spawnSync('npm', args, { cwd: root, stdio: ['ignore', 2, 2] }).status ?? 1;
 }
