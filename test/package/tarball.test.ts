@@ -1,4 +1,5 @@
 import { copyFileSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
@@ -31,7 +32,8 @@ function expectContents(installed: string) {
   const imported = list(installed, ['dist/*/**/*.{js,d.ts}'], []).flatMap((file) =>
     [...read(installed, file).matchAll(IMPORT)].map((match) => match[1]),
   );
-  expect([...new Set(imported)].sort()).toEqual(Object.keys(dependencies).sort());
+  const packages = new Set(imported.filter((name) => !isBuiltin(name)));
+  expect([...packages].sort()).toEqual(Object.keys(dependencies).sort());
 
   // A user has no lockfile of ours, and a worker refuses a bundle that another version made.
   const { version } = JSON.parse(read(packageFile('node_modules/@temporalio/worker/package.json')));
