@@ -23,7 +23,7 @@ jobs:
           cache: npm
       - uses: actions/setup-python@v6
         with:
-          python-version: '3.11'
+          python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
