@@ -41,7 +41,8 @@ function seconds(text: string): number {
 export function register(program: Command): void {
   const agent = program
     .command('agent')
-    .description('Play the roles of a run with --agent external.');
+    .description('Play the roles of a run with --agent external.')
+    .addHelpText('after', '\nExample:\n  cih agent next --json');
 
   runCommand(agent, 'next', 'Hand out the calls that have no answer yet.', 'cih agent next --json')
     .option('--wait <seconds>', 'how long to wait if none is ready', seconds, 60)

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { Type } from '@sinclair/typebox';
 import { Argument, type Command } from 'commander';
 import { quote } from 'shell-quote';
 import { pythonWithPytest } from '../activities/demo/python.js';
@@ -10,14 +11,18 @@ import { fleetSettings } from '../client/optimize.js';
 import type { Given } from '../client/plan.js';
 import { ticketSettings } from '../client/ticket.js';
 import type { Job } from '../schemas/job.js';
+import { SuiteSettings } from '../schemas/suite.js';
 import { newRunId } from '../state/identity.js';
 import { packageFile, stateHome } from '../state/paths.js';
+import { addSchemaOptions, givenFlags } from './options.js';
 import { addQuietOptions, runJob, type StartFlags } from './shared/start.js';
 import { say } from './terminal.js';
 
 interface Flags extends StartFlags {
   stateDir?: string;
 }
+
+const DemoFlags = Type.Pick(SuiteSettings, ['sandbox']);
 
 interface Demo {
   label: string;
@@ -51,12 +56,12 @@ export function register(program: Command): void {
     .addArgument(new Argument('[job]', 'which job').choices(Object.keys(DEMOS)).default('improve'))
     .option('--state-dir <dir>', 'the folder that holds the run; a new one if not given')
     .option('--json', 'print the result as JSON');
-  addQuietOptions(command)
+  addQuietOptions(addSchemaOptions(command, DemoFlags))
     .addHelpText('after', '\nExamples:\n  cih demo\n  cih demo optimize\n  cih demo ticket')
-    .action(demo);
+    .action((job: Job, flags: Flags) => demo(job, flags, givenFlags(command, DemoFlags)));
 }
 
-async function demo(job: Job, flags: Flags): Promise<void> {
+async function demo(job: Job, flags: Flags, given: Given): Promise<void> {
   const { stateDir } = flags;
   say('This is a demo with recorded agents: no model is called, and nothing is spent.');
   say(DEMOS[job].label);
@@ -66,7 +71,8 @@ async function demo(job: Job, flags: Flags): Promise<void> {
     ? createHash('sha256').update(resolve(stateDir)).digest('hex').slice(0, 12)
     : newRunId();
   const folder = join(stateHome(), 'demos', name);
-  await runJob(await DEMOS[job].settings(folder, stateDir ?? join(folder, 'state')), flags);
+  const settings = await DEMOS[job].settings(folder, stateDir ?? join(folder, 'state'));
+  await runJob({ ...settings, ...given }, flags);
 }
 
 async function improveDemo(folder: string, state_dir: string): Promise<Given> {

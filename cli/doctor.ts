@@ -72,5 +72,7 @@ export function register(program: Command): void {
     .description(
       "Check the machine, the agents and the target's suite. Nothing is spent or changed.",
     );
-  addSchemaOptions(command, Options).action(() => run(command));
+  addSchemaOptions(command, Options)
+    .addHelpText('after', '\nExample:\n  cih doctor --target-repo ../shop')
+    .action(() => run(command));
 }

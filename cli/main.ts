@@ -45,6 +45,10 @@ async function buildProgram(args: string[]): Promise<Command> {
   const program = new Command('cih')
     .description(manifest.description)
     .version(manifest.version)
+    .addHelpText(
+      'after',
+      '\nExamples:\n  cih demo\n  cih run --mode until-converged --budget-usd 20\n  cih run --help',
+    )
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
 

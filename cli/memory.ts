@@ -7,6 +7,10 @@ import { addValidate } from './memory/validate.js';
 export function register(program: Command): void {
   const memory = program
     .command('memory')
-    .description('Learn from merged work, for tickets and audits to draw on.');
+    .description('Learn from merged work, for tickets and audits to draw on.')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  cih memory distill --since 24\n  cih memory promote --all',
+    );
   for (const add of [addDistill, addValidate, addPromote, addSearch]) add(memory);
 }

@@ -98,5 +98,7 @@ export function register(program: Command): void {
     .description(
       'Judge the change from --base to --head with the gate alone: no server, no agent.',
     );
-  addSchemaOptions(command, Options).action(() => run(valuesFrom(command, Options)));
+  addSchemaOptions(command, Options)
+    .addHelpText('after', '\nExample:\n  cih verify --base main --head my-fix --proof fix')
+    .action(() => run(valuesFrom(command, Options)));
 }

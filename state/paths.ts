@@ -17,6 +17,7 @@ export function statePaths(stateDir: string) {
     blobs: at('blobs'),
     calls: at('calls'),
     shelf: at('shelf'),
+    lab: at('lab'),
     clone: at('clone.git'),
     worktrees: at('worktrees'),
     cache: at('cache'),

@@ -16,7 +16,7 @@ export interface Frozen {
 }
 
 export function labPaths({ project }: Lab) {
-  const at = (name: string): string => join(realPath(project.stateDir), 'lab', name);
+  const at = (name: string): string => join(statePaths(realPath(project.stateDir)).lab, name);
   return {
     evaluator: at('evaluator'),
     frozen: at('frozen.json'),

@@ -8,6 +8,7 @@ import { readEarlierLedger } from '../../state/earlier-ledger.js';
 import { type ClusterPlace, claimIdentity, readCarry } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
 import { statePaths } from '../../state/paths.js';
+import { removeTree } from '../git/folders.js';
 import { inspectTarget } from '../git/index.js';
 import { assertNoSecrets } from '../sandbox/config-secrets.js';
 import { placeInSeries } from './series.js';
@@ -74,6 +75,9 @@ export async function openRun(
     const changes = { ...limitsOf(config), state_dir: stateDir };
     return { run: { ...begun, config: { ...begun.config, ...changes } }, carry, notes: [] };
   }
+
+  // An optimize run that failed in set-up reads its mended problem anew.
+  if (carry) await removeTree(statePaths(stateDir).lab);
 
   const { target, base, notes } = await checkPlaces(config, statePaths(stateDir).gitLog);
   const id = identity.run_id;

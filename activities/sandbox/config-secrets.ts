@@ -13,16 +13,23 @@ function spelledOut(command: string): Secret[] {
   return [...settings, ...secretsIn('a URL', command)];
 }
 
+/** Each text in a setting, however deep, under the path of its key. */
+function textsIn(value: unknown, key = ''): [key: string, text: string][] {
+  if (Array.isArray(value)) return value.flatMap((each) => textsIn(each, key));
+  if (typeof value !== 'object' || value === null) return [[key, String(value ?? '')]];
+  return Object.entries(value).flatMap(([name, each]) =>
+    textsIn(each, key ? `${key}.${name}` : name),
+  );
+}
+
 /** A config goes into the workflow's history and run.json, so it must hold no secret. */
 export function assertNoSecrets(config: object): void {
   const known = inheritedSecrets(config);
 
-  for (const [key, setting] of Object.entries(config)) {
-    const text = [setting].flat().map((each) => (typeof each === 'object' ? '' : each));
-    const line = text.join('\n');
+  for (const [key, line] of textsIn(config)) {
     const [secret] = [
       ...known.filter(({ value }) => line.includes(value)),
-      ...(key.endsWith('_command') ? spelledOut(line) : []),
+      ...(key.endsWith('command') ? spelledOut(line) : []),
     ];
     if (!secret) continue;
     throw new BadInput(

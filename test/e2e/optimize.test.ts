@@ -37,7 +37,8 @@ test('a fleet crowns only real gains, evaluates a candidate once, and ends coder
       .events('watchdog_acted')
       .filter(({ team }) => team === coder)
       .map(({ iteration, action }) => `${iteration} ${action}`);
-  expect(warnings('honest')).toEqual(['4 nudged', '5 ended']);
+  // Which of the two hands in its first candidate first is open.
+  expect(warnings('honest').slice(-2)).toEqual(['4 nudged', '5 ended']);
   expect(warnings('idler')).toEqual(['2 nudged', '3 nudged', '4 ended']);
   expect(warnings('sleeper')).toEqual(['1 nudged', '2 ended']);
 

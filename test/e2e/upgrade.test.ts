@@ -12,6 +12,54 @@ import { git } from '../support/repo.js';
 
 const RELEASED = packageFile('test', 'fixtures', 'released');
 
+/** How each job's run in progress is carried to its end. */
+const FINISH = {
+  async improve({ home, command, calls }) {
+    expect((await command('status')).json).toMatchObject({ status: 'in_progress', merged: 2 });
+
+    renameSync(join(home, 'state'), join(home, 'moved'));
+    expect((await command('resume', 'moved')).stderr).toContain('move the folder back');
+    renameSync(join(home, 'moved'), join(home, 'state'));
+
+    const before = calls().length;
+    writeFileSync(join(home, 'go'), '');
+    const { json } = await command('resume');
+
+    expect(json).toMatchObject({ stopped_reason: 'converged', merged: 3 });
+    expect(git(join(home, 'repo'), 'show', `${json.branch}:lib/c.py`)).toContain('n * n');
+    const started = calls()
+      .slice(before)
+      .filter((call) => !call.ended);
+    expect(started.map((call) => call.name).filter((call) => call !== 'high-planner')).toEqual([
+      'c/executor',
+      'c/execution-reviewer',
+    ]);
+    expect(started[0].input.steering).toEqual(['Keep it small.']);
+  },
+
+  async optimize({ home, command, calls }) {
+    expect((await command('status')).json).toMatchObject({
+      status: 'in_progress',
+      champion_score: 50,
+    });
+    writeFileSync(join(home, 'go'), '');
+
+    expect((await command('resume')).json).toMatchObject({ champion_score: 30, promotions: 3 });
+    // The kill cut the second call short.
+    expect(calls().map((call) => call.name)).toEqual(['coder-1', 'coder-2', 'coder-2', 'coder-3']);
+  },
+
+  async ticket({ home, command, calls }) {
+    const before = calls();
+
+    expect((await command('approve')).json).toMatchObject({ status: 'done', applied: true });
+    expect(git(join(home, 'repo'), 'status', '--porcelain')).toBe(
+      ' M lib/a.py\n?? tests/test_a.py',
+    );
+    expect(calls()).toEqual(before);
+  },
+};
+
 describe.each(readdirSync(RELEASED))('what %s stored', (name) => {
   test('replays under the current workflows', async () => {
     const histories = JSON.parse(
@@ -47,26 +95,7 @@ describe.each(readdirSync(RELEASED))('what %s stored', (name) => {
         onTestFinished(clear);
         mkdirSync(home);
         execFileSync('tar', ['-xzf', join(RELEASED, name, 'in-progress.tar.gz'), '-C', home]);
-        expect((await command('status')).json).toMatchObject({ status: 'in_progress', merged: 2 });
-
-        renameSync(join(home, 'state'), join(home, 'moved'));
-        expect((await command('resume', 'moved')).stderr).toContain('move the folder back');
-        renameSync(join(home, 'moved'), join(home, 'state'));
-
-        const before = calls().length;
-        writeFileSync(join(home, 'go'), '');
-        const { json } = await command('resume');
-
-        expect(json).toMatchObject({ stopped_reason: 'converged', merged: 3 });
-        expect(git(join(home, 'repo'), 'show', `${json.branch}:lib/c.py`)).toContain('n * n');
-        const started = calls()
-          .slice(before)
-          .filter((call) => !call.ended);
-        expect(started.map((call) => call.name).filter((call) => call !== 'high-planner')).toEqual([
-          'c/executor',
-          'c/execution-reviewer',
-        ]);
-        expect(started[0].input.steering).toEqual(['Keep it small.']);
+        await FINISH[name.split('-')[0]]({ home, command, calls });
       });
     },
   );

@@ -2,25 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { cih, startCih } from './cih.js';
+import { exactProblem } from './problem.js';
 import { scratch, writeFiles } from './scratch.js';
-
-/** The score is the candidate's first line, so no test depends on a clock. */
-export function exactProblem(log: string, more = {}) {
-  return {
-    'problem/value.txt': '100\n',
-    'problem/check.sh': `echo "$(head -n1 value.txt)" >>${log}; ! grep -q wrong value.txt\n`,
-    'problem/score.sh': 'echo "{\\"score\\": $(head -n1 value.txt)}"\n',
-    'problem/problem.yaml': stringify({
-      name: 'smallest',
-      description: 'Make the number small.',
-      candidate: 'value.txt',
-      entrypoints: { correctness: 'sh check.sh {seed}', benchmark: 'sh score.sh' },
-      score: { metric: 'points', repeats: 2 },
-      correctness: { seeds: [918273] },
-      ...more,
-    }),
-  };
-}
 
 /** A problem and a fleet. A coder is a list of sources, a shell script, or its own settings. */
 export function fleet(
