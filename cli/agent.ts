@@ -11,9 +11,9 @@ import { answerCall, type Outcome } from './external/done.js';
 import type { HandedCall } from './external/hand-out.js';
 import { awaitBeginning, next } from './external/next.js';
 import { OwnerKeeper, waitsForPerson } from './external/owner.js';
-import { printStatus } from './shared/result.js';
-import { scopedRun } from './shared/scoped.js';
-import { type RunOptions, runCommand, stateDirOf } from './shared/state-dir.js';
+import { type RunOptions, runCommand, stateDirOf } from './input/state-dir.js';
+import { printStatus } from './output/result.js';
+import { scopedRun } from './output/scoped.js';
 import { print, printJson } from './terminal.js';
 
 interface NextFlags extends RunOptions {

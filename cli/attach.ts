@@ -4,15 +4,15 @@ import { Follower } from '../client/follow.js';
 import { Pulse } from '../client/library/pulse.js';
 import type { ClusterFlags } from '../client/place.js';
 import { isSealed, requireIdentity } from '../client/runs.js';
-import { isInteractive } from './session/interactive.js';
-import { conclude, sayEvent } from './shared/attend.js';
 import {
   addClusterOptions,
   type RunOptions,
   requireView,
   runCommand,
   stateDirOf,
-} from './shared/state-dir.js';
+} from './input/state-dir.js';
+import { conclude, sayEvent } from './running/attend.js';
+import { isInteractive } from './session/interactive.js';
 
 export function register(program: Command): void {
   const description =

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { BadInput } from '../schemas/errors.js';
 import { JobLimits } from '../schemas/job.js';
-import { addSchemaOptions, givenFlags, valuesFrom } from './options.js';
-import { give, type OrderFlags, orderCommand } from './shared/order.js';
+import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
+import { give, type OrderFlags, orderCommand } from './running/order.js';
 
 export function register(program: Command): void {
   const description = 'Raise or lower the limits of an unfinished run.';

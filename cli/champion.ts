@@ -6,7 +6,7 @@ import { BadInput, messageOf } from '../schemas/errors.js';
 import { projectOf } from '../schemas/project.js';
 import { championLines, lineage, requireChampion } from '../state/champion.js';
 import { writeAtomically } from '../state/files.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './shared/state-dir.js';
+import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
 import { print, printJson } from './terminal.js';
 
 type Files = Awaited<ReturnType<typeof candidateFiles>>;

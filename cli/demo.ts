@@ -14,8 +14,8 @@ import type { Job } from '../schemas/job.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { newRunId } from '../state/identity.js';
 import { packageFile, stateHome } from '../state/paths.js';
-import { addSchemaOptions, givenFlags } from './options.js';
-import { addQuietOptions, runJob, type StartFlags } from './shared/start.js';
+import { addSchemaOptions, givenFlags } from './input/options.js';
+import { addQuietOptions, runJob, type StartFlags } from './running/start.js';
 import { say } from './terminal.js';
 
 interface Flags extends StartFlags {

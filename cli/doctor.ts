@@ -10,8 +10,8 @@ import { examineAgents } from './doctor/agents.js';
 import type { Finding } from './doctor/finding.js';
 import { examineGit, examineSandbox, examineTemporal } from './doctor/machine.js';
 import { examineSuite } from './doctor/suite.js';
-import { addSchemaOptions, givenFlags, valuesFrom } from './options.js';
-import { inScratchState } from './shared/scratch-state.js';
+import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
+import { inScratchState } from './running/scratch-state.js';
 import { print, printJson } from './terminal.js';
 
 const Options = Type.Object({

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { rebuild } from '../client/history.js';
 import type { ClusterFlags } from '../client/place.js';
-import { printStatus } from './shared/result.js';
-import { addClusterOptions, type RunOptions, runCommand, stateDirOf } from './shared/state-dir.js';
+import { addClusterOptions, type RunOptions, runCommand, stateDirOf } from './input/state-dir.js';
+import { printStatus } from './output/result.js';
 import { say } from './terminal.js';
 
 export function register(program: Command): void {

@@ -5,7 +5,7 @@ import type { LedgerEntry } from '../schemas/ledger.js';
 import type { CandidateView } from '../schemas/optimize/view.js';
 import type { RunView } from '../schemas/view.js';
 import { oneLine } from '../state/text.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './shared/state-dir.js';
+import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
 import { print, printJson } from './terminal.js';
 
 interface Flags {

@@ -6,7 +6,7 @@ import type { RunEvent } from '../schemas/events.js';
 import { inOrder } from '../state/fold/order.js';
 import { Journal } from '../state/journal.js';
 import { narrate } from '../state/narrate.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './shared/state-dir.js';
+import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
 import { print, printJson } from './terminal.js';
 
 function printEvent(event: RunEvent): void {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { fleetSettings } from '../client/optimize.js';
 import { OptimizeFlags } from '../schemas/optimize/config.js';
-import { addSchemaOptions, givenFlags } from './options.js';
-import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './shared/start.js';
+import { addSchemaOptions, givenFlags } from './input/options.js';
+import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './running/start.js';
 
 const EXAMPLES = `
 Examples:

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { give, type OrderFlags, orderCommand } from './shared/order.js';
+import { give, type OrderFlags, orderCommand } from './running/order.js';
 
 export function register(program: Command): void {
   const description = 'Let running agent calls finish, and start no new one until cih resume.';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type DecisionFlags, decide, decisionCommand } from './shared/decide.js';
+import { type DecisionFlags, decide, decisionCommand } from './running/decide.js';
 
 export function register(program: Command): void {
   const description = "Send a ticket's plan or change back, and have it made again.";

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { withJournal } from '../activities/export/journals.js';
 import { writeReport } from '../state/canonical/index.js';
 import { renderMarkdown } from '../state/report/index.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './shared/state-dir.js';
+import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
 import { print, printJson } from './terminal.js';
 
 interface Flags extends RunOptions {

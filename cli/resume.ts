@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import { resumeArgs } from '../client/detach.js';
 import { planResume } from '../client/plan.js';
 import { JobLimits } from '../schemas/job.js';
-import { addSchemaOptions, givenFlags } from './options.js';
-import { attend, conclude } from './shared/attend.js';
-import { detach } from './shared/detach.js';
-import { addStartOptions, type StartFlags } from './shared/start.js';
-import { type RunOptions, runCommand, stateDirOf } from './shared/state-dir.js';
+import { addSchemaOptions, givenFlags } from './input/options.js';
+import { type RunOptions, runCommand, stateDirOf } from './input/state-dir.js';
+import { attend, conclude } from './running/attend.js';
+import { detach } from './running/detach.js';
+import { addStartOptions, type StartFlags } from './running/start.js';
 
 type Flags = StartFlags & RunOptions;
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { addConfigOptions, givenConfig } from './input/config.js';
 import { depthOption } from './interview/depth.js';
 import { afterInterview, type InterviewFlags } from './interview/index.js';
-import { addConfigOptions, givenConfig } from './shared/config-input.js';
-import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './shared/start.js';
+import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './running/start.js';
 
 const EXAMPLES = `
 Examples:

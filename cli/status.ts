@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { isOwned } from '../client/runs.js';
 import { readIdentity } from '../state/identity.js';
-import { nextStep, printRun } from './shared/result.js';
-import { printScoped, scopedRun } from './shared/scoped.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './shared/state-dir.js';
+import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
+import { nextStep, printRun } from './output/result.js';
+import { printScoped, scopedRun } from './output/scoped.js';
 import { print } from './terminal.js';
 
 export function register(program: Command): void {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { BadInput } from '../schemas/errors.js';
 import type { Order } from '../schemas/orders.js';
-import { give, type OrderFlags, orderCommand } from './shared/order.js';
+import { give, type OrderFlags, orderCommand } from './running/order.js';
 
 interface Flags extends OrderFlags {
   withdraw?: string;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { give, type OrderFlags, orderCommand } from './shared/order.js';
+import { give, type OrderFlags, orderCommand } from './running/order.js';
 
 interface Flags extends OrderFlags {
   afterIteration?: boolean;

@@ -4,8 +4,8 @@ import { requireIdentity } from '../client/runs.js';
 import { keepUiUp, pageOf } from '../client/web-ui.js';
 import { BadInput } from '../schemas/errors.js';
 import type { Identity } from '../state/identity.js';
-import { interruption } from './shared/interrupt.js';
-import { type RunOptions, runCommand, stateDirOf } from './shared/state-dir.js';
+import { type RunOptions, runCommand, stateDirOf } from './input/state-dir.js';
+import { interruption } from './running/interrupt.js';
 import { print, say } from './terminal.js';
 
 interface Flags extends RunOptions {

@@ -14,8 +14,8 @@ import { BadInput } from '../schemas/errors.js';
 import type { Project } from '../schemas/project.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { Proof, type Verdict } from '../schemas/verdict.js';
-import { addSchemaOptions, valuesFrom } from './options.js';
-import { inScratchState } from './shared/scratch-state.js';
+import { addSchemaOptions, valuesFrom } from './input/options.js';
+import { inScratchState } from './running/scratch-state.js';
 import { print, printJson, say } from './terminal.js';
 
 const Options = Type.Object({

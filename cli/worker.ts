@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { ClusterFlags } from '../client/place.js';
 import { serve } from '../client/worker.js';
-import { interruption } from './shared/interrupt.js';
-import { addClusterOptions } from './shared/state-dir.js';
+import { addClusterOptions } from './input/state-dir.js';
+import { interruption } from './running/interrupt.js';
 import { say } from './terminal.js';
 
 export function register(program: Command): void {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { scopeRun } from '../client/scope.js';
+import { addConfigOptions, givenConfig } from './input/config.js';
 import { depthOption } from './interview/depth.js';
-import { addConfigOptions, givenConfig } from './shared/config-input.js';
-import { printScoped } from './shared/scoped.js';
+import { printScoped } from './output/scoped.js';
 
 const EXAMPLE = `
 Example:

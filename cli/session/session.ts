@@ -2,7 +2,7 @@ import type { Key } from 'node:readline';
 import type { ClusterFlags } from '../../client/place.js';
 import { messageOf } from '../../schemas/errors.js';
 import type { RunEvent } from '../../schemas/events.js';
-import { INTERRUPTED } from '../shared/interrupt.js';
+import { INTERRUPTED } from '../running/interrupt.js';
 import type { Context, Home } from './commands/command.js';
 import { completions, interpret } from './commands/index.js';
 import { eventLine } from './event-line.js';

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import type { TicketChoices } from '../../client/ticket.js';
 import { ticketSettings } from '../../client/ticket.js';
 import { TicketFlags } from '../../schemas/ticket/config.js';
-import { addSchemaOptions, givenFlags } from '../options.js';
-import { addQuietOptions, addStartOptions, runJob, type StartFlags } from '../shared/start.js';
+import { addSchemaOptions, givenFlags } from '../input/options.js';
+import { addQuietOptions, addStartOptions, runJob, type StartFlags } from '../running/start.js';
 import { say } from '../terminal.js';
 
 interface Flags extends StartFlags {

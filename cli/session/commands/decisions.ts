@@ -1,6 +1,6 @@
 import { NotShown, nothingWaits, planDecision, type Word } from '../../../client/decision.js';
 import { resumeArgs } from '../../../client/detach.js';
-import { printRun } from '../../shared/result.js';
+import { printRun } from '../../output/result.js';
 import type { Context, SlashCommand } from './command.js';
 
 async function decide({ helm }: Context, word: Word): Promise<void> {

@@ -2,7 +2,7 @@ import type { LedgerEntry } from '../../../schemas/ledger.js';
 import { championLines, requireChampion } from '../../../state/champion.js';
 import { oneLine } from '../../../state/text.js';
 import { printLedger } from '../../ledger.js';
-import { printRun } from '../../shared/result.js';
+import { printRun } from '../../output/result.js';
 import { type Line, linesOf, span, type Tone } from '../line.js';
 import type { SlashCommand } from './command.js';
 

@@ -4,7 +4,7 @@ import type { Order } from '../../../schemas/orders.js';
 import type { RunView } from '../../../schemas/view.js';
 import { describeSpend, teamsAtWork } from '../../../state/status.js';
 import { oneLine } from '../../../state/text.js';
-import { addSchemaOptions, givenFlags, valuesFrom } from '../../options.js';
+import { addSchemaOptions, givenFlags, valuesFrom } from '../../input/options.js';
 import { linesOf } from '../line.js';
 import type { Choice, SlashCommand } from './command.js';
 import { flagChoices, parseFlags, type Register, wordsOf } from './flags.js';

@@ -1,8 +1,8 @@
 import { startDetached } from '../../client/detach.js';
 import { shellWord } from '../../state/text.js';
+import { printStatus } from '../output/result.js';
 import { say } from '../terminal.js';
 import type { AttendFlags } from './attend.js';
-import { printStatus } from './result.js';
 
 /** Runs `cih ...args` apart from the terminal. Returns once the run is past its preflight. */
 export async function detach(stateDir: string, args: string[], flags: AttendFlags): Promise<void> {

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { sendOrder } from '../../client/orders.js';
 import type { ClusterFlags } from '../../client/place.js';
 import type { Order } from '../../schemas/orders.js';
+import { addClusterOptions, type RunOptions, runCommand, stateDirOf } from '../input/state-dir.js';
 import { print, printJson, say } from '../terminal.js';
-import { addClusterOptions, type RunOptions, runCommand, stateDirOf } from './state-dir.js';
 
 export type OrderFlags = RunOptions & ClusterFlags;
 

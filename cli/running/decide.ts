@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import { NotShown, planDecision, type Word } from '../../client/decision.js';
 import { resumeArgs } from '../../client/detach.js';
 import { sendOrder } from '../../client/orders.js';
+import { type RunOptions, requireView, runCommand, stateDirOf } from '../input/state-dir.js';
 import { say } from '../terminal.js';
 import { attend, conclude } from './attend.js';
 import { detach } from './detach.js';
 import { addQuietOptions, addStartOptions, type StartFlags } from './start.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './state-dir.js';
 
 export type DecisionFlags = StartFlags & RunOptions;
 

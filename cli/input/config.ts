@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { Config } from '../../schemas/config.js';
 import { normalized } from '../../state/config.js';
 import { readRunJson } from '../../state/user-file.js';
-import { addSchemaOptions, givenFlags } from '../options.js';
+import { addSchemaOptions, givenFlags } from './options.js';
 
 export function addConfigOptions(command: Command): Command {
   return addSchemaOptions(command, Config).option(

@@ -9,12 +9,12 @@ import type { RunView } from '../../schemas/view.js';
 import { readView } from '../../state/journal.js';
 import { statusOf } from '../../state/status.js';
 import { Left } from '../interview/person.js';
+import { nextStep, printRun, resumeHint } from '../output/result.js';
 import { eventLine } from '../session/event-line.js';
 import { isInteractive } from '../session/interactive.js';
 import type { Progress } from '../session/progress.js';
 import { printJson, say } from '../terminal.js';
 import { INTERRUPTED, interruption } from './interrupt.js';
-import { nextStep, printRun, resumeHint } from './result.js';
 
 const WAITING_FOR_A_PERSON = 3;
 

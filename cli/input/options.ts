@@ -1,8 +1,8 @@
 import type { Static, TObject, TSchema } from '@sinclair/typebox';
 import { type Command, Option } from 'commander';
-import { BadInput } from '../schemas/errors.js';
-import { flagFor, loosen } from '../schemas/loose.js';
-import { check } from '../schemas/validate.js';
+import { BadInput } from '../../schemas/errors.js';
+import { flagFor, loosen } from '../../schemas/loose.js';
+import { check } from '../../schemas/validate.js';
 
 const FROM_ENVIRONMENT: Record<string, string> = { sandbox: 'CIH_SANDBOX' };
 

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { runArgs } from '../../client/detach.js';
 import { type Given, planRun } from '../../client/plan.js';
+import { addClusterOptions } from '../input/state-dir.js';
 import { say } from '../terminal.js';
 import { type AttendFlags, attend, conclude } from './attend.js';
 import { detach } from './detach.js';
-import { addClusterOptions } from './state-dir.js';
 
 export interface StartFlags extends AttendFlags {
   detach?: boolean;
