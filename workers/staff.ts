@@ -18,7 +18,9 @@ export async function staff(cluster: Cluster, { place, onDuty }: Post): Promise<
   setMaxListeners(0, shutdown.signal);
 
   const dependencies = { client: link.client, cluster: place, onDuty, shutdown: shutdown.signal };
-  const worker = await startWorker(cluster, createActivities(dependencies));
+  const worker = await startWorker(cluster, createActivities(dependencies), undefined, {
+    alone: place === null,
+  });
   return {
     failed: worker.failed,
     async stop() {

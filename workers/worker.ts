@@ -67,13 +67,24 @@ export async function startWorker(
   cluster: Cluster,
   activities: object,
   bundle = packageFile('dist', 'workflow-bundle.js'),
+  { alone = false } = {},
 ): Promise<RunningWorker> {
   const { address, namespace, taskQueue, dataConverter } = cluster;
   const workflowBundle = { code: await readBundle(bundle) };
   installRuntime();
 
   const connection = await connect(cluster);
-  const options = { ...TUNING, connection, namespace, taskQueue, activities, workflowBundle };
+  // A cluster's workers are to share the work, so none keeps its own workflows' activities.
+  const sharing = alone ? {} : { maxEagerActivityReservationsPerWorkflowTask: 0 };
+  const options = {
+    ...TUNING,
+    ...sharing,
+    connection,
+    namespace,
+    taskQueue,
+    activities,
+    workflowBundle,
+  };
   const running = new Set<Promise<unknown>>();
   const interceptors = trackedIn(running);
   const worker = await Worker.create({ ...options, interceptors, dataConverter }).catch(
