@@ -1,21 +1,27 @@
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { discard, seeded, trial } from '../../bench/chaos/trial.js';
+import { commit, git } from '../support/repo.js';
 
 test('kills at random moments change nothing that lands, and repeat no finished call', async () => {
   const shape = { teams: 2, rounds: 1, callSeconds: 0.3 };
   const chaos = { random: seeded(7), mostKills: 4, longestPauseMs: 2500 };
-  const [calm, disturbed] = await Promise.all([
-    trial(shape, { ...chaos, mostKills: 0 }),
-    trial(shape, chaos),
-  ]);
-  onTestFinished(() => [calm, disturbed].forEach(discard));
+  const disturbed = await trial(shape, chaos);
+  onTestFinished(() => discard(disturbed));
 
-  expect(calm.subjects).toEqual(['Raise m0 to 1', 'Raise m1 to 1']);
+  // What the two teams write when nothing disturbs them.
+  const work = ['m0', 'm1'].flatMap((m) => [
+    [`${m}.py`, 'def level():\n    return 1\n'],
+    [`tests/test_${m}.py`, `import ${m}\n\n\ndef test_level():\n    assert ${m}.level() >= 1\n`],
+  ]);
+  const repo = join(disturbed.folder, 'repo');
+  const calm = commit(repo, Object.fromEntries(work));
+
   expect(disturbed.kills.length).toBeGreaterThan(1);
   expect(disturbed).toMatchObject({
     exitCode: 0,
-    tree: calm.tree,
-    subjects: calm.subjects,
+    tree: git(repo, 'rev-parse', `${calm}^{tree}`),
+    subjects: ['Raise m0 to 1', 'Raise m1 to 1'],
     repeated: [],
     survivors: 0,
   });
