@@ -10,6 +10,7 @@ import { exportRun } from './export/export.js';
 import { record } from './export/record.js';
 import { checkLanding, judge } from './gate/index.js';
 import { optimizeActivities } from './optimize/index.js';
+import { testAhead } from './run/ahead.js';
 import { abandonCall, callIfPermitted } from './run/calls.js';
 import { clearAway, closeRun } from './run/clear.js';
 import { landChange, stackChange } from './run/merge.js';
@@ -17,6 +18,8 @@ import { openRun } from './run/open.js';
 import { earlierLedgerPage, prepareRun } from './run/prepare.js';
 import { isSearchable } from './run/searchable.js';
 import { ticketActivities } from './ticket/index.js';
+
+export type { Stacked } from './run/merge.js';
 
 export interface Dependencies extends WorkerState {
   client: Client;
@@ -52,9 +55,10 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
     judge: attempts.claiming(onSuite, judge),
 
     stackChange: attempts.claiming(
-      ({ project }) => ({ stateDir: project.stateDir, name: 'queue' }),
+      ({ project, name = 'queue' }) => ({ stateDir: project.stateDir, name }),
       stackChange,
     ),
+    testAhead: attempts.claiming(onSuite, testAhead),
     checkLanding: attempts.claiming(onSuite, checkLanding),
     landChange: attempts.claiming(({ run }) => onRun(run, 'queue'), landChange),
     clearAway: attempts.plain(clearAway),

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { clip } from '../../rules/text.js';
 import { messageOf } from '../../schemas/errors.js';
 import type { JobConfig } from '../../schemas/job.js';
@@ -20,6 +21,8 @@ const MOST_FILES_NAMED = 200;
 
 export interface Stacking {
   project: Project;
+  /** The claim to work under, if not the queue's own. */
+  name?: string;
   change: { base: string; head: string };
   onto: string;
   message: string;
@@ -27,7 +30,8 @@ export interface Stacking {
 }
 
 export type Stacked =
-  | { kind: 'clean'; commit: string }
+  /** A workflow cannot count the cores itself. Histories of earlier releases lack them. */
+  | { kind: 'clean'; commit: string; cores?: number }
   | { kind: 'empty' }
   | { kind: 'conflict'; commit: string; reason: string };
 
@@ -40,7 +44,7 @@ export async function stackChange(
   if (rebased.kind === 'empty') return rebased;
   if (rebased.kind === 'clean') {
     const commit = await commitAs(project, { commit: rebased.commit, parent: onto, message, at });
-    return { kind: 'clean', commit };
+    return { kind: 'clean', commit, cores: availableParallelism() };
   }
 
   // Conflict markers could slip through in a file that no test reads, so none are handed on.

@@ -1,0 +1,39 @@
+import { Refused } from '../../rules/gate/refusals.js';
+import type { Project } from '../../schemas/project.js';
+import { isUnrunnable } from '../gate/cannot-run.js';
+import { admit } from '../gate/change.js';
+import { checkChange } from '../gate/check.js';
+import { Suite } from '../gate/suite.js';
+import { goFirst } from '../gate/turns.js';
+import type { Scope } from '../process/scope.js';
+
+export interface Ahead {
+  project: Project;
+  name: string;
+  /** The branch as it is now. */
+  head: string;
+  /** The branch as it will be, if the changes in front land. */
+  onto: string;
+  commit: string;
+}
+
+/**
+ * Leaves the runs that `checkLanding` will need in the gate's cache, and judges nothing: `onto` is
+ * no baseline until its own run is over and its flaky tests are settled.
+ */
+export async function testAhead(
+  { project, head, onto, commit }: Ahead,
+  scope: Scope,
+): Promise<void> {
+  goFirst(scope);
+  try {
+    const paths = (await admit(project, onto, commit)).map(({ path }) => path);
+    const suite = await Suite.open(project, onto, scope);
+    // The stored run of the branch tells how long to wait for a test that hangs.
+    await suite.baseline(head);
+    await suite.whole(commit);
+    await checkChange(suite, { base: onto, head: commit, paths });
+  } catch (error) {
+    if (!(error instanceof Refused) && !isUnrunnable(error)) throw error;
+  }
+}
