@@ -1,9 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { link, mkdir, rm, stat, truncate, utimes, writeFile } from 'node:fs/promises';
+import {
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
+import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../schemas/errors.js';
-import { listIfPresent, readIfPresent } from './files.js';
+import { isMissing } from './files.js';
 import { identify, type ProcessIdentity, runsHere, thisHost } from './process-identity.js';
 
 // A lock is a folder of numbered claims, and the highest one counts. Taking over from a dead holder
@@ -20,62 +30,74 @@ export interface Lock {
   release(): Promise<void>;
 }
 
-async function claims(folder: string): Promise<number[]> {
-  const names = await listIfPresent(folder);
-  return names.map(Number).sort((a, b) => b - a);
+// Locks are taken many times a second, and these calls cost less than a trip to the thread pool.
+
+function unlessMissing<T>(call: () => T): T | null {
+  try {
+    return call();
+  } catch (error) {
+    if (isMissing(error)) return null;
+    throw error;
+  }
 }
 
-async function liveHolder(claim: string): Promise<ProcessIdentity | null> {
-  const text = await readIfPresent(claim);
+function claims(folder: string): number[] {
+  const names = unlessMissing(() => readdirSync(folder)) ?? [];
+  return names
+    .map(Number)
+    .filter(Number.isInteger)
+    .sort((a, b) => b - a);
+}
+
+function liveHolder(claim: string): ProcessIdentity | null {
+  const text = unlessMissing(() => readFileSync(claim, 'utf8'));
   if (!text?.endsWith('}')) return null;
 
   const holder = JSON.parse(text) as ProcessIdentity;
   if (holder.host === thisHost) return runsHere(holder) ? holder : null;
 
-  const renewed = await stat(claim).catch(() => null);
+  const renewed = unlessMissing(() => statSync(claim));
   return renewed && Date.now() - renewed.mtimeMs < FOREIGN_LEASE_MS ? holder : null;
 }
 
 export async function lockHolder(folder: string): Promise<ProcessIdentity | null> {
-  const [highest] = await claims(folder);
+  const [highest] = claims(folder);
   return highest === undefined ? null : liveHolder(join(folder, String(highest)));
 }
 
-async function addClaim(folder: string, claim: string): Promise<boolean> {
+function addClaim(folder: string, claim: string): boolean {
   const draft = join(folder, `.draft-${randomUUID()}`);
-  await mkdir(folder, { recursive: true });
+  mkdirSync(folder, { recursive: true });
   try {
-    await writeFile(draft, JSON.stringify(self));
-    await link(draft, claim);
+    writeFileSync(draft, JSON.stringify(self));
+    linkSync(draft, claim);
     return true;
   } catch (error) {
     if (codeOf(error) === 'EEXIST') return false;
     throw error;
   } finally {
-    await rm(draft, { force: true });
+    rmSync(draft, { force: true });
   }
 }
 
 /** Takes the lock, or returns null if a live process holds it, this one included. */
 export async function tryLock(folder: string): Promise<Lock | null> {
-  const [highest = 0] = await claims(folder);
-  if (await liveHolder(join(folder, String(highest)))) return null;
+  const [highest = 0] = claims(folder);
+  if (liveHolder(join(folder, String(highest)))) return null;
 
   const claim = join(folder, String(highest + 1));
-  if (!(await addClaim(folder, claim))) return null;
+  if (!addClaim(folder, claim)) return null;
 
-  const [winner, ...older] = await claims(folder);
+  const [winner, ...older] = claims(folder);
   if (winner !== highest + 1) return null;
-  await Promise.all(older.map((number) => rm(join(folder, String(number)), { force: true })));
+  for (const number of older) rmSync(join(folder, String(number)), { force: true });
 
   const renew = setInterval(() => utimes(claim, new Date(), new Date()).catch(() => {}), RENEW_MS);
   renew.unref();
   return {
     async release() {
       clearInterval(renew);
-      await truncate(claim).catch((error) => {
-        if (codeOf(error) !== 'ENOENT') throw error;
-      });
+      unlessMissing(() => truncateSync(claim));
     },
   };
 }
