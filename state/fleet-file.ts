@@ -6,6 +6,7 @@ import { BadInput, messageOf } from '../schemas/errors.js';
 import type { Path } from '../schemas/loose.js';
 import { type Coder, Fleet, type ScriptSource } from '../schemas/optimize/fleet.js';
 import { candidatePaths, type Problem } from '../schemas/optimize/problem.js';
+import { commandToRun } from './coder-command.js';
 import { realPath } from './paths.js';
 import { readProblem } from './problem-file.js';
 import { isRecord, readUserText } from './user-file.js';
@@ -125,5 +126,11 @@ export async function readFleet(path: string): Promise<FleetFiles> {
     });
   }
   if (problems.length > 0) throw faultyFile(path, problems);
-  return { fleet: { ...fleet, problem: problemDir }, problem, problemDir };
+
+  const folders = [dirname(path), '.', problemDir];
+  const coders = fleet.coders.map((coder) => ({
+    ...coder,
+    command: coder.command && commandToRun(coder.command, problem, folders),
+  }));
+  return { fleet: { ...fleet, coders, problem: problemDir }, problem, problemDir };
 }

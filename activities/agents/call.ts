@@ -155,7 +155,8 @@ async function outcomeOf<R extends Role>(
 ): Promise<CallOutcome<R>> {
   const edits = await keepEdits(call);
   if (call.role === 'coder' && ending.kind === 'failed' && 'commit' in edits) {
-    return bounded({ ...ending, commit: edits.commit });
+    const detail = ending.detail.replace(/--agent-(idle-)?timeout/, 'iteration_timeout_seconds');
+    return bounded({ ...ending, detail, commit: edits.commit });
   }
   if (ending.kind !== 'answered' && ending.kind !== 'invalid') return bounded(ending);
   if ('problem' in edits) return bounded({ kind: 'failed', detail: edits.problem });

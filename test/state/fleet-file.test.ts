@@ -45,6 +45,19 @@ test('paths are found beside the fleet file, and made whole', async () => {
 });
 
 const coder = (fields: string) => ({ 'fleet.yaml': `${FLEET}  - { model: m, ${fields} }\n` });
+
+test.each([
+  ['python3 -u mine.py {prompt_file}', 'python3 -u /mine.py {prompt_file}'],
+  ['A=1 ./agent mine.py', 'A=1 /p/agent mine.py'],
+  ['agent mine.py', 'agent mine.py'],
+  ['python3 a.py', 'python3 a.py'],
+  ['echo {{}} {prompt_file}', 'echo {} {prompt_file}'],
+])("a coder's %s runs as %s", async (typed, run) => {
+  const fleet = coder(`adapter: cli_subprocess, command: "${typed}"`);
+  const said = await read({ ...fleet, 'mine.py': '', 'p/agent': '' });
+  expect(JSON.parse(said).fleet.coders[1].command).toBe(run);
+});
+
 const problem = (from: string, to: string) => ({ 'p/problem.yaml': PROBLEM.replace(from, to) });
 
 test.each([

@@ -125,7 +125,10 @@ async function recover(stdout: string, { role }: Asked): Promise<Reply | null> {
   if (checkAnswer(role, printed).valid) return { kind: 'answered', answer: printed, cost };
 
   const trouble = printedTrouble(printed);
-  return trouble && { ...trouble, cost };
+  if (trouble) return { ...trouble, cost };
+  // A coder need give no answer, so its bill is the sign that it is done.
+  const isDone = role === 'coder' && cost.kind === 'billed';
+  return isDone ? { kind: 'answered', answer: printed, cost } : null;
 }
 
 function readEnding(request: AgentRequest, ran: ProcessResult, printed: JsonObject | null): Ending {
@@ -140,5 +143,8 @@ function readEnding(request: AgentRequest, ran: ProcessResult, printed: JsonObje
   if ((ran.ending !== 'exited' || killed) && checkAnswer(request.role, printed).valid) {
     return { kind: 'answered', answer: printed };
   }
-  return endingOf('the agent command', ran, request.settings);
+  const ending = endingOf('the agent command', ran, request.settings);
+  // One coder's broken script must not hold up the others; the watchdog will end it.
+  const holdsUpFleet = request.role === 'coder' && ending.kind === 'blocked';
+  return holdsUpFleet ? { kind: 'failed', detail: ending.detail } : ending;
 }
