@@ -37,6 +37,7 @@ const LOOKS = new Map([
 const FEWEST_ROUNDS = 3;
 // A coarse clock can repeat itself by chance: for equals, 1 in 4 a round at worst, so 0.006% in 7.
 const STEADY_SCORES = 7;
+const FAR_BEHIND = 10;
 
 const NO_SCORES: Scores = { champion: [], challenger: [] };
 
@@ -122,6 +123,13 @@ export function compareScores(
   const needed = theirs.map((score) => score - margin * Math.abs(champion));
   const isHopeless = luck > promising || chanceOfLead(needed, ours) <= HOPELESS;
   return as(isHopeless ? 'not-better' : 'undecided');
+}
+
+/** Whether scores that were not taken in turn are too far apart for any load to explain. */
+export function isFarBehind({ champion, challenger }: Scores, { direction }: Goal): boolean {
+  const [low, high] = direction === 'minimize' ? [champion, challenger] : [challenger, champion];
+  const areTelling = low.length >= FEWEST_ROUNDS && low.every((score) => score > 0);
+  return areTelling && Math.min(...high) >= FAR_BEHIND * Math.max(...low);
 }
 
 /** The Thue-Morse sequence has no period, so no rhythm of the machine can favour one side. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { race, type Scores } from '../../rules/noise.js';
+import { compareScores, type Goal, isFarBehind, race, type Scores } from '../../rules/noise.js';
 import type { Candidate, Challenge } from '../../schemas/optimize/evaluation.js';
 import type { Lab } from '../../schemas/optimize/problem.js';
 import { readStored, store } from '../../state/files.js';
@@ -18,6 +18,10 @@ function lostBy(side: Side, { feedback, log }: Failed): Challenge {
   return { kind: 'failed', side, feedback, log };
 }
 
+function goalOf({ problem }: Lab): Goal {
+  return { direction: problem.score.direction, margin: problem.promote_margin_pct / 100 };
+}
+
 /** The copy that the evaluation left is used again, unless it has gone or been changed. */
 async function reopen(copy: Copy): Promise<void> {
   const seal = await readStored<[string, string][]>(sealFile(copy));
@@ -28,7 +32,6 @@ async function reopen(copy: Copy): Promise<void> {
 }
 
 async function confirm(lab: Lab, copies: Record<Side, Copy>, earlier: Scores): Promise<Challenge> {
-  const { score, promote_margin_pct } = lab.problem;
   let running: Side = 'champion';
 
   const measure = async (side: Side): Promise<number> => {
@@ -40,8 +43,7 @@ async function confirm(lab: Lab, copies: Record<Side, Copy>, earlier: Scores): P
 
   try {
     for (running of SIDES) await reopen(copies[running]);
-    const goal = { direction: score.direction, margin: promote_margin_pct / 100 };
-    const { kind, ...result } = await race(measure, goal, earlier);
+    const { kind, ...result } = await race(measure, goalOf(lab), earlier);
     return { kind: kind === 'better' ? kind : 'not-better', ...result };
   } catch (error) {
     return lostBy(running, await failedBy(lab, error));
@@ -60,11 +62,10 @@ export async function challenge(
   for (const side of SIDES) {
     const evaluation = await evaluate(lab, pair[side], scope);
     if (evaluation.kind === 'failed') return lostBy(side, evaluation);
-    const { score, samples } = evaluation;
-    if (champion.id === challenger.id) {
-      return { kind: 'not-better', champion: score, challenger: score, gain: 0, rounds: 0 };
-    }
-    earlier[side] = samples;
+    earlier[side] = evaluation.samples;
+  }
+  if (champion.id === challenger.id || isFarBehind(earlier, goalOf(lab))) {
+    return { ...compareScores(earlier, goalOf(lab)), kind: 'not-better', rounds: 0 };
   }
 
   const file = join(labPaths(lab).challenges, `${champion.id}-${challenger.id}`);

@@ -35,7 +35,8 @@ export function findingAfter(challenge: Challenge, score: number): Finding {
   }
 
   const { kind, champion, challenger, gain, rounds } = challenge;
-  const measured = `${scoreText(challenger)} against the champion's ${scoreText(champion)} (${changeText(champion, challenger)}) in ${count(rounds, 'round')}`;
+  const how = rounds > 0 ? ` in ${count(rounds, 'round')}` : ', too far behind for a race';
+  const measured = `${scoreText(challenger)} against the champion's ${scoreText(champion)} (${changeText(champion, challenger)})${how}`;
   const doubt = gain > 0 ? ', which is within the noise or the margin' : '';
   return {
     outcome: kind === 'better' ? 'promoted' : 'not-better',

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type Goal, race, scoreIn } from '../../rules/noise.js';
+import { type Goal, isFarBehind, race, scoreIn } from '../../rules/noise.js';
 
 const FASTER: Goal = { direction: 'minimize', margin: 0.05 };
 const ANY_GAIN: Goal = { direction: 'minimize', margin: 0.005 };
@@ -69,6 +69,17 @@ test('a repeatable score, or a clearly worse one, costs three rounds', async () 
   expect(await simulate(1, 0.9, () => 1)).toEqual({ wins: 1, rounds: 3 });
   expect(await simulate(1, 1, () => 1)).toEqual({ wins: 0, rounds: 3 });
   expect(await simulate(100, 5, noises(13).skewed)).toEqual({ wins: 0, rounds: 3 });
+});
+
+test('only a challenger that is ten times worse on every run is spared the race', () => {
+  const champion = [1, 2, 1];
+  expect(isFarBehind({ champion, challenger: [20, 30, 40] }, FASTER)).toBe(true);
+  expect(isFarBehind({ champion, challenger: [19, 30, 40] }, FASTER)).toBe(false);
+  expect(isFarBehind({ champion: [1], challenger: [99] }, FASTER)).toBe(false);
+
+  const higher: Goal = { ...FASTER, direction: 'maximize' };
+  expect(isFarBehind({ champion, challenger: [20, 30, 40] }, higher)).toBe(false);
+  expect(isFarBehind({ champion: [-9, -9, -9], challenger: [-1, -1, -1] }, higher)).toBe(false);
 });
 
 test('a machine that speeds up as the race goes favours neither side', async () => {
