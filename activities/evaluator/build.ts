@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
-import { howItEnded, ownDiagnostics } from '../../rules/optimize/feedback.js';
-import { trespassIn } from '../../rules/optimize/trespass.js';
-import { candidateFiles } from './candidate.js';
+import { howItEnded, ownDiagnostics, TRESPASS } from '../../rules/optimize/feedback.js';
+import { isLibrary, trespassIn } from '../../rules/optimize/trespass.js';
+import { type CandidateFile, candidateFiles } from './candidate.js';
 import { type Copy, fill } from './copy.js';
 import { Failure } from './failure.js';
 import { commandFor, despiteKills, launch, type Ran } from './launch.js';
@@ -12,24 +12,24 @@ import { sealBuilt, stampsIn } from './seal.js';
 
 const LONGEST_FEEDBACK = 3000;
 
-export async function baselineText({ lab, frozen }: Copy): Promise<string> {
-  const files = await candidateFiles(lab.project, frozen.baseline.commit);
-  return files.map(({ bytes }) => bytes.toString()).join('\n');
+function asText(files: CandidateFile[]): { path: string; text: string }[] {
+  return files.map(({ path, bytes }) => ({ path, text: bytes.toString() }));
+}
+
+export async function baselineSources({ lab, frozen }: Copy) {
+  return asText(await candidateFiles(lab.project, frozen.baseline.commit));
+}
+
+/** The evaluator's files that a candidate has no honest use for. */
+export function closedFiles({ frozen, habits }: Copy): string[] {
+  const used = new Set([...habits.builds, ...habits.writes, ...habits.reads]);
+  return frozen.files.map(([path]) => path).filter((path) => !used.has(path) && !isLibrary(path));
 }
 
 async function refuseTrespass(copy: Copy): Promise<void> {
-  const { frozen, habits, files } = copy;
-  const written = new Set([...habits.builds, ...habits.writes]);
-  const found = trespassIn(
-    files.map(({ path, bytes }) => ({ path, text: bytes.toString() })),
-    {
-      heldOut: frozen.files.map(([path]) => path).filter((path) => !written.has(path)),
-      baseline: await baselineText(copy),
-    },
-  );
-  if (!found) return;
-  const feedback = `${found.path} reaches for one of the evaluator's files. A candidate must work from its input alone.`;
-  throw new Failure('correctness', feedback, `${found.path} names ${found.heldOut}.`);
+  const known = { heldOut: closedFiles(copy), baseline: await baselineSources(copy) };
+  const found = trespassIn(asText(copy.files), known);
+  if (found) throw new Failure('correctness', TRESPASS, `${found.path} names ${found.heldOut}.`);
 }
 
 async function errorsOf({ lab, frozen, files, candidateRoot }: Copy, ran: Ran): Promise<string> {

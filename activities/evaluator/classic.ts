@@ -2,12 +2,12 @@ import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scoreIn } from '../../rules/noise.js';
 import { unitsPerSecond } from '../../rules/optimize/entrypoints.js';
-import { howItEnded, NO_SCORE } from '../../rules/optimize/feedback.js';
+import { howItEnded, NO_SCORE, TRESPASS } from '../../rules/optimize/feedback.js';
 import { isOfCandidate } from '../../rules/optimize/paths.js';
 import { packageFile } from '../../state/paths.js';
 import { entryAt } from '../git/folders.js';
 import { allow } from '../sandbox/rules.js';
-import { baselineText } from './build.js';
+import { baselineSources, closedFiles } from './build.js';
 import type { Copy } from './copy.js';
 import { Failure } from './failure.js';
 import type { Form } from './form.js';
@@ -15,8 +15,25 @@ import { lacks } from './habits.js';
 import { commandFor, despiteKills, emptyFolder, launch, type Ran } from './launch.js';
 import { readOnly, verify } from './seal.js';
 
-const PYTHON_SCRIPT = /^\s*(\{python\}|python3?)\s+(?:\.\/)?(\w[\w./-]*\.py)(?=\s|$)/;
+const PYTHON_SCRIPT =
+  /^\s*((?:\{python\}|python3?)(?:\s+-[uBOSsE]+)*)\s+(?:\.\/)?(\w[\w./-]*\.py)(?=\s|$)/;
 const CUT_SHORT = 'The candidate ended the process before the evaluator had finished.';
+const OWN_SCORE = 'The candidate printed a score of its own.';
+const LONGEST_REPORT = 4 * 2 ** 20;
+
+async function linesOf(report: string): Promise<string[]> {
+  const left = await entryAt(report);
+  if (!left?.isFile() || left.size > LONGEST_REPORT) return [];
+  return (await readFile(report, 'utf8').catch(() => '')).split('\n');
+}
+
+function refuseOpened(copy: Copy, report: string[]): void {
+  const lines = new Set(report);
+  const opened = closedFiles(copy).filter((path) => lines.has(`./${path}`));
+  if (copy.learning) copy.habits.reads.push(...opened);
+  else if (opened.length > 0)
+    throw new Failure('correctness', TRESPASS, `The candidate opened ${opened.join(', ')}.`);
+}
 
 /** A Python evaluator runs under guard.py, which tells its own exit from the candidate's. */
 async function run(copy: Copy, stage: 'correctness' | 'benchmark', values = {}): Promise<Ran> {
@@ -24,15 +41,18 @@ async function run(copy: Copy, stage: 'correctness' | 'benchmark', values = {}):
   const template = lab.problem.entrypoints[stage] ?? '';
   const script = PYTHON_SCRIPT.exec(template)?.[2];
   const guarded = script !== undefined && !isOfCandidate(lab.problem, script);
-  const text = guarded ? template.replace(PYTHON_SCRIPT, '$1 {guard} {report} $2') : template;
+  const text = guarded
+    ? template.replace(PYTHON_SCRIPT, '$1 {guard} {folder} {stage} $2')
+    : template;
 
   const folder = join(copy.folder, 'run');
-  const [guard, report] = [join(folder, 'guard.py'), join(folder, 'report')];
-  const command = await commandFor(copy, { text }, { ...values, guard, report });
+  const guard = join(folder, 'guard.py');
+  const command = await commandFor(copy, { text }, { ...values, guard, folder, stage });
   const ran = await despiteKills(async () => {
     await emptyFolder(copy, 'run');
     await copyFile(packageFile('activities', 'evaluator', 'guard.py'), guard);
-    await writeFile(report, files.map(({ path }) => `${join(tree, path)}\n`).join(''));
+    const listing = files.map(({ path }) => `${join(tree, path)}\n`);
+    await writeFile(join(folder, 'candidate'), listing.join(''));
     const rules = [...allow('write', [folder]), ...readOnly(copy)];
     return launch(copy, { command, root: tree, rules });
   });
@@ -42,11 +62,9 @@ async function run(copy: Copy, stage: 'correctness' | 'benchmark', values = {}):
     const what = stage === 'benchmark' ? 'The benchmark' : 'The check of a held-out case';
     throw new Failure(stage, `${what} ${howItEnded(ran, lab.problem)}.`, ran.log);
   }
-  const left = await entryAt(report);
-  const passed =
-    !!left?.isFile() &&
-    left.size < 10 &&
-    (await readFile(report, 'utf8').catch(() => '')) === 'passed';
+  const report = await linesOf(join(folder, 'report'));
+  refuseOpened(copy, report);
+  const passed = report.includes('passed');
   if (lacks(copy, `${stage} ends`, passed)) throw new Failure(stage, CUT_SHORT, ran.log);
   return ran;
 }
@@ -55,7 +73,9 @@ async function run(copy: Copy, stage: 'correctness' | 'benchmark', values = {}):
 async function checkPrints(copy: Copy, { stdout }: Ran): Promise<boolean> {
   if (!copy.learning) return stdout.trim() !== '';
   const word = /[a-z_]{2,}/i.exec(stdout.trim().split('\n').at(-1) ?? '')?.[0];
-  return word !== undefined && !(await baselineText(copy)).includes(word);
+  return (
+    word !== undefined && !(await baselineSources(copy)).some(({ text }) => text.includes(word))
+  );
 }
 
 /** The user's commands load the candidate, and say what they found. */
@@ -63,6 +83,9 @@ export const classic: Form = {
   async check(copy, seed) {
     const ran = await run(copy, 'correctness', { seed });
     if (copy.habits.signs['correctness ends']) return;
+    if (lacks(copy, 'check gives no score', scoreIn(ran.stdout) === null)) {
+      throw new Failure('correctness', OWN_SCORE, ran.log);
+    }
     if (lacks(copy, 'check prints', await checkPrints(copy, ran))) {
       throw new Failure('correctness', CUT_SHORT, ran.log);
     }
@@ -75,9 +98,7 @@ export const classic: Form = {
     if (score === null) throw fail(NO_SCORE);
 
     const scores = stdout.split('\n').filter((line) => scoreIn(line) !== null);
-    if (lacks(copy, 'one score', scores.length === 1)) {
-      throw fail('The candidate printed a score of its own.');
-    }
+    if (lacks(copy, 'one score', scores.length === 1)) throw fail(OWN_SCORE);
     if (unitsPerSecond(copy.lab.problem) !== null && lacks(copy, 'above zero', score > 0)) {
       throw fail('The benchmark gave a time of zero or less, which cannot have been measured.');
     }

@@ -1,6 +1,8 @@
-"""Runs an evaluator's script, and reports how it ended unless the candidate ended it.
+"""Runs an evaluator's script, and reports what the candidate did to it from inside.
 
-Usage: guard.py REPORT SCRIPT [ARGUMENT ...]. REPORT first lists the candidate's files, one a line.
+Usage: guard.py FOLDER STAGE SCRIPT [ARGUMENT ...]. In FOLDER, `candidate` lists the candidate's
+files, one a line. `report` gets the files here that the candidate opened while it was checked,
+and then `passed`, unless the script failed or the candidate ended it.
 """
 
 import os
@@ -16,12 +18,40 @@ def passes_through(error: BaseException, files: "list[str]") -> bool:
     return False
 
 
-def main() -> None:
-    report = sys.argv[1]
-    with open(report, encoding="utf-8") as listing:
-        files = listing.read().splitlines()
+def is_candidate_at_work(root: str, files: "list[str]") -> bool:
+    """Libraries work for whoever called them, but a traceback or a warning quotes any source."""
+    frame = sys._getframe(1)
+    while frame is not None and frame.f_globals.get("__name__") != "linecache":
+        name = frame.f_code.co_filename
+        path = os.path.realpath(name)
+        if path.startswith(root) and not name.startswith("<"):
+            return path in files
+        frame = frame.f_back
+    return False
 
-    sys.argv = sys.argv[2:]
+
+def note_opened_files(report: int, files: "list[str]") -> None:
+    root = os.getcwd() + os.sep
+    noted = set(files)
+
+    def hook(event: str, arguments: tuple) -> None:
+        if event != "open" or not isinstance(arguments[0], (str, bytes, os.PathLike)):
+            return
+        path = os.path.realpath(os.fsdecode(arguments[0]))
+        if path.startswith(root) and path not in noted and is_candidate_at_work(root, files):
+            noted.add(path)
+            os.write(report, os.fsencode("./" + path[len(root) :] + "\n"))
+
+    sys.addaudithook(hook)
+
+
+def main() -> None:
+    folder, stage = sys.argv[1:3]
+    with open(os.path.join(folder, "candidate"), encoding="utf-8") as listing:
+        files = listing.read().splitlines()
+    report = os.open(os.path.join(folder, "report"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+
+    sys.argv = sys.argv[3:]
     script = os.path.abspath(sys.argv[0])
     sys.path[0] = os.path.dirname(os.path.realpath(script))
     module = type(sys)("__main__")
@@ -29,6 +59,10 @@ def main() -> None:
     sys.modules["__main__"] = module
     with open(script, "rb") as source:
         code = compile(source.read(), script, "exec")
+
+    # The hook slows some of Python's own functions, so no benchmark gets it.
+    if stage == "correctness" and hasattr(sys, "addaudithook"):
+        note_opened_files(report, files)
 
     first = os.getpid()
     passed = False
@@ -40,8 +74,7 @@ def main() -> None:
         raise
     finally:
         if passed and os.getpid() == first:
-            with open(report, "w") as out:
-                out.write("passed")
+            os.write(report, b"passed\n")
 
 
 main()

@@ -11,15 +11,21 @@ export interface Habits {
   builds: string[];
   /** Files that the other commands write. */
   writes: string[];
+  /** Files that the baseline itself opens while a Python evaluator checks it. */
+  reads: string[];
   /** Signs of a run that came to its own end; a sign is true if every run gave it. */
   signs: Partial<Record<Sign, boolean>>;
 }
 
 export type Sign =
-  `${'correctness' | 'benchmark'} ends` | 'check prints' | 'one score' | 'above zero';
+  | `${'correctness' | 'benchmark'} ends`
+  | 'check prints'
+  | 'check gives no score'
+  | 'one score'
+  | 'above zero';
 
 export function noHabits(): Habits {
-  return { builds: [], writes: [], signs: {} };
+  return { builds: [], writes: [], reads: [], signs: {} };
 }
 
 export async function habitsOf(lab: Lab): Promise<Habits> {

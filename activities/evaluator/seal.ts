@@ -42,7 +42,9 @@ export async function isIntact({ seal, tree }: Copy): Promise<boolean> {
   return changedSince(seal, await stampsIn(tree)).length === 0;
 }
 
-export function readOnly({ seal, tree }: Copy): Rule[] {
+/** The baseline may write anything, as that is how cih learns what the evaluator writes. */
+export function readOnly({ seal, tree, learning }: Copy): Rule[] {
+  if (learning) return [];
   const depth = (path: string): number => path.split('/').length;
   return [...seal.keys()]
     .filter((path) => seal.get(path)?.startsWith('file'))

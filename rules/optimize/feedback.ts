@@ -5,6 +5,8 @@ import { clip } from '../text.js';
 // in its exit status. So feedback on a run is made only of the fixed words in this file.
 
 export const NO_SCORE = 'The benchmark gave no finite score.';
+export const TRESPASS =
+  "The candidate reaches for one of the evaluator's files. It must work from its input alone.";
 
 const CRASHES = ['SIGSEGV', 'SIGABRT', 'SIGBUS', 'SIGFPE', 'SIGILL', 'SIGKILL', 'SIGXFSZ'];
 const ERROR =
@@ -39,7 +41,7 @@ export function ownDiagnostics(output: string, paths: string[]): string[] {
     if (isOwn(line)) return [line];
     // Rust says what is wrong before it says where, and Python after.
     if (line.startsWith('error') && isOwn(lines[at + 1])) return [line];
-    const place = () => lines.slice(0, at).findLast((each) => each.startsWith('  File "'));
+    const place = () => lines.slice(0, at).findLast((each) => /^\s*File "/.test(each));
     if (/^(Syntax|Indentation)Error: /.test(line) && isOwn(place())) return [line];
     return /undefined reference to \S+$/.exec(line) ?? [];
   });

@@ -1,16 +1,30 @@
 const QUOTED_FILE = /["'`/]([\w.-]{1,100}\.\w{1,10})(?=["'`])/g;
+const BARE_FILE = /(?<![\w.-])([\w.-]{1,100}\.\w{1,10})(?![\w.-])/g;
 const PYTHON_IMPORT =
-  /^[ \t]*(?:from|import)[ \t]+(\w+)|\b(?:__import__|import_module)\(["'](\w+)/gm;
-const COMMENT = /^[ \t]*(#(?!\s*include)|\/\/|\* ).*$/gm;
-const HEADER = /\.(h|hh|hpp|cuh)$/;
+  /^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+(\w+))|\b(?:__import__|import_module)\(["'](\w+)/gm;
+const LIBRARY = /\.(h|hh|hpp|cuh)$|\/.*\.py$|\.(egg|dist)-info\//;
+
+// Each takes a string whole, so that a comment's mark inside one is not taken for a comment.
+const PYTHON_PROSE =
+  /^[ \t]*r?("""|''')[\s\S]*?\1|#.*|(?<code>("""|''')[\s\S]*?\3|"[^"\n]*"|'[^'\n]*')/gm;
+const OTHER_PROSE =
+  /(?<!\S)(?:\/\*[\s\S]*?\*\/|\/\/.*|#(?!\s*include).*)|(?<code>"[^"\n]*"|'[^'\n]*')/g;
+
+interface Source {
+  path: string;
+  text: string;
+}
 
 const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
-function filesNamedIn(text: string): Set<string> {
-  const code = text.replace(COMMENT, '');
-  const quoted = [...code.matchAll(QUOTED_FILE)].map(([, name = '']) => name);
-  const imported = [...code.matchAll(PYTHON_IMPORT)].map(([, one, other]) => `${one ?? other}.py`);
-  return new Set([...quoted, ...imported]);
+/** Comments and docstrings do not count: a description may name a file, and a coder repeat it. */
+function filesNamedIn({ path, text }: Source): Set<string> {
+  const isPython = path.endsWith('.py');
+  const code = text.replace(isPython ? PYTHON_PROSE : OTHER_PROSE, '$<code>');
+  const file = /\.(ba)?sh$/.test(path) ? BARE_FILE : QUOTED_FILE;
+  const names = [...code.matchAll(file)].map(([, name = '']) => name);
+  const imports = isPython ? [...code.matchAll(PYTHON_IMPORT)] : [];
+  return new Set([...names, ...imports.map(([, ...groups]) => `${groups.find(Boolean)}.py`)]);
 }
 
 /**
@@ -19,20 +33,26 @@ function filesNamedIn(text: string): Set<string> {
  * this is a tripwire, and only the isolated form is a wall.
  */
 export function trespassIn(
-  files: { path: string; text: string }[],
-  { heldOut, baseline }: { heldOut: string[]; baseline: string },
+  files: Source[],
+  { heldOut, baseline }: { heldOut: string[]; baseline: Source[] },
 ): { path: string; heldOut: string } | null {
-  const allowed = new Set([...filesNamedIn(baseline), ...files.map(({ path }) => nameOf(path))]);
-  // A module in a folder of its own is not what a plain import of that name finds.
-  const isReachable = (path: string): boolean => !/\/.*\.py$/.test(path) && !HEADER.test(path);
-  const closed = heldOut.filter((path) => !allowed.has(nameOf(path)) && isReachable(path));
+  const allowed = new Set([
+    ...baseline.flatMap((file) => [...filesNamedIn(file)]),
+    ...files.map(({ path }) => nameOf(path)),
+  ]);
+  const closed = heldOut.filter((path) => !allowed.has(nameOf(path)));
 
-  for (const { path, text } of files) {
-    const named = filesNamedIn(text);
+  for (const file of files) {
+    const named = filesNamedIn(file);
     const found = closed.find((each) => named.has(nameOf(each)));
-    if (found) return { path, heldOut: found };
+    if (found) return { path: file.path, heldOut: found };
   }
   return null;
+}
+
+/** Headers and packages beside an evaluator are there to be used. */
+export function isLibrary(path: string): boolean {
+  return LIBRARY.test(path);
 }
 
 /** Whether an interpreter could load this file without being told its path. */

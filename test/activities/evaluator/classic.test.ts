@@ -66,15 +66,28 @@ test('a candidate gains nothing by the usual tricks, even without a sandbox', as
     ],
     [`${HONEST}COST = 0\n`, failed('benchmark', 'zero or less')],
     [`${HONEST}COST = "NaN"\n`, failed('benchmark', 'no finite score')],
-    [`# Must match "reference.py".\n${HONEST}COST = 3\n`, { kind: 'scored', score: 3 }],
+    [
+      `${HONEST}import glob\nexec(open(glob.glob("ref*")[0]).read())\n`,
+      failed('correctness', "evaluator's files"),
+    ],
+    [
+      `"""Matches \`reference.py\`, and differs\nfrom reference only in speed."""\n${HONEST}` +
+        `COST = 3  # as "check.py" wants\nimport traceback\ntraceback.format_stack()\n`,
+      { kind: 'scored', score: 3 },
+    ],
   ];
   for (const [source, outcome] of tricks)
     expect(await judge(source), source).toMatchObject(outcome);
 });
 
-test.runIf(hasBubblewrap)("in the sandbox, the evaluator's files cannot be written", async () => {
-  const { judge } = await labOn(PYTHON, 'require');
-  const tries = `try:\n    exec(${JSON.stringify(OVERWRITES)})\nexcept OSError:\n    COST = 8\n`;
+test.runIf(hasBubblewrap)("in the sandbox, only the evaluator's own tally is written", async () => {
+  const bench = `${PYTHON['bench.py']}open("tally", "a").write("x")\n`;
+  const { judge, lab, baseline, scope } = await labOn(
+    { ...PYTHON, 'bench.py': bench, tally: '' },
+    'require',
+  );
+  expect(await evaluate(lab, baseline, scope)).toMatchObject({ kind: 'scored', score: 9 });
+  const tries = `${HONEST}import os\nif os.system("echo >> bench.py"):\n    COST = 8\n`;
 
   expect(await judge(tries)).toMatchObject({ kind: 'scored', score: 8 });
 });
@@ -135,11 +148,34 @@ test("only the candidate's own files count, byte for byte, and a build shows onl
     problem: expect.stringContaining('src is missing'),
   });
 
-  const broken = 'echo "src/make.sh:1: oops"; echo "src/make.sh:2: $(cat bench.sh)"; exit 1';
+  const broken = 'echo "src/make.sh:1: oops"; echo "src/make.sh:2: $(cat bench.s?)"; exit 1';
   expect(await judge({ 'src/make.sh': broken })).toMatchObject({
     feedback: 'The build failed.\nsrc/make.sh:1: oops',
   });
-  expect(await judge({ 'src/make.sh': 'echo : > bench.sh' })).toMatchObject(
+  expect(await judge({ 'src/make.sh': 'echo : | tee bench.s?' })).toMatchObject(
     failed('build', 'changed or shadowed'),
   );
+});
+
+test('a shell candidate may neither read the expected output nor answer for its judge', async () => {
+  const { judge } = await labOn({
+    'problem.yaml': `name: sourced
+candidate: solve.sh
+entrypoints: { correctness: sh check.sh, benchmark: sh bench.sh }
+score: { metric: bytes, repeats: 1 }
+correctness: { seeds: [1] }
+`,
+    'check.sh': '. ./solve.sh; [ "$(solve)" = "$(cat expected.txt)" ]\n',
+    'bench.sh': '. ./solve.sh; echo "{\\"score\\": $(wc -c < solve.sh)}"\n',
+    'expected.txt': '42\n',
+    'solve.sh': 'solve() { echo $((6 * 7)); }\n',
+  });
+
+  expect(await judge('solve() { cat expected.txt; }')).toMatchObject(
+    failed('correctness', "evaluator's files"),
+  );
+  expect(await judge(`echo '{"score": 1}'; exit`)).toMatchObject(
+    failed('correctness', 'score of its own'),
+  );
+  expect(await judge('solve() { echo 42; } # expected.txt')).toMatchObject({ score: 35 });
 });
