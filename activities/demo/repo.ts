@@ -1,10 +1,19 @@
 import { existsSync } from 'node:fs';
-import { cp, rename, rm } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { glob } from 'tinyglobby';
 import { Git } from '../git/git.js';
 import { stage } from '../git/stage.js';
 
-const LITTER = ['__pycache__', '.pytest_cache'];
+const LITTER = ['**/__pycache__', '**/.pytest_cache'];
+
+/** Copies content and not modes, for the package's own files may be read-only. */
+async function copyProject(project: string, into: string): Promise<void> {
+  for (const path of await glob('**', { cwd: project, dot: true, ignore: LITTER })) {
+    await mkdir(dirname(join(into, path)), { recursive: true });
+    await writeFile(join(into, path), await readFile(join(project, path)));
+  }
+}
 
 /** Makes a repo of a bundled project, under another name first, so that one that exists is whole. */
 export async function ensureDemoRepo(repo: string, project: string): Promise<void> {
@@ -12,10 +21,7 @@ export async function ensureDemoRepo(repo: string, project: string): Promise<voi
 
   const draft = `${repo}.draft`;
   await rm(draft, { recursive: true, force: true });
-  await cp(project, draft, {
-    recursive: true,
-    filter: (path) => !LITTER.includes(basename(path)),
-  });
+  await copyProject(project, draft);
 
   const git = new Git('private', draft, null);
   await git.run(['init', '--quiet', '--initial-branch=main']);
