@@ -49,6 +49,8 @@ export async function conduct(config: JobConfig, options: ConductOptions = {}): 
 
   const follower = await Follower.from(stateDir, options.onEvent);
   const conductor = new Conductor(config, identity, follower, options);
+  // The worker's code loads while the server starts.
+  if (options.worker !== false) import('../workers/staff.js').catch(() => {});
   const letSleep = keepAwake();
   try {
     return await withHost(stateDir, identity, options, (host) => conductor.lead(host));

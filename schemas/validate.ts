@@ -12,7 +12,14 @@ export interface Fault {
 const DEEPEST = 64;
 export const TOO_DEEP = `is nested more than ${DEEPEST} levels deep`;
 
-const ajv = new Ajv({ allErrors: true, useDefaults: true, allowUnionTypes: true, verbose: true });
+const ajv = new Ajv({
+  allErrors: true,
+  // The schemas are cih's own, and to check them would slow the start of every command.
+  validateSchema: false,
+  useDefaults: true,
+  allowUnionTypes: true,
+  verbose: true,
+});
 // For keys and words that users have reason to try, why each is not taken.
 ajv.addKeyword('refused');
 
