@@ -1,12 +1,16 @@
+import { fstatSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { BadInput, Refusal } from '../schemas/errors.js';
 import type { Decision } from '../schemas/orders.js';
+import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
 import { readStored, store } from '../state/files.js';
+import { readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { statePaths } from '../state/paths.js';
 import { describeState } from '../state/status.js';
 import type { Plan } from './plan.js';
-import { isOwned, requireIdentity } from './runs.js';
+import { isOwned, requireIdentity, stateDirsOf } from './runs.js';
 
 /** A decision whose hash may be left out, to mean what was last shown. */
 export type Word = { hash?: string | undefined } & (
@@ -18,13 +22,43 @@ export type Word = { hash?: string | undefined } & (
 export class NotShown extends Refusal {}
 
 export function nothingWaits(view: RunView): Refusal {
-  return new Refusal(`nothing in ${view.run_id} waits for approval. ${describeState(view)}`);
+  const wayOut = view.stopped_reason === 'stopped' ? ' Take it up again with cih resume.' : '';
+  return new Refusal(
+    `nothing in ${view.run_id} waits for approval. ${describeState(view)}${wayOut}`,
+  );
+}
+
+/** A detached process prints into the run's log, where nobody has looked. */
+async function printsToLog(stateDir: string): Promise<boolean> {
+  const log = await stat(statePaths(stateDir).log).catch(() => null);
+  const output = fstatSync(process.stdout.fd);
+  return log?.dev === output.dev && log.ino === output.ino;
 }
 
 export async function markShown(stateDir: string, { wait }: RunView): Promise<void> {
+  if (await printsToLog(stateDir)) return;
   const { shown } = statePaths(stateDir);
   // Someone who may only read the state folder can still look.
   if (wait?.hash) await store(shown, wait.hash).catch(() => {});
+}
+
+export interface TicketRun {
+  stateDir: string;
+  /** When it was last shown, or else started. */
+  seenMs: number;
+}
+
+/** A repo's runs of the ticket job in the state home. */
+export async function ticketRunsOf(repo: string): Promise<TicketRun[]> {
+  const runs = [];
+  for (const stateDir of await stateDirsOf(repo)) {
+    const config = (await readIdentity(stateDir))?.config;
+    if (!config || jobOf(config) !== 'ticket') continue;
+    const { shown, identity } = statePaths(stateDir);
+    const { mtimeMs } = await stat(shown).catch(() => stat(identity));
+    runs.push({ stateDir, seenMs: mtimeMs });
+  }
+  return runs;
 }
 
 /** True if the run took this very decision, and its process then died. */

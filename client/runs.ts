@@ -23,14 +23,21 @@ function runsOf(targetRepo: string): string {
   return join(stateHome(), `${repoName(targetRepo)}-${hash}`);
 }
 
+/** The state folders of the repo's runs in the state home, the latest first. */
+export async function stateDirsOf(targetRepo: string): Promise<string[]> {
+  const names = (await listIfPresent(runsOf(targetRepo))).filter((name) => name.startsWith('run-'));
+  return names
+    .sort()
+    .reverse()
+    .map((name) => join(runsOf(targetRepo), name));
+}
+
 /** The state folder of the repo's latest run in the state home. */
 export async function latestRun(
   targetRepo: string,
   fits: (identity: Identity | null) => boolean = () => true,
 ): Promise<string | null> {
-  const names = (await listIfPresent(runsOf(targetRepo))).filter((name) => name.startsWith('run-'));
-  for (const name of names.sort().reverse()) {
-    const stateDir = join(runsOf(targetRepo), name);
+  for (const stateDir of await stateDirsOf(targetRepo)) {
     if (fits(await readIdentity(stateDir))) return stateDir;
   }
   return null;

@@ -121,8 +121,10 @@ export class RunDesk implements Desk {
     }
   }
 
+  /** A decision carries the run on, so it lifts a pause too. */
   decide(decision: Decision): void {
     this.decision = decision;
+    this.state.paused = false;
     this.leaveCheckpoint();
   }
 

@@ -34,18 +34,24 @@ export function addClusterOptions(command: Command): Command {
     .option('--task-queue <name>', "the workers' task queue (default: cih)");
 }
 
-export async function stateDirOf({ stateDir, targetRepo }: RunOptions): Promise<string> {
-  if (stateDir !== undefined) return realPath(stateDir);
-  const repo = targetRepo === undefined ? currentRepo() : realPath(targetRepo);
-  const latest = await latestRun(repo);
-  if (latest) return latest;
+/** The repos whose runs a command without a state folder may mean. */
+export async function* reposMeant({ targetRepo }: RunOptions): AsyncGenerator<string> {
+  yield targetRepo === undefined ? currentRepo() : realPath(targetRepo);
+  if (targetRepo !== undefined) return;
 
   // A ticket may have been started from here on the repo that `.env` names.
   const { readDotEnv, repoFromEnv } = await import('../../state/dot-env.js');
-  const named =
-    targetRepo === undefined && repoFromEnv({ ...(await readDotEnv('.')), ...process.env });
-  const ticket = named && (await latestRun(realPath(named)));
-  if (ticket) return ticket;
+  const named = repoFromEnv({ ...(await readDotEnv('.')), ...process.env });
+  if (named && realPath(named) !== currentRepo()) yield realPath(named);
+}
+
+export async function stateDirOf(flags: RunOptions): Promise<string> {
+  if (flags.stateDir !== undefined) return realPath(flags.stateDir);
+  for await (const repo of reposMeant(flags)) {
+    const latest = await latestRun(repo);
+    if (latest) return latest;
+  }
+  const repo = realPath(flags.targetRepo ?? currentRepo());
   throw new BadInput(`${repo} has no run yet; start one with cih run, or give --state-dir`);
 }
 

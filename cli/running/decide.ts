@@ -1,8 +1,22 @@
 import type { Command } from 'commander';
-import { NotShown, planDecision, type Word } from '../../client/decision.js';
+import {
+  NotShown,
+  planDecision,
+  type TicketRun,
+  ticketRunsOf,
+  type Word,
+} from '../../client/decision.js';
 import { resumeArgs } from '../../client/detach.js';
 import { sendOrder } from '../../client/orders.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from '../input/state-dir.js';
+import { readView } from '../../state/journal.js';
+import { oneLine, shellWord } from '../../state/text.js';
+import {
+  type RunOptions,
+  reposMeant,
+  requireView,
+  runCommand,
+  stateDirOf,
+} from '../input/state-dir.js';
 import { say } from '../terminal.js';
 import { attend, conclude } from './attend.js';
 import { detach } from './detach.js';
@@ -22,8 +36,29 @@ export function decisionCommand(
   return addQuietOptions(addStartOptions(command));
 }
 
+/** Several tickets may wait in one repo. A hash names its run, and no hash the one seen last. */
+async function runMeant({ hash }: Word, flags: RunOptions): Promise<string> {
+  if (flags.stateDir !== undefined) return stateDirOf(flags);
+  const runs: TicketRun[] = [];
+  for await (const repo of reposMeant(flags)) runs.push(...(await ticketRunsOf(repo)));
+  runs.sort((a, b) => b.seenMs - a.seenMs);
+
+  const waiting = [];
+  for (const { stateDir } of runs) {
+    const view = await readView(stateDir);
+    if (view?.job !== 'ticket' || !view.wait?.hash) continue;
+    if (view.wait.hash === hash) return stateDir;
+    waiting.push({ stateDir, title: oneLine(view.config.ticket.title, 80) });
+  }
+
+  const meant = runs[0]?.stateDir ?? (await stateDirOf(flags));
+  for (const { stateDir, title } of waiting.filter((run) => run.stateDir !== meant))
+    say(`Another ticket waits, "${title}": cih status --state-dir ${shellWord(stateDir)}`);
+  return meant;
+}
+
 export async function decide(word: Word, flags: DecisionFlags): Promise<void> {
-  const stateDir = await stateDirOf(flags);
+  const stateDir = await runMeant(word, flags);
   try {
     const { config, intent } = await planDecision(stateDir, word);
     if (!flags.detach) return await attend(config, flags, intent);

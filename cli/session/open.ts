@@ -5,8 +5,8 @@ import { currentRepo, latestRun } from '../../client/runs.js';
 import { readIdentity } from '../../state/identity.js';
 import { realPath } from '../../state/paths.js';
 import { oneLine, shellWord } from '../../state/text.js';
-import type { RunOptions } from '../input/state-dir.js';
-import { printStatus, resumeHint } from '../output/result.js';
+import { type RunOptions, stateDirOf } from '../input/state-dir.js';
+import { nextStep, printStatus, resumeHint } from '../output/result.js';
 import { INTERRUPTED, interruption } from '../running/interrupt.js';
 import { say } from '../terminal.js';
 import type { Home } from './commands/command.js';
@@ -29,11 +29,14 @@ function homeOf({ stateDir, targetRepo }: RunOptions): Home {
   };
 }
 
-/** A session with no run takes up one that appears, say from another terminal. */
-async function findRun({ helm }: Session, home: Home): Promise<void> {
-  if (helm.attached) return;
-  const folder = home.state_dir ?? (await latestRun(home.target_repo ?? currentRepo()));
+async function attachTo({ helm }: Session, folder: string | null): Promise<void> {
   if (folder && (await readIdentity(folder)) && !helm.attached) await helm.attach(folder);
+}
+
+/** A session with no run takes up one that appears, say from another terminal. */
+async function findRun(session: Session, home: Home): Promise<void> {
+  if (session.helm.attached) return;
+  await attachTo(session, home.state_dir ?? (await latestRun(home.target_repo ?? currentRepo())));
 }
 
 /** What stays on the user's own screen. */
@@ -43,9 +46,10 @@ function farewell({ helm, pending }: Session): void {
   for (const line of pending) say(`This may not have reached the run: ${oneLine(line)}`);
   if (!run || run.view?.finished_at) return;
 
+  const next = run.view ? nextStep(run.stateDir, run.view) : ` ${resumeHint(run.stateDir)}`;
   say(
     helm.runner === 'nobody'
-      ? `The run is saved. Go on with: ${resumeHint(run.stateDir)}`
+      ? `The run is saved. Go on with:${next}`
       : `The run goes on. Come back with: cih attach --state-dir ${shellWord(run.stateDir)}`,
   );
 }
@@ -57,7 +61,7 @@ export async function openSession(flags: RunOptions & ClusterFlags): Promise<voi
   const session = new Session(home, { address, namespace, taskQueue });
   const place = home.state_dir ?? home.target_repo ?? currentRepo();
   session.transcript.add([[span('cih ', 'accent'), span(place, 'strong')]]);
-  await findRun(session, home);
+  await attachTo(session, await stateDirOf(flags).catch(() => null));
   if (!session.helm.attached) session.transcript.add(linesOf(WELCOME));
 
   const display = openDisplay(
