@@ -24,7 +24,14 @@ const CAUSES: Partial<Record<StoppedReason, Limit[]>> = {
   converged: ['plateau_iterations'],
 };
 
-const FROM_FILES = ['problem', 'coders', 'ticket'];
+/** How to say that a setting differs, where no flag of its name gives it. */
+const NO_FLAGS: Record<string, string> = {
+  problem: 'its problem differs from what the file says now',
+  coders: 'its coders differ from what the file says now',
+  ticket: 'its ticket differs from what the file says now',
+  until: 'one is cih ticket research, and the other cih ticket full',
+  mcp_servers: 'its MCP servers are others than the profile, flags and variables give now',
+};
 
 export function isLimit(key: string): key is Limit {
   return (LIMITS as string[]).includes(key);
@@ -75,14 +82,17 @@ export function assertNoConflict(
   );
   if (conflicts.length === 0) return;
 
-  const differences = conflicts.map((key) =>
-    FROM_FILES.includes(key)
-      ? `its ${key} differs from what the file says now`
-      : `${key} (${flagFor(key)}) is ${JSON.stringify(now?.[key])} there, not ${JSON.stringify(given[key])}`,
+  const differences = conflicts.map(
+    (key) =>
+      NO_FLAGS[key] ??
+      `${key} (${flagFor(key)}) is ${JSON.stringify(now?.[key])} there, not ${JSON.stringify(given[key])}`,
   );
+  const goOn = conflicts.some((key) => key in NO_FLAGS)
+    ? 'cih resume goes on with it as it was'
+    : 'drop that to go on with it';
   const wayOut = conflicts.every(isLimit)
     ? 'change the limits of a live run with cih budget'
-    : 'drop that to go on with it, or start a new run with another --state-dir';
+    : `${goOn}, or start a new run with another --state-dir`;
   throw new BadInput(
     `${view.run_id} has a conflicting config: ${differences.join('; ')}; ${wayOut}`,
   );

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { BadInput } from '../schemas/errors.js';
 import type { JobConfig } from '../schemas/job.js';
 import type { Order } from '../schemas/orders.js';
@@ -47,12 +48,26 @@ export async function planRun(given: Given, options: PlanOptions): Promise<Plan>
   if (identity && !view && (await isOwned(stateDir)))
     assertNoConflict(identity, identity.config, given);
 
-  const failedInSetUp = view?.finished_at && (await readCarry(stateDir))?.state.prepared === false;
-  const { config, intent } =
-    identity && view && !failedInSetUp
-      ? await goOn(stateDir, identity, view, given)
-      : await startNew(stateDir, identity, given, options);
+  if (identity && view && !(await takesNewSettings(stateDir, view, given))) {
+    const { config, intent } = await goOn(stateDir, identity, view, given);
+    return planOf(config, intent, view);
+  }
+
+  // The research stands, so what it is about must stay the same.
+  if (view?.job === 'ticket' && view.research) {
+    const { ticket, target_repo } = given;
+    assertNoConflict(view, view.config, { ticket, target_repo });
+  }
+  const { config, intent } = await startNew(stateDir, identity, given, options);
   return planOf(config, intent, view);
+}
+
+/** True of a run that failed in set-up, and of finished research that is now to be carried out. */
+async function takesNewSettings(stateDir: string, view: RunView, given: Given): Promise<boolean> {
+  if (view.finished_at === null) return false;
+  if (view.job === 'ticket' && view.config.until === 'research' && view.research)
+    return given.until === 'applied';
+  return (await readCarry(stateDir))?.state.prepared === false;
 }
 
 /** Plans to carry a run on from whatever holds it: a pause, a stop, a failure or a limit. */
@@ -80,10 +95,10 @@ function assertSameJob({ run_id, config }: Identity, given: Given): void {
   );
 }
 
-/** Runs of other jobs, tickets and problems may wait beside the one that is meant. */
+/** Runs of other jobs, tickets and problems may wait beside the one that is meant. An edited ticket is another. */
 function isSameWork(config: Given | undefined, given: Given): boolean {
-  const subject = given.job === 'optimize' ? ['target_repo', 'run_name'] : ['ticket_file', 'until'];
-  return ['job', ...subject].every((key) => config?.[key] === given[key]);
+  const subject = given.job === 'optimize' ? ['target_repo', 'run_name'] : ['ticket', 'until'];
+  return ['job', ...subject].every((key) => isDeepStrictEqual(config?.[key], given[key]));
 }
 
 export async function chooseStateDir(given: Given): Promise<string> {

@@ -10,17 +10,20 @@ export function checkpointHash(runId: string, number: number, shown: object): st
   return bytesToHex(sha256(utf8ToBytes(JSON.stringify([runId, number, shown])))).slice(0, 16);
 }
 
+/** Whether a run of `cih ticket research` has what it was started for. */
+export function isResearchDone({ phase, run }: TicketState): boolean {
+  return phase.kind === 'plan-checkpoint' && run.config.until === 'research';
+}
+
 /** Why the ticket job ends here, or null if it goes on. */
 export function endingOf(state: TicketState, now: number): Ending | null {
   const { phase, counts, objection } = state;
-  const { until, compile_retries } = state.run.config;
+  const { compile_retries } = state.run.config;
 
   if (phase.kind === 'applied') {
     return { reason: 'completed', detail: 'The change is in your checkout, and is not staged.' };
   }
-  if (phase.kind === 'plan-checkpoint' && until === 'research') {
-    return { reason: 'completed', detail: 'The research is done.' };
-  }
+  if (isResearchDone(state)) return { reason: 'completed', detail: 'The research is done.' };
   // An approved change may be half written, so nothing comes between.
   if (phase.kind === 'apply') return null;
 

@@ -70,6 +70,9 @@ test('a ticket goes through both rejections, with no process between its checkpo
   const servers = ['--mcp-server', `docs=${docs.url}`, '--mcp-server', `code=${down}`];
   const full = () => run.command('ticket', 'full', run.ticket, ...run.flags, ...servers);
 
+  const researched = await run.command('ticket', 'research', run.ticket, ...run.flags, ...servers);
+  expect(researched.json, researched.stderr).toMatchObject({ status: 'done', plan: 'Plan one' });
+
   const first = await full();
   expect(first.status, first.stderr).toBe(3);
   expect(first.json).toMatchObject({
@@ -94,6 +97,7 @@ test('a ticket goes through both rejections, with no process between its checkpo
   expect([stale.status, stale.stderr]).toEqual([1, expect.stringContaining('is stale')]);
   expect(run.calls('executor')).toEqual([]);
 
+  expect((await run.command('pause')).status).toBe(0);
   const third = await run.command('approve');
   expect(third.json, third.stderr).toMatchObject({
     waiting_for: 'change_approval',
@@ -178,6 +182,31 @@ test('a program approves only by hash, and a change that never compiles reaches 
   });
   expect(calls('executor')).toHaveLength(2);
   expect(git(repo, 'status', '--porcelain')).toBe('');
+});
+
+test('of two tickets in a repo, a bare decision is about the one seen last, and never an unseen one', async () => {
+  const { folder, repo, ticket, flags, env, calls } = ticketStage({ researcher: research('Plan') });
+  const other = join(folder, 'other.md');
+  writeFileSync(other, TICKET.replace('wrong hour', 'wrong day'));
+  const options = { cwd: repo, env: { ...env, XDG_STATE_HOME: join(folder, 'home') } };
+  const command = async (...args: string[]) => {
+    const { status, stdout, stderr } = await cih([...args, '--json'], options);
+    return { status, stderr, json: stdout && JSON.parse(stdout) };
+  };
+
+  const first = (await command('ticket', 'full', ticket, ...flags)).json;
+  const second = (await command('ticket', 'full', other, ...flags, '--detach')).json;
+  const log = join(second.state_dir, 'cih.log');
+  await vi.waitFor(() => expect(readFileSync(log, 'utf8')).toContain('waits for you'), 60_000);
+
+  const unseen = await command('approve');
+  expect([unseen.status, unseen.json.run_id]).toEqual([3, second.run_id]);
+  expect(unseen.stderr).toMatch(/Another ticket waits.*wrong hour[\s\S]*nothing was decided/);
+  expect(calls('executor')).toEqual([]);
+
+  await command('status', '--state-dir', first.state_dir);
+  const stale = await command('approve', '0123456789abcdef');
+  expect([stale.status, stale.stderr]).toEqual([1, expect.stringContaining(first.checkpoint)]);
 });
 
 test('research takes its repo, provider and key from .env, and stores no key', async () => {

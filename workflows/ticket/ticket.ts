@@ -1,7 +1,7 @@
 import { ApplicationFailure } from '@temporalio/workflow';
 import type { Caption } from '../../rules/captions.js';
 import { begun } from '../../rules/engine.js';
-import { endingOf } from '../../rules/ticket.js';
+import { endingOf, isResearchDone } from '../../rules/ticket.js';
 import type { Ending } from '../../schemas/run-state.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import type { TicketPhase, TicketState } from '../../schemas/ticket/state.js';
@@ -39,6 +39,8 @@ class TicketShift extends Shift<TicketState> {
       if (!(error instanceof OutOfBudget)) throw error;
       this.state.starved = true;
     }
+    // `cih ticket full` may go on from here, with settings of its own and the checks that research skips.
+    if (isResearchDone(this.state)) this.state.prepared = false;
   }
 
   private nextPhase(phase: TicketPhase): Promise<TicketPhase> | TicketPhase {
