@@ -45,6 +45,7 @@ function conflict(root: string, obstacles: Obstacle[]): ApplyResult {
     `The change was not written to ${root}, because of ${count(causes.size, 'path')} there:`,
     ...lines.slice(0, MOST_NAMED),
     ...(more > 0 ? [`  and ${more} more`] : []),
+    'Put such work aside and approve again, or commit it and reject, to have the change made on top of it.',
   ];
   return { kind: 'conflict', paths: [...causes.keys()], reason: reason.join('\n') };
 }

@@ -39,9 +39,12 @@ export async function prepareTicket(
       scope,
     );
     if (compiled.kind === 'unrunnable') return compiled;
-    const warning =
-      compiled.kind === 'failed' ? '. It fails already, and a change must make it pass' : '';
-    ready.notes.push(`Compile check: ${command}${warning}.`);
+    ready.notes.push(`Compile check: ${command}`);
+    if (compiled.kind === 'failed') {
+      ready.notes.push(
+        `It fails already, and a change must make it pass. If that is not this ticket's work, start anew with another --compile-command. ${oneLine(compiled.errors, 400)}`,
+      );
+    }
     ready.compileCommand = command;
   }
 

@@ -14,27 +14,43 @@ function visible(text: string): string {
   });
 }
 
-function fileLines({ path, notes, lines, added, removed }: FileDiff): Line[] {
+function sides({ path, notes, lines }: FileDiff): Line[] {
+  if (lines.length === 0) return [];
+  const side = (prefix: string, absent: string): string =>
+    notes[0]?.startsWith(absent) ? '/dev/null' : `${prefix}/${visible(path)}`;
+  return [`--- ${side('a', 'new')}`, `+++ ${side('b', 'deleted')}`].map((text) => [
+    span(text, 'faint'),
+  ]);
+}
+
+function fileLines(file: FileDiff): Line[] {
+  const { path, notes, lines, added, removed } = file;
   const name = [visible(path), ...notes].join(', ');
   return [
     [span(name, 'strong'), span(`  +${added} -${removed}`, 'faint')],
+    ...sides(file),
     // Not through `span`, which would turn tabs into spaces.
     ...lines.map((line) => [{ text: visible(line), tone: TONES[line.charAt(0)] ?? 'plain' }]),
     [],
   ];
 }
 
-/** Every line of every file of a patch from `diffText`. It is safe to write to a terminal. */
-export function renderDiff(patch: string, colour: boolean): string {
+/** Every line of every file of a patch from `diffText`. */
+export function patchLines(patch: string): Line[] {
   const files = parseDiff(patch);
   const total = (side: 'added' | 'removed'): number =>
     files.reduce((sum, file) => sum + file[side], 0);
   const changed = count(new Set(files.map(({ path }) => path)).size, 'file');
   const summary = `${changed} changed, +${total('added')} -${total('removed')}`;
+  return [...files.flatMap(fileLines), [span(summary, 'strong')]];
+}
 
+/** It is safe to write to a terminal. */
+export function renderDiff(patch: string, colour: boolean): string {
   const env = colour ? {} : { NO_COLOR: '1' };
-  const lines = [...files.flatMap(fileLines), [span(summary, 'strong')]];
-  return lines.map((line) => `${painted(line, env)}\n`).join('');
+  return patchLines(patch)
+    .map((line) => `${painted(line, env)}\n`)
+    .join('');
 }
 
 export function printDiff(

@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
-import { count } from '../../rules/text.js';
+import { clip, count } from '../../rules/text.js';
 import type { Proposal } from '../../schemas/ticket/events.js';
 import type { TicketView } from '../../schemas/ticket/view.js';
 import { describeChecks } from '../summary.js';
 import { diffBlock, parseDiff, type ReadBlob } from './diff.js';
 import { figure, header } from './header.js';
 import { code, text } from './inert.js';
-import { html, type Markup, prose } from './markup.js';
+import { type Content, html, type Markup, prose } from './markup.js';
 import { page } from './page.js';
 import { fact, rows, section, why } from './parts.js';
 import { steeringSection } from './steering.js';
@@ -39,8 +39,17 @@ async function changeCard(proposal: Proposal, readBlob: ReadBlob): Promise<Marku
   </details>`;
 }
 
-function written(id: string, heading: string, markdown: string): Markup {
-  return section(id, heading, html`<p class="written">${prose(markdown, LONGEST_TEXT)}</p>`);
+/** Of Markdown, only fenced code, headings and code spans are honoured. The rest reads well as it is. */
+function blocksOf(markdown: string): Content {
+  const pieces = clip(markdown, LONGEST_TEXT).split(/^ *```.*\n([\s\S]*?)^ *``` *$/m);
+  return pieces.map((piece, at) => {
+    if (at % 2) return html`<p class="written"><code>${piece.trimEnd()}</code></p>`;
+    return piece.split(/^#{1,6} +(.*)$/m).map((part, index) => {
+      const words = prose(part, LONGEST_TEXT);
+      if (index % 2) return html`<h3>${words}</h3>`;
+      return part.trim() !== '' && html`<p class="written">${words}</p>`;
+    });
+  });
 }
 
 export async function ticketReport(view: TicketView, readBlob: ReadBlob): Promise<string> {
@@ -51,8 +60,8 @@ export async function ticketReport(view: TicketView, readBlob: ReadBlob): Promis
     overview(view),
     proposal && section('change', 'The change', await changeCard(proposal, readBlob)),
     research && [
-      written('plan', 'Plan', research.plan),
-      written('findings', 'Findings', research.findings),
+      section('plan', 'Plan', blocksOf(research.plan)),
+      section('findings', 'Findings', blocksOf(research.findings)),
     ],
     refusals.length > 0 && section('refused', 'Attempts that failed a check', rows(refusals, 6)),
     steeringSection(view.steering),

@@ -56,8 +56,11 @@ async function execute(shift: TicketShift, { research }: Developing): Promise<Ch
   });
   state.counts.changes++;
   state.head = commit;
-  if (answer.gave_up)
-    throw ApplicationFailure.nonRetryable(`The executor gave up: ${answer.summary}`);
+  if (answer.gave_up) {
+    throw ApplicationFailure.nonRetryable(
+      `The executor gave up; cih resume tries again, or mend the ticket and start anew. It says: ${clip(answer.summary, 4000)}`,
+    );
+  }
   return { commit, summary: answer.summary };
 }
 

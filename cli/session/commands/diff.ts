@@ -1,15 +1,20 @@
 import { existsSync } from 'node:fs';
 import { diffText } from '../../../activities/git/read.js';
+import { markShown } from '../../../client/decision.js';
 import { count } from '../../../rules/text.js';
 import { Refusal } from '../../../schemas/errors.js';
+import type { OptimizeView } from '../../../schemas/optimize/view.js';
 import { projectOf } from '../../../schemas/project.js';
+import type { TicketView } from '../../../schemas/ticket/view.js';
 import type { ImproveView, RunView, TeamView } from '../../../schemas/view.js';
 import { statePaths } from '../../../state/paths.js';
 import { parseDiff } from '../../../state/report/diff.js';
 import { landedTeams, teamState } from '../../../state/status.js';
 import { oneLine } from '../../../state/text.js';
+import { patchLines } from '../../ticket/diff.js';
+import { patchOf, remarksOn } from '../../ticket/show.js';
 import { type Line, linesOf, span, type Tone } from '../line.js';
-import type { Choice, SlashCommand } from './command.js';
+import type { Choice, Context, SlashCommand } from './command.js';
 import { pick } from './orders.js';
 
 const MOST_LINES = 2000;
@@ -52,13 +57,7 @@ function choicesIn(view: RunView): Change[] {
   }));
 }
 
-function wholeChange(view: RunView): Omit<Change, 'word'> | undefined {
-  if (view.job === 'ticket') {
-    const { proposal } = view;
-    return proposal
-      ? { about: 'the proposed change', from: proposal.base, to: proposal.commit }
-      : undefined;
-  }
+function wholeChange(view: ImproveView | OptimizeView): Omit<Change, 'word'> | undefined {
   if (view.job === 'optimize') {
     const { baseline, champion } = view;
     if (!baseline || !champion || champion.id === baseline.id) return undefined;
@@ -73,7 +72,10 @@ function wholeChange(view: RunView): Omit<Change, 'word'> | undefined {
   return landed.length > 0 ? { about, from: view.base, to: view.head } : undefined;
 }
 
-function findChange(view: RunView, text: string): Omit<Change, 'word'> | undefined {
+function findChange(
+  view: ImproveView | OptimizeView,
+  text: string,
+): Omit<Change, 'word'> | undefined {
   if (!text) return wholeChange(view);
   const landed = view.job === 'improve' ? landedTeams(view) : [];
   const byCommit = landed.find(
@@ -102,6 +104,28 @@ function diffLines(patch: string): Line[] {
   ]);
 }
 
+/** A person approves by this, so nothing is cut off or hidden. */
+async function showProposal(
+  stateDir: string,
+  view: TicketView,
+  show: Context['show'],
+): Promise<void> {
+  const { proposal } = view;
+  if (!proposal) return show(linesOf('No change has been proposed yet. /status shows the plan.'));
+
+  const lines = patchLines(await patchOf(stateDir, proposal));
+  if (lines.length > MOST_LINES) {
+    throw new Refusal(
+      `the diff has ${lines.length} lines, too many for here; cih status prints it`,
+    );
+  }
+  show([
+    ...lines.map((line) => line.map(({ text, tone }) => span(text, tone))),
+    ...linesOf(remarksOn(proposal)),
+  ]);
+  await markShown(stateDir, view);
+}
+
 export const diff: SlashCommand = {
   name: 'diff',
   usage: '[TEAM | COMMIT | CANDIDATE]',
@@ -110,6 +134,7 @@ export const diff: SlashCommand = {
   async run({ helm, show }, rest) {
     const run = helm.requireRun();
     const view = run.requireView();
+    if (view.job === 'ticket') return showProposal(run.stateDir, view, show);
     const change = findChange(view, rest);
     if (!change) return show(linesOf("Nothing has landed yet. /diff TEAM shows a team's change."));
 

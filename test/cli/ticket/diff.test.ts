@@ -14,7 +14,7 @@ function printed(isTTY: boolean, env = {}) {
 
 test('spells control characters out, and colours only for a terminal', () => {
   expect(printed(false)).toBe(
-    'a  +1 -1\n@@ -1 +1 @@\n-old^M\n+\t^[[2Knew<U+202E>\n\nb, new, executable, binary  +0 -0\n\n2 files changed, +1 -1\n',
+    'a  +1 -1\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-old^M\n+\t^[[2Knew<U+202E>\n\nb, new, executable, binary  +0 -0\n\n2 files changed, +1 -1\n',
   );
   expect(printed(true, { NO_COLOR: '1' })).toBe(printed(false));
   expect(printed(true)).toContain('\u001b[31m-old^M\u001b[0m\n\u001b[32m+');
