@@ -20,6 +20,7 @@ function applyToCoder(view: OptimizeView, coder: CoderView, event: RunEvent): vo
       break;
     case 'submitted':
       if (coder.stage === 'coding') enter('evaluating');
+      coder.remark = '';
       break;
     case 'candidate_judged': {
       const { entry, finding, at } = event;

@@ -46,7 +46,7 @@ function overview(view: OptimizeView): Markup {
   return header(view, { subject: config.problem.name, headline: headline(view), figures }, [
     champion && html`<dl class="commands"><dt>Take it</dt><dd>${command(take)}</dd></dl>`,
     config.problem.entrypoints.benchmark !== null &&
-      html`<p class="dim">This problem's own benchmark reports the score. If it loads the candidate, a candidate can fool it, so read the diffs.</p>`,
+      html`<p class="notes">This problem's own benchmark reports the score. If it loads the candidate, a candidate can fool it, so read the diffs.</p>`,
   ]);
 }
 

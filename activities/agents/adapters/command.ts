@@ -131,9 +131,16 @@ async function recover(stdout: string, { role }: Asked): Promise<Reply | null> {
   return isDone ? { kind: 'answered', answer: printed, cost } : null;
 }
 
+/** Claude Code wraps its last words in `result`. They tell the fleet what a coder tried. */
+function unwrapped(printed: JsonObject, role: Asked['role']): JsonObject {
+  const { result, summary } = printed;
+  if (role !== 'coder' || summary !== undefined || typeof result !== 'string') return printed;
+  return { summary: lastObject(result)?.summary ?? result };
+}
+
 function readEnding(request: AgentRequest, ran: ProcessResult, printed: JsonObject | null): Ending {
   if (ran.ending === 'exited' && ran.exitCode === 0) {
-    if (printed) return { kind: 'answered', answer: printed };
+    if (printed) return { kind: 'answered', answer: unwrapped(printed, request.role) };
     const words = lastWords(ran.stdout) || '(nothing)';
     return { kind: 'invalid', detail: `no JSON object was printed; stdout ended with: ${words}` };
   }
