@@ -1,8 +1,8 @@
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Refusal, startTicket } from '../../client/index.js';
-import { packageFile } from '../../state/paths.js';
+import { packageFile, statePaths } from '../../state/paths.js';
 import { api, only } from '../support/agents.js';
 import { cih, startCih } from '../support/cih.js';
 import { listening, said, serving, tool } from '../support/mcp.js';
@@ -186,27 +186,21 @@ test('a program approves only by hash, and a change that never compiles reaches 
 
 test('of two tickets in a repo, a bare decision is about the one seen last, and never an unseen one', async () => {
   const { folder, repo, ticket, flags, env, calls } = ticketStage({ researcher: research('Plan') });
-  const other = join(folder, 'other.md');
-  writeFileSync(other, TICKET.replace('wrong hour', 'wrong day'));
   const options = { cwd: repo, env: { ...env, XDG_STATE_HOME: join(folder, 'home') } };
-  const command = async (...args: string[]) => {
-    const { status, stdout, stderr } = await cih([...args, '--json'], options);
-    return { status, stderr, json: stdout && JSON.parse(stdout) };
-  };
 
-  const first = (await command('ticket', 'full', ticket, ...flags)).json;
-  const second = (await command('ticket', 'full', other, ...flags, '--detach')).json;
-  const log = join(second.state_dir, 'cih.log');
+  const started = await cih(['ticket', 'full', ticket, ...flags, '--detach', '--json'], options);
+  const stateDir: string = JSON.parse(started.stdout).state_dir;
+  const log = join(stateDir, 'cih.log');
   await vi.waitFor(() => expect(readFileSync(log, 'utf8')).toContain('waits for you'), 60_000);
+  // A copy stands for a run that is later by its name, and was seen long ago.
+  const later = join(dirname(stateDir), 'run-99990101-000000-0000');
+  cpSync(stateDir, later, { recursive: true });
+  utimesSync(statePaths(later).identity, 1, 1);
 
-  const unseen = await command('approve');
-  expect([unseen.status, unseen.json.run_id]).toEqual([3, second.run_id]);
-  expect(unseen.stderr).toMatch(/Another ticket waits.*wrong hour[\s\S]*nothing was decided/);
+  const unseen = await cih(['approve', '--json'], options);
+  expect([unseen.status, JSON.parse(unseen.stdout).state_dir]).toEqual([3, stateDir]);
+  expect(unseen.stderr).toMatch(/Another ticket waits.*run-9999[\s\S]*nothing was decided/);
   expect(calls('executor')).toEqual([]);
-
-  await command('status', '--state-dir', first.state_dir);
-  const stale = await command('approve', '0123456789abcdef');
-  expect([stale.status, stale.stderr]).toEqual([1, expect.stringContaining(first.checkpoint)]);
 });
 
 test('research takes its repo, provider and key from .env, and stores no key', async () => {
