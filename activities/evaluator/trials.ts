@@ -49,7 +49,7 @@ async function runTrial(lab: Lab, terms: TrialTerms, scope: Scope): Promise<stri
   if (trials.length >= limit)
     return 'No trials are left. What you leave is evaluated when you end.';
 
-  const commit = await snapshot(lab.project, worktree, base);
+  const commit = await snapshot(lab.project, worktree, base, { live: true });
   const leak = await discardIfLeaking(lab.project, base, commit);
   const made = leak ? { problem: leak } : await candidateOf(lab, commit);
   if ('problem' in made) return `Not evaluated: ${made.problem}.`;

@@ -24,7 +24,12 @@ async function lessLitter(git: Git, paths: string[]): Promise<string[]> {
   );
 }
 
-async function newFiles(git: Git, root: string, provided: Set<string>): Promise<string[]> {
+async function newFiles(
+  git: Git,
+  root: string,
+  provided: Set<string>,
+  live: boolean,
+): Promise<string[]> {
   const others = await git.list(['ls-files', '-z', '--others', '--exclude-standard']);
   const paths = await lessLitter(
     git,
@@ -33,9 +38,9 @@ async function newFiles(git: Git, root: string, provided: Set<string>): Promise<
 
   // Git lists a nested repo as a folder. Its files are the work; its history is not.
   const nested = paths.filter((path) => path.endsWith('/'));
-  if (nested.length === 0) return paths;
+  if (live || nested.length === 0) return paths.filter((path) => !nested.includes(path));
   for (const path of nested) await removeTree(join(root, decoded(path), '.git'));
-  return newFiles(git, root, provided);
+  return newFiles(git, root, provided, live);
 }
 
 /**
@@ -54,8 +59,16 @@ async function untouched(git: Git, changes: RawChange[]): Promise<Set<RawChange>
   return new Set(plain.filter(({ before }, index) => before === raw[index]));
 }
 
-/** One commit on `base` of what the worktree holds, less ignored files, set-up's files and litter. */
-export async function snapshot(project: Project, name: string, base: string): Promise<string> {
+/**
+ * One commit on `base` of what the worktree holds, less ignored files, set-up's files and litter.
+ * Nothing is removed in a `live` one, whose agent could swap a folder for a link meanwhile.
+ */
+export async function snapshot(
+  project: Project,
+  name: string,
+  base: string,
+  { live = false } = {},
+): Promise<string> {
   const { root, index, ready } = worktreeNamed(project, name);
   const provided = await readStored<Provided>(ready);
   if (!provided) throw new Error(`worktree ${name} is not checked out`);
@@ -76,7 +89,7 @@ export async function snapshot(project: Project, name: string, base: string): Pr
     );
     const same = await untouched(git, edits);
     const edited = edits.filter((each) => !same.has(each)).map(({ path }) => path);
-    const added = await newFiles(git, root, new Set([...visible, ...ignored]));
+    const added = await newFiles(git, root, new Set([...visible, ...ignored]), live);
     await stage(git, { removed: [], written: [...edited, ...added] });
 
     return commitIfChanged(project, await git.line(['write-tree']), base, 'Snapshot');

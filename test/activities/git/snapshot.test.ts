@@ -45,6 +45,17 @@ test('all work becomes one commit on the base, whatever the agent did with git',
   expect(git(repo, 'status', '--porcelain')).toBe('');
 });
 
+test('a live worktree is only read, so a repo in it is passed over', async () => {
+  const { project, base, open } = await cloned(newRepo({ a: '1' }));
+  const root = await open();
+  writeFiles(root, { b: '', 'nested/c': '' });
+  git(join(root, 'nested'), 'init');
+
+  const head = await snapshot(project, 'team', base, { live: true });
+  expect((await changedFiles(project, base, head)).map(({ path }) => path)).toEqual(['b']);
+  expect(git(join(root, 'nested'), 'rev-parse', '--git-dir')).toBe('.git');
+});
+
 test('litter and ignored files never land, while source, tests and data do', async () => {
   const home = scratch();
   writeFiles(home, { 'git/ignore': '*.swp' });
