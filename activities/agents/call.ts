@@ -8,7 +8,7 @@ import { readIfPresent, readStored, store } from '../../state/files.js';
 import { SetupFailed } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
-import { targetChanges } from '../sandbox/target-watch.js';
+import { targetChanges, watchTarget } from '../sandbox/target-watch.js';
 import { activityLine } from './activity.js';
 import { type AgentRequest, type Ending, FREE, type Reply } from './adapter.js';
 import { checkAnswer } from './answer.js';
@@ -37,7 +37,8 @@ export async function callAgent<R extends Role>(
     return stored;
   }
 
-  const notes = await targetChanges(projectOf(call.run));
+  await watchTarget(projectOf(call.run));
+  const notes: string[] = [];
   const reply =
     (await earlierReply(call, folder, scope)) ?? (await ask(call, folder, notes, scope));
   const result = await settle(call, folder, reply);

@@ -42,5 +42,6 @@ export async function closeRun({
   await endClaims(project.stateDir, '.');
   for (const name of await listIfPresent(worktrees)) await removeWorktrees(project, name);
   await rm(worktrees, { recursive: true, force: true });
-  return { privateReason, notes: await targetChanges(project) };
+  // A ticket's run ends by changing the target itself.
+  return { privateReason, notes: 'ticket' in run.config ? [] : await targetChanges(project) };
 }

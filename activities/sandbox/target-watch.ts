@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasExternalAgent } from '../../rules/cast.js';
@@ -50,6 +51,15 @@ async function marksOf(project: Project): Promise<Marks> {
   return marks;
 }
 
+function watchFile({ stateDir }: Project): string {
+  return join(statePaths(stateDir).cache, 'target-watch');
+}
+
+/** Takes the first look, which later ones are compared with. */
+export async function watchTarget(project: Project): Promise<void> {
+  if (!existsSync(watchFile(project))) await targetChanges(project);
+}
+
 /**
  * Where `auto` found no sandbox, or the agents are external and so outside it, a note on what has
  * changed in the target since the last look.
@@ -62,8 +72,8 @@ export async function targetChanges(project: Project): Promise<string[]> {
   const mode = settings.sandbox;
   const external = mode !== 'off' && 'agent' in settings && hasExternalAgent(settings as Config);
   if (!external && (mode !== 'auto' || (await sandboxFor(mode)).kind !== 'none')) return [];
-  const { cache, locks } = statePaths(project.stateDir);
-  const file = join(cache, 'target-watch');
+  const { locks } = statePaths(project.stateDir);
+  const file = watchFile(project);
 
   return withLock(join(locks, 'target-watch'), async () => {
     const before = await readStored<Watch>(file);
