@@ -42,7 +42,9 @@ export function deliver(
       if (!(error instanceof WorkflowUpdateFailedError)) throw error;
       const { cause } = error;
       const refused = cause instanceof ApplicationFailure && cause.type === 'Refused';
-      throw refused ? new BadInput(cause.message) : ended(identity);
+      if (!refused) throw ended(identity);
+      // A decision that came too late was not wrong to give.
+      throw 'hash' in sent.order ? new Refusal(cause.message) : new BadInput(cause.message);
     }
   });
 }
