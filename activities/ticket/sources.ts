@@ -9,7 +9,6 @@ import { memoryDirOf, recall } from '../../state/memory/index.js';
 import { oneLine } from '../../state/text.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
-import { consult } from './mcp.js';
 
 const MOST_RECALLED = 5;
 const MOST_NAMED = 8;
@@ -49,6 +48,8 @@ export async function consultSources(
   const project = projectOf(run);
   const text = [...feedback, ticket.text].join('\n\n');
 
+  // The SDK is large, and other jobs never need it.
+  const { consult } = await import('./mcp.js');
   const [servers, memory] = redactorFor(project)(
     await Promise.all([
       consult(mcp_servers, { title, text, domain }, scope),
