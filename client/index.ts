@@ -1,5 +1,8 @@
 // The package's export. All that is named here is promised to its users.
 
+import type { Config } from '../schemas/config.js';
+import type { OptimizeConfig } from '../schemas/optimize/config.js';
+import type { TicketConfig } from '../schemas/ticket/config.js';
 import { realPath } from '../state/paths.js';
 import { runArgs } from './detach.js';
 import { assertPath, givenConfig } from './library/given.js';
@@ -17,7 +20,6 @@ import { type Given, planRun } from './plan.js';
 import { ticketSettings } from './ticket.js';
 
 export { BadInput, Refusal } from '../schemas/errors.js';
-export type { RunEvent } from '../schemas/events.js';
 export type { Order } from '../schemas/orders.js';
 export type { Status } from '../state/status.js';
 export type {
@@ -25,9 +27,11 @@ export type {
   OptimizeSettings,
   Run,
   RunConfig,
+  RunEvent,
   RunOptions,
   TicketSettings,
 } from './library/types.js';
+export type { OptimizeConfig, TicketConfig };
 
 /**
  * As `cih run`: starts a run, or goes on with the one in the config's state folder. Resolves once
@@ -42,7 +46,7 @@ export async function startOptimize(
   fleetFile: string,
   settings: OptimizeSettings = {},
   options: RunOptions = {},
-): Promise<Run> {
+): Promise<Run<OptimizeConfig>> {
   assertPath("the fleet's file", fleetFile);
   return start(await fleetSettings(fleetFile, givenConfig(settings)), options);
 }
@@ -52,7 +56,7 @@ export async function startTicket(
   ticketFile: string,
   settings: TicketSettings = {},
   options: RunOptions = {},
-): Promise<Run> {
+): Promise<Run<TicketConfig>> {
   assertPath('the ticket', ticketFile);
   const { until = 'applied', profile, mcp_servers: servers, ...rest } = settings;
   return start(
@@ -61,19 +65,22 @@ export async function startTicket(
   );
 }
 
-async function start(given: Given, options: RunOptions): Promise<Run> {
+async function start<Settings>(given: Given, options: RunOptions): Promise<Run<Settings>> {
   const plan = await planRun(given, conductOptions(options));
   const run = new Handle(plan.config.state_dir, options);
   await run.takeUp(plan, () => runArgs(plan.config));
   await run.identify();
-  return run;
+  return run as Run<Settings>;
 }
 
 /** The run in a state folder, live or not. Nothing is started until `resume` is called. */
-export async function attachRun(stateDir: string, options: RunOptions = {}): Promise<Run> {
+export async function attachRun<Settings = Config>(
+  stateDir: string,
+  options: RunOptions = {},
+): Promise<Run<Settings>> {
   assertPath('the state folder', stateDir);
   const run = new Handle(realPath(stateDir), options);
   // Refuses options that contradict where the run is.
   await clusterOf(await run.identify(), options);
-  return run;
+  return run as Run<Settings>;
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BadInput, Refusal } from '../../schemas/errors.js';
 import type { RunEvent } from '../../schemas/events.js';
+import type { JobConfig } from '../../schemas/job.js';
 import type { Order } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
 import type { Identity } from '../../state/identity.js';
@@ -31,7 +32,7 @@ function needsMending(view: RunView): boolean {
 }
 
 /** A program's hold on a run. It reads the state folder, and works only after `takeUp`. */
-export class Handle implements Run {
+export class Handle implements Run<JobConfig> {
   id = '';
   private stint: Stint | null = null;
   private leaveCalled = false;

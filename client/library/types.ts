@@ -1,6 +1,6 @@
 import type { Static } from '@sinclair/typebox';
 import type { Config } from '../../schemas/config.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { RunEvent as AnyEvent, EventOf } from '../../schemas/events.js';
 import type { JobLimits } from '../../schemas/job.js';
 import type { OptimizeFlags } from '../../schemas/optimize/config.js';
 import type { Order } from '../../schemas/orders.js';
@@ -47,7 +47,12 @@ export interface RunOptions {
   signal?: AbortSignal | undefined;
 }
 
-export interface Run {
+/** A line of `events.jsonl`. `Settings` is the config of the run's job. */
+export type RunEvent<Settings = Config> =
+  | Exclude<AnyEvent, { type: 'run_started' }>
+  | (Omit<EventOf<'run_started'>, 'config'> & { config: Settings });
+
+export interface Run<Settings = Config> {
   readonly id: string;
   readonly stateDir: string;
 
@@ -55,7 +60,7 @@ export interface Run {
   status(): Promise<Status>;
 
   /** The run's events, each once. They end when the run ends, when nothing runs it, or on `leave`. */
-  events(options?: { from?: 'start' | 'now' }): AsyncIterable<RunEvent>;
+  events(options?: { from?: 'start' | 'now' }): AsyncIterable<RunEvent<Settings>>;
 
   /**
    * The status once the run has ended, failed or not, or once it needs a person to decide or mend something:
