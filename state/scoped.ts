@@ -20,7 +20,7 @@ export async function readScoped(stateDir: string): Promise<Scoped | null> {
   const { run } = statePaths(stateDir);
   if (!existsSync(run)) return null;
   const { status = 'scoped', run_id } = (await readStateFile(run)).header;
-  if (status !== 'scoped') return null;
+  if (String(status).trim().toLowerCase() !== 'scoped') return null;
   return { runId: typeof run_id === 'string' ? run_id : null, settings: await readRunJson(run) };
 }
 

@@ -3,6 +3,7 @@ import { BadInput, codeOf, messageOf } from '../schemas/errors.js';
 import { nestsTooDeep, TOO_DEEP } from '../schemas/validate.js';
 
 const LARGEST = 64 * 1024 * 1024;
+const ENVELOPE = ['schema_version', 'run_id', 'status', 'body'];
 
 function encodingOf(bytes: Buffer): string {
   if (bytes[0] === 0xfe || bytes[0] === 0) return 'utf-16be';
@@ -27,6 +28,25 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** The keys around the settings are read in any letter case, as the settings' own are. */
+function spelled(path: string, record: Record<string, unknown>, names: string[]) {
+  const entries = new Map<string, unknown>();
+  for (const [typed, value] of Object.entries(record)) {
+    const key = names.find((name) => name === typed.trim().toLowerCase()) ?? typed;
+    if (entries.has(key)) throw new BadInput(`${path} has the key ${key} twice; keep one of them`);
+    entries.set(key, value);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Node names an offset or quotes several lines, and a person looks for a line. */
+function notJson(path: string, text: string, error: unknown): BadInput {
+  const cause = messageOf(error).replace(/\s+/g, ' ');
+  const offset = /at position (\d+)/.exec(cause)?.[1];
+  const line = offset ? `, on line ${text.slice(0, Number(offset)).split('\n').length}` : '';
+  return new BadInput(`${path} is not valid JSON: ${cause}${line}`);
+}
+
 /** A state file, of cih or of the Python tool. One with no envelope is taken as its own body. */
 export async function readStateFile(
   path: string,
@@ -36,12 +56,12 @@ export async function readStateFile(
   try {
     file = JSON.parse(text);
   } catch (error) {
-    throw new BadInput(`${path} is not valid JSON: ${messageOf(error)}`);
+    throw notJson(path, text, error);
   }
   if (!isRecord(file)) throw new BadInput(`${path} must hold a JSON object`);
   if (nestsTooDeep(file)) throw new BadInput(`${path} ${TOO_DEEP}`);
 
-  const { body, ...header } = file;
+  const { body, ...header } = spelled(path, file, ENVELOPE);
   if (body === undefined) return { header: {}, body: file };
   if (Number(header.schema_version) > 1) {
     throw new BadInput(
@@ -55,5 +75,6 @@ export async function readStateFile(
 /** The settings in a `run.json`, whose body is the config or holds it. */
 export async function readRunJson(path: string): Promise<Record<string, unknown>> {
   const { body } = await readStateFile(path);
-  return isRecord(body.config) ? body.config : body;
+  const { config } = spelled(path, body, ['config']);
+  return isRecord(config) ? config : body;
 }

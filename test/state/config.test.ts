@@ -67,6 +67,7 @@ test('a run.json is read with or without its envelope, in the encodings that edi
     LEAST,
     { body: LEAST },
     { schema_version: 1, body: { config: LEAST, summary: {} } },
+    { Schema_Version: '1', BODY: { Config: LEAST } },
   ];
   for (const form of forms) {
     for (const encoding of ['utf8', 'utf16le'] as const) {
@@ -74,4 +75,14 @@ test('a run.json is read with or without its envelope, in the encodings that edi
       expect(await readRunJson(file)).toEqual(LEAST);
     }
   }
+});
+
+test.each([
+  ['{\n  "mode": "fixed-N",\n}', /not valid JSON.*on line 3$/],
+  ['{"body": {}, "Body": {}}', /the key body twice/],
+  ['{"Schema_Version": 2, "Body": {}}', /upgrade cih/],
+])('a faulty run.json is refused with its cause (%#)', async (text, cause) => {
+  const file = join(scratch(), 'run.json');
+  writeFileSync(file, text);
+  await expect(readRunJson(file)).rejects.toThrow(cause);
 });
