@@ -1,3 +1,5 @@
+import { isRecord } from '../../../state/user-file.js';
+
 export type JsonObject = Record<string, unknown>;
 
 const BETWEEN_STRINGS = /[\s\d[\]:,.+\-Eaeflnrstu]/;
@@ -16,8 +18,7 @@ export function lastObject(text: string): JsonObject | null {
 export function parseObject(text: string): JsonObject | null {
   try {
     const value: unknown = JSON.parse(text);
-    const isObject = typeof value === 'object' && value !== null && !Array.isArray(value);
-    return isObject ? (value as JsonObject) : null;
+    return isRecord(value) ? value : null;
   } catch {
     return null;
   }

@@ -15,6 +15,10 @@ it.each([
   [{ approved: 'yes' }, ['feedback is missing', 'approved must be boolean, got "yes"']],
   [[], ['the answer must be a JSON object']],
   [{ approved: true, feedback: 'é'.repeat(140_000) }, [expect.stringContaining('256 KB')]],
+  [
+    { approved: true, more: JSON.parse(`${'['.repeat(50_000)}${']'.repeat(50_000)}`) },
+    ['the answer is nested more than 64 levels deep'],
+  ],
 ])('says what is wrong with a bad answer (%#)', (answer, problems) => {
   expect(checkAnswer('plan-reviewer', answer)).toEqual({ valid: false, problems });
 });
