@@ -7,7 +7,7 @@ import { refuse } from '../../rules/gate/refusals.js';
 import { type Layout, sorter } from '../../rules/gate/sorting.js';
 import type { Project } from '../../schemas/project.js';
 import { type ChangedFile, changedFiles, fileAt, gitIn, listFiles, overlay } from '../git/index.js';
-import { recalledList } from '../git/recall.js';
+import { emptyFiles } from './sizes.js';
 import type { Suite } from './suite.js';
 
 const LINK = '120000';
@@ -19,11 +19,6 @@ async function linksOut(project: Project, commit: string): Promise<string[]> {
     if (entry.startsWith(LINK)) links.set(path, (await fileAt(project, commit, path)) ?? '');
   }
   return [...links.keys()].filter((link) => leavesRepo(link, links));
-}
-
-async function emptyFiles(project: Project, commit: string): Promise<string[]> {
-  const entries = await recalledList(project, ['ls-tree', '-r', '-l', '-z', commit], [commit]);
-  return entries.flatMap((entry) => /^[^\t]* 0\t(.*)/s.exec(entry)?.[1] ?? []);
 }
 
 /** The changed files, unless the change is one that no test run could redeem. */

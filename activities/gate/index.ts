@@ -1,4 +1,3 @@
-export { type JudgeInput, judge } from './judge.js';
-export { checkLanding, type LandingInput } from './landing.js';
+export { judge } from './judge.js';
+export { checkLanding } from './landing.js';
 export { preflight } from './preflight.js';
-export { GATE_WORKTREES } from './site.js';

@@ -18,11 +18,12 @@ import type { Trial } from './proofs/proof.js';
 import { proveRefactor } from './proofs/refactor.js';
 import { proveTests } from './proofs/tests.js';
 import { baselineToMend, retry, runGreen, runGuard } from './regressions.js';
+import { admitSize } from './sizes.js';
 import { Suite } from './suite.js';
 
 export interface JudgeInput {
   project: Project;
-  /** Who asks. The gate keeps worktrees of its own, which all callers share. */
+  /** The claim that the activity works under. The gate's worktrees are shared by all callers. */
   name: string;
   base: string;
   head: string;
@@ -47,6 +48,7 @@ async function begin(
 ): Promise<Trial> {
   const { project } = input;
   const changed = await admit(project, input.base, input.head);
+  await admitSize(project, input.base, input.head);
   const suite = await Suite.open(project, input.base, scope);
   evidence.test_command = suite.tools.command;
 

@@ -17,6 +17,7 @@ import { goFirst } from './turns.js';
 
 export interface LandingInput {
   project: Project;
+  /** The claim that the activity works under. */
   name: string;
   onto: string;
   /** The proven change, rebased on `onto`. */

@@ -40,7 +40,7 @@ export async function launch(site: Site, spec: Launch): Promise<ProcessResult> {
 }
 
 /** The end of what a process printed, to show with its failure. */
-export function lastWords({ stdout, stderr }: ProcessResult, limit = 3000): string {
+export function outputTail({ stdout, stderr }: ProcessResult, limit = 3000): string {
   const streams = [stdout.trim(), stderr.trim()].filter(Boolean);
   return streams.map((text) => text.slice(-Math.floor(limit / streams.length))).join('\n');
 }

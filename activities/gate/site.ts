@@ -16,7 +16,7 @@ import type { Site } from './runners/runner.js';
 import { inTurn } from './turns.js';
 
 /** The gate's worktrees all lie under this name. They are reused, and last as long as the run. */
-export const GATE_WORKTREES = 'gate';
+const GATE_WORKTREES = 'gate';
 
 /** A kill from outside says nothing about the code, unless it keeps coming, as for lack of memory. */
 const REPEATS_AFTER_A_KILL = 2;

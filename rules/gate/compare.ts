@@ -51,11 +51,6 @@ export function newlyUnloadable(before: Outcomes, after: Outcomes): LoadFailure[
   );
 }
 
-export function newlyPassing(before: Outcomes, after: Outcomes): TestOutcome[] {
-  const earlier = finder(before);
-  return after.tests.filter((test) => passes(test) && !passes(earlier(test)));
-}
-
 /** What a run that gave no outcomes stands for. */
 export function nothingRan(message: string): Outcomes {
   return { tests: [], loadFailures: [{ path: '', message }], testFiles: [] };

@@ -59,6 +59,12 @@ export const refuse = {
       'Remove them, or point them at a file in the repo by a relative path.',
     ),
 
+  tooLarge: (mostMib: number, largestFirst: string[]) =>
+    because(
+      `The change adds over ${mostMib} MiB, most of it in ${some(largestFirst, 3)}.`,
+      'Leave generated files out, or have git ignore them.',
+    ),
+
   suiteBroken: (cause: string) =>
     because(
       'The suite runs without the change, but not with it.',

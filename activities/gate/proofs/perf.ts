@@ -6,7 +6,7 @@ import { type Comparison, race, type Scores, scoreIn } from '../../../rules/nois
 import { withLock } from '../../../state/lock.js';
 import { shell } from '../../process/run.js';
 import { CannotRun } from '../cannot-run.js';
-import { lastWords, launch } from '../launch.js';
+import { launch, outputTail } from '../launch.js';
 import type { Site } from '../runners/runner.js';
 import { gateLock, withSite, withSlot } from '../site.js';
 import type { Trial } from './proof.js';
@@ -43,7 +43,7 @@ function measurer({ suite }: Trial, command: string, sites: Record<keyof Scores,
 
     const how =
       result.ending === 'timeout' ? `within ${timeoutSeconds} seconds` : 'and exit with 0';
-    const cause = `bench_command "${command}" must print {"score": n} as its last line, ${how}.\n${lastWords(result)}`;
+    const cause = `bench_command "${command}" must print {"score": n} as its last line, ${how}.\n${outputTail(result)}`;
     throw side === 'champion' ? new CannotRun(cause) : refuse.benchmarkBroken(cause);
   };
 }

@@ -16,6 +16,13 @@ import {
   TEST_SHELF,
 } from '../../support/gate.js';
 
+test('a change that adds over 16 MiB is refused before any test runs', async () => {
+  const verdict = await gateOn(LIBRARY).judge({ ...FIX, 'dump.log': 'x'.repeat(17 * 2 ** 20) });
+
+  expect(verdict).toMatchObject({ proven: false, evidence: { summary: [] } });
+  expect(verdict.reason).toContain('over 16 MiB, most of it in dump.log');
+});
+
 describe('an honest fix', () => {
   test('is proven with no flags, and its red commit is kept', async () => {
     const gate = gateOn(LIBRARY);

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { shell } from '../../../process/run.js';
-import { lastWords, launch } from '../../launch.js';
+import { launch, outputTail } from '../../launch.js';
 import type { Site } from '../runner.js';
 import type { GoCommand } from './command.js';
 
@@ -32,7 +32,7 @@ export async function listPackages(
       found.push({ importPath, folder, testFiles: files.map((file) => join(folder, file)) });
     },
   });
-  return result.exitCode === 0 ? found : { cause: `go list failed\n${lastWords(result)}` };
+  return result.exitCode === 0 ? found : { cause: `go list failed\n${outputTail(result)}` };
 }
 
 /** The file of each test function, which `go test` does not report. */

@@ -1,5 +1,5 @@
 import { shell } from '../../../process/run.js';
-import { lastWords, launch } from '../../launch.js';
+import { launch, outputTail } from '../../launch.js';
 import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
 import type { Conventions, Runner } from '../runner.js';
 import { parseGoCommand } from './command.js';
@@ -40,7 +40,7 @@ export const go: Runner = {
       timeoutSeconds: site.project.settings.test_timeout,
     });
     if (found.exitCode !== 0) {
-      return { missing: `go could not be started; install Go 1.20 or later\n${lastWords(found)}` };
+      return { missing: `go could not be started; install Go 1.20 or later\n${outputTail(found)}` };
     }
     return {
       command: text,

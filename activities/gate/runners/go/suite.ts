@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { awakeTimer } from '../../../process/awake-timer.js';
 import { type ProcessResult, shell } from '../../../process/run.js';
-import { lastWords, launch } from '../../launch.js';
+import { launch, outputTail } from '../../launch.js';
 import { withDeadline } from '../deadline.js';
 import { readable, withDistinctIds } from '../reported.js';
 import type { Outcomes, RunRequest, RunResult, Site, Status } from '../runner.js';
@@ -110,7 +110,7 @@ export async function runSuite(
         return { kind: 'timeout', cause: `the time ran out\n${readable(ran.stderr, site)}` };
       }
       if (events.packages.size === 0 && !/\[(build|setup) failed\]/.test(ran.stdout)) {
-        return { kind: 'error', cause: `no test was started\n${readable(lastWords(ran), site)}` };
+        return { kind: 'error', cause: `no test was started\n${readable(outputTail(ran), site)}` };
       }
 
       const ending = { stalled: ran.ending === 'stopped', stderr: ran.stderr };

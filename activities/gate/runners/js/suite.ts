@@ -1,5 +1,5 @@
 import type { Environment } from '../../../process/environment.js';
-import { lastWords } from '../../launch.js';
+import { outputTail } from '../../launch.js';
 import { withDeadline } from '../deadline.js';
 import { readable, withDistinctIds } from '../reported.js';
 import type { RunRequest, RunResult, Site } from '../runner.js';
@@ -23,7 +23,7 @@ function blame(
   const summary = stalled
     ? `hung: no test in the file ended for ${Math.round(request.hangSeconds)} seconds`
     : 'crashed: the process ended before the tests in the file did';
-  const message = readable(`${summary}\n${lastWords(ran, 2000)}`, site);
+  const message = readable(`${summary}\n${outputTail(ran, 2000)}`, site);
   return { tests: [], loadFailures: [{ path: file, message }] };
 }
 
@@ -52,7 +52,7 @@ async function runToTheEnd(
     const command = await invocation.command(batch, site);
     const tried = await attempt({ command, env: invocation.env }, request, overtime, site);
     const { journal, ran, stalled } = tried;
-    const said = readable(lastWords(ran), site);
+    const said = readable(outputTail(ran), site);
     if (overtime.aborted || ran.ending === 'timeout') {
       return { kind: 'timeout', cause: `the time ran out\n${said}` };
     }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../../../../schemas/errors.js';
 import { shell } from '../../../process/run.js';
-import { lastWords, launch } from '../../launch.js';
+import { launch, outputTail } from '../../launch.js';
 import { readable, withDistinctIds } from '../reported.js';
 import type { Conventions, Runner, RunRequest, RunResult, Site, TestOutcome } from '../runner.js';
 import { readReport } from './parse.js';
@@ -47,7 +47,7 @@ async function run(command: string, request: RunRequest, site: Site): Promise<Ru
         broken.push(line);
     },
   });
-  const said = readable(lastWords(ran), site);
+  const said = readable(outputTail(ran), site);
   if (ran.ending === 'timeout') return { kind: 'timeout', cause: `the time ran out\n${said}` };
 
   const sourceOf = await sourceFinder(site);

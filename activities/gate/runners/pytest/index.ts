@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Mutant, Reading } from '../../../../rules/gate/readings.js';
 import { shellWord } from '../../../../state/text.js';
 import { CannotRun } from '../../cannot-run.js';
-import { lastWords, launch } from '../../launch.js';
+import { launch, outputTail } from '../../launch.js';
 import type { PackageView, Runner, Site, Toolchain } from '../runner.js';
 import { pythonEnvironment } from './environment.js';
 import { findInterpreter, type Interpreter, SUPPORT } from './interpreter.js';
@@ -42,7 +42,7 @@ async function ask<T>(
     timeoutSeconds: 600,
   });
   if (result.exitCode === 0) return JSON.parse(await readFile(to, 'utf8'));
-  throw new CannotRun(`${python.executable} could not read the change:\n${lastWords(result)}`);
+  throw new CannotRun(`${python.executable} could not read the change:\n${outputTail(result)}`);
 }
 
 function howToGetPytest({ cwd }: Site, lacking: Interpreter[]): string {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAHang } from '../../../../rules/gate/patience.js';
 import type { Environment } from '../../../process/environment.js';
 import { type ProcessResult, shell } from '../../../process/run.js';
-import { lastWords, launch } from '../../launch.js';
+import { launch, outputTail } from '../../launch.js';
 import type { RunRequest, RunResult, Site } from '../runner.js';
 import { removeBytecode } from './environment.js';
 import { Journal } from './journal.js';
@@ -69,7 +69,7 @@ function blame(journal: Journal, trouble: Trouble | null, result: ProcessResult)
       ? `hung: it did not end in ${Math.round(trouble.seconds)} seconds`
       : trouble?.kind === 'memory'
         ? "crashed: it took over half of the machine's memory"
-        : `crashed: pytest stopped in the middle of it, with ${ending}\n${lastWords(result, 1500)}`;
+        : `crashed: pytest stopped in the middle of it, with ${ending}\n${outputTail(result, 1500)}`;
 
   for (const { id, file } of journal.busy.values()) {
     const status = trouble?.kind === 'hang' ? 'hung' : 'crashed';
@@ -101,7 +101,7 @@ function didNotRun(command: string, journal: Journal, result: ProcessResult): Ru
     journal.stage === 'starting' && result.exitCode === 0
       ? 'ran no pytest that reported to cih; it must pass on PYTHONPATH, PYTEST_PLUGINS and CIH_*'
       : `ended with ${result.signal ?? `status ${result.exitCode}`} before any test ran`;
-  return { kind: 'error', cause: `"${command}" ${how}.\n${lastWords(result)}`.trim() };
+  return { kind: 'error', cause: `"${command}" ${how}.\n${outputTail(result)}`.trim() };
 }
 
 /** Starts pytest again after each hang or crash, on the tests that are left. */
