@@ -1,8 +1,7 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../state/paths.js';
+import { expectExportable, writtenFiles } from '../support/published.js';
 import { git } from '../support/repo.js';
 import { writeFiles } from '../support/scratch.js';
 import {
@@ -15,24 +14,6 @@ import {
   stage,
   UNTIL_CONVERGED,
 } from '../support/stage.js';
-
-const EXPORTED = [
-  'run.json',
-  'ledger.json',
-  'progress.md',
-  'report.html',
-  'events.jsonl',
-  'iterations',
-];
-
-function exportedFiles(stateDir: string) {
-  const nested = readdirSync(join(stateDir, 'iterations'), { recursive: true, encoding: 'utf8' });
-  const names = [...EXPORTED, ...nested.map((name) => `iterations/${name}`)];
-  const files = names.filter((name) => statSync(join(stateDir, name)).isFile()).sort();
-  return Object.fromEntries(
-    files.map((name) => [name, readFileSync(join(stateDir, name), 'utf8')]),
-  );
-}
 
 function checkoutOf(repo: string) {
   const inGit = ['index', 'HEAD', 'config'].map((name) => readFileSync(join(repo, '.git', name)));
@@ -80,24 +61,11 @@ test('teams work at the same time until the run converges, and export rebuilds i
   ]);
   expect(run.calls('high-planner')[2].input.ledger).toHaveLength(3);
 
-  const original = exportedFiles(run.stateDir);
+  const original = await expectExportable(run.stateDir);
+  expect(Object.keys(original)).toEqual(
+    expect.arrayContaining(['run.json', 'ledger.json', 'progress.md', 'events.jsonl']),
+  );
   expect(original['report.html']).not.toContain('http-equiv="refresh"');
-  for (const [name, text] of Object.entries(original)) {
-    const kind = /(\w+)\.json$/.exec(name)?.[1];
-    const values = kind ? [text] : name === 'events.jsonl' ? text.trimEnd().split('\n') : [];
-    if (values.length === 0) continue;
-    const schema = readFileSync(
-      packageFile('schemas', 'published', `${kind ?? 'event'}.schema.json`),
-      'utf8',
-    );
-    const validate = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(schema));
-    for (const value of values)
-      expect(validate(JSON.parse(value)) || validate.errors, name).toBe(true);
-  }
-
-  for (const name of EXPORTED) rmSync(join(run.stateDir, name), { recursive: true });
-  expect((await run.command('export')).status).toBe(0);
-  expect(exportedFiles(run.stateDir)).toEqual(original);
 
   const calls = run.calls().length;
   expect((await run.run(...UNTIL_CONVERGED)).json).toEqual(json);
@@ -110,7 +78,7 @@ test('teams work at the same time until the run converges, and export rebuilds i
     1,
     expect.stringContaining('no history'),
   ]);
-  expect(exportedFiles(run.stateDir)).toEqual({ ...original, 'progress.md': 'kept' });
+  expect(writtenFiles(run.stateDir)).toEqual({ ...original, 'progress.md': 'kept' });
 });
 
 test('of two changes that pass alone and break each other, the second is sent back', async () => {

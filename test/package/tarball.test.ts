@@ -8,6 +8,7 @@ import { packageFile } from '../../state/paths.js';
 import { bodyOf } from '../support/cih.js';
 import { git } from '../support/repo.js';
 import { writeFiles } from '../support/scratch.js';
+import { expectMainDemo } from './demo.js';
 import { installTarball } from './install.js';
 
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
@@ -64,8 +65,9 @@ test('the tarball, installed elsewhere, runs the demos, the skill and a typed pr
     return JSON.parse(result.stdout);
   };
 
-  const improved = await onJob('improve', ['demo']);
-  expect(improved).toMatchObject({ stopped_reason: 'converged', merged: 3 });
+  const improved = await expectMainDemo(join(project, 'state/improve'), (...flags) =>
+    run(command, ['demo', '--state-dir', 'state/improve', ...flags]),
+  );
 
   const optimized = await onJob('optimize', ['demo', 'optimize']);
   expect(optimized.promotions).toBeGreaterThan(0);

@@ -15,7 +15,7 @@ export const anOpportunity = fc.record({
   rationale: fc.string(),
 });
 
-export const aCharter = fc.record({
+const aCharter = fc.record({
   id: fc.oneof(
     fc.constantFrom('a', 'A', '../up', 'x.lock'),
     fc.string({ minLength: 1, unit: 'binary' }),

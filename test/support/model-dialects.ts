@@ -45,7 +45,7 @@ interface Dialect {
   error(refused: Refused): object;
 }
 
-export const INPUT_TOKENS = 1000;
+const INPUT_TOKENS = 1000;
 
 export function conversationIn(body: Body) {
   const messages = body.messages ?? body.input ?? body.contents ?? [];

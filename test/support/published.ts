@@ -12,15 +12,17 @@ function validator(kind: string) {
   return new Ajv({ allowUnionTypes: true }).compile(JSON.parse(schema));
 }
 
+export function writtenFiles(stateDir: string) {
+  return Object.fromEntries(
+    (readdirSync(stateDir, { recursive: true }) as string[])
+      .filter((name) => WRITTEN.test(name))
+      .map((name) => [name, readFileSync(join(stateDir, name), 'utf8')]),
+  );
+}
+
 /** A finished run's files fit their published schemas, and history alone rebuilds their bytes. */
 export async function expectExportable(stateDir: string) {
-  const read = () =>
-    Object.fromEntries(
-      (readdirSync(stateDir, { recursive: true }) as string[])
-        .filter((name) => WRITTEN.test(name))
-        .map((name) => [name, readFileSync(join(stateDir, name), 'utf8')]),
-    );
-  const files = read();
+  const files = writtenFiles(stateDir);
 
   for (const [name, text] of Object.entries(files)) {
     if (!/\.jsonl?$/.test(name)) continue;
@@ -31,7 +33,8 @@ export async function expectExportable(stateDir: string) {
     }
   }
   for (const name of Object.keys(files)) rmSync(join(stateDir, name));
+  rmSync(join(stateDir, 'iterations'), { recursive: true, force: true });
   expect((await cih(['export', '--state-dir', stateDir])).status).toBe(0);
-  expect(read()).toEqual(files);
+  expect(writtenFiles(stateDir)).toEqual(files);
   return files;
 }

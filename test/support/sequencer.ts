@@ -2,6 +2,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** The files that take longest, or mostly wait. One that began late would run on alone. */
 const FIRST = [
+  /package\/tarball\./,
   /e2e\/(loop|trouble|recovery)\./,
   /gate\/(judge|runners\/(verdicts|js))\./,
   /\/e2e\//,

@@ -1,19 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
-import { bodyOf, cih } from '../support/cih.js';
+import { expect } from 'vitest';
+import { bodyOf } from '../support/cih.js';
 import { git } from '../support/repo.js';
-import { scratch } from '../support/scratch.js';
 
-it('lands three changes, refuses the cheat, and names the branch and the report', async () => {
-  const stateDir = join(scratch(), 'state');
-  const home = scratch();
-  const demo = (...flags: string[]) =>
-    cih(['demo', '--state-dir', stateDir, ...flags], { env: { XDG_STATE_HOME: home } });
+type Demo = (...flags: string[]) => Promise<{ exitCode?: number; stdout: string; stderr: string }>;
 
+/** It lands three changes, refuses the cheat, and names the branch and the report. */
+export async function expectMainDemo(stateDir: string, demo: Demo) {
   const first = await demo('--json');
+  const status = JSON.parse(first.stdout);
 
-  expect(first.json, first.stderr).toMatchObject({ stopped_reason: 'converged', merged: 3 });
+  expect(status, first.stderr).toMatchObject({ stopped_reason: 'converged', merged: 3 });
   expect(first.stderr).toContain('recorded agents');
   expect(bodyOf(stateDir, 'iterations/iter-001/teams.json').results).toContainEqual(
     expect.objectContaining({
@@ -24,17 +22,20 @@ it('lands three changes, refuses the cheat, and names the branch and the report'
   );
 
   const repo = bodyOf(stateDir, 'run.json').config.target_repo;
-  expect(
-    git(repo, 'diff', '--name-only', 'main', first.json.branch, 'billing').split('\n'),
-  ).toEqual(['billing/instalments.py', 'billing/schedule.py', 'billing/statement.py']);
+  expect(git(repo, 'diff', '--name-only', 'main', status.branch, 'billing').split('\n')).toEqual([
+    'billing/instalments.py',
+    'billing/schedule.py',
+    'billing/statement.py',
+  ]);
   expect(git(repo, 'status', '--porcelain')).toBe('');
   expect(readFileSync(join(stateDir, 'report.html'), 'utf8')).toContain('No model is called');
 
   const again = await demo();
 
-  expect(again.status).toBe(0);
+  expect(again.exitCode).toBe(0);
   expect(again.stdout.trimEnd().split('\n').slice(-2)).toEqual([
-    expect.stringContaining(first.json.branch),
+    expect.stringContaining(status.branch),
     expect.stringContaining(join(stateDir, 'report.html')),
   ]);
-}, 600_000);
+  return status;
+}
