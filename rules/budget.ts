@@ -32,14 +32,14 @@ export interface Request {
 }
 
 /** By default, twice the calls that the run makes if no work is ever refused. */
-export function unpricedCallLimit(budget: Budget): number {
+function unpricedCallLimit(budget: Budget): number {
   const { coders, max_teams_per_iteration: teams = 0, max_iterations = 0 } = budget;
   const perIteration = coders?.length ?? 1 + TEAM_ROLES.length * teams;
   return budget.max_unpriced_calls ?? Math.max(200, 2 * perIteration * max_iterations);
 }
 
 /** Coders are the only role of their job, so their budget is a second bound on all of it. */
-export function ceiling({ budget_usd, coder_budget_usd }: Budget): number {
+function ceiling({ budget_usd, coder_budget_usd }: Budget): number {
   return Math.min(budget_usd, coder_budget_usd ?? budget_usd);
 }
 

@@ -39,7 +39,7 @@ function whyBadLimits(limits: Partial<JobLimits>, { run: { config } }: EngineSta
 }
 
 /** Why a decision is not about what waits for one, or null if it is. */
-export function whyStale(hash: string, wait: Wait | null): string | null {
+function whyStale(hash: string, wait: Wait | null): string | null {
   if (!wait?.hash) return 'nothing waits for approval';
   if (hash === wait.hash) return null;
   return `that decision is stale: it names ${hash}, and what waits now is ${wait.hash}; see it with cih status`;

@@ -4,7 +4,7 @@ import type { BlobRef } from '../schemas/parts.js';
 import { readIfPresent, writeAtomically } from './files.js';
 import { statePaths } from './paths.js';
 
-export function blobPath(stateDir: string, ref: BlobRef): string {
+function blobPath(stateDir: string, ref: BlobRef): string {
   return join(statePaths(stateDir).blobs, ref.slice(0, 2), ref);
 }
 

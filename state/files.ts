@@ -30,22 +30,26 @@ export function isMissing(error: unknown): boolean {
   return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 }
 
-async function unlessMissing<T>(read: Promise<T>): Promise<T | null> {
+function nullIfMissing(error: unknown): null {
+  if (isMissing(error)) return null;
+  throw error;
+}
+
+export function unlessMissingSync<T>(call: () => T): T | null {
   try {
-    return await read;
+    return call();
   } catch (error) {
-    if (isMissing(error)) return null;
-    throw error;
+    return nullIfMissing(error);
   }
 }
 
 export function readIfPresent(path: string): Promise<string | null> {
-  return unlessMissing(readFile(path, 'utf8'));
+  return readFile(path, 'utf8').catch(nullIfMissing);
 }
 
 /** The names in a folder, less unfinished writes; none if the folder is missing. */
 export async function listIfPresent(folder: string): Promise<string[]> {
-  const names = (await unlessMissing(readdir(folder))) ?? [];
+  const names = (await readdir(folder).catch(nullIfMissing)) ?? [];
   return names.filter((name) => !name.startsWith('.draft-'));
 }
 

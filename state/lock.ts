@@ -13,7 +13,7 @@ import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../schemas/errors.js';
-import { isMissing } from './files.js';
+import { unlessMissingSync } from './files.js';
 import { identify, type ProcessIdentity, runsHere, thisHost } from './process-identity.js';
 
 // A lock is a folder of numbered claims, and the highest one counts. Taking over from a dead holder
@@ -32,17 +32,8 @@ export interface Lock {
 
 // Locks are taken many times a second, and these calls cost less than a trip to the thread pool.
 
-function unlessMissing<T>(call: () => T): T | null {
-  try {
-    return call();
-  } catch (error) {
-    if (isMissing(error)) return null;
-    throw error;
-  }
-}
-
 function claims(folder: string): number[] {
-  const names = unlessMissing(() => readdirSync(folder)) ?? [];
+  const names = unlessMissingSync(() => readdirSync(folder)) ?? [];
   return names
     .map(Number)
     .filter(Number.isInteger)
@@ -50,13 +41,13 @@ function claims(folder: string): number[] {
 }
 
 function liveHolder(claim: string): ProcessIdentity | null {
-  const text = unlessMissing(() => readFileSync(claim, 'utf8'));
+  const text = unlessMissingSync(() => readFileSync(claim, 'utf8'));
   if (!text?.endsWith('}')) return null;
 
   const holder = JSON.parse(text) as ProcessIdentity;
   if (holder.host === thisHost) return runsHere(holder) ? holder : null;
 
-  const renewed = unlessMissing(() => statSync(claim));
+  const renewed = unlessMissingSync(() => statSync(claim));
   return renewed && Date.now() - renewed.mtimeMs < FOREIGN_LEASE_MS ? holder : null;
 }
 
@@ -97,7 +88,7 @@ export async function tryLock(folder: string): Promise<Lock | null> {
   return {
     async release() {
       clearInterval(renew);
-      unlessMissing(() => truncateSync(claim));
+      unlessMissingSync(() => truncateSync(claim));
     },
   };
 }

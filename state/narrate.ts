@@ -6,7 +6,7 @@ import type { TicketStep } from '../schemas/ticket/events.js';
 import { describeWait } from './status.js';
 import { dollars, oneLine } from './text.js';
 
-export const OUTCOMES: Record<Finding['outcome'], string> = {
+const OUTCOMES: Record<Finding['outcome'], string> = {
   promoted: 'is the new champion',
   'not-better': 'is no better',
   failed: 'failed',
@@ -14,7 +14,7 @@ export const OUTCOMES: Record<Finding['outcome'], string> = {
   unraced: 'was not raced',
 };
 
-export const STEPS: Record<TicketStep, string> = {
+const STEPS: Record<TicketStep, string> = {
   consult: 'asking the servers and the memory',
   research: 'researching',
   develop: 'writing the code',

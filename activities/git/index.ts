@@ -1,13 +1,13 @@
 export { checkout } from './checkout.js';
 export { ensureClone } from './clone.js';
 export { commitAs, overlay } from './commits.js';
-export { type Git, GitFailed, gitIn } from './git.js';
+export { gitIn } from './git.js';
 export { SetupFailed } from './provide.js';
-export { type Publication, publish } from './publish.js';
+export { publish } from './publish.js';
 export { type ChangedFile, changedFiles, diffText, fileAt, listFiles, treeOf } from './read.js';
-export { type Rebased, rebase } from './rebase.js';
+export { rebase } from './rebase.js';
 export { advance, keep } from './refs.js';
 export { snapshot } from './snapshot.js';
-export { inspectTarget, resolveInTarget, type TargetState } from './target.js';
+export { inspectTarget, resolveInTarget } from './target.js';
 export { repoWarnings } from './warnings.js';
 export { removeWorktrees } from './worktree.js';

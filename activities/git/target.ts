@@ -13,7 +13,7 @@ export interface TargetState {
   dirty: boolean;
 }
 
-export async function commitNamed(git: Git, rev: string): Promise<string | null> {
+async function commitNamed(git: Git, rev: string): Promise<string | null> {
   if (rev.startsWith('-')) return null;
   // In two steps, since a suffix would become part of the text in `:/text`.
   const object = await git.attempt(['rev-parse', '--verify', '--quiet', rev]);
