@@ -1,3 +1,4 @@
+import { nestsTooDeep } from '../../../schemas/validate.js';
 import { isRecord } from '../../../state/user-file.js';
 
 export type JsonObject = Record<string, unknown>;
@@ -18,10 +19,21 @@ export function lastObject(text: string): JsonObject | null {
 export function parseObject(text: string): JsonObject | null {
   try {
     const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : null;
+    if (!isRecord(value)) return null;
+    return nestsTooDeep(value) ? (pruned(value, DEEPEST) as JsonObject) : value;
   } catch {
     return null;
   }
+}
+
+/** Still too deep for validation, which says so, but no longer for the stack of what walks it. */
+function pruned(value: unknown, levels: number): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (levels === 0) return null;
+  if (Array.isArray(value)) return value.map((item) => pruned(item, levels - 1));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, part]) => [key, pruned(part, levels - 1)]),
+  );
 }
 
 /** Walks backwards, and gives up at the first thing that JSON cannot hold. */

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { lastObject } from '../../../../activities/agents/adapters/last-object.js';
+import { nestsTooDeep } from '../../../../schemas/validate.js';
 
 it.each([
   ['{"a": 1}\n{"a": 2}\n', { a: 2 }],
@@ -20,4 +21,10 @@ it('finds any object, after any text and before any without a brace', () => {
     expect(lastObject(before + json + after.replaceAll('}', ''))).toEqual(JSON.parse(json));
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+it('gives an object nested past any stack in a form that can be stored, and is still refused', () => {
+  const object = lastObject(`{"x": ${'['.repeat(100_000)}${']'.repeat(100_000)}}`);
+
+  expect(nestsTooDeep(JSON.parse(JSON.stringify(object)))).toBe(true);
 });
