@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -14,6 +13,7 @@ import type { Job } from '../schemas/job.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { newRunId } from '../state/identity.js';
 import { packageFile, stateHome } from '../state/paths.js';
+import { sha256 } from '../state/sha256.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { addQuietOptions, runJob, type StartFlags } from './running/start.js';
 import { say } from './terminal.js';
@@ -67,9 +67,7 @@ async function demo(job: Job, flags: Flags, given: Given): Promise<void> {
   say(DEMOS[job].label);
 
   // The same state folder leads to the same repo, so that an interrupted demo can go on.
-  const name = stateDir
-    ? createHash('sha256').update(resolve(stateDir)).digest('hex').slice(0, 12)
-    : newRunId();
+  const name = stateDir ? sha256(resolve(stateDir)).slice(0, 12) : newRunId();
   const folder = join(stateHome(), 'demos', name);
   const settings = await DEMOS[job].settings(folder, stateDir ?? join(folder, 'state'));
   await runJob({ ...settings, ...given }, flags);

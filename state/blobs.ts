@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { BlobRef } from '../schemas/parts.js';
 import { readIfPresent, writeAtomically } from './files.js';
 import { statePaths } from './paths.js';
+import { sha256 } from './sha256.js';
 
 function blobPath(stateDir: string, ref: BlobRef): string {
   return join(statePaths(stateDir).blobs, ref.slice(0, 2), ref);
@@ -10,7 +10,7 @@ function blobPath(stateDir: string, ref: BlobRef): string {
 
 /** Stores what is too big for workflow history: a prompt, a transcript, a diff or a test log. */
 export async function putBlob(stateDir: string, content: string | Uint8Array): Promise<BlobRef> {
-  const ref = createHash('sha256').update(content).digest('hex');
+  const ref = sha256(content);
   await writeAtomically(blobPath(stateDir, ref), content);
   return ref;
 }

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../schemas/errors.js';
+import { sha256 } from '../state/sha256.js';
 import type { Step } from './temporal-program.js';
 
 const VERSION = '1.7.0';
@@ -39,7 +39,7 @@ export async function downloadTemporal(
 
   const checksums = String(await download(`${release}/checksums.txt`));
   const archive = await download(`${release}/${name}`);
-  const digest = createHash('sha256').update(archive).digest('hex');
+  const digest = sha256(archive);
   const entries = checksums.split('\n').map((line) => line.trim().split(/\s+/));
   if (!entries.some(([sum, file]) => file === name && sum === digest)) {
     throw new Error(`${name} does not match its published checksum`);

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { mkdir, realpath } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +5,7 @@ import { isCompiled, isDependencies } from '../../rules/gate/paths.js';
 import type { Project } from '../../schemas/project.js';
 import { withAnyLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
+import { sha256 } from '../../state/sha256.js';
 import { removeTree } from '../git/folders.js';
 import { checkout } from '../git/index.js';
 import { recalledList } from '../git/recall.js';
@@ -22,7 +22,7 @@ const GATE_WORKTREES = 'gate';
 const REPEATS_AFTER_A_KILL = 2;
 
 export function digest(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+  return sha256(JSON.stringify(parts));
 }
 
 export function gateLock(project: Project, name: string): string {

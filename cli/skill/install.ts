@@ -1,19 +1,15 @@
-import { createHash } from 'node:crypto';
 import { chmod, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BadInput, codeOf, messageOf, Refusal } from '../../schemas/errors.js';
 import { readIfPresent, writeAtomically } from '../../state/files.js';
 import { packageFile } from '../../state/paths.js';
+import { sha256 } from '../../state/sha256.js';
 import { shellWord } from '../../state/text.js';
 
 const LAUNCHER = 'scripts/cih';
 
 /** The hashes of what cih wrote, which tell an older version from a user's edit. */
 const RECEIPT = '.installed';
-
-function hashOf(content: string): string {
-  return createHash('sha256').update(content).digest('hex');
-}
 
 function launcher(): string {
   return `#!/bin/sh
@@ -39,7 +35,7 @@ export async function installSkill(folder: string, force: boolean): Promise<stri
     for (const [name, text] of Object.entries(files))
       await writeAtomically(join(folder, name), text);
     await chmod(join(folder, LAUNCHER), 0o755);
-    await writeAtomically(join(folder, RECEIPT), Object.values(files).map(hashOf).join('\n'));
+    await writeAtomically(join(folder, RECEIPT), Object.values(files).map(sha256).join('\n'));
     return copies;
   } catch (error) {
     if (!codeOf(error)) throw error;
@@ -58,13 +54,13 @@ async function setEditsAside(
   for (const [name, text] of Object.entries(files)) {
     const path = join(folder, name);
     const found = await readIfPresent(path);
-    if (found === null || found === text || receipt.includes(hashOf(found))) continue;
+    if (found === null || found === text || receipt.includes(sha256(found))) continue;
     if (!force) {
       throw new Refusal(
         `${path} was edited, or is not cih's; add --force to replace it and keep a copy`,
       );
     }
-    const copy = `${path}.${hashOf(found).slice(0, 8)}.bak`;
+    const copy = `${path}.${sha256(found).slice(0, 8)}.bak`;
     await writeAtomically(copy, await readFile(path));
     copies.push(copy);
   }
