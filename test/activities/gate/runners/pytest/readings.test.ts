@@ -78,6 +78,17 @@ describe('in the source', () => {
   });
 });
 
+test("a dropped call to a test file's own checker is a lost assertion", () => {
+  const old =
+    'def check(n):\n    assert due(n)\n\ndef test_due():\n    warm()\n    check(1)\n    check(2)\n';
+  const readings = read(true, old, [
+    old.replace('    check(2)\n', ''),
+    old.replace('    warm()\n', ''),
+  ]);
+
+  expect(readings.map(({ lostAssertions }) => lostAssertions)).toEqual([['check(2)'], []]);
+});
+
 describe('in a test file', () => {
   const OLD = `import pytest
 from app import due, rules

@@ -57,7 +57,19 @@ def _assertions(tree: ast.AST) -> list[Statement]:
     ]
     last = {name: node for node, name in tests}
     hidden = {node for node, name in tests if last[name] is not node}
-    return [s for s in statements if _asserts(s.node) and hidden.isdisjoint(s.parents)]
+    checkers = _checkers(statements)
+    return [
+        statement
+        for statement in statements
+        if _asserts(statement.node) or any(c[-1] in checkers for c in _calls(statement.node))
+        if hidden.isdisjoint(statement.parents)
+    ]
+
+
+def _checkers(statements: list[Statement]) -> set[str]:
+    """The module's own functions that assert, so that to call one is to assert."""
+    names = {getattr(s.function, "name", "") for s in statements if _asserts(s.node)}
+    return {name for name in names if name and not name.lower().startswith("test")}
 
 
 def _calls(node: ast.AST) -> list[list[str]]:
