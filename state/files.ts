@@ -1,7 +1,21 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
+import {
+  closeSync,
+  fdatasync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { codeOf } from '../schemas/errors.js';
+
+// For cih's own small files, only the wait for the disk is worth a trip to the thread pool.
+const flush = promisify(fdatasync);
 
 /** Readers see the old file or the new one, whenever the writer dies. */
 export async function writeAtomically(
@@ -9,19 +23,19 @@ export async function writeAtomically(
   content: string | Uint8Array,
   toDisk: 'at once' | 'lazily' = 'at once',
 ): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
+  mkdirSync(dirname(path), { recursive: true });
   const draft = join(dirname(path), `.draft-${randomUUID()}`);
   try {
-    const file = await open(draft, 'w');
+    const file = openSync(draft, 'w');
     try {
-      await file.writeFile(content);
-      if (toDisk === 'at once') await file.datasync();
+      writeFileSync(file, content);
+      if (toDisk === 'at once') await flush(file);
     } finally {
-      await file.close();
+      closeSync(file);
     }
-    await rename(draft, path);
+    renameSync(draft, path);
   } catch (error) {
-    await rm(draft, { force: true });
+    rmSync(draft, { force: true });
     throw error;
   }
 }
@@ -55,7 +69,7 @@ export async function listIfPresent(folder: string): Promise<string[]> {
 
 /** Reads a JSON file that cih wrote for itself, so its shape is trusted. */
 export async function readStored<T>(path: string): Promise<T | null> {
-  const text = await readIfPresent(path);
+  const text = unlessMissingSync(() => readFileSync(path, 'utf8'));
   return text === null ? null : (JSON.parse(text) as T);
 }
 

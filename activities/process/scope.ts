@@ -1,6 +1,6 @@
-import { rm } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listIfPresent, readStored, store } from '../../state/files.js';
+import { listIfPresent, readStored, writeAtomically } from '../../state/files.js';
 import { endFamily, type Family } from './family.js';
 
 /** One attempt at a piece of work: how it is told to stop, and where its processes are listed. */
@@ -13,16 +13,22 @@ export interface Scope {
 /** Lists a family in the scope's registry, and returns the way to strike it out. */
 export async function enlist(scope: Scope, family: Family): Promise<() => Promise<void>> {
   const entry = join(scope.registry, family.tag);
-  await store(entry, family);
-  return () => rm(entry, { force: true });
+  // No process outlives the machine, so the entry need not reach the disk.
+  await writeAtomically(entry, JSON.stringify(family), 'lazily');
+  return async () => rmSync(entry, { force: true });
+}
+
+function unlessTorn(error: unknown): null {
+  if (error instanceof SyntaxError) return null;
+  throw error;
 }
 
 /** Ends the processes that earlier attempts listed and did not live to end. */
 export async function endLeftovers(registry: string): Promise<void> {
   for (const name of await listIfPresent(registry)) {
     const entry = join(registry, name);
-    const family = await readStored<Family>(entry);
+    const family = await readStored<Family>(entry).catch(unlessTorn);
     if (family) await endFamily(family);
-    await rm(entry, { force: true });
+    rmSync(entry, { force: true });
   }
 }

@@ -9,6 +9,7 @@ import type { Site } from '../runner.js';
 export const SUPPORT = packageFile('activities', 'gate', 'runners', 'pytest', 'python');
 
 const PROBE_SECONDS = 120;
+const REMEMBERED_MS = 60_000;
 
 export interface Interpreter {
   executable: string;
@@ -73,13 +74,27 @@ async function describe(python: string, site: Site): Promise<Interpreter | null>
   return found && found.version[0] === 3 && found.version[1] >= 8 ? found : null;
 }
 
+const recent = new Map<string, { found: Interpreter; at: number }>();
+
+/** Gates that follow one another would each start Python only to hear the same. */
+async function describeLately(python: string, site: Site): Promise<Interpreter | null> {
+  for (const [key, { at }] of recent) if (Date.now() - at > REMEMBERED_MS) recent.delete(key);
+  const key = JSON.stringify([python, site.cwd, process.env.PATH]);
+  const known = recent.get(key);
+  if (known) return known.found;
+
+  const found = await describe(python, site);
+  if (found?.hasPytest) recent.set(key, { found, at: Date.now() });
+  return found;
+}
+
 /** The first that has pytest, if any does, and those that were passed over for lack of it. */
 export async function findInterpreter(
   site: Site,
 ): Promise<{ found: Interpreter | null; lacking: Interpreter[] }> {
   const lacking: Interpreter[] = [];
   for await (const python of candidates(site)) {
-    const found = await describe(python, site);
+    const found = await describeLately(python, site);
     if (found?.hasPytest) return { found, lacking };
     if (found) lacking.push(found);
   }
