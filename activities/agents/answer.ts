@@ -3,7 +3,7 @@ import { type Checked, check, nestsTooDeep, TOO_DEEP } from '../../schemas/valid
 import { isRecord } from '../../state/user-file.js';
 
 // Answers travel in workflow history, where a payload's size is limited.
-const LARGEST_ANSWER_KB = 256;
+export const LARGEST_ANSWER_KB = 256;
 
 /** Validates an answer. Keys that the schema does not know are kept, but for `cost_usd`. */
 export function checkAnswer<R extends Role>(role: R, given: unknown): Checked<Answer<R>> {

@@ -1,6 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { type Answer, answerSchemas, type Role } from '../../schemas/answers.js';
 import type { AgentCall, CallOutcome, CallResult } from '../../schemas/call.js';
+import { codeOf, messageOf } from '../../schemas/errors.js';
 import type { BlobRef } from '../../schemas/parts.js';
 import { projectOf } from '../../schemas/project.js';
 import { putBlob } from '../../state/blobs.js';
@@ -127,10 +128,21 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
   };
 
   await store(folder.started, promptRef);
-  const reply = await adapter.ask(request, scope).finally(activity.close);
-  await store(folder.reply, redact(reply));
+  const reply = await adapter
+    .ask(request, scope)
+    .then(redact)
+    .catch((error: unknown) => redact(mishap(error, scope)))
+    .finally(activity.close);
+  await store(folder.reply, reply);
   await rm(folder.spool, { force: true });
-  return redact(reply);
+  return reply;
+}
+
+/** If this were thrown, the retry would take it for a kill, and the call would be made without end. */
+function mishap(error: unknown, { signal }: Scope): Reply {
+  if (signal.aborted || ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')) throw error;
+  const detail = `cih could not see the call through: ${messageOf(error)}`;
+  return { kind: 'failed', detail, cost: { kind: 'lost' } };
 }
 
 async function settle<R extends Role>(

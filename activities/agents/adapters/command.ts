@@ -8,7 +8,7 @@ import { type ProcessResult, shell, wasKilled } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
 import { SPOOL_KEEPS } from '../../process/spool.js';
 import type { Adapter, AgentRequest, Asked, Ending, Reply } from '../adapter.js';
-import { checkAnswer } from '../answer.js';
+import { checkAnswer, LARGEST_ANSWER_KB } from '../answer.js';
 import { lastWords } from '../excerpt.js';
 import { startAgent } from '../start.js';
 import { needs as claudeNeeds } from './claude/needs.js';
@@ -141,6 +141,10 @@ function unwrapped(printed: JsonObject, role: Asked['role']): JsonObject {
 function readEnding(request: AgentRequest, ran: ProcessResult, printed: JsonObject | null): Ending {
   if (ran.ending === 'exited' && ran.exitCode === 0) {
     if (printed) return { kind: 'answered', answer: unwrapped(printed, request.role) };
+    if (Buffer.byteLength(ran.stdout) >= SPOOL_KEEPS && ran.stdout.trimEnd().endsWith('}')) {
+      const detail = `the answer is too long to read; shorten it to ${LARGEST_ANSWER_KB} KB or less`;
+      return { kind: 'invalid', detail };
+    }
     const words = lastWords(ran.stdout) || '(nothing)';
     return { kind: 'invalid', detail: `no JSON object was printed; stdout ended with: ${words}` };
   }

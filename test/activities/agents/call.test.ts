@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { command } from '../../../activities/agents/adapters/command.js';
 import { callAgent } from '../../../activities/agents/index.js';
 import { gitLock } from '../../../activities/git/folders.js';
 import { endLeftovers } from '../../../activities/process/scope.js';
@@ -214,5 +215,15 @@ describe('an interrupted call', () => {
     expect(result).toMatchObject({ kind: 'answered', cost: { usd: 0.25 } });
     expect(inClone('show', `refs/cih/calls/${executor.key}:greeting.txt`)).toBe('hello');
     expect(readFileSync(log, 'utf8')).toBe('ran\n');
+  });
+});
+
+it('reports an error in the midst of a call as a failure, which is not retried without end', async () => {
+  const { call } = await newRun({ agent_command: DONE });
+  vi.spyOn(command, 'ask').mockRejectedValueOnce(new Error('out of handles'));
+
+  expect(await callAgent(call('executor'), newScope())).toMatchObject({
+    kind: 'failed',
+    detail: expect.stringContaining('out of handles'),
   });
 });

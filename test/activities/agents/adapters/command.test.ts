@@ -48,6 +48,10 @@ describe('a command as the agent', () => {
     [PLAN, { kind: 'answered', cost: { kind: 'unpriced' } }],
     [`echo '{"tasks": [], "cost_usd": -5}'`, { kind: 'answered', cost: { kind: 'unpriced' } }],
     ['echo all done', { kind: 'invalid', detail: expect.stringContaining('all done') }],
+    [
+      `printf '{"tasks": "%05000000d"}' 0`,
+      { kind: 'invalid', detail: expect.stringContaining('too long') },
+    ],
     [`echo '{"error": "auth"}'; exit 1`, { kind: 'blocked', cause: 'auth', cost: FREE }],
     [`echo '{"error": "billing"}'`, { kind: 'blocked', cause: 'billing', cost: FREE }],
     [`echo '{"error": "usage_limit"}'`, { kind: 'limited', until: null, cost: FREE }],
