@@ -1,7 +1,13 @@
 import { BadInput } from '../schemas/errors.js';
 import type { TicketConfig } from '../schemas/ticket/config.js';
 import { normalized } from '../state/config.js';
-import { type EnvSettings, loadDotEnv, readDotEnv, settingsFromEnv } from '../state/dot-env.js';
+import {
+  type EnvSettings,
+  loadDotEnv,
+  readDotEnv,
+  settingsFromEnv,
+  slipsInDotEnv,
+} from '../state/dot-env.js';
 import { realPath } from '../state/paths.js';
 import { profileFor, withServerFlags } from '../state/profile.js';
 import { readTicket } from '../state/ticket-file.js';
@@ -33,6 +39,7 @@ export async function ticketSettings(
   overrides: Given,
 ): Promise<Given> {
   const saved = await readDotEnv('.');
+  for (const slip of await slipsInDotEnv('.')) choices.say?.(slip);
   const env = { ...process.env };
   await loadDotEnv('.', env);
 

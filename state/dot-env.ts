@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parse } from 'dotenv';
+import { closest, distance } from 'fastest-levenshtein';
 import { BadInput } from '../schemas/errors.js';
 import { oneLine } from './text.js';
 import { readUserText } from './user-file.js';
@@ -46,14 +47,27 @@ function pathFrom(folder: string, path: string): string {
   return resolve(folder, path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir));
 }
 
-/** The keys of the folder's `.env` that cih knows. None if there is no such file. */
-export async function readDotEnv(folder: string): Promise<Record<string, string>> {
+async function allIn(folder: string): Promise<Record<string, string>> {
   const path = join(folder, '.env');
   // A Python environment may have that name.
   if (!(await stat(path).catch(() => null))?.isFile()) return {};
 
   const entries = Object.entries(parse(await readUserText(path)));
-  const all = Object.fromEntries(entries.map(([key, value]) => [key.toUpperCase(), value]));
+  return Object.fromEntries(entries.map(([key, value]) => [key.toUpperCase(), value]));
+}
+
+/** Other programs keep their keys in the same file, so only a near miss is worth a warning. */
+export async function slipsInDotEnv(folder: string): Promise<string[]> {
+  return Object.keys(await allIn(folder)).flatMap((key) => {
+    const nearest = closest(key, KNOWN);
+    if (key === nearest || distance(key, nearest) > 2) return [];
+    return `.env: ${oneLine(key)} is not a known key (the nearest is ${nearest})`;
+  });
+}
+
+/** The keys of the folder's `.env` that cih knows. None if there is no such file. */
+export async function readDotEnv(folder: string): Promise<Record<string, string>> {
+  const all = await allIn(folder);
   const known: Record<string, string> = {};
   for (const key of KNOWN) {
     const value = valueIn(all, key);

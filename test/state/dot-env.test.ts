@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadDotEnv, readDotEnv, settingsFromEnv } from '../../state/dot-env.js';
+import { loadDotEnv, readDotEnv, settingsFromEnv, slipsInDotEnv } from '../../state/dot-env.js';
 import { scratch } from '../support/scratch.js';
 
 test('reads only the known keys with real values, and the environment wins', async () => {
@@ -47,4 +47,13 @@ test.each([
   await loadDotEnv(folder, env);
 
   expect(env.ANTHROPIC_API_KEY).toBe(key);
+});
+
+test("a misspelt key is named, and another program's is not", async () => {
+  const folder = scratch();
+  writeFiles(folder, { '.env': 'llm_modle=x\nllm_provider=anthropic\nDATABASE_URL=y\n' });
+
+  expect(await slipsInDotEnv(folder)).toEqual([
+    '.env: LLM_MODLE is not a known key (the nearest is LLM_MODEL)',
+  ]);
 });
