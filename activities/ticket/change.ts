@@ -4,6 +4,7 @@ import { type Project, projectOf, type Run } from '../../schemas/project.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import { putBlob } from '../../state/blobs.js';
 import { admit } from '../gate/change.js';
+import { admitSize } from '../gate/sizes.js';
 import { diffText, ensureClone, keep, resolveInTarget } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { stackChange } from '../run/merge.js';
@@ -24,6 +25,7 @@ export type Inspected =
 export async function inspectChange({ project, base, commit }: Span): Promise<Inspected> {
   try {
     const changed = await admit(project, base, commit);
+    await admitSize(project, base, commit);
     const diff = await diffText(project, base, commit);
     if (Buffer.byteLength(diff) > LARGEST_DIFF_MIB * 2 ** 20) {
       const reason = `The diff is over ${LARGEST_DIFF_MIB} MiB, which nobody can review; leave generated files out.`;
