@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BadInput } from '../schemas/errors.js';
@@ -8,6 +7,7 @@ import { type Identity, newRunId, readCarry, readIdentity, repoName } from '../s
 import { readView } from '../state/journal.js';
 import { lockHolder } from '../state/lock.js';
 import { realPath, stateHome, statePaths } from '../state/paths.js';
+import { sha256 } from '../state/sha256.js';
 
 /** The top of the checkout that this process stands in, or else its own folder. */
 export function currentRepo(): string {
@@ -19,7 +19,7 @@ export function currentRepo(): string {
 }
 
 function runsOf(targetRepo: string): string {
-  const hash = createHash('sha256').update(targetRepo).digest('hex').slice(0, 8);
+  const hash = sha256(targetRepo).slice(0, 8);
   return join(stateHome(), `${repoName(targetRepo)}-${hash}`);
 }
 

@@ -59,7 +59,7 @@ export const Research = Type.Object({
 });
 export type Research = Static<typeof Research>;
 
-export const Coding = Type.Object({
+const Coding = Type.Object({
   summary: Type.String({ description: 'the idea that was tried, in a sentence or two' }),
 });
 

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { commandFrom, shellWord } from '../rules/optimize/entrypoints.js';
+import { commandFrom } from '../rules/optimize/entrypoints.js';
 import { innerPath, isOfCandidate } from '../rules/optimize/paths.js';
 import type { Problem } from '../schemas/optimize/problem.js';
+import { shellWord } from './text.js';
 
 const SETTINGS = String.raw`\s*(?:\w+=\S*\s+)*`;
 const INTERPRETER = String.raw`(?:\S*/)?(?:python[\d.]*|node|(?:ba|da|z)?sh|ruby|perl|uv run)\s+(?:-[a-zA-Z]\s+)*`;

@@ -1,6 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../rules/text.js';
 
+export { shellWord } from '../rules/text.js';
+
 // Control characters but tab and newline, and the marks that reorder text on screen.
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -15,11 +17,6 @@ export function oneLine(text: string, longest = 200): string {
 
 export function dollars(usd: number): string {
   return `$${usd.toFixed(2)}`;
-}
-
-/** One word for a POSIX shell. */
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** One line that Markdown shows as it is. */

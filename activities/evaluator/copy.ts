@@ -5,11 +5,12 @@ import { Refusal } from '../../schemas/errors.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
 import type { Lab } from '../../schemas/optimize/problem.js';
 import { listIfPresent } from '../../state/files.js';
+import { sha256 } from '../../state/sha256.js';
 import { removeTree } from '../git/folders.js';
 import type { Scope } from '../process/scope.js';
 import { type CandidateFile, candidateFiles } from './candidate.js';
 import type { Habits } from './habits.js';
-import { digestOf, writeLike } from './lab.js';
+import { writeLike } from './lab.js';
 import { type Frozen, frozenOf, inTurn, labPaths } from './records.js';
 
 /** Where one candidate is built, checked and measured. */
@@ -57,7 +58,7 @@ async function bringIn({ lab, evaluatorRoot }: Copy, path: string, digest: strin
   const sources = [labPaths(lab).evaluator, lab.project.target.root].map((at) => join(at, path));
   for (const source of sources) {
     const bytes = await readFile(source).catch(() => null);
-    if (bytes && digestOf(bytes) === digest) {
+    if (bytes && sha256(bytes) === digest) {
       return writeLike(join(evaluatorRoot, path), bytes, await stat(source));
     }
   }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { lstat, mkdir, readdir, readFile, stat, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
@@ -7,6 +6,7 @@ import { BadInput, codeOf, messageOf } from '../../schemas/errors.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
 import type { Lab } from '../../schemas/optimize/problem.js';
 import { realPath } from '../../state/paths.js';
+import { sha256 } from '../../state/sha256.js';
 import { removeTree } from '../git/folders.js';
 import { ensureClone, gitIn } from '../git/index.js';
 import { isRewrittenByTools } from '../git/litter.js';
@@ -21,10 +21,6 @@ const MOST_MIB = 512;
 
 interface Survey extends Pick<Frozen, 'folders' | 'links'> {
   files: { path: string; found: Stats }[];
-}
-
-export function digestOf(bytes: Buffer): string {
-  return createHash('sha256').update(bytes).digest('hex');
 }
 
 /** Writes a file with the mode and the time of another, as `make` goes by the time. */
@@ -96,7 +92,7 @@ async function freeze(lab: Lab): Promise<Frozen> {
   for (const { path, found } of all.filter((file) => !isOwn(file))) {
     const bytes = await readFile(join(root, path));
     await writeLike(join(evaluator, path), bytes, found);
-    files.push([path, digestOf(bytes)]);
+    files.push([path, sha256(bytes)]);
   }
   return { baseline: await baselineFrom(lab, root, all.filter(isOwn)), files, folders, links };
 }

@@ -1,6 +1,6 @@
 import { mkdir, readdir, rename, unlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { shellWord } from '../../rules/optimize/entrypoints.js';
+import { shellWord } from '../../rules/text.js';
 import { entryAt, removeTree } from '../git/folders.js';
 
 // A coder may write anything in its mailbox. So cih reads only names there, and answers by renaming

@@ -3,11 +3,11 @@ import { basename, join, relative } from 'node:path';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
 import { isOfCandidate, liesIn } from '../../rules/optimize/paths.js';
 import { isImportable, shadows } from '../../rules/optimize/trespass.js';
+import { sha256 } from '../../state/sha256.js';
 import { removeTree } from '../git/folders.js';
 import type { Rule } from '../sandbox/rules.js';
 import type { Copy } from './copy.js';
 import { Failure, type Stage } from './failure.js';
-import { digestOf } from './lab.js';
 
 type Stamps = Copy['seal'];
 
@@ -75,7 +75,7 @@ async function sweep(copy: Copy, stage: Stage, added: string[], usual: string[])
 async function isRewritten({ frozen, tree }: Copy, path: string, now: Stamps): Promise<boolean> {
   if (!now.get(path)?.startsWith('file')) return true;
   const bytes = await readFile(join(tree, path)).catch(() => null);
-  return !bytes || digestOf(bytes) !== frozen.files.find(([name]) => name === path)?.[1];
+  return !bytes || sha256(bytes) !== frozen.files.find(([name]) => name === path)?.[1];
 }
 
 /** Verifies what the build did since `before`, and from then on holds all files to their state. */

@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { shellWord } from '../../rules/optimize/entrypoints.js';
+import { shellWord } from '../../rules/text.js';
 import { allow } from '../sandbox/rules.js';
 import type { Copy } from './copy.js';
 import { commandFor, emptyFolder, launch, type Ran } from './launch.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
-import { codeOf } from '../../schemas/errors.js';
+import { unlessMissingSync } from '../../state/files.js';
 import { decoded } from '../git/git.js';
 
 // Paths from git are `latin1` here, so that a name that is not UTF-8 comes through unharmed.
@@ -19,12 +19,7 @@ export function foldersOf(path: string): string[] {
 }
 
 export function entryOf(path: fs.PathLike): fs.Stats | null {
-  try {
-    return fs.lstatSync(path);
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return null;
-    throw error;
-  }
+  return unlessMissingSync(() => fs.lstatSync(path));
 }
 
 function hashOf(path: fs.PathLike): string {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { count } from '../../rules/text.js';
 import { codeOf } from '../../schemas/errors.js';
@@ -6,6 +5,7 @@ import type { Project } from '../../schemas/project.js';
 import type { ApplyResult } from '../../schemas/ticket/results.js';
 import { readStored, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
+import { sha256 } from '../../state/sha256.js';
 import { oneLine } from '../../state/text.js';
 import { entryAt, gitLock, removeTree } from '../git/folders.js';
 import { decoded, gitIn } from '../git/git.js';
@@ -99,7 +99,7 @@ async function write(
   scope: Scope,
 ): Promise<Obstacle[]> {
   const { root } = project.target;
-  const key = createHash('sha256').update(`${base} ${commit}`).digest('hex').slice(0, 16);
+  const key = sha256(`${base} ${commit}`).slice(0, 16);
   const folder = join(project.stateDir, 'applying', key);
   const file = `${folder}.json`;
 

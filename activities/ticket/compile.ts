@@ -14,7 +14,7 @@ export { detectCompileCommand } from './compile-detect.js';
 
 export interface CompileInput {
   project: Project;
-  /** Names the work, as for the gate. The worktree is the gate's own for the slot. */
+  /** The claim that the activity works under. The worktree is the gate's own for the slot. */
   name: string;
   commit: string;
   command: string;

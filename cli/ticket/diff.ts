@@ -46,7 +46,7 @@ export function patchLines(patch: string): Line[] {
 }
 
 /** It is safe to write to a terminal. */
-export function renderDiff(patch: string, colour: boolean): string {
+function renderDiff(patch: string, colour: boolean): string {
   const env = colour ? {} : { NO_COLOR: '1' };
   return patchLines(patch)
     .map((line) => `${painted(line, env)}\n`)

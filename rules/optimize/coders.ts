@@ -11,7 +11,7 @@ const AGENTS: Record<Coder['adapter'], AgentSettings['agent']> = {
   scripted: 'recorded',
 };
 
-export function coderNamed({ coders }: OptimizeConfig, id: string): Coder {
+function coderNamed({ coders }: OptimizeConfig, id: string): Coder {
   const coder = coders.find((each) => each.id === id);
   if (!coder) throw new Error(`the fleet has no coder ${id}`);
   return coder;

@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type { Problem } from '../../schemas/optimize/problem.js';
+import { shellWord } from '../text.js';
 
 export type Entrypoint = keyof Problem['entrypoints'];
 
@@ -30,10 +31,6 @@ export function unitsPerSecond({ score }: Problem): number | null {
   if (has(/^(ns|nano.*)$/)) return 1e9;
   if (has(/^(us|micro.*)$/)) return 1e6;
   return has(/^(s|sec(ond)?s?)$/) ? 1 : 1000;
-}
-
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** Fills the placeholders in. Doubled braces stand for single ones, as they do for getchi. */

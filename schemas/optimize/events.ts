@@ -15,13 +15,12 @@ export const Entry = Type.Object({
 export type Entry = Static<typeof Entry>;
 
 /** Medians of the runs in which a challenger and the champion took turns. */
-export const Race = Type.Object({
+const Race = Type.Object({
   champion: Type.Number(),
   challenger: Type.Number(),
   gain: Type.Number(),
   rounds: Type.Integer(),
 });
-export type Race = Static<typeof Race>;
 
 /** What became of a candidate. `unraced` is a trial that its coder then bettered or left. */
 export const Finding = Type.Object({

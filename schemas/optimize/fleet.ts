@@ -1,10 +1,8 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { OneOf, OrNull } from '../parts.js';
+import { Count, OneOf, OptionalText, OrNull } from '../parts.js';
 
 const closed = { additionalProperties: false };
 const Text = Type.String({ minLength: 1 });
-const OptionalText = OrNull(Text, { default: null });
-const Count = (fallback: number, minimum = 1) => Type.Integer({ minimum, default: fallback });
 
 const NO_DOCKER = "cih does not offer getchi's Docker sandbox, and uses its own; remove it";
 
@@ -16,9 +14,9 @@ export const Coder = Type.Object(
       default: 'litellm_loop',
       refused: { json_stream: "cih does not offer getchi's json_stream; use cli_subprocess" },
     }),
-    command: OptionalText,
-    script: OptionalText,
-    strategy: OptionalText,
+    command: OptionalText('what a cli_subprocess coder runs'),
+    script: OptionalText("the file of a scripted coder's sources"),
+    strategy: OptionalText('the approach that it starts with'),
   },
   {
     ...closed,
@@ -45,13 +43,13 @@ export const Fleet = Type.Object(
     coders: Type.Array(Coder, { minItems: 1, maxItems: 64 }),
     policies: Type.Object(
       {
-        max_iterations: Count(20),
-        repeat_k: Count(3),
-        eval_recency_iters: Count(10),
+        max_iterations: Count(1, 20, 'the most iterations'),
+        repeat_k: Count(1, 3, 'repeats in a row that earn a nudge'),
+        eval_recency_iters: Count(1, 10, 'idle turns in a row that end a coder'),
         iteration_timeout_seconds: Type.Number({ exclusiveMinimum: 0, default: 600 }),
-        plateau_iterations: Count(10),
+        plateau_iterations: Count(1, 10, 'iterations without a gain that make a plateau'),
         target_score: OrNull(Type.Number(), { default: null }),
-        trials_per_iteration: Count(3, 0),
+        trials_per_iteration: Count(0, 3, 'evaluations that a coder may ask for in a turn'),
         heartbeat_seconds: Type.Optional(Type.Number()),
         lease_seconds: Type.Optional(Type.Number()),
       },

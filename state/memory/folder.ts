@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { basename, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { slug } from '../../rules/memory/words.js';
 import type { Entry } from '../../schemas/memory/entry.js';
 import { cacheHome, realPath } from '../paths.js';
+import { sha256 } from '../sha256.js';
 import { type EntryFile, readEntry } from './entry-file.js';
 
 export function memoryDirOf(targetRepo: string, named: string | null): string {
@@ -20,7 +20,7 @@ export function draftFolder(memoryDir: string, domain: string): string {
 
 /** Outside the memory, which is kept in the user's repo. */
 export function memoryLock(memoryDir: string, work: 'distill' | 'promote'): string {
-  const hash = createHash('sha256').update(realPath(memoryDir)).digest('hex').slice(0, 16);
+  const hash = sha256(realPath(memoryDir)).slice(0, 16);
   return join(cacheHome(), 'memory-locks', `${hash}-${work}`);
 }
 
