@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadDotEnv, readDotEnv, settingsFromEnv, slipsInDotEnv } from '../../state/dot-env.js';
-import { scratch } from '../support/scratch.js';
+import { scratch, writeFiles } from '../support/scratch.js';
 
 test('reads only the known keys with real values, and the environment wins', async () => {
   const folder = scratch();

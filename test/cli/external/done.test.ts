@@ -17,7 +17,7 @@ function awaiting(call: AgentCall) {
   return {
     status: 'in_progress',
     config: call.run.config,
-    iterations: [{ calls_running: [call] }],
+    calls_running: [call],
   };
 }
 
