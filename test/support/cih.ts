@@ -8,8 +8,9 @@ import { packageFile } from '../../state/paths.js';
 
 export const CLI = packageFile('dist', 'cli', 'main.js');
 
-/** The optimizing compiler costs these commands more than it can save in their few seconds. */
-const SHORT_LIVED = ['--no-opt'];
+/** These commands live for seconds and share the cores, so optimizing and collecting early is waste. */
+const SHORT_LIVED = ['--no-opt', '--single-threaded-gc', '--min-semi-space-size=32'];
+const SHORT_LIVED_SERVER = { GOGC: '400', GOMAXPROCS: '1' };
 
 interface Options {
   cwd?: string;
@@ -21,7 +22,7 @@ export function startCih(args: string[], { cwd, env }: Options = {}) {
   const child = spawn(process.execPath, [...SHORT_LIVED, CLI, ...args], {
     cwd,
     // Extra certificates slow each start of Node, and these commands speak only to loopback.
-    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
+    env: { ...process.env, ...SHORT_LIVED_SERVER, NODE_EXTRA_CA_CERTS: undefined, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const output = { stdout: '', stderr: '' };
