@@ -62,9 +62,13 @@ const sizes = ([4, 16] as const).map((teams) => {
 });
 
 const rows: Promise<Row[]>[] = [];
+function tell(measured: Row[]): void {
+  for (const row of measured) console.error(`  ${row.work}: ${row.measured}`);
+}
+
 async function measure(work: Promise<Row[]>): Promise<void> {
   rows.push(work);
-  await work;
+  tell(await work);
 }
 
 if (chosen('start')) await measure(start());
@@ -72,6 +76,7 @@ if (chosen('commands')) await measure(commands());
 for (const { teams, theirs } of sizes) {
   if (!chosen(`${teams}-teams`)) continue;
   const ours = await iteration(teams, options);
+  tell(ours.rows);
   const compared = async () => ours.rows.toSpliced(1, 0, comparison(teams, ours.run, await theirs));
   rows.push(compared());
 }

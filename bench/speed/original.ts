@@ -39,7 +39,8 @@ export function runOriginal(
     writeFileSync(file, JSON.stringify({ schema_version: 1, body: config }));
 
     const PATH = [bin, childEnvironment().PATH].join(delimiter);
-    const env = { PATH, HOME: folder, BENCH_LOG: logFile };
+    // Red and green differ in one byte and are written in one second, so bytecode would go stale.
+    const env = { PATH, HOME: folder, BENCH_LOG: logFile, PYTHONDONTWRITEBYTECODE: '1' };
     const took = await seconds(() =>
       succeeds(spawn(program, ['--from-run-json', file], { env, stdio: 'ignore' })),
     );
