@@ -58,7 +58,7 @@ export function comparison(teams: Teams, ours: Iteration, theirs: OriginalRun | 
 
   const times = theirs.seconds / ours.seconds;
   const counts = `${theirs.calls} calls and ${theirs.pytestRuns} pytest runs`;
-  const measured = `${times.toFixed(1)} times; it takes ${theirs.seconds.toFixed(1)} s, for ${counts}`;
+  const measured = `${times.toFixed(2)} times; it takes ${theirs.seconds.toFixed(1)} s, for ${counts}`;
   return { work, goal, measured, met: times >= GOALS[teams].faster };
 }
 
