@@ -1,13 +1,13 @@
-import { CancellationScope, executeChild, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, executeChild } from '@temporalio/workflow';
 import { withFeedback } from '../../rules/assignment.js';
 import { charterDetails, literal } from '../../rules/captions.js';
 import { failed, merged } from '../../rules/ledger.js';
-import { iterationName, teamPath, teamRef } from '../../rules/names.js';
+import { teamPath, teamRef } from '../../rules/names.js';
 import { clip } from '../../rules/text.js';
 import type { TeamEnd } from '../../schemas/events.js';
 import type { Assignment, TeamOutcome } from '../../schemas/run-state.js';
 import { rootMessage } from '../activity.js';
-import { inheritedAttributes } from '../board.js';
+import { childOptions } from '../child.js';
 import type { MergeQueue } from './merge-queue.js';
 import type { ImproveShift } from './shift.js';
 import type { team } from './team.js';
@@ -91,15 +91,12 @@ async function workUntilLanded(
 function runTeam(shift: ImproveShift, work: Assignment): Promise<TeamOutcome> {
   const { run, iteration } = shift.state;
   const stint = ++work.counts.stints;
-  const id = [workflowInfo().workflowId, iterationName(iteration), work.team];
 
   return shift.desk.serving(teamPath(iteration, work.team), () =>
     executeChild<typeof team>('team', {
-      workflowId: (stint === 1 ? id : [...id, stint]).join('/'),
-      workflowTaskTimeout: workflowInfo().taskTimeoutMs,
+      ...childOptions(iteration, work.team, stint),
       staticSummary: literal(`${work.team}: ${work.title}`, 150),
       staticDetails: charterDetails(work),
-      typedSearchAttributes: inheritedAttributes(),
       args: [{ run, iteration, work }],
     }),
   );

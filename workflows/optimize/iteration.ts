@@ -1,4 +1,4 @@
-import { CancellationScope, executeChild, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, executeChild } from '@temporalio/workflow';
 import { literal } from '../../rules/captions.js';
 import { coderPath, iterationName } from '../../rules/names.js';
 import { atWork, isFree, isPlateau, moves } from '../../rules/optimize/coders.js';
@@ -8,7 +8,7 @@ import type { Champion } from '../../schemas/optimize/events.js';
 import type { CoderState, Harvest, OptimizeState, Turn } from '../../schemas/optimize/state.js';
 import { labOf } from '../../schemas/project.js';
 import { activity } from '../activity.js';
-import { inheritedAttributes } from '../board.js';
+import { childOptions } from '../child.js';
 import { Line } from '../line.js';
 import type { Shift } from '../shift.js';
 import type { coder as coderWorkflow } from './coder.js';
@@ -81,16 +81,13 @@ async function seeThrough(shift: FleetShift, line: Line, turn: Turn): Promise<vo
 function runCoder(shift: FleetShift, coder: CoderState, turn: Turn): Promise<Turn> {
   const { run, iteration, head } = shift.state;
   const stint = ++turn.stints;
-  const id = [workflowInfo().workflowId, iterationName(iteration), coder.id];
   shift.tell({ type: 'coder_started', strategy: coder.strategy }, coder.id);
 
   const facts = briefFor(shift.state, coder);
   return shift.desk.serving(coderPath(iteration, coder.id), () =>
     executeChild<typeof coderWorkflow>('coder', {
-      workflowId: (stint === 1 ? id : [...id, stint]).join('/'),
-      workflowTaskTimeout: workflowInfo().taskTimeoutMs,
+      ...childOptions(iteration, coder.id, stint),
       staticSummary: literal(`${coder.id}: ${coder.strategy ?? 'no strategy'}`, 150),
-      typedSearchAttributes: inheritedAttributes(),
       args: [{ run, iteration, champion: head, facts, feedback: coder.feedback, turn }],
     }),
   );
