@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { candidateFiles } from '../activities/evaluator/index.js';
 import { BadInput, messageOf } from '../schemas/errors.js';
+import { candidatePaths } from '../schemas/optimize/problem.js';
 import { projectOf } from '../schemas/project.js';
 import { championLines, lineage, requireChampion } from '../state/champion.js';
 import { writeAtomically } from '../state/files.js';
@@ -37,7 +38,7 @@ async function champion(flags: RunOptions & { export?: string }): Promise<void> 
 
   const files = await candidateFiles(project, view.champion.commit);
   const oneFile =
-    files.length === 1 && [config.problem.candidate].flat().includes(files[0]?.path ?? '');
+    files.length === 1 && candidatePaths(config.problem).includes(files[0]?.path ?? '');
   const exported = flags.export === undefined ? [] : await exportTo(flags.export, files, oneFile);
 
   const paths = files.map(({ path }) => path);

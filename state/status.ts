@@ -47,6 +47,10 @@ export function teamsAtWork(view: RunView | null): TeamView[] {
   return view.iterations.at(-1)?.teams.filter(({ end }) => end === null) ?? [];
 }
 
+export function distinctCandidates({ candidates }: OptimizeView): CandidateView[] {
+  return candidates.filter(({ outcome }) => outcome !== 'repeat');
+}
+
 export function promotions({ candidates }: OptimizeView): CandidateView[] {
   return candidates.filter(({ outcome }) => outcome === 'promoted');
 }
@@ -60,7 +64,7 @@ function jobStatus(view: RunView): Partial<Status> {
         baseline_score: view.baseline?.score ?? null,
         champion_score: view.champion?.score ?? null,
         promotions: promotions(view).length,
-        candidates: view.candidates.filter(({ outcome }) => outcome !== 'repeat').length,
+        candidates: distinctCandidates(view).length,
       };
     case 'ticket':
       return {

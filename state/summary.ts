@@ -4,7 +4,7 @@ import type { OptimizeView } from '../schemas/optimize/view.js';
 import type { Proposal } from '../schemas/ticket/events.js';
 import type { TicketView } from '../schemas/ticket/view.js';
 import type { ImproveView, RunView } from '../schemas/view.js';
-import { landedTeams, promotions, teamState, teamsAtWork } from './status.js';
+import { distinctCandidates, landedTeams, promotions, teamState, teamsAtWork } from './status.js';
 import { oneLine } from './text.js';
 
 const MOST_LISTED = 20;
@@ -42,7 +42,7 @@ export function describeChampion(view: OptimizeView): string {
 function optimizeLines(view: OptimizeView): string[] {
   const shown = view.coders.filter(({ stage }) => view.finished_at === null || stage === 'ended');
   const promoted = promotions(view);
-  const tried = view.candidates.filter(({ outcome }) => outcome !== 'repeat');
+  const tried = distinctCandidates(view);
   const failed = tried.filter(({ outcome }) => outcome === 'failed');
 
   return [

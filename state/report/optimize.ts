@@ -3,7 +3,7 @@ import { count } from '../../rules/text.js';
 import type { Finding } from '../../schemas/optimize/events.js';
 import type { CandidateView, OptimizeView } from '../../schemas/optimize/view.js';
 import { lineage } from '../champion.js';
-import { promotions } from '../status.js';
+import { distinctCandidates, promotions } from '../status.js';
 import { describeChampion } from '../summary.js';
 import { dollars, shellWord } from '../text.js';
 import { diffBlock, diffSize, parseDiff, type ReadBlob } from './diff.js';
@@ -33,7 +33,7 @@ function headline({ baseline, champion, config }: OptimizeView): string {
 
 function overview(view: OptimizeView): Markup {
   const { baseline, champion, config } = view;
-  const tried = view.candidates.filter(({ outcome }) => outcome !== 'repeat');
+  const tried = distinctCandidates(view);
   const figures = [
     figure(
       'Champion',
@@ -89,9 +89,7 @@ export async function optimizeReport(view: OptimizeView, readBlob: ReadBlob): Pr
   const line = lineage(view);
   const cards: Markup[] = [];
   for (const candidate of line.toReversed()) cards.push(await ancestor(candidate, readBlob));
-  const others = view.candidates.filter(
-    (each) => each.outcome !== 'repeat' && !line.includes(each),
-  );
+  const others = distinctCandidates(view).filter((each) => !line.includes(each));
 
   return page(`${view.config.problem.name}: ${headline(view)}`, view.status === 'in_progress', [
     overview(view),
