@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onTestFinished } from 'vitest';
+import { onTestFailed, onTestFinished } from 'vitest';
 import { packageFile } from '../../state/paths.js';
 
 export const CLI = packageFile('dist', 'cli', 'main.js');
@@ -17,7 +17,7 @@ interface Options {
   env?: Record<string, string | undefined>;
 }
 
-/** Starts the built command. If it still runs when the test ends, it is killed. */
+/** Starts the built command. It is killed when the test ends, and quoted if the test fails. */
 export function startCih(args: string[], { cwd, env }: Options = {}) {
   const child = spawn(process.execPath, [...SHORT_LIVED, CLI, ...args], {
     cwd,
@@ -41,6 +41,7 @@ export function startCih(args: string[], { cwd, env }: Options = {}) {
       return JSON.parse(output.stdout);
     },
   }));
+  onTestFailed(() => console.error(`cih ${args[0]} said:\n${output.stderr.slice(-6000)}`));
   onTestFinished(async () => {
     child.kill('SIGKILL');
     await done;

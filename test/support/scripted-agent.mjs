@@ -18,7 +18,8 @@ const prompt = readFileSync(0, 'utf8');
 const role = process.env.CIH_ROLE;
 const name = input.charter ? `${input.charter.id}/${role}` : role;
 
-const logged = () => readFileSync(log, 'utf8').split('\n').filter(Boolean).map(JSON.parse);
+// Another agent may be halfway through appending the last line.
+const logged = () => readFileSync(log, 'utf8').split('\n').slice(0, -1).map(JSON.parse);
 const started = (wanted) => logged().filter((call) => call.name === wanted && !call.ended).length;
 
 const steps = [script[name] ?? script[role] ?? {}].flat();
