@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { command } from '../../../activities/agents/adapters/command.js';
 import { callAgent } from '../../../activities/agents/index.js';
 import { gitLock } from '../../../activities/git/folders.js';
@@ -14,6 +14,7 @@ import { readBlob } from '../../../state/blobs.js';
 import { tryLock } from '../../../state/lock.js';
 import { packageFile, statePaths } from '../../../state/paths.js';
 import { newRun } from '../../support/agent-call.js';
+import { abortPatiently } from '../../support/clock.js';
 import { openScratch } from '../../support/sandbox.js';
 import { newScope } from '../../support/scratch.js';
 
@@ -28,21 +29,22 @@ function fileOf({ run, key }: AgentCall, name: string) {
   return join(statePaths(run.config.state_dir).calls, key, name);
 }
 
-/** Starts the call in another process, and kills that once the file exists. */
+/** Starts the call in another process, which kills itself once the file exists: a test may be late. */
 async function killOnce(path: string, call: AgentCall) {
   const { registry } = newScope();
   const script = `
+    import { existsSync } from 'node:fs';
     import { callAgent } from './activities/agents/index.ts';
-    const [call, registry] = JSON.parse(process.argv[1]);
+    const [call, registry, path] = JSON.parse(process.argv[1]);
+    setInterval(() => existsSync(path) && process.kill(process.pid, 'SIGKILL'), 10).unref();
     await callAgent(call, { signal: new AbortController().signal, registry });`;
   const argv = ['--import=tsx', '--input-type=module', '-e', script];
-  const worker = spawn(process.execPath, [...argv, JSON.stringify([call, registry])], {
+  const worker = spawn(process.execPath, [...argv, JSON.stringify([call, registry, path])], {
     cwd: packageFile(),
     stdio: 'inherit',
   });
-  const exit = once(worker, 'exit');
-  await appears(path).finally(() => worker.kill('SIGKILL'));
-  await exit;
+  onTestFinished(() => void worker.kill('SIGKILL'));
+  expect(await once(worker, 'exit')).toEqual([null, 'SIGKILL']);
   await endLeftovers(registry);
 }
 
@@ -151,7 +153,7 @@ describe('an interrupted call', () => {
     const stop = new AbortController();
 
     const pending = callAgent(executor, newScope(stop.signal));
-    await appears(working).finally(() => stop.abort());
+    await appears(working).finally(() => abortPatiently(stop));
 
     expect(await pending).toMatchObject({ kind: 'interrupted', cost: { usd: 0.5 } });
     expect(inClone('show', `refs/cih/calls/${executor.key}:greeting.txt`)).toBe('hello');

@@ -126,7 +126,8 @@ test('a stdio server gets no model key, and is ended with what it started', asyn
   expect(answer.address).toBe('stdio: node');
   expect([question, variables]).toEqual([`${QUERY.title}\n\n${QUERY.text}`, 'WIKI_SPACE']);
   const ended = pids.split(' ').slice(0, process.platform === 'linux' ? 2 : 1);
-  await expect.poll(() => ended.filter((pid) => identify(Number(pid)))).toEqual([]);
+  const alive = () => ended.filter((pid) => identify(Number(pid)));
+  await expect.poll(alive, { timeout: 60_000 }).toEqual([]);
   expect(readdirSync(scope.registry)).toEqual([]);
 });
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseGoCommand } from '../../../../activities/gate/runners/go/command.js';
 import { go } from '../../../../activities/gate/runners/go/runner.js';
+import { timeOnlyOneProcess } from '../../../support/clock.js';
 import { needs } from '../../../support/needs.js';
 import { newRepo } from '../../../support/repo.js';
 import { openScratch } from '../../../support/sandbox.js';
@@ -35,17 +36,18 @@ test('a go command is split into flags and packages, and a pipeline is turned do
 
 describe.runIf(needs('go'))('go test', () => {
   test('every test gets an outcome, past -failfast, a panic, an exit and a hang', async () => {
+    const timeMe = `os.WriteFile("${timeOnlyOneProcess()}", []byte(strconv.Itoa(os.Getpid())), 0o600)`;
     const tests = {
       TestSub: 't.Run("case", func(t *testing.T) { t.Error("wrong sum") })',
       TestSkip: 't.Skip()',
       TestBeside: 't.Parallel()',
       TestPanic: 'panic("boom")',
       TestExit: 'os.Exit(3)',
-      TestHang: 'for { println("still here"); time.Sleep(time.Second / 10) }',
+      TestHang: `${timeMe}; for { println("still here"); time.Sleep(time.Second / 10) }`,
       TestLeftOut: 't.Fail()',
       TestLast: '',
     };
-    const repo = newRepo({ ...MODULE, 'p_test.go': goTests(tests, 'os', 'time') });
+    const repo = newRepo({ ...MODULE, 'p_test.go': goTests(tests, 'os', 'strconv', 'time') });
     const { run } = await sited(go, repo, { test_command: 'go test -failfast -skip LeftOut' });
 
     const result = await run({ hangSeconds: 8 });

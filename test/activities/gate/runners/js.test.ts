@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { jest } from '../../../../activities/gate/runners/js/jest.js';
 import { vitest } from '../../../../activities/gate/runners/js/vitest.js';
+import { timeOnlyOneProcess } from '../../../support/clock.js';
 import { newRepo } from '../../../support/repo.js';
 import { jsRepo } from './js-repo.js';
 import { sited } from './sited.js';
@@ -53,13 +54,15 @@ describe.each([
   test('a file that hangs or crashes fails alone', async () => {
     const repo = jsRepo(tool, `${call} --maxWorkers=1`, {
       'crash.test.js': "test('dies', () => process.kill(process.pid, 'SIGKILL'));",
-      'hang.test.js':
-        "test('blocks', () => { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); });",
+      'hang.test.js': `test('blocks', () => {
+        require('node:fs').writeFileSync('${timeOnlyOneProcess()}', String(process.pid));
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+      });`,
       'z.test.js': PASSING,
     });
     const { run } = await sited(runner, repo);
 
-    const { statuses, loadFailures } = await run({ hangSeconds: 15 });
+    const { statuses, loadFailures } = await run({ hangSeconds: 5 });
 
     expect(statuses).toEqual({ 'z.test.js::passes': 'passed' });
     expect(loadFailures).toEqual([

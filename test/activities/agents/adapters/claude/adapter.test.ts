@@ -6,6 +6,7 @@ import type { Config } from '../../../../../schemas/config.js';
 import { readBlob } from '../../../../../state/blobs.js';
 import { configWith, newRun } from '../../../../support/agent-call.js';
 import { claudeEnvironment, claudeProgram, installClaude } from '../../../../support/claude.js';
+import { abortPatiently } from '../../../../support/clock.js';
 import { answer, type ModelTurn, startModelApi, turns } from '../../../../support/model-api.js';
 import { newScope, scratch, writeFiles } from '../../../../support/scratch.js';
 
@@ -157,7 +158,7 @@ describe.runIf(installed)('Claude Code on a mock model API', () => {
     const pending = callAgent((await newRun({})).call('executor'), newScope(stop.signal));
     await vi
       .waitUntil(() => api.requests.length > 1, { timeout: 120_000 })
-      .finally(() => stop.abort());
+      .finally(() => abortPatiently(stop));
 
     expect(await pending).toMatchObject({ kind: 'interrupted', cost: { usd: SOME_COST } });
   });

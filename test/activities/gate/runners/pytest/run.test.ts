@@ -2,6 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import type { RunRequest } from '../../../../../activities/gate/runners/runner.js';
 import { Suite } from '../../../../../activities/gate/suite.js';
 import type { SuiteSettings } from '../../../../../schemas/suite.js';
+import { timeOnlyOneProcess } from '../../../../support/clock.js';
 import { FIX, flagIds, gateOn, LIBRARY, LOANS } from '../../../../support/gate.js';
 
 async function run(
@@ -97,10 +98,12 @@ def test_last(): pass
 });
 
 test('a suite that is slow throughout times out, and blames no test', async () => {
-  const slow = `import time, pytest
+  const slow = `import os, pathlib, time, pytest
 
 @pytest.mark.parametrize("n", range(5000))
-def test_slow(n): time.sleep(0.05)
+def test_slow(n):
+    pathlib.Path("${timeOnlyOneProcess()}").write_text(str(os.getpid()))
+    time.sleep(0.05)
 `;
   await expect(run({ 'test_slow.py': slow }, { timeoutSeconds: 2 })).rejects.toThrow(/^timeout: /);
 });
