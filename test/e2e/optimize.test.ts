@@ -9,6 +9,13 @@ import { expectExportable } from '../support/published.js';
 
 const ITERATION = `N=$(grep -o '"iteration":[0-9]*' "$CIH_INPUT_FILE" | head -n1 | cut -d: -f2)\n`;
 
+function warnings(run: ReturnType<typeof fleet>, coder: string) {
+  return run
+    .events('watchdog_acted')
+    .filter(({ team }) => team === coder)
+    .map(({ iteration, action }) => `${iteration} ${action}`);
+}
+
 test('a fleet crowns only real gains, evaluates a candidate once, and ends coders that idle', async () => {
   const best = '20\r\n<b>kept</b> as it is';
   const run = fleet(
@@ -16,9 +23,8 @@ test('a fleet crowns only real gains, evaluates a candidate once, and ends coder
       honest: ['50\n', '50\n# a comment\n', best],
       copycat: ['50\n', '1\nwrong\n', 'NaN\n'],
       idler: `${ITERATION}cp "$1" "$HERE/prompt-$N"; ls -A >"$HERE/seen"; echo x >notes.txt`,
-      sleeper: 'sleep 600',
     },
-    { policies: { repeat_k: 1, eval_recency_iters: 4, iteration_timeout_seconds: 3 } },
+    { policies: { repeat_k: 1, eval_recency_iters: 4 } },
   );
   const { json, stderr } = await run.start().done;
 
@@ -32,15 +38,9 @@ test('a fleet crowns only real gains, evaluates a candidate once, and ends coder
   });
   expect(run.lines('evaluated').sort()).toEqual(['1', '100', '20\r', '50', '50', 'NaN']);
 
-  const warnings = (coder: string) =>
-    run
-      .events('watchdog_acted')
-      .filter(({ team }) => team === coder)
-      .map(({ iteration, action }) => `${iteration} ${action}`);
   // Which of the two hands in its first candidate first is open.
-  expect(warnings('honest').slice(-2)).toEqual(['4 nudged', '5 ended']);
-  expect(warnings('idler')).toEqual(['2 nudged', '3 nudged', '4 ended']);
-  expect(warnings('sleeper')).toEqual(['1 nudged', '2 ended']);
+  expect(warnings(run, 'honest').slice(-2)).toEqual(['4 nudged', '5 ended']);
+  expect(warnings(run, 'idler')).toEqual(['2 nudged', '3 nudged', '4 ended']);
 
   expect(run.lines('seen')).toEqual(['.git', 'value.txt']);
   expect(run.read('prompt-3')).toMatch(
@@ -57,6 +57,18 @@ test('a fleet crowns only real gains, evaluates a candidate once, and ends coder
 
   const report = (await expectExportable(run.stateDir))['report.html'];
   expect(report).toMatch(/Score against time[\s\S]*Score against cost[\s\S]*&lt;b&gt;kept/);
+});
+
+test('a coder that runs over time is nudged and then ended, and the others go on', async () => {
+  // A scripted coder is no process, so the short limit cannot catch it.
+  const run = fleet(
+    { sleeper: 'sleep 600', honest: ['100\n', '100\n', '50\n'] },
+    { policies: { iteration_timeout_seconds: 0.2, max_iterations: 3 } },
+  );
+  const { json, stderr } = await run.start().done;
+
+  expect(json, stderr).toMatchObject({ iterations_run: 3, champion_score: 50 });
+  expect(warnings(run, 'sleeper')).toEqual(['1 nudged', '2 ended']);
 });
 
 test('a killed run loses and repeats nothing, keeps to its budget, and goes on to its target', async () => {

@@ -75,7 +75,8 @@ test('a second command attaches, a conflicting one is refused, and a kill hands 
 
 test("a running call outlives a sleep beyond every time-out, and the server's death", async () => {
   const run = waitingExecutor();
-  const running = run.start(...ONE_ITERATION, '--agent-timeout', '12');
+  // The limit must be shorter than the sleep, and longer than any call on a starved machine.
+  const running = run.start(...ONE_ITERATION, '--agent-timeout', '30');
   await run.reached('a/executor');
 
   const everything = [running.pid, ...descendantsOf(running.pid)];
@@ -83,7 +84,7 @@ test("a running call outlives a sleep beyond every time-out, and the server's de
     for (const pid of everything) signalProcess(pid, signal);
   };
   signalAll('SIGSTOP');
-  await sleep(13_000).finally(() => signalAll('SIGCONT'));
+  await sleep(31_000).finally(() => signalAll('SIGCONT'));
   await sleep(1000);
   process.kill((await serverProcess(run.stateDir)).pid, 'SIGKILL');
   run.cue('go');

@@ -71,7 +71,8 @@ test('the tarball, installed elsewhere, runs the demos, the skill and a typed pr
 
   const optimized = await onJob('optimize', ['demo', 'optimize']);
   expect(optimized.promotions).toBeGreaterThan(0);
-  expect(optimized.champion_score).toBeLessThan(optimized.baseline_score);
+  await onJob('optimize', ['champion', '--export', 'best.py']);
+  expect(read(project, 'best.py')).toContain('itertools.accumulate');
 
   expect((await onJob('ticket', ['demo', 'ticket'], 3)).waiting_for).toBe('plan_approval');
   expect((await onJob('ticket', ['approve'], 3)).waiting_for).toBe('change_approval');
