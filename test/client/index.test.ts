@@ -2,6 +2,7 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { signalProcess } from '../../activities/process/family.js';
 import * as library from '../../client/index.js';
 import { lockHolder } from '../../state/lock.js';
 import { packageFile, statePaths } from '../../state/paths.js';
@@ -66,7 +67,7 @@ test('a typed program elsewhere drives a run, prints nothing, and exits by itsel
   });
   onTestFinished(async () => {
     const owner = await lockHolder(statePaths(run.stateDir).owner);
-    if (owner && owner.pid !== process.pid) process.kill(owner.pid, 'SIGKILL');
+    if (owner && owner.pid !== process.pid) signalProcess(owner.pid, 'SIGKILL');
   });
 
   const args = [run.repo, run.stateDir, run.agentCommand, run.folder];

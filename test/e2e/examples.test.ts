@@ -90,8 +90,11 @@ test('the cluster examples run on one worker, in a namespace without search attr
     for (const night of [1, 2]) {
       await temporal('schedule', 'trigger', '-s', 'nightly', '--overlap-policy', 'BufferOne');
       await run.reached('high-planner', night);
+      // A schedule names its runs by the second, so no two may share one.
+      const begun = Date.now();
       nights.push(join(root, readdirSync(root).sort()[night - 1]));
       expect(await resultIn(nights.at(-1))).toMatchObject({ stopped_reason: 'converged' });
+      await until(() => Date.now() > begun + 1000);
     }
     const second = await readView(nights[1]);
     expect(second.config.continue_from).toBe(nights[0]);

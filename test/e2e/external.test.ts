@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { signalProcess } from '../../activities/process/family.js';
 import { readView } from '../../state/journal.js';
 import { lockHolder } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
@@ -23,9 +24,9 @@ async function hosted() {
   const stateDir = join(scratch(), 'state');
   const command = (...args: string[]) => cih([...args, '--state-dir', stateDir, '--json']);
 
-  const endOwner = async (signal: string) => {
+  const endOwner = async (signal: NodeJS.Signals) => {
     const owner = await lockHolder(statePaths(stateDir).owner);
-    if (owner) process.kill(owner.pid, signal);
+    if (owner) signalProcess(owner.pid, signal);
     await expect.poll(() => owner && runsHere(owner), { timeout: 60_000 }).toBeFalsy();
     return owner;
   };

@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { persist } from '../../client/calls.js';
 import { readIdentity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
+import { embeddedCluster } from '../../workers/cluster.js';
 import { publishedServer } from '../../workers/published.js';
+import { until } from '../support/cih.js';
 import { clientOf } from '../support/server.js';
 import { audit, FIXES, ONE_ITERATION, stage, UNTIL_CONVERGED } from '../support/stage.js';
 
@@ -17,6 +20,8 @@ test('orders take effect at the next call, hold across iterations, and are recor
   });
   const running = run.start(...UNTIL_CONVERGED, '--max-teams-per-iteration', '2');
   await Promise.all([run.reached('a/planner'), run.reached('b/planner')]);
+  // Teams do not wait for the journal.
+  await until(async () => Object.keys((await readView(run.stateDir))?.ledger ?? {}).length === 3);
   const [, , third] = Object.keys((await run.command('ledger')).json);
 
   const orders = [
@@ -56,12 +61,18 @@ test("what can only reach the embedded server's port cannot run a command or rai
   const run = stage({ cost: 1, 'high-planner': { after: ['go'] } });
   const running = run.start(...ONE_ITERATION, '--budget-usd', '5');
   await run.reached('high-planner');
-  const client = await clientOf((await publishedServer(run.stateDir))?.address);
+  const { address } = await publishedServer(run.stateDir);
+  const client = await clientOf(address);
   const { workflow_id, config } = await readIdentity(run.stateDir);
   const handle = client.workflow.getHandle(workflow_id);
 
   const order = { type: 'limits', limits: { budget_usd: 999 } };
-  const raise = handle.executeUpdate('order', { args: [{ id: '1', source: 'stranger', order }] });
+  // The server turns updates away while a starved worker's task has timed out.
+  const raise = persist(
+    { client, cluster: embeddedCluster(address), alive: async () => true },
+    60,
+    () => handle.executeUpdate('order', { args: [{ id: '1', source: 'stranger', order }] }),
+  );
   await expect(raise).rejects.toMatchObject({
     cause: { message: expect.stringContaining('signature') },
   });

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Worker } from '@temporalio/worker';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { withLock } from '../../state/lock.js';
 import { packageFile } from '../../state/paths.js';
 import { installRuntime } from '../../workers/sdk-runtime.js';
@@ -92,10 +92,9 @@ describe.each(readdirSync(RELEASED))('what %s stored', (name) => {
 
       await withLock(`${home}.lock`, async () => {
         clear();
-        onTestFinished(clear);
         mkdirSync(home);
         execFileSync('tar', ['-xzf', join(RELEASED, name, 'in-progress.tar.gz'), '-C', home]);
-        await FINISH[name.split('-')[0]]({ home, command, calls });
+        await FINISH[name.split('-')[0]]({ home, command, calls }).finally(clear);
       });
     },
   );

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
@@ -50,6 +50,20 @@ export function inTerminal(args: string[], { cwd, env, stdout }: Options = {}) {
   const screen = () => tmux('capture-pane', '-p');
   const type = (text: string) => tmux('send-keys', '-l', '--', text);
   const press = (...keys: string[]) => tmux('send-keys', ...keys);
+  const fact = (name: string) => tmux('display-message', '-p', `#{${name}}`).trim();
+
+  // The file lags behind the screen. So a NUL, which terminals ignore, is sent after the rest.
+  let marks = 0;
+  function raw() {
+    appendFileSync(fact('pane_tty'), '\0');
+    marks++;
+    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
+      const parts = readFileSync(at('raw'), 'utf8').split('\0');
+      if (parts.length > marks) return parts.join('');
+      execFileSync('sleep', ['0.02']);
+    }
+    throw new Error("the terminal's output never reached its file");
+  }
 
   return {
     ...{ screen, type, press, hangUp },
@@ -60,9 +74,9 @@ export function inTerminal(args: string[], { cwd, env, stdout }: Options = {}) {
     },
     resize: (x: number, y: number) => tmux('resize-window', '-x', `${x}`, '-y', `${y}`),
     /** One of tmux's facts about the terminal, such as `alternate_on`. */
-    fact: (name: string) => tmux('display-message', '-p', `#{${name}}`).trim(),
+    fact,
     /** Every byte that was written to the terminal. */
-    raw: () => readFileSync(at('raw'), 'utf8'),
+    raw,
     pid: () => Number(readFileSync(at('pid'), 'utf8')),
     /** Waits until the screen matches, and returns it. */
     async shows(pattern: RegExp) {

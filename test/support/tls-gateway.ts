@@ -57,7 +57,7 @@ export async function tlsGateway(address: string, apiKey: string) {
       trailers = received;
     });
     call.on('response', (response) => {
-      if (stream.destroyed) return;
+      if (stream.destroyed || stream.closed) return;
       const endStream = 'grpc-status' in response;
       stream.respond(response, { endStream, waitForTrailers: !endStream });
       if (!endStream) call.pipe(stream);

@@ -21,7 +21,7 @@ import { findTemporal } from '../../workers/temporal-program.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 import { clientOf, serverProcess, testServer } from '../support/server.js';
 
-const patiently = { timeout: 60_000 };
+const patiently = { timeout: 180_000 };
 
 const remember = (client: Client) =>
   client.workflow.start('unserved', { workflowId: 'kept', taskQueue: 'nobody' });
@@ -80,7 +80,10 @@ test("a copy of a live state folder leaves the original's server alone", async (
   const original = await testServer();
   const leader = await serverProcess(original.stateDir);
   const copy = join(scratch(), 'copy');
+  // A database that is written to while it is copied arrives damaged.
+  process.kill(leader.pid, 'SIGSTOP');
   cpSync(original.stateDir, copy, { recursive: true });
+  process.kill(leader.pid, 'SIGCONT');
 
   expect(await publishedServer(copy)).toBeNull();
   await testServer(copy);
@@ -94,7 +97,7 @@ test('a killed server comes back at the same address with its history', async ()
   process.kill((await serverProcess(stateDir)).pid, 'SIGKILL');
 
   await expect.poll(() => said.join(), patiently).toContain('starting it again');
-  expect(await recall(address)).toBe('unserved');
+  await expect.poll(() => recall(address), patiently).toBe('unserved');
 });
 
 test('a server that will not start again fails its owner, with the cause', async () => {
@@ -132,6 +135,7 @@ test("the server sits out its owner's Ctrl-C, and dies when its owner is killed"
   expect(runsHere(leader)).toBe(true);
 
   owner.kill('SIGKILL');
+  await once(owner, 'exit');
   await expect.poll(() => runsHere(leader), patiently).toBe(false);
   expect(await publishedServer(stateDir)).toBeNull();
   expect(await recall((await testServer(stateDir)).address)).toBe('unserved');

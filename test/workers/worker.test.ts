@@ -10,7 +10,7 @@ import { startWorker } from '../../workers/worker.js';
 import { scratch } from '../support/scratch.js';
 import { clientOf, serverProcess, testServer } from '../support/server.js';
 
-const patiently = { timeout: 60_000 };
+const patiently = { timeout: 180_000 };
 const options = { workflowId: 'probe', taskQueue: 'cih' };
 
 let code: string;
@@ -84,7 +84,14 @@ test('code that does not fit the history leaves the workflow waiting for code th
 test('work goes on after the server is killed in the middle of an activity', async () => {
   const done: string[] = [];
   const { client, server } = await setUp(async (label) => {
-    if (label === 'kill') process.kill((await serverProcess(server.stateDir)).pid, 'SIGKILL');
+    if (label === 'kill') {
+      process.kill((await serverProcess(server.stateDir)).pid, 'SIGKILL');
+      // A worker offers a result for only ten seconds, and a restart may take longer.
+      await expect.poll(() => server.said.join(), patiently).toContain('starting it again');
+      await expect
+        .poll(() => client.workflow.getHandle('probe').describe(), patiently)
+        .toBeDefined();
+    }
     done.push(label);
     return label;
   });
