@@ -2,7 +2,7 @@ import type { RunEvent } from '../../schemas/events.js';
 import type { IterationView, RunView } from '../../schemas/view.js';
 import { foldImprove } from './improve.js';
 import { foldIteration } from './iteration.js';
-import { foldOptimize } from './optimize.js';
+import { OptimizeFold } from './optimize.js';
 import { inOrder } from './order.js';
 import { foldRun } from './run.js';
 import { foldTicket } from './ticket.js';
@@ -12,6 +12,7 @@ export class Fold {
   private readonly ids = new Set<string>();
   private readonly events = new Map<number | null, RunEvent[]>();
   private readonly iterations = new Map<number, IterationView>();
+  private readonly optimize = new OptimizeFold();
 
   has(event: RunEvent): boolean {
     return this.ids.has(event.id);
@@ -26,6 +27,7 @@ export class Fold {
       group.push(event);
       this.events.set(event.iteration, group);
       if (event.iteration !== null) this.iterations.delete(event.iteration);
+      this.optimize.notice(event);
     }
     return this;
   }
@@ -43,10 +45,13 @@ export class Fold {
 
     const { config } = run;
     if (!('job' in config)) return foldImprove({ ...run, config }, own, iterations);
-    const all = inOrder([...this.events.values()].flat());
-    return config.job === 'optimize'
-      ? foldOptimize({ ...run, config }, all)
-      : foldTicket({ ...run, config }, all);
+    if (config.job === 'optimize') {
+      const numbers = iterations.map(({ number }) => number);
+      const eventsOf = (number: number): RunEvent[] => this.events.get(number) ?? [];
+      return this.optimize.view({ ...run, config }, own, numbers, eventsOf);
+    }
+    // Each iteration of a ticket takes a person's decision, so there are few events.
+    return foldTicket({ ...run, config }, inOrder([...this.events.values()].flat()));
   }
 }
 

@@ -1,10 +1,20 @@
 import { addDollars } from '../../rules/money.js';
 import type { RunEvent } from '../../schemas/events.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
-import type { CoderView, OptimizeView } from '../../schemas/optimize/view.js';
+import type { Champion } from '../../schemas/optimize/events.js';
+import type { CandidateView, CoderView, OptimizeView } from '../../schemas/optimize/view.js';
 import type { EngineView } from '../../schemas/view.js';
+import { inOrder } from './order.js';
 
-function applyToCoder(view: OptimizeView, coder: CoderView, event: RunEvent): void {
+/** The fleet as an iteration leaves it, with the candidates of that iteration alone. */
+interface Fleet {
+  coders: CoderView[];
+  /** Null while the baseline is unbeaten. */
+  champion: Champion | null;
+  candidates: CandidateView[];
+}
+
+function applyToCoder(fleet: Fleet, coder: CoderView, event: RunEvent): void {
   const enter = (stage: CoderView['stage']): void => {
     coder.stage = stage;
     coder.since = event.at;
@@ -24,11 +34,11 @@ function applyToCoder(view: OptimizeView, coder: CoderView, event: RunEvent): vo
       break;
     case 'candidate_judged': {
       const { entry, finding, at } = event;
-      const spend_usd = addDollars(...view.coders.map((each) => each.spend_usd));
+      const spend_usd = addDollars(...fleet.coders.map((each) => each.spend_usd));
       const made = { coder: coder.id, strategy: coder.strategy, iteration: event.iteration ?? 0 };
-      view.candidates.push({ ...made, ...entry, ...finding, at, spend_usd });
+      fleet.candidates.push({ ...made, ...entry, ...finding, at, spend_usd });
       if (finding.outcome === 'promoted' && finding.score !== null) {
-        view.champion = { id: entry.id, commit: entry.commit, score: finding.score };
+        fleet.champion = { id: entry.id, commit: entry.commit, score: finding.score };
       }
       break;
     }
@@ -43,7 +53,7 @@ function applyToCoder(view: OptimizeView, coder: CoderView, event: RunEvent): vo
   }
 }
 
-export function foldOptimize(run: EngineView<OptimizeConfig>, events: RunEvent[]): OptimizeView {
+function newFleet(run: EngineView<OptimizeConfig>): Fleet {
   const coders = run.config.coders.map(
     ({ id, strategy }): CoderView => ({
       id,
@@ -54,22 +64,53 @@ export function foldOptimize(run: EngineView<OptimizeConfig>, events: RunEvent[]
       spend_usd: 0,
     }),
   );
-  const view: OptimizeView = {
-    ...run,
-    job: 'optimize',
-    baseline: null,
-    champion: null,
-    coders,
-    candidates: [],
-  };
+  return { coders, champion: null, candidates: [] };
+}
 
-  for (const event of events) {
-    if (event.type === 'baseline_scored') {
-      view.baseline = { ...event.baseline, at: event.at };
-      view.champion = event.baseline;
-    }
+function fleetAfter(before: Fleet, events: RunEvent[]): Fleet {
+  const coders = before.coders.map((coder) => ({ ...coder }));
+  const fleet: Fleet = { coders, champion: before.champion, candidates: [] };
+
+  for (const event of inOrder(events)) {
     const coder = coders.find(({ id }) => id === event.team);
-    if (coder) applyToCoder(view, coder, event);
+    if (coder) applyToCoder(fleet, coder, event);
   }
-  return view;
+  return fleet;
+}
+
+/** An iteration starts from the fleet that the one before left, so news refolds from there on. */
+export class OptimizeFold {
+  /** By iteration, in order. */
+  private readonly folded: { number: number; fleet: Fleet }[] = [];
+
+  notice({ type, iteration }: RunEvent): void {
+    // The start names the coders.
+    const from = type === 'run_started' ? 0 : iteration;
+    if (from === null) return;
+    this.folded.length = this.folded.findLastIndex(({ number }) => number < from) + 1;
+  }
+
+  /** `own` are the events of no iteration, and `numbers` all the iterations, both in order. */
+  view(
+    run: EngineView<OptimizeConfig>,
+    own: RunEvent[],
+    numbers: number[],
+    eventsOf: (iteration: number) => RunEvent[],
+  ): OptimizeView {
+    let fleet = this.folded.at(-1)?.fleet ?? newFleet(run);
+    for (const number of numbers.slice(this.folded.length)) {
+      fleet = fleetAfter(fleet, eventsOf(number));
+      this.folded.push({ number, fleet });
+    }
+
+    const scored = own.findLast((event) => event.type === 'baseline_scored');
+    return {
+      ...run,
+      job: 'optimize',
+      baseline: scored ? { ...scored.baseline, at: scored.at } : null,
+      champion: fleet.champion ?? scored?.baseline ?? null,
+      coders: fleet.coders,
+      candidates: this.folded.flatMap((each) => each.fleet.candidates),
+    };
+  }
 }

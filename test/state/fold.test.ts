@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { canonicalFiles } from '../../state/canonical/index.js';
 import { Fold, fold } from '../../state/fold/index.js';
 import { Journal, readView } from '../../state/journal.js';
@@ -8,43 +8,60 @@ import { packageFile, statePaths } from '../../state/paths.js';
 import { SEEDED } from '../support/generate.js';
 import { scratch } from '../support/scratch.js';
 
-const recorded = readFileSync(
-  packageFile('test', 'fixtures', 'released', 'improve-1', 'events.jsonl'),
-  'utf8',
-);
-const EVENTS = recorded
-  .trimEnd()
-  .split('\n')
-  .map((line) => JSON.parse(line));
+function recorded(fixture: string) {
+  return readFileSync(packageFile('test', 'fixtures', 'released', fixture, 'events.jsonl'), 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}
 
-const shuffled = fc.shuffledSubarray(EVENTS, { minLength: EVENTS.length });
+const EVENTS = recorded('improve-1');
 const QUICK = { ...SEEDED, numRuns: 40 };
 
-test('the files do not depend on the order of arrival, or on repeats', () => {
-  const expected = canonicalFiles(fold(EVENTS));
-  fc.assert(
-    fc.property(shuffled, fc.subarray(EVENTS), (events, repeats) => {
-      expect(canonicalFiles(fold([...events, ...repeats]))).toEqual(expected);
-    }),
-    QUICK,
-  );
+describe.each(['improve-1', 'optimize-1', 'ticket-1'])('%s', (fixture) => {
+  const all = recorded(fixture);
+  const shuffled = fc.shuffledSubarray(all, { minLength: all.length });
+  const sizes = fc.infiniteStream(fc.integer({ min: 1, max: 12 }));
+
+  test('the files do not depend on the order of arrival, on repeats, or on looks in between', () => {
+    const expected = canonicalFiles(fold(all));
+    fc.assert(
+      fc.property(shuffled, fc.subarray(all), (events, repeats) => {
+        const growing = new Fold();
+        for (const event of [...events, ...repeats]) growing.add([event]).view();
+        expect(growing.view()).toEqual(fold(all));
+        expect(canonicalFiles(growing.view())).toEqual(expected);
+      }),
+      QUICK,
+    );
+  });
+
+  test('files that are updated batch by batch equal those made in one go, at every moment', () => {
+    fc.assert(
+      fc.property(sizes, (stream) => {
+        const growing = new Fold();
+        const files = {};
+        for (let done = 0; done < all.length; ) {
+          const batch = all.slice(done, done + stream.next().value);
+          done += batch.length;
+          Object.assign(files, canonicalFiles(growing.add(batch).view(), batch));
+          expect(files).toEqual(canonicalFiles(fold(all.slice(0, done))));
+        }
+      }),
+      QUICK,
+    );
+  });
 });
 
-test('files that are updated batch by batch equal those made in one go, at every moment', () => {
-  const sizes = fc.infiniteStream(fc.integer({ min: 1, max: 12 }));
-  fc.assert(
-    fc.property(sizes, (stream) => {
-      const growing = new Fold();
-      const files = {};
-      for (let done = 0; done < EVENTS.length; ) {
-        const batch = EVENTS.slice(done, done + stream.next().value);
-        done += batch.length;
-        Object.assign(files, canonicalFiles(growing.add(batch).view(), batch));
-        expect(files).toEqual(canonicalFiles(fold(EVENTS.slice(0, done))));
-      }
-    }),
-    QUICK,
-  );
+test("news of a fleet's last iteration leaves the earlier ones as they were folded", () => {
+  const all = recorded('optimize-1');
+  const last = all.findLast(({ type }) => type === 'candidate_judged');
+  const growing = new Fold().add(all.filter((event) => event !== last));
+  const before = growing.view().candidates;
+  const after = growing.add([last]).view().candidates;
+
+  expect(after).toHaveLength(before.length + 1);
+  expect(after[0]).toBe(before[0]);
 });
 
 test('a retry adds nothing to the journal, and a line that a crash cut short loses nothing', async () => {
