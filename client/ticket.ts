@@ -4,9 +4,9 @@ import { normalized } from '../state/config.js';
 import {
   type EnvSettings,
   loadDotEnv,
-  readDotEnv,
   settingsFromEnv,
   slipsInDotEnv,
+  valueIn,
 } from '../state/dot-env.js';
 import { realPath } from '../state/paths.js';
 import { profileFor, withServerFlags } from '../state/profile.js';
@@ -28,7 +28,8 @@ const AGENT_KEYS = ['agent', 'agent_command', 'recording'];
 function fromEnvironment(env: NodeJS.ProcessEnv, saved: object, overrides: Given): EnvSettings {
   const namesAgent = AGENT_KEYS.some((key) => key in overrides);
   // A key in `.env` with no provider beside it is there to be used.
-  const provider = env.LLM_PROVIDER ?? ('ANTHROPIC_API_KEY' in saved ? 'anthropic' : undefined);
+  const provider =
+    valueIn(env, 'LLM_PROVIDER') ?? ('ANTHROPIC_API_KEY' in saved ? 'anthropic' : undefined);
   return settingsFromEnv({ ...env, LLM_PROVIDER: namesAgent ? undefined : provider });
 }
 
@@ -38,10 +39,9 @@ export async function ticketSettings(
   choices: TicketChoices,
   overrides: Given,
 ): Promise<Given> {
-  const saved = await readDotEnv('.');
   for (const slip of await slipsInDotEnv('.')) choices.say?.(slip);
   const env = { ...process.env };
-  await loadDotEnv('.', env);
+  const saved = await loadDotEnv('.', env);
 
   const settings = {
     target_repo: currentRepo(),

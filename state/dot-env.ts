@@ -76,8 +76,11 @@ export async function readDotEnv(folder: string): Promise<Record<string, string>
   return known;
 }
 
-/** Adds those keys to an environment, except where it has a value of its own. */
-export async function loadDotEnv(folder: string, env = process.env): Promise<void> {
+/** Adds those keys to an environment, except where it has a value of its own, and returns them. */
+export async function loadDotEnv(
+  folder: string,
+  env = process.env,
+): Promise<Record<string, string>> {
   const file = await readDotEnv(folder);
   // The CLI would bill a key in the place of the login that was asked for.
   const provider = valueIn(env, 'LLM_PROVIDER') ?? file.LLM_PROVIDER ?? '';
@@ -86,6 +89,7 @@ export async function loadDotEnv(folder: string, env = process.env): Promise<voi
   for (const [key, value] of Object.entries(file)) {
     if (!valueIn(env, key)) env[key] = value;
   }
+  return file;
 }
 
 function agentFrom(env: NodeJS.ProcessEnv): Omit<EnvSettings, 'target_repo'> {
