@@ -21,7 +21,8 @@ export function endingOf(state: TicketState, now: number): Ending | null {
   const { compile_retries } = state.run.config;
 
   if (phase.kind === 'applied') {
-    return { reason: 'completed', detail: 'The change is in your checkout, and is not staged.' };
+    const detail = `The change is in your checkout ${state.run.target.root}, and is not staged.`;
+    return { reason: 'completed', detail };
   }
   if (isResearchDone(state)) return { reason: 'completed', detail: 'The research is done.' };
   // An approved change may be half written, so nothing comes between.

@@ -79,7 +79,9 @@ function ticketLines({ config, proposal, applied, apply_refusal }: TicketView): 
   return [
     `Ticket: ${oneLine(config.ticket.title, 120)}`,
     ...(apply_refusal ? [apply_refusal] : []),
-    ...(applied === null ? [] : [`${count(applied, 'file')} written to ${config.target_repo}`]),
+    ...(applied === null
+      ? []
+      : [`${count(applied, 'file')} written, named from the top of the repo:`]),
     ...lastOf(written.map((path) => `  ${oneLine(path)}`)),
   ];
 }

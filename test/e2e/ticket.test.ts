@@ -125,7 +125,11 @@ test('a ticket goes through both rejections, with no process between its checkpo
 
   git(repo, 'checkout', 'src/hour.ts');
   const head = git(repo, 'rev-parse', 'HEAD');
-  expect((await run.command('approve')).json).toMatchObject({ status: 'done', applied: true });
+  expect((await run.command('approve')).json).toMatchObject({
+    status: 'done',
+    applied: true,
+    stopped_detail: expect.stringContaining(`your checkout ${repo},`),
+  });
   expect(git(repo, 'status', '--porcelain').split('\n')).toEqual([
     ' M src/hour.ts',
     ' D src/old.ts',
@@ -154,7 +158,7 @@ test.runIf(needs('tmux'))(
     expect(git(run.repo, 'status', '--porcelain')).toBe('');
 
     terminal.enter('yes');
-    await terminal.shows(/exit 0\s+cooked/);
+    await terminal.shows(/from the top of the repo:\s+lib\/a\.py[\s\S]*exit 0\s+cooked/);
     expect(readFileSync(join(run.repo, 'lib/a.py'), 'utf8')).toContain('n * 2');
   },
 );
@@ -162,7 +166,10 @@ test.runIf(needs('tmux'))(
 test('a program approves only by hash, and a change that never compiles reaches nobody', async () => {
   const { ticket, repo, stateDir, agentCommand, calls, command } = ticketStage({
     researcher: research('Break it'),
-    executor: { files: { 'lib/a.py': 'def double(:\n' } },
+    executor: [
+      { answer: { gave_up: true, summary: 'It is beyond me.' } },
+      { files: { 'lib/a.py': 'def double(:\n' } },
+    ],
   });
   vi.stubEnv('CIH_SANDBOX', 'off');
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -176,11 +183,14 @@ test('a program approves only by hash, and a change that never compiles reaches 
   expect([unseen.status, unseen.json.checkpoint]).toEqual([3, checkpoint]);
 
   await run.approve(checkpoint);
-  expect(await run.result()).toMatchObject({
+  expect((await run.result()).stopped_detail).toContain('The executor gave up');
+
+  expect((await command('resume')).json).toMatchObject({
     status: 'failed',
     stopped_detail: expect.stringContaining('SyntaxError'),
   });
-  expect(calls('executor')).toHaveLength(2);
+  expect(calls('executor')).toHaveLength(3);
+  expect(calls('executor')[1].input.feedback.join()).toContain('It is beyond me.');
   expect(git(repo, 'status', '--porcelain')).toBe('');
 });
 

@@ -57,8 +57,10 @@ async function execute(shift: TicketShift, { research }: Developing): Promise<Ch
   state.counts.changes++;
   state.head = commit;
   if (answer.gave_up) {
+    const why = clip(answer.summary, 4000);
+    state.objection = `The last attempt was given up, and the user has asked for another. It said: ${why}`;
     throw ApplicationFailure.nonRetryable(
-      `The executor gave up; cih resume tries again, or mend the ticket and start anew. It says: ${clip(answer.summary, 4000)}`,
+      `The executor gave up; cih resume tries again, or mend the ticket and start anew. It says: ${why}`,
     );
   }
   return { commit, summary: answer.summary };

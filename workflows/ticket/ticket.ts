@@ -6,7 +6,7 @@ import type { Ending } from '../../schemas/run-state.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import type { TicketPhase, TicketState } from '../../schemas/ticket/state.js';
 import { activity, suiteSeconds } from '../activity.js';
-import { OutOfBudget } from '../ask.js';
+import { NoAnswer, OutOfBudget } from '../ask.js';
 import { type JobInput, type JobRules, type RunResult, runJob } from '../engine.js';
 import { withRoom } from '../obstacles.js';
 import { Shift } from '../shift.js';
@@ -36,6 +36,11 @@ class TicketShift extends Shift<TicketState> {
     try {
       this.state.phase = await this.nextPhase(this.state.phase);
     } catch (error) {
+      if (error instanceof NoAnswer) {
+        throw ApplicationFailure.nonRetryable(
+          `No answer came, and cih resume asks again: ${error.message}`,
+        );
+      }
       if (!(error instanceof OutOfBudget)) throw error;
       this.state.starved = true;
     }
