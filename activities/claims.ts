@@ -4,14 +4,13 @@ import { CancelledFailure } from '@temporalio/common';
 import { listIfPresent } from '../state/files.js';
 import { withLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
-import { endLeftovers, type Scope } from './process/scope.js';
+import { endLeftovers, type Scope, SHUTDOWN } from './process/scope.js';
 
 // A claim is the right to a piece of work, such as a team's worktree. Two attempts never hold the
 // same one at once, in any process, and each first ends the processes that the last one left.
 
 const LOCK = '.lock';
 const REGISTRY = '.processes';
-const SHUTDOWN = 'WORKER_SHUTDOWN';
 
 /** The attempts in this process that hold a claim, by its folder. */
 const holders = new Map<string, AbortController>();
@@ -52,11 +51,6 @@ export function withClaim<T>(
     }
   };
   return withLock(join(folder, LOCK), hold, giveUp);
-}
-
-/** Whether a holder was stopped only as its worker leaves, so that another will do the work. */
-export function isShutdown(signal: AbortSignal): boolean {
-  return signal.aborted && signal.reason?.message === SHUTDOWN;
 }
 
 /** Tells the claim's holder to stop. One in another process learns it when its children end. */

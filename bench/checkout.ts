@@ -32,7 +32,7 @@ try {
   git('commit', '--no-gpg-sign', '--no-verify', '-m', 'files');
   git('repack', '-ad');
 
-  const { target, head } = await inspectTarget(repo, null);
+  const { target, head } = await inspectTarget(repo);
   const settings = Value.Default(SuiteSettings, {}) as SuiteSettings;
   const project = { stateDir: join(folder, 'state'), target, settings };
   const scope = { signal: new AbortController().signal, registry: join(folder, 'processes') };

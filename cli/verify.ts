@@ -43,7 +43,7 @@ async function forkPoint(project: Project, base: string, head: string): Promise<
 
 async function verify(options: Options, stateDir: string, scope: Scope): Promise<Verdict> {
   const { target_repo, base: from, head: to, proof, json: _, ...settings } = options;
-  const { target, dirty } = await inspectTarget(target_repo, null);
+  const { target, dirty } = await inspectTarget(target_repo);
   const project = { stateDir, target, settings };
   const head = await resolveInTarget(project, to);
   const base = await forkPoint(project, await resolveInTarget(project, from), head);

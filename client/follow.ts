@@ -35,3 +35,7 @@ export class Follower {
     return this.latest;
   }
 }
+
+export function isQuiet(view: RunView): boolean {
+  return view.calls_running.length === 0;
+}

@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
 import type { RunView } from '../schemas/view.js';
-import { exportHistory } from '../workers/errands.js';
+import { exportHistory } from '../workers/history.js';
 import { workflowStatus } from './calls.js';
 import { type HostOptions, withHost } from './host.js';
 import { requireIdentity } from './runs.js';

@@ -5,7 +5,6 @@ import { lockHolder, tryLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { signingCodec, signingKey } from '../state/signing.js';
 import { type Cluster, embeddedCluster } from '../workers/cluster.js';
-import { linkTo } from '../workers/connection.js';
 import { startServer } from '../workers/server.js';
 import { type ClusterFlags, clusterOf, placeOf } from './place.js';
 import { assertNotMoved } from './runs.js';
@@ -17,6 +16,8 @@ export interface HostOptions extends ClusterFlags {
   /** Gets progress, a line at a time. */
   say?: (line: string) => void;
   signal?: AbortSignal;
+  /** Called when a server of this process's own has begun to start. */
+  onLaunch?: () => void;
 }
 
 /** This process's way to a run's workflow: through a server of its own, or another's. */
@@ -66,7 +67,7 @@ export async function openHost(
     // Made before the server starts, so whoever finds the server finds the key.
     const key = remote ? null : await signingKey(stateDir, lock ? 'make' : 'fail');
     if (lock && !remote) {
-      const own = await startServer(stateDir, options.say ?? (() => {}));
+      const own = await startServer(stateDir, options.say ?? (() => {}), options.onLaunch);
       adopt(own);
       server = own;
     }
@@ -75,7 +76,7 @@ export async function openHost(
       ...embeddedCluster(server?.address ?? ''),
       dataConverter: { payloadCodecs: key ? [signingCodec(key)] : [] },
     };
-    const link = linkTo(cluster);
+    const link = (await import('../workers/connection.js')).linkTo(cluster);
     undo.push(link.close);
     const holder = await lockHolder(ownerLock);
 

@@ -13,7 +13,6 @@ import { readScoped } from '../state/scoped.js';
 import { checkAgentsHere, checkPlaces } from '../workers/errands.js';
 import type { ConductOptions } from './conduct.js';
 import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './going-on.js';
-import { rebuild } from './history.js';
 import type { HostOptions } from './host.js';
 import { loadKeys } from './keys.js';
 import { currentRepo, isOwned, isSealed, latestRun, newStateDir, requireIdentity } from './runs.js';
@@ -116,7 +115,8 @@ export async function chooseStateDir(given: Given): Promise<string> {
 /** A finished run whose journal was deleted still has its history. */
 async function viewOf(stateDir: string, options: PlanOptions): Promise<RunView | null> {
   const view = await readView(stateDir);
-  return view ?? ((await readCarry(stateDir)) ? rebuild(stateDir, options) : null);
+  if (view || !(await readCarry(stateDir))) return view;
+  return (await import('./history.js')).rebuild(stateDir, options);
 }
 
 /** The config that `cih write-run-json` left in the folder. Another tool's run is left alone. */
@@ -147,7 +147,7 @@ async function startNew(
     state_dir: stateDir,
   });
   await loadKeys(config);
-  await checkPlaces(config, null);
+  await checkPlaces(config);
   if (options.worker !== false) await checkAgentsHere(config);
 
   const intent: Intent = { reopen: true };

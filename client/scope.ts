@@ -28,7 +28,7 @@ export async function scopeRun(given: Given): Promise<Status> {
   const { state_dir = await unbegunStateDir(String(target_repo)) } = given;
   const config = resolveConfig({ ...given, target_repo, state_dir });
   const stateDir = config.state_dir;
-  await checkPlaces(config, null);
+  await checkPlaces(config);
 
   // A run begins under this lock.
   return withLock(join(statePaths(stateDir).locks, 'identity'), async () => {

@@ -1,5 +1,5 @@
-// Builds dist/: the compiled source and the workflow bundle. Plain JavaScript, so that it starts at
-// once, for tests and `npm start` call it every time.
+// Builds dist/: the compiled source, the command and the workflow bundle. Plain JavaScript, so that
+// it starts at once, for tests and `npm start` call it every time.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
@@ -23,7 +23,9 @@ function fingerprint() {
   const { include } = JSON.parse(fs.readFileSync(join(root, 'tsconfig.json'), 'utf8'));
   const inputs = [
     ...include.flatMap((folder) => filesIn(join(root, folder))),
-    ...['tsconfig.json', 'package.json', 'scripts/build.mjs'].map((name) => join(root, name)),
+    ...['tsconfig.json', 'package.json', 'scripts/build.mjs', 'scripts/bundle-command.mjs'].map(
+      (name) => join(root, name),
+    ),
     // A worker refuses a bundle that another version of the SDK made.
     require.resolve('@temporalio/worker/package.json'),
   ];
@@ -52,8 +54,7 @@ function replaceDist(draft) {
 
 async function build(draft) {
   if (!compile(draft)) return false;
-  const main = join(draft, 'cli', 'main.js');
-  if (fs.existsSync(main)) fs.chmodSync(main, 0o755);
+  await (await import('./bundle-command.mjs')).bundleCommand(root, join(draft, 'cli'));
   replaceDist(draft);
 
   const { bundleWorkflows } = await import(pathToFileURL(join(dist, 'workers', 'bundle.js')).href);

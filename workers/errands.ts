@@ -6,7 +6,6 @@ import type { JobConfig } from '../schemas/job.js';
 
 // The work of activities that a client has done in its own process, outside any workflow.
 
-export { exportHistory } from '../activities/export/export.js';
 export { checkPlaces } from '../activities/run/open.js';
 
 export async function checkAgentsHere(config: JobConfig): Promise<void> {

@@ -46,6 +46,7 @@ export interface Launch {
   folder: string;
   ports: Ports;
   scope: Scope;
+  onLaunch?: () => void;
 }
 
 export interface ServerProcess {
@@ -101,6 +102,7 @@ async function launchWith(
       env: serverEnvironment(),
       timeoutSeconds: Number.POSITIVE_INFINITY,
       stop: tooSlow.signal,
+      onStart: launch.onLaunch,
       // An open port might be someone else's. Both the log and the banner say that it is ours,
       // and the log says so a second sooner.
       onLine(line) {

@@ -20,18 +20,21 @@ export interface EmbeddedServer extends ServerAddress {
   failed: Promise<never>;
 }
 
+type Wanted = Omit<Launch, 'ports' | 'scope'>;
+
 interface Running {
   launch: Launch;
   server: ServerProcess;
   stopper: AbortController;
 }
 
-async function startOnce(program: string, folder: string, registry: string): Promise<Running> {
+async function startOnce(wanted: Wanted, registry: string): Promise<Running> {
+  const { folder } = wanted;
   const stopper = new AbortController();
   const scope = { signal: stopper.signal, registry };
   // The same ports as last time, so that a page of the Web UI outlives the command that served it.
   const lastPorts = join(folder, 'ports');
-  const launch = { program, folder, ports: await freePorts(await readStored(lastPorts)), scope };
+  const launch = { ...wanted, ports: await freePorts(await readStored(lastPorts)), scope };
   await store(lastPorts, launch.ports);
 
   const isNew = await beginDatabase(folder);
@@ -47,14 +50,14 @@ async function startOnce(program: string, folder: string, registry: string): Pro
 }
 
 // Another program can take a port between the look and the start, so one failure is not final.
-async function start(program: string, folder: string, registry: string): Promise<Running> {
+async function start(wanted: Wanted, registry: string): Promise<Running> {
   for (let tries = 1; ; tries++) {
     try {
-      return await startOnce(program, folder, registry);
+      return await startOnce(wanted, registry);
     } catch (error) {
       if (tries < START_TRIES) continue;
       throw new Refusal(
-        `the Temporal server (${program}) did not start in ${folder}: ${messageOf(error)}\n` +
+        `the Temporal server (${wanted.program}) did not start in ${wanted.folder}: ${messageOf(error)}\n` +
           'Mend that and repeat the command, or name a running server with --address.',
       );
     }
@@ -90,7 +93,11 @@ async function supervise({ launch, server }: Running, say: Say): Promise<void> {
 }
 
 /** Starts the state folder's own server. The caller holds the folder's server lock. */
-export async function startServer(stateDir: string, say: Say): Promise<EmbeddedServer> {
+export async function startServer(
+  stateDir: string,
+  say: Say,
+  onLaunch?: () => void,
+): Promise<EmbeddedServer> {
   const program = await findTemporal(say);
   const folder = statePaths(stateDir).temporal;
   await mkdir(folder, { recursive: true });
@@ -98,7 +105,7 @@ export async function startServer(stateDir: string, say: Say): Promise<EmbeddedS
   const registry = join(folder, 'processes', await folderId(stateDir));
   await endLeftovers(registry);
 
-  const running = await start(program, folder, registry);
+  const running = await start({ program, folder, onLaunch }, registry);
   const supervised = supervise(running, say);
   const failed = supervised.then(() => new Promise<never>(() => {}));
   failed.catch(() => {});

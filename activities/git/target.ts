@@ -32,11 +32,11 @@ export async function gitVersion(git = new Git('target', '/', null)): Promise<st
 }
 
 /** Finds the repo that a folder belongs to, and writes nothing in it. */
-export async function inspectTarget(path: string, log: string | null): Promise<TargetState> {
+export async function inspectTarget(path: string): Promise<TargetState> {
   if (!(await stat(path).catch(() => null))?.isDirectory()) {
     throw new BadInput(`target ${path} is not a folder; name a git checkout with --target-repo`);
   }
-  const git = new Git('target', await realpath(path), log);
+  const git = new Git('target', await realpath(path), null);
 
   await gitVersion(git);
 

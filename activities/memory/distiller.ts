@@ -79,7 +79,7 @@ export class Distiller {
       { settings: config, stateDir: config.state_dir, roles: [role] },
       scope,
     );
-    const { target, head } = await inspectTarget(config.target_repo, null);
+    const { target, head } = await inspectTarget(config.target_repo);
     const run = { id: 'memory', config, target, base: head, branch: '', testCommand: '' };
     await ensureClone(projectOf(run), [head], scope);
     for (const note of notes) say(note);

@@ -26,6 +26,8 @@ export interface ProcessSpec {
   graceSeconds?: number;
   /** How much of the end of each stream is kept; 64 KiB by default. */
   tailBytes?: number;
+  /** Called once the program has been let go. */
+  onStart?: () => void;
   onLine?: (line: string) => void;
   /** A file that takes stdout, unredacted, in the place of a pipe. The caller removes it. */
   spool?: string;
@@ -122,7 +124,7 @@ async function supervise(
   let strikeOut: (() => Promise<void>) | undefined;
   try {
     strikeOut = await enlist(scope, family);
-    if (ending === 'exited') lifeline.write('go\n');
+    if (ending === 'exited') lifeline.write('go\n', () => spec.onStart?.());
     await exit;
   } finally {
     timeout.cancel();

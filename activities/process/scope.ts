@@ -10,6 +10,13 @@ export interface Scope {
   registry: string;
 }
 
+export const SHUTDOWN = 'WORKER_SHUTDOWN';
+
+/** Whether work was stopped only as its worker leaves, so that another will do it. */
+export function isShutdown(signal: AbortSignal): boolean {
+  return signal.aborted && signal.reason?.message === SHUTDOWN;
+}
+
 /** Lists a family in the scope's registry, and returns the way to strike it out. */
 export async function enlist(scope: Scope, family: Family): Promise<() => Promise<void>> {
   const entry = join(scope.registry, family.tag);

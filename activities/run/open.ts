@@ -26,13 +26,13 @@ interface Start {
   notes: string[];
 }
 
-/** Checks what a config names on disk. It writes nothing but the log. */
-export async function checkPlaces(config: JobConfig, log: string | null): Promise<Start> {
+/** Checks what a config names on disk. It writes nothing, as the state folder may be the fault. */
+export async function checkPlaces(config: JobConfig): Promise<Start> {
   assertNoSecrets(config);
   if ('problem' in config)
     return { target: { root: config.target_repo, subfolder: '' }, base: '', notes: [] };
 
-  const { target, head, branch, dirty } = await inspectTarget(config.target_repo, log);
+  const { target, head, branch, dirty } = await inspectTarget(config.target_repo);
   assertApart(target.root, config.state_dir);
   if ('continue_from' in config && config.continue_from !== null)
     await readEarlierLedger(config.continue_from);
@@ -57,7 +57,7 @@ export async function openRun(
   const stateDir = config.state_dir;
   const carry = await readCarry(stateDir);
   const begun = carry?.state.prepared ? carry.state.run : null;
-  if (!begun) await checkPlaces(config, null);
+  const start = begun ?? (await checkPlaces(config));
 
   const identity = await claimIdentity(config, cluster, workflowId);
   const view = await readView(stateDir);
@@ -71,15 +71,15 @@ export async function openRun(
       `state folder ${stateDir} already holds ${identity.run_id} (workflow ${identity.workflow_id}); choose another`,
     );
   }
-  if (begun) {
+  if ('id' in start) {
     const changes = { ...limitsOf(config), state_dir: stateDir };
-    return { run: { ...begun, config: { ...begun.config, ...changes } }, carry, notes: [] };
+    return { run: { ...start, config: { ...start.config, ...changes } }, carry, notes: [] };
   }
 
   // An optimize run that failed in set-up reads its mended problem anew.
   if (carry) await removeTree(statePaths(stateDir).lab);
 
-  const { target, base, notes } = await checkPlaces(config, statePaths(stateDir).gitLog);
+  const { target, base, notes } = start;
   const id = identity.run_id;
   const branch = jobOf(config) === 'improve' ? integrationBranch(id) : '';
   return { run: { id, config, target, base, branch, testCommand: '' }, carry, notes };

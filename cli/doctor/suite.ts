@@ -14,7 +14,7 @@ export async function examineSuite(
   place: Omit<Project, 'target'>,
   scope: Scope,
 ): Promise<Finding[]> {
-  const inspected = await inspectTarget(path ?? '.', null).catch((error: unknown) => {
+  const inspected = await inspectTarget(path ?? '.').catch((error: unknown) => {
     // Outside a repo, the other findings are still worth having.
     if (path === null && error instanceof BadInput) return error;
     throw error;

@@ -57,7 +57,7 @@ export async function sourceOf(flags: SourceFlags, target: string): Promise<Sour
 
 export async function readHistory(source: Source, target: string, scope: Scope): Promise<History> {
   if ('range' in source) {
-    const { root } = (await inspectTarget(target, null)).target;
+    const { root } = (await inspectTarget(target)).target;
     const git = new Git('target', root, null, { signal: scope.signal });
     return commitHistory(git, source.range, source.repo);
   }

@@ -6,7 +6,7 @@ import { newScope, scratch, writeFiles } from '../../support/scratch.js';
 
 /** A project on this repo, with its private clone made. */
 export async function cloned(repo: string, settings: Partial<SuiteSettings> = {}) {
-  const { target, head: base } = await inspectTarget(repo, null);
+  const { target, head: base } = await inspectTarget(repo);
   const project: Project = {
     stateDir: `${scratch()}/state dir`,
     target,

@@ -10,7 +10,7 @@ test('a package in a subfolder is told from its repo, and uncommitted work is no
   const repo = newRepo({ 'my pkg/a': '1' }, 'my repo');
   const head = git(repo, 'rev-parse', 'HEAD');
   const target = { root: repo, subfolder: 'my pkg' };
-  const inspect = () => inspectTarget(join(repo, 'my pkg'), null);
+  const inspect = () => inspectTarget(join(repo, 'my pkg'));
   expect(await inspect()).toEqual({ target, head, branch: 'main', dirty: false });
 
   git(repo, 'checkout', '--detach');
@@ -23,7 +23,7 @@ test('what is not a usable checkout is bad input that names the cause', async ()
   const repo = newRepo({ a: '1' });
   mkdirSync(join(repo, 'loose'));
   const refused = (path: string, cause: string) =>
-    expect(inspectTarget(path, null)).rejects.toMatchObject({
+    expect(inspectTarget(path)).rejects.toMatchObject({
       name: 'BadInput',
       message: expect.stringContaining(cause),
     });

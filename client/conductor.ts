@@ -1,0 +1,165 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { messageOf, Refusal } from '../schemas/errors.js';
+import type { JobConfig } from '../schemas/job.js';
+import { jobOf } from '../schemas/project.js';
+import type { RunView } from '../schemas/view.js';
+import type { Identity } from '../state/identity.js';
+import { markdownText } from '../state/text.js';
+import { persist, Unreachable, workflowStatus } from './calls.js';
+import type { ConductOptions } from './conduct.js';
+import { type Follower, isQuiet } from './follow.js';
+import { isRaised } from './going-on.js';
+import { type Host, HostGone } from './host.js';
+import { deliver, RunEnded, stamp } from './orders.js';
+import { isSealed } from './runs.js';
+
+const LOOK_MS = 100;
+const LOOKS_PER_CHECK = 50;
+
+function titleOf(config: JobConfig): string {
+  if ('problem' in config) return `Optimize ${config.problem.name}`;
+  return 'ticket' in config ? `Ticket: ${config.ticket.title}` : `Improve ${config.target_repo}`;
+}
+
+/** Brings a run's workflow under way on a host, and follows it. */
+export class Conductor {
+  private readonly unsent;
+  private reopen: boolean;
+  /** The end that this call has taken the run up from. */
+  private passedEnd: string | null = null;
+
+  constructor(
+    private readonly config: JobConfig,
+    private readonly identity: Identity,
+    private readonly follower: Follower,
+    private readonly options: ConductOptions,
+  ) {
+    this.unsent = (options.orders ?? []).map((order) => stamp(order, options.source ?? 'client'));
+    this.reopen = options.reopen ?? false;
+  }
+
+  async lead(host: Host): Promise<RunView> {
+    const { say, worker } = this.options;
+    if (!host.owner) say?.('Another process is running this; attaching to it.');
+    if (host.uiUrl) say?.(`Temporal Web UI: ${host.uiUrl}`);
+    if (host.owner) await this.dropStaleStart(host);
+    const works = host.owner && (worker !== false || !this.identity.cluster);
+    const goOnDuty = works ? await host.standBy() : null;
+
+    // Orders come first, so that no call starts under a limit that has just been lowered.
+    await this.begin(host);
+    goOnDuty?.();
+    return this.follow(host);
+  }
+
+  /** A start that was cut off before it recorded anything must not outvote the config given now. */
+  private async dropStaleStart(host: Host): Promise<void> {
+    if (isDeepStrictEqual(this.config, this.identity.config) || (await this.follower.look()))
+      return;
+    if ((await workflowStatus(host, this.identity)) !== 'RUNNING') return;
+    const handle = host.client.workflow.getHandle(this.identity.workflow_id);
+    await persist(host, 6, () => handle.terminate('started again with another config'));
+  }
+
+  private async begin(host: Host): Promise<void> {
+    let view = await this.follower.look();
+    let running = (await workflowStatus(host, this.identity)) === 'RUNNING';
+    const ordersCameLate = !(running ? await this.sendOrders(host) : this.unsent.length === 0);
+
+    // A run that is in its last steps has to finish them before it can be taken up again.
+    if (running && (ordersCameLate || (this.reopen && view?.finished_at))) {
+      view = await this.follow(host);
+      running = (await workflowStatus(host, this.identity)) === 'RUNNING';
+    }
+
+    const reopen =
+      view?.finished_at && (this.reopen || (ordersCameLate && isRaised(view, this.config)));
+    if (!running && (!view || reopen)) await this.start(host, view);
+    this.reopen = false;
+  }
+
+  private async start(host: Host, view: RunView | null): Promise<void> {
+    const { client, cluster } = host;
+    this.passedEnd = view?.finished_at ?? null;
+    this.unsent.length = 0;
+
+    await persist(host, 6, async () => {
+      try {
+        await client.workflow.start(jobOf(this.config), {
+          workflowId: this.identity.workflow_id,
+          taskQueue: cluster.taskQueue,
+          workflowTaskTimeout: '5s',
+          staticSummary: markdownText(titleOf(this.config), 160),
+          args: [this.config],
+        });
+      } catch (error) {
+        if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+      }
+    });
+  }
+
+  /** False if the run was already ending. */
+  private async sendOrders(host: Host): Promise<boolean> {
+    try {
+      for (let sent = this.unsent[0]; sent; sent = this.unsent[0]) {
+        await deliver(host, this.identity, sent);
+        this.unsent.shift();
+      }
+      return true;
+    } catch (error) {
+      if (error instanceof RunEnded) return false;
+      throw error;
+    }
+  }
+
+  private async follow(host: Host): Promise<RunView> {
+    const { leaveOn, signal } = this.options;
+
+    for (let looks = 1; ; looks++) {
+      const view = await this.currentView();
+      if (view && !this.reopen) this.options.onUnderWay?.();
+      if (view && (await isSealed(this.config.state_dir, view))) {
+        // The owner stays until Temporal too has the run as closed.
+        if (!host.owner || !(await this.isRunning(host))) return view;
+      } else if (view?.wait && isQuiet(view) && leaveOn?.(view.wait)) {
+        return view;
+      } else if (!(await host.alive())) {
+        throw new HostGone();
+      } else if (looks % (view ? LOOKS_PER_CHECK : 5) === 0 && !(await this.isRunning(host))) {
+        return this.afterClose(host);
+      }
+      await sleep(LOOK_MS, null, { signal });
+    }
+  }
+
+  /** Null while the journal still shows the end that the run is being taken up from. */
+  private async currentView(): Promise<RunView | null> {
+    const view = await this.follower.look();
+    return view && (view.finished_at === null || view.finished_at !== this.passedEnd) ? view : null;
+  }
+
+  /** A server that is out of reach for a while is no reason to give up on a run. */
+  private async isRunning(host: Host): Promise<boolean> {
+    try {
+      return (await workflowStatus(host, this.identity, 1)) === 'RUNNING';
+    } catch (error) {
+      if (error instanceof Unreachable) return true;
+      throw error;
+    }
+  }
+
+  private async afterClose(host: Host): Promise<RunView> {
+    const view = await this.currentView();
+    if (view?.finished_at) return view;
+
+    const handle = host.client.workflow.getHandle(this.identity.workflow_id);
+    const cause = await handle.result().then(
+      () => 'it closed without an end',
+      (error) => messageOf(error.cause?.cause ?? error.cause ?? error),
+    );
+    const wayOut = view ? `; start a new run with --continue-from ${this.config.state_dir}` : '';
+    throw new Refusal(`the workflow of ${this.identity.run_id} cannot go on: ${cause}${wayOut}`);
+  }
+}
