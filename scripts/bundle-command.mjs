@@ -28,5 +28,8 @@ export async function bundleCommand(root, folder) {
     keepNames: true,
     logLevel: 'warning',
   });
-  appendFileSync(join(folder, 'main.js'), `/*!\n${read('node_modules', TAKEN_IN, 'license')}\n*/\n`);
+  appendFileSync(
+    join(folder, 'main.js'),
+    `/*!\n${read('node_modules', TAKEN_IN, 'license')}\n*/\n`,
+  );
 }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { hireDeputy } from '../activities/git/deputy.js';
 import { createActivities } from '../activities/index.js';
 import type { ClusterPlace } from '../state/identity.js';
 import type { Cluster } from './cluster.js';
@@ -13,6 +14,7 @@ export interface Post {
 
 /** A worker with cih's own activities. */
 export async function staff(cluster: Cluster, { place, onDuty }: Post): Promise<RunningWorker> {
+  hireDeputy();
   const link = linkTo(cluster);
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);

@@ -1,10 +1,11 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { simpleGit } from 'simple-git';
 import type { Project } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
 import type { Environment } from '../process/environment.js';
 import { assertAllowed, type Place } from './allowed.js';
+import { delegate } from './deputy.js';
+import type { GitResult } from './invoke.js';
 import { gitEnvironment, SETTINGS } from './isolation.js';
 
 export interface GitOptions {
@@ -14,12 +15,6 @@ export interface GitOptions {
   env?: Environment;
   settings?: string[];
   signal?: AbortSignal;
-}
-
-export interface GitResult {
-  exitCode: number;
-  stdout: string;
-  stderr: string;
 }
 
 const DISK_FULL = /No space left on device|Out of diskspace/;
@@ -69,28 +64,8 @@ export class Git {
     signal?.throwIfAborted();
     this.record(args);
 
-    let result: GitResult | undefined;
-    await simpleGit({
-      baseDir: this.cwd,
-      config,
-      allowConfig: config.map((setting) => setting.slice(0, setting.indexOf('='))),
-      allowEnvironment: Object.keys(env),
-      completion: { onClose: true, onExit: false },
-      abort: signal,
-      input: () => (input === undefined ? undefined : Buffer.from(input, encoding)),
-      errors(_error, { exitCode, stdOut, stdErr }) {
-        const stdout = Buffer.concat(stdOut).toString(encoding);
-        result = { exitCode: exitCode ?? -1, stdout, stderr: Buffer.concat(stdErr).toString() };
-        return undefined;
-      },
-    })
-      // simple-git waits 50 ms after a command that printed nothing; an empty chunk spares that.
-      .outputHandler((_command, stdout) => queueMicrotask(() => stdout.emit('data', Buffer.of())))
-      .env(env)
-      .raw(args);
-
-    signal?.throwIfAborted();
-    if (!result) throw new Error(`git ${args[0]} gave no result`);
+    const invocation = { args, cwd: this.cwd, env, config, input, encoding };
+    const result = await delegate(invocation, signal).finally(() => signal?.throwIfAborted());
     if (result.exitCode !== 0 && DISK_FULL.test(result.stderr)) throw new GitFailed(args, result);
     return result;
   }
