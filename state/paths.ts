@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -53,8 +53,10 @@ export function stateHome(env: NodeJS.ProcessEnv = process.env): string {
 export function realPath(path: string): string {
   const absolute = resolve(path);
   try {
-    return realpathSync(absolute);
+    // To look first spares an exception, which costs more than the rest.
+    if (existsSync(absolute)) return realpathSync(absolute);
   } catch {
-    return join(realPath(dirname(absolute)), basename(absolute));
+    // It has gone meanwhile.
   }
+  return join(realPath(dirname(absolute)), basename(absolute));
 }

@@ -71,17 +71,17 @@ async function begin(
 /** Holds the old tests against the new code. A fix hears its witnesses first: they may excuse some. */
 async function guardOldTests(trial: Trial, proof: Proof) {
   const { suite, change, base, green, flags, evidence } = trial;
-  const guard = await runGuard(suite, change, base, green);
+  const failing = await runGuard(suite, change, base, green);
   const known = new Set(idsOf(trial.flaky));
-  const suspects = guard.suspects.filter(({ test }) => !known.has(test.id));
+  const suspects = failing.filter(({ test }) => !known.has(test.id));
 
   const hearing = proof === 'fix' ? await findWitnesses(trial, suspects) : null;
   const revised = new Set(hearing ? revisedIn(trial, suspects, hearing) : []);
   const unexcused = suspects.filter(({ test }) => !revised.has(test.id));
-  const { broken, flaky } = await retry(suite, unexcused, {
-    base: base.commit,
-    head: guard.commit,
-  });
+  const { broken, flaky } =
+    unexcused.length === 0
+      ? { broken: [], flaky: [] }
+      : await retry(suite, unexcused, { base: base.commit, head: await change.guard() });
   if (broken.length > 0) throw refuse.oldTestsBroken(broken, proof === 'fix');
 
   const unsteady = [...known, ...idsOf(flaky)];

@@ -1,6 +1,6 @@
 // The first rule: old tests pass on the new code, and no test newly fails.
 import { whyUnusable } from '../../rules/gate/baseline.js';
-import { changedLines, filesToGuard, touchesAllTests } from '../../rules/gate/change.js';
+import { changedLines, filesToGuard, pathsOf, touchesAllTests } from '../../rules/gate/change.js';
 import {
   newlyFailing,
   newlyUnloadable,
@@ -90,34 +90,25 @@ export async function runGreen(
   return { commit, run, flaky };
 }
 
-export interface Guard {
-  commit: string;
-  suspects: Suspect[];
-}
-
-/** Runs only the old tests that green has not answered for. */
+/** The old tests that fail on the new code. Runs only those that green has not answered for. */
 export async function runGuard(
   suite: Suite,
   change: Change,
   base: Side,
   green: Side,
-): Promise<Guard> {
-  const commit = await change.guard();
+): Promise<Suspect[]> {
   const inGreen = finder(green.run);
-  if (commit === green.commit) {
-    return { commit, suspects: noLongerPassing(base.run, inGreen) };
-  }
+  if (pathsOf(change.files, 'test', 'helper').length === 0)
+    return noLongerPassing(base.run, inGreen);
 
   if (touchesAllTests(change.files) || base.run.tests.some(({ file }) => file === '')) {
-    const result = await suite.whole(commit);
+    const result = await suite.whole(await change.guard());
     const run = result.kind === 'complete' ? result : nothingRan(result.cause);
-    return { commit, suspects: noLongerPassing(base.run, finder(run)) };
+    return noLongerPassing(base.run, finder(run));
   }
 
   const files = filesToGuard(change.files, base.run, green.run);
-  const inGuard = files.length > 0 && finder(await suite.outcomes(commit, { files, ids: null }));
-  const suspects = noLongerPassing(base.run, (test) =>
-    inGuard && files.includes(test.file) ? inGuard(test) : inGreen(test),
-  );
-  return { commit, suspects };
+  if (files.length === 0) return noLongerPassing(base.run, inGreen);
+  const inGuard = finder(await suite.outcomes(await change.guard(), { files, ids: null }));
+  return noLongerPassing(base.run, (test) => (files.includes(test.file) ? inGuard : inGreen)(test));
 }

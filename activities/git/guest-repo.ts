@@ -1,11 +1,23 @@
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from 'node:fs';
+import { join, posix } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
 import { removeTree } from './folders.js';
 import { copyIndex } from './worktree.js';
 
 const SHA256_DIGITS = 64;
+const OWNER_READS_AND_WRITES = 0o600;
+
+const FOLDERS = ['objects', 'objects/info', 'refs', 'info'];
+/** The sandbox makes this, to mount on. */
+const MOUNT_POINT = 'lfs';
 
 function configFor(commit: string): string {
   const format =
@@ -21,8 +33,27 @@ function configFor(commit: string): string {
   return `${[...format, ...rest].join('\n')}\n`;
 }
 
+/** Whether a folder holds nothing but cih's own folders, and plain files of these names. */
+function holdsOnly(gitDir: string, files: string[], folder = ''): boolean {
+  return readdirSync(join(gitDir, folder)).every((name) => {
+    const path = posix.join(folder, name);
+    const entry = lstatSync(join(gitDir, path));
+    if ((entry.mode & OWNER_READS_AND_WRITES) !== OWNER_READS_AND_WRITES) return false;
+    if (!entry.isDirectory()) return entry.isFile() && entry.nlink === 1 && files.includes(path);
+    return [...FOLDERS, MOUNT_POINT].includes(path) && holdsOnly(gitDir, files, path);
+  });
+}
+
+function isReusable(gitDir: string, files: string[]): boolean {
+  try {
+    return lstatSync(gitDir).isDirectory() && holdsOnly(gitDir, files);
+  } catch {
+    return false;
+  }
+}
+
 /**
- * Gives a worktree a new `.git` for agents, tests and builds. It borrows the clone's objects and
+ * Gives a worktree a fresh `.git` for agents, tests and builds. It borrows the clone's objects and
  * shares nothing else, so a stash, branch or setting made in it reaches neither cih nor another team.
  */
 export async function renewGuestRepo(
@@ -31,25 +62,29 @@ export async function renewGuestRepo(
   commit: string,
 ): Promise<void> {
   const { clone } = statePaths(project.stateDir);
-  const gitDir = join(root, '.git');
-  await removeTree(gitDir);
-  for (const folder of ['objects/info', 'refs', 'info']) {
-    mkdirSync(join(gitDir, folder), { recursive: true });
-  }
-
   const borrowed = [
     'shallow',
     'lfs.config',
     ...(isSubmodule ? [] : ['packed-refs', 'info/exclude']),
-  ];
-  const files = {
-    HEAD: `${commit}\n`,
-    config: configFor(commit),
-    'objects/info/alternates': `${join(clone, 'objects')}\n`,
+  ]
+    .filter((name) => existsSync(join(clone, name)))
+    .map((name) => [name, readFileSync(join(clone, name))]);
+  const files: Record<string, Buffer> = {
+    ...Object.fromEntries(borrowed),
+    HEAD: Buffer.from(`${commit}\n`),
+    config: Buffer.from(configFor(commit)),
+    'objects/info/alternates': Buffer.from(`${join(clone, 'objects')}\n`),
   };
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(gitDir, name), text);
-  for (const name of borrowed) {
-    if (existsSync(join(clone, name))) copyFileSync(join(clone, name), join(gitDir, name));
+
+  // To remove and make a dozen files before every test run costs more than to check them.
+  const gitDir = join(root, '.git');
+  if (!isReusable(gitDir, [...Object.keys(files), 'index'])) await removeTree(gitDir);
+  for (const folder of FOLDERS) mkdirSync(join(gitDir, folder), { recursive: true });
+
+  for (const [name, content] of Object.entries(files)) {
+    const path = join(gitDir, name);
+    const isRight = existsSync(path) && readFileSync(path).equals(content);
+    if (!isRight) writeFileSync(path, content);
   }
   await copyIndex(index, join(gitDir, 'index'));
 }

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ProcessIdentity, runsHere } from '../../state/process-identity.js';
+import { identify, type ProcessIdentity, runsHere } from '../../state/process-identity.js';
+
+const CENSUS_HOLDS_MS = 3000;
 
 /** A process that cih started, with its descendants. */
 export interface Family {
@@ -23,14 +25,23 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-function carriers(tag: string): number[] {
+function allProcesses(): string[] {
   if (process.platform !== 'linux') return [];
+  return readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+}
+
+/** The processes that run now. For as long as no id can have come round again, they need no search. */
+export function census(): () => Set<string> {
+  const [pids, at] = [allProcesses(), performance.now()];
+  return () => new Set(performance.now() - at < CENSUS_HOLDS_MS ? pids : []);
+}
+
+function carriers(tag: string, strangers: Set<string>): number[] {
   const mark = `${tagVariable(tag)}=`;
-  return readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name))
+  return allProcesses()
     .filter((pid) => {
       try {
-        return readFileSync(`/proc/${pid}/environ`).includes(mark);
+        return !strangers.has(pid) && readFileSync(`/proc/${pid}/environ`).includes(mark);
       } catch {
         return false;
       }
@@ -38,14 +49,20 @@ function carriers(tag: string): number[] {
     .map(Number);
 }
 
-/** Kills the family by process id, and waits until it is gone. */
-export async function endFamily({ leader, tag }: Family): Promise<void> {
+/** Kills the family by process id, and waits until it is gone. `strangers` are older than it is. */
+export async function endFamily(
+  { leader, tag }: Family,
+  strangers = new Set<string>(),
+): Promise<void> {
   if (leader && runsHere(leader)) signalProcess(-leader.pid, 'SIGKILL');
 
+  // A dying process shows no environment, so those that were found are remembered.
+  let dying = leader ? [leader] : [];
   for (let round = 0; round < 200; round++) {
-    const left = carriers(tag);
-    if (left.length === 0 && !(leader && runsHere(leader))) return;
-    for (const pid of left) signalProcess(pid, 'SIGKILL');
-    await sleep(10);
+    const found = carriers(tag, strangers);
+    dying = [...dying.filter(runsHere), ...found.flatMap((pid) => identify(pid) ?? [])];
+    if (dying.length === 0) return;
+    for (const pid of found) signalProcess(pid, 'SIGKILL');
+    await sleep(round < 5 ? 2 : 10);
   }
 }

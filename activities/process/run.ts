@@ -3,11 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { identify } from '../../state/process-identity.js';
 import { awakeTimer } from './awake-timer.js';
 import type { Environment } from './environment.js';
-import { endFamily, signalProcess, tagVariable } from './family.js';
+import { census, endFamily, signalProcess, tagVariable } from './family.js';
 import { Lines, Tail } from './output.js';
 import { enlist, type Scope } from './scope.js';
 import { readSpool, Spool } from './spool.js';
@@ -75,6 +75,7 @@ async function supervise(
   scope: Scope,
 ): Promise<ProcessResult> {
   const tag = randomBytes(12).toString('hex');
+  const strangers = census();
   const child = spawn('/bin/sh', ['-c', LIFELINE, 'cih', ...spec.argv], {
     cwd: spec.cwd,
     env: { ...spec.env, PWD: spec.cwd, [tagVariable(tag)]: '1' },
@@ -132,7 +133,7 @@ async function supervise(
     clearTimeout(kill);
     for (const stopListening of unlisten) stopListening();
     signalProcess(-pid, 'SIGKILL');
-    await endFamily(family);
+    await endFamily(family, strangers());
     gone.abort();
     lifeline.destroy();
     await strikeOut?.();
@@ -143,7 +144,8 @@ async function supervise(
   // A descendant that got away could hold the pipes open for ever.
   const pipes = [child.stdout, child.stderr].filter((pipe) => pipe !== null);
   const drained = Promise.allSettled(pipes.map((pipe) => finished(pipe)));
-  await Promise.race([drained, sleep(2000, undefined, { ref: false })]);
+  // After a stall, the timer fires before the pipes are read; the immediate comes after.
+  await Promise.race([drained, sleep(2000, undefined, { ref: false }).then(() => setImmediate())]);
   for (const pipe of pipes) pipe.destroy();
   lines?.end();
 
