@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { BadInput } from '../schemas/errors.js';
 import type { RunView } from '../schemas/view.js';
 import { listIfPresent } from '../state/files.js';
@@ -16,6 +16,14 @@ export function currentRepo(): string {
     if (existsSync(join(folder, '.git'))) return folder;
   }
   return here;
+}
+
+/** The folders that a run may have been started on from here: this one, up to the checkout's top. */
+export function targetsAround(): string[] {
+  const top = currentRepo();
+  const folders = [top];
+  for (let folder = realPath('.'); folder !== top; folder = dirname(folder)) folders.push(folder);
+  return folders;
 }
 
 function runsOf(targetRepo: string): string {
@@ -41,6 +49,13 @@ export async function latestRun(
     if (fits(await readIdentity(stateDir))) return stateDir;
   }
   return null;
+}
+
+/** The latest run on any of these. A run's folder is named for the time of its start. */
+export async function latestRunOn(targets: string[]): Promise<string | null> {
+  const latest = await Promise.all(targets.map((target) => latestRun(target)));
+  const found = latest.filter((stateDir) => stateDir !== null);
+  return found.sort((one, other) => basename(other).localeCompare(basename(one)))[0] ?? null;
 }
 
 export function newStateDir(targetRepo: string): string {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { currentRepo, latestRun } from '../../client/runs.js';
+import { currentRepo, latestRunOn, targetsAround } from '../../client/runs.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { RunView } from '../../schemas/view.js';
 import { readIdentity } from '../../state/identity.js';
@@ -34,25 +34,28 @@ export function addClusterOptions(command: Command): Command {
     .option('--task-queue <name>', "the workers' task queue (default: cih)");
 }
 
-/** The repos whose runs a command without a state folder may mean. */
-export async function* reposMeant({ targetRepo }: RunOptions): AsyncGenerator<string> {
-  yield targetRepo === undefined ? currentRepo() : realPath(targetRepo);
+/** The targets whose runs a command without a state folder may mean, the likeliest group first. */
+export async function* targetsMeant({ targetRepo }: RunOptions): AsyncGenerator<string[]> {
+  const nearby = targetRepo === undefined ? targetsAround() : [realPath(targetRepo)];
+  yield nearby;
   if (targetRepo !== undefined) return;
 
   // A ticket may have been started from here on the repo that `.env` names.
   const { readDotEnv, repoFromEnv } = await import('../../state/dot-env.js');
   const named = repoFromEnv({ ...(await readDotEnv('.')), ...process.env });
-  if (named && realPath(named) !== currentRepo()) yield realPath(named);
+  if (named && !nearby.includes(realPath(named))) yield [realPath(named)];
 }
 
 export async function stateDirOf(flags: RunOptions): Promise<string> {
   if (flags.stateDir !== undefined) return realPath(flags.stateDir);
-  for await (const repo of reposMeant(flags)) {
-    const latest = await latestRun(repo);
+  for await (const targets of targetsMeant(flags)) {
+    const latest = await latestRunOn(targets);
     if (latest) return latest;
   }
   const repo = realPath(flags.targetRepo ?? currentRepo());
-  throw new BadInput(`${repo} has no run yet; start one with cih run, or give --state-dir`);
+  throw new BadInput(
+    `${repo} has no run yet; start one with cih run, or give --state-dir or --target-repo`,
+  );
 }
 
 export async function requireView(stateDir: string): Promise<RunView> {

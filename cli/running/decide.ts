@@ -12,10 +12,10 @@ import { readView } from '../../state/journal.js';
 import { oneLine, shellWord } from '../../state/text.js';
 import {
   type RunOptions,
-  reposMeant,
   requireView,
   runCommand,
   stateDirOf,
+  targetsMeant,
 } from '../input/state-dir.js';
 import { say } from '../terminal.js';
 import { attend, conclude } from './attend.js';
@@ -40,7 +40,9 @@ export function decisionCommand(
 async function runMeant({ hash }: Word, flags: RunOptions): Promise<string> {
   if (flags.stateDir !== undefined) return stateDirOf(flags);
   const runs: TicketRun[] = [];
-  for await (const repo of reposMeant(flags)) runs.push(...(await ticketRunsOf(repo)));
+  for await (const targets of targetsMeant(flags)) {
+    for (const target of targets) runs.push(...(await ticketRunsOf(target)));
+  }
   runs.sort((a, b) => b.seenMs - a.seenMs);
 
   const waiting = [];

@@ -1,7 +1,7 @@
 import { emitKeypressEvents, type Interface, type Key } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClusterFlags } from '../../client/place.js';
-import { currentRepo, latestRun } from '../../client/runs.js';
+import { currentRepo, latestRunOn, targetsAround } from '../../client/runs.js';
 import { readIdentity } from '../../state/identity.js';
 import { realPath } from '../../state/paths.js';
 import { oneLine, shellWord } from '../../state/text.js';
@@ -36,7 +36,8 @@ async function attachTo({ helm }: Session, folder: string | null): Promise<void>
 /** A session with no run takes up one that appears, say from another terminal. */
 async function findRun(session: Session, home: Home): Promise<void> {
   if (session.helm.attached) return;
-  await attachTo(session, home.state_dir ?? (await latestRun(home.target_repo ?? currentRepo())));
+  const targets = home.target_repo ? [home.target_repo] : targetsAround();
+  await attachTo(session, home.state_dir ?? (await latestRunOn(targets)));
 }
 
 /** What stays on the user's own screen. */
