@@ -12,6 +12,7 @@ import { checkAnswer, LARGEST_ANSWER_KB } from '../answer.js';
 import { lastWords } from '../excerpt.js';
 import { startAgent } from '../start.js';
 import { needs as claudeNeeds } from './claude/needs.js';
+import { printedApiError } from './claude/result.js';
 import { needs as codexNeeds } from './codex/home.js';
 import { endingOf } from './exit.js';
 import { needs as geminiNeeds } from './gemini/home.js';
@@ -40,6 +41,7 @@ async function check(settings: AgentSettings, scope: Scope): Promise<string> {
     const spec = { argv, cwd: '/', env: childEnvironment(), timeoutSeconds: 60 };
     const ran = await startAgent({ settings }, spec, scope);
     scope.signal.throwIfAborted();
+    if (wasKilled(ran)) throw new Error('the check of --agent-command was killed');
     return ran;
   };
 
@@ -113,7 +115,7 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
   if (ran.stderr) request.transcribe(`[stderr]\n${ran.stderr}`);
 
   const printed = lastObject(ran.stdout);
-  const ending = printedTrouble(printed) ?? readEnding(request, ran, printed);
+  const ending = troubleIn(printed) ?? readEnding(request, ran, printed);
   const cutShort = ran.ending !== 'exited' || ran.signal !== null || wasKilled(ran);
   const lost = cutShort && (ending.kind === 'failed' || ending.kind === 'interrupted');
   return { ...ending, cost: printedCost(printed) ?? { kind: lost ? 'lost' : 'unpriced' } };
@@ -124,11 +126,15 @@ async function recover(stdout: string, { role }: Asked): Promise<Reply | null> {
   const cost = printedCost(printed) ?? { kind: 'unpriced' };
   if (checkAnswer(role, printed).valid) return { kind: 'answered', answer: printed, cost };
 
-  const trouble = printedTrouble(printed);
+  const trouble = troubleIn(printed);
   if (trouble) return { ...trouble, cost };
   // A coder need give no answer, so its bill is the sign that it is done.
   const isDone = role === 'coder' && cost.kind === 'billed';
   return isDone ? { kind: 'answered', answer: printed, cost } : null;
+}
+
+function troubleIn(printed: JsonObject | null): Ending | null {
+  return printedTrouble(printed) ?? printedApiError(printed);
 }
 
 /** Claude Code wraps its last words in `result`. They tell the fleet what a coder tried. */

@@ -2,7 +2,7 @@ import type { Role } from '../../../../schemas/answers.js';
 import type { Ending } from '../../adapter.js';
 import { checkAnswer } from '../../answer.js';
 import { lastWords } from '../../excerpt.js';
-import { lastObject } from '../last-object.js';
+import { type JsonObject, lastObject } from '../last-object.js';
 import type { Conversation, ResultEvent } from './conversation.js';
 
 const AUTH_ERRORS = [
@@ -40,7 +40,22 @@ export function readResult(role: Role, result: ResultEvent, heard: Conversation)
   }
 }
 
-function readError(detail: string, status: number | null, heard: Conversation): Ending {
+/** The API error in what `--output-format json` prints, for one who runs the CLI as their command. */
+export function printedApiError(printed: JsonObject | null): Ending | null {
+  const { type, is_error, result, api_error_status: status } = printed ?? {};
+  if (type !== 'result' || is_error !== true || typeof result !== 'string') return null;
+  const detail = `Claude Code: ${lastWords(result)}`;
+  return readError(detail, typeof status === 'number' ? status : null, {
+    error: null,
+    limit: null,
+  });
+}
+
+function readError(
+  detail: string,
+  status: number | null,
+  heard: Pick<Conversation, 'error' | 'limit'>,
+): Ending {
   const error = heard.error ?? '';
   const limited = error === 'rate_limit' || status === 429;
   const resetsAt = heard.limit?.status === 'rejected' ? heard.limit.resetsAt : undefined;

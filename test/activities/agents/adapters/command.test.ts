@@ -55,6 +55,10 @@ describe('a command as the agent', () => {
     [`echo '{"error": "auth"}'; exit 1`, { kind: 'blocked', cause: 'auth', cost: FREE }],
     [`echo '{"error": "billing"}'`, { kind: 'blocked', cause: 'billing', cost: FREE }],
     [`echo '{"error": "usage_limit"}'`, { kind: 'limited', until: null, cost: FREE }],
+    [
+      `echo '{"type": "result", "is_error": true, "api_error_status": 401, "result": "Invalid API key"}'; exit 1`,
+      { kind: 'blocked', cause: 'auth', detail: 'Claude Code: Invalid API key' },
+    ],
     ['./no-such-agent', { kind: 'blocked', cause: 'setup', cost: FREE }],
     [`${PLAN}; kill -9 $$`, { kind: 'answered' }],
     ['kill -9 $$', { kind: 'failed', cost: { kind: 'lost' } }],
