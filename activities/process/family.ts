@@ -36,6 +36,25 @@ export function census(): () => Set<string> {
   return () => new Set(performance.now() - at < CENSUS_HOLDS_MS ? pids : []);
 }
 
+function isAtWork(pid: string, group: number): boolean {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const [state = '', , ownGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return Number(ownGroup) === group && 'RD'.includes(state);
+  } catch {
+    return false;
+  }
+}
+
+/** Stops a group. A process that is in the middle of a write stops only after it. */
+export async function holdGroup(group: number): Promise<void> {
+  signalProcess(-group, 'SIGSTOP');
+  for (let round = 0; round < 200; round++) {
+    await sleep(5);
+    if (!allProcesses().some((pid) => isAtWork(pid, group))) return;
+  }
+}
+
 function carriers(tag: string, strangers: Set<string>): number[] {
   const mark = `${tagVariable(tag)}=`;
   return allProcesses()

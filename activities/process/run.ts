@@ -31,6 +31,8 @@ export interface ProcessSpec {
   onLine?: (line: string) => void;
   /** A file that takes stdout, unredacted, in the place of a pipe. The caller removes it. */
   spool?: string;
+  /** The caller removes this too; if the caller is killed, the scope's next attempt does. */
+  ownFolder?: string;
 }
 
 export interface ProcessResult {
@@ -124,7 +126,7 @@ async function supervise(
 
   let strikeOut: (() => Promise<void>) | undefined;
   try {
-    strikeOut = await enlist(scope, family);
+    strikeOut = await enlist(scope, { ...family, temporary: spec.ownFolder });
     if (ending === 'exited') lifeline.write('go\n', () => spec.onStart?.());
     await exit;
   } finally {

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listIfPresent, readStored, writeAtomically } from '../../state/files.js';
+import { removeTree } from '../git/folders.js';
 import { endFamily, type Family } from './family.js';
 
 /** One attempt at a piece of work: how it is told to stop, and where its processes are listed. */
@@ -17,8 +18,13 @@ export function isShutdown(signal: AbortSignal): boolean {
   return signal.aborted && signal.reason?.message === SHUTDOWN;
 }
 
+interface Entry extends Family {
+  /** Removed with the family, if its harness did not live to do that. */
+  temporary?: string;
+}
+
 /** Lists a family in the scope's registry, and returns the way to strike it out. */
-export async function enlist(scope: Scope, family: Family): Promise<() => Promise<void>> {
+export async function enlist(scope: Scope, family: Entry): Promise<() => Promise<void>> {
   const entry = join(scope.registry, family.tag);
   // No process outlives the machine, so the entry need not reach the disk.
   await writeAtomically(entry, JSON.stringify(family), 'lazily');
@@ -34,8 +40,9 @@ function unlessTorn(error: unknown): null {
 export async function endLeftovers(registry: string): Promise<void> {
   for (const name of await listIfPresent(registry)) {
     const entry = join(registry, name);
-    const family = await readStored<Family>(entry).catch(unlessTorn);
+    const family = await readStored<Entry>(entry).catch(unlessTorn);
     if (family) await endFamily(family);
+    if (family?.temporary) await removeTree(family.temporary).catch(() => {});
     rmSync(entry, { force: true });
   }
 }

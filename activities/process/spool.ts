@@ -2,7 +2,7 @@ import { fstatSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../schemas/errors.js';
-import { signalProcess } from './family.js';
+import { holdGroup, signalProcess } from './family.js';
 
 const POLL_MS = 25;
 const CHUNK = 64 * 1024;
@@ -73,10 +73,8 @@ export class Spool {
 
   /** A file, unlike a pipe, never makes its writer wait. So the group is held while it is cut. */
   private async shorten(group: number, take: (chunk: Buffer) => void): Promise<void> {
-    signalProcess(-group, 'SIGSTOP');
+    await holdGroup(group);
     try {
-      await this.readTo((await this.file.stat()).size, take);
-      // A write may have been under way when the signal was sent.
       await this.readTo((await this.file.stat()).size, take);
       const kept = await lastBytes(this.file, SPOOL_KEEPS);
       await this.file.truncate(0);

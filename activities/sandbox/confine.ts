@@ -45,6 +45,7 @@ export async function runConfined(spec: ConfinedSpec, scope: Scope): Promise<Pro
       ...(spec.who === 'agent' ? forAgents : forTests)(spec.env),
       ...Object.fromEntries(pointers),
     },
+    ownFolder: spec.temporary ? undefined : temporary,
     onLine: onLine && ((line: string) => onLine(redact(line))),
   };
 

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { childEnvironment } from '../../../activities/process/environment.js';
 import { runProcess, shell } from '../../../activities/process/run.js';
@@ -54,10 +55,10 @@ describe.runIf(process.platform === 'linux')('descendants', () => {
   });
 
   test('a killed harness takes its children along, and the next attempt ends those that fled', async () => {
-    const registry = scratch();
+    const [registry, ownFolder] = [scratch(), scratch()];
     const script = `const { runProcess, shell } = await import(process.argv[1]);
       const argv = shell('setsid sh -c "echo $$ \\\\$\\\\$; exec sleep 100" & wait');
-      const spec = { argv, cwd: '/', env: process.env, timeoutSeconds: 100, onLine: console.log };
+      const spec = { argv, cwd: '/', env: process.env, timeoutSeconds: 100, onLine: console.log, ownFolder: process.argv[3] };
       await runProcess(spec, { signal: new AbortController().signal, registry: process.argv[2] });`;
     const module = packageFile('dist', 'activities', 'process', 'run.js');
     const harness = spawn(process.execPath, [
@@ -66,6 +67,7 @@ describe.runIf(process.platform === 'linux')('descendants', () => {
       script,
       module,
       registry,
+      ownFolder,
     ]);
     onTestFinished(() => void harness.kill('SIGKILL'));
     const [child, fugitive] = String(await once(harness.stdout, 'data'))
@@ -78,5 +80,6 @@ describe.runIf(process.platform === 'linux')('descendants', () => {
 
     await endLeftovers(registry);
     expect(identify(fugitive)).toBeNull();
+    expect(existsSync(ownFolder)).toBe(false);
   });
 });
