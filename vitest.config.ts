@@ -9,6 +9,7 @@ export default defineConfig({
     // Tests start real servers and suites, so the limits are only there to end a hang.
     testTimeout: 400_000,
     hookTimeout: 300_000,
+    expect: { poll: { timeout: 150_000 } },
     // Many tests mostly wait, so this many keep two cores busy.
     maxWorkers: 4,
     sequence: { sequencer: HeavyFirst },

@@ -20,5 +20,6 @@ async function serve(request: Request): Promise<void> {
 }
 
 process.on('message', serve);
-process.on('disconnect', () => process.exit());
+// It leads a process group, so its gits end with it. This signal lets them remove their locks.
+process.on('disconnect', () => process.kill(-process.pid, 'SIGTERM'));
 process.send?.('ready');

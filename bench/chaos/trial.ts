@@ -3,6 +3,8 @@ import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signalProcess } from '../../activities/process/family.js';
 import { readView } from '../../state/journal.js';
+import { lockHolder } from '../../state/lock.js';
+import { statePaths } from '../../state/paths.js';
 import { identify, type ProcessIdentity, runsHere } from '../../state/process-identity.js';
 import { type Shape, Stage } from '../stage.js';
 import { familyOf } from './processes.js';
@@ -68,6 +70,7 @@ export async function trial(
   const stage = new Stage(shape);
   const start = (): ChildProcess => stage.run('--mode', 'until-converged');
   const starts = (): number => stage.log().filter((line) => !line.startsWith('end')).length;
+  const { owner } = statePaths(stage.stateDir);
   const kinds = Object.keys(VICTIMS) as Victim[];
   const kills: Victim[] = [];
   const recoveries: number[] = [];
@@ -87,6 +90,8 @@ export async function trial(
     const killedAt = performance.now();
     if (VICTIMS[victim].command) child = start();
     await sleep(200);
+    // Until the new command holds the folder, a line in the log may still be the old agents'.
+    while (!isOver(child) && (await lockHolder(owner))?.pid !== child.pid) await sleep(25);
     for (const before = starts(); starts() === before && !isOver(child); ) await sleep(25);
     recoveries.push((performance.now() - killedAt) / 1000);
     survivors += doomed.filter(runsHere).length;

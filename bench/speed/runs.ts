@@ -15,6 +15,7 @@ import {
 } from './setting.js';
 
 const SAMPLE_MS = 200;
+const OWN_PROCESSES = ['start-dev', 'deputy-main'];
 const STARTS = 5;
 const COMMANDS = 9;
 const SET_UPS = 3;
@@ -22,7 +23,7 @@ const SET_UPS = 3;
 export interface Iteration {
   seconds: number;
   wholeSuiteRuns: number;
-  /** The peaks of the command and of its server, added. Not a number where there is no /proc. */
+  /** The peaks of the command, its server and git's deputy, added. Not a number where there is no /proc. */
   megabytes: number;
 }
 
@@ -37,14 +38,15 @@ function peakMegabytes(pid: number | undefined): number | null {
 
 export function runIteration(teams: number, callSeconds: number): Promise<Iteration> {
   return onStage({ teams, callSeconds }, async (stage) => {
-    let peaks = [Number.NaN, Number.NaN];
+    let peaks = [Number.NaN, ...OWN_PROCESSES.map(() => Number.NaN)];
     const took = await seconds(async () => {
       const run = stage.run(...ONE_ITERATION, '--max-teams-per-iteration', `${teams}`);
       await logged(stage, run, /^start /);
 
-      const server = familyOf(run.pid ?? 0).find(({ command }) => command.includes('start-dev'));
+      const family = familyOf(run.pid ?? 0);
+      const own = OWN_PROCESSES.map((mark) => family.find(({ command }) => command.includes(mark)));
+      const pids = [run.pid, ...own.map((member) => member?.pid)];
       const sampler = setInterval(() => {
-        const pids = [run.pid, server?.pid];
         peaks = peaks.map((earlier, index) => peakMegabytes(pids[index]) ?? earlier);
       }, SAMPLE_MS);
       await succeeds(run).finally(() => clearInterval(sampler));

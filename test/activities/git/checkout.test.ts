@@ -1,5 +1,15 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import {
   changedFiles,
@@ -32,6 +42,34 @@ test('a reset undoes all that was done but for ignored files, in two git calls',
   expect(readdirSync(root).sort()).toEqual(['.git', '.gitignore', 'a', 'b', 'cache']);
   expect(read(root, 'a')).toBe('1');
   expect(git(root, 'status', '--porcelain') + git(root, 'rev-parse', 'HEAD')).toBe(base);
+});
+
+test("nothing that was done to a worktree's .git survives a reset, or leads out of it", async () => {
+  const { base, open } = await cloned(newRepo({ a: '1' }));
+  const outside = join(scratch(), 'file');
+  writeFileSync(outside, 'mine');
+  const inPlaceOfHead = (link) => (root: string) => {
+    rmSync(join(root, '.git', 'HEAD'));
+    link(outside, join(root, '.git', 'HEAD'));
+  };
+  const deeds = [
+    (root: string) => git(root, 'config', 'user.name', 'planted'),
+    (root: string) => writeFiles(root, { '.git/info/planted': '' }),
+    (root: string) => writeFiles(root, { '.git/refs/heads/planted': base }),
+    inPlaceOfHead(symlinkSync),
+    inPlaceOfHead(linkSync),
+  ];
+  const contents = (root: string) =>
+    globSync('**', { cwd: join(root, '.git'), ignore: ['index'] })
+      .sort()
+      .map((path) => [path, read(root, '.git', path)]);
+
+  const fresh = contents(await open());
+  for (const deed of deeds) {
+    deed(await open());
+    expect(contents(await open())).toEqual(fresh);
+    expect(read(outside)).toBe('mine');
+  }
 });
 
 test('a file hidden by an untracked .gitignore does not survive a reset', async () => {
