@@ -6,6 +6,7 @@ import * as fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { filesIn, replaceDist } from './replace-dist.mjs';
 
 const root = join(dirname(fileURLToPath(import.meta.url)), '..');
 const dist = join(root, 'dist');
@@ -13,19 +14,11 @@ const stamp = join(dist, '.built-from');
 const bundle = join(dist, 'workflow-bundle.js');
 const require = createRequire(import.meta.url);
 
-function filesIn(folder) {
-  if (!fs.existsSync(folder)) return [];
-  const names = fs.readdirSync(folder, { recursive: true }).sort();
-  return names.map((name) => join(folder, name)).filter((path) => fs.statSync(path).isFile());
-}
-
 function fingerprint() {
   const { include } = JSON.parse(fs.readFileSync(join(root, 'tsconfig.json'), 'utf8'));
   const inputs = [
-    ...include.flatMap((folder) => filesIn(join(root, folder))),
-    ...['tsconfig.json', 'package.json', 'scripts/build.mjs', 'scripts/bundle-command.mjs'].map(
-      (name) => join(root, name),
-    ),
+    ...[...include, 'scripts'].flatMap((folder) => filesIn(join(root, folder))),
+    ...['tsconfig.json', 'package.json'].map((name) => join(root, name)),
     // A worker refuses a bundle that another version of the SDK made.
     require.resolve('@temporalio/worker/package.json'),
   ];
@@ -40,22 +33,10 @@ function compile(into) {
   return spawnSync(process.execPath, [tsc, '--outDir', into], options).status === 0;
 }
 
-/** Moves file by file, so that a cih that is running from dist/ never finds one missing. */
-function replaceDist(draft) {
-  const fresh = new Set(filesIn(draft).map((file) => relative(draft, file)));
-  for (const name of fresh) {
-    fs.mkdirSync(dirname(join(dist, name)), { recursive: true });
-    fs.renameSync(join(draft, name), join(dist, name));
-  }
-  for (const file of filesIn(dist)) {
-    if (!fresh.has(relative(dist, file)) && file !== bundle) fs.rmSync(file);
-  }
-}
-
 async function build(draft) {
   if (!compile(draft)) return false;
   await (await import('./bundle-command.mjs')).bundleCommand(root, join(draft, 'cli'));
-  replaceDist(draft);
+  replaceDist(draft, dist, bundle);
 
   const { bundleWorkflows } = await import(pathToFileURL(join(dist, 'workers', 'bundle.js')).href);
   const code = await bundleWorkflows(join(dist, 'workflows', 'index.js'));
