@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { packageFile } from '../../state/paths.js';
+import { signalProcess } from '../process/family.js';
 import { type GitResult, type Invocation, invoke } from './invoke.js';
 
 // To start a program, Node copies its own address space and stands still meanwhile. In a worker that
@@ -34,6 +35,8 @@ export function hireDeputy(): void {
   });
   child.on('disconnect', () => {
     deputy = null;
+    // Its gits must not work on beside their retries.
+    if (child.pid && waiting.size > 0) signalProcess(-child.pid, 'SIGTERM');
     for (const [id, settle] of waiting) settle({ id, failure: 'the process that ran git died' });
   });
   child.on('error', () => {}).unref();

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { delegate, hireDeputy } from '../../../activities/git/deputy.js';
 import { familyOf } from '../../../bench/chaos/processes.js';
+import { identify } from '../../../state/process-identity.js';
 import { until } from '../../support/cih.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -28,8 +29,8 @@ async function blockedGit(signal?: AbortSignal) {
   const outcome = git(['hash-object', pipe], {}, signal).catch((error) => error);
   const writer = createWriteStream(pipe);
   await once(writer, 'open');
-  const { parent } = familyOf(process.pid).find(({ command }) => command.includes(pipe));
-  return { outcome, parent, release: () => writer.end() };
+  const { pid, parent } = familyOf(process.pid).find(({ command }) => command.includes(pipe));
+  return { outcome, pid, parent, release: () => writer.end() };
 }
 
 async function inDeputy(signal?: AbortSignal) {
@@ -63,6 +64,7 @@ test('the deputy carries bytes and statuses, ends git on request, and is done wi
   const orphan = await inDeputy();
   process.kill(orphan.parent, 'SIGKILL');
   expect((await orphan.outcome).message).toBe('the process that ran git died');
+  await expect.poll(() => identify(orphan.pid)).toBeNull();
   orphan.release();
   expect((await git(['stripspace'], bytes)).stdout).toBe('caf\xe9\n');
 });
