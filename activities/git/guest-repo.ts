@@ -4,6 +4,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  type Stats,
   writeFileSync,
 } from 'node:fs';
 import { join, posix } from 'node:path';
@@ -13,7 +14,6 @@ import { removeTree } from './folders.js';
 import { copyIndex } from './worktree.js';
 
 const SHA256_DIGITS = 64;
-const OWNER_READS_AND_WRITES = 0o600;
 
 const FOLDERS = ['objects', 'objects/info', 'refs', 'info'];
 /** The sandbox makes this, to mount on. */
@@ -33,12 +33,17 @@ function configFor(commit: string): string {
   return `${[...format, ...rest].join('\n')}\n`;
 }
 
+function isOpenToOwner(entry: Stats): boolean {
+  const needed = entry.isDirectory() ? 0o700 : 0o600;
+  return (entry.mode & needed) === needed;
+}
+
 /** Whether a folder holds nothing but cih's own folders, and plain files of these names. */
 function holdsOnly(gitDir: string, files: string[], folder = ''): boolean {
   return readdirSync(join(gitDir, folder)).every((name) => {
     const path = posix.join(folder, name);
     const entry = lstatSync(join(gitDir, path));
-    if ((entry.mode & OWNER_READS_AND_WRITES) !== OWNER_READS_AND_WRITES) return false;
+    if (!isOpenToOwner(entry)) return false;
     if (!entry.isDirectory()) return entry.isFile() && entry.nlink === 1 && files.includes(path);
     return [...FOLDERS, MOUNT_POINT].includes(path) && holdsOnly(gitDir, files, path);
   });
@@ -46,7 +51,8 @@ function holdsOnly(gitDir: string, files: string[], folder = ''): boolean {
 
 function isReusable(gitDir: string, files: string[]): boolean {
   try {
-    return lstatSync(gitDir).isDirectory() && holdsOnly(gitDir, files);
+    const entry = lstatSync(gitDir);
+    return entry.isDirectory() && isOpenToOwner(entry) && holdsOnly(gitDir, files);
   } catch {
     return false;
   }

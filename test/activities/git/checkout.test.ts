@@ -5,6 +5,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -58,6 +59,8 @@ test("nothing that was done to a worktree's .git survives a reset, or leads out 
     (root: string) => writeFiles(root, { '.git/refs/heads/planted': base }),
     inPlaceOfHead(symlinkSync),
     inPlaceOfHead(linkSync),
+    (root: string) => chmodSync(join(root, '.git'), 0o500),
+    (root: string) => chmodSync(join(root, '.git', 'refs'), 0o600),
   ];
   const contents = (root: string) =>
     globSync('**', { cwd: join(root, '.git'), ignore: ['index'] })
@@ -67,7 +70,10 @@ test("nothing that was done to a worktree's .git survives a reset, or leads out 
   const fresh = contents(await open());
   for (const deed of deeds) {
     deed(await open());
-    expect(contents(await open())).toEqual(fresh);
+    const root = await open();
+    expect(contents(root)).toEqual(fresh);
+    for (const folder of ['.git', '.git/refs'])
+      expect(statSync(join(root, folder)).mode & 0o700, folder).toBe(0o700);
     expect(read(outside)).toBe('mine');
   }
 });
