@@ -1,8 +1,9 @@
 import { dirname } from 'node:path';
 import type { JobConfig } from '../schemas/job.js';
+import { isTicket } from '../schemas/project.js';
 
 /** A ticket run stores no key, so each process that works on it reads its `.env` anew. */
 export async function loadKeys(config: JobConfig): Promise<void> {
-  if (!('env_file' in config) || config.env_file === null) return;
+  if (!isTicket(config) || config.env_file === null) return;
   await (await import('../state/dot-env.js')).loadDotEnv(dirname(config.env_file));
 }

@@ -2,6 +2,7 @@ import { AgentSettings } from '../schemas/agent-settings.js';
 import { answerSchemas, type Role } from '../schemas/answers.js';
 import { BadInput } from '../schemas/errors.js';
 import type { OptimizeConfig } from '../schemas/optimize/config.js';
+import { isOptimize, isTicket } from '../schemas/project.js';
 
 type Agent = AgentSettings['agent'];
 
@@ -63,7 +64,7 @@ export interface Part {
 /** A job's roles, grouped by the agent and model that play them. */
 export function castOf(
   settings: AgentSettings,
-  roles = 'ticket' in settings ? TICKET_ROLES : MAIN_ROLES,
+  roles = isTicket(settings) ? TICKET_ROLES : MAIN_ROLES,
 ): Part[] {
   const groups = new Map<string, Part>();
   for (const role of roles) {
@@ -77,6 +78,6 @@ export function castOf(
 /** Whether a host plays any role, through `cih agent`. */
 export function hasExternalAgent(settings: AgentSettings | OptimizeConfig): boolean {
   return (
-    'agent' in settings && castOf(settings).some((group) => group.settings.agent === 'external')
+    !isOptimize(settings) && castOf(settings).some((group) => group.settings.agent === 'external')
   );
 }

@@ -3,6 +3,7 @@ import type { Job, JobConfig } from './job.js';
 import type { OptimizeConfig } from './optimize/config.js';
 import type { Lab } from './optimize/problem.js';
 import type { SuiteSettings } from './suite.js';
+import type { TicketConfig } from './ticket/config.js';
 
 /** The user's repo, as it was when the work began. */
 export interface Target {
@@ -39,6 +40,14 @@ export function jobOf(config: JobConfig): Job {
   return 'job' in config ? config.job : 'improve';
 }
 
+export function isOptimize(settings: object): settings is OptimizeConfig {
+  return 'job' in settings && settings.job === 'optimize';
+}
+
+export function isTicket(settings: object): settings is TicketConfig {
+  return 'job' in settings && settings.job === 'ticket';
+}
+
 const NO_SUITE: Omit<SuiteSettings, 'sandbox' | 'test_timeout'> = {
   tdd_adapter: null,
   test_command: null,
@@ -54,7 +63,7 @@ type Placed = (SuiteSettings & { state_dir: string }) | OptimizeConfig;
 
 export function projectOf({ config, target }: Pick<Run<Placed>, 'config' | 'target'>): Project {
   const stateDir = config.state_dir;
-  if (!('problem' in config)) return { stateDir, target, settings: config };
+  if (!isOptimize(config)) return { stateDir, target, settings: config };
 
   const { sandbox, iteration_timeout_seconds: test_timeout } = config;
   return { stateDir, target, settings: { ...NO_SUITE, sandbox, test_timeout }, heldOut: true };

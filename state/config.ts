@@ -7,7 +7,7 @@ import { Config, Limits } from '../schemas/config.js';
 import { BadInput } from '../schemas/errors.js';
 import { configSchemas, type JobConfig, JobLimits } from '../schemas/job.js';
 import { loosen } from '../schemas/loose.js';
-import { jobOf } from '../schemas/project.js';
+import { isOptimize, jobOf } from '../schemas/project.js';
 import { check } from '../schemas/validate.js';
 import { realPath } from './paths.js';
 
@@ -100,7 +100,7 @@ function assertWorkable<Settings extends JobConfig>(config: Settings): Settings 
     ];
     throw new BadInput(`the config is over ${LONGEST_CONFIG} characters; shorten the ${text}`);
   }
-  if ('role_agents' in config) castings(config);
+  if (!isOptimize(config)) castings(config);
   ownPrices(config.model_prices);
   assertApart(config.target_repo, config.state_dir);
   assertCanBeFolder(config.state_dir);

@@ -3,6 +3,7 @@ import { charge } from '../rules/budget.js';
 import { clip } from '../rules/text.js';
 import type { Answer, Role } from '../schemas/answers.js';
 import type { AgentCall, CallResult, RoleFacts, Workspace } from '../schemas/call.js';
+import { isOptimize } from '../schemas/project.js';
 import { activity, failureType, rootMessage } from './activity.js';
 import type { Desk, Permit } from './desk.js';
 import { type Place, type Recorder, WHOLE_RUN } from './recorder.js';
@@ -140,7 +141,7 @@ async function call(request: AgentCall, terms: Permit['terms']): Promise<CallRes
   try {
     const seconds =
       600 +
-      ('problem' in config
+      (isOptimize(config)
         ? 2 * config.iteration_timeout_seconds
         : config.agent_timeout + config.test_timeout);
     const summary = `${request.role}, attempt ${request.facts.attempt}`;

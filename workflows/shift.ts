@@ -1,10 +1,12 @@
-import { CancellationScope } from '@temporalio/workflow';
+import { ApplicationFailure, CancellationScope } from '@temporalio/workflow';
 import type { Caption } from '../rules/captions.js';
 import { whyRefused } from '../rules/orders.js';
+import type { AgentCheck } from '../schemas/call.js';
 import type { Happening, RunEvent } from '../schemas/events.js';
 import type { ImproveOrder, Order } from '../schemas/orders.js';
 import { projectOf } from '../schemas/project.js';
 import type { Ending, EngineState } from '../schemas/run-state.js';
+import type { Unrunnable } from '../schemas/verdict.js';
 import { activity } from './activity.js';
 import { RunBoard } from './board.js';
 import { RunDesk } from './desk.js';
@@ -55,6 +57,15 @@ export abstract class Shift<State extends EngineState = EngineState> {
 
   protected notice(event: RunEvent): void {
     this.board.show(event);
+  }
+
+  /** Takes in what a job's set-up found, or fails the run with the reason why it cannot be done. */
+  accept<Ready extends AgentCheck & { kind: 'ready' }>(found: Ready | Unrunnable): Ready {
+    if (found.kind === 'unrunnable') throw ApplicationFailure.nonRetryable(found.cause);
+
+    for (const text of found.notes) this.announce({ type: 'noted', text });
+    this.state.cappedRoles = found.cappedRoles;
+    return found;
   }
 
   reconfigure(changes: object): void {

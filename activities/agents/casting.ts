@@ -2,6 +2,7 @@ import { settingsFor } from '../../rules/cast.js';
 import { agentOfCoder } from '../../rules/optimize/coders.js';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
 import type { AgentCall } from '../../schemas/call.js';
+import { isOptimize } from '../../schemas/project.js';
 import type { Adapter } from './adapter.js';
 import { adapterFor } from './adapters/index.js';
 import { scripted } from './adapters/scripted.js';
@@ -12,10 +13,9 @@ export function agentOf({ run, role, facts }: AgentCall): {
   adapter: Adapter;
 } {
   const { config } = run;
-  const settings =
-    'coders' in config
-      ? agentOfCoder(config, 'coder' in facts ? facts.coder : '')
-      : settingsFor(config, role);
+  const settings = isOptimize(config)
+    ? agentOfCoder(config, 'coder' in facts ? facts.coder : '')
+    : settingsFor(config, role);
   const playsScript = role === 'coder' && settings.agent === 'recorded';
   return { settings, adapter: playsScript ? scripted : adapterFor(settings) };
 }

@@ -5,6 +5,7 @@ import type { Role } from '../../schemas/answers.js';
 import type { AgentCheck } from '../../schemas/call.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
+import { isOptimize } from '../../schemas/project.js';
 import type { Scope } from '../process/scope.js';
 import { sandboxWarnings } from '../sandbox/available.js';
 import { adapterFor } from './adapters/index.js';
@@ -17,7 +18,7 @@ interface Checked {
 }
 
 function labelled({ settings, roles }: Checked): (Part & { label: string })[] {
-  if ('coders' in settings) return fleetCast(settings);
+  if (isOptimize(settings)) return fleetCast(settings);
   const cast = castOf(settings, roles);
   return cast.map((part) => ({
     ...part,

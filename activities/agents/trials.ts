@@ -1,5 +1,5 @@
 import type { AgentCall } from '../../schemas/call.js';
-import { labOf } from '../../schemas/project.js';
+import { isOptimize, labOf } from '../../schemas/project.js';
 import { serveTrials, type TrialDesk, trialsIn } from '../evaluator/index.js';
 import type { Scope } from '../process/scope.js';
 
@@ -10,7 +10,7 @@ export async function offerTrials(
   scope: Scope,
 ): Promise<TrialDesk | null> {
   const { config } = run;
-  if (!('problem' in config && 'trials' in facts) || facts.trials === 0) return null;
+  if (!(isOptimize(config) && 'trials' in facts) || facts.trials === 0) return null;
   const terms = { worktree: workspace.name, base: workspace.base, folder, limit: facts.trials };
   return serveTrials(labOf({ ...run, config }), terms, scope);
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { spawnDetached } from '../../client/detach.js';
 import { isOwned, isSealed } from '../../client/runs.js';
 import { BadInput, Refusal } from '../../schemas/errors.js';
+import { jobOf } from '../../schemas/project.js';
 import type { RunView } from '../../schemas/view.js';
 import { readIdentity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
@@ -58,7 +59,7 @@ export class OwnerKeeper {
 
     // The run has its settings, and this command may stand in a workspace that will be removed.
     const { CIH_SANDBOX: _, ...env } = process.env;
-    return spawnDetached(stateDir, 'job' in identity.config ? ['resume'] : args, {
+    return spawnDetached(stateDir, jobOf(identity.config) === 'improve' ? args : ['resume'], {
       cwd: stateDir,
       env,
     });

@@ -1,4 +1,3 @@
-import { ApplicationFailure } from '@temporalio/workflow';
 import { inherited } from '../../rules/ledger.js';
 import { activity, suiteSeconds } from '../activity.js';
 import { withRoom } from '../obstacles.js';
@@ -12,12 +11,8 @@ export async function prepare(shift: ImproveShift): Promise<void> {
     'clone and run the baseline',
     suiteSeconds(state.run.config),
   );
-  const ready = await withRoom(desk, () => check(state.run));
-  if (ready.kind === 'unrunnable') throw ApplicationFailure.nonRetryable(ready.cause);
-
-  for (const text of ready.notes) shift.announce({ type: 'noted', text });
+  const ready = shift.accept(await withRoom(desk, () => check(state.run)));
   state.run = { ...state.run, testCommand: ready.testCommand };
-  state.cappedRoles = ready.cappedRoles;
 
   await inheritLedger(shift);
   state.prepared = true;

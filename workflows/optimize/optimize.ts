@@ -1,4 +1,3 @@
-import { ApplicationFailure } from '@temporalio/workflow';
 import type { Caption } from '../../rules/captions.js';
 import { begun } from '../../rules/engine.js';
 import { enlist } from '../../rules/optimize/coders.js';
@@ -20,17 +19,13 @@ class OptimizeShift extends Shift<OptimizeState> {
     const { state } = this;
     const { run } = state;
     const check = activity('prepareFleet', 'score the baseline', evaluationSeconds(run.config));
-    const ready = await withRoom(this.desk, () => check(run));
-    if (ready.kind === 'unrunnable') throw ApplicationFailure.nonRetryable(ready.cause);
+    const { baseline } = this.accept(await withRoom(this.desk, () => check(run)));
 
-    const { baseline, notes, cappedRoles } = ready;
-    for (const text of notes) this.announce({ type: 'noted', text });
     this.announce({ type: 'baseline_scored', baseline });
     markJudged(state, baseline.id);
     state.baseline = baseline;
     state.champion = baseline;
     state.head = baseline.commit;
-    state.cappedRoles = cappedRoles;
     state.prepared = true;
   }
 

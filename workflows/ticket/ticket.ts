@@ -22,13 +22,9 @@ class TicketShift extends Shift<TicketState> {
       'clone and check the set-up',
       suiteSeconds(state.run.config),
     );
-    const ready = await withRoom(this.desk, () => check(state.run));
-    if (ready.kind === 'unrunnable') throw ApplicationFailure.nonRetryable(ready.cause);
-
-    for (const text of ready.notes) this.announce({ type: 'noted', text });
+    const ready = this.accept(await withRoom(this.desk, () => check(state.run)));
     state.run = { ...state.run, testCommand: ready.testCommand };
     state.compileCommand = ready.compileCommand;
-    state.cappedRoles = ready.cappedRoles;
     state.prepared = true;
   }
 

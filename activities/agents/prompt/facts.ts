@@ -4,7 +4,7 @@ import type { AgentCall, SharedFacts } from '../../../schemas/call.js';
 import type { LedgerEntry } from '../../../schemas/ledger.js';
 import type { Recalled } from '../../../schemas/memory/recalled.js';
 import type { Lesson } from '../../../schemas/optimize/state.js';
-import { projectOf } from '../../../schemas/project.js';
+import { isOptimize, projectOf } from '../../../schemas/project.js';
 import { readBlob } from '../../../state/blobs.js';
 import { memoryDirOf, recall } from '../../../state/memory/index.js';
 import { readShelf } from '../../../state/shelf.js';
@@ -54,7 +54,7 @@ function memoryForAudit({ run, facts }: AgentCall): Promise<Recalled[]> {
     memory_dir = null,
     brief = '',
     focus_areas = [],
-  } = 'coders' in run.config ? {} : run.config;
+  } = isOptimize(run.config) ? {} : run.config;
   const folder = memoryDirOf(join(run.target.root, run.target.subfolder), memory_dir);
   return recall(
     folder,

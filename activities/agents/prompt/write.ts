@@ -1,7 +1,7 @@
 import { answerSchemas } from '../../../schemas/answers.js';
 import type { AgentCall } from '../../../schemas/call.js';
 import type { LedgerEntry } from '../../../schemas/ledger.js';
-import { projectOf } from '../../../schemas/project.js';
+import { isOptimize, projectOf } from '../../../schemas/project.js';
 import { opening } from '../excerpt.js';
 import { readConventions } from './conventions.js';
 import type { Facts } from './facts.js';
@@ -20,7 +20,7 @@ export async function writePrompt(call: AgentCall, facts: Facts): Promise<string
     brief = '',
     focus_areas = [],
     value_threshold,
-  } = 'coders' in run.config ? {} : run.config;
+  } = isOptimize(run.config) ? {} : run.config;
   const ledger = ledgerInBrief(facts.ledger ?? []);
 
   return fillTemplate(role === 'executor' && 'ticket' in facts ? 'ticket-executor' : role, {
