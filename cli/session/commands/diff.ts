@@ -128,8 +128,8 @@ async function showProposal(
 
 export const diff: SlashCommand = {
   name: 'diff',
-  usage: '[TEAM | COMMIT | CANDIDATE]',
-  about: "show a team's change, or all that has landed",
+  usage: '[TEAM | COMMIT]',
+  about: "show a team's change or a candidate, or all that has landed",
   choices: (view, before) => (view && before.length === 0 ? choicesIn(view) : []),
   async run({ helm, show }, rest) {
     const run = helm.requireRun();

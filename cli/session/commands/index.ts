@@ -15,9 +15,10 @@ const help: SlashCommand = {
   name: 'help',
   about: 'list the commands and keys',
   run({ show }) {
+    const width = Math.max(...COMMANDS.map(({ name, usage = '' }) => name.length + usage.length));
     const lines = COMMANDS.map(({ name, usage = '', about }) => [
       span(`/${name} `, 'accent'),
-      span(usage.padEnd(24 - name.length), 'faint'),
+      span(usage.padEnd(width + 2 - name.length), 'faint'),
       span(about),
     ]);
     show([...lines, ...linesOf(KEYS, 'faint')]);

@@ -19,7 +19,8 @@ export const status: SlashCommand = {
   async run({ helm, show }) {
     const run = helm.requireRun();
     const view = run.requireView();
-    await printRun(run.stateDir, view, false);
+    // The directives follow below, uncut.
+    await printRun(run.stateDir, { ...view, directives: [] }, false);
 
     const areas = view.job === 'improve' ? view.config.focus_areas : [];
     if (areas.length > 0) show(linesOf(`Focus:  ${areas.join(', ')}`));

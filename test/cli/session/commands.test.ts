@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { expect, test } from 'vitest';
+import { capture } from '../../../cli/session/capture.js';
 import { wordsOf } from '../../../cli/session/commands/flags.js';
 import { completions, interpret } from '../../../cli/session/commands/index.js';
 import { fold } from '../../../state/fold/index.js';
@@ -19,6 +20,20 @@ async function ordersOf(line: string) {
   const { command, rest } = interpret(line);
   await command.run({ helm, show() {} }, rest);
   return orders;
+}
+
+/** All that a command shows or prints. */
+async function answerTo(line: string) {
+  const lines = [];
+  const helm = { requireRun: () => ({ stateDir: '/state', requireView: () => view }) };
+  const show = (shown) => lines.push(...shown.map((spans) => spans.map((s) => s.text).join('')));
+  const { release } = capture(process.stdout, (text) => lines.push(...text.split('\n')));
+  try {
+    await interpret(line).command.run({ helm, show }, '');
+  } finally {
+    release();
+  }
+  return lines;
 }
 
 const offered = (line: string, run = view) => completions(line, run).map(({ word }) => word);
@@ -54,6 +69,17 @@ test.each([
   ['/reject too big', /nothing in \S+ waits for approval/],
 ])('%s is refused with its reason', async (line, reason) => {
   await expect(ordersOf(line)).rejects.toThrow(reason);
+});
+
+test('/status gives each directive once', async () => {
+  const directives = (await answerTo('/status')).filter((line) => line.startsWith('Directive'));
+  expect(directives).toEqual(['Directive 1: Be brief.', 'Directive 12: Be brief.']);
+});
+
+test('/help has its descriptions in one column', async () => {
+  const lines = (await answerTo('/help')).filter((line) => line.startsWith('/'));
+  const columns = lines.map((line) => /^.* {2}/.exec(line)?.[0].length);
+  expect([...new Set(columns)]).toEqual([expect.any(Number)]);
 });
 
 test('flags are split as a shell would, with nothing but the home folder expanded', () => {
