@@ -9,7 +9,7 @@ import { candidatePaths, type Problem } from '../schemas/optimize/problem.js';
 import { commandToRun } from './coder-command.js';
 import { realPath } from './paths.js';
 import { readProblem } from './problem-file.js';
-import { isRecord, readUserText } from './user-file.js';
+import { isRecord, readUserJson } from './user-file.js';
 import { faultyFile, type LineProblem, readYamlFile } from './user-yaml.js';
 
 export interface FleetFiles {
@@ -41,13 +41,7 @@ function isSource(source: unknown): source is ScriptSource {
 
 /** The sources that a scripted coder plays, one in each iteration. */
 export async function readScript(path: string): Promise<ScriptSource[]> {
-  const text = await readUserText(path);
-  let sources: unknown;
-  try {
-    sources = JSON.parse(text);
-  } catch (error) {
-    throw new BadInput(`${path} is not valid JSON: ${messageOf(error)}`);
-  }
+  const sources = await readUserJson(path);
   if (!Array.isArray(sources) || sources.length === 0) {
     throw new BadInput(`${path} must hold a JSON list of one or more sources`);
   }

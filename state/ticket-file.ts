@@ -1,4 +1,5 @@
 import { Type } from '@sinclair/typebox';
+import { closest, distance } from 'fastest-levenshtein';
 import { pathsIn, saysSomething, sectionsOf } from '../rules/ticket-body.js';
 import { BadInput } from '../schemas/errors.js';
 import { OneOf } from '../schemas/parts.js';
@@ -31,15 +32,28 @@ function allowed(key: string, profile: Domains): string {
 }
 
 function withWayOut({ line, message }: LineProblem, profile: Domains): LineProblem {
-  const key = /^(\w+) (is missing|must be string|must match pattern)/.exec(message);
-  const [, name = '', fault] = key ?? [];
-  if (key) {
-    const state =
-      fault === 'is missing' ? fault : fault === 'must be string' ? 'is not text' : 'is empty';
-    return { line, message: `${name} ${state}; give ${allowed(name, profile)}` };
-  }
-  const hint = /Nested mappings/.test(message) ? '; put a value that holds ": " in quotes' : '';
-  return { line, message: message + hint };
+  const [, name, fault] =
+    /^(\w+) (is missing|must be string|must match pattern)/.exec(message) ?? [];
+  if (!name) return { line, message };
+
+  const state =
+    fault === 'is missing' ? fault : fault === 'must be string' ? 'is not text' : 'is empty';
+  return { line, message: `${name} ${state}; give ${allowed(name, profile)}` };
+}
+
+/** A ticket may hold a tracker's keys too, so only a near miss of a missing key is a fault. */
+function slipsIn(yaml: string, firstLine: number, profile: Domains): LineProblem[] {
+  const given = checkYaml(yaml, Type.Object({}), { firstLine });
+  if (!given.valid) return [];
+
+  const keys = Object.keys(given.value).map((key) => key.trim().toLowerCase());
+  const known = Object.keys(fieldsFor(profile).properties);
+  return keys.flatMap((key) => {
+    const nearest = closest(key, known);
+    if (keys.includes(nearest) || distance(key, nearest) > 2) return [];
+    const message = `${key} is not a known key (the nearest is ${nearest})`;
+    return { line: given.lineOf([key]), message };
+  });
 }
 
 function refused(message: string): CheckedTicket {
@@ -68,7 +82,12 @@ function checkText(text: string, profile: Domains): CheckedTicket {
   }
 
   const fields = checkYaml(parts.yaml, fieldsFor(profile), { firstLine: parts.firstLine });
-  const problems = fields.valid ? [] : fields.problems.map((each) => withWayOut(each, profile));
+  const problems = fields.valid
+    ? []
+    : [
+        ...fields.problems.map((each) => withWayOut(each, profile)),
+        ...slipsIn(parts.yaml, parts.firstLine, profile),
+      ];
   const sections = sectionsOf(parts.body);
   if (sections.description === '') {
     const heading = parts.body.split('\n').findIndex((line) => /^#+\s*description/i.test(line));

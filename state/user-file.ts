@@ -47,17 +47,20 @@ function notJson(path: string, text: string, error: unknown): BadInput {
   return new BadInput(`${path} is not valid JSON: ${cause}${line}`);
 }
 
+export async function readUserJson(path: string): Promise<unknown> {
+  const text = await readUserText(path);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw notJson(path, text, error);
+  }
+}
+
 /** A state file, of cih or of the Python tool. One with no envelope is taken as its own body. */
 export async function readStateFile(
   path: string,
 ): Promise<{ header: Record<string, unknown>; body: Record<string, unknown> }> {
-  const text = await readUserText(path);
-  let file: unknown;
-  try {
-    file = JSON.parse(text);
-  } catch (error) {
-    throw notJson(path, text, error);
-  }
+  const file = await readUserJson(path);
   if (!isRecord(file)) throw new BadInput(`${path} must hold a JSON object`);
   if (nestsTooDeep(file)) throw new BadInput(`${path} ${TOO_DEEP}`);
 

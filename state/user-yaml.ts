@@ -52,11 +52,20 @@ function find(document: Document, path: Path): { node: unknown; offset: number }
   return { node, offset };
 }
 
-function flawsIn(document: Document): Flaw[] {
+/** The parser names the rule that was broken, which is seldom what the person did. */
+function wayOut(message: string, text: string, offset: number): string {
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
+  if (line.startsWith('```')) return '; remove the ``` lines around the YAML';
+  if (/[:-]\u00a0/.test(line)) return '; replace the no-break space in this line with a plain one';
+  if (/^ *\t/.test(line)) return '; indent with spaces';
+  return /Nested mappings/.test(message) ? '; put a value that holds ": " in quotes' : '';
+}
+
+function flawsIn(document: Document, text: string): Flaw[] {
   const flaws = document.errors.map(({ code, pos, message }) => {
     if (code === 'RESOURCE_EXHAUSTION') return { offset: pos[0], message: `the YAML ${TOO_DEEP}` };
     const cause = code === 'MULTIPLE_DOCS' ? 'a second document starts here' : message;
-    return { offset: pos[0], message: `not valid YAML: ${cause}` };
+    return { offset: pos[0], message: `not valid YAML: ${cause}${wayOut(message, text, pos[0])}` };
   });
   // What follows a syntax error is mostly its echo.
   if (flaws.length > 0) return flaws.slice(0, 1);
@@ -115,8 +124,9 @@ export function checkYaml<Schema extends TSchema>(
   let data: unknown;
   try {
     const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false };
-    document = parseDocument(unified(text), options);
-    const flaws = flawsIn(document);
+    const source = unified(text);
+    document = parseDocument(source, options);
+    const flaws = flawsIn(document, source);
     if (flaws.length > 0) return refuse(flaws);
     data = document.toJS({ maxAliasCount: MOST_ALIASES }) ?? {};
   } catch (error) {

@@ -68,6 +68,15 @@ test.each([
   ]);
 });
 
+test("a mistyped key is named with the nearest one, and a tracker's key is no fault", async () => {
+  const text = `${FRONT.replace('priority', 'labels: [a]\nPriorty')}Words`;
+
+  expect(await checked(text)).toHaveProperty('problems', [
+    { line: 2, message: 'priority is missing; give one of high, medium, low' },
+    { line: 5, message: 'priorty is not a known key (the nearest is priority)' },
+  ]);
+});
+
 test('an open profile takes any domain, and a description needs no heading', async () => {
   expect(await checked(`${FRONT.replace('A', 'Fix #12')}Words`, null)).toMatchObject({
     ticket: { domain: 'login', description: 'Words' },

@@ -64,6 +64,15 @@ policies:
   expect(() => resolveConfig({ mode: 'fixed-N', Mode: 'fixed-N' })).toThrow('repeats the key mode');
 });
 
+test.each([
+  ['```yaml\nname: a\n```\n', /^1: .*remove the ``` lines/],
+  ['name: a\ncandidate:\u00a0a.py\nb: 1\n', /^2: .*no-break space/],
+  ['score:\n\trepeats: 3\n', /^2: .*indent with spaces$/],
+  ['name: sort: fast\n', /^1: .*": " in quotes$/],
+])('a syntax error says what to change (%#)', (text, problem) => {
+  expect(problemsOf(text)).toEqual([expect.stringMatching(problem)]);
+});
+
 test('input past a limit is refused', async () => {
   const levels = Array.from(
     { length: 9 },
