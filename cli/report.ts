@@ -15,7 +15,7 @@ export function register(program: Command): void {
     program,
     'report',
     "Bring a run's report.html up to date, and print its path.",
-    'cih report --format md | gh pr create --title "Night run" --body-file -',
+    'cih report --format md | gh pr create --head cih/RUN_ID/integration --title "Night run" --body-file -',
   )
     .addOption(format.choices(['html', 'md']).default('html'))
     .option('--json', 'print it as JSON')

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { Command } from 'commander';
+import { parse } from 'shell-quote';
 import { expect, test } from 'vitest';
 import { packageFile } from '../../state/paths.js';
 import { cih } from '../support/cih.js';
@@ -16,12 +17,21 @@ function helpOf(command: Command) {
   return help;
 }
 
-test('every command is listed, and its help has an example of it', async () => {
-  const program = new Command('cih');
+/** Every command with its arguments and flags, and nothing behind them. */
+async function idleProgram() {
+  const program = new Command('cih').exitOverride();
   for (const file of readdirSync(packageFile('cli'))) {
     if (file.endsWith('.ts') && file !== 'main.ts')
       (await import(packageFile('cli', file))).register?.(program);
   }
+  for (const command of program.commands) {
+    for (const each of [command, ...command.commands]) each.action(() => {});
+  }
+  return program;
+}
+
+test('every command is listed, and its help has examples that it accepts', async () => {
+  const program = await idleProgram();
   const listed = (await cih(['--help'])).stdout;
   expect(program.commands.length).toBeGreaterThan(20);
 
@@ -30,6 +40,11 @@ test('every command is listed, and its help has an example of it', async () => {
     for (const each of [command, ...command.commands]) {
       const words = each === command ? command.name() : `${command.name()} ${each.name()}`;
       expect(helpOf(each)).toMatch(new RegExp(`Examples?:[\\s\\S]*cih ${words}`));
+
+      for (const [, example] of helpOf(each).matchAll(/^ {2}cih ([^|\n]*)/gm)) {
+        const parsed = (await idleProgram()).parseAsync(parse(example), { from: 'user' });
+        await expect(parsed, example).resolves.toBeInstanceOf(Command);
+      }
     }
   }
 });
