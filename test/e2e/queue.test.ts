@@ -55,8 +55,33 @@ function linesOf(file: string) {
   return lines.slice(0, -1).map((line) => JSON.parse(line));
 }
 
+const REVIEWERS = Object.fromEntries(
+  TEAMS.map((id) => [`${id}/execution-reviewer`, { after: [`approve-${id}`] }]),
+);
+
+function watching(run: ReturnType<typeof stage>) {
+  run.env.QUEUE_FOLDER = run.folder;
+  const events = (type: string) =>
+    linesOf(join(run.stateDir, 'events.jsonl')).filter((event) => event.type === type);
+  const suites = (event: string) =>
+    linesOf(join(run.folder, 'suites.jsonl')).filter((one) => one.event === event);
+  const suite = (event: string, name: string, times = 1) =>
+    until(() => suites(event).filter((one) => one.name === name)[times - 1]);
+
+  /** Lets these teams into the queue, in this order. */
+  async function lineUp(teams: string[]) {
+    for (const id of teams) await run.reached(`${id}/execution-reviewer`);
+    for (const id of teams) {
+      run.cue(`approve-${id}`);
+      await until(() =>
+        events('stage_entered').some(({ team, stage }) => team === id && stage === 'queue'),
+      );
+    }
+  }
+  return { events, suites, suite, lineUp };
+}
+
 test('changes are tested ahead, land in turn as tested, and pay only for their own faults', async () => {
-  const reviewers = TEAMS.map((id) => [`${id}/execution-reviewer`, { after: [`approve-${id}`] }]);
   const run = stage(
     {
       audits: [audit(...TEAMS)],
@@ -66,32 +91,20 @@ test('changes are tested ahead, land in turn as tested, and pay only for their o
       'c/executor': adding('c', 'n + 2', { 'NEWS.md': 'c\n' }),
       'd/executor': adding('d', 'n + 2'),
       'e/executor': adding('e', 'n + 2'),
-      ...Object.fromEntries(reviewers),
+      ...REVIEWERS,
     },
     { ...PROJECT, 'conftest.py': CONFTEST, 'tests/test_unsteady.py': UNSTEADY, 'NEWS.md': '\n' },
   );
-  run.env.QUEUE_FOLDER = run.folder;
   const start = () =>
     run.start(
       ...ONE_ITERATION,
       ...['--max-teams-per-iteration', '5', '--max-parallel-suites', '2'],
       ...['--integration-retries', '0'],
     );
-  const events = (type: string) =>
-    linesOf(join(run.stateDir, 'events.jsonl')).filter((event) => event.type === type);
-  const suites = (event: string) =>
-    linesOf(join(run.folder, 'suites.jsonl')).filter((one) => one.event === event);
-  const suite = (event: string, name: string, times = 1) =>
-    until(() => suites(event).filter((one) => one.name === name)[times - 1]);
+  const { events, suites, suite, lineUp } = watching(run);
 
   const first = start();
-  for (const id of TEAMS) await run.reached(`${id}/execution-reviewer`);
-  for (const id of TEAMS) {
-    run.cue(`approve-${id}`);
-    await until(() =>
-      events('stage_entered').some(({ team, stage }) => team === id && stage === 'queue'),
-    );
-  }
+  await lineUp(TEAMS);
 
   // The change in front fails, and those behind it start again without it.
   await suite('start', 'ab');
@@ -134,4 +147,27 @@ test('changes are tested ahead, land in turn as tested, and pay only for their o
     ['acd', d],
     ['acde', expect.any(String)],
   ]);
+});
+
+test('when the change in front is cancelled, the one behind lands only as tested without it', async () => {
+  const teams = ['a', 'b', 'c'];
+  const executors = teams.map((id) => [`${id}/executor`, adding(id, 'n + 2')]);
+  const run = stage(
+    { audits: [audit(...teams)], ...Object.fromEntries(executors), ...REVIEWERS },
+    { ...PROJECT, 'conftest.py': CONFTEST },
+  );
+  const { suites, suite, lineUp } = watching(run);
+  const running = run.start(...ONE_ITERATION, '--max-parallel-suites', '2');
+  await lineUp(teams);
+
+  const stale = [await suite('start', 'ab'), await suite('start', 'abc')];
+  const doomed = stale.map(({ pid }) => identify(pid));
+  expect((await run.command('stop', '--team', 'b')).status).toBe(0);
+  await suite('start', 'ac');
+  await until(() => !doomed.some(runsHere));
+  run.cue('ac');
+  const { json } = await running.done;
+
+  expect(run.subjects(json.branch)).toEqual(['Mend a', 'Mend c']);
+  expect(suites('end')).toMatchObject([{ name: 'ac', commit: json.head }]);
 });
