@@ -1,3 +1,4 @@
+import { median } from '../timing.js';
 import type { OriginalRun } from './original.js';
 import { type Iteration, runIteration, timeCommands, timeSetUp, timeStart } from './runs.js';
 
@@ -16,6 +17,7 @@ export interface Conditions {
 
 /** Audit, plan, review of the plan, execution, review of the change. */
 const CALLS_IN_A_ROW = 5;
+const ITERATIONS = 3;
 
 const GOALS = { 4: { path: 1.2, faster: 3.5 }, 16: { path: 1.6, faster: 10 } };
 
@@ -63,7 +65,15 @@ export function comparison(teams: Teams, ours: Iteration, theirs: OriginalRun | 
 }
 
 export async function iteration(teams: Teams, conditions: Conditions) {
-  const run = await runIteration(teams, conditions.callSeconds);
+  const runs: Iteration[] = [];
+  while (runs.length < ITERATIONS) runs.push(await runIteration(teams, conditions.callSeconds));
+  console.error(`  seconds: ${runs.map(({ seconds }) => seconds.toFixed(1)).join(', ')}`);
+
+  const run = {
+    seconds: median(runs.map(({ seconds }) => seconds)),
+    wholeSuiteRuns: Math.max(...runs.map(({ wholeSuiteRuns }) => wholeSuiteRuns)),
+    megabytes: Math.max(...runs.map(({ megabytes }) => megabytes)),
+  };
   return { run, rows: iterationRows(teams, run, conditions) };
 }
 
