@@ -1,7 +1,9 @@
+import { type Stats, statSync } from 'node:fs';
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { codeOf } from '../schemas/errors.js';
 import type { RunEvent } from '../schemas/events.js';
 import type { RunView } from '../schemas/view.js';
+import { unlessMissingSync } from './files.js';
 import { Fold } from './fold/index.js';
 import { statePaths } from './paths.js';
 
@@ -21,6 +23,10 @@ function parseLine(line: string): RunEvent[] {
   }
 }
 
+function identityOf({ ino, birthtimeMs }: Stats): string {
+  return `${ino} ${birthtimeMs}`;
+}
+
 /** `events.jsonl` and its fold. It reads only what was added since it last looked. */
 export class Journal {
   private fold = new Fold();
@@ -32,9 +38,17 @@ export class Journal {
 
   /** Takes in what others have appended, and returns those events: all, if the file is new. */
   async catchUp(): Promise<RunEvent[]> {
+    const path = statePaths(this.stateDir).events;
+    // Most looks find nothing new, and this one call costs less than opening the file.
+    const seen = unlessMissingSync(() => statSync(path));
+    if (seen?.size === this.offset && identityOf(seen) === this.file) {
+      this.torn = false;
+      return [];
+    }
+
     let handle: FileHandle;
     try {
-      handle = await open(statePaths(this.stateDir).events, 'r');
+      handle = await open(path, 'r');
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') throw error;
       this.startOver('');
@@ -42,8 +56,8 @@ export class Journal {
     }
 
     try {
-      const { ino, birthtimeMs, size } = await handle.stat();
-      const file = `${ino} ${birthtimeMs}`;
+      const stats = await handle.stat();
+      const [file, size] = [identityOf(stats), stats.size];
       if (file !== this.file || size < this.offset) this.startOver(file);
 
       const added = Buffer.alloc(size - this.offset);
