@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { messageOf, Refusal } from '../schemas/errors.js';
 import type { JobConfig } from '../schemas/job.js';
-import { jobOf } from '../schemas/project.js';
+import { isOptimize, isTicket, jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
 import type { Identity } from '../state/identity.js';
 import { markdownText } from '../state/text.js';
@@ -19,8 +19,8 @@ const LOOK_MS = 100;
 const LOOKS_PER_CHECK = 50;
 
 function titleOf(config: JobConfig): string {
-  if ('problem' in config) return `Optimize ${config.problem.name}`;
-  return 'ticket' in config ? `Ticket: ${config.ticket.title}` : `Improve ${config.target_repo}`;
+  if (isOptimize(config)) return `Optimize ${config.problem.name}`;
+  return isTicket(config) ? `Ticket: ${config.ticket.title}` : `Improve ${config.target_repo}`;
 }
 
 /** Brings a run's workflow under way on a host, and follows it. */

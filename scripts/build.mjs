@@ -21,6 +21,8 @@ function fingerprint() {
     ...['tsconfig.json', 'package.json'].map((name) => join(root, name)),
     // A worker refuses a bundle that another version of the SDK made.
     require.resolve('@temporalio/worker/package.json'),
+    // Packages go into both bundles.
+    ...[join(root, 'package-lock.json')].filter((path) => fs.existsSync(path)),
   ];
   const hash = createHash('sha256');
   for (const file of inputs) hash.update(`${relative(root, file)}\0`).update(fs.readFileSync(file));

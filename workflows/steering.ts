@@ -97,7 +97,9 @@ function apply(shift: Shift, order: Order): string {
     case 'limits': {
       shift.reconfigure(order.limits);
       state.starved = false;
-      const changes = Object.entries(order.limits).map(([key, value]) => `${key} ${value}`);
+      const changes = Object.entries(order.limits).map(
+        ([key, value]) => `${key} ${value}${key === 'max_duration' && value ? ' s' : ''}`,
+      );
       return `New limits: ${changes.join(', ')}.`;
     }
     case 'approve':

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { JobConfig } from '../../schemas/job.js';
-import { type Project, projectOf, type Run } from '../../schemas/project.js';
+import { isTicket, type Project, projectOf, type Run } from '../../schemas/project.js';
 import { listIfPresent } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
 import { endClaims } from '../claims.js';
@@ -43,5 +43,5 @@ export async function closeRun({
   for (const name of await listIfPresent(worktrees)) await removeWorktrees(project, name);
   await rm(worktrees, { recursive: true, force: true });
   // A ticket's run ends by changing the target itself.
-  return { privateReason, notes: 'ticket' in run.config ? [] : await targetChanges(project) };
+  return { privateReason, notes: isTicket(run.config) ? [] : await targetChanges(project) };
 }

@@ -1,7 +1,7 @@
 import { integrationBranch } from '../../rules/names.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { JobConfig } from '../../schemas/job.js';
-import { jobOf, type Run, type Target } from '../../schemas/project.js';
+import { isOptimize, jobOf, type Run, type Target } from '../../schemas/project.js';
 import type { Carry } from '../../schemas/run-state.js';
 import { assertApart, limitsOf, resolveJobConfig } from '../../state/config.js';
 import { readEarlierLedger } from '../../state/earlier-ledger.js';
@@ -29,7 +29,7 @@ interface Start {
 /** Checks what a config names on disk. It writes nothing, as the state folder may be the fault. */
 export async function checkPlaces(config: JobConfig): Promise<Start> {
   assertNoSecrets(config);
-  if ('problem' in config)
+  if (isOptimize(config))
     return { target: { root: config.target_repo, subfolder: '' }, base: '', notes: [] };
 
   const { target, head, branch, dirty } = await inspectTarget(config.target_repo);
