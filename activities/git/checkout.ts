@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import { readStored, store } from '../../state/files.js';
@@ -11,6 +12,9 @@ import { lendNodeModules } from './node-modules.js';
 import { copyFiles, type Provided, runSetup, untrackedIn } from './provide.js';
 import { submodulesOf } from './submodules.js';
 import { removeWorktrees, type Worktree, worktreeNamed } from './worktree.js';
+
+/** Git 2.32 and later write many files side by side. Teams do so at once, so each gets only a few. */
+const WRITERS = `checkout.workers=${Math.min(4, availableParallelism())}`;
 
 /** The worktree itself, or a submodule in it. */
 interface Part {
@@ -31,7 +35,7 @@ async function writeTracked(
   const write = async (path: string, at: string, index: string): Promise<Part> => {
     const root = join(worktree.root, path);
     const git = gitIn(project, root, { env: { GIT_INDEX_FILE: index }, signal });
-    await git.run(['read-tree', '--reset', '-u', at]);
+    await git.run(['read-tree', '--reset', '-u', at], { settings: [WRITERS] });
     await renewGuestRepo(project, { root, index, isSubmodule: path !== '' }, at);
     return { path, git };
   };

@@ -23,7 +23,8 @@ export function hireDeputy(): void {
   const child = fork(packageFile('dist', 'activities', 'git', 'deputy-main.js'), {
     cwd: '/',
     env: {},
-    execArgv: [],
+    // It has to stay small, and computes nothing.
+    execArgv: ['--max-semi-space-size=1', '--no-opt'],
     stdio: 'ignore',
     serialization: 'advanced',
     // Ctrl-C is for the command to handle.
