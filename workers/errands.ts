@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { checkAgents } from '../activities/agents/check.js';
+import { checkAgentsAhead } from '../activities/agents/check.js';
 import type { JobConfig } from '../schemas/job.js';
 
 // The work of activities that a client has done in its own process, outside any workflow.
@@ -12,7 +12,7 @@ export async function checkAgentsHere(config: JobConfig): Promise<void> {
   const scratch = await mkdtemp(join(tmpdir(), 'cih-'));
   try {
     const scope = { signal: new AbortController().signal, registry: scratch };
-    await checkAgents({ settings: config, stateDir: scratch }, scope);
+    await checkAgentsAhead({ settings: config }, scope);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { castOf, type Part } from '../../rules/cast.js';
 import { fleetCast } from '../../rules/optimize/coders.js';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
@@ -12,7 +13,6 @@ import { adapterFor } from './adapters/index.js';
 
 interface Checked {
   settings: AgentSettings | OptimizeConfig;
-  stateDir: string;
   /** Those of the settings' own job, if not given. */
   roles?: Role[];
 }
@@ -26,8 +26,23 @@ function labelled({ settings, roles }: Checked): (Part & { label: string })[] {
   }));
 }
 
+const HOLDS_MS = 30_000;
+let ahead: { cast: Part[]; found: AgentCheck; at: number } | null = null;
+
+/** For a client. A worker in the same process then takes the result, as a CLI's login is slow to ask. */
+export async function checkAgentsAhead(checked: Checked, scope: Scope): Promise<void> {
+  ahead = null;
+  const found = await checkAgents(checked, scope);
+  ahead = { cast: labelled(checked), found, at: Date.now() };
+}
+
 /** Finds out, at no cost, whether the agents can start and who pays. Throws BadInput if not. */
 export async function checkAgents(checked: Checked, scope: Scope): Promise<AgentCheck> {
+  const known = ahead;
+  ahead = null;
+  const isFresh = known && Date.now() - known.at < HOLDS_MS;
+  if (isFresh && isDeepStrictEqual(known.cast, labelled(checked))) return known.found;
+
   const warnings = await sandboxWarnings(checked.settings.sandbox);
   const found: AgentCheck = { notes: [], cappedRoles: [] };
 

@@ -75,10 +75,7 @@ export class Distiller {
     if (settingsFor(config, role).agent === 'external') {
       throw new BadInput('--agent external needs a run; name another agent, or give --no-agent');
     }
-    const { notes, cappedRoles } = await checkAgents(
-      { settings: config, stateDir: config.state_dir, roles: [role] },
-      scope,
-    );
+    const { notes, cappedRoles } = await checkAgents({ settings: config, roles: [role] }, scope);
     const { target, head } = await inspectTarget(config.target_repo);
     const run = { id: 'memory', config, target, base: head, branch: '', testCommand: '' };
     await ensureClone(projectOf(run), [head], scope);

@@ -15,7 +15,7 @@ export type FleetReady = ({ kind: 'ready'; baseline: Champion } & AgentCheck) | 
 export async function prepareFleet(run: Run<OptimizeConfig>, scope: Scope): Promise<FleetReady> {
   const lab = labOf(run);
   const { stateDir } = lab.project;
-  const agents = await checkAgents({ settings: run.config, stateDir }, scope);
+  const agents = await checkAgents({ settings: run.config }, scope);
 
   const candidate = await openLab(lab, scope);
   const evaluation = await evaluate(lab, candidate, scope);

@@ -16,7 +16,7 @@ export type Prepared =
 
 export async function prepareRun(run: Run, scope: Scope): Promise<Prepared> {
   const project = projectOf(run);
-  const agents = await checkAgents({ settings: run.config, stateDir: project.stateDir }, scope);
+  const agents = await checkAgents({ settings: run.config }, scope);
 
   const changes = await targetChanges(project);
   await ensureClone(project, [run.base], scope);

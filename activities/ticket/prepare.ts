@@ -24,7 +24,7 @@ export async function prepareTicket(
   const { config, base: commit } = run;
   const project = projectOf(run);
   const roles: Role[] | undefined = config.until === 'research' ? ['researcher'] : undefined;
-  const agents = await checkAgents({ settings: config, stateDir: project.stateDir, roles }, scope);
+  const agents = await checkAgents({ settings: config, roles }, scope);
   await ensureClone(project, [commit], scope);
 
   const ready: TicketReady = { kind: 'ready', ...agents, testCommand: '', compileCommand: null };

@@ -24,10 +24,10 @@ test.runIf(runs)('Claude Code works in a home with a login, and can change only 
   setEnvironment({ ...Object.fromEntries(inherited), ...env });
   const files = ['.claude/.credentials.json', '.claude/settings.json', '.claude.json'];
   writeFiles(env.HOME, Object.fromEntries(files.map((name) => [name, '{}'])));
-  const { call, inClone, stateDir } = await newRun({ sandbox: 'require' });
+  const { call, inClone } = await newRun({ sandbox: 'require' });
   const executor = call('executor');
 
-  await checkAgents({ settings: executor.run.config, stateDir }, newScope());
+  await checkAgents({ settings: executor.run.config }, newScope());
   const result = await callAgent(executor, newScope());
   if (result.kind !== 'answered') return expect.unreachable(JSON.stringify(result));
 

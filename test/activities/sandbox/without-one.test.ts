@@ -22,7 +22,7 @@ describe.runIf(process.platform === 'linux')('where no sandbox starts', () => {
   const check = (sandbox: 'auto' | 'require' | 'off') => {
     breakBubblewrap();
     const settings = configWith({ agent_command: 'true', sandbox });
-    return checkAgents({ settings, stateDir: scratch() }, newScope());
+    return checkAgents({ settings }, newScope());
   };
 
   it('`require` is bad input', async () => {

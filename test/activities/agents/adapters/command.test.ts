@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { checkAgentsAhead } from '../../../../activities/agents/check.js';
 import { callAgent, checkAgents } from '../../../../activities/agents/index.js';
 import type { Config } from '../../../../schemas/config.js';
 import { BadInput } from '../../../../schemas/errors.js';
@@ -96,10 +97,7 @@ describe('a command as the agent', () => {
 
 describe('the check of a command', () => {
   const check = (agent_command: string | null) =>
-    checkAgents(
-      { settings: configWith({ agent: 'command', agent_command }), stateDir: scratch() },
-      newScope(),
-    );
+    checkAgents({ settings: configWith({ agent: 'command', agent_command }) }, newScope());
 
   it.each(['cat', '"/bin/sh" -c x', './in/the/workspace', 'KEY=1 x', 'if x; then y; fi', '$AGENT'])(
     'accepts `%s`',
@@ -107,6 +105,23 @@ describe('the check of a command', () => {
       expect((await check(command)).cappedRoles).toEqual([]);
     },
   );
+
+  it('is taken over from the client once, and only for the same command', async () => {
+    const program = join(scratch(), 'agent');
+    const checkAndRemove = async () => {
+      symlinkSync('/bin/sh', program);
+      const settings = configWith({ agent: 'command', agent_command: program, sandbox: 'off' });
+      await checkAgentsAhead({ settings }, newScope());
+      rmSync(program);
+      return { settings };
+    };
+
+    const checked = await checkAndRemove();
+    expect((await checkAgents(checked, newScope())).notes[0]).toContain('your command');
+    await expect(checkAgents(checked, newScope())).rejects.toThrow('not found');
+    await checkAndRemove();
+    await expect(check('no-such-agent')).rejects.toThrow('not found');
+  });
 
   it.each([
     ['no-such-agent --flag', /no-such-agent, which is not found/],

@@ -87,7 +87,5 @@ it.each([
 it('refuses a folder that is no recording before the run starts', async () => {
   const settings = configWith({ agent: 'recorded', recording: scratch() });
 
-  await expect(checkAgents({ settings, stateDir: scratch() }, newScope())).rejects.toThrow(
-    'has no high-planner.json',
-  );
+  await expect(checkAgents({ settings }, newScope())).rejects.toThrow('has no high-planner.json');
 });

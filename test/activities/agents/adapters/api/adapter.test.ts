@@ -154,7 +154,7 @@ it('says who pays, and refuses a model, key or address that is missing', async (
   await modelPlays(api, DONE);
   setEnvironment({ OPENAI_COMPATIBLE_BASE_URL: undefined });
   const check = (model: string | null) =>
-    checkAgents({ settings: configWith({ agent: 'api', model }), stateDir: scratch() }, newScope());
+    checkAgents({ settings: configWith({ agent: 'api', model }) }, newScope());
 
   expect((await check('openai/unheard-of')).notes[0]).toMatch(
     /OPENAI_API_KEY pays.*no known price/,

@@ -200,7 +200,7 @@ describe.runIf(installed)('Claude Code on a mock model API', () => {
 });
 
 describe.runIf(installed)('the check of Claude Code', () => {
-  const check = () => checkAgents({ settings: configWith({}), stateDir: scratch() }, newScope());
+  const check = () => checkAgents({ settings: configWith({}) }, newScope());
 
   it.each([
     [{ ...SUBSCRIPTION, ANTHROPIC_API_KEY: 'dummy' }, 'API key in ANTHROPIC_API_KEY pays'],

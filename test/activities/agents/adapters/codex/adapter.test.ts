@@ -9,7 +9,7 @@ import { statePaths } from '../../../../../state/paths.js';
 import { configWith, newRun } from '../../../../support/agent-call.js';
 import { codex, codexConfig, modelPlays } from '../../../../support/agents.js';
 import { openScratch, setEnvironment } from '../../../../support/sandbox.js';
-import { newScope, scratch, writeFiles } from '../../../../support/scratch.js';
+import { newScope, writeFiles } from '../../../../support/scratch.js';
 
 const DONE = codex.answers({ summary: 'done' });
 
@@ -76,8 +76,7 @@ describe.runIf(await codex.install())('Codex on a mock model API', () => {
   it('says who pays and what is not priced, and refuses to go without a login', async () => {
     const mock = await modelPlays(codex, DONE);
     const settings = configWith({ agent: 'codex' });
-    const note = async () =>
-      (await checkAgents({ settings, stateDir: scratch() }, newScope())).notes[0];
+    const note = async () => (await checkAgents({ settings }, newScope())).notes[0];
     expect(await note()).toMatch(/provider mock.*--budget-usd does not bound it/);
 
     const config = codexConfig(mock.url).replace(
