@@ -5,7 +5,18 @@ export class BadInput extends Error {
 
 /** Something expected stands in the way. A command prints the message and exits with status 1. */
 export class Refusal extends Error {
-  override readonly name = 'Refusal';
+  override readonly name: string = 'Refusal';
+}
+
+/** A file that cih stored cannot be read back. A run pauses, and a command exits with status 3. */
+export class Damaged extends Refusal {
+  override readonly name = 'Damaged';
+
+  constructor(path: string, cause: string) {
+    super(
+      `${path} is damaged (${cause}); restore it from a backup, or start a new run with another --state-dir and --continue-from`,
+    );
+  }
 }
 
 export function messageOf(error: unknown): string {
@@ -15,4 +26,8 @@ export function messageOf(error: unknown): string {
 /** The `code` of a system error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT';
 }

@@ -31,6 +31,8 @@ export const Wait = Type.Object({
     'setup',
     'suite',
     'disk',
+    'damaged',
+    'fault',
     'plan_approval',
     'change_approval',
   ]),

@@ -10,20 +10,24 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { codeOf } from '../schemas/errors.js';
+import { codeOf, Damaged, messageOf } from '../schemas/errors.js';
+import { syncPath } from './sync.js';
 
 // For cih's own small files, only the wait for the disk is worth a trip to the thread pool.
 const flush = promisify(fdatasync);
 
-/** Readers see the old file or the new one, whenever the writer dies. */
+/**
+ * Readers see the old file or the new one, whenever the writer dies. After a power cut, a file that
+ * was written `lazily` may be missing or empty.
+ */
 export async function writeAtomically(
   path: string,
   content: string | Uint8Array,
   toDisk: 'at once' | 'lazily' = 'at once',
 ): Promise<void> {
-  mkdirSync(dirname(path), { recursive: true });
+  const firstMade = mkdirSync(dirname(path), { recursive: true });
   const draft = join(dirname(path), `.draft-${randomUUID()}`);
   try {
     const file = openSync(draft, 'w');
@@ -37,6 +41,15 @@ export async function writeAtomically(
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
+  }
+  if (toDisk === 'at once') await syncNames(path, firstMade);
+}
+
+/** Syncs the folder that names `path`, and those that name the folders from `firstMade` down. */
+export async function syncNames(path: string, firstMade = path): Promise<void> {
+  const top = resolve(firstMade);
+  for (let named = resolve(path); named.length >= top.length; named = dirname(named)) {
+    await syncPath(dirname(named));
   }
 }
 
@@ -70,7 +83,19 @@ export async function listIfPresent(folder: string): Promise<string[]> {
 /** Reads a JSON file that cih wrote for itself, so its shape is trusted. */
 export async function readStored<T>(path: string): Promise<T | null> {
   const text = unlessMissingSync(() => readFileSync(path, 'utf8'));
-  return text === null ? null : (JSON.parse(text) as T);
+  try {
+    return text === null ? null : (JSON.parse(text) as T);
+  } catch (error) {
+    throw new Damaged(path, text === '' ? 'it is empty' : messageOf(error));
+  }
+}
+
+/** For a file that cih can do without: one that is damaged counts as missing. */
+export function readDisposable<T>(path: string): Promise<T | null> {
+  return readStored<T>(path).catch((error: unknown) => {
+    if (error instanceof Damaged) return null;
+    throw error;
+  });
 }
 
 export function store(path: string, value: unknown): Promise<void> {

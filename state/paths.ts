@@ -27,6 +27,8 @@ export function statePaths(stateDir: string) {
     key: at('temporal', 'key'),
     carry: at('temporal', 'carry'),
     shown: at('temporal', 'shown'),
+    stopping: at('temporal', 'stopping'),
+    longSettings: at('temporal', 'long-settings'),
     owner: at('locks', 'owner'),
     server: at('locks', 'server'),
     log: at('cih.log'),

@@ -109,6 +109,8 @@ const OBSTACLES: Record<
   setup: 'an agent or its workspace cannot start',
   suite: 'the test suite cannot run',
   disk: 'the disk is full',
+  damaged: 'a file of the run is damaged',
+  fault: 'a step of cih itself keeps failing',
 };
 
 export function describeWait({ reason, detail, until }: Wait): string {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listIfPresent, readStored, writeAtomically } from '../../state/files.js';
+import { listIfPresent, readDisposable, writeAtomically } from '../../state/files.js';
 import { removeTree } from '../git/folders.js';
 import { endFamily, type Family } from './family.js';
 
@@ -31,16 +31,11 @@ export async function enlist(scope: Scope, family: Entry): Promise<() => Promise
   return async () => rmSync(entry, { force: true });
 }
 
-function unlessTorn(error: unknown): null {
-  if (error instanceof SyntaxError) return null;
-  throw error;
-}
-
 /** Ends the processes that earlier attempts listed and did not live to end. */
 export async function endLeftovers(registry: string): Promise<void> {
   for (const name of await listIfPresent(registry)) {
     const entry = join(registry, name);
-    const family = await readStored<Entry>(entry).catch(unlessTorn);
+    const family = await readDisposable<Entry>(entry);
     if (family) await endFamily(family);
     if (family?.temporary) await removeTree(family.temporary).catch(() => {});
     rmSync(entry, { force: true });

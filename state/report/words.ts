@@ -23,6 +23,8 @@ const WAITS: Record<Wait['reason'], string> = {
   setup: 'Set-up failed',
   suite: 'The suite cannot run',
   disk: 'The disk is full',
+  damaged: 'Paused: a file of the run is damaged',
+  fault: 'Paused: a step of cih keeps failing',
   plan_approval: 'The plan waits for you',
   change_approval: 'The change waits for you',
 };
