@@ -3,15 +3,20 @@ import type { CallOutcome, Cost } from '../schemas/call.js';
 import type { Config } from '../schemas/config.js';
 import type { OptimizeConfig } from '../schemas/optimize/config.js';
 import type { Spend } from '../schemas/run-state.js';
+import { dearestCall, highestPrice, likelyPrice } from './call-prices.js';
 import { addDollars } from './money.js';
 
-const TEAM_ROLES: Role[] = ['planner', 'plan-reviewer', 'executor', 'execution-reviewer'];
+// A call starts only if the budget covers the running calls at their highest prices. So whatever
+// the calls turn out to cost, only one of them can pass it.
+
+const REVIEWER: Role = 'execution-reviewer';
+export const TEAM_ROLES: Role[] = ['planner', 'plan-reviewer', 'executor', REVIEWER];
 
 /** An agent that stops at its reservation loses the call's work, so it gets room to spare. */
 const HEADROOM = 4;
 
 export type Budget = Pick<Config, 'budget_usd' | 'max_unpriced_calls'> &
-  Partial<Pick<Config, 'max_iterations' | 'max_teams_per_iteration'>> &
+  Partial<Pick<Config, 'max_iterations' | 'max_teams_per_iteration' | 'role_agents'>> &
   Partial<Pick<OptimizeConfig, 'coder_budget_usd' | 'coders'>>;
 
 export const NOTHING_SPENT: Spend = { usd: 0, dearest: {}, unpricedCalls: 0 };
@@ -22,13 +27,22 @@ export type Reservation =
   | { kind: 'later' }
   | { kind: 'refused' };
 
+export interface RunningCall {
+  priceKey: string;
+  /** Its reservation. */
+  usd: number;
+}
+
 export interface Request {
-  role: Role;
+  priceKey: string;
   capped: boolean;
-  /** The reservations of the calls that are running. */
-  outstanding: number[];
+  running: RunningCall[];
   /** How many callers are at work, this one included. */
   callers: number;
+  /** The changes that are being made or proven, and so are owed a review. */
+  reviewsOwed?: number;
+  /** This call makes a change that will need a review. */
+  needsReview?: boolean;
 }
 
 /** By default, twice the calls that the run makes if no work is ever refused. */
@@ -39,40 +53,70 @@ function unpricedCallLimit(budget: Budget): number {
 }
 
 /** Coders are the only role of their job, so their budget is a second bound on all of it. */
-function ceiling({ budget_usd, coder_budget_usd }: Budget): number {
+export function ceiling({ budget_usd, coder_budget_usd }: Budget): number {
   return Math.min(budget_usd, coder_budget_usd ?? budget_usd);
 }
 
-/** The role's dearest call; before its first, any role's; before any, null. */
-function dearest(spend: Spend, role: Role): number | null {
-  const known = Object.values(spend.dearest);
-  return spend.dearest[role] ?? (known.length > 0 ? Math.max(...known) : null);
-}
-
-function callsLeft(budget: Budget, spend: Spend): number {
+export function callsLeft(budget: Budget, spend: Spend): number {
   if (spend.unpricedCalls === 0) return Number.POSITIVE_INFINITY;
   return unpricedCallLimit(budget) - spend.unpricedCalls;
 }
 
-export function reserve(budget: Budget, spend: Spend, request: Request): Reservation {
-  const { role, capped, outstanding, callers } = request;
-  const free = addDollars(ceiling(budget), -spend.usd, -addDollars(...outstanding));
-  const least = dearest(spend, role);
+function highest(budget: Budget, spend: Spend, priceKey: string): number {
+  return highestPrice(spend, priceKey, !budget.coders && !budget.role_agents?.length);
+}
 
-  const affordable = least === null ? free > 0 : free >= least;
-  if (!affordable || callsLeft(budget, spend) <= outstanding.length) {
-    return { kind: outstanding.length > 0 ? 'later' : 'refused' };
-  }
-
+/** What a call reserves: its likely price, and more if it is capped and its share of `free` allows. */
+export function grant(budget: Budget, spend: Spend, request: Request, free: number): Reservation {
+  const { priceKey, capped, running, callers } = request;
+  const likely = likelyPrice(spend, priceKey);
   const tenth = ceiling(budget) / 10;
-  const wanted = capped ? Math.max(HEADROOM * (least ?? 0), tenth) : (least ?? Math.min(tenth, 1));
-  const share = free / Math.max(1, callers - outstanding.length);
-  return { kind: 'granted', usd: addDollars(Math.max(least ?? 0, Math.min(wanted, share))) };
+  const wanted = capped
+    ? Math.max(HEADROOM * (likely ?? 0), tenth)
+    : (likely ?? Math.min(tenth, 1));
+  const share = free / Math.max(1, callers - running.length);
+  return { kind: 'granted', usd: addDollars(Math.max(likely ?? 0, Math.min(wanted, share))) };
+}
+
+/** A review's money was set aside, so it starts if the budget is still passed by one call at most. */
+function coversReview(budget: Budget, spend: Spend, left: number): boolean {
+  const afterwards = addDollars(left, -highest(budget, spend, REVIEWER));
+  return left > 0 || addDollars(afterwards, dearestCall(spend)) >= 0;
+}
+
+function coversCall(budget: Budget, spend: Spend, request: Request, free: number): boolean {
+  const { priceKey, reviewsOwed } = request;
+  // A call that may pass the budget would take the money of the reviews that others are owed.
+  const price = reviewsOwed ? highest(budget, spend, priceKey) : likelyPrice(spend, priceKey);
+  return price === null ? free > 0 : free >= addDollars(price);
+}
+
+/** Before the first call has ended, any of them may turn out to report no cost. */
+function callsAllowed(budget: Budget, spend: Spend): number {
+  const isFirst = Object.keys(spend.dearest).length === 0 && spend.unpricedCalls === 0;
+  return isFirst ? Math.max(1, unpricedCallLimit(budget)) : callsLeft(budget, spend);
+}
+
+export function reserve(budget: Budget, spend: Spend, request: Request): Reservation {
+  const { priceKey, running, reviewsOwed = 0, needsReview = false } = request;
+  const isReview = priceKey === REVIEWER;
+  const reviews = reviewsOwed + Number(needsReview);
+
+  const held = running.map((call) => Math.max(call.usd, highest(budget, spend, call.priceKey)));
+  const left = addDollars(ceiling(budget), -spend.usd, -addDollars(...held));
+  const free = addDollars(left, -reviews * (likelyPrice(spend, REVIEWER) ?? 0));
+
+  const covered = isReview
+    ? coversReview(budget, spend, left)
+    : coversCall(budget, spend, request, free);
+  const calls = running.length + 1 + (isReview ? 0 : reviews);
+  if (covered && calls <= callsAllowed(budget, spend)) return grant(budget, spend, request, free);
+  return { kind: running.length > 0 || (reviewsOwed > 0 && !isReview) ? 'later' : 'refused' };
 }
 
 /** Whether a call could start if no other were running. */
 export function canAfford(budget: Budget, spend: Spend, role: Role): boolean {
-  const alone = { role, capped: false, outstanding: [], callers: 1 };
+  const alone = { priceKey: role, capped: false, running: [], callers: 1 };
   return reserve(budget, spend, alone).kind !== 'refused';
 }
 
@@ -82,36 +126,57 @@ export function charge(cost: Cost, reservedUsd: number): number {
 }
 
 export interface Settlement {
-  role: Role;
   outcome: CallOutcome['kind'];
   cost: Cost;
   reservedUsd: number;
 }
 
-export function settle(spend: Spend, { role, outcome, cost, reservedUsd }: Settlement): Spend {
+export function settle(spend: Spend, priceKey: string, settlement: Settlement): Spend {
+  const { outcome, cost, reservedUsd } = settlement;
   const usd = charge(cost, reservedUsd);
+  const totals = {
+    usd: addDollars(spend.usd, usd),
+    unpricedCalls: spend.unpricedCalls + Number(cost.kind === 'unpriced'),
+  };
+
   // A call that was cut short can show that a role is dear, but not that it is cheap.
   const ranToEnd = outcome === 'answered' || outcome === 'invalid';
-  const telling = cost.kind !== 'lost' && (ranToEnd || usd > (dearest(spend, role) ?? 0));
-  const raised = { ...spend.dearest, [role]: Math.max(usd, spend.dearest[role] ?? 0) };
+  const telling = cost.kind !== 'lost' && (ranToEnd || usd > (likelyPrice(spend, priceKey) ?? 0));
+  if (!telling) return { ...spend, ...totals };
 
+  const before = spend.dearest[priceKey];
+  const others = (spend.cutShort ?? []).filter((key) => key !== priceKey);
+  const wasWhole = before !== undefined && !spend.cutShort?.includes(priceKey);
   return {
-    usd: addDollars(spend.usd, usd),
-    dearest: telling ? raised : spend.dearest,
-    unpricedCalls: spend.unpricedCalls + Number(cost.kind === 'unpriced'),
+    ...totals,
+    dearest: { ...spend.dearest, [priceKey]: Math.max(usd, before ?? 0) },
+    cutShort: ranToEnd || wasWhole ? others : [...others, priceKey],
   };
 }
 
-/** How many more teams the budget can be expected to finish, beside the calls already owed. */
-export function affordableTeams(budget: Budget, spend: Spend, owed: Role[] = []): number {
+/** How many more teams the budget would finish at likely prices, beside the calls already owed. */
+export function likelyTeams(budget: Budget, spend: Spend, owed: Role[], extra = 0): number {
   const price = (roles: Role[]): number =>
-    addDollars(...roles.map((role) => dearest(spend, role) ?? 0));
+    addDollars(...roles.map((role) => likelyPrice(spend, role) ?? 0));
 
   const free = addDollars(budget.budget_usd, -spend.usd, -price(owed));
-  const team = price(TEAM_ROLES);
+  const team = price(TEAM_ROLES) + extra;
   const byMoney = team === 0 ? Number.POSITIVE_INFINITY : Math.floor(free / team + 1e-9);
   const byCalls = Math.floor((callsLeft(budget, spend) - owed.length) / TEAM_ROLES.length);
   return free < 0 ? 0 : Math.max(0, Math.min(byMoney, byCalls));
+}
+
+/**
+ * How many more teams to start at once. Until an executor's price is known, each team must be
+ * covered at the highest. So a tight budget pays for one whole change, and not for several plans.
+ */
+export function affordableTeams(budget: Budget, spend: Spend, owed: Role[] = []): number {
+  const likely = likelyTeams(budget, spend, owed);
+  if (spend.dearest.executor !== undefined) return likely;
+
+  const risk = highest(budget, spend, 'executor') - (likelyPrice(spend, 'executor') ?? 0);
+  const first = owed.length === 0 ? Math.min(1, likely) : 0;
+  return Math.max(first, likelyTeams(budget, spend, owed, risk));
 }
 
 export function whyStarved(budget: Budget, spend: Spend): string {

@@ -70,6 +70,9 @@ export type Cost =
   /** The agent was ended before it could say, so the reservation is charged. */
   | { kind: 'lost' };
 
+/** What is wrong with the machine, the state folder or cih itself. */
+export type MachineFault = 'disk' | 'damaged' | 'fault';
+
 export type CallOutcome<R extends Role = Role> =
   /** `commit` holds the workspace's files after the call; for a role that only reads, its start. */
   | { kind: 'answered'; answer: Answer<R>; commit: string }
@@ -77,7 +80,7 @@ export type CallOutcome<R extends Role = Role> =
   /** `until` is the reset, in milliseconds since the epoch, if the agent gave one. */
   | { kind: 'limited'; detail: string; until: number | null }
   /** Only a person can mend this. */
-  | { kind: 'blocked'; cause: 'auth' | 'billing' | 'setup' | 'disk'; detail: string }
+  | { kind: 'blocked'; cause: 'auth' | 'billing' | 'setup' | MachineFault; detail: string }
   /** The agent stopped at its reservation. */
   | { kind: 'capped' }
   /** The worker died or was shut down under the call. */

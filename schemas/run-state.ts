@@ -2,7 +2,7 @@ import type { Charter, ExecutionReview, Plan, Role } from './answers.js';
 import type { Config } from './config.js';
 import type { StoppedReason, Wait } from './events.js';
 import type { JobConfig } from './job.js';
-import type { Ledger } from './ledger.js';
+import type { Ledger, LedgerEntry } from './ledger.js';
 import type { Directive } from './orders.js';
 import type { Run } from './project.js';
 import type { Verdict } from './verdict.js';
@@ -12,7 +12,10 @@ import type { Verdict } from './verdict.js';
 
 export interface Spend {
   usd: number;
-  dearest: Partial<Record<Role, number>>;
+  /** The dearest call so far, for each role or each coder's model. */
+  dearest: Partial<Record<string, number>>;
+  /** Those of `dearest` whose calls were all cut short, so that their full price is not known. */
+  cutShort?: string[];
   unpricedCalls: number;
 }
 
@@ -99,6 +102,8 @@ export interface RunState extends EngineState<Config> {
   phase: Phase;
   /** The entries that can still earn a team; the rest are on the state folder's shelf. */
   ledger: Ledger;
+  /** Changed entries that could not be stored before the run ended. */
+  unshelved?: LedgerEntry[];
   dryStreak: number;
   failedAudits: { inARow: number; lastReason: string };
   auditCalls: number;

@@ -1,11 +1,12 @@
-import { CancellationScope, CancelledFailure, sleep } from '@temporalio/workflow';
+import { CancellationScope, CancelledFailure, patched, sleep } from '@temporalio/workflow';
 import { charge } from '../rules/budget.js';
 import { clip } from '../rules/text.js';
 import type { Answer, Role } from '../schemas/answers.js';
 import type { AgentCall, CallResult, RoleFacts, Workspace } from '../schemas/call.js';
 import { isOptimize } from '../schemas/project.js';
-import { activity, failureType, rootMessage } from './activity.js';
+import { activity, rootMessage } from './activity.js';
 import type { Desk, Permit } from './desk.js';
+import { faultIn } from './obstacles.js';
 import { type Place, type Recorder, WHOLE_RUN } from './recorder.js';
 
 const SECOND_CHANCES = 2;
@@ -35,6 +36,8 @@ export interface Question<R extends Role> {
   /** No second chance after a crash, a hang or a bad answer. */
   oneGo?: boolean;
   free?: boolean;
+  /** What its calls are priced under, if not the role. */
+  priceKey?: string;
 }
 
 export class OutOfBudget extends Error {}
@@ -94,13 +97,13 @@ export async function ask<R extends Role>(
 
 async function tryOnce<R extends Role>(
   caller: Caller,
-  { role, workspace, attempt, feedback, facts, free }: Question<R>,
+  { role, workspace, attempt, feedback, facts, free, priceKey }: Question<R>,
 ): Promise<CallResult<R>> {
   const { run, place, desk, recorder } = caller;
   const key = `${caller.name}/${caller.nextCall()}-${role}`;
 
   if (CancellationScope.current().consideredCancelled) throw new CancelledFailure('cancelled');
-  const permit = await desk.admit({ caller: caller.name, key, role, free });
+  const permit = await desk.admit({ caller: caller.name, key, role, free, priceKey });
   if (!permit) throw new OutOfBudget();
   const { reservedUsd, steering, terms } = permit;
 
@@ -122,7 +125,7 @@ async function tryOnce<R extends Role>(
   const limit = result.kind === 'limited' ? { detail, until: result.until } : null;
   const obstacle = result.kind === 'blocked' ? { reason: result.cause, detail } : null;
   await CancellationScope.nonCancellable(() =>
-    desk.settle({ key, role, outcome, cost, reservedUsd, limit, obstacle }),
+    desk.settle({ key, outcome, cost, reservedUsd, limit, obstacle }),
   );
 
   // Only now, as a command may leave once the journal shows no call running.
@@ -148,12 +151,19 @@ async function call(request: AgentCall, terms: Permit['terms']): Promise<CallRes
     return await activity('callAgent', summary, seconds)({ ...request, terms });
   } catch (error) {
     const abandon = activity('abandonCall', `end the ${request.role} and learn its cost`);
-    const left = await CancellationScope.nonCancellable(() => abandon(request));
+    let left: CallResult;
+    try {
+      left = await CancellationScope.nonCancellable(() => abandon(request));
+    } catch (second) {
+      if (!patched('settle-unabandoned')) throw second;
+      left = { kind: 'interrupted', cost: { kind: 'lost' }, prompt: null, transcript: null };
+    }
     if (left.kind !== 'interrupted' || CancellationScope.current().consideredCancelled) return left;
 
     const detail = rootMessage(error);
-    if (failureType(error) === 'DiskFull')
-      return { ...left, kind: 'blocked', cause: 'disk', detail };
-    return { ...left, kind: 'failed', detail };
+    const cause = faultIn(error);
+    return cause
+      ? { ...left, kind: 'blocked', cause, detail }
+      : { ...left, kind: 'failed', detail };
   }
 }

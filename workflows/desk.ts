@@ -1,19 +1,19 @@
-import { CancellationScope, condition, sleep } from '@temporalio/workflow';
+import {
+  CancellationScope,
+  CancelledFailure,
+  condition,
+  patched,
+  sleep,
+} from '@temporalio/workflow';
 import { type Reservation, reserve, type Settlement, settle } from '../rules/budget.js';
+import { reserveAsV1 } from '../rules/budget-v1.js';
 import { deadline } from '../rules/engine.js';
-import type { Role } from '../schemas/answers.js';
+import { type Applicant, RunningCalls } from '../rules/running-calls.js';
 import type { Wait } from '../schemas/events.js';
 import type { Decision } from '../schemas/orders.js';
+import { jobOf } from '../schemas/project.js';
 import type { EngineState } from '../schemas/run-state.js';
 import { type Recorder, WHOLE_RUN } from './recorder.js';
-
-export interface Applicant {
-  caller: string;
-  key: string;
-  role: Role;
-  /** The agent can cost nothing, so the budget has no say. */
-  free?: boolean;
-}
 
 export interface Permit {
   reservedUsd: number;
@@ -45,8 +45,9 @@ const HOUR_MS = 3_600_000;
 const PROBE_AFTER = 3;
 
 export class RunDesk implements Desk {
-  private readonly callers = new Set<string>();
-  private readonly running = new Map<string, { caller: string; usd: number; free: boolean }>();
+  /** False in an execution that format version 1 began, which keeps that version's rules. */
+  readonly hasCeiling = patched('budget-ceiling');
+  private readonly running: RunningCalls;
   private obstacle: Obstacle | null = null;
   private limit: { detail: string; until: number } | null = null;
   private limitsInARow = 0;
@@ -57,29 +58,32 @@ export class RunDesk implements Desk {
   constructor(
     private readonly state: EngineState,
     private readonly recorder: Recorder,
-  ) {}
+  ) {
+    this.running = new RunningCalls(jobOf(state.run.config) === 'improve');
+  }
 
   /** Serves a caller for as long as `work` runs, and then frees whatever it still holds. */
   async serving<T>(caller: string, work: () => Promise<T>): Promise<T> {
-    this.callers.add(caller);
+    this.running.join(caller);
     try {
       return await work();
     } finally {
-      this.callers.delete(caller);
-      for (const [key, call] of this.running) if (call.caller === caller) this.running.delete(key);
+      this.running.leave(caller);
     }
   }
 
-  async admit({ caller, key, role, free = false }: Applicant): Promise<Permit | null> {
+  async admit(asking: Applicant): Promise<Permit | null> {
+    const applicant = this.hasCeiling ? asking : { ...asking, priceKey: asking.role };
+    this.running.apply(applicant);
     const decide = (): Reservation =>
-      this.callers.has(caller) ? this.reservationFor(role, free) : { kind: 'refused' };
+      this.running.serves(applicant.caller) ? this.reservationFor(applicant) : { kind: 'refused' };
 
     // Several callers can wake at once, so each looks again.
     while (decide().kind === 'later') await condition(() => decide().kind !== 'later');
     const reservation = decide();
     if (reservation.kind !== 'granted') return null;
 
-    this.running.set(key, { caller, usd: reservation.usd, free });
+    this.running.start(applicant, reservation.usd);
     const due = deadline(this.state);
     return {
       terms: { orders: this.state.ordersTaken, deadline: Number.isFinite(due) ? due : null },
@@ -89,10 +93,9 @@ export class RunDesk implements Desk {
   }
 
   async settle(report: CallReport): Promise<void> {
-    const call = this.running.get(report.key);
+    const call = this.running.finish(report.key);
     if (!call) return;
-    this.running.delete(report.key);
-    if (!call.free) this.state.spend = settle(this.state.spend, report);
+    if (!call.free) this.state.spend = settle(this.state.spend, call.priceKey, report);
 
     this.obstacle ??= report.obstacle;
     this.announce();
@@ -104,7 +107,11 @@ export class RunDesk implements Desk {
     this.obstacle ??= obstacle;
     const met = this.obstacle;
     this.announce();
-    await condition(() => this.obstacle !== met);
+    // No cancellation reaches a step that must be seen through, but a stop has to end its pause.
+    const stoppable = this.hasCeiling && !CancellationScope.current().cancellable;
+    const isStopped = (): boolean => stoppable && this.state.stop === 'now';
+    await condition(() => this.obstacle !== met || isStopped());
+    if (isStopped()) throw new CancelledFailure('stopped');
   }
 
   /** Waits for a person's word on what `hash` names. Null if the run is told to stop first. */
@@ -164,20 +171,16 @@ export class RunDesk implements Desk {
     return { reason: 'usage_limit', detail: this.limit.detail, until };
   }
 
-  private reservationFor(role: Role, free: boolean): Reservation {
+  private reservationFor(applicant: Applicant): Reservation {
     const { run, spend, cappedRoles } = this.state;
     const most = 'max_parallel_agents' in run.config ? run.config.max_parallel_agents : null;
     const atOnce = this.limitsInARow >= PROBE_AFTER ? 1 : most;
     const full = atOnce !== null && this.running.size >= atOnce;
     if (full || this.state.wait) return { kind: 'later' };
-    if (free) return { kind: 'granted', usd: 0 };
+    if (applicant.free) return { kind: 'granted', usd: 0 };
 
-    return reserve(run.config, spend, {
-      role,
-      capped: cappedRoles.includes(role),
-      outstanding: [...this.running.values()].map(({ usd }) => usd),
-      callers: this.callers.size,
-    });
+    const request = this.running.requestOf(applicant, cappedRoles.includes(applicant.role));
+    return (this.hasCeiling ? reserve : reserveAsV1)(run.config, spend, request);
   }
 
   private sleepThrough({ detail, until: reset }: NonNullable<CallReport['limit']>): void {

@@ -4,6 +4,8 @@ import {
   CancellationScope,
   condition,
   continueAsNew,
+  isCancellation,
+  patched,
   workflowInfo,
 } from '@temporalio/workflow';
 import { deadline, reopened } from '../rules/engine.js';
@@ -52,7 +54,7 @@ export async function runJob<State extends EngineState>(
   openToTeams(shift.desk, () => shift.board.refresh());
   shift.desk.announce();
 
-  const failure = await untilHalted(state, async () => {
+  let failure = await untilHalted(state, async () => {
     if (!state.prepared) await shift.prepare();
     if (shift.ending()) return;
     await shift.iterate();
@@ -61,10 +63,18 @@ export async function runJob<State extends EngineState>(
   const root = CancellationScope.current();
   return CancellationScope.nonCancellable(async () => {
     // Orders keep coming, so the run is at rest only when all three hold at once.
-    const atRest = (): boolean => shift.shelved && shift.recorder.idle && allHandlersFinished();
+    const isStored = (): boolean => shift.shelved || !canStore;
+    const atRest = (): boolean => isStored() && shift.recorder.idle && allHandlersFinished();
+    let canStore = true;
     do {
-      await shift.shelve();
-      await condition(() => atRest() || !shift.shelved);
+      try {
+        if (canStore) await shift.shelve();
+      } catch (error) {
+        if (!patched('end-if-unstored')) throw error;
+        canStore = false;
+        if (!isCancellation(error)) failure ??= { reason: 'failed', detail: rootMessage(error) };
+      }
+      await condition(() => atRest() || !isStored());
     } while (!atRest());
 
     // A cancellation from outside, as from the Web UI, is a stop.

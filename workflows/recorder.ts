@@ -1,7 +1,8 @@
-import { CancellationScope, condition, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, condition, patched, workflowInfo } from '@temporalio/workflow';
 import { headline } from '../rules/captions.js';
+import { clip } from '../rules/text.js';
 import type { Happening, RunEvent } from '../schemas/events.js';
-import { activity } from './activity.js';
+import { activity, rootMessage } from './activity.js';
 
 export interface Place {
   iteration: number | null;
@@ -10,11 +11,12 @@ export interface Place {
 
 export const WHOLE_RUN: Place = { iteration: null, team: null };
 
-/** Says what happened. Events are written behind the workflow's back, so work does not wait. */
+/** Says what happened. Events are buffered, and written in the background. */
 export class Recorder {
   private pending: RunEvent[] = [];
   private writing = false;
   private latest = 0;
+  private hasFailed = false;
 
   constructor(
     private readonly stateDir: string,
@@ -53,10 +55,21 @@ export class Recorder {
     while (this.pending.length > 0) {
       const events = this.pending.splice(0, batchSize(this.pending));
       const summary = events.map(headline).join(', ');
-      // The events are in history once this is scheduled, so the export mends a failed write.
-      await activity('record', summary)({ stateDir: this.stateDir, events }).catch(() => {});
+      const record = activity('record', summary);
+      const trouble = await record({ stateDir: this.stateDir, events }).catch((error) => ({
+        problem: rootMessage(error),
+      }));
+      if (trouble) this.noteFailure(trouble.problem);
     }
     this.writing = false;
+  }
+
+  /** The events are in history already, so the export can make up for the failed write. */
+  private noteFailure(problem: string): void {
+    if (this.hasFailed || !patched('note-failed-write')) return;
+    this.hasFailed = true;
+    const text = `The state files are out of date until cih export can rebuild them: ${clip(problem, 1000)}`;
+    this.add(WHOLE_RUN, { type: 'noted', text });
   }
 }
 

@@ -5,7 +5,8 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Applicant, CallReport, Desk, Obstacle, Permit } from './desk.js';
+import type { Applicant } from '../rules/running-calls.js';
+import type { CallReport, Desk, Obstacle, Permit } from './desk.js';
 
 // The desk lives in the parent workflow. A team reaches it by signals.
 

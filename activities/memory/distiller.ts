@@ -89,7 +89,12 @@ export class Distiller {
 
   async ask(resolution: Resolution, shelves: Shelves): Promise<Asked> {
     const { run, capped } = this;
-    const permit = reserve(run.config, this.spend, { role, capped, outstanding: [], callers: 1 });
+    const permit = reserve(run.config, this.spend, {
+      priceKey: role,
+      capped,
+      running: [],
+      callers: 1,
+    });
     if (permit.kind !== 'granted') {
       return { kind: 'over budget', why: 'the budget does not cover another call' };
     }
@@ -108,7 +113,7 @@ export class Distiller {
       this.scope,
     );
     const { kind: outcome, cost, notes = [] } = result;
-    this.spend = settle(this.spend, { role, outcome, cost, reservedUsd: permit.usd });
+    this.spend = settle(this.spend, role, { outcome, cost, reservedUsd: permit.usd });
     for (const note of notes) this.say(note);
 
     // An answer that came before Ctrl-C is paid for, and is kept.

@@ -22,6 +22,12 @@ export function isFree(config: OptimizeConfig, id: string): boolean {
   return coderNamed(config, id).adapter === 'scripted';
 }
 
+/** Coders of one model cost about the same, and a fleet may mix cheap models with dear ones. */
+export function priceKeyOf(config: OptimizeConfig, id: string): string {
+  const { adapter, model } = coderNamed(config, id);
+  return `coder ${adapter} ${model}`;
+}
+
 /** A coder as one of the agents that every job uses. */
 export function agentOfCoder(config: OptimizeConfig, id: string): AgentSettings {
   const { adapter, command, script, model } = coderNamed(config, id);

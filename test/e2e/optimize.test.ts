@@ -71,6 +71,17 @@ test('a coder that runs over time is nudged and then ended, and the others go on
   expect(warnings(run, 'sleeper')).toEqual(['1 nudged', '2 ended']);
 });
 
+test('under a tight budget the first coder goes alone, and the budget holds', async () => {
+  const dear = `echo 90 >value.txt; echo '{"total_cost_usd": 1.5}'`;
+  const run = fleet({ a: dear, b: dear, c: dear, d: dear }, { budgets: { total_usd: 2 } });
+
+  expect((await run.start().done).json).toMatchObject({
+    stopped_reason: 'budget_exhausted',
+    spend_usd: 1.5,
+    champion_score: 90,
+  });
+});
+
 test('a killed run loses and repeats nothing, keeps to its budget, and goes on to its target', async () => {
   const step = `${ITERATION}
     cp "$1" "$HERE/prompt-$N"

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { affordableTeams, NOTHING_SPENT, reserve, settle } from '../../rules/budget.js';
+import { affordableTeams, NOTHING_SPENT, reserve, settle as settleAs } from '../../rules/budget.js';
 import { SEEDED } from '../support/generate.js';
 
 const budgetOf = (budget_usd: number, max_unpriced_calls = null) => ({
@@ -10,16 +10,17 @@ const budgetOf = (budget_usd: number, max_unpriced_calls = null) => ({
   max_teams_per_iteration: 4,
 });
 
+const settle = (spend, call) => settleAs(spend, call.role, call);
 const answered = (role, usd: number) => ({
   role,
   outcome: 'answered',
   cost: { kind: 'billed', usd },
   reservedUsd: 0,
 });
-const asking = (role, outstanding = [], capped = false) => ({
-  role,
+const asking = (priceKey, running = [], capped = false) => ({
+  priceKey,
   capped,
-  outstanding,
+  running,
   callers: 1,
 });
 
@@ -47,8 +48,8 @@ test('calls that keep to their reservations never pass the budget, in any interl
             : { kind: 'billed', usd: (call.reservedUsd * share) / 100 };
           spend = settle(spend, { ...call, outcome: lost ? 'interrupted' : 'answered', cost });
         } else {
-          const outstanding = running.map(({ reservedUsd }) => reservedUsd);
-          const reservation = reserve(budget, spend, { role, capped, outstanding, callers });
+          const calls = running.map((each) => ({ priceKey: each.role, usd: each.reservedUsd }));
+          const reservation = reserve(budget, spend, { ...asking(role, calls, capped), callers });
           if (reservation.kind === 'later') expect(running).not.toEqual([]);
           if (reservation.kind !== 'granted') continue;
           const dearest = spend.dearest[role] ?? Math.max(0, ...Object.values(spend.dearest));
@@ -85,7 +86,7 @@ test('an agent that stops at its reservation gets room beyond its dearest call',
 });
 
 test('only as many teams start as the money or the calls should finish', () => {
-  const priced = settle(NOTHING_SPENT, answered('high-planner', 1));
+  const priced = settle(NOTHING_SPENT, answered('executor', 1));
   expect([4.99, 5, 9, 0].map((usd) => affordableTeams(budgetOf(usd), priced))).toEqual([
     0, 1, 2, 0,
   ]);
@@ -97,4 +98,20 @@ test('only as many teams start as the money or the calls should finish', () => {
   });
   expect(affordableTeams(budgetOf(9, 10), unpriced)).toBe(2);
   expect(reserve(budgetOf(9, 1), unpriced, asking('planner')).kind).toBe('refused');
+});
+
+test("until an executor's price is known, a tight budget starts one team", () => {
+  const audited = settle(NOTHING_SPENT, answered('high-planner', 0.2));
+  expect([0.9, 1, 5, 50].map((usd) => affordableTeams(budgetOf(usd), audited))).toEqual([
+    0, 1, 1, 4,
+  ]);
+});
+
+test('a call that was cut short does not tell what its role costs', () => {
+  const spend = settle(NOTHING_SPENT, { ...answered('coder', 0.01), outcome: 'failed' });
+  const running = [{ priceKey: 'coder', usd: 0.01 }];
+  expect(reserve(budgetOf(2), spend, asking('coder', running)).kind).toBe('later');
+  expect(
+    reserve(budgetOf(2), settle(spend, answered('coder', 0.02)), asking('coder', running)).kind,
+  ).toBe('granted');
 });

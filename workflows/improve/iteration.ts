@@ -1,6 +1,6 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { assign, callsOwed } from '../../rules/assignment.js';
-import { affordableTeams } from '../../rules/budget.js';
+import { affordableTeams, likelyTeams } from '../../rules/budget.js';
 import { dispatch, mentioned } from '../../rules/dispatch.js';
 import { teamsLeft } from '../../rules/ending.js';
 import { failed, isClosed, reopenCooled, takeIn } from '../../rules/ledger.js';
@@ -137,9 +137,10 @@ function isMoot(shift: ImproveShift, work: Assignment): boolean {
   return true;
 }
 
-function nextWave({ state }: ImproveShift, eligible: Assignment[]): Assignment[] {
+function nextWave({ state, desk }: ImproveShift, eligible: Assignment[]): Assignment[] {
   const begun = eligible.filter((work) => work.counts.stints > 0);
-  const affordable = affordableTeams(state.run.config, state.spend, begun.flatMap(callsOwed));
+  const teamsFor = desk.hasCeiling ? affordableTeams : likelyTeams;
+  const affordable = teamsFor(state.run.config, state.spend, begun.flatMap(callsOwed));
   const room = Math.max(0, Math.min(affordable, teamsLeft(state)));
 
   const fresh = eligible.filter((work) => work.counts.stints === 0).slice(0, room);

@@ -6,7 +6,7 @@ import type { Landing } from '../../schemas/events.js';
 import { projectOf } from '../../schemas/project.js';
 import type { Assignment, ProvenChange } from '../../schemas/run-state.js';
 import { activity, suiteSeconds } from '../activity.js';
-import { withRoom, withSuite } from '../obstacles.js';
+import { pausingOnFault, withSuite } from '../obstacles.js';
 import { behind, type Outlook, type Place } from './place.js';
 import type { ImproveShift } from './shift.js';
 
@@ -104,7 +104,7 @@ export class MergeQueue {
     const project = projectOf(run);
     const change = { base: work.base, head: proven.commit };
 
-    const stacked = await withRoom(desk, () => this.stack(place, onto, 'queue'));
+    const stacked = await pausingOnFault(desk, () => this.stack(place, onto, 'queue'));
     place.stack = { ...stacked, onto };
     if (stacked.kind === 'empty') return stacked;
 
@@ -134,7 +134,7 @@ export class MergeQueue {
     const { desk, state } = this.shift;
     const parent = state.head;
     const land = activity('landChange', `land ${work.team}`);
-    const { files, diff, privateReason } = await withRoom(desk, () =>
+    const { files, diff, privateReason } = await pausingOnFault(desk, () =>
       CancellationScope.nonCancellable(() => land({ run: state.run, parent, commit })),
     );
 

@@ -1,6 +1,6 @@
 import { inherited } from '../../rules/ledger.js';
 import { activity, suiteSeconds } from '../activity.js';
-import { withRoom } from '../obstacles.js';
+import { pausingInSetUp } from '../obstacles.js';
 import type { ImproveShift } from './shift.js';
 
 /** Clones the target and proves that its suite and the agents can run, before any is paid. */
@@ -11,7 +11,7 @@ export async function prepare(shift: ImproveShift): Promise<void> {
     'clone and run the baseline',
     suiteSeconds(state.run.config),
   );
-  const ready = shift.accept(await withRoom(desk, () => check(state.run)));
+  const ready = shift.accept(await pausingInSetUp(desk, () => check(state.run)));
   state.run = { ...state.run, testCommand: ready.testCommand };
 
   await inheritLedger(shift);

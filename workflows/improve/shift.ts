@@ -12,7 +12,7 @@ import type { LedgerEntry } from '../../schemas/ledger.js';
 import type { ImproveOrder, Order } from '../../schemas/orders.js';
 import type { Ending, RunState } from '../../schemas/run-state.js';
 import { activity } from '../activity.js';
-import { withRoom } from '../obstacles.js';
+import { pausingIfPatched, pausingOnFault } from '../obstacles.js';
 import { Shift } from '../shift.js';
 import { iterate } from './iteration.js';
 import { prepare } from './set-up.js';
@@ -22,6 +22,12 @@ export class ImproveShift extends Shift<RunState> {
   readonly teams = new Map<string, () => void>();
   private readonly teamLines = new Map<string, TeamLine>();
   private readonly unshelved = new Map<string, LedgerEntry>();
+
+  constructor(state: RunState) {
+    super(state);
+    for (const entry of state.unshelved ?? []) this.unshelved.set(entry.fp, entry);
+    delete state.unshelved;
+  }
 
   prepare(): Promise<void> {
     return prepare(this);
@@ -89,7 +95,9 @@ export class ImproveShift extends Shift<RunState> {
     if (unknown.length === 0) return;
 
     const read = activity('recallEntries', 'look opportunities up in the ledger');
-    const entries = await read({ stateDir: run.config.state_dir, fps: unknown });
+    const entries = await pausingIfPatched(this.desk, () =>
+      read({ stateDir: run.config.state_dir, fps: unknown }),
+    );
     for (const entry of entries) ledger[entry.fp] ??= entry;
   }
 
@@ -106,7 +114,12 @@ export class ImproveShift extends Shift<RunState> {
       const entries = [...this.unshelved.values()];
       this.unshelved.clear();
       const write = activity('shelveEntries', 'store the ledger');
-      await withRoom(this.desk, () => write({ stateDir, entries }));
+      try {
+        await pausingOnFault(this.desk, () => write({ stateDir, entries }));
+      } catch (error) {
+        state.unshelved = [...entries, ...this.unshelved.values()];
+        throw error;
+      }
     }
     if (state.phase.kind !== 'teams') state.ledger = inPlay(state.ledger, value_threshold);
   }

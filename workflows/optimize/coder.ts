@@ -1,12 +1,13 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { coderPath } from '../../rules/names.js';
-import { isFree } from '../../rules/optimize/coders.js';
+import { isFree, priceKeyOf } from '../../rules/optimize/coders.js';
 import { clip } from '../../rules/text.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { CoderFacts, Harvest, Turn } from '../../schemas/optimize/state.js';
 import { labOf, type Run } from '../../schemas/project.js';
 import { activity, rootMessage } from '../activity.js';
 import { ask, type Caller, NoAnswer, OutOfBudget } from '../ask.js';
+import { pausingIfPatched } from '../obstacles.js';
 import { Recorder } from '../recorder.js';
 import { parentDesk } from '../remote-desk.js';
 
@@ -41,7 +42,9 @@ export async function coder(input: CoderInput): Promise<Turn> {
   try {
     const work = await code(self, input);
     // The work is paid for, so a stop must not lose it.
-    turn.harvest = await CancellationScope.nonCancellable(() => gather(input, work));
+    turn.harvest = await pausingIfPatched(self.desk, () =>
+      CancellationScope.nonCancellable(() => gather(input, work)),
+    );
     for (const entry of turn.harvest.entries)
       self.recorder.add(self.place, { type: 'submitted', entry });
   } catch (error) {
@@ -58,8 +61,9 @@ export async function coder(input: CoderInput): Promise<Turn> {
 async function code(self: Caller, { run, champion, facts, feedback }: CoderInput): Promise<Work> {
   const workspace = { name: `${self.name}/work`, base: champion, start: champion };
   const free = isFree(run.config, facts.coder);
+  const priceKey = priceKeyOf(run.config, facts.coder);
   try {
-    const question = { workspace, attempt: 1, feedback, facts, oneGo: true, free };
+    const question = { workspace, attempt: 1, feedback, facts, oneGo: true, free, priceKey };
     const { answer, commit } = await ask(self, { role: 'coder', ...question });
     return { commit, summary: clip(answer.summary, 2000), trouble: null, overtime: false };
   } catch (error) {

@@ -10,6 +10,7 @@ import { labOf } from '../../schemas/project.js';
 import { activity } from '../activity.js';
 import { childOptions } from '../child.js';
 import { Line } from '../line.js';
+import { pausingIfPatched } from '../obstacles.js';
 import type { Shift } from '../shift.js';
 import type { coder as coderWorkflow } from './coder.js';
 import { judgeEntries } from './judging.js';
@@ -39,7 +40,8 @@ export async function runIteration(shift: FleetShift): Promise<void> {
   }
   state.turns = null;
   const discard = activity('discardCopies', "remove all evaluation copies but the champion's");
-  await discard({ lab: labOf(state.run), keep: [(state.champion as Champion).id] });
+  const keep = [(state.champion as Champion).id];
+  await pausingIfPatched(shift.desk, () => discard({ lab: labOf(state.run), keep }));
 }
 
 function begin(shift: FleetShift): Turn[] {

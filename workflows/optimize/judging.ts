@@ -11,7 +11,7 @@ import type { Champion, Entry, Finding } from '../../schemas/optimize/events.js'
 import type { Harvest, Turn } from '../../schemas/optimize/state.js';
 import { labOf } from '../../schemas/project.js';
 import { activity } from '../activity.js';
-import { withRoom } from '../obstacles.js';
+import { pausingOnFault } from '../obstacles.js';
 import type { FleetShift } from './iteration.js';
 
 /** An outer bound on an evaluation or a race. Each of their commands has its own time-out. */
@@ -58,7 +58,7 @@ async function judge(shift: FleetShift, entry: Entry, all: Entry[]): Promise<Fin
     champion: candidateIn(champion as Champion),
     challenger: candidateIn(entry),
   };
-  return findingAfter(await withRoom(shift.desk, () => race(request)), finding.score);
+  return findingAfter(await pausingOnFault(shift.desk, () => race(request)), finding.score);
 }
 
 async function evaluate({ state, desk }: FleetShift, entry: Entry): Promise<Finding> {
@@ -69,7 +69,7 @@ async function evaluate({ state, desk }: FleetShift, entry: Entry): Promise<Find
     evaluationSeconds(run.config),
   );
   return findingOf(
-    await withRoom(desk, () => score({ lab: labOf(run), candidate: candidateIn(entry) })),
+    await pausingOnFault(desk, () => score({ lab: labOf(run), candidate: candidateIn(entry) })),
   );
 }
 

@@ -9,7 +9,7 @@ import type { OptimizeState } from '../../schemas/optimize/state.js';
 import type { Ending, EngineState } from '../../schemas/run-state.js';
 import { activity } from '../activity.js';
 import { type JobInput, type JobRules, type RunResult, runJob } from '../engine.js';
-import { withRoom } from '../obstacles.js';
+import { pausingInSetUp } from '../obstacles.js';
 import { Shift } from '../shift.js';
 import { runIteration } from './iteration.js';
 import { evaluationSeconds } from './judging.js';
@@ -19,7 +19,7 @@ class OptimizeShift extends Shift<OptimizeState> {
     const { state } = this;
     const { run } = state;
     const check = activity('prepareFleet', 'score the baseline', evaluationSeconds(run.config));
-    const { baseline } = this.accept(await withRoom(this.desk, () => check(run)));
+    const { baseline } = this.accept(await pausingInSetUp(this.desk, () => check(run)));
 
     this.announce({ type: 'baseline_scored', baseline });
     markJudged(state, baseline.id);

@@ -1,15 +1,18 @@
-import { CancellationScope } from '@temporalio/workflow';
+import { CancellationScope, isCancellation } from '@temporalio/workflow';
 import { withFeedback } from '../../rules/assignment.js';
 import { checkpointHash } from '../../rules/ticket.js';
 import type { Decision } from '../../schemas/orders.js';
 import { projectOf } from '../../schemas/project.js';
 import type { TicketPhase } from '../../schemas/ticket/state.js';
-import { activity } from '../activity.js';
+import { activity, failureType } from '../activity.js';
 import type { Obstacle } from '../desk.js';
-import { withRoom } from '../obstacles.js';
+import { pausingOnFault } from '../obstacles.js';
 import type { TicketShift } from './turn.js';
 
 type At<Kind> = Extract<TicketPhase, { kind: Kind }>;
+
+const STOPPED_FIRST =
+  'The run was stopped before the whole change was written. Approve it again to finish.';
 
 /** Null if the run is told to stop first. */
 async function decisionOn(
@@ -71,9 +74,15 @@ export async function applyChange(
 
   const write = activity('applyChange', 'write the change to the checkout');
   const request = { project: projectOf(shift.state.run), base, commit };
-  const result = await CancellationScope.nonCancellable(() =>
-    withRoom(shift.desk, () => write(request)),
-  );
+  let result: Awaited<ReturnType<typeof write>>;
+  try {
+    result = await CancellationScope.nonCancellable(() =>
+      pausingOnFault(shift.desk, () => write(request)),
+    );
+  } catch (error) {
+    if (!isCancellation(error) && failureType(error) !== 'Stopped') throw error;
+    result = { kind: 'conflict', reason: STOPPED_FIRST };
+  }
 
   if (result.kind === 'conflict') {
     shift.tell({ type: 'apply_refused', reason: result.reason });

@@ -5,7 +5,7 @@ import type { Change } from '../../schemas/run-state.js';
 import type { TicketPhase } from '../../schemas/ticket/state.js';
 import type { Proof, Verdict } from '../../schemas/verdict.js';
 import { activity, suiteSeconds } from '../activity.js';
-import { withRoom, withSuite } from '../obstacles.js';
+import { pausingOnFault, withSuite } from '../obstacles.js';
 import { type TicketShift, turn } from './turn.js';
 
 type Developing = Extract<TicketPhase, { kind: 'develop' }>;
@@ -18,7 +18,7 @@ export async function develop(shift: TicketShift, phase: Developing): Promise<Ti
   const { commit, summary } = phase.change;
   const { base } = state.run;
   const inspect = activity('inspectChange', 'read the change');
-  const inspected = await withRoom(desk, () =>
+  const inspected = await pausingOnFault(desk, () =>
     inspect({ project: projectOf(state.run), base, commit }),
   );
   if (inspected.kind === 'refused') return refuse(shift, phase, inspected.reason);
@@ -70,7 +70,7 @@ async function execute(shift: TicketShift, { research }: Developing): Promise<Ch
 async function followCheckout(shift: TicketShift): Promise<string | null> {
   const { state, desk } = shift;
   const follow = activity('followCheckout', "take in the user's new commits");
-  const { base, draft, conflict } = await withRoom(desk, () =>
+  const { base, draft, conflict } = await pausingOnFault(desk, () =>
     follow({ run: state.run, draft: state.head }),
   );
   if (base === state.run.base) return null;
@@ -107,7 +107,7 @@ async function gate(shift: TicketShift, head: string): Promise<Verdict | null> {
   const verdictAs = async (proof: Proof): Promise<Verdict | null> => {
     const judge = activity('judge', `gate: ${proof} proof`, suiteSeconds(run.config));
     const request = { project: projectOf(run), name: 'ticket/gate', base: run.base, head, proof };
-    const result = await withRoom(shift.desk, () => judge(request));
+    const result = await pausingOnFault(shift.desk, () => judge(request));
     if (result.kind === 'judged') return result.verdict;
     shift.announce({
       type: 'noted',

@@ -1,6 +1,6 @@
 import type { TicketPhase } from '../../schemas/ticket/state.js';
 import { activity } from '../activity.js';
-import { withRoom } from '../obstacles.js';
+import { pausingOnFault } from '../obstacles.js';
 import { type TicketShift, turn } from './turn.js';
 
 export async function research(shift: TicketShift): Promise<TicketPhase> {
@@ -9,7 +9,9 @@ export async function research(shift: TicketShift): Promise<TicketPhase> {
 
   shift.tell({ type: 'step_entered', step: 'consult' });
   const consult = activity('consultSources', 'ask the servers and the memory');
-  const { sources, listing } = await withRoom(desk, () => consult({ run, feedback: rejections }));
+  const { sources, listing } = await pausingOnFault(desk, () =>
+    consult({ run, feedback: rejections }),
+  );
 
   shift.tell({ type: 'step_entered', step: 'research' });
   const { answer } = await turn(shift, {

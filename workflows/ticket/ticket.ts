@@ -8,7 +8,7 @@ import type { TicketPhase, TicketState } from '../../schemas/ticket/state.js';
 import { activity, suiteSeconds } from '../activity.js';
 import { NoAnswer, OutOfBudget } from '../ask.js';
 import { type JobInput, type JobRules, type RunResult, runJob } from '../engine.js';
-import { withRoom } from '../obstacles.js';
+import { pausingInSetUp } from '../obstacles.js';
 import { Shift } from '../shift.js';
 import { applyChange, awaitChangeApproval, awaitPlanApproval } from './checkpoints.js';
 import { develop } from './develop.js';
@@ -22,7 +22,7 @@ class TicketShift extends Shift<TicketState> {
       'clone and check the set-up',
       suiteSeconds(state.run.config),
     );
-    const ready = this.accept(await withRoom(this.desk, () => check(state.run)));
+    const ready = this.accept(await pausingInSetUp(this.desk, () => check(state.run)));
     state.run = { ...state.run, testCommand: ready.testCommand };
     state.compileCommand = ready.compileCommand;
     state.prepared = true;

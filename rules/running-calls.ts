@@ -1,0 +1,76 @@
+import type { Role } from '../schemas/answers.js';
+import type { Request, RunningCall } from './budget.js';
+
+export interface Applicant {
+  caller: string;
+  key: string;
+  role: Role;
+  /** What its calls are priced under, if not the role. */
+  priceKey?: string;
+  /** The agent can cost nothing, so the budget has no say. */
+  free?: boolean;
+}
+
+type Call = RunningCall & Pick<Applicant, 'caller' | 'free'>;
+
+/** Who is at work, which calls are running, and whose changes have money set aside for a review. */
+export class RunningCalls {
+  private readonly callers = new Set<string>();
+  private readonly calls = new Map<string, Call>();
+  private readonly owedReview = new Set<string>();
+
+  /** `reviewsChanges` is false in a job whose executor has no reviewer. */
+  constructor(private readonly reviewsChanges: boolean) {}
+
+  get size(): number {
+    return this.calls.size;
+  }
+
+  serves(caller: string): boolean {
+    return this.callers.has(caller);
+  }
+
+  join(caller: string): void {
+    this.callers.add(caller);
+  }
+
+  /** Frees whatever the caller still holds. */
+  leave(caller: string): void {
+    this.callers.delete(caller);
+    this.owedReview.delete(caller);
+    for (const [key, call] of this.calls) if (call.caller === caller) this.calls.delete(key);
+  }
+
+  /** A caller that asks for its executor again has had its change refused, and is owed nothing. */
+  apply({ caller, role }: Applicant): void {
+    if (this.needsReview(role)) this.owedReview.delete(caller);
+  }
+
+  requestOf({ role, priceKey = role }: Applicant, capped: boolean): Request {
+    return {
+      priceKey,
+      capped,
+      running: [...this.calls.values()],
+      callers: this.callers.size,
+      reviewsOwed: this.owedReview.size,
+      needsReview: this.needsReview(role),
+    };
+  }
+
+  start({ caller, key, role, priceKey = role, free }: Applicant, usd: number): void {
+    this.calls.set(key, { caller, priceKey, free, usd });
+    if (this.needsReview(role)) this.owedReview.add(caller);
+    else this.owedReview.delete(caller);
+  }
+
+  /** Undefined if no such call is running. */
+  finish(key: string): Call | undefined {
+    const call = this.calls.get(key);
+    this.calls.delete(key);
+    return call;
+  }
+
+  private needsReview(role: Role): boolean {
+    return this.reviewsChanges && role === 'executor';
+  }
+}
