@@ -1,19 +1,23 @@
-import { statfs } from 'node:fs/promises';
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
-import { BadInput, codeOf, messageOf, Refusal } from '../schemas/errors.js';
+import { messageOf } from '../schemas/errors.js';
 import type { Project } from '../schemas/project.js';
+import { assertRoom } from '../state/disk-space.js';
+import { withLongSettings } from '../state/long-settings.js';
+import { isStopRequested } from '../state/stop-request.js';
 import { interruptClaim, withClaim } from './claims.js';
+import { ABANDON_SECONDS, abandonAfter, withCutoff } from './cutoff.js';
+import { failureFor, failuresSoFar } from './failure.js';
+import { type AwakeTimer, awakeTimer } from './process/awake-timer.js';
 import type { Scope } from './process/scope.js';
 
 const HEARTBEAT_MS = 500;
-const BACKOFF_SECONDS = [0.5, 2, 5, 15];
 
-/** Costly work stops short of a full disk, so that the run can still record why it waits. */
-const LEAST_FREE_BYTES = 64 * 1024 * 1024;
+/** After a cancellation or a stop, an activity has this long to store its work. */
+const GRACE_SECONDS = 10;
 
-/** A full disk pauses other work. The pause itself needs these, so they wait for room. */
-const BOOKKEEPING = ['record', 'abandonCall', 'exportRun'];
+/** A stop needs these to end the run, so it does not cut them off. */
+const PART_OF_STOPPING = ['record', 'shelveEntries', 'exportRun'];
 
 export interface WorkerState {
   /** Aborts when the worker shuts down. */
@@ -27,6 +31,8 @@ export interface Claim {
   name: string;
   /** Costly work runs agents or tests. Work that preempts ends whatever holds its claim. */
   kind?: 'costly' | 'preempts';
+  /** It waits for someone outside cih, so it has no time limit. */
+  unbounded?: boolean;
 }
 
 export function onRun(
@@ -41,49 +47,34 @@ export function onSuite({ project, name }: { project: Project; name: string }): 
   return { stateDir: project.stateDir, name, kind: 'costly' };
 }
 
+type Terms = Partial<Claim>;
+type Activity<Input, Output> = (input: Input) => Promise<Output>;
 type Work<Input, Output> = (input: Input, scope: Scope) => Promise<Output>;
 
-async function assertRoom(stateDir: string): Promise<void> {
-  const { bavail, bsize, blocks } = await statfs(stateDir);
-  if (blocks === 0 || bavail * bsize >= LEAST_FREE_BYTES) return;
-  throw Object.assign(new Error(`less than 64 MiB is free in ${stateDir}`), { code: 'ENOSPC' });
-}
+class Stopped extends Error {}
 
-/** Makes activities of plain functions: heartbeats, one attempt at a time, and bounded failures. */
+/** Makes activities of plain functions: heartbeats, one attempt at a time, and bounds on time and failures. */
 export class Attempts {
-  private readonly failures = new Map<string, number>();
-
   constructor(private readonly worker: WorkerState) {}
 
-  /** For work that holds no claim and starts no process. */
-  plain<Input, Output>(work: (input: Input) => Promise<Output>): (input: Input) => Promise<Output> {
-    return async (input) => {
-      if (input === undefined)
-        throw ApplicationFailure.nonRetryable('the input is missing or unsigned');
-
-      const context = Context.current();
-      const id = `${context.info.workflowExecution?.runId}/${context.info.activityId}`;
-      const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
-      try {
-        const output = await work(input);
-        this.failures.delete(id);
-        return output;
-      } catch (error) {
-        throw this.failureFor(id, error, context);
-      } finally {
-        clearInterval(heartbeat);
-      }
-    };
+  /** For work that holds no claim and starts no process but git. */
+  plain<Input, Output>(
+    work: Activity<Input, Output>,
+    stateDirOf: (input: Input) => string | undefined,
+  ): Activity<Input, Output> {
+    return this.activity(
+      (input) => ({ stateDir: stateDirOf(input) }),
+      (input, cutoff) => abandonAfter(cutoff, ABANDON_SECONDS, work(input)),
+    );
   }
 
   claiming<Input, Output>(
     claimOf: (input: Input) => Claim,
     work: Work<Input, Output>,
-  ): (input: Input) => Promise<Output> {
-    return this.plain(async (input: Input) => {
+  ): Activity<Input, Output> {
+    return this.activity(claimOf, async (input, cutoff) => {
       const context = Context.current();
       const { stateDir, name, kind } = claimOf(input);
-      if (kind === 'costly') await Promise.race([this.worker.onDuty, context.cancelled]);
       if (kind === 'costly') await assertRoom(stateDir);
       if (kind === 'preempts') await interruptClaim(stateDir, name);
 
@@ -95,30 +86,74 @@ export class Attempts {
         if (!why?.cancelRequested || why.notFound || why.timedOut) return;
         interruptClaim(stateDir, name).catch(() => {});
       });
-      const signals = { giveUp, shutdown: this.worker.shutdown };
+      const signals = { giveUp, cutoff, shutdown: this.worker.shutdown };
       return withClaim(stateDir, name, signals, (scope) => work(input, scope));
     });
   }
 
-  private failureFor(id: string, error: unknown, context: Context): unknown {
-    if (context.cancellationDetails?.cancelRequested) return new CancelledFailure('CANCELLED');
-    const message = messageOf(error);
-    if (context.cancellationSignal.aborted || this.worker.shutdown.aborted) {
-      return ApplicationFailure.retryable(message, 'Interrupted');
-    }
-    if (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT') {
-      const nonRetryable = !BOOKKEEPING.includes(context.info.activityType);
-      return ApplicationFailure.create({ message, type: 'DiskFull', nonRetryable });
-    }
+  private activity<Input, Output>(
+    termsOf: (input: Input) => Terms,
+    work: (input: Input, cutoff: AbortSignal) => Promise<Output>,
+  ): Activity<Input, Output> {
+    return async (input) => {
+      if (input === undefined)
+        throw ApplicationFailure.nonRetryable('the input is missing or unsigned');
 
-    const count = this.failures.get(id) ?? 0;
-    const seconds = BACKOFF_SECONDS[count];
-    const type = error instanceof Error ? error.name : 'Error';
-    if (!seconds || error instanceof BadInput || error instanceof Refusal) {
-      this.failures.delete(id);
-      return ApplicationFailure.nonRetryable(message, type);
+      const context = Context.current();
+      const heartbeat = setInterval(() => context.heartbeat(failuresSoFar(context)), HEARTBEAT_MS);
+      try {
+        const terms = termsOf(input);
+        if (terms.kind === 'costly') await Promise.race([this.worker.onDuty, context.cancelled]);
+        const whole = terms.stateDir ? await withLongSettings(terms.stateDir, input) : input;
+        return await bounded(context, terms, (cutoff) => work(whole, cutoff));
+      } catch (error) {
+        throw this.endingFor(error, context);
+      } finally {
+        clearInterval(heartbeat);
+      }
+    };
+  }
+
+  private endingFor(error: unknown, context: Context): Error {
+    if (context.cancellationDetails?.cancelRequested) return new CancelledFailure('CANCELLED');
+    if (error instanceof Stopped) return ApplicationFailure.nonRetryable(error.message, 'Stopped');
+    if (context.cancellationSignal.aborted || this.worker.shutdown.aborted) {
+      return ApplicationFailure.retryable(messageOf(error), 'Interrupted');
     }
-    this.failures.set(id, count + 1);
-    return ApplicationFailure.create({ message, type, nextRetryDelay: seconds * 1000 });
+    return failureFor(error, context);
+  }
+}
+
+/** Cuts the work off shortly after a cancellation or a stop, or just before Temporal's time-out. */
+async function bounded<T>(
+  context: Context,
+  { stateDir, unbounded }: Terms,
+  work: (cutoff: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const { activityType, startToCloseTimeoutMs } = context.info;
+  const cutoff = new AbortController();
+
+  const seconds = unbounded ? Number.POSITIVE_INFINITY : (0.9 * startToCloseTimeoutMs) / 1000;
+  const overrun = new Error(`${activityType} did not end within ${Math.round(seconds)} seconds`);
+  const limit = awakeTimer(seconds, () => cutoff.abort(overrun));
+
+  const isStopped = (): boolean =>
+    Boolean(context.cancellationDetails?.cancelRequested) ||
+    (!!stateDir && !PART_OF_STOPPING.includes(activityType) && isStopRequested(stateDir));
+  let grace: AwakeTimer | undefined;
+  const watch = setInterval(() => {
+    if (grace || !isStopped()) return;
+    const stopped = new Stopped(`${activityType} was cut off, as the run was told to stop`);
+    grace = awakeTimer(GRACE_SECONDS, () => cutoff.abort(stopped));
+  }, HEARTBEAT_MS);
+
+  try {
+    return await withCutoff(cutoff.signal, () => work(cutoff.signal));
+  } catch (error) {
+    throw cutoff.signal.aborted ? cutoff.signal.reason : error;
+  } finally {
+    clearInterval(watch);
+    limit.cancel();
+    grace?.cancel();
   }
 }

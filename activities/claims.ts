@@ -4,6 +4,7 @@ import { CancelledFailure } from '@temporalio/common';
 import { listIfPresent } from '../state/files.js';
 import { withLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
+import { ABANDON_SECONDS, abandonAfter } from './cutoff.js';
 import { endLeftovers, type Scope, SHUTDOWN } from './process/scope.js';
 
 // A claim is the right to a piece of work, such as a team's worktree. Two attempts never hold the
@@ -24,12 +25,14 @@ export interface Signals {
   giveUp?: AbortSignal;
   /** Ends the work too. */
   shutdown?: AbortSignal;
+  /** Ends both, and frees the claim even if the work is stuck. */
+  cutoff?: AbortSignal;
 }
 
 export function withClaim<T>(
   stateDir: string,
   name: string,
-  { giveUp, shutdown }: Signals,
+  { giveUp, shutdown, cutoff = new AbortController().signal }: Signals,
   work: (scope: Scope) => Promise<T>,
 ): Promise<T> {
   const folder = claimFolder(stateDir, name);
@@ -44,13 +47,14 @@ export function withClaim<T>(
       shutdown?.throwIfAborted();
       giveUp?.throwIfAborted();
       await endLeftovers(registry);
-      return await work({ signal: holder.signal, registry });
+      const signal = AbortSignal.any([holder.signal, cutoff]);
+      return await abandonAfter(cutoff, ABANDON_SECONDS, work({ signal, registry }));
     } finally {
       shutdown?.removeEventListener('abort', stop);
       holders.delete(folder);
     }
   };
-  return withLock(join(folder, LOCK), hold, giveUp);
+  return withLock(join(folder, LOCK), hold, AbortSignal.any(giveUp ? [giveUp, cutoff] : [cutoff]));
 }
 
 /** Tells the claim's holder to stop. One in another process learns it when its children end. */

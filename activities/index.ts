@@ -4,7 +4,10 @@ import type { AgentCall } from '../schemas/call.js';
 import type { LedgerEntry } from '../schemas/ledger.js';
 import type { Carry } from '../schemas/run-state.js';
 import type { ClusterPlace } from '../state/identity.js';
+import { withoutLongSettings } from '../state/long-settings.js';
 import { readShelf, shelve } from '../state/shelf.js';
+import { clearStopRequest } from '../state/stop-request.js';
+import { agentOf } from './agents/casting.js';
 import { Attempts, type Claim, onRun, onSuite, type WorkerState } from './attempt.js';
 import { exportRun } from './export/export.js';
 import { record } from './export/record.js';
@@ -35,6 +38,17 @@ function onWorkspace(kind: Claim['kind']): (call: AgentCall) => Claim {
   return ({ run, workspace }) => onRun(run, workspace.name, kind);
 }
 
+function onAgent(call: AgentCall): Claim {
+  return { ...onWorkspace('costly')(call), unbounded: agentOf(call).settings.agent === 'external' };
+}
+
+function inStateDir({ stateDir }: { stateDir: string }): string {
+  return stateDir;
+}
+
+/** For work that comes before the state folder is known, or reads another run's. */
+function elsewhere(): undefined {}
+
 export function createActivities({ client, cluster, ...worker }: Dependencies) {
   const attempts = new Attempts(worker);
 
@@ -45,12 +59,20 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
         workflowId: workflowId(),
         workflowType: activityInfo().workflowType ?? '',
       };
-      return { ...(await openRun(input, workflow, cluster)), searchable: await searchable };
-    }),
+      const { run, carry, notes } = await openRun(input, workflow, cluster);
+      clearStopRequest(run.config.state_dir);
+      const short = { ...run, config: await withoutLongSettings(run.config) };
+      return {
+        run: short,
+        carry: carry && { ...carry, state: { ...carry.state, run: short } },
+        notes,
+        searchable: await searchable,
+      };
+    }, elsewhere),
     prepareRun: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareRun),
-    readEarlierLedger: attempts.plain(earlierLedgerPage),
+    readEarlierLedger: attempts.plain(earlierLedgerPage, elsewhere),
 
-    callAgent: attempts.claiming(onWorkspace('costly'), callIfPermitted),
+    callAgent: attempts.claiming(onAgent, callIfPermitted),
     abandonCall: attempts.claiming(onWorkspace('preempts'), abandonCall),
     judge: attempts.claiming(onSuite, judge),
 
@@ -61,23 +83,26 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
     testAhead: attempts.claiming(onSuite, testAhead),
     checkLanding: attempts.claiming(onSuite, checkLanding),
     landChange: attempts.claiming(({ run }) => onRun(run, 'queue'), landChange),
-    clearAway: attempts.plain(clearAway),
+    clearAway: attempts.plain(clearAway, ({ project }) => project.stateDir),
 
-    recallEntries: attempts.plain(({ stateDir, fps }: { stateDir: string; fps: string[] }) =>
-      readShelf(stateDir, fps),
+    recallEntries: attempts.plain(
+      ({ stateDir, fps }: { stateDir: string; fps: string[] }) => readShelf(stateDir, fps),
+      inStateDir,
     ),
     shelveEntries: attempts.plain(
       ({ stateDir, entries }: { stateDir: string; entries: LedgerEntry[] }) =>
         shelve(stateDir, entries),
+      inStateDir,
     ),
 
     ...optimizeActivities(attempts),
     ...ticketActivities(attempts),
 
-    record: attempts.plain(record),
-    closeRun: attempts.plain(closeRun),
-    exportRun: attempts.plain(({ carry }: { carry: Carry }) =>
-      exportRun(client, workflowId(), carry),
+    record: attempts.plain(record, inStateDir),
+    closeRun: attempts.plain(closeRun, ({ run }) => run.config.state_dir),
+    exportRun: attempts.plain(
+      ({ carry }: { carry: Carry }) => exportRun(client, workflowId(), carry),
+      ({ carry }) => carry.state.run.config.state_dir,
     ),
   };
 }

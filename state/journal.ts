@@ -6,6 +6,7 @@ import type { RunView } from '../schemas/view.js';
 import { unlessMissingSync } from './files.js';
 import { Fold } from './fold/index.js';
 import { statePaths } from './paths.js';
+import { syncPath } from './sync.js';
 
 const NEWLINE = 0x0a;
 
@@ -86,6 +87,7 @@ export class Journal {
     try {
       await handle.appendFile((this.torn ? '\n' : '') + eventLines(missing));
       await handle.datasync();
+      if (this.offset === 0) await syncPath(this.stateDir);
     } finally {
       await handle.close();
     }

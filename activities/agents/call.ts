@@ -1,10 +1,11 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { type Answer, answerSchemas, type Role } from '../../schemas/answers.js';
 import type { AgentCall, CallOutcome, CallResult } from '../../schemas/call.js';
-import { codeOf, messageOf } from '../../schemas/errors.js';
+import { isDiskFull, messageOf } from '../../schemas/errors.js';
 import type { BlobRef } from '../../schemas/parts.js';
 import { projectOf } from '../../schemas/project.js';
 import { putBlob } from '../../state/blobs.js';
+import { whyNoRoom } from '../../state/disk-space.js';
 import { readIfPresent, readStored, store } from '../../state/files.js';
 import { SetupFailed } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
@@ -18,7 +19,7 @@ import { agentOf } from './casting.js';
 import { opening } from './excerpt.js';
 import { gatherFacts } from './prompt/facts.js';
 import { writePrompt } from './prompt/write.js';
-import { replyLeft } from './recover.js';
+import { replyLeft, storeReply } from './recover.js';
 import { transcriber } from './transcript.js';
 import { offerTrials, trialCommits } from './trials.js';
 import { keepEdits, openWorkspace } from './workspace.js';
@@ -133,14 +134,21 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
     .then(redact)
     .catch((error: unknown) => redact(mishap(error, scope)))
     .finally(activity.close);
-  await store(folder.reply, reply);
+  const fair = await unlessOutOfRoom(reply, project.stateDir);
+  await storeReply(call, fair);
   await rm(folder.spool, { force: true });
-  return reply;
+  return fair;
+}
+
+/** An agent that fails on a full disk is not to blame. */
+async function unlessOutOfRoom(reply: Reply, stateDir: string): Promise<Reply> {
+  const detail = reply.kind === 'failed' && (await whyNoRoom(stateDir));
+  return detail ? { kind: 'blocked', cause: 'disk', detail, cost: reply.cost } : reply;
 }
 
 /** If this were thrown, the retry would take it for a kill, and the call would be made without end. */
 function mishap(error: unknown, { signal }: Scope): Reply {
-  if (signal.aborted || ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')) throw error;
+  if (signal.aborted || isDiskFull(error)) throw error;
   const detail = `cih could not see the call through: ${messageOf(error)}`;
   return { kind: 'failed', detail, cost: { kind: 'lost' } };
 }

@@ -1,14 +1,17 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { whyOversized } from '../../rules/oversized.js';
 import type { AgentCall } from '../../schemas/call.js';
-import { codeOf, messageOf } from '../../schemas/errors.js';
-import { projectOf } from '../../schemas/project.js';
+import { Damaged, isDiskFull, messageOf } from '../../schemas/errors.js';
+import { isOptimize, projectOf } from '../../schemas/project.js';
+import { currentCutoff } from '../cutoff.js';
+import { GitTimedOut } from '../git/failures.js';
 import { checkout, keep, snapshot } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { discardIfLeaking } from '../sandbox/leaks.js';
 import type { AgentRequest } from './adapter.js';
 
-function writes(call: AgentCall): boolean {
+export function writes(call: AgentCall): boolean {
   return call.role === 'executor' || call.role === 'coder';
 }
 
@@ -34,16 +37,25 @@ export async function keepEdits(
   if (!writes(call)) return { commit: start };
 
   try {
-    const commit = await snapshot(project, name, base);
+    const leftOut: string[] = [];
+    const onOversized = (paths: string[]): void => void leftOut.push(...paths);
+    const commit = await snapshot(project, name, base, { onOversized });
     const leak = await discardIfLeaking(project, base, commit);
     if (leak) {
       const refusal = `${leak}. No secret may be committed, so your edits were discarded; make them again without it`;
       return { commit: start, refusal };
     }
     if (commit !== base) await keep(project, `calls/${call.key}`, commit);
-    return { commit };
+
+    const { config } = call.run;
+    const problem = isOptimize(config) ? config.problem : undefined;
+    const refusal = whyOversized(leftOut, problem);
+    if (!refusal) return { commit };
+    // An executor goes on from the rest of its edits. Part of a candidate is not worth judging.
+    return { commit: problem ? start : commit, refusal };
   } catch (error) {
-    if (codeOf(error) === 'ENOSPC') throw error;
+    currentCutoff()?.throwIfAborted();
+    if (isDiskFull(error) || error instanceof Damaged || error instanceof GitTimedOut) throw error;
     // An agent can wreck its worktree, and its cost must be reported all the same.
     return { problem: `the ${call.role}'s edits could not be committed: ${messageOf(error)}` };
   }

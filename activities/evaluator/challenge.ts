@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { compareScores, type Goal, isFarBehind, race, type Scores } from '../../rules/noise.js';
 import type { Candidate, Challenge } from '../../schemas/optimize/evaluation.js';
 import type { Lab } from '../../schemas/optimize/problem.js';
-import { readStored, store } from '../../state/files.js';
+import { readDisposable, store } from '../../state/files.js';
 import type { Scope } from '../process/scope.js';
 import { type Copy, copyFor } from './copy.js';
 import { evaluate, formOf, qualify, sealFile } from './evaluate.js';
@@ -24,7 +24,7 @@ function goalOf({ problem }: Lab): Goal {
 
 /** The copy that the evaluation left is used again, unless it has gone or been changed. */
 async function reopen(copy: Copy): Promise<void> {
-  const seal = await readStored<[string, string][]>(sealFile(copy));
+  const seal = await readDisposable<[string, string][]>(sealFile(copy));
   copy.seal = new Map(seal);
   if (seal && (await isIntact(copy))) return;
   await qualify(copy);

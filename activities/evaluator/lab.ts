@@ -7,6 +7,7 @@ import type { Candidate } from '../../schemas/optimize/evaluation.js';
 import type { Lab } from '../../schemas/optimize/problem.js';
 import { realPath } from '../../state/paths.js';
 import { sha256 } from '../../state/sha256.js';
+import { syncTree } from '../../state/sync.js';
 import { removeTree } from '../git/folders.js';
 import { ensureClone, gitIn } from '../git/index.js';
 import { isRewrittenByTools } from '../git/litter.js';
@@ -94,6 +95,7 @@ async function freeze(lab: Lab): Promise<Frozen> {
     await writeLike(join(evaluator, path), bytes, found);
     files.push([path, sha256(bytes)]);
   }
+  await syncTree(evaluator);
   return { baseline: await baselineFrom(lab, root, all.filter(isOwn)), files, folders, links };
 }
 

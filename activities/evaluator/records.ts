@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
 import type { Lab } from '../../schemas/optimize/problem.js';
+import { assertRoom } from '../../state/disk-space.js';
 import { readStored, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { realPath, statePaths } from '../../state/paths.js';
@@ -49,6 +50,8 @@ export async function once<T>(
     const known = await readStored<T>(file);
     if (known) return known;
     const answer = await work();
+    // A candidate that ran out of disk has not failed.
+    await assertRoom(lab.project.stateDir);
     await store(file, answer);
     return answer;
   };

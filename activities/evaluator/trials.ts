@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { whyOversized } from '../../rules/oversized.js';
 import { count } from '../../rules/text.js';
 import type { Evaluation, Trial } from '../../schemas/optimize/evaluation.js';
 import type { Lab } from '../../schemas/optimize/problem.js';
 import { readStored, store } from '../../state/files.js';
-import { snapshot } from '../git/index.js';
+import { SpecialFileFound, snapshot } from '../git/snapshot.js';
 import type { Scope } from '../process/scope.js';
 import { discardIfLeaking } from '../sandbox/leaks.js';
 import { candidateOf } from './candidate.js';
@@ -49,8 +50,12 @@ async function runTrial(lab: Lab, terms: TrialTerms, scope: Scope): Promise<stri
   if (trials.length >= limit)
     return 'No trials are left. What you leave is evaluated when you end.';
 
-  const commit = await snapshot(lab.project, worktree, base, { live: true });
+  const leftOut: string[] = [];
+  const onOversized = (paths: string[]): void => void leftOut.push(...paths);
+  const commit = await snapshot(lab.project, worktree, base, { live: true, onOversized });
   const leak = await discardIfLeaking(lab.project, base, commit);
+  const tooLarge = whyOversized(leftOut, lab.problem);
+  if (tooLarge) return `Not evaluated: ${tooLarge}`;
   const made = leak ? { problem: leak } : await candidateOf(lab, commit);
   if ('problem' in made) return `Not evaluated: ${made.problem}.`;
 
@@ -63,6 +68,12 @@ async function runTrial(lab: Lab, terms: TrialTerms, scope: Scope): Promise<stri
   return `${inWords(lab, evaluation)}\n${count(limit - trials.length, 'trial')} left.`;
 }
 
+/** The coder's work is paid for and must go on; another error could name what is held out. */
+function whyNotRun(error: unknown): string {
+  if (error instanceof SpecialFileFound) return `Not evaluated: ${error.message}.`;
+  return 'The trial could not be run.';
+}
+
 /** Lets a coder that is at work in its sandbox ask for evaluations of what it has so far. */
 export async function serveTrials(lab: Lab, terms: TrialTerms, scope: Scope): Promise<TrialDesk> {
   const mailbox = new Mailbox(terms.folder);
@@ -73,8 +84,7 @@ export async function serveTrials(lab: Lab, terms: TrialTerms, scope: Scope): Pr
     while (!closing.signal.aborted && !scope.signal.aborted) {
       const question = await mailbox.take();
       if (question !== null) {
-        // The coder's work is paid for and must go on; an error could also name what is held out.
-        const answer = await runTrial(lab, terms, scope).catch(() => 'The trial could not be run.');
+        const answer = await runTrial(lab, terms, scope).catch(whyNotRun);
         await mailbox.answer(question, answer).catch(() => {});
       }
       await sleep(POLL_MS, undefined, { signal: closing.signal }).catch(() => {});

@@ -6,6 +6,7 @@ import { store, writeAtomically } from '../../state/files.js';
 import { fold } from '../../state/fold/index.js';
 import { inOrder } from '../../state/fold/order.js';
 import { eventLines } from '../../state/journal.js';
+import { withLongSettings } from '../../state/long-settings.js';
 import { statePaths } from '../../state/paths.js';
 import { eventsInHistory, HistoryMissing } from './history.js';
 import { withJournal } from './journals.js';
@@ -16,7 +17,9 @@ export async function exportHistory(
   stateDir: string,
   workflowId: string,
 ): Promise<RunView> {
-  const events = inOrder(await eventsInHistory(client, workflowId));
+  const events = inOrder(
+    await withLongSettings(stateDir, await eventsInHistory(client, workflowId)),
+  );
   const fromHistory = fold(events);
   if (!fromHistory) throw new HistoryMissing(`workflow ${workflowId} has recorded nothing yet`);
 
@@ -28,7 +31,7 @@ export async function exportHistory(
 
     const view = (inProgress && journal.view()) || fromHistory;
     await writeReport(stateDir, view);
-    await writeFiles(stateDir, canonicalFiles(view));
+    await writeFiles(stateDir, canonicalFiles(view), 'at once');
     return view;
   });
 }

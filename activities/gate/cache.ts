@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readStored, store } from '../../state/files.js';
+import { readDisposable, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { treeOf } from '../git/index.js';
@@ -24,14 +24,14 @@ export class Cache {
   ): Promise<T> {
     const file = await this.fileFor(commit, question);
     const fill = async (): Promise<T> => {
-      const known = await readStored<T>(file);
+      const known = await readDisposable<T>(file);
       if (known !== null) return known;
       const answer = await work();
       if (lasts(answer)) await store(file, answer);
       return answer;
     };
     const lock = gateLock(this.project, basename(file));
-    return (await readStored<T>(file)) ?? withLock(lock, fill, this.scope.signal);
+    return (await readDisposable<T>(file)) ?? withLock(lock, fill, this.scope.signal);
   }
 
   async put(commit: string, question: unknown, answer: unknown): Promise<void> {

@@ -3,6 +3,7 @@ import { nothingRan } from '../../rules/gate/compare.js';
 import { type Outcomes, passes, type TestOutcome } from '../../rules/gate/outcomes.js';
 import { patience } from '../../rules/gate/patience.js';
 import type { Project } from '../../schemas/project.js';
+import { assertRoom } from '../../state/disk-space.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { Cache } from './cache.js';
@@ -102,6 +103,8 @@ export class Suite {
     };
     try {
       const raw = await this.at(commit, (site, tools) => tools.run(request, site));
+      // Tests that ran out of disk say nothing about the code.
+      await assertRoom(this.project.stateDir);
       const result = redactorFor(this.project)(raw);
       return impatient ? result : this.learn(result);
     } catch (error) {

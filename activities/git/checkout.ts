@@ -3,13 +3,15 @@ import { mkdir } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readStored, store } from '../../state/files.js';
+import { readDisposable, store } from '../../state/files.js';
 import type { Scope } from '../process/scope.js';
 import { entryAt } from './folders.js';
 import { type Git, GitFailed, gitIn } from './git.js';
 import { renewGuestRepo } from './guest-repo.js';
+import { becomeUser, mayBeTorn } from './last-user.js';
 import { lendNodeModules } from './node-modules.js';
 import { copyFiles, type Provided, runSetup, untrackedIn } from './provide.js';
+import { removeSpecialFiles } from './special-files.js';
 import { submodulesOf } from './submodules.js';
 import { removeWorktrees, type Worktree, worktreeNamed } from './worktree.js';
 
@@ -62,7 +64,7 @@ async function removeUntracked(git: Git, spared: string[]): Promise<void> {
 async function create(project: Project, name: string, commit: string, scope: Scope): Promise<void> {
   const worktree = worktreeNamed(project, name);
   await removeWorktrees(project, name);
-  await mkdir(worktree.records, { recursive: true });
+  await becomeUser(worktree);
   await mkdir(worktree.cwd, { recursive: true });
   const parts = await writeTracked(project, worktree, commit, scope);
 
@@ -73,6 +75,7 @@ async function create(project: Project, name: string, commit: string, scope: Sco
   const provided: Provided = {};
   const { copy_files, setup_command } = project.settings;
   if (lent || copy_files.length > 0 || setup_command !== null) {
+    await removeSpecialFiles(worktree.root);
     // Set-up may have rewritten tracked files, such as a lock file.
     await writeTracked(project, worktree, commit, scope);
     for (const { path, git } of parts) provided[`/${path}`] = await untrackedIn(git);
@@ -89,8 +92,11 @@ async function reset(
   sweep?: Sweep,
 ): Promise<boolean> {
   const worktree = worktreeNamed(project, name);
-  const provided = await readStored<Provided>(worktree.ready);
+  const provided = await readDisposable<Provided>(worktree.ready);
   if (!provided || !(await entryAt(worktree.root))?.isDirectory()) return false;
+  if (await mayBeTorn(worktree)) return false;
+  await becomeUser(worktree);
+  await removeSpecialFiles(worktree.root);
 
   try {
     const parts = await writeTracked(project, worktree, commit, scope);

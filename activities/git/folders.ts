@@ -9,6 +9,11 @@ import { statePaths } from '../../state/paths.js';
 /** A trip to Node's thread pool costs far more than one small file, but a big tree must not block. */
 const SMALL_TREE = 100;
 
+/** A path that git gave in `latin1`, below a folder. A name that is not UTF-8 stays unharmed. */
+export function under(folder: string, path: string): Buffer {
+  return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, 'latin1')]);
+}
+
 /** What lies at a path, without following a link. */
 export function entryAt(path: string | Buffer): Promise<Stats | null> {
   return lstat(path).catch(() => null);

@@ -2,11 +2,15 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
+import { abandonAfter, currentCutoff } from '../cutoff.js';
+import { awakeTimer } from '../process/awake-timer.js';
 import type { Environment } from '../process/environment.js';
 import { assertAllowed, type Place } from './allowed.js';
 import { delegate } from './deputy.js';
-import type { GitResult } from './invoke.js';
+import { assertCloneExists, assertNoDamage, GitFailed, GitTimedOut } from './failures.js';
+import type { GitResult, Invocation } from './invoke.js';
 import { gitEnvironment, SETTINGS } from './isolation.js';
+import { syncAfter, withoutSyncWarning } from './sync.js';
 
 export interface GitOptions {
   input?: string;
@@ -17,20 +21,32 @@ export interface GitOptions {
   signal?: AbortSignal;
 }
 
-const DISK_FULL = /No space left on device|Out of diskspace/;
+export { GitFailed };
 
-export class GitFailed extends Error {
-  override readonly name = 'GitFailed';
-  /** Lets a full disk be told apart, as it is for Node's own errors. */
-  readonly code: string | undefined;
+const DEFAULT_SECONDS = 900;
+/** How long an interrupted git gets to remove its locks. */
+const EXIT_SECONDS = 2;
 
-  constructor(args: string[], result: GitResult) {
-    super(`git ${args[0]} failed: ${result.stderr.trim() || `exit status ${result.exitCode}`}`);
-    this.code = DISK_FULL.test(result.stderr) ? 'ENOSPC' : undefined;
+/** Starts git, and ends it when a signal aborts or its time is up. */
+async function bounded(invocation: Invocation, given?: AbortSignal): Promise<GitResult> {
+  const seconds = Number(process.env.CIH_GIT_TIMEOUT) || DEFAULT_SECONDS;
+  const timeout = new AbortController();
+  const signals = [timeout.signal, given, currentCutoff()].filter((each) => each !== undefined);
+  const signal = AbortSignal.any(signals);
+  signal.throwIfAborted();
+
+  const { args, cwd } = invocation;
+  const timer = awakeTimer(seconds, () => timeout.abort(new GitTimedOut(args, cwd, seconds)));
+  try {
+    const result = await abandonAfter(signal, EXIT_SECONDS, delegate(invocation, signal));
+    return { ...result, stderr: withoutSyncWarning(result.stderr) };
+  } finally {
+    timer.cancel();
+    signal.throwIfAborted();
   }
 }
 
-/** The one way to git: logged, kept to an allow-list, and deaf to the caller's environment. */
+/** The one way to git: logged, bounded in time, kept to an allow-list, and synced to disk. */
 export class Git {
   constructor(
     private readonly place: Place,
@@ -42,7 +58,7 @@ export class Git {
   /** What the command prints. Throws unless it exits with 0. */
   async run(args: string[], options?: GitOptions): Promise<string> {
     const result = await this.attempt(args, options);
-    if (result.exitCode !== 0) throw new GitFailed(args, result);
+    if (result.exitCode !== 0) throw new GitFailed(args, result, this.defaults.env?.GIT_DIR);
     return result.stdout;
   }
 
@@ -61,12 +77,19 @@ export class Git {
     const { input, encoding = 'utf8', signal } = { ...this.defaults, ...options };
     const env = { ...gitEnvironment(this.place), ...this.defaults.env, ...options.env };
     const config = [...SETTINGS, ...(this.defaults.settings ?? []), ...(options.settings ?? [])];
+    const clone = env.GIT_DIR;
+    if (clone) assertCloneExists(clone);
     signal?.throwIfAborted();
     this.record(args);
 
-    const invocation = { args, cwd: this.cwd, env, config, input, encoding };
-    const result = await delegate(invocation, signal).finally(() => signal?.throwIfAborted());
-    if (result.exitCode !== 0 && DISK_FULL.test(result.stderr)) throw new GitFailed(args, result);
+    const result = await bounded({ args, cwd: this.cwd, env, config, input, encoding }, signal);
+    if (result.exitCode !== 0) {
+      const failure = new GitFailed(args, result, clone);
+      if (failure.code) throw failure;
+      if (clone) assertNoDamage(clone, result.stderr);
+    } else if (clone) {
+      await syncAfter(args, clone);
+    }
     return result;
   }
 

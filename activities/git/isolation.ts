@@ -1,5 +1,6 @@
 import { childEnvironment, type Environment } from '../process/environment.js';
 import type { Place } from './allowed.js';
+import { SYNC_SETTINGS } from './sync.js';
 
 /** Settings that win over any config file. */
 export const SETTINGS = [
@@ -9,6 +10,7 @@ export const SETTINGS = [
   'commit.gpgSign=false',
   'gc.auto=0',
   'maintenance.auto=false',
+  ...SYNC_SETTINGS,
 ];
 
 const EVERYWHERE = {

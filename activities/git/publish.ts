@@ -8,6 +8,7 @@ import { statePaths } from '../../state/paths.js';
 import { entryAt, gitLock } from './folders.js';
 import { type Git, targetGit } from './git.js';
 import { exportLfs } from './lfs.js';
+import { syncObjects, syncRef } from './sync.js';
 import { commonDirOf } from './target.js';
 
 export type Publication = { kind: 'published' } | { kind: 'private'; reason: string };
@@ -84,6 +85,9 @@ async function moveBranch(project: Project, branch: string, commit: string): Pro
 
     await store(record, [now, commit]);
     await clearDeadLock(join(gitDir, `${ref}.lock`));
+    // A power cut can leave the ref empty under git before 2.36, and git itself cannot mend that.
+    const file = await entryAt(join(gitDir, ref));
+    if (file?.isFile() && file.size === 0) await rm(join(gitDir, ref));
     await exportLfs(project, gitDir, commit);
     // Version 2 of the protocol serves a commit that no ref names.
     const fetch = await git.attempt([...FETCH, clone, `${commit}:${ref}`], {
@@ -96,6 +100,8 @@ async function moveBranch(project: Project, branch: string, commit: string): Pro
       return keptPrivate(`could not be moved (${fetch.stderr.trim() || 'not a fast-forward'})`);
     }
   }
+  await syncObjects(gitDir);
+  await syncRef(gitDir, ref);
   await store(record, [commit]);
   return { kind: 'published' };
 }

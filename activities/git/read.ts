@@ -44,6 +44,20 @@ export function listFiles(project: Project, commit: string): Promise<string[]> {
   return recalledList(project, ['ls-tree', '-r', '-z', '--name-only', commit], [commit]);
 }
 
+/** Each file of a commit, with its size in bytes. */
+export async function fileSizes(project: Project, commit: string): Promise<Map<string, number>> {
+  const sizes = new Map<string, number>();
+  for (const entry of await recalledList(
+    project,
+    ['ls-tree', '-r', '-l', '-z', commit],
+    [commit],
+  )) {
+    const [, size, path] = /^[^\t]* (\d+)\t(.*)/s.exec(entry) ?? [];
+    if (path) sizes.set(path, Number(size));
+  }
+  return sizes;
+}
+
 /** Null if the commit has no file there. A link gives its destination. */
 export async function fileAt(
   project: Project,
@@ -54,11 +68,12 @@ export async function fileAt(
     return await recalled(project, ['cat-file', 'blob', `${commit}:${path}`], [commit]);
   } catch (error) {
     if (!(error instanceof GitFailed) || error.code) throw error;
-  }
 
-  // A missing commit must not pass for a missing file.
-  await treeOf(project, commit);
-  return null;
+    // A missing commit or object must not pass for a missing file.
+    const git = gitIn(project, undefined, { env: { GIT_LITERAL_PATHSPECS: '1' } });
+    if (/^\d+ blob /.test(await git.run(['ls-tree', commit, '--', path]))) throw error;
+    return null;
+  }
 }
 
 const PATHS_PER_CALL = 500;

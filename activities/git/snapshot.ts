@@ -5,8 +5,10 @@ import { commitIfChanged } from './commits.js';
 import { entryAt, removeTree, withScratch } from './folders.js';
 import { decoded, type Git, gitIn } from './git.js';
 import { isRewrittenByTools, litterRoot } from './litter.js';
+import { oversized } from './oversized.js';
 import type { Provided } from './provide.js';
-import { type RawChange, rawChanges } from './read.js';
+import { fileSizes, type RawChange, rawChanges } from './read.js';
+import { removeSpecialFiles, specialFiles } from './special-files.js';
 import { stage } from './stage.js';
 import { copyIndex, worktreeNamed } from './worktree.js';
 
@@ -59,15 +61,22 @@ async function untouched(git: Git, changes: RawChange[]): Promise<Set<RawChange>
   return new Set(plain.filter(({ before }, index) => before === raw[index]));
 }
 
-/**
- * One commit on `base` of what the worktree holds, less ignored files, set-up's files and litter.
- * Nothing is removed in a `live` one, whose agent could swap a folder for a link meanwhile.
- */
+export interface SnapshotOptions {
+  /** Its agent is at work, and could swap a folder for a link meanwhile, so nothing is removed. */
+  live?: boolean;
+  /** Hears of the files that were left out, as they would make the change too large. */
+  onOversized?(paths: string[]): void;
+}
+
+/** A live worktree holds a file that git must not open. */
+export class SpecialFileFound extends Error {}
+
+/** One commit on `base` of what the worktree holds, less ignored files, set-up's files and litter. */
 export async function snapshot(
   project: Project,
   name: string,
   base: string,
-  { live = false } = {},
+  { live = false, onOversized }: SnapshotOptions = {},
 ): Promise<string> {
   const { root, index, ready } = worktreeNamed(project, name);
   const provided = await readStored<Provided>(ready);
@@ -75,14 +84,18 @@ export async function snapshot(
   if (!(await entryAt(root))?.isDirectory()) return base;
   const { visible = [], ignored = [] } = provided['/'] ?? {};
 
+  const [special] = live ? await specialFiles(root) : [];
+  if (special) throw new SpecialFileFound(`${decoded(special)} is a pipe or a device; remove it`);
+  if (!live) await removeSpecialFiles(root);
+
   return withScratch(project, async (folder) => {
     const draft = join(folder, 'index');
     await copyIndex(index, draft);
     const git = gitIn(project, root, { env: { GIT_INDEX_FILE: draft }, encoding: 'latin1' });
 
     const changes = rawChanges(await git.list(['diff-files', '-z', '--ignore-submodules=all']));
-    const removed = changes.filter(({ status }) => status === 'deleted');
-    await stage(git, { removed: removed.map(({ path }) => path), written: [] });
+    const removed = changes.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+    await stage(git, { removed, written: [] });
 
     const edits = changes.filter(
       (each) => each.status !== 'deleted' && !isRewrittenByTools(each.path),
@@ -90,7 +103,13 @@ export async function snapshot(
     const same = await untouched(git, edits);
     const edited = edits.filter((each) => !same.has(each)).map(({ path }) => path);
     const added = await newFiles(git, root, new Set([...visible, ...ignored]), live);
-    await stage(git, { removed: [], written: [...edited, ...added] });
+    const written = [...edited, ...added];
+
+    const leftOut = new Set(
+      await oversized(git, root, { removed, written }, () => fileSizes(project, base)),
+    );
+    if (leftOut.size > 0) onOversized?.([...leftOut].map(decoded));
+    await stage(git, { removed: [], written: written.filter((path) => !leftOut.has(path)) });
 
     return commitIfChanged(project, await git.line(['write-tree']), base, 'Snapshot');
   });

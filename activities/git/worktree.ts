@@ -13,6 +13,7 @@ export interface Worktree {
   index: string;
   /** Lists what copies and set-up put there. A worktree without it is half-made. */
   ready: string;
+  lastUser: string;
 }
 
 export function worktreeNamed(project: Project, name: string): Worktree {
@@ -28,6 +29,7 @@ export function worktreeNamed(project: Project, name: string): Worktree {
     records,
     index: join(records, '.index'),
     ready: join(records, '.ready'),
+    lastUser: join(records, '.last-user'),
   };
 }
 

@@ -18,15 +18,16 @@ function onEvaluator({ lab }: { lab: Lab }): Claim {
 export function optimizeActivities(attempts: Attempts) {
   return {
     prepareFleet: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareFleet),
-    takeEntries: attempts.plain(takeEntries),
+    takeEntries: attempts.plain(takeEntries, ({ lab }) => lab.project.stateDir),
     evaluate: attempts.claiming(onEvaluator, (input: { lab: Lab; candidate: Candidate }, scope) =>
       evaluate(input.lab, input.candidate, scope),
     ),
     challenge: attempts.claiming(onEvaluator, (input: Pairing, scope) =>
       challenge(input.lab, input.champion, input.challenger, scope),
     ),
-    discardCopies: attempts.plain(({ lab, keep }: { lab: Lab; keep: string[] }) =>
-      discardCopies(lab, keep),
+    discardCopies: attempts.plain(
+      ({ lab, keep }: { lab: Lab; keep: string[] }) => discardCopies(lab, keep),
+      ({ lab }) => lab.project.stateDir,
     ),
   };
 }

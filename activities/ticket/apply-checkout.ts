@@ -1,16 +1,13 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { unlessMissingSync } from '../../state/files.js';
+import { under } from '../git/folders.js';
 import { decoded } from '../git/git.js';
 
 // Paths from git are `latin1` here, so that a name that is not UTF-8 comes through unharmed.
 
 /** Stands for what lies at a path: its kind, and a hash of its bytes. Null for no file. */
 export type Print = `${'file' | 'executable' | 'link' | 'special'} ${string}` | null;
-
-export function under(folder: string, path: string): Buffer {
-  return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, 'latin1')]);
-}
 
 /** The folders above a path, from the top down. */
 export function foldersOf(path: string): string[] {

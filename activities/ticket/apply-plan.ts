@@ -1,10 +1,11 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { withScratch } from '../git/folders.js';
+import { syncPath } from '../../state/sync.js';
+import { under, withScratch } from '../git/folders.js';
 import { gitIn } from '../git/git.js';
 import type { RawChange } from '../git/read.js';
-import { Checkout, entryOf, type Print, printOf, under } from './apply-checkout.js';
+import { Checkout, entryOf, type Print, printOf } from './apply-checkout.js';
 import { blobsOf, conversionOf, materialise } from './apply-convert.js';
 import { copyEntry, keptAt, type Obstacle, obstaclesTo, type Step } from './apply-write.js';
 
@@ -95,6 +96,7 @@ export async function planSteps(
       if (step.before) copyEntry(checkout.at(step.path), keptAt(folder, step, 'before'));
       if (step.after) copyEntry(under(tree, step.path), keptAt(folder, step, 'after'));
     }
+    await syncPath(folder);
     return { steps };
   });
 }

@@ -6,12 +6,13 @@ import type { ApplyResult } from '../../schemas/ticket/results.js';
 import { readStored, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { sha256 } from '../../state/sha256.js';
+import { syncPath } from '../../state/sync.js';
 import { oneLine } from '../../state/text.js';
-import { entryAt, gitLock, removeTree } from '../git/folders.js';
+import { entryAt, gitLock, removeTree, under } from '../git/folders.js';
 import { decoded, gitIn } from '../git/git.js';
 import { DIFF_TREE, type RawChange, rawChanges } from '../git/read.js';
 import type { Scope } from '../process/scope.js';
-import { Checkout } from './apply-checkout.js';
+import { Checkout, entryOf, foldersOf } from './apply-checkout.js';
 import { planSteps } from './apply-plan.js';
 import {
   copyEntry,
@@ -93,6 +94,13 @@ function settle(root: string, steps: Step[], folder: string, depot: string): Obs
   return obstacles;
 }
 
+/** The files were synced before they were moved in. Their new names must last too. */
+async function syncFolders(root: string, steps: Step[]): Promise<void> {
+  for (const folder of new Set(['', ...steps.flatMap(({ path }) => foldersOf(path))])) {
+    if (entryOf(under(root, folder))?.isDirectory()) await syncPath(under(root, folder));
+  }
+}
+
 async function write(
   { project, base, commit }: ApplyInput,
   changes: RawChange[],
@@ -123,6 +131,7 @@ async function write(
 
   const { steps } = journal;
   const obstacles = withDepot(folder, root, (depot) => settle(root, steps, folder, depot));
+  await syncFolders(root, steps);
   await (obstacles.length === 0 ? store(file, { state: 'applied' }) : removeTree(file));
   await removeTree(folder);
   return obstacles;

@@ -20,7 +20,7 @@ export function ticketActivities(attempts: Attempts) {
     prepareTicket: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareTicket),
     consultSources: attempts.claiming(({ run }) => onRun(run, 'sources', 'costly'), consultSources),
     followCheckout: attempts.claiming(({ run }) => onRun(run, 'follow'), followCheckout),
-    inspectChange: attempts.plain(inspectChange),
+    inspectChange: attempts.plain(inspectChange, ({ project }) => project.stateDir),
     compileCheck: attempts.claiming(onSuite, compileCheck),
     applyChange: attempts.claiming(
       ({ project }) => ({ stateDir: project.stateDir, name: 'apply' }),

@@ -47,6 +47,8 @@ function named(broken: Suspect[]): string {
 
 const because = (...lines: string[]): Refused => new Refused(lines.filter(Boolean).join('\n'));
 
+export const MOST_ADDED_BYTES = 16 * 2 ** 20;
+
 export const refuse = {
   empty: () => because('Nothing changed: base and head hold the same files.'),
 
@@ -59,9 +61,9 @@ export const refuse = {
       'Remove them, or point them at a file in the repo by a relative path.',
     ),
 
-  tooLarge: (mostMib: number, largestFirst: string[]) =>
+  tooLarge: (largestFirst: string[]) =>
     because(
-      `The change adds over ${mostMib} MiB, most of it in ${some(largestFirst, 3)}.`,
+      `The change adds over ${MOST_ADDED_BYTES / 2 ** 20} MiB, most of it in ${some(largestFirst, 3)}.`,
       'Leave generated files out, or have git ignore them.',
     ),
 

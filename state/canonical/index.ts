@@ -5,6 +5,7 @@ import { readBlob } from '../blobs.js';
 import { readIfPresent, writeAtomically } from '../files.js';
 import { statePaths } from '../paths.js';
 import { renderReport } from '../report/index.js';
+import { syncPath } from '../sync.js';
 import { type Files, jsonFile } from './envelope.js';
 import { jobFiles, type Touched } from './jobs.js';
 import { progressPage } from './pages.js';
@@ -22,11 +23,16 @@ export function canonicalFiles(view: RunView, news?: RunEvent[]): Files {
   return { ...files, 'progress.md': progressPage(view), ...run };
 }
 
-export async function writeFiles(stateDir: string, files: Files): Promise<void> {
+/** The export at a run's end rebuilds them all, so only it needs to wait for the disk. */
+export async function writeFiles(
+  stateDir: string,
+  files: Files,
+  toDisk: 'at once' | 'lazily' = 'lazily',
+): Promise<void> {
   for (const [name, content] of Object.entries(files)) {
     const path = join(stateDir, name);
-    // The journal can rebuild these, so they need not wait for the disk.
-    if ((await readIfPresent(path)) !== content) await writeAtomically(path, content, 'lazily');
+    if ((await readIfPresent(path)) !== content) await writeAtomically(path, content, toDisk);
+    else if (toDisk === 'at once') await syncPath(path);
   }
 }
 

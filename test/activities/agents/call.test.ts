@@ -109,6 +109,17 @@ describe('an agent call', () => {
     expect(inClone('diff', '--name-only', base, second.commit)).toBe('new.txt');
   });
 
+  it('tells an executor of an oversized file, and keeps the rest of its edits', async () => {
+    const dump = 'dd if=/dev/zero of=dump.bin bs=1048576 count=17';
+    const { call, inClone, base } = await newRun({ agent_command: `${EDIT}; ${dump}; ${DONE}` });
+
+    const result = await callAgent(call('executor'), newScope());
+
+    if (result.kind !== 'invalid') return expect.unreachable(result.kind);
+    expect(result.detail).toContain('over 16 MiB, most of it in dump.bin');
+    expect(inClone('diff', '--name-only', base, result.commit)).toBe('greeting.txt');
+  });
+
   it('is blocked, at no cost, by a failing set-up', async () => {
     const { call } = await newRun({ agent_command: DONE, setup_command: 'echo no wheel; exit 1' });
 

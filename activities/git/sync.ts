@@ -1,0 +1,49 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { syncNames } from '../../state/files.js';
+import { syncPath } from '../../state/sync.js';
+
+// Git can be told to sync the files that it writes, but never syncs the folders that name them.
+
+/** The first two need git 2.36. Before that, only the third works, and only for objects. */
+export const SYNC_SETTINGS = [
+  'core.fsync=objects,pack-metadata,reference',
+  'core.fsyncMethod=fsync',
+  'core.fsyncObjectFiles=true',
+];
+
+export function withoutSyncWarning(stderr: string): string {
+  return stderr.replace(/^warning: core\.fsyncObjectFiles is deprecated.*\n/gm, '');
+}
+
+/** A file system writes out by itself what is older than this. */
+const WRITE_BACK_MS = 60_000;
+/** File times lag the clock by a tick. */
+const TICK_MS = 20;
+
+const syncedUpTo = new Map<string, number>();
+
+/** Syncs the folders of objects that have changed since the last time. */
+export async function syncObjects(gitDir: string): Promise<void> {
+  const now = Date.now();
+  const since = (syncedUpTo.get(gitDir) ?? now - WRITE_BACK_MS) - TICK_MS;
+  const objects = join(gitDir, 'objects');
+  const changed = ['.', ...readdirSync(objects)]
+    .map((name) => join(objects, name))
+    .filter((path) => (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since);
+  await Promise.all(changed.map(syncPath));
+  syncedUpTo.set(gitDir, now);
+}
+
+export async function syncRef(gitDir: string, ref: string): Promise<void> {
+  const file = [ref, 'reftable/tables.list'].map((name) => join(gitDir, name)).find(existsSync);
+  if (!file) return;
+  await syncPath(file);
+  await syncNames(file, join(gitDir, 'refs'));
+}
+
+/** To follow each command in the clone. Trees and blobs count only once a commit names them. */
+export async function syncAfter([command, ref = '']: string[], gitDir: string): Promise<void> {
+  if (command === 'commit-tree' || command === 'pack-objects') await syncObjects(gitDir);
+  if (command === 'update-ref') await syncRef(gitDir, ref);
+}

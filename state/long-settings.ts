@@ -1,0 +1,55 @@
+import { readStored, store } from './files.js';
+import { statePaths } from './paths.js';
+import { sha256 } from './sha256.js';
+
+// A run's config goes with every activity and every child workflow. A large one would pass
+// Temporal's limits on one task and on one history, so the workflow gets references in the place
+// of its long texts and lists, and activities get those back.
+
+const LARGEST_WHOLE_BYTES = 32_000;
+const LONG_BYTES = 1000;
+const MARK = 'cih-setting:';
+
+/** Each long value, under the JSON of what stands for it. */
+type LongSettings = Record<string, unknown>;
+
+function bytesIn(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
+
+/** Stores a large config's long values, and returns it with references in their place. */
+export async function withoutLongSettings<Settings extends { state_dir: string }>(
+  config: Settings,
+): Promise<Settings> {
+  if (bytesIn(config) <= LARGEST_WHOLE_BYTES) return config;
+  const file = statePaths(config.state_dir).longSettings;
+  // The history of an earlier config may name what is stored already.
+  const long = (await readStored<LongSettings>(file)) ?? {};
+
+  const shortened = JSON.stringify(config, function (this: unknown, key, value: unknown) {
+    // The workflow reads the lists of a fleet, but no list at the top of a config.
+    const isList = this === config && Array.isArray(value) && typeof value[0] === 'string';
+    const isText = typeof value === 'string' && key !== 'state_dir';
+    if (!(isList || isText) || bytesIn(value) <= LONG_BYTES) return value;
+
+    const name = MARK + sha256(JSON.stringify(value));
+    const reference = isList ? [name] : name;
+    long[JSON.stringify(reference)] = value;
+    return reference;
+  });
+  await store(file, long);
+  return JSON.parse(shortened);
+}
+
+/** Puts the long settings back, wherever a value refers to them. */
+export async function withLongSettings<T>(stateDir: string, value: T): Promise<T> {
+  const json = JSON.stringify(value);
+  if (!json.includes(MARK)) return value;
+  const long = (await readStored<LongSettings>(statePaths(stateDir).longSettings)) ?? {};
+
+  return JSON.parse(json, (_key, each: unknown) => {
+    const name = Array.isArray(each) && each.length === 1 ? each[0] : each;
+    const isReference = typeof name === 'string' && name.startsWith(MARK);
+    return (isReference && long[JSON.stringify(each)]) || each;
+  });
+}

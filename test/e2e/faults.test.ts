@@ -1,0 +1,103 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { statePaths } from '../../state/paths.js';
+import { until } from '../support/cih.js';
+import { onPath } from '../support/needs.js';
+import { audit, FIXES, ONE_ITERATION, stage } from '../support/stage.js';
+
+test('a damaged clone pauses the run, is named, and costs the proven change nothing', async () => {
+  const run = stage({ audits: [audit('a')], ...FIXES, 'a/execution-reviewer': { after: ['go'] } });
+  const first = run.start(...ONE_ITERATION);
+  await run.reached('a/execution-reviewer');
+  const { clone } = statePaths(run.stateDir);
+  const head = readFileSync(join(clone, 'HEAD'));
+  writeFileSync(join(clone, 'HEAD'), '');
+  run.cue('go');
+
+  const { status, json } = await first.done;
+  expect([status, json.waiting_for]).toEqual([3, 'damaged']);
+  expect(json.waiting_detail).toContain(clone);
+
+  writeFileSync(join(clone, 'HEAD'), head);
+  expect((await run.command('resume')).json).toMatchObject({ status: 'done', merged: 1 });
+  expect(run.calls()).toHaveLength(5);
+});
+
+test('cih stop ends a landing whose git hangs, and cih resume writes the branch', async () => {
+  const run = stage({ audits: [audit('a')], ...FIXES });
+  const [hangs, hung] = [join(run.folder, 'hangs'), join(run.folder, 'hung')];
+  const script = `#!/bin/sh
+    case " $* " in *" fetch "*) [ -p '${hangs}' ] && touch '${hung}' && exec cat '${hangs}';; esac
+    exec '${onPath('git')}' "$@"`;
+  writeFileSync(join(run.folder, 'git'), script, { mode: 0o755 });
+  execFileSync('mkfifo', [hangs]);
+  run.env.PATH = [run.folder, process.env.PATH].join(delimiter);
+  const first = run.start(...ONE_ITERATION);
+  await until(() => existsSync(hung));
+  rmSync(hangs);
+
+  expect((await run.command('stop')).status).toBe(0);
+  expect((await first.done).json).toMatchObject({ status: 'done', merged: 1 });
+  expect(run.subjects((await run.command('resume')).json.branch)).toEqual(['Mend a']);
+});
+
+test('a ledger that cannot be stored pauses the run, which can be stopped and loses no entry', async () => {
+  const run = stage({ audits: [{ ...audit('a'), charters: [] }] });
+  const { shelf } = statePaths(run.stateDir);
+  mkdirSync(run.stateDir);
+  writeFileSync(shelf, 'a file, where a folder belongs');
+
+  const { status, json } = await run.run(...ONE_ITERATION);
+  expect([status, json.waiting_for]).toEqual([3, 'fault']);
+  expect(json.waiting_detail).toContain(shelf);
+  expect((await run.command('stop')).status).toBe(0);
+
+  rmSync(shelf);
+  await run.command('resume', '--iterations', '2');
+  expect(existsSync(join(shelf, Object.keys(run.body('ledger.json'))[0]))).toBe(true);
+});
+
+test('a state file that cannot be written is named while the run goes on', async () => {
+  const run = stage({ 'high-planner': { after: ['go'] } });
+  const { progress } = statePaths(run.stateDir);
+  mkdirSync(progress, { recursive: true });
+  const running = run.start(...ONE_ITERATION);
+
+  await until(() => running.output.stderr.includes('The state files are out of date'));
+  expect(running.output.stderr).toContain(progress);
+  rmSync(progress, { recursive: true });
+  run.cue('go');
+
+  expect((await running.done).json.stopped_reason).toBe('completed');
+});
+
+test('eight teams work under a config of 570 KB, and each is told all of it', async () => {
+  const ids = [...'abcdefgh'];
+  const giveUp = { answer: { gave_up: true } };
+  const run = stage({ audits: [audit(...ids)], executor: giveUp });
+  const brief = '語'.repeat(190_000);
+  const file = join(run.folder, 'config.json');
+  writeFileSync(file, JSON.stringify({ brief, max_teams_per_iteration: 8 }));
+
+  const { json } = await run.run(...ONE_ITERATION, '--from-run-json', file);
+
+  expect(json.stopped_reason).toBe('completed');
+  expect(ids.filter((id) => run.calls(`${id}/executor`)[0].prompt.includes(brief))).toEqual(ids);
+  expect(run.body('run.json').config.brief === brief).toBe(true);
+});
+
+test('$5 lands one change from four teams whose executors cost $4', async () => {
+  const dear = Object.entries(FIXES).map(([key, step]) => [
+    key,
+    { ...step, answer: { cost_usd: 4 } },
+  ]);
+  const run = stage({ cost: 0.2, audits: [audit(...'abcd')], ...Object.fromEntries(dear) });
+
+  expect((await run.run(...ONE_ITERATION, '--budget-usd', '5')).json).toMatchObject({
+    stopped_reason: 'budget_exhausted',
+    spend_usd: 4.8,
+    merged: 1,
+  });
+});
