@@ -8,9 +8,18 @@ import { sandboxFor } from '../activities/sandbox/available.js';
 import { packageFile } from '../state/paths.js';
 import { findTemporal } from '../workers/temporal-program.js';
 import { runOriginal } from './speed/original.js';
-import { commands, comparison, iteration, type Row, setUp, start, table } from './speed/rows.js';
+import {
+  commands,
+  comparison,
+  iteration,
+  type Row,
+  setUp,
+  start,
+  syncing,
+  table,
+} from './speed/rows.js';
 
-const PARTS = ['start', 'commands', '4-teams', '16-teams', 'set-up'];
+const PARTS = ['start', 'commands', '4-teams', '16-teams', 'set-up', 'syncing'];
 
 const GETTING_THE_ORIGINAL = `
 To get the Python original, outside this project:
@@ -81,6 +90,7 @@ for (const { teams, theirs } of sizes) {
   rows.push(compared());
 }
 if (chosen('set-up')) await measure(setUp(options));
+if (chosen('syncing')) await measure(syncing());
 if (sizes.some(({ theirs }) => theirs)) console.error('Waiting for the original');
 
 const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), ${process.platform}`;

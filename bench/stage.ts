@@ -16,19 +16,23 @@ export interface Shape {
   /** Otherwise one team forgets its test at first, so that a refusal is part of the run. */
   flawless?: boolean;
   sandbox?: 'off' | 'auto';
+  /** The folder for the repo and the state, if they are to lie on a disk of their own. */
+  disk?: string;
 }
 
 /** A small project that bench/agent.py can improve for as long as is wanted. */
 export class Stage {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'cih-bench-')));
-  readonly repo = join(this.folder, 'repo');
-  readonly stateDir = join(this.folder, 'state');
+  readonly repo: string;
+  readonly stateDir: string;
   readonly logFile = join(this.folder, 'log');
 
   constructor(
     private readonly shape: Shape,
     addFiles?: (repo: string) => void,
   ) {
+    this.repo = join(shape.disk ?? this.folder, 'repo');
+    this.stateDir = join(shape.disk ?? this.folder, 'state');
     mkdirSync(join(this.repo, 'tests'), { recursive: true });
     writeFileSync(this.logFile, '');
     const write = (name: string, text: string): void => writeFileSync(join(this.repo, name), text);

@@ -19,10 +19,13 @@ const VICTIMS = {
 };
 export type Victim = keyof typeof VICTIMS;
 
-export interface Trial {
-  exitCode: number | null;
+export interface Branch {
   tree: string;
   subjects: string[];
+}
+
+export interface Trial extends Branch {
+  exitCode: number | null;
   kills: Victim[];
   /** Calls that started again after they had printed their answer. */
   repeated: string[];
@@ -40,7 +43,7 @@ export interface Chaos {
   longestPauseMs: number;
 }
 
-const isOver = (child: ChildProcess): boolean =>
+export const isOver = (child: ChildProcess): boolean =>
   child.exitCode !== null || child.signalCode !== null;
 
 function repeatedCalls(log: string[]): string[] {
@@ -98,15 +101,21 @@ export async function trial(
   }
   while (!isOver(child)) await sleep(100);
 
+  return {
+    ...(await branchOf(stage)),
+    exitCode: child.exitCode,
+    repeated: repeatedCalls(stage.log()),
+    ...{ kills, survivors, recoveries, folder: stage.folder },
+  };
+}
+
+export async function branchOf(stage: Stage): Promise<Branch> {
   const view = await readView(stage.stateDir);
   const branch = view?.job === 'improve' ? view.branch : '';
   const landed = stage.git('branch', '--list', branch) === '' ? 'main' : branch;
   return {
-    exitCode: child.exitCode,
     tree: stage.git('rev-parse', `${landed}^{tree}`),
     subjects: stage.git('log', '--format=%s', `main..${landed}`).split('\n').sort(),
-    repeated: repeatedCalls(stage.log()),
-    ...{ kills, survivors, recoveries, folder: stage.folder },
   };
 }
 

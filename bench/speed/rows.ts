@@ -1,6 +1,13 @@
 import { median } from '../timing.js';
 import type { OriginalRun } from './original.js';
-import { type Iteration, runIteration, timeCommands, timeSetUp, timeStart } from './runs.js';
+import {
+  type Iteration,
+  runIteration,
+  timeCommands,
+  timeSetUp,
+  timeStart,
+  timeSyncing,
+} from './runs.js';
 
 export interface Row {
   work: string;
@@ -96,6 +103,19 @@ export async function setUp({ files }: Conditions): Promise<Row[]> {
       met: team <= 1.5 * plain,
     },
   ];
+}
+
+export async function syncing(): Promise<Row[]> {
+  const row = {
+    work: 'syncing to disk, 4 teams, instant calls',
+    goal: 'at most 1.2 times a RAM disk',
+  };
+  const times = await timeSyncing();
+  if (!times) return [{ ...row, measured: 'needs /dev/shm', met: null }];
+
+  const { onDisk, inMemory } = times;
+  const measured = `${(onDisk / inMemory).toFixed(2)}; ${onDisk.toFixed(1)} s against ${inMemory.toFixed(1)} s`;
+  return [{ ...row, measured, met: onDisk <= 1.2 * inMemory }];
 }
 
 export function table(rows: Row[]): string {

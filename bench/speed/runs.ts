@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packageFile } from '../../state/paths.js';
 import { familyOf } from '../chaos/processes.js';
@@ -19,6 +20,8 @@ const OWN_PROCESSES = ['start-dev', 'deputy-main'];
 const STARTS = 5;
 const COMMANDS = 9;
 const SET_UPS = 3;
+const SYNC_ROUNDS = 3;
+const RAM_DISK = '/dev/shm';
 
 export interface Iteration {
   seconds: number;
@@ -88,6 +91,31 @@ export function timeCommands(): Promise<{ help: number; status: number }> {
     }
     return { help: median(help), status: median(status) };
   });
+}
+
+async function timeIterationIn(folder: string): Promise<number> {
+  const disk = mkdtempSync(join(folder, 'cih-bench-'));
+  try {
+    return await onStage({ teams: 4, callSeconds: 0, sandbox: 'off', disk }, async (stage) => {
+      const took = await seconds(() => succeeds(stage.run(...ONE_ITERATION)));
+      assertAllLanded(stage, 4);
+      return took;
+    });
+  } finally {
+    rmSync(disk, { recursive: true, force: true });
+  }
+}
+
+/** An iteration on the disk, by turns with one in memory, where a sync is free. Null with no RAM disk. */
+export async function timeSyncing(): Promise<{ onDisk: number; inMemory: number } | null> {
+  if (!existsSync(RAM_DISK)) return null;
+  const onDisk: number[] = [];
+  const inMemory: number[] = [];
+  for (let round = 0; round < SYNC_ROUNDS; round++) {
+    onDisk.push(await timeIterationIn(tmpdir()));
+    inMemory.push(await timeIterationIn(RAM_DISK));
+  }
+  return { onDisk: median(onDisk), inMemory: median(inMemory) };
 }
 
 /** From the audit's answer to the planner's start, by turns with `git worktree add`. */

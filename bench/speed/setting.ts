@@ -4,7 +4,7 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeManyFiles } from '../many-files.js';
-import { Stage } from '../stage.js';
+import { type Shape, Stage } from '../stage.js';
 
 export const ONE_ITERATION = ['--mode', 'fixed-N', '--iterations', '1'];
 
@@ -26,10 +26,13 @@ def test_counts_whole_runs():
 
 /** The project that both tools improve, with cih's default sandbox and agents that never slip. */
 export async function onStage<T>(
-  { teams, callSeconds, files = 0 }: { teams: number; callSeconds: number; files?: number },
+  {
+    files = 0,
+    ...given
+  }: Pick<Shape, 'teams' | 'callSeconds' | 'disk' | 'sandbox'> & { files?: number },
   work: (stage: Stage) => Promise<T>,
 ): Promise<T> {
-  const shape = { teams, callSeconds, rounds: 1, flawless: true, sandbox: 'auto' } as const;
+  const shape = { rounds: 1, flawless: true, sandbox: 'auto', ...given } as const;
   const stage = new Stage(shape, (repo) => {
     writeFileSync(join(repo, 'tests', 'test_old.py'), OLD_TESTS);
     writeFileSync(join(repo, '.gitignore'), '__pycache__/\n');
