@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeAtomically } from '../state/files.js';
+import { syncPath } from '../state/sync.js';
 import type { Ports } from './ports.js';
 import { raiseRetention } from './server-api.js';
 import { DATABASE } from './server-process.js';
@@ -24,4 +25,6 @@ export async function beginDatabase(folder: string): Promise<boolean> {
 export async function finishDatabase(folder: string, ports: Ports): Promise<void> {
   await raiseRetention(ports);
   await rm(join(folder, MARK));
+  // A mark that came back after a power cut would have the run's history cleared away.
+  await syncPath(folder);
 }

@@ -3,9 +3,10 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
-import { readIfPresent, writeAtomically } from '../../state/files.js';
+import { readIfPresent, syncNames, writeAtomically } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
+import { syncTree } from '../../state/sync.js';
 import type { Scope } from '../process/scope.js';
 import { entryAt, gitLock, removeTree } from './folders.js';
 import { Git, gitIn, targetGit } from './git.js';
@@ -38,7 +39,7 @@ async function createClone(project: Project, gitDir: string | null): Promise<voi
   const { clone, gitLog } = statePaths(project.stateDir);
   const draft = `${clone}.draft`;
   await removeTree(draft);
-  await mkdir(draft, { recursive: true });
+  const firstMade = await mkdir(draft, { recursive: true });
 
   const format = gitDir
     ? await targetGit(project).line(['rev-parse', '--show-object-format'])
@@ -54,8 +55,10 @@ async function createClone(project: Project, gitDir: string | null): Promise<voi
   } else {
     await writeAtomically(join(draft, 'info', 'attributes'), VERBATIM);
   }
+  await syncTree(draft);
   await removeTree(clone);
   await rename(draft, clone);
+  await syncNames(draft, firstMade);
 }
 
 /** The tags that the commits descend from, as lines of `packed-refs`: versions are read off them. */

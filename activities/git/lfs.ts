@@ -4,7 +4,9 @@ import { copyFile, mkdir, rename } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Project } from '../../schemas/project.js';
+import { syncNames } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
+import { syncPath } from '../../state/sync.js';
 import { entryAt } from './folders.js';
 import { gitIn, targetGit } from './git.js';
 
@@ -47,7 +49,9 @@ async function copyObjects(oids: string[], from: string, to: string): Promise<vo
     await mkdir(dirname(draft), { recursive: true });
     await mkdir(dirname(copy), { recursive: true });
     await copyFile(source, draft, constants.COPYFILE_FICLONE);
+    await syncPath(draft);
     await rename(draft, copy);
+    await syncNames(copy, to);
   }
 }
 
