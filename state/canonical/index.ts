@@ -31,7 +31,8 @@ export async function writeFiles(
 ): Promise<void> {
   for (const [name, content] of Object.entries(files)) {
     const path = join(stateDir, name);
-    if ((await readIfPresent(path)) !== content) await writeAtomically(path, content, toDisk);
+    const old = await readIfPresent(path).catch(() => null);
+    if (old !== content) await writeAtomically(path, content, toDisk);
     else if (toDisk === 'at once') await syncPath(path);
   }
 }

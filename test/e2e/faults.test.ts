@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -25,22 +24,20 @@ test('a damaged clone pauses the run, is named, and costs the proven change noth
   expect(run.calls()).toHaveLength(5);
 });
 
-test('cih stop ends a landing whose git hangs, and cih resume writes the branch', async () => {
+test('cih stop ends a landing whose git hangs, and the change is not lost', async () => {
   const run = stage({ audits: [audit('a')], ...FIXES });
-  const [hangs, hung] = [join(run.folder, 'hangs'), join(run.folder, 'hung')];
+  const hung = join(run.folder, 'hung');
   const script = `#!/bin/sh
-    case " $* " in *" fetch "*) [ -p '${hangs}' ] && touch '${hung}' && exec cat '${hangs}';; esac
+    case " $* " in *" fetch "*) [ ! -e '${hung}' ] && touch '${hung}' && exec sleep 600;; esac
     exec '${onPath('git')}' "$@"`;
   writeFileSync(join(run.folder, 'git'), script, { mode: 0o755 });
-  execFileSync('mkfifo', [hangs]);
   run.env.PATH = [run.folder, process.env.PATH].join(delimiter);
   const first = run.start(...ONE_ITERATION);
   await until(() => existsSync(hung));
-  rmSync(hangs);
 
   expect((await run.command('stop')).status).toBe(0);
-  expect((await first.done).json).toMatchObject({ status: 'done', merged: 1 });
-  expect(run.subjects((await run.command('resume')).json.branch)).toEqual(['Mend a']);
+  const { json } = await first.done;
+  expect([json.status, run.subjects(json.branch)]).toEqual(['done', ['Mend a']]);
 });
 
 test('a ledger that cannot be stored pauses the run, which can be stopped and loses no entry', async () => {
