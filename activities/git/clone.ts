@@ -14,6 +14,7 @@ import { importObjects, linesOf } from './import.js';
 import { hasGitLfs, importLfs, lfsConfig } from './lfs.js';
 import { keep, keptUnder } from './refs.js';
 import { importSubmodules } from './submodules.js';
+import { addTags, objectOf } from './tags.js';
 import { commonDirOf } from './target.js';
 
 /** The user's global ignore file and the target's `info/exclude`, in git's order of precedence. */
@@ -68,13 +69,6 @@ async function tagsBehind(project: Project, commits: string[]): Promise<string[]
   return linesOf(await targetGit(project).run(args));
 }
 
-async function addTags(project: Project, tags: string[]): Promise<void> {
-  const file = join(statePaths(project.stateDir).clone, 'packed-refs');
-  const all = [...tags, ...linesOf(await readIfPresent(file))];
-  const byName = new Map(all.map((line) => [line.split(' ')[1], `${line}\n`]));
-  await writeAtomically(file, [...byName.values()].join(''));
-}
-
 async function assertComplete(project: Project, commit: string): Promise<void> {
   const args = ['rev-list', '--objects', '--no-object-names', '--missing=print', '--no-walk'];
   const { exitCode, stdout } = await gitIn(project).attempt([...args, commit]);
@@ -103,7 +97,7 @@ export function ensureClone(project: Project, commits: string[], scope: Scope): 
     if (wanted.length === 0) return;
 
     const tags = await tagsBehind(project, wanted);
-    const tagged = tags.map((line) => line.slice(0, line.indexOf(' ')));
+    const tagged = tags.map(objectOf);
     const revs = [...wanted, ...tagged, ...held.map((commit) => `^${commit}`)];
     await importObjects(project, gitDir, revs, scope);
     await addTags(project, tags);

@@ -1,6 +1,7 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readIfPresent, writeAtomically } from '../../state/files.js';
+import { readIfPresent, syncNames, writeAtomically } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
 import type { Scope } from '../process/scope.js';
 import { gitIn } from './git.js';
@@ -9,11 +10,26 @@ export function linesOf(text: string | null): string[] {
   return (text ?? '').split('\n').filter(Boolean);
 }
 
+export function asLines(entries: string[]): string {
+  return entries.map((entry) => `${entry}\n`).join('');
+}
+
+/** The commits whose parents a git folder does without. */
+export async function shallowRoots(gitDir: string): Promise<string[]> {
+  return linesOf(await readIfPresent(join(gitDir, 'shallow')));
+}
+
+export async function setShallowRoots(clone: string, roots: string[]): Promise<void> {
+  const file = join(clone, 'shallow');
+  if (roots.length > 0) return writeAtomically(file, asLines([...new Set(roots)]));
+  // Git takes even an empty file to mean a shallow repo.
+  await rm(file, { force: true });
+  await syncNames(file);
+}
+
 async function adoptShallowRoots(clone: string, gitDir: string): Promise<void> {
-  const theirs = linesOf(await readIfPresent(join(gitDir, 'shallow')));
-  if (theirs.length === 0) return;
-  const roots = new Set([...linesOf(await readIfPresent(join(clone, 'shallow'))), ...theirs]);
-  await writeAtomically(join(clone, 'shallow'), `${[...roots].join('\n')}\n`);
+  const theirs = await shallowRoots(gitDir);
+  if (theirs.length > 0) await setShallowRoots(clone, [...(await shallowRoots(clone)), ...theirs]);
 }
 
 /**
@@ -24,7 +40,7 @@ export async function importObjects(
   project: Project,
   gitDir: string,
   revs: string[],
-  scope: Scope,
+  { signal }: Partial<Scope> = {},
 ): Promise<void> {
   const { clone } = statePaths(project.stateDir);
   await adoptShallowRoots(clone, gitDir);
@@ -32,11 +48,11 @@ export async function importObjects(
   const quoted = `"${join(gitDir, 'objects').replace(/["\\]/g, '\\$&')}"`;
   const git = gitIn(project, undefined, {
     env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted },
-    signal: scope.signal,
+    signal,
   });
   const pack = ['pack-objects', '--quiet', '--delta-base-offset', '--window=0', '--non-empty'];
   const into = join(clone, 'objects', 'pack', 'pack');
-  const input = `${revs.join('\n')}\n`;
+  const input = asLines(revs);
 
   const whole = await git.attempt([...pack, '--revs', into], { input });
   if (whole.exitCode === 0) return;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
-import { copyFile, mkdir, rename } from 'node:fs/promises';
+import { copyFile, link, mkdir, rename } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Project } from '../../schemas/project.js';
@@ -48,7 +48,8 @@ async function copyObjects(oids: string[], from: string, to: string): Promise<vo
     const draft = join(to, 'tmp', randomUUID());
     await mkdir(dirname(draft), { recursive: true });
     await mkdir(dirname(copy), { recursive: true });
-    await copyFile(source, draft, constants.COPYFILE_FICLONE);
+    // Objects never change, and a hard link takes no space yet outlives the other name.
+    await link(source, draft).catch(() => copyFile(source, draft, constants.COPYFILE_FICLONE));
     await syncPath(draft);
     await rename(draft, copy);
     await syncNames(copy, to);
@@ -78,15 +79,33 @@ export async function importLfs(project: Project, gitDir: string, commit: string
   await copyObjects(oids, await userStore(project, gitDir), privateStore(project));
 }
 
-/** A fetch carries only pointers, so the content that the run added has to follow them. */
-export async function exportLfs(project: Project, gitDir: string, commit: string): Promise<void> {
-  if (!(await entryAt(join(privateStore(project), 'objects')))) return;
+/** The objects that the run added on its way to a commit. */
+async function addedObjects(project: Project, commit: string): Promise<string[]> {
+  if (!(await entryAt(join(privateStore(project), 'objects')))) return [];
   const added = await gitIn(project).run([
     ...['log', '--patch', '--text', '--format=', `-G${OID_LINE}`],
     ...[commit, '--not', '--glob=refs/cih/imported'],
   ]);
-  const oids = (added.match(/^\+oid sha256:\w+$/gm) ?? []).map((line) => line.slice(-OID_DIGITS));
+  return (added.match(/^\+oid sha256:\w+$/gm) ?? []).map((line) => line.slice(-OID_DIGITS));
+}
+
+/** A fetch carries only pointers, so the content that the run added has to follow them. */
+export async function exportLfs(project: Project, gitDir: string, commit: string): Promise<void> {
+  const oids = await addedObjects(project, commit);
+  if (oids.length === 0) return;
   await copyObjects(oids, privateStore(project), await userStore(project, gitDir));
+}
+
+/** Whether the user's git folder has all the content that `exportLfs` would give it. */
+export async function isLfsExported(
+  project: Project,
+  gitDir: string,
+  commit: string,
+): Promise<boolean> {
+  const oids = await addedObjects(project, commit);
+  if (oids.length === 0) return true;
+  const store = await userStore(project, gitDir);
+  return (await Promise.all(oids.map((oid) => entryAt(objectIn(store, oid))))).every(Boolean);
 }
 
 export async function holdsLfsObject(project: Project, oid: string): Promise<boolean> {

@@ -1,10 +1,22 @@
 import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { clip } from '../../rules/text.js';
+import { messageOf } from '../../schemas/errors.js';
 import type { JobConfig } from '../../schemas/job.js';
-import { isTicket, type Project, projectOf, type Run } from '../../schemas/project.js';
+import {
+  isOptimize,
+  isTicket,
+  labOf,
+  type Project,
+  projectOf,
+  type Run,
+} from '../../schemas/project.js';
 import { listIfPresent } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
 import { endClaims } from '../claims.js';
-import { keep, removeWorktrees } from '../git/index.js';
+import { discardCopies } from '../evaluator/index.js';
+import { removeTree } from '../git/folders.js';
+import { keep, removeWorktrees, shrinkClone } from '../git/index.js';
 import { targetChanges } from '../sandbox/target-watch.js';
 import { publishBranch } from './merge.js';
 
@@ -27,7 +39,21 @@ export interface Closed {
   notes: string[];
 }
 
-/** Leaves no worktree, and the branch at the head. A run that never began has no head. */
+/** Removes what a resumed run can make again. A failure costs only space, so it becomes a note. */
+async function freeSpace({ config, ...run }: Run<JobConfig>): Promise<string[]> {
+  const { cache, clone } = statePaths(config.state_dir);
+  try {
+    await removeTree(join(cache, 'gate'));
+    await removeTree(join(clone, 'scratch'));
+    if (isOptimize(config)) await discardCopies(labOf({ ...run, config }), []);
+    else await shrinkClone(projectOf({ ...run, config }));
+    return [];
+  } catch (error) {
+    return [`The state folder was not made smaller: ${clip(messageOf(error), 500)}`];
+  }
+}
+
+/** Leaves no worktree, a small state folder, and the branch at the head. A run that never began has no head. */
 export async function closeRun({
   run,
   head,
@@ -43,5 +69,6 @@ export async function closeRun({
   for (const name of await listIfPresent(worktrees)) await removeWorktrees(project, name);
   await rm(worktrees, { recursive: true, force: true });
   // A ticket's run ends by changing the target itself.
-  return { privateReason, notes: isTicket(run.config) ? [] : await targetChanges(project) };
+  const changes = isTicket(run.config) ? [] : await targetChanges(project);
+  return { privateReason, notes: [...changes, ...(await freeSpace(run))] };
 }

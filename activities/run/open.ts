@@ -1,7 +1,7 @@
 import { integrationBranch } from '../../rules/names.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { JobConfig } from '../../schemas/job.js';
-import { isOptimize, jobOf, type Run, type Target } from '../../schemas/project.js';
+import { isOptimize, jobOf, projectOf, type Run, type Target } from '../../schemas/project.js';
 import type { Carry } from '../../schemas/run-state.js';
 import { assertApart, limitsOf, resolveJobConfig } from '../../state/config.js';
 import { readEarlierLedger } from '../../state/earlier-ledger.js';
@@ -9,7 +9,7 @@ import { type ClusterPlace, claimIdentity, readCarry } from '../../state/identit
 import { readView } from '../../state/journal.js';
 import { statePaths } from '../../state/paths.js';
 import { removeTree } from '../git/folders.js';
-import { inspectTarget } from '../git/index.js';
+import { inspectTarget, restoreHistory } from '../git/index.js';
 import { assertNoSecrets } from '../sandbox/config-secrets.js';
 import { placeInSeries } from './series.js';
 
@@ -71,15 +71,20 @@ export async function openRun(
       `state folder ${stateDir} already holds ${identity.run_id} (workflow ${identity.workflow_id}); choose another`,
     );
   }
+  const restoreNotes = carry
+    ? await restoreHistory({ ...projectOf(carry.state.run), stateDir })
+    : [];
   if ('id' in start) {
     const changes = { ...limitsOf(config), state_dir: stateDir };
-    return { run: { ...start, config: { ...start.config, ...changes } }, carry, notes: [] };
+    const run = { ...start, config: { ...start.config, ...changes } };
+    return { run, carry, notes: restoreNotes };
   }
 
   // An optimize run that failed in set-up reads its mended problem anew.
   if (carry) await removeTree(statePaths(stateDir).lab);
 
-  const { target, base, notes } = start;
+  const { target, base } = start;
+  const notes = [...start.notes, ...restoreNotes];
   const id = identity.run_id;
   const branch = jobOf(config) === 'improve' ? integrationBranch(id) : '';
   return { run: { id, config, target, base, branch, testCommand: '' }, carry, notes };
