@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import { count } from '../rules/text.js';
+import { stateHome } from '../state/paths.js';
+import { whyKept } from './disk/keep.js';
+import { type ListedRun, listed, listingLines, sizeText, totalBytes } from './disk/listing.js';
+import { readRunFolders } from './disk/run-folders.js';
+import { addScopeOptions, inScope, type ScopeFlags } from './disk/scope.js';
+import { print, printJson } from './terminal.js';
+
+async function listRuns(flags: ScopeFlags): Promise<void> {
+  const all = await readRunFolders();
+  const runs: ListedRun[] = [];
+  for (const run of await inScope(all, flags)) runs.push(listed(run, await whyKept(run, all)));
+  if (flags.json) return printJson(runs);
+
+  const total = `${count(runs.length, 'run')}, ${sizeText(totalBytes(runs))}, in ${stateHome()}`;
+  const removable = runs.filter(({ kept }) => kept === null);
+  const hint = `cih clean would remove ${removable.length}, and free ${sizeText(totalBytes(removable))}.`;
+  print([...listingLines(runs), total, ...(removable.length > 0 ? [hint] : [])].join('\n'));
+}
+
+export function register(program: Command): void {
+  addScopeOptions(program.command('runs'))
+    .description('List runs with their sizes, apart from those that were given a --state-dir.')
+    .addHelpText('after', '\nExample:\n  cih runs --target-repo .')
+    .action(listRuns);
+}
