@@ -108,6 +108,6 @@ export async function planShrink(project: Project): Promise<ShrinkPlan> {
   }
   if (chosen) return chosen;
   throw new Refusal(
-    `${project.target.root} is gone or no longer has the run's history, so the clone keeps all of it`,
+    `${project.target.root} is gone or no longer has the run's history, so the clone keeps its copy`,
   );
 }

@@ -123,7 +123,7 @@ test('history that the target no longer has is not dropped', async () => {
   const { project, repo, clone } = await landed();
   renameSync(repo, `${repo}.away`);
 
-  await expect(shrinkClone(project)).rejects.toThrow('the clone keeps all of it');
+  await expect(shrinkClone(project)).rejects.toThrow('the clone keeps its copy');
 
   expect(git(clone, 'cat-file', '-s', 'v1:old.dat')).toBe(`${OLD_FILE_BYTES}`);
 });
