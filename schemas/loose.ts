@@ -43,6 +43,7 @@ function loosenText(key: string, schema: TSchema, value: string): unknown {
   const types = typesOf(schema);
   if (types.includes('boolean') && /^(true|false)$/.test(text)) return text === 'true';
   if (!types.includes('number') && !types.includes('integer')) return value;
+  if (text === 'null' && types.includes('null')) return null;
   if (/^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/.test(text)) return Number(text);
   return (/_(duration|timeout)$/.test(key) ? duration(text) : null) ?? value;
 }

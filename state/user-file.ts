@@ -28,12 +28,16 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+function keyTwice(path: string, key: string): BadInput {
+  return new BadInput(`${path} has the key ${key} twice; keep one of them`);
+}
+
 /** The keys around the settings are read in any letter case, as the settings' own are. */
 function spelled(path: string, record: Record<string, unknown>, names: string[]) {
   const entries = new Map<string, unknown>();
   for (const [typed, value] of Object.entries(record)) {
     const key = names.find((name) => name === typed.trim().toLowerCase()) ?? typed;
-    if (entries.has(key)) throw new BadInput(`${path} has the key ${key} twice; keep one of them`);
+    if (entries.has(key)) throw keyTwice(path, key);
     entries.set(key, value);
   }
   return Object.fromEntries(entries);
@@ -75,9 +79,25 @@ export async function readStateFile(
   return { header, body };
 }
 
+/** `JSON.parse` keeps the last of two equal keys. JSON is also YAML, whose parser keeps both. */
+async function assertUniqueKeys(path: string): Promise<void> {
+  const { isScalar, parseDocument, visit } = await import('yaml');
+  const text = (await readUserText(path)).replace(/\r\n?/g, '\n');
+  visit(parseDocument(text, { uniqueKeys: false }), {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        if (seen.has(key.value)) throw keyTwice(path, String(key.value));
+        seen.add(key.value);
+      }
+    },
+  });
+}
+
 /** The settings in a `run.json`, whose body is the config or holds it. */
 export async function readRunJson(path: string): Promise<Record<string, unknown>> {
   const { body } = await readStateFile(path);
+  await assertUniqueKeys(path);
   const { config } = spelled(path, body, ['config']);
   return isRecord(config) ? config : body;
 }

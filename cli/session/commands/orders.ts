@@ -1,3 +1,4 @@
+import { inPlay } from '../../../rules/ledger.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { JobLimits } from '../../../schemas/job.js';
 import type { Order } from '../../../schemas/orders.js';
@@ -76,9 +77,9 @@ export const drop: SlashCommand = {
   ...orderOn(
     'waiting opportunity',
     (view) =>
-      Object.values(view.job === 'improve' ? view.ledger : {})
-        .filter(({ state }) => state === 'open' || state === 'cooldown')
-        .map(({ fp, title }) => ({ word: fp, about: oneLine(title) })),
+      Object.values(
+        view.job === 'improve' ? inPlay(view.ledger, view.config.value_threshold) : {},
+      ).map(({ fp, title }) => ({ word: fp, about: oneLine(title) })),
     (fp) => ({ type: 'drop', fp }),
   ),
 };

@@ -9,7 +9,10 @@ import { sampleEvents, sampleRun } from '../../state/report/sample-run.js';
 const all = sampleEvents({ finished: false });
 const view = fold(all.slice(0, all.findLastIndex(({ stage }) => stage === 'gate') + 1));
 view.directives = [1, 12].map((number) => ({ number, text: 'Be brief.' }));
-view.ledger = { abc123: { fp: 'abc123', state: 'open', title: 'Mend it' } };
+view.ledger = {
+  abc123: { fp: 'abc123', state: 'open', value: 0.9, title: 'Mend it' },
+  def456: { fp: 'def456', state: 'open', value: 0, title: 'Worth no team' },
+};
 const atWork = view.iterations[0].teams.at(-1).id;
 
 /** The orders that an entered line gives. */
@@ -103,4 +106,8 @@ test('a team id that several iterations used names each of their changes', () =>
   const { id } = twice.iterations[1].teams[0];
   twice.iterations[0].teams[0].id = id;
   expect(offered('/diff ', twice)).toEqual(expect.arrayContaining([id, `1/${id}`]));
+});
+
+test('/drop offers only the opportunities that can still earn a team', () => {
+  expect(offered('/drop ')).toEqual(['abc123']);
 });
