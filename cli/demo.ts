@@ -14,6 +14,7 @@ import { SuiteSettings } from '../schemas/suite.js';
 import { newRunId } from '../state/identity.js';
 import { packageFile, stateHome } from '../state/paths.js';
 import { sha256 } from '../state/sha256.js';
+import { assertWritable } from '../state/writable.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { addQuietOptions, runJob, type StartFlags } from './running/start.js';
 import { say } from './terminal.js';
@@ -69,6 +70,7 @@ async function demo(job: Job, flags: Flags, given: Given): Promise<void> {
   // The same state folder leads to the same repo, so that an interrupted demo can go on.
   const name = stateDir ? sha256(resolve(stateDir)).slice(0, 12) : newRunId();
   const folder = join(stateHome(), 'demos', name);
+  assertWritable(folder, 'set XDG_STATE_HOME to a writable folder');
   const settings = await DEMOS[job].settings(folder, stateDir ?? join(folder, 'state'));
   await runJob({ ...settings, ...given }, flags);
 }

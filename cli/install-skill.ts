@@ -1,7 +1,7 @@
-import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { BadInput } from '../schemas/errors.js';
+import { homeFolder } from '../state/paths.js';
 import { installSkill } from './skill/install.js';
 import { print, printJson } from './terminal.js';
 
@@ -14,7 +14,7 @@ interface Flags {
 function skillsFolder(dest: string | undefined): string {
   if (dest === '') throw new BadInput('--dest is empty; give a folder, or drop it');
   if (dest === undefined) {
-    return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'skills');
+    return resolve(process.env.CLAUDE_CONFIG_DIR || join(homeFolder(), '.claude'), 'skills');
   }
   // Claude Code would not find a skill that lay directly in its own folder.
   return basename(resolve(dest)) === '.claude' ? resolve(dest, 'skills') : resolve(dest);

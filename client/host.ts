@@ -4,6 +4,7 @@ import type { Identity } from '../state/identity.js';
 import { lockHolder, tryLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { signingCodec, signingKey } from '../state/signing.js';
+import { assertWritable } from '../state/writable.js';
 import { type Cluster, embeddedCluster } from '../workers/cluster.js';
 import { startServer } from '../workers/server.js';
 import { type ClusterFlags, clusterOf, placeOf } from './place.js';
@@ -40,6 +41,7 @@ export async function openHost(
   options: HostOptions,
 ): Promise<Host> {
   const ownerLock = statePaths(stateDir).owner;
+  assertWritable(ownerLock, "run cih as the folder's owner, where it can be written");
   const remote = await clusterOf(identity, options);
   const undo: (() => Promise<void>)[] = [];
   const close = async (): Promise<void> => {

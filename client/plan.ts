@@ -10,6 +10,7 @@ import { type Identity, readCarry, readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { statePaths } from '../state/paths.js';
 import { readScoped } from '../state/scoped.js';
+import { assertStateDirWritable } from '../state/writable.js';
 import { checkAgentsHere, checkPlaces } from '../workers/errands.js';
 import type { ConductOptions } from './conduct.js';
 import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './going-on.js';
@@ -148,6 +149,7 @@ async function startNew(
   });
   await loadKeys(config);
   await checkPlaces(config);
+  assertStateDirWritable(stateDir);
   if (options.worker !== false) await checkAgentsHere(config);
 
   const intent: Intent = { reopen: true };

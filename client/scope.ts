@@ -2,18 +2,19 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../schemas/errors.js';
 import { resolveConfig } from '../state/config.js';
-import { readIdentity, runIdFor } from '../state/identity.js';
+import { runIdFor } from '../state/identity.js';
 import { withLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { readScoped, scopedStatus, writeScoped } from '../state/scoped.js';
 import type { Status } from '../state/status.js';
+import { assertStateDirWritable } from '../state/writable.js';
 import { checkPlaces } from '../workers/errands.js';
 import type { Given } from './plan.js';
 import { currentRepo, latestRun, newStateDir } from './runs.js';
 
 async function hasBegun(stateDir: string): Promise<boolean> {
-  const { run, events } = statePaths(stateDir);
-  if (existsSync(events) || (await readIdentity(stateDir))) return true;
+  const { run, events, identity } = statePaths(stateDir);
+  if (existsSync(events) || existsSync(identity)) return true;
   return existsSync(run) && !(await readScoped(stateDir));
 }
 
@@ -29,6 +30,7 @@ export async function scopeRun(given: Given): Promise<Status> {
   const config = resolveConfig({ ...given, target_repo, state_dir });
   const stateDir = config.state_dir;
   await checkPlaces(config);
+  assertStateDirWritable(stateDir);
 
   // A run begins under this lock.
   return withLock(join(statePaths(stateDir).locks, 'identity'), async () => {

@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parse } from 'dotenv';
 import { closest, distance } from 'fastest-levenshtein';
 import { BadInput } from '../schemas/errors.js';
+import { homeFolder } from './paths.js';
 import { oneLine } from './text.js';
 import { readUserText } from './user-file.js';
 
@@ -44,7 +44,10 @@ function agentFor(provider: string): EnvSettings['agent'] {
 }
 
 function pathFrom(folder: string, path: string): string {
-  return resolve(folder, path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir));
+  return resolve(
+    folder,
+    path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homeFolder()),
+  );
 }
 
 async function allIn(folder: string): Promise<Record<string, string>> {

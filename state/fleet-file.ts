@@ -1,5 +1,4 @@
 import { stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { innerPath, isOfCandidate } from '../rules/optimize/paths.js';
 import { BadInput, messageOf } from '../schemas/errors.js';
@@ -7,7 +6,7 @@ import type { Path } from '../schemas/loose.js';
 import { type Coder, Fleet, type ScriptSource } from '../schemas/optimize/fleet.js';
 import { candidatePaths, type Problem } from '../schemas/optimize/problem.js';
 import { commandToRun } from './coder-command.js';
-import { realPath } from './paths.js';
+import { homeFolder, realPath } from './paths.js';
 import { readProblem } from './problem-file.js';
 import { isRecord, readUserJson } from './user-file.js';
 import { faultyFile, type LineProblem, readYamlFile } from './user-yaml.js';
@@ -25,7 +24,7 @@ const SAFE_ID = /^(?!.*\.\.|.*\.$|.*\.lock$)\w[\w.-]{0,59}$/;
 const entryAt = (path: string) => stat(path).catch(() => null);
 
 function placesFor(fleetFile: string, typed: string): string[] {
-  const path = typed.replace(/^~(?=\/)/, homedir());
+  const path = typed.replace(/^~(?=\/)/, homeFolder());
   return [...new Set([resolve(dirname(fleetFile), path), resolve(path)])];
 }
 

@@ -41,14 +41,26 @@ export function packageFile(...parts: string[]): string {
   return join(dirname(manifest), ...parts);
 }
 
+/** Stands in for the home of a user who has none. Nothing can be found or made under it. */
+export const NO_HOME = '/dev/null';
+
+export function homeFolder(env: NodeJS.ProcessEnv = process.env): string {
+  try {
+    return env.HOME || homedir() || NO_HOME;
+  } catch {
+    // The user has no entry in the password database, as in many containers.
+    return NO_HOME;
+  }
+}
+
 /** Programs that cih installs for itself. */
 export function cacheHome(env: NodeJS.ProcessEnv = process.env): string {
-  return join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), '.cache'), 'cih');
+  return join(env.XDG_CACHE_HOME || join(homeFolder(env), '.cache'), 'cih');
 }
 
 /** Runs that were given no `--state-dir`. */
 export function stateHome(env: NodeJS.ProcessEnv = process.env): string {
-  return join(env.XDG_STATE_HOME || join(env.HOME || homedir(), '.local', 'state'), 'cih');
+  return join(env.XDG_STATE_HOME || join(homeFolder(env), '.local', 'state'), 'cih');
 }
 
 /** Absolute and free of links, also where the end of the path does not exist yet. */
@@ -61,4 +73,9 @@ export function realPath(path: string): string {
     // It has gone meanwhile.
   }
   return join(realPath(dirname(absolute)), basename(absolute));
+}
+
+/** The path itself if it exists, or else the closest folder above it that does. */
+export function nearestExisting(path: string): string {
+  return existsSync(path) || path === dirname(path) ? path : nearestExisting(dirname(path));
 }

@@ -7,6 +7,7 @@ import { endLeftovers } from '../activities/process/scope.js';
 import { messageOf, Refusal } from '../schemas/errors.js';
 import { withLock } from '../state/lock.js';
 import { cacheHome } from '../state/paths.js';
+import { whyUnwritable } from '../state/writable.js';
 import { downloadTemporal } from './temporal-download.js';
 
 const CONDA_CLIENTS = ['micromamba', 'mamba', 'conda'];
@@ -99,7 +100,7 @@ export async function findTemporal(say: Say, env = process.env): Promise<string>
 
   await mkdir(home, { recursive: true }).catch((error) => {
     throw new Refusal(
-      `cannot install Temporal into ${home} (${messageOf(error)}); set XDG_CACHE_HOME to a folder that you can write to`,
+      `cannot install Temporal into ${home} (${whyUnwritable(home) ?? messageOf(error)}); set XDG_CACHE_HOME to a folder that you can write to`,
     );
   });
   await withLock(join(home, 'lock'), async () => {

@@ -3,8 +3,8 @@ import { mkdir, readdir, symlink } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { readIfPresent } from '../../state/files.js';
+import { homeFolder } from '../../state/paths.js';
 import type { Environment } from '../process/environment.js';
-import { homeOf } from './credentials.js';
 import { allow, type Rule } from './rules.js';
 
 // The user's own caches stay read-only: a package changed there would later run outside the sandbox.
@@ -22,13 +22,13 @@ const REWRITTEN = new Set([
 ]);
 
 async function goSetting(name: string, env: Environment): Promise<string | undefined> {
-  const config = env.XDG_CONFIG_HOME || join(homeOf(env), '.config');
+  const config = env.XDG_CONFIG_HOME || join(homeFolder(env), '.config');
   const saved = await readIfPresent(env.GOENV || join(config, 'go', 'env')).catch(() => null);
   return env[name] || new RegExp(`^${name}=(.+)`, 'm').exec(saved ?? '')?.[1];
 }
 
 async function goPathOf(env: Environment): Promise<string> {
-  return (await goSetting('GOPATH', env))?.split(delimiter)[0] ?? join(homeOf(env), 'go');
+  return (await goSetting('GOPATH', env))?.split(delimiter)[0] ?? join(homeFolder(env), 'go');
 }
 
 /** Go adds no module or toolchain unless it can write here, and only GOPATH would move the folder. */
@@ -42,7 +42,7 @@ export async function goChecksums(env: Environment): Promise<Rule[]> {
 
 /** Go, Maven and Gradle can draw on the user's downloads without writing to them. */
 async function borrowing(folder: string, env: Environment): Promise<Environment> {
-  const home = homeOf(env);
+  const home = homeFolder(env);
   const goPath = await goPathOf(env);
   const modules = (await goSetting('GOMODCACHE', env)) ?? join(goPath, 'pkg', 'mod');
   const proxy = (await goSetting('GOPROXY', env)) ?? 'https://proxy.golang.org,direct';
@@ -69,7 +69,7 @@ async function borrowing(folder: string, env: Environment): Promise<Environment>
  */
 export async function lendCaches(folder: string, env: Environment): Promise<Environment> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const theirs = env.XDG_CACHE_HOME || join(homeOf(env), '.cache');
+  const theirs = env.XDG_CACHE_HOME || join(homeFolder(env), '.cache');
   const present = new Set(await readdir(folder));
   for (const name of await readdir(theirs).catch(() => [])) {
     if (present.has(name) || REWRITTEN.has(name)) continue;

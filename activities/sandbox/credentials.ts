@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { homeFolder } from '../../state/paths.js';
 import type { Environment } from '../process/environment.js';
 import { gitCredentialFiles } from './git-credentials.js';
 import { looksSecret } from './secrets.js';
@@ -51,10 +51,6 @@ const MODEL_LOGINS = [
   ...['.config/anthropic', '.config/github-copilot', '.local/share/opencode', 'Library/Keychains'],
 ];
 
-export function homeOf(env: NodeJS.ProcessEnv): string {
-  return env.HOME || homedir();
-}
-
 function payingClouds(env: Environment): typeof CLOUDS {
   return CLOUDS.filter(({ chosenBy }) => chosenBy.some((name) => env[name]));
 }
@@ -80,7 +76,7 @@ export function forTests(env: Environment): Environment {
 
 /** Files and sockets that no agent and no test may reach. */
 export function credentialPaths(env: Environment, target?: string): (string | undefined)[] {
-  const home = homeOf(env);
+  const home = homeFolder(env);
   const config = env.XDG_CONFIG_HOME || join(home, '.config');
   const temporal = Object.keys(env).filter((name) => /^TEMPORAL_.*(KEY|KEY_PATH|FILE)$/.test(name));
   const named = ['SSH_AUTH_SOCK', 'GH_CONFIG_DIR', 'GLAB_CONFIG_DIR', 'GNUPGHOME', ...temporal];
@@ -102,7 +98,7 @@ export function modelLoginPaths(env: Environment): (string | undefined)[] {
   const inHome = [...MODEL_LOGINS, ...clouds.map(({ folder }) => folder)];
   const keyFile = clouds.some(({ variable }) => variable.test('GOOGLE_APPLICATION_CREDENTIALS'));
   return [
-    ...inHome.map((path) => join(homeOf(env), path)),
+    ...inHome.map((path) => join(homeFolder(env), path)),
     env.CLAUDE_CONFIG_DIR,
     env.CODEX_HOME,
     env.GEMINI_CLI_HOME && join(env.GEMINI_CLI_HOME, '.gemini'),

@@ -1,9 +1,11 @@
+import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { slug } from '../../rules/memory/words.js';
 import type { Entry } from '../../schemas/memory/entry.js';
 import { cacheHome, realPath } from '../paths.js';
 import { sha256 } from '../sha256.js';
+import { whyUnwritable } from '../writable.js';
 import { type EntryFile, readEntry } from './entry-file.js';
 
 export function memoryDirOf(targetRepo: string, named: string | null): string {
@@ -21,7 +23,9 @@ export function draftFolder(memoryDir: string, domain: string): string {
 /** Outside the memory, which is kept in the user's repo. */
 export function memoryLock(memoryDir: string, work: 'distill' | 'promote'): string {
   const hash = sha256(realPath(memoryDir)).slice(0, 16);
-  return join(cacheHome(), 'memory-locks', `${hash}-${work}`);
+  const locks = join(cacheHome(), 'memory-locks');
+  const name = `${hash}-${work}`;
+  return whyUnwritable(locks) ? join(tmpdir(), `cih-memory-${name}`) : join(locks, name);
 }
 
 export function isEntryName(path: string): boolean {

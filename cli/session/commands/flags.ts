@@ -1,9 +1,9 @@
-import { homedir } from 'node:os';
 import type { TSchema } from '@sinclair/typebox';
 import { Command, CommanderError } from 'commander';
 import { parse } from 'shell-quote';
 import { Config } from '../../../schemas/config.js';
 import { BadInput } from '../../../schemas/errors.js';
+import { homeFolder } from '../../../state/paths.js';
 import type { Choice } from './command.js';
 
 /** Adds one of cih's commands to a program. */
@@ -13,7 +13,7 @@ export type Register = (program: Command) => void;
 export function wordsOf(text: string): string[] {
   // The parser would drop a variable's braces, so they pass as a character that cannot be typed.
   const restored = (word: string): string =>
-    word.replaceAll('\0', '${').replace(/^~(?=\/)/, homedir);
+    word.replaceAll('\0', '${').replace(/^~(?=\/)/, () => homeFolder());
 
   return parse(text.replaceAll('${', '\0'), (name) => `$${name}`).map((entry) => {
     if (typeof entry === 'string') return restored(entry);

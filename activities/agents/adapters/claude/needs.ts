@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { homeOf } from '../../../sandbox/credentials.js';
+import { homeFolder } from '../../../../state/paths.js';
 import type { Needs } from '../../start.js';
 
 /** What Claude Code must be able to write in the sandbox, and what it must not. */
@@ -7,7 +7,7 @@ export function needs(): Needs {
   return {
     temporaryVariables: ['CLAUDE_CODE_TMPDIR'],
     home: {
-      folder: process.env.CLAUDE_CONFIG_DIR || join(homeOf(process.env), '.claude'),
+      folder: process.env.CLAUDE_CONFIG_DIR || join(homeFolder(), '.claude'),
       login: ['.credentials.json'],
       working: [
         ...['backups', 'cache', 'debug', 'file-history', 'projects', 'session-env', 'sessions'],

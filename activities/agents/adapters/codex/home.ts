@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { readIfPresent } from '../../../../state/files.js';
-import { homeOf } from '../../../sandbox/credentials.js';
+import { homeFolder } from '../../../../state/paths.js';
 import type { Needs } from '../../start.js';
 import { parseObject } from '../last-object.js';
 
 function folder(): string {
-  return process.env.CODEX_HOME || join(homeOf(process.env), '.codex');
+  return process.env.CODEX_HOME || join(homeFolder(), '.codex');
 }
 
 /** What Codex must be able to write in the sandbox, and what it must not. */

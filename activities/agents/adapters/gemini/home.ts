@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { readIfPresent } from '../../../../state/files.js';
-import { homeOf } from '../../../sandbox/credentials.js';
+import { homeFolder } from '../../../../state/paths.js';
 import type { Needs } from '../../start.js';
 
 function folder(): string {
-  return join(process.env.GEMINI_CLI_HOME || homeOf(process.env), '.gemini');
+  return join(process.env.GEMINI_CLI_HOME || homeFolder(), '.gemini');
 }
 
 /** What Gemini CLI must be able to write in the sandbox, and what it must not. */
