@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { BadInput, messageOf, Refusal } from '../schemas/errors.js';
+import { BadInput, Damaged, messageOf, Refusal } from '../schemas/errors.js';
 import { packageFile } from '../state/paths.js';
 import { isInteractive } from './session/interactive.js';
 import { say } from './terminal.js';
@@ -68,6 +68,7 @@ function exitStatusFor(error: unknown): number {
   const expected = error instanceof BadInput || error instanceof Refusal;
   const showStack = !expected && process.env.CIH_DEBUG && error instanceof Error;
   say(`cih: ${showStack ? error.stack : messageOf(error)}`);
+  if (error instanceof Damaged) return 3;
   return error instanceof BadInput ? 2 : 1;
 }
 

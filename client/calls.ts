@@ -2,16 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
 import { messageOf, Refusal } from '../schemas/errors.js';
 import type { Identity } from '../state/identity.js';
-import { type Host, HostGone } from './host.js';
+import { HostGone, Unreachable } from './errors.js';
+import type { Host } from './host.js';
 
 // Cancelled, unknown, deadline exceeded, resource exhausted, failed precondition (a starved worker's
 // workflow task has timed out), aborted, internal, unavailable.
 const PASSING_CODES = [1, 2, 4, 8, 9, 10, 13, 14];
 const CALL_MS = 5000;
 
-type Line = Pick<Host, 'client' | 'cluster' | 'alive'>;
-
-export class Unreachable extends Refusal {}
+export type Line = Pick<Host, 'client' | 'cluster' | 'alive'>;
 
 function rootOf(error: unknown): unknown {
   return error instanceof Error && error.cause ? rootOf(error.cause) : error;

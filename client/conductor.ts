@@ -7,11 +7,12 @@ import { isOptimize, isTicket, jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
 import type { Identity } from '../state/identity.js';
 import { markdownText } from '../state/text.js';
-import { persist, Unreachable, workflowStatus } from './calls.js';
+import { persist, workflowStatus } from './calls.js';
 import type { ConductOptions } from './conduct.js';
+import { HostGone, Unreachable } from './errors.js';
 import { type Follower, isQuiet } from './follow.js';
 import { isRaised } from './going-on.js';
-import { type Host, HostGone } from './host.js';
+import type { Host } from './host.js';
 import { deliver, RunEnded, stamp } from './orders.js';
 import { isSealed } from './runs.js';
 

@@ -4,8 +4,8 @@ import { BadInput, Refusal } from '../schemas/errors.js';
 import type { Decision } from '../schemas/orders.js';
 import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
-import { readStored, store } from '../state/files.js';
-import { readIdentity } from '../state/identity.js';
+import { readDisposable, store } from '../state/files.js';
+import type { Identity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { statePaths } from '../state/paths.js';
 import { describeState } from '../state/status.js';
@@ -52,7 +52,7 @@ export interface TicketRun {
 export async function ticketRunsOf(repo: string): Promise<TicketRun[]> {
   const runs = [];
   for (const stateDir of await stateDirsOf(repo)) {
-    const config = (await readIdentity(stateDir))?.config;
+    const config = (await readDisposable<Identity>(statePaths(stateDir).identity))?.config;
     if (!config || jobOf(config) !== 'ticket') continue;
     const { shown, identity } = statePaths(stateDir);
     const { mtimeMs } = await stat(shown).catch(() => stat(identity));
@@ -80,7 +80,7 @@ export async function planDecision(stateDir: string, word: Word): Promise<Plan> 
   const view = await readView(stateDir);
   if (!view) throw new Refusal(`nothing in ${run_id} waits for approval: it is still starting`);
 
-  const hash = word.hash ?? (await readStored<string>(statePaths(stateDir).shown)) ?? undefined;
+  const hash = word.hash ?? (await readDisposable<string>(statePaths(stateDir).shown)) ?? undefined;
   const config = { ...view.config, state_dir: stateDir };
   const waiting = view.wait?.hash;
 

@@ -6,7 +6,10 @@ import { statePaths } from '../state/paths.js';
 import { signingCodec, signingKey } from '../state/signing.js';
 import { assertWritable } from '../state/writable.js';
 import { type Cluster, embeddedCluster } from '../workers/cluster.js';
+import { assertDatabaseWhole } from '../workers/database-damage.js';
 import { startServer } from '../workers/server.js';
+import { HostGone, Unreachable } from './errors.js';
+import { assertIntact } from './intact.js';
 import { type ClusterFlags, clusterOf, placeOf } from './place.js';
 import { assertNotMoved } from './runs.js';
 import { ownersServer, takeServerLock } from './server-lock.js';
@@ -66,6 +69,7 @@ export async function openHost(
     }
     if (lock) undo.push(lock.release);
     if (lock && !remote) undo.push((await takeServerLock(stateDir, options)).release);
+    if (lock) await assertIntact(stateDir);
     // Made before the server starts, so whoever finds the server finds the key.
     const key = remote ? null : await signingKey(stateDir, lock ? 'make' : 'fail');
     if (lock && !remote) {
@@ -119,8 +123,6 @@ export async function openHost(
   }
 }
 
-export class HostGone extends Error {}
-
 /** Runs `use` on a host. If the owner that it relied on leaves, it starts over on another. */
 export async function withHost<T>(
   stateDir: string,
@@ -133,6 +135,9 @@ export async function withHost<T>(
     try {
       return await use(host);
     } catch (error) {
+      // SQLite finds damage deep in a database only when it reads there.
+      if (!identity.cluster && error instanceof Unreachable)
+        assertDatabaseWhole(statePaths(stateDir).temporal, error);
       if (!(error instanceof HostGone)) throw error;
     } finally {
       await host.close();

@@ -11,8 +11,9 @@ import type { Identity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { assertNoSecrets } from '../workers/secrets.js';
 import { orderUpdate } from '../workflows/messages.js';
-import { persist, Unreachable, workflowStatus } from './calls.js';
-import { type Host, HostGone, type HostOptions, withHost } from './host.js';
+import { persist, workflowStatus } from './calls.js';
+import { HostGone, Unreachable } from './errors.js';
+import { type Host, type HostOptions, withHost } from './host.js';
 import { isSealed, requireIdentity } from './runs.js';
 
 export class RunEnded extends Refusal {}

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { isDeepStrictEqual } from 'node:util';
 import { BadInput } from '../schemas/errors.js';
 import type { JobConfig } from '../schemas/job.js';
 import type { Order } from '../schemas/orders.js';
@@ -12,11 +11,12 @@ import { statePaths } from '../state/paths.js';
 import { readScoped } from '../state/scoped.js';
 import { assertStateDirWritable } from '../state/writable.js';
 import { checkAgentsHere, checkPlaces } from '../workers/errands.js';
+import { chooseStateDir } from './choose-state-dir.js';
 import type { ConductOptions } from './conduct.js';
 import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './going-on.js';
 import type { HostOptions } from './host.js';
 import { loadKeys } from './keys.js';
-import { currentRepo, isOwned, isSealed, latestRun, newStateDir, requireIdentity } from './runs.js';
+import { currentRepo, isOwned, isSealed, requireIdentity } from './runs.js';
 
 const NEVER_IN_CONFLICT = ['state_dir', 'report', 'env_file', 'ticket_file'];
 
@@ -40,7 +40,7 @@ export interface Plan {
 
 /** Plans to start the run that these settings describe, or to go on with their state folder's. */
 export async function planRun(given: Given, options: PlanOptions): Promise<Plan> {
-  const stateDir = await chooseStateDir(given);
+  const stateDir = await chooseStateDir(given, options.say);
   const identity = await readIdentity(stateDir);
   if (identity) assertSameJob(identity, given);
   const view = identity && (await viewOf(stateDir, options));
@@ -93,24 +93,6 @@ function assertSameJob({ run_id, config }: Identity, given: Given): void {
   throw new BadInput(
     `${config.state_dir} holds ${run_id}, of the ${jobOf(config)} job; go on with that by cih resume, or choose another --state-dir`,
   );
-}
-
-/** Runs of other jobs, tickets and problems may wait beside the one that is meant. An edited ticket is another. */
-function isSameWork(config: Given | undefined, given: Given): boolean {
-  const subject = given.job === 'optimize' ? ['target_repo', 'run_name'] : ['ticket', 'until'];
-  return ['job', ...subject].every((key) => isDeepStrictEqual(config?.[key], given[key]));
-}
-
-export async function chooseStateDir(given: Given): Promise<string> {
-  if (given.state_dir !== undefined) return String(given.state_dir);
-  // A problem's folder is no repo, so its runs are found from where the user stands.
-  const repo = String((given.job === 'optimize' ? null : given.target_repo) ?? currentRepo());
-  const latest = await latestRun(repo, (identity) => isSameWork(identity?.config, given));
-  if (!latest) return newStateDir(repo);
-
-  const view = await readView(latest);
-  const unfinished = view ? !(await isSealed(latest, view)) : !(await readCarry(latest));
-  return unfinished ? latest : newStateDir(repo);
 }
 
 /** A finished run whose journal was deleted still has its history. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { BadInput } from '../schemas/errors.js';
 import type { RunView } from '../schemas/view.js';
-import { listIfPresent } from '../state/files.js';
+import { listIfPresent, readDisposable } from '../state/files.js';
 import { type Identity, newRunId, readCarry, readIdentity, repoName } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { lockHolder } from '../state/lock.js';
@@ -40,13 +40,14 @@ export async function stateDirsOf(targetRepo: string): Promise<string[]> {
     .map((name) => join(runsOf(targetRepo), name));
 }
 
-/** The state folder of the repo's latest run in the state home. */
+/** The state folder of the repo's latest run in the state home. A damaged identity counts as none. */
 export async function latestRun(
   targetRepo: string,
-  fits: (identity: Identity | null) => boolean = () => true,
+  fits: (identity: Identity | null, stateDir: string) => boolean | Promise<boolean> = () => true,
 ): Promise<string | null> {
   for (const stateDir of await stateDirsOf(targetRepo)) {
-    if (fits(await readIdentity(stateDir))) return stateDir;
+    const identity = await readDisposable<Identity>(statePaths(stateDir).identity);
+    if (await fits(identity, stateDir)) return stateDir;
   }
   return null;
 }

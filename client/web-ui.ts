@@ -6,6 +6,7 @@ import { signingCodec, signingKey } from '../state/signing.js';
 import { embeddedCluster } from '../workers/cluster.js';
 import { startServer } from '../workers/server.js';
 import { startWorker } from '../workers/worker.js';
+import { assertIntact } from './intact.js';
 import { isOwned } from './runs.js';
 import { ownersServer } from './server-lock.js';
 
@@ -44,6 +45,7 @@ export async function keepUiUp(stateDir: string, options: ViewerOptions): Promis
 
 /** Serves the run for as long as it has no owner. */
 async function standIn(stateDir: string, { signal, say, onAddress }: ViewerOptions): Promise<void> {
+  await assertIntact(stateDir);
   const key = await signingKey(stateDir, 'make');
   const server = await startServer(stateDir, say);
   try {

@@ -25,6 +25,7 @@ export function statePaths(stateDir: string) {
     temporal: at('temporal'),
     identity: at('temporal', 'identity'),
     key: at('temporal', 'key'),
+    history: at('temporal', 'history.db'),
     carry: at('temporal', 'carry'),
     shown: at('temporal', 'shown'),
     stopping: at('temporal', 'stopping'),

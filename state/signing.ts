@@ -1,25 +1,35 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Payload, PayloadCodec, SerializationContext } from '@temporalio/common';
+import { Damaged } from '../schemas/errors.js';
 import { UNSIGNED } from '../schemas/unsigned.js';
+import { syncNames, unlessMissingSync } from './files.js';
 import { statePaths } from './paths.js';
 
+const KEY_BYTES = 32;
 const SIGNATURE = 'cih-signature';
 const NOTHING: Payload = { metadata: { encoding: Buffer.from('binary/null') } };
 
-/** The state folder's key. Only the holder of the server lock may have it made. */
+/**
+ * The state folder's key. Only the holder of the server lock may have it made, and only for a new
+ * database: nothing in an existing history could be read under another key.
+ */
 export async function signingKey(stateDir: string, ifMissing: 'make' | 'fail'): Promise<Buffer> {
-  const file = statePaths(stateDir).key;
-  try {
-    return await readFile(file);
-  } catch (error) {
-    if (ifMissing === 'fail') throw error;
+  const { key: file, history } = statePaths(stateDir);
+  const stored = unlessMissingSync(() => readFileSync(file));
+  if (stored?.length === KEY_BYTES) return stored;
+  if (ifMissing === 'fail' || existsSync(history)) {
+    const cause = stored ? `it has ${stored.length} bytes, not ${KEY_BYTES}` : 'it is missing';
+    throw new Damaged(file, cause);
   }
-  const key = randomBytes(32);
-  await mkdir(dirname(file), { recursive: true });
+
+  const key = randomBytes(KEY_BYTES);
+  const firstMade = await mkdir(dirname(file), { recursive: true });
   await writeFile(`${file}.draft`, key, { mode: 0o600, flush: true });
   await rename(`${file}.draft`, file);
+  await syncNames(file, firstMade);
   return key;
 }
 

@@ -1,6 +1,6 @@
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readStored, store } from '../state/files.js';
+import { readDisposable, store } from '../state/files.js';
 import { statePaths } from '../state/paths.js';
 import { identify, type ProcessIdentity, runsHere } from '../state/process-identity.js';
 
@@ -42,7 +42,7 @@ export function withdraw(stateDir: string): Promise<void> {
 
 /** The embedded server of this state folder, or null unless its owner is alive. */
 export async function publishedServer(stateDir: string): Promise<ServerAddress | null> {
-  const notice = await readStored<Notice>(noticeFile(stateDir));
+  const notice = await readDisposable<Notice>(noticeFile(stateDir));
   if (!notice?.owner || !runsHere(notice.owner)) return null;
   if (notice.folder !== (await folderId(stateDir))) return null;
   return { address: notice.address, uiUrl: notice.ui_url };

@@ -2,16 +2,18 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endLeftovers } from '../activities/process/scope.js';
-import { messageOf, Refusal } from '../schemas/errors.js';
+import { Damaged, messageOf, Refusal } from '../schemas/errors.js';
 import { readStored, store } from '../state/files.js';
 import { statePaths } from '../state/paths.js';
 import { beginDatabase, finishDatabase } from './database.js';
-import { freePorts, LOOPBACK } from './ports.js';
-import { folderId, publish, type ServerAddress, withdraw } from './published.js';
+import { assertDatabaseWhole } from './database-damage.js';
+import { freePorts, LOOPBACK, type Ports } from './ports.js';
+import { folderId, publish, publishedServer, type ServerAddress, withdraw } from './published.js';
 import { type Launch, launchServer, type ServerProcess, whyEnded } from './server-process.js';
 import { findTemporal, type Say } from './temporal-program.js';
 
 const START_TRIES = 3;
+const REPUBLISH_MS = 2000;
 const RESTART_WAITS_MS = [0, 250, 1000, 2000, 4000, 8000];
 
 export interface EmbeddedServer extends ServerAddress {
@@ -28,13 +30,23 @@ interface Running {
   stopper: AbortController;
 }
 
-async function startOnce(wanted: Wanted, registry: string): Promise<Running> {
+async function storedPorts(file: string, say: Say): Promise<Ports | null> {
+  try {
+    return await readStored<Ports>(file);
+  } catch (error) {
+    if (!(error instanceof Damaged)) throw error;
+    say(`${file} was damaged, so the server takes new ports.`);
+    return null;
+  }
+}
+
+async function startOnce(wanted: Wanted, registry: string, say: Say): Promise<Running> {
   const { folder } = wanted;
   const stopper = new AbortController();
   const scope = { signal: stopper.signal, registry };
   // The same ports as last time, so that a page of the Web UI outlives the command that served it.
   const lastPorts = join(folder, 'ports');
-  const launch = { ...wanted, ports: await freePorts(await readStored(lastPorts)), scope };
+  const launch = { ...wanted, ports: await freePorts(await storedPorts(lastPorts, say)), scope };
   await store(lastPorts, launch.ports);
 
   const isNew = await beginDatabase(folder);
@@ -50,11 +62,12 @@ async function startOnce(wanted: Wanted, registry: string): Promise<Running> {
 }
 
 // Another program can take a port between the look and the start, so one failure is not final.
-async function start(wanted: Wanted, registry: string): Promise<Running> {
+async function start(wanted: Wanted, registry: string, say: Say): Promise<Running> {
   for (let tries = 1; ; tries++) {
     try {
-      return await startOnce(wanted, registry);
+      return await startOnce(wanted, registry, say);
     } catch (error) {
+      assertDatabaseWhole(wanted.folder, error);
       if (tries < START_TRIES) continue;
       throw new Refusal(
         `the Temporal server (${wanted.program}) did not start in ${wanted.folder}: ${messageOf(error)}\n` +
@@ -105,14 +118,21 @@ export async function startServer(
   const registry = join(folder, 'processes', await folderId(stateDir));
   await endLeftovers(registry);
 
-  const running = await start({ program, folder, onLaunch }, registry);
+  const running = await start({ program, folder, onLaunch }, registry, say);
   const supervised = supervise(running, say);
   const failed = supervised.then(() => new Promise<never>(() => {}));
   failed.catch(() => {});
 
   const { grpc, ui } = running.launch.ports;
   const server = { address: `${LOOPBACK}:${grpc}`, uiUrl: `http://${LOOPBACK}:${ui}` };
+  // Other commands wait for the address, so one that was damaged or removed is written again.
+  const republish = setInterval(() => {
+    publishedServer(stateDir)
+      .then((found) => (found ? undefined : publish(stateDir, server)))
+      .catch(() => {});
+  }, REPUBLISH_MS).unref();
   const stop = async (): Promise<void> => {
+    clearInterval(republish);
     running.stopper.abort();
     await Promise.allSettled([withdraw(stateDir), supervised]);
   };

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { chooseStateDir, type Given, planRun } from '../../client/plan.js';
+import { chooseStateDir } from '../../client/choose-state-dir.js';
+import { type Given, planRun } from '../../client/plan.js';
 import { Refusal } from '../../schemas/errors.js';
 import { resolveConfig } from '../../state/config.js';
 import { statePaths } from '../../state/paths.js';

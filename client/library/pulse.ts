@@ -1,6 +1,7 @@
 import type { Identity } from '../../state/identity.js';
 import { linkTo } from '../../workers/connection.js';
-import { Unreachable, workflowStatus } from '../calls.js';
+import { workflowStatus } from '../calls.js';
+import { Unreachable } from '../errors.js';
 import { type ClusterFlags, clusterOf } from '../place.js';
 import { isOwned } from '../runs.js';
 

@@ -61,4 +61,5 @@ export async function handOver(
   const why = said.replace(/^[\s\S]*^cih: /m, '');
   if (exitCode === 2) throw new BadInput(why);
   if (exitCode === 1 && view?.status !== 'failed') throw new Refusal(why);
+  if (exitCode === 3 && !view?.wait) throw new Refusal(why);
 }

@@ -156,6 +156,8 @@ test('a damaged database is reported and left as it is', async () => {
   const damaged = 'not a database, '.repeat(100);
   writeFiles(stateDir, { 'temporal/history.db': damaged });
 
-  await expect(startServer(stateDir, () => {})).rejects.toThrow(/did not start.*not a database/);
+  await expect(startServer(stateDir, () => {})).rejects.toThrow(
+    /history.db is damaged.*not a database/,
+  );
   expect(readFileSync(join(stateDir, 'temporal', 'history.db'), 'utf8')).toBe(damaged);
 });
