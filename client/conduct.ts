@@ -2,13 +2,12 @@ import type { RunEvent, Wait } from '../schemas/events.js';
 import type { JobConfig } from '../schemas/job.js';
 import type { Order } from '../schemas/orders.js';
 import type { RunView } from '../schemas/view.js';
-import { claimIdentity, readIdentity } from '../state/identity.js';
 import { keepAwake } from '../workers/keep-awake.js';
+import { ensureIdentity } from './claim.js';
 import type { Conductor } from './conductor.js';
 import { Follower } from './follow.js';
 import { type Host, type HostOptions, withHost } from './host.js';
 import { loadKeys } from './keys.js';
-import { chosenCluster, placeOf } from './place.js';
 
 export interface ConductOptions extends HostOptions {
   /** False leaves the work to a cluster's own workers. */
@@ -29,11 +28,7 @@ export interface ConductOptions extends HostOptions {
 export async function conduct(config: JobConfig, options: ConductOptions = {}): Promise<RunView> {
   const stateDir = config.state_dir;
   await loadKeys(config);
-  let identity = await readIdentity(stateDir);
-  if (!identity) {
-    const cluster = await chosenCluster(options);
-    identity = await claimIdentity(config, cluster && placeOf(cluster));
-  }
+  const identity = await ensureIdentity(config, options);
 
   const follower = await Follower.from(stateDir, options.onEvent);
   let conductor: Conductor | undefined;

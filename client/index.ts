@@ -4,6 +4,7 @@ import type { Config } from '../schemas/config.js';
 import type { OptimizeConfig } from '../schemas/optimize/config.js';
 import type { TicketConfig } from '../schemas/ticket/config.js';
 import { realPath } from '../state/paths.js';
+import { claimRun } from './claim.js';
 import { runArgs } from './detach.js';
 import { assertPath, givenConfig } from './library/given.js';
 import { conductOptions, Handle } from './library/handle.js';
@@ -16,7 +17,7 @@ import type {
 } from './library/types.js';
 import { fleetSettings } from './optimize.js';
 import { clusterOf } from './place.js';
-import { type Given, planRun } from './plan.js';
+import type { Given } from './plan.js';
 import { ticketSettings } from './ticket.js';
 
 export { BadInput, Refusal } from '../schemas/errors.js';
@@ -66,7 +67,7 @@ export async function startTicket(
 }
 
 async function start<Settings>(given: Given, options: RunOptions): Promise<Run<Settings>> {
-  const plan = await planRun(given, conductOptions(options));
+  const plan = await claimRun(given, conductOptions(options));
   const run = new Handle(plan.config.state_dir, options);
   await run.takeUp(plan, () => runArgs(plan.config));
   await run.identify();

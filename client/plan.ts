@@ -23,7 +23,7 @@ const NEVER_IN_CONFLICT = ['state_dir', 'report', 'env_file', 'ticket_file'];
 /** The settings that the user gave, normalized, and no defaults. */
 export type Given = Record<string, unknown>;
 
-type PlanOptions = HostOptions & Pick<ConductOptions, 'worker'>;
+export type PlanOptions = HostOptions & Pick<ConductOptions, 'worker'>;
 
 export type Intent = Pick<ConductOptions, 'reopen' | 'orders'> & {
   /** The run stood paused before this command, and the command does not lift that. */

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { claimRun } from '../../client/claim.js';
 import { runArgs } from '../../client/detach.js';
-import { type Given, planRun } from '../../client/plan.js';
+import type { Given } from '../../client/plan.js';
 import { addClusterOptions } from '../input/state-dir.js';
 import { say } from '../terminal.js';
 import { type AttendFlags, attend, conclude } from './attend.js';
@@ -26,7 +27,7 @@ export function addQuietOptions(command: Command): Command {
 
 /** Starts the run that these settings describe, or goes on with the one in their state folder. */
 export async function runJob(given: Given, flags: StartFlags): Promise<void> {
-  const { config, intent, ended } = await planRun(given, { ...flags, say });
+  const { config, intent, ended } = await claimRun(given, { ...flags, say });
   const stateDir = config.state_dir;
 
   if (ended) {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { claimRun } from '../../../client/claim.js';
 import { resumeArgs, runArgs } from '../../../client/detach.js';
-import { planResume, planRun } from '../../../client/plan.js';
+import { planResume } from '../../../client/plan.js';
 import { JobLimits } from '../../../schemas/job.js';
 import { givenConfig } from '../../input/config.js';
 import { givenFlags } from '../../input/options.js';
@@ -32,7 +33,7 @@ export const run: SlashCommand = {
   about: 'start a run or go on with one, with the flags of cih run',
   ...withFlagsOf(runCommand, async ({ helm, home }, command) => {
     const given = await givenConfig(command);
-    const plan = await planRun({ ...home, ...given }, { ...command.opts(), say });
+    const plan = await claimRun({ ...home, ...given }, { ...command.opts(), say });
     await helm.carryOut(plan, command.opts(), () => runArgs(plan.config));
   }),
 };

@@ -1,0 +1,33 @@
+import { dirname, join } from 'node:path';
+import type { JobConfig } from '../schemas/job.js';
+import { claimIdentity, type Identity, readIdentity } from '../state/identity.js';
+import { withLock } from '../state/lock.js';
+import { chooseStateDir } from './choose-state-dir.js';
+import { assertNoConflict } from './going-on.js';
+import { type ClusterFlags, chosenCluster, placeOf } from './place.js';
+import { type Given, type Plan, type PlanOptions, planRun } from './plan.js';
+
+/** The identity of the config's state folder, which becomes that of a new run if it has none. */
+export async function ensureIdentity(config: JobConfig, flags: ClusterFlags): Promise<Identity> {
+  const identity = await readIdentity(config.state_dir);
+  if (identity) return identity;
+  const cluster = await chosenCluster(flags);
+  return claimIdentity(config, cluster && placeOf(cluster));
+}
+
+/** As `planRun`, for a plan that will be carried out: commands that start together get one run. */
+export async function claimRun(given: Given, options: PlanOptions): Promise<Plan> {
+  const plan = await planRun(given, options);
+  const stateDir = plan.config.state_dir;
+  if (given.state_dir !== undefined || (await readIdentity(stateDir))) return plan;
+
+  const rival = await withLock(join(dirname(stateDir), 'starting'), async () => {
+    const identity = await readIdentity(await chooseStateDir(given));
+    if (!identity) await ensureIdentity(plan.config, options);
+    return identity;
+  });
+  if (!rival) return plan;
+
+  assertNoConflict(rival, rival.config, given);
+  return planRun({ ...given, state_dir: rival.config.state_dir }, options);
+}
