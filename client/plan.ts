@@ -78,7 +78,9 @@ export async function planResume(stateDir: string, limits: Given): Promise<Plan>
   const config = resolveJobConfig({ ...withLimits(current, limits), state_dir: stateDir });
 
   const cutShort = view?.stopped_reason === 'stopped' || view?.stopped_reason === 'failed';
-  const reopen = view !== null && (cutShort || isRaised(view, config));
+  // Such a run ends again at once, and its last steps write the branch.
+  const unpublished = view?.job === 'improve' && view.finished_at && view.private_reason;
+  const reopen = view !== null && (cutShort || Boolean(unpublished) || isRaised(view, config));
   const lift: Order[] = view?.wait && !view.wait.hash ? [{ type: 'resume' }] : [];
   return planOf(config, { reopen, orders: [...limitOrders(current, config), ...lift] }, view);
 }

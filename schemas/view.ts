@@ -101,6 +101,8 @@ export interface ImproveView extends EngineView<Config> {
   branch: string;
   /** Why the branch in the target was left behind; the private clone then has the head. */
   private_reason: string | null;
+  /** Whether the branch was ever written to the target. */
+  published: boolean;
   ledger: Ledger;
   ledger_updated_at: string;
   /** With the number of open or cooling opportunities that each iteration left. */

@@ -23,6 +23,8 @@ export interface Status {
   waiting_until: string | null;
   waiting_detail: string | null;
   state_dir: string;
+  /** In the main job: why the branch does not hold `head`. `cih resume` tries again to write it. */
+  branch_behind?: string | null;
   /** In the optimize job. The scores are null until the baseline has one. */
   baseline_score?: number | null;
   champion_score?: number | null;
@@ -55,10 +57,20 @@ export function promotions({ candidates }: OptimizeView): CandidateView[] {
   return candidates.filter(({ outcome }) => outcome === 'promoted');
 }
 
+/** Null if the run has ended, and its branch was never written. */
+export function branchOf(view: ImproveView): string | null {
+  return view.finished_at === null || view.published ? view.branch : null;
+}
+
 function jobStatus(view: RunView): Partial<Status> {
   switch (view.job) {
     case 'improve':
-      return { merged: landedTeams(view).length, branch: view.branch, head: view.head };
+      return {
+        merged: landedTeams(view).length,
+        branch: branchOf(view),
+        head: view.head,
+        branch_behind: view.private_reason,
+      };
     case 'optimize':
       return {
         baseline_score: view.baseline?.score ?? null,

@@ -1,15 +1,19 @@
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
-import { describeSpend, describeState, statusOf } from '../../state/status.js';
+import { branchOf, describeSpend, describeState, statusOf } from '../../state/status.js';
 import { summaryLines } from '../../state/summary.js';
 import { oneLine, shellWord } from '../../state/text.js';
 import { print, printJson } from '../terminal.js';
 
-function branchLines(view: RunView): string[] {
+function branchLines(stateDir: string, view: RunView): string[] {
   if (view.job !== 'improve') return [];
+  const branch = branchOf(view);
+  const line = `Branch: ${branch ?? 'none was written'} in ${view.config.target_repo}`;
+  if (!view.private_reason) return [line];
   return [
-    `Branch: ${view.branch} in ${view.config.target_repo}`,
-    ...(view.private_reason ? [`        It is behind: ${view.private_reason}`] : []),
+    line,
+    `        ${branch ? 'It is behind' : 'The cause'}: ${view.private_reason}`,
+    ...(view.finished_at ? [`        Fix that, and write it with: ${resumeHint(stateDir)}`] : []),
   ];
 }
 
@@ -27,7 +31,7 @@ export function printStatus(stateDir: string, view: RunView, json: boolean | und
     ...view.directives.map(({ number, text }) => `Directive ${number}: ${oneLine(text)}`),
     ...(neverBegan ? [] : summaryLines(view)),
     `Spent:  ${describeSpend(view)}`,
-    ...(neverBegan ? [] : branchLines(view)),
+    ...(neverBegan ? [] : branchLines(stateDir, view)),
     hasReport ? `Report: ${statePaths(stateDir).report}` : `State:  ${stateDir}`,
   ];
   print(lines.join('\n'));

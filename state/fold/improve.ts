@@ -13,6 +13,7 @@ function apply(view: ImproveView, event: RunEvent): void {
     case 'published':
       view.head = event.commit;
       view.private_reason = event.private_reason;
+      view.published ||= event.private_reason === null;
       break;
     case 'ledger_changed':
       for (const entry of event.entries) view.ledger[entry.fp] = entry;
@@ -38,6 +39,7 @@ export function foldImprove(
     head: '',
     branch: '',
     private_reason: null,
+    published: false,
     ledger: {},
     ledger_updated_at: run.started_at,
     iterations: [],
