@@ -4,6 +4,7 @@ import { Follower } from '../client/follow.js';
 import { Pulse } from '../client/library/pulse.js';
 import type { ClusterFlags } from '../client/place.js';
 import { isSealed, requireIdentity } from '../client/runs.js';
+import { readStall } from '../state/stall.js';
 import {
   addClusterOptions,
   type RunOptions,
@@ -34,7 +35,9 @@ async function follow(stateDir: string, flags: ClusterFlags): Promise<void> {
   const pulse = new Pulse(stateDir, await requireIdentity(stateDir), flags);
 
   for (let beats = true; ; beats = await sleep(100).then(() => pulse.beats())) {
-    view = (await follower.look()) ?? view;
-    if (!beats || (await isSealed(stateDir, view))) return conclude(stateDir, view, false);
+    view = (await follower.current()) ?? view;
+    const stalled = view.wait?.reason === 'fault' && (await readStall(stateDir));
+    if (!beats || stalled || (await isSealed(stateDir, view)))
+      return conclude(stateDir, view, false);
   }
 }

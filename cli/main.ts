@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { BadInput, Damaged, messageOf, Refusal } from '../schemas/errors.js';
+import { Stalled } from '../client/errors.js';
+import { BadInput, Damaged, isDiskFull, messageOf, Refusal } from '../schemas/errors.js';
 import { packageFile } from '../state/paths.js';
 import { isInteractive } from './session/interactive.js';
 import { say } from './terminal.js';
@@ -65,10 +66,15 @@ async function buildProgram(args: string[]): Promise<Command> {
 function exitStatusFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
 
+  if (isDiskFull(error)) {
+    say(`cih: the disk is full (${messageOf(error)}); make room, and repeat the command`);
+    return 3;
+  }
+
   const expected = error instanceof BadInput || error instanceof Refusal;
   const showStack = !expected && process.env.CIH_DEBUG && error instanceof Error;
   say(`cih: ${showStack ? error.stack : messageOf(error)}`);
-  if (error instanceof Damaged) return 3;
+  if (error instanceof Damaged || error instanceof Stalled) return 3;
   return error instanceof BadInput ? 2 : 1;
 }
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { resumeArgs } from '../client/detach.js';
+import { canDetach, resumeArgs } from '../client/detach.js';
 import { planResume } from '../client/plan.js';
 import { JobLimits } from '../schemas/job.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
@@ -7,6 +7,7 @@ import { type RunOptions, runCommand, stateDirOf } from './input/state-dir.js';
 import { attend, conclude } from './running/attend.js';
 import { detach } from './running/detach.js';
 import { addStartOptions, type StartFlags } from './running/start.js';
+import { say } from './terminal.js';
 
 type Flags = StartFlags & RunOptions;
 
@@ -24,9 +25,10 @@ export function register(program: Command): void {
 
 async function resume(limits: Record<string, unknown>, flags: Flags): Promise<void> {
   const stateDir = await stateDirOf(flags);
-  const { config, intent, ended } = await planResume(stateDir, limits);
+  const { config, intent, ended } = await planResume(stateDir, limits, { say });
   if (ended) return conclude(stateDir, ended, flags.json);
 
-  if (flags.detach) return detach(stateDir, resumeArgs(limits), flags);
+  if (flags.detach && (await canDetach(stateDir)))
+    return detach(stateDir, resumeArgs(limits), flags);
   return attend(config, flags, intent);
 }

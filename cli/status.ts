@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { currentView } from '../client/current-view.js';
 import { isOwned } from '../client/runs.js';
 import { readIdentity } from '../state/identity.js';
 import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
 import { nextStep, printRun } from './output/result.js';
 import { printScoped, scopedRun } from './output/scoped.js';
-import { print } from './terminal.js';
+import { print, say } from './terminal.js';
 
 export function register(program: Command): void {
   runCommand(
@@ -19,7 +20,7 @@ export function register(program: Command): void {
       const scoped = await scopedRun(stateDir);
       if (scoped) return printScoped(scoped.status, flags.json);
 
-      const view = await requireView(stateDir);
+      const view = (await currentView(stateDir, { say })) ?? (await requireView(stateDir));
       await printRun(stateDir, view, flags.json);
 
       if (flags.json || view.finished_at !== null || (await isOwned(stateDir))) return;

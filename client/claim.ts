@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import type { JobConfig } from '../schemas/job.js';
 import { claimIdentity, type Identity, readIdentity } from '../state/identity.js';
 import { withLock } from '../state/lock.js';
+import { fullDisk } from '../state/stall.js';
 import { chooseStateDir } from './choose-state-dir.js';
 import { assertNoConflict } from './going-on.js';
 import { type ClusterFlags, chosenCluster, placeOf } from './place.js';
@@ -20,6 +21,8 @@ export async function claimRun(given: Given, options: PlanOptions): Promise<Plan
   const plan = await planRun(given, options);
   const stateDir = plan.config.state_dir;
   if (given.state_dir !== undefined || (await readIdentity(stateDir))) return plan;
+  // Nothing starts on a full disk, and the lock would need room.
+  if (await fullDisk(stateDir)) return plan;
 
   const rival = await withLock(join(dirname(stateDir), 'starting'), async () => {
     const identity = await readIdentity(await chooseStateDir(given));

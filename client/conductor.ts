@@ -2,22 +2,26 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { messageOf, Refusal } from '../schemas/errors.js';
+import type { Wait } from '../schemas/events.js';
 import type { JobConfig } from '../schemas/job.js';
 import { isOptimize, isTicket, jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
 import type { Identity } from '../state/identity.js';
+import { fullDisk, storeStall } from '../state/stall.js';
 import { markdownText } from '../state/text.js';
 import { persist, workflowStatus } from './calls.js';
+import { checkStall, type Health } from './check-stall.js';
 import type { ConductOptions } from './conduct.js';
-import { HostGone, Unreachable } from './errors.js';
+import { HostGone, Stalled, Unreachable } from './errors.js';
 import { type Follower, isQuiet } from './follow.js';
 import { isRaised } from './going-on.js';
 import type { Host } from './host.js';
-import { deliver, RunEnded, stamp } from './orders.js';
+import { deliver, deliverKept, RunEnded, stamp } from './orders.js';
 import { isSealed } from './runs.js';
+import type { StallWatch } from './stall-watch.js';
 
 const LOOK_MS = 100;
-const LOOKS_PER_CHECK = 50;
+const LOOKS_PER_CHECK = 20;
 
 function titleOf(config: JobConfig): string {
   if (isOptimize(config)) return `Optimize ${config.problem.name}`;
@@ -30,11 +34,14 @@ export class Conductor {
   private reopen: boolean;
   /** The end that this call has taken the run up from. */
   private passedEnd: string | null = null;
+  /** Set while an activity fails for lack of room, which a quota does with much space free. */
+  private noRoom: Wait | null = null;
 
   constructor(
     private readonly config: JobConfig,
     private readonly identity: Identity,
     private readonly follower: Follower,
+    private readonly watch: StallWatch,
     private readonly options: ConductOptions,
   ) {
     this.unsent = (options.orders ?? []).map((order) => stamp(order, options.source ?? 'client'));
@@ -67,18 +74,52 @@ export class Conductor {
   private async begin(host: Host): Promise<void> {
     let view = await this.follower.look();
     let running = (await workflowStatus(host, this.identity)) === 'RUNNING';
+    if (running) await this.untilRetried(host);
+    else await storeStall(host.stateDir, null);
     const ordersCameLate = !(running ? await this.sendOrders(host) : this.unsent.length === 0);
 
     // A run that is in its last steps has to finish them before it can be taken up again.
-    if (running && (ordersCameLate || (this.reopen && view?.finished_at))) {
-      view = await this.follow(host);
+    if (running && (ordersCameLate || (this.reopen && (view?.finished_at || view?.stopping)))) {
+      view = await this.follow(host, 'until closed');
       running = (await workflowStatus(host, this.identity)) === 'RUNNING';
+    } else if (!running) {
+      view = await this.follower.look();
     }
 
     const reopen =
       view?.finished_at && (this.reopen || (ordersCameLate && isRaised(view, this.config)));
     if (!running && (!view || reopen)) await this.start(host, view);
     this.reopen = false;
+    if (running || reopen) await deliverKept(host, this.identity, this.options);
+  }
+
+  /** A failure from before this process's worker is neither trusted nor ignored. */
+  private async untilRetried(host: Host): Promise<void> {
+    if ((await this.checkHealth(host)) !== 'retrying') return;
+    this.options.say?.('The run was failing; waiting to see whether it can go on now.');
+    while ((await this.checkHealth(host)) === 'retrying') await sleep(LOOK_MS, null, this.options);
+  }
+
+  /** Throws `Stalled` if the run keeps failing for another cause than the disk. */
+  private async checkHealth(host: Host): Promise<Health['kind']> {
+    const health = await checkStall(host, this.identity);
+    const wait = health.kind === 'stalled' ? health.wait : null;
+    if (wait && wait.reason !== 'disk') throw new Stalled(wait);
+    this.noRoom = wait;
+    return health.kind;
+  }
+
+  /** Lifts the run's wait for the disk when it is worth a try. Throws `Stalled` if none helps. */
+  private async checkDisk(host: Host, view: RunView | null): Promise<void> {
+    const full = (await fullDisk(host.stateDir)) ?? this.noRoom;
+    const wait = full ?? view?.wait;
+    if (wait?.reason !== 'disk') return;
+
+    const action = await this.watch.onDisk(full ? 'full' : 'held', wait);
+    if (action === 'leave') throw new Stalled(wait);
+    if (action !== 'resume' || !host.owner) return;
+    this.unsent.push(stamp({ type: 'resume' }, 'cih'));
+    await this.sendOrders(host);
   }
 
   private async start(host: Host, view: RunView | null): Promise<void> {
@@ -115,22 +156,33 @@ export class Conductor {
     }
   }
 
-  private async follow(host: Host): Promise<RunView> {
+  private async follow(host: Host, until?: 'until closed'): Promise<RunView> {
     const { leaveOn, signal } = this.options;
+    const leaves = (view: RunView): boolean =>
+      !view.stopping &&
+      isQuiet(view) &&
+      Boolean(view.wait && view.wait.reason !== 'disk' && leaveOn?.(view.wait));
 
-    for (let looks = 1; ; looks++) {
+    for (let looks = 1, ended = false; ; looks++) {
       const view = await this.currentView();
       if (view && !this.reopen) this.options.onUnderWay?.();
+      // Another command has taken the run up first.
+      if (until && ended && view && !view.finished_at) return view;
+      ended ||= Boolean(view?.finished_at);
       if (view && (await isSealed(this.config.state_dir, view))) {
         // The owner stays until Temporal too has the run as closed.
-        if (!host.owner || !(await this.isRunning(host))) return view;
-      } else if (view?.wait && isQuiet(view) && leaveOn?.(view.wait)) {
+        if (!(host.owner || until) || !(await this.isRunning(host))) return view;
+      } else if (view && leaves(view)) {
         return view;
       } else if (!(await host.alive())) {
         throw new HostGone();
-      } else if (looks % (view ? LOOKS_PER_CHECK : 5) === 0 && !(await this.isRunning(host))) {
-        return this.afterClose(host);
+      } else if (looks % (view ? LOOKS_PER_CHECK : 5) === 0) {
+        if (!(await this.isRunning(host))) return this.afterClose(host);
+        await this.checkHealth(host);
+        // An order may have been kept in the moment in which the run was taken up.
+        if (view && !view.finished_at) await deliverKept(host, this.identity, this.options);
       }
+      await this.checkDisk(host, await this.currentView());
       await sleep(LOOK_MS, null, { signal });
     }
   }

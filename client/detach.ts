@@ -7,6 +7,7 @@ import { flagFor } from '../schemas/loose.js';
 import type { RunView } from '../schemas/view.js';
 import { store } from '../state/files.js';
 import { packageFile, statePaths } from '../state/paths.js';
+import { fullDisk, readStall } from '../state/stall.js';
 import { Follower } from './follow.js';
 import type { ClusterFlags } from './place.js';
 import { isOwned } from './runs.js';
@@ -24,6 +25,11 @@ export interface Detached {
   /** What it has printed so far. */
   said: string;
   view: RunView | null;
+}
+
+/** A detached command needs room for its log. On a full disk, the caller reports that itself. */
+export async function canDetach(stateDir: string): Promise<boolean> {
+  return (await fullDisk(stateDir)) === null;
 }
 
 /** The command line of `cih run` for this config. */
@@ -84,16 +90,18 @@ export async function startDetached(
   const { child, runs, said } = spawnDetached(stateDir, [...args, ...clusterArgs(flags)]);
 
   // Whoever looks at the run next must not find the wait that this is about to lift.
-  const lifts = args[0] === 'resume' && before?.status === 'in_progress' && before.wait !== null;
+  const lifts = args[0] === 'resume' && before?.wait && !before.stopping;
   const orders = lifts ? before.steering.length + 1 : 0;
 
   let view = null;
   let underWay = false;
   while (!underWay && runs()) {
     await sleep(100);
-    view = await follower.look();
+    view = await follower.current();
     underWay =
       view?.status === 'in_progress' &&
+      !view.stopping &&
+      !(await readStall(stateDir)) &&
       (flags.early || view.iterations_run > 0) &&
       view.steering.length >= orders &&
       (await isOwned(stateDir));

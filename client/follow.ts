@@ -1,6 +1,7 @@
 import type { RunEvent } from '../schemas/events.js';
 import type { RunView } from '../schemas/view.js';
 import { Journal } from '../state/journal.js';
+import { withUnrecorded } from './current-view.js';
 
 /** Tails a run's journal, and passes on each event once. */
 export class Follower {
@@ -33,6 +34,11 @@ export class Follower {
       this.onEvent(event);
     }
     return this.latest;
+  }
+
+  /** As `look`, with what the run could not record. This is the view to show. */
+  async current(): Promise<RunView | null> {
+    return withUnrecorded(this.journal.stateDir, await this.look());
   }
 }
 

@@ -8,7 +8,7 @@ import { assertWritable } from '../state/writable.js';
 import { type Cluster, embeddedCluster } from '../workers/cluster.js';
 import { assertDatabaseWhole } from '../workers/database-damage.js';
 import { startServer } from '../workers/server.js';
-import { HostGone, Unreachable } from './errors.js';
+import { diskBehind, HostGone, Stalled, Unreachable } from './errors.js';
 import { assertIntact } from './intact.js';
 import { type ClusterFlags, clusterOf, placeOf } from './place.js';
 import { assertNotMoved } from './runs.js';
@@ -26,11 +26,14 @@ export interface HostOptions extends ClusterFlags {
 
 /** This process's way to a run's workflow: through a server of its own, or another's. */
 export interface Host {
+  stateDir: string;
   client: Client;
   cluster: Cluster;
   uiUrl: string | null;
   /** Whether this process holds the state folder, and so may run its server and worker. */
   owner: boolean;
+  /** Set once this process has a worker, in milliseconds since the epoch. */
+  workerStartedAt?: number;
   /** Starts a worker that takes orders. It starts agents and tests once the result is called. */
   standBy(): Promise<() => void>;
   /** False once the owner that this process relies on has gone. Throws if its own parts died. */
@@ -86,7 +89,8 @@ export async function openHost(
     undo.push(link.close);
     const holder = await lockHolder(ownerLock);
 
-    return {
+    const host: Host = {
+      stateDir,
       client: link.client,
       cluster,
       uiUrl: server?.uiUrl ?? null,
@@ -94,6 +98,7 @@ export async function openHost(
       async standBy() {
         await assertNotMoved(stateDir);
         const { staff } = await import('../workers/staff.js');
+        host.workerStartedAt = Date.now();
         let goOnDuty = (): void => {};
         const onDuty = new Promise<void>((resolve) => {
           goOnDuty = resolve;
@@ -117,9 +122,11 @@ export async function openHost(
       },
       close,
     };
+    return host;
   } catch (error) {
     await close();
-    throw error;
+    const wait = await diskBehind(error, stateDir);
+    throw wait ? new Stalled(wait) : error;
   }
 }
 

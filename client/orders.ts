@@ -9,12 +9,21 @@ import { BadInput, Refusal } from '../schemas/errors.js';
 import type { Order, SentOrder } from '../schemas/orders.js';
 import type { Identity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
+import { canBeKept, discardKeptOrder, keepOrder, readKeptOrders } from '../state/kept-orders.js';
+import { tryLock } from '../state/lock.js';
+import { statePaths } from '../state/paths.js';
+import { fullDisk, readStall } from '../state/stall.js';
+import { requestStop } from '../state/stop-request.js';
 import { assertNoSecrets } from '../workers/secrets.js';
 import { orderUpdate } from '../workflows/messages.js';
 import { persist, workflowStatus } from './calls.js';
-import { HostGone, Unreachable } from './errors.js';
+import { checkStall } from './check-stall.js';
+import { HostGone, Stalled, Unreachable } from './errors.js';
 import { type Host, type HostOptions, withHost } from './host.js';
 import { isSealed, requireIdentity } from './runs.js';
+
+const TRIES_ON_FULL_DISK = 3;
+const LOOKS_PER_CHECK = 20;
 
 export class RunEnded extends Refusal {}
 
@@ -27,27 +36,63 @@ export function stamp(order: Order, source: string): SentOrder {
   return { id: randomUUID(), source, order };
 }
 
-export function deliver(
+/** Throws `Stalled` if the run cannot act on an order, however long the caller waits. */
+async function assertMoving(host: Host, identity: Identity): Promise<void> {
+  const health = await checkStall(host, identity);
+  if (health.kind === 'stalled') throw new Stalled(health.wait);
+}
+
+async function update(host: Host, identity: Identity, sent: SentOrder): Promise<string> {
+  const handle = host.client.workflow.getHandle(identity.workflow_id);
+  try {
+    return await handle.executeUpdate(orderUpdate, { args: [sent], updateId: sent.id });
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) throw ended(identity);
+    if (!(error instanceof WorkflowUpdateFailedError)) throw error;
+    const { cause } = error;
+    const refused = cause instanceof ApplicationFailure && cause.type === 'Refused';
+    if (!refused) throw ended(identity);
+    // A decision that came too late was not wrong to give.
+    throw 'hash' in sent.order ? new Refusal(cause.message) : new BadInput(cause.message);
+  }
+}
+
+export async function deliver(
   host: Host,
   identity: Identity,
   sent: SentOrder,
   tries = 60,
 ): Promise<string> {
-  const handle = host.client.workflow.getHandle(identity.workflow_id);
-
-  return persist(host, tries, async () => {
+  for (let tried = 1; ; tried++) {
     try {
-      return await handle.executeUpdate(orderUpdate, { args: [sent], updateId: sent.id });
+      return await persist(host, 1, () => update(host, identity, sent));
     } catch (error) {
-      if (error instanceof WorkflowNotFoundError) throw ended(identity);
-      if (!(error instanceof WorkflowUpdateFailedError)) throw error;
-      const { cause } = error;
-      const refused = cause instanceof ApplicationFailure && cause.type === 'Refused';
-      if (!refused) throw ended(identity);
-      // A decision that came too late was not wrong to give.
-      throw 'hash' in sent.order ? new Refusal(cause.message) : new BadInput(cause.message);
+      if (!(error instanceof Unreachable)) throw error;
+      await assertMoving(host, identity);
+      const full = tried >= TRIES_ON_FULL_DISK && (await fullDisk(host.stateDir));
+      if (full) throw new Stalled(full);
+      if (tried >= tries) throw error;
+      await sleep(500);
     }
-  });
+  }
+}
+
+/** Gives a run the orders that were kept while it stood failed. Their ids make a repeat harmless. */
+export async function deliverKept(
+  host: Host,
+  identity: Identity,
+  { say, inConfig = [] }: HostOptions & { inConfig?: string[] },
+): Promise<void> {
+  for (const sent of await readKeptOrders(host.stateDir)) {
+    try {
+      if (!inConfig.includes(sent.id)) await deliver(host, identity, sent);
+    } catch (error) {
+      if (error instanceof RunEnded) return;
+      if (!(error instanceof BadInput)) throw error;
+      say?.(`A kept ${sent.order.type} order no longer applies: ${error.message}`);
+    }
+    await discardKeptOrder(host.stateDir, sent);
+  }
 }
 
 /** Gives a run an order, whether or not a process is running it. It starts no agent call. */
@@ -57,14 +102,25 @@ export async function sendOrder(
   options: HostOptions & { source?: string } = {},
 ): Promise<string> {
   const identity = await requireIdentity(stateDir);
-  if (await isSealed(stateDir, await readView(stateDir))) throw ended(identity);
+  const view = await readView(stateDir);
   const sent = stamp(order, options.source ?? 'client');
+  if (await isSealed(stateDir, view)) {
+    if (view?.status === 'failed' && canBeKept(order)) return keepOrder(stateDir, view, sent);
+    throw ended(identity);
+  }
 
-  return withHost(stateDir, identity, options, async (host) => {
-    const outcome = await deliverSomehow(host, identity, sent);
-    if (order.type === 'stop' && order.when === 'now') await untilClosed(host, identity, options);
-    return outcome;
-  });
+  if (order.type !== 'stop' || order.when !== 'now')
+    return withHost(stateDir, identity, options, (host) => deliverSomehow(host, identity, sent));
+
+  // A resume waits for this lock, so that it cannot overtake the stop. A stop goes on without it.
+  const lock = await tryLock(statePaths(stateDir).stopCommand).catch(() => null);
+  try {
+    return await withHost(stateDir, identity, options, (host) =>
+      stopNow(host, identity, sent, options),
+    );
+  } finally {
+    await lock?.release();
+  }
 }
 
 async function deliverSomehow(host: Host, identity: Identity, sent: SentOrder): Promise<string> {
@@ -80,11 +136,30 @@ async function deliverSomehow(host: Host, identity: Identity, sent: SentOrder): 
   return deliver(host, identity, sent);
 }
 
-async function untilClosed(host: Host, identity: Identity, options: HostOptions): Promise<void> {
+async function stopNow(
+  host: Host,
+  identity: Identity,
+  sent: SentOrder,
+  options: HostOptions,
+): Promise<string> {
+  const isRunning = async () => (await workflowStatus(host, identity)) === 'RUNNING';
+  const outcome = await deliverSomehow(host, identity, sent).catch(async (error) => {
+    if (!(error instanceof RunEnded) || !(await isRunning())) throw error;
+    // The run takes no more orders, but its last activities can still be cut short.
+    await requestStop(host.stateDir);
+    return 'The run was ending already, and was told to cut its last steps short.';
+  });
+
   try {
-    while ((await workflowStatus(host, identity)) === 'RUNNING') await sleep(100, null, options);
+    for (let looks = 1; await isRunning(); looks++) {
+      if (looks % LOOKS_PER_CHECK === 0) await assertMoving(host, identity);
+      await sleep(100, null, options);
+    }
   } catch (error) {
-    // The owner leaves when the run has ended.
+    // The owner leaves when the run has ended, or has stalled.
     if (!(error instanceof HostGone)) throw error;
+    const stall = await readStall(host.stateDir);
+    if (stall) throw new Stalled(stall);
   }
+  return outcome;
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { BadInput } from '../schemas/errors.js';
 import type { JobConfig } from '../schemas/job.js';
 import type { Order } from '../schemas/orders.js';
@@ -7,8 +8,11 @@ import type { RunView } from '../schemas/view.js';
 import { resolveJobConfig } from '../state/config.js';
 import { type Identity, readCarry, readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
+import { keptLimits } from '../state/kept-orders.js';
+import { lockHolder } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { readScoped } from '../state/scoped.js';
+import { fullDisk } from '../state/stall.js';
 import { assertStateDirWritable } from '../state/writable.js';
 import { checkAgentsHere, checkPlaces } from '../workers/errands.js';
 import { chooseStateDir } from './choose-state-dir.js';
@@ -25,7 +29,7 @@ export type Given = Record<string, unknown>;
 
 export type PlanOptions = HostOptions & Pick<ConductOptions, 'worker'>;
 
-export type Intent = Pick<ConductOptions, 'reopen' | 'orders'> & {
+export type Intent = Pick<ConductOptions, 'reopen' | 'orders' | 'inConfig'> & {
   /** The run stood paused before this command, and the command does not lift that. */
   leftPaused?: boolean;
 };
@@ -71,18 +75,33 @@ async function takesNewSettings(stateDir: string, view: RunView, given: Given): 
 }
 
 /** Plans to carry a run on from whatever holds it: a pause, a stop, a failure or a limit. */
-export async function planResume(stateDir: string, limits: Given): Promise<Plan> {
+export async function planResume(
+  stateDir: string,
+  given: Given,
+  options: HostOptions = {},
+): Promise<Plan> {
   const identity = await requireIdentity(stateDir);
+  await untilStopReturned(stateDir, options);
+  const kept = await keptLimits(stateDir);
+  const limits = { ...kept.limits, ...given };
   const view = await readView(stateDir);
   const current = view?.config ?? identity.config;
   const config = resolveJobConfig({ ...withLimits(current, limits), state_dir: stateDir });
 
-  const cutShort = view?.stopped_reason === 'stopped' || view?.stopped_reason === 'failed';
+  const cutShort = view?.stopping || ['stopped', 'failed'].includes(view?.stopped_reason ?? '');
   // Such a run ends again at once, and its last steps write the branch.
   const unpublished = view?.job === 'improve' && view.finished_at && view.private_reason;
   const reopen = view !== null && (cutShort || Boolean(unpublished) || isRaised(view, config));
   const lift: Order[] = view?.wait && !view.wait.hash ? [{ type: 'resume' }] : [];
-  return planOf(config, { reopen, orders: [...limitOrders(current, config), ...lift] }, view);
+  const orders = [...limitOrders(current, config), ...lift];
+  return planOf(config, { reopen, orders, inConfig: kept.ids }, view);
+}
+
+/** A stop that was given first may not have reached the run yet. */
+async function untilStopReturned(stateDir: string, options: HostOptions): Promise<void> {
+  const isStopping = () => lockHolder(statePaths(stateDir).stopCommand);
+  if (await isStopping()) options.say?.('Waiting for cih stop to finish; the run then goes on.');
+  while (await isStopping()) await sleep(100, null, options);
 }
 
 async function planOf(config: JobConfig, intent: Intent, view: RunView | null): Promise<Plan> {
@@ -120,10 +139,14 @@ async function startNew(
   given: Given,
   options: PlanOptions,
 ) {
+  assertStateDirWritable(stateDir);
+  const kept = await keptLimits(stateDir);
+  // A number of iterations belongs to the mode that it was given for.
+  const { iterations: _, ...anyModeLimits } = kept.limits;
   const earlier = identity
     ? given.mode || given.job
-      ? {}
-      : identity.config
+      ? anyModeLimits
+      : withLimits(identity.config, kept.limits)
     : await scopedConfig(stateDir);
   const config = resolveJobConfig({
     target_repo: currentRepo(),
@@ -133,10 +156,10 @@ async function startNew(
   });
   await loadKeys(config);
   await checkPlaces(config);
-  assertStateDirWritable(stateDir);
-  if (options.worker !== false) await checkAgentsHere(config);
+  // The check needs room too, and nothing starts on a full disk.
+  if (options.worker !== false && !(await fullDisk(stateDir))) await checkAgentsHere(config);
 
-  const intent: Intent = { reopen: true };
+  const intent: Intent = { reopen: true, inConfig: kept.ids };
   return { config, intent };
 }
 

@@ -88,3 +88,8 @@ export async function assertNotMoved(stateDir: string): Promise<void> {
     `${view.run_id} is unfinished, and goes on only in ${view.config.state_dir}; move the folder back there`,
   );
 }
+
+export async function isOwnedElsewhere(stateDir: string): Promise<boolean> {
+  const holder = await lockHolder(statePaths(stateDir).owner);
+  return holder !== null && holder.pid !== process.pid;
+}

@@ -27,10 +27,10 @@ async function unbegunStateDir(repo: string): Promise<string> {
 export async function scopeRun(given: Given): Promise<Status> {
   const { target_repo = currentRepo() } = given;
   const { state_dir = await unbegunStateDir(String(target_repo)) } = given;
+  assertStateDirWritable(String(state_dir));
   const config = resolveConfig({ ...given, target_repo, state_dir });
   const stateDir = config.state_dir;
   await checkPlaces(config);
-  assertStateDirWritable(stateDir);
 
   // A run begins under this lock.
   return withLock(join(statePaths(stateDir).locks, 'identity'), async () => {

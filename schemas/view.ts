@@ -84,6 +84,8 @@ export interface EngineView<Settings> {
   started_at: string;
   updated_at: string;
   finished_at: string | null;
+  /** It was told to stop now, and has not ended yet. */
+  stopping: boolean;
   notes: string[];
   wait: Wait | null;
   steering: EventOf<'steered'>[];

@@ -29,9 +29,12 @@ export function statePaths(stateDir: string) {
     carry: at('temporal', 'carry'),
     shown: at('temporal', 'shown'),
     stopping: at('temporal', 'stopping'),
+    stall: at('temporal', 'stall'),
+    keptOrders: at('temporal', 'kept-orders'),
     longSettings: at('temporal', 'long-settings'),
     owner: at('locks', 'owner'),
     server: at('locks', 'server'),
+    stopCommand: at('locks', 'stop'),
     log: at('cih.log'),
   };
 }

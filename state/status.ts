@@ -57,9 +57,9 @@ export function promotions({ candidates }: OptimizeView): CandidateView[] {
   return candidates.filter(({ outcome }) => outcome === 'promoted');
 }
 
-/** Null if the run has ended, and its branch was never written. */
+/** Null if the run has not started, or has ended and its branch was never written. */
 export function branchOf(view: ImproveView): string | null {
-  return view.finished_at === null || view.published ? view.branch : null;
+  return ((view.finished_at === null || view.published) && view.branch) || null;
 }
 
 function jobStatus(view: RunView): Partial<Status> {
@@ -68,7 +68,7 @@ function jobStatus(view: RunView): Partial<Status> {
       return {
         merged: landedTeams(view).length,
         branch: branchOf(view),
-        head: view.head,
+        head: view.head || null,
         branch_behind: view.private_reason,
       };
     case 'optimize':
@@ -113,14 +113,13 @@ export function statusOf(stateDir: string, view: RunView): Status {
 }
 
 const OBSTACLES: Record<
-  Exclude<Wait['reason'], 'paused' | 'usage_limit' | `${string}_approval`>,
+  Exclude<Wait['reason'], 'paused' | 'usage_limit' | 'disk' | `${string}_approval`>,
   string
 > = {
   auth: 'the agent is not logged in',
   billing: "the agent's account has a billing problem",
   setup: 'an agent or its workspace cannot start',
   suite: 'the test suite cannot run',
-  disk: 'the disk is full',
   damaged: 'a file of the run is damaged',
   fault: 'a step of cih itself keeps failing',
 };
@@ -133,12 +132,14 @@ export function describeWait({ reason, detail, until }: Wait): string {
   }
   if (reason === 'usage_limit')
     return `Waiting for a usage limit to reset, until ${until}: ${detail}`;
+  if (reason === 'disk')
+    return `Paused, as the disk is full: ${detail}. Make room; a cih that is still running goes on by itself for ten minutes, and otherwise run cih resume.`;
   return `Paused, as ${OBSTACLES[reason]}; mend that and run cih resume. ${detail}`;
 }
 
 export function describeState(view: RunView): string {
-  if (view.stopped_reason) return `Ended (${view.stopped_reason}). ${view.stopped_detail}`;
   if (view.wait) return describeWait(view.wait);
+  if (view.stopped_reason) return `Ended (${view.stopped_reason}). ${view.stopped_detail}`;
   if (view.job === 'ticket' && view.step) return `At work: ${view.step.name}.`;
   const iteration = view.iterations_run;
   return iteration === 0 ? 'Setting up.' : `In iteration ${iteration}.`;

@@ -6,6 +6,7 @@ import type { JobConfig } from '../schemas/job.js';
 
 // The work of activities that a client has done in its own process, outside any workflow.
 
+export { notifyOf } from '../activities/export/notify.js';
 export { checkPlaces } from '../activities/run/open.js';
 
 export async function checkAgentsHere(config: JobConfig): Promise<void> {

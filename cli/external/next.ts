@@ -45,7 +45,7 @@ export async function next(
   let deadline = Date.now() + waitSeconds * 1000;
 
   for (;;) {
-    const view = await follower.look();
+    const view = await follower.current();
     if (await isSealed(stateDir, view)) return { view, ended: true, calls: [] };
     if (waitsForPerson(view)) return { view, ended: false, calls };
     await keeper.ensure();

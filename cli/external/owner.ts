@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { currentView } from '../../client/current-view.js';
 import { spawnDetached } from '../../client/detach.js';
 import { isOwned, isSealed } from '../../client/runs.js';
 import { BadInput, Refusal } from '../../schemas/errors.js';
 import { jobOf } from '../../schemas/project.js';
 import type { RunView } from '../../schemas/view.js';
 import { readIdentity } from '../../state/identity.js';
-import { readView } from '../../state/journal.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 
@@ -32,7 +32,7 @@ export class OwnerKeeper {
     // Without the lock, commands that come together would each leave a process behind.
     await withLock(join(statePaths(stateDir).locks, 'starting'), async () => {
       if (await isOwned(stateDir)) return;
-      const view = await readView(stateDir);
+      const view = await currentView(stateDir);
       if (waitsForPerson(view) || (await isSealed(stateDir, view))) return;
 
       this.assertWorthStarting();

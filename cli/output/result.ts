@@ -24,10 +24,11 @@ export function printStatus(stateDir: string, view: RunView, json: boolean | und
     return;
   }
 
-  const neverBegan = view.status === 'failed' && view.iterations_run === 0;
+  const neverBegan =
+    view.status === 'failed' ? view.iterations_run === 0 : view.job === 'improve' && !view.branch;
   const hasReport = view.finished_at !== null || view.config.report;
   const lines = [
-    `${view.run_id}: ${describeState(view)}`,
+    `${view.run_id || 'The run'}: ${describeState(view)}`,
     ...view.directives.map(({ number, text }) => `Directive ${number}: ${oneLine(text)}`),
     ...(neverBegan ? [] : summaryLines(view)),
     `Spent:  ${describeSpend(view)}`,

@@ -38,7 +38,8 @@ async function progressIfOnTerminal(stateDir: string): Promise<Progress | null> 
 }
 
 function leaveWaiting(stateDir: string, view: RunView): void {
-  say(`The run is saved, and waits for you:${nextStep(stateDir, view)}`);
+  if (view.run_id) say(`The run is saved, and waits for you:${nextStep(stateDir, view)}`);
+  else say('Nothing was started. Make room, and repeat the command.');
   process.exitCode = WAITING_FOR_A_PERSON;
 }
 
@@ -49,11 +50,11 @@ export async function conclude(
   json: boolean | undefined,
 ): Promise<void> {
   await printRun(stateDir, view, json);
-  if (view.status === 'failed') {
+  if (view.wait || view.status === 'in_progress') {
+    leaveWaiting(stateDir, view);
+  } else if (view.status === 'failed') {
     if (json || !process.stdout.isTTY) say(`cih: ${view.stopped_detail}`);
     process.exitCode = 1;
-  } else if (view.status === 'in_progress') {
-    leaveWaiting(stateDir, view);
   }
 }
 

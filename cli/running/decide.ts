@@ -6,7 +6,7 @@ import {
   ticketRunsOf,
   type Word,
 } from '../../client/decision.js';
-import { resumeArgs } from '../../client/detach.js';
+import { canDetach, resumeArgs } from '../../client/detach.js';
 import { sendOrder } from '../../client/orders.js';
 import { readView } from '../../state/journal.js';
 import { oneLine, shellWord } from '../../state/text.js';
@@ -63,7 +63,7 @@ export async function decide(word: Word, flags: DecisionFlags): Promise<void> {
   const stateDir = await runMeant(word, flags);
   try {
     const { config, intent } = await planDecision(stateDir, word);
-    if (!flags.detach) return await attend(config, flags, intent);
+    if (!flags.detach || !(await canDetach(stateDir))) return await attend(config, flags, intent);
 
     for (const order of intent.orders ?? [])
       await sendOrder(stateDir, order, { ...flags, say, source: 'cli' });

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { claimRun } from '../../client/claim.js';
-import { runArgs } from '../../client/detach.js';
+import { canDetach, runArgs } from '../../client/detach.js';
 import type { Given } from '../../client/plan.js';
 import { addClusterOptions } from '../input/state-dir.js';
 import { say } from '../terminal.js';
@@ -32,7 +32,7 @@ export async function runJob(given: Given, flags: StartFlags): Promise<void> {
 
   if (ended) {
     await conclude(stateDir, ended, flags.json);
-  } else if (flags.detach) {
+  } else if (flags.detach && (await canDetach(stateDir))) {
     await detach(stateDir, await runArgs(config), flags);
   } else {
     await attend(config, flags, intent);

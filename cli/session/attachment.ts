@@ -39,7 +39,7 @@ export class Attachment {
   private async read(): Promise<void> {
     // The holder first: one that has left has recorded all that it did.
     const holder = await this.findHolder();
-    this.view = await this.follower.look();
+    this.view = await this.follower.current();
     this.activity = await readActivity(this.stateDir, this.view);
     this.holder = holder;
   }

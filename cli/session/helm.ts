@@ -1,4 +1,5 @@
 import { type ConductOptions, conduct } from '../../client/conduct.js';
+import { canDetach } from '../../client/detach.js';
 import { type Arguments, handOver } from '../../client/library/stint.js';
 import { sendOrder } from '../../client/orders.js';
 import type { ClusterFlags } from '../../client/place.js';
@@ -58,10 +59,13 @@ export class Helm {
     return this.attached;
   }
 
-  /** The run records what came of it, so the outcome reaches the transcript as an event. */
+  /** The outcome reaches the transcript as an event, unless the order is kept for a failed run. */
   async order(order: Order): Promise<void> {
     const options = { ...this.cluster, say, signal: this.signal, source: SOURCE };
-    await sendOrder(this.requireRun().stateDir, order, options);
+    const run = this.requireRun();
+    const outcome = await sendOrder(run.stateDir, order, options);
+    await run.look();
+    if (run.view?.status === 'failed') say(outcome);
   }
 
   /**
@@ -79,7 +83,7 @@ export class Helm {
     }
 
     const live = this.driving || run.holder === 'another process';
-    if (live && !run.view?.finished_at) {
+    if (live && !run.view?.finished_at && !run.view?.stopping) {
       if (flags.detach && this.driving) {
         throw new BadInput('this session is running the run, which cannot be detached');
       }
@@ -91,7 +95,8 @@ export class Helm {
     await this.driving;
     const { address, namespace, taskQueue, worker } = { ...this.cluster, ...flags };
     const options = { address, namespace, taskQueue, worker, source: SOURCE };
-    if (flags.detach) await handOver(plan, args, { ...options, early: true });
+    if (flags.detach && (await canDetach(run.stateDir)))
+      await handOver(plan, args, { ...options, early: true });
     else await this.drive(run, plan, options);
     await run.look();
   }

@@ -36,7 +36,7 @@ export function showProgress(stateDir: string): Progress {
 
   async function refresh(): Promise<void> {
     // The run reports a journal that cannot be read; the board only stands still.
-    const view = await follower.look().catch(() => null);
+    const view = await follower.current().catch(() => null);
     const activity = await readActivity(stateDir, view);
     if (closed) return;
     if (view) {

@@ -1,7 +1,8 @@
 import type { Key } from 'node:readline';
 import type { ClusterFlags } from '../../client/place.js';
 import { messageOf } from '../../schemas/errors.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { RunEvent, Wait } from '../../schemas/events.js';
+import { describeWait } from '../../state/status.js';
 import { INTERRUPTED } from '../running/interrupt.js';
 import type { Context, Home } from './commands/command.js';
 import { completions, interpret } from './commands/index.js';
@@ -33,6 +34,7 @@ export class Session {
   private readonly context: Context;
   private warned = false;
   private stoodStill = false;
+  private toldWait = '';
 
   constructor(home: Home, cluster: ClusterFlags) {
     const onError = (error: unknown): void => this.complain(error);
@@ -65,6 +67,7 @@ export class Session {
       attached?.view?.finished_at === null &&
       this.helm.runner === 'nobody' &&
       !attached.view.wait?.hash;
+    this.tellStall(attached?.view?.wait ?? null);
     if (still && !this.stoodStill) this.transcript.add(linesOf(NOT_RUNNING, 'warning'));
     this.stoodStill = still;
   }
@@ -108,7 +111,16 @@ export class Session {
     return this.pending[0] === undefined ? null : `Working on: ${this.pending[0].slice(0, 200)}`;
   }
 
+  /** A stall has no event. A session that runs the run hears of it from its own watch. */
+  private tellStall(wait: Wait | null): void {
+    const text = wait?.reason === 'fault' || wait?.reason === 'disk' ? describeWait(wait) : '';
+    if (text && text !== this.toldWait && !this.helm.isDriving)
+      this.transcript.add(linesOf(inSessionWords(text), 'warning'));
+    this.toldWait = text;
+  }
+
   private tell(event: RunEvent): void {
+    if (event.type === 'waiting' && event.wait) this.toldWait = describeWait(event.wait);
     const line = eventLine(event);
     if (!line) return;
     const isAdvice = event.type === 'waiting' || event.type === 'run_finished';

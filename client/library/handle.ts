@@ -6,10 +6,13 @@ import type { Order } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
 import type { Identity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
+import { readStall } from '../../state/stall.js';
 import { type Status, statusOf } from '../../state/status.js';
 import type { ConductOptions } from '../conduct.js';
+import { currentView } from '../current-view.js';
 import { planDecision, type Word } from '../decision.js';
-import { resumeArgs } from '../detach.js';
+import { canDetach, resumeArgs } from '../detach.js';
+import { Stalled } from '../errors.js';
 import { Follower, isQuiet } from '../follow.js';
 import { sendOrder } from '../orders.js';
 import { type Plan, planResume } from '../plan.js';
@@ -24,11 +27,6 @@ const LOOK_MS = 100;
 export function conductOptions(options: RunOptions): ConductOptions {
   const { address, namespace, taskQueue, worker, source, signal } = options;
   return { address, namespace, taskQueue, worker, source, signal };
-}
-
-function needsMending(view: RunView): boolean {
-  const reason = view.wait?.reason;
-  return reason !== undefined && reason !== 'paused' && reason !== 'usage_limit' && isQuiet(view);
 }
 
 /** A program's hold on a run. It reads the state folder, and works only after `takeUp`. */
@@ -54,12 +52,16 @@ export class Handle implements Run<JobConfig> {
     await this.stint?.over;
     this.assertHere();
     const options = conductOptions(this.options);
-    if (this.options.detach) return handOver(plan, args, options);
+    if (this.options.detach && (await canDetach(this.stateDir)))
+      return handOver(plan, args, options);
 
     const stint = new Stint(plan, options);
     this.stint = stint;
     await stint.begun;
     if (stint.failure) throw stint.failure;
+    // With no room for a new run's identity, or for a finished run to go on, no status can say so.
+    const wait = stint.outcome?.wait;
+    if (wait && !(await currentView(this.stateDir))?.wait) throw new Stalled(wait);
     if (this.left) await stint.over;
     this.assertHere();
   }
@@ -71,7 +73,7 @@ export class Handle implements Run<JobConfig> {
   }
 
   async status(): Promise<Status> {
-    const view = await readView(this.stateDir);
+    const view = await currentView(this.stateDir, conductOptions(this.options));
     if (view) return statusOf(this.stateDir, view);
     throw new Refusal(`${this.id} has no events: it is starting, or cih export must rebuild them`);
   }
@@ -97,14 +99,27 @@ export class Handle implements Run<JobConfig> {
   async result(): Promise<Status> {
     let view: RunView | null = null;
     for await (view of this.watch(new Follower(this.stateDir))) {
-      if (!view || !needsMending(view)) continue;
+      if (!view || !(await this.needsMending(view))) continue;
       await this.stint?.end();
       return statusOf(this.stateDir, view);
     }
 
     if (view?.finished_at) return statusOf(this.stateDir, view);
+    if (this.stint?.outcome?.wait) return statusOf(this.stateDir, this.stint.outcome);
     this.assertHere();
     throw new Refusal(`nothing is running ${this.id}; carry it on with resume() or cih resume`);
+  }
+
+  private async needsMending(view: RunView): Promise<boolean> {
+    const reason = view.wait?.reason;
+    if (reason === undefined || reason === 'paused' || reason === 'usage_limit') return false;
+    // The process that runs the run waits for room. After a stall, it leaves by itself.
+    if (reason === 'disk' || (await readStall(this.stateDir))) return !(await this.isAtWork());
+    return isQuiet(view);
+  }
+
+  private async isAtWork(): Promise<boolean> {
+    return this.stint?.active || isOwned(this.stateDir);
   }
 
   async order(order: Order): Promise<string> {
@@ -126,7 +141,8 @@ export class Handle implements Run<JobConfig> {
 
   async resume(limits: Limits = {}): Promise<void> {
     const given = givenLimits(limits);
-    await this.carryOn(await planResume(this.stateDir, given), () => resumeArgs(given));
+    const plan = await planResume(this.stateDir, given, conductOptions(this.options));
+    await this.carryOn(plan, () => resumeArgs(given));
   }
 
   async approve(hash: string): Promise<void> {
@@ -145,8 +161,7 @@ export class Handle implements Run<JobConfig> {
 
   private async carryOn(plan: Plan, args: Arguments): Promise<void> {
     const ended = (await readView(this.stateDir))?.finished_at;
-    const atWork = this.stint?.active || (await isOwned(this.stateDir));
-    if (ended || !atWork) return this.takeUp(plan, args);
+    if (ended || plan.intent.reopen || !(await this.isAtWork())) return this.takeUp(plan, args);
     for (const order of plan.intent.orders ?? []) await this.order(order);
   }
 
@@ -163,7 +178,7 @@ export class Handle implements Run<JobConfig> {
       // Asked before the look, so that the last look misses nothing.
       const { active = false, failure = null } = this.stint ?? {};
       const beats = active || (await pulse.beats());
-      const view = await follower.look();
+      const view = await follower.current();
       const sealed = await isSealed(this.stateDir, view);
       yield view;
 

@@ -1,6 +1,8 @@
 import { BadInput, Refusal } from '../../schemas/errors.js';
+import type { RunView } from '../../schemas/view.js';
 import { type ConductOptions, conduct } from '../conduct.js';
 import { type DetachFlags, startDetached } from '../detach.js';
+import { Stalled } from '../errors.js';
 import { RunEnded, sendOrder } from '../orders.js';
 import type { Plan } from '../plan.js';
 
@@ -9,6 +11,8 @@ export class Stint {
   active = true;
   /** What ended it, unless that was the run's end or `end`. */
   failure: unknown = null;
+  /** How the run stood when the stint returned by itself. */
+  outcome: RunView | null = null;
   /** Resolves once the run can take orders, or the stint is over. */
   readonly begun: Promise<void>;
   readonly over: Promise<void>;
@@ -25,6 +29,9 @@ export class Stint {
     const end = (): void => this.stopper.abort();
     options.signal?.addEventListener('abort', end);
     this.over = conduct(config, { ...options, ...intent, signal, onUnderWay })
+      .then((view) => {
+        this.outcome = view;
+      })
       .catch((error) => {
         if (!signal.aborted) this.failure = error;
       })
@@ -53,7 +60,8 @@ export async function handOver(
   // The command would give these too, but perhaps only after the caller has seen the old wait.
   for (const order of intent.reopen ? [] : (intent.orders ?? [])) {
     await sendOrder(stateDir, order, options).catch((error) => {
-      if (!(error instanceof RunEnded)) throw error;
+      // The new process may be what a stalled run needs.
+      if (!(error instanceof RunEnded || error instanceof Stalled)) throw error;
     });
   }
 

@@ -15,6 +15,7 @@ function newRun(event: EventOf<'run_started'>): View {
     started_at: event.at,
     updated_at: event.at,
     finished_at: null,
+    stopping: false,
     notes: [],
     wait: null,
     steering: [],
@@ -25,10 +26,11 @@ function newRun(event: EventOf<'run_started'>): View {
   };
 }
 
-function applyOrder(view: View, event: EventOf<'steered'>): void {
+export function applyOrder(view: View, event: EventOf<'steered'>): void {
   const { order } = event;
   view.steering.push(event);
 
+  if (order.type === 'stop' && order.when === 'now') view.stopping = true;
   if (order.type === 'limits') view.config = { ...view.config, ...order.limits };
   if (order.type === 'focus' && 'focus_areas' in view.config)
     view.config = { ...view.config, focus_areas: order.areas };
@@ -66,6 +68,7 @@ function applyToRun(view: View, event: RunEvent): void {
       view.stopped_reason = event.stopped_reason;
       view.stopped_detail = event.detail;
       view.finished_at = event.at;
+      view.stopping = false;
       view.wait = null;
       break;
   }

@@ -14,12 +14,14 @@ const SHORT_LIVED_SERVER = { GOGC: '400', GOMAXPROCS: '1' };
 
 interface Options {
   cwd?: string;
+  /** Another build of the command. */
+  cli?: string;
   env?: Record<string, string | undefined>;
 }
 
 /** Starts the built command. It is killed when the test ends, and quoted if the test fails. */
-export function startCih(args: string[], { cwd, env }: Options = {}) {
-  const child = spawn(process.execPath, [...SHORT_LIVED, CLI, ...args], {
+export function startCih(args: string[], { cwd, env, cli = CLI }: Options = {}) {
+  const child = spawn(process.execPath, [...SHORT_LIVED, cli, ...args], {
     cwd,
     // Extra certificates slow each start of Node, and these commands speak only to loopback.
     env: { ...process.env, ...SHORT_LIVED_SERVER, NODE_EXTRA_CA_CERTS: undefined, ...env },

@@ -161,3 +161,15 @@ test('a damaged database is reported and left as it is', async () => {
   );
   expect(readFileSync(join(stateDir, 'temporal', 'history.db'), 'utf8')).toBe(damaged);
 });
+
+test('empty ports and address files heal, and the ports are named', async () => {
+  const stateDir = scratch();
+  writeFiles(stateDir, { 'temporal/ports': '', 'temporal/address': '' });
+  expect(await publishedServer(stateDir)).toBeNull();
+
+  const { address, uiUrl, said } = await testServer(stateDir);
+  writeFiles(stateDir, { 'temporal/address': '' });
+
+  expect(said).toEqual([expect.stringContaining('temporal/ports was damaged')]);
+  await expect.poll(() => publishedServer(stateDir), patiently).toEqual({ address, uiUrl });
+});

@@ -46,6 +46,7 @@ export const resume: SlashCommand = {
     const named = flags.stateDir ?? flags.targetRepo;
     const stateDir = named ? await stateDirOf(flags) : helm.requireRun().stateDir;
     const limits = givenFlags(command, JobLimits);
-    await helm.carryOut(await planResume(stateDir, limits), flags, () => resumeArgs(limits));
+    const plan = await planResume(stateDir, limits, { say, signal: helm.signal });
+    await helm.carryOut(plan, flags, () => resumeArgs(limits));
   }),
 };

@@ -1,0 +1,29 @@
+import type { Identity } from '../state/identity.js';
+import { linkTo } from '../workers/connection.js';
+import { workflowStatus } from './calls.js';
+import { checkStall } from './check-stall.js';
+import { Unreachable } from './errors.js';
+import { type ClusterFlags, clusterOf } from './place.js';
+
+/** Whether a cluster has the run open. It also brings the state folder's stall up to date. */
+export async function askCluster(
+  stateDir: string,
+  identity: Identity,
+  flags: ClusterFlags,
+): Promise<'open' | 'closed' | 'unreachable'> {
+  const cluster = await clusterOf(identity, flags);
+  if (!cluster) return 'closed';
+
+  const { client, close } = linkTo(cluster);
+  try {
+    const line = { stateDir, client, cluster, alive: async () => true };
+    const status = await workflowStatus(line, identity, 1);
+    await checkStall(line, identity);
+    return status === 'RUNNING' ? 'open' : 'closed';
+  } catch (error) {
+    if (error instanceof Unreachable) return 'unreachable';
+    throw error;
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { whyRefused } from '../rules/orders.js';
+import { BadInput } from '../schemas/errors.js';
+import type { Order, SentOrder } from '../schemas/orders.js';
+import type { RunState } from '../schemas/run-state.js';
+import type { RunView } from '../schemas/view.js';
+import { readStored, store } from './files.js';
+import { applyOrder } from './fold/run.js';
+import { readCarry } from './identity.js';
+import { withLock } from './lock.js';
+import { statePaths } from './paths.js';
+
+// A failed run has no workflow to take an order, so the order is kept here until the run goes on.
+
+export function canBeKept({ type }: Order): boolean {
+  return ['steer', 'withdraw', 'limits', 'focus', 'drop'].includes(type);
+}
+
+export async function readKeptOrders(stateDir: string): Promise<SentOrder[]> {
+  return (await readStored<SentOrder[]>(statePaths(stateDir).keptOrders)) ?? [];
+}
+
+function update(stateDir: string, change: (kept: SentOrder[]) => SentOrder[]): Promise<void> {
+  const { keptOrders, locks } = statePaths(stateDir);
+  return withLock(join(locks, 'kept-orders'), async () =>
+    store(keptOrders, change(await readKeptOrders(stateDir))),
+  );
+}
+
+/** The run as it will stand once it has taken these orders. */
+export function withOrders(view: RunView, orders: SentOrder[]): RunView {
+  const next = { ...view, steering: [...view.steering], directives: [...view.directives] };
+  const place = { at: view.updated_at, iteration: null, team: null };
+  for (const sent of orders) applyOrder(next, { ...place, ...sent, type: 'steered', outcome: '' });
+  return next;
+}
+
+/** Checks the order as the workflow would, and keeps it. Returns a sentence that says so. */
+export async function keepOrder(stateDir: string, view: RunView, sent: SentOrder): Promise<string> {
+  const state = (await readCarry(stateDir))?.state as RunState;
+  const nameable = view.job === 'improve' ? { teamsAtWork: [], ledger: state.ledger } : null;
+
+  await update(stateDir, (kept) => {
+    const { directives } = withOrders(view, kept);
+    const reason = whyRefused(sent.order, { ...state, directives }, nameable);
+    if (reason) throw new BadInput(reason);
+    return [...kept, sent];
+  });
+  return `The order is kept: ${view.run_id} has failed, and takes it when cih resume carries it on.`;
+}
+
+export function discardKeptOrder(stateDir: string, { id }: SentOrder): Promise<void> {
+  return update(stateDir, (kept) => kept.filter((sent) => sent.id !== id));
+}
+
+/** The kept orders that set limits. The run is taken up with those, or it might end at once. */
+export async function keptLimits(
+  stateDir: string,
+): Promise<{ ids: string[]; limits: Record<string, unknown> }> {
+  const kept = (await readKeptOrders(stateDir)).flatMap(({ id, order }) =>
+    order.type === 'limits' ? { id, ...order } : [],
+  );
+  return {
+    ids: kept.map(({ id }) => id),
+    limits: Object.assign({}, ...kept.map(({ limits }) => limits)),
+  };
+}

@@ -1,0 +1,138 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { attachRun } from '../../client/index.js';
+import { readView } from '../../state/journal.js';
+import { shellWord } from '../../state/text.js';
+import { CLI, cih, startCih, until } from '../support/cih.js';
+import { testServer } from '../support/server.js';
+import { audit, ONE_ITERATION, stage } from '../support/stage.js';
+import { badlyUpgraded } from '../support/upgraded.js';
+
+/** A staged run whose notifications are kept. */
+function notifying(script: object) {
+  const run = stage(script);
+  const file = join(run.folder, 'notifications');
+  writeFileSync(file, '');
+  run.env.CIH_NOTIFY_CMD = `echo >> ${shellWord(file)}`;
+  const notified = (text: string) =>
+    readFileSync(file, 'utf8')
+      .split('\n')
+      .filter((line) => line.includes(text));
+  return { ...run, notified };
+}
+
+async function interrupt({ child, done }: ReturnType<typeof startCih>) {
+  child.kill('SIGINT');
+  await done;
+}
+
+test('a run that an upgrade cannot replay waits as a fault, until the old version is back', async () => {
+  const run = notifying({ 'high-planner': { after: ['go'] } });
+  const first = run.start(...ONE_ITERATION);
+  await run.reached('high-planner');
+  await interrupt(first);
+  run.cue('go');
+
+  const resume = ['resume', '--state-dir', run.stateDir, '--json'];
+  const upgraded = await cih(resume, { env: run.env, cli: badlyUpgraded('improve') });
+
+  expect([upgraded.status, upgraded.json.waiting_for]).toEqual([3, 'fault']);
+  expect(upgraded.stderr).toMatch(/Nondeterminism.*go back to the earlier version/);
+  expect(run.notified('Nondeterminism')).toHaveLength(1);
+  expect((await run.command('status')).json).toEqual(upgraded.json);
+  expect(await (await attachRun(run.stateDir)).result()).toEqual(upgraded.json);
+
+  const { json } = await run.command('resume');
+  expect(json).toMatchObject({ stopped_reason: 'completed', waiting_for: null });
+});
+
+test("on a cluster, status and stop find a team's failing workflow with no process following", async () => {
+  const { address } = await testServer();
+  const run = stage({ audits: [audit('a')], 'a/planner': { after: ['go'] } });
+  const first = run.start(...ONE_ITERATION, '--address', address);
+  await run.reached('a/planner');
+  await interrupt(first);
+  run.cue('go');
+  startCih(['worker', '--address', address], { env: run.env, cli: badlyUpgraded('team') });
+
+  const stop = await run.command('stop');
+  expect([stop.status, stop.stderr]).toEqual([3, expect.stringContaining('Nondeterminism')]);
+
+  rmSync(join(run.stateDir, 'temporal', 'stall'));
+  const detail = await until(async () => (await run.command('status')).json.waiting_detail);
+  expect(detail).toMatch(/iter-001\/a cannot take its next step.*Nondeterminism/);
+});
+
+test('a journal that cannot be written is told as a fault', async () => {
+  const run = stage({ 'high-planner': { after: ['go'] } });
+  const running = run.start(...ONE_ITERATION);
+  await run.reached('high-planner');
+  await until(async () => (await readView(run.stateDir))?.calls_running.length);
+  const lock = join(run.stateDir, 'locks', 'journal');
+  rmSync(lock, { recursive: true, maxRetries: 5 });
+  writeFileSync(lock, '');
+  run.cue('go');
+
+  const { status, json } = await running.done;
+
+  expect([status, json.waiting_for]).toEqual([3, 'fault']);
+  expect(json.waiting_detail).toMatch(/events cannot be written.*locks\/journal/);
+});
+
+const OWN_MOUNTS = ['--user', '--map-root-user', '--mount'];
+const canMount = spawnSync('unshare', [...OWN_MOUNTS, 'true']).status === 0;
+
+/** Runs a shell script with a small disk at $STATE. It has `run`, `cih`, `fill` and `after CUE`. */
+function onSmallDisk(run: ReturnType<typeof notifying>, script: string) {
+  mkdirSync(run.stateDir);
+  const setUp = `mount -t tmpfs -o size=100m none "$STATE"; cd "$FOLDER"
+    cih() { ${shellWord(process.execPath)} ${shellWord(CLI)} "$@"; }
+    run() { cih ${[...run.runArgs, ...ONE_ITERATION].map(shellWord).join(' ')} "$@"; }
+    fill() { cat /dev/zero > "$STATE/filler" 2>/dev/null; }
+    after() { until [ -e "$1" ]; do sleep 0.05; done; }`;
+  const shell = spawn('unshare', [...OWN_MOUNTS, 'sh', '-c', `${setUp}\n${script}`], {
+    env: { ...process.env, ...run.env, STATE: run.stateDir, FOLDER: run.folder },
+    stdio: 'ignore',
+    detached: true,
+  });
+  onTestFinished(() => {
+    if (shell.exitCode === null) process.kill(-(shell.pid as number), 'SIGKILL');
+  });
+  const read = (name: string) => readFileSync(join(run.folder, name), 'utf8');
+  return { done: once(shell, 'exit'), read, json: (name: string) => JSON.parse(read(name)) };
+}
+
+describe.runIf(canMount)('with no byte free', () => {
+  test('a run says so at once, and goes on by itself when room returns', async () => {
+    const run = notifying({ 'high-planner': { after: ['go'] } });
+    const { done, read, json } = onSmallDisk(
+      run,
+      `(run > result 2> said; echo $? > exit) &
+      after full; fill; touch go
+      after told; cih status --state-dir "$STATE" --json > status
+      rm "$STATE/filler"; wait`,
+    );
+    await run.reached('high-planner');
+    run.cue('full');
+    await until(() => run.notified('disk is full').length > 0 && run.finished().length > 0);
+    expect(read('said')).toContain('the disk is full');
+    run.cue('told');
+    await done;
+
+    expect(json('status')).toMatchObject({ status: 'in_progress', waiting_for: 'disk' });
+    expect([read('exit'), json('result').stopped_reason]).toEqual(['0\n', 'completed']);
+    expect(run.notified('disk is full')).toHaveLength(1);
+  });
+
+  test.each(['', '--detach'])('cih run %s exits with 3 at the start', async (flag) => {
+    const run = notifying({});
+    const { done, read, json } = onSmallDisk(run, `fill; run ${flag} > result; echo $? > exit`);
+    await done;
+
+    expect([read('exit'), json('result').waiting_for]).toEqual(['3\n', 'disk']);
+    expect(run.notified('disk is full')).toHaveLength(1);
+  });
+});
