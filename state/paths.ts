@@ -45,8 +45,8 @@ export function packageFile(...parts: string[]): string {
   return join(dirname(manifest), ...parts);
 }
 
-/** Stands in for the home of a user who has none. Nothing can be found or made under it. */
-export const NO_HOME = '/dev/null';
+/** The home of a user who has none, by Debian's convention. */
+export const NO_HOME = '/nonexistent';
 
 export function homeFolder(env: NodeJS.ProcessEnv = process.env): string {
   try {

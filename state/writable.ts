@@ -4,8 +4,8 @@ import { NO_HOME, nearestExisting } from './paths.js';
 
 /** Why this folder cannot be made or written to, or null if it can. It makes nothing. */
 export function whyUnwritable(folder: string): string | null {
+  if (folder.startsWith(`${NO_HOME}/`)) return 'this user has no home folder, and HOME names none';
   const existing = nearestExisting(folder);
-  if (existing === NO_HOME) return 'HOME is not set, and this user has no home folder';
   try {
     if (!statSync(existing).isDirectory()) return `${existing} is not a folder`;
     accessSync(existing, constants.W_OK);
