@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { attachRun } from '../../client/index.js';
 import { readView } from '../../state/journal.js';
+import { packageFile } from '../../state/paths.js';
 import { shellWord } from '../../state/text.js';
 import { CLI, cih, startCih, until } from '../support/cih.js';
 import { testServer } from '../support/server.js';
@@ -82,6 +83,7 @@ test('a journal that cannot be written is told as a fault', async () => {
   expect(json.waiting_detail).toMatch(/events cannot be written.*locks\/journal/);
 });
 
+const LIBRARY = packageFile('dist', 'client', 'index.js');
 const OWN_MOUNTS = ['--user', '--map-root-user', '--mount'];
 const canMount = spawnSync('unshare', [...OWN_MOUNTS, 'true']).status === 0;
 
@@ -106,24 +108,34 @@ function onSmallDisk(run: ReturnType<typeof notifying>, script: string) {
 }
 
 describe.runIf(canMount)('with no byte free', () => {
-  test('a run says so at once, and goes on by itself when room returns', async () => {
-    const run = notifying({ 'high-planner': { after: ['go'] } });
+  test('a run says so once, and goes on by itself when room returns', async () => {
+    const run = notifying({ audits: [audit('a')], 'high-planner': { after: ['go'] } });
+    const program = `const { attachRun } = await import(${JSON.stringify(LIBRARY)});
+      const run = await attachRun(process.env.STATE);
+      const result = run.result();
+      console.error(JSON.stringify(await run.status()));
+      console.log(JSON.stringify(await result));`;
+    // The disk is first only low, so that the run can record the wait that has to be lifted.
     const { done, read, json } = onSmallDisk(
       run,
-      `(run > result 2> said; echo $? > exit) &
-      after full; fill; touch go
-      after told; cih status --state-dir "$STATE" --json > status
-      rm "$STATE/filler"; wait`,
+      `(run --exec-review-retries 0 > result 2> said; echo $? > exit) &
+      after low; head -c 50000000 /dev/zero > "$STATE/filler-1"; touch go
+      until grep -q '"reason":"disk"' "$STATE/events.jsonl"; do sleep 0.05; done
+      fill
+      ${shellWord(process.execPath)} --input-type=module -e ${shellWord(program)} > awaited 2> status &
+      until [ -s status ]; do sleep 0.05; done
+      after told; rm "$STATE"/filler*; wait`,
     );
     await run.reached('high-planner');
-    run.cue('full');
-    await until(() => run.notified('disk is full').length > 0 && run.finished().length > 0);
-    expect(read('said')).toContain('the disk is full');
+    run.cue('low');
+    await until(() => run.notified('disk is full').length);
     run.cue('told');
     await done;
 
     expect(json('status')).toMatchObject({ status: 'in_progress', waiting_for: 'disk' });
     expect([read('exit'), json('result').stopped_reason]).toEqual(['0\n', 'completed']);
+    expect(json('awaited')).toEqual(json('result'));
+    expect(read('said').match(/disk is full/g)).toHaveLength(1);
     expect(run.notified('disk is full')).toHaveLength(1);
   });
 
