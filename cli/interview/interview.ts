@@ -53,8 +53,9 @@ async function askUntilValid(
 
     const settings = loosen(Config, read?.(answer) ?? { [key]: answer });
     const checked = check(SomeSettings, settings);
-    if (checked.valid) return settings;
-    person.tell(hint ?? checked.problems.join('; '));
+    // The text `null` lifts a limit, which leaves a fixed-N run with no number of iterations.
+    if (checked.valid && settings.iterations !== null) return settings;
+    person.tell(hint ?? (checked.valid ? 'Give a number.' : checked.problems.join('; ')));
   }
 }
 
