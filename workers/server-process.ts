@@ -9,7 +9,7 @@ import type { Scope } from '../activities/process/scope.js';
 import { messageOf } from '../schemas/errors.js';
 import { SEARCH_ATTRIBUTES } from '../schemas/search.js';
 import { writeAtomically } from '../state/files.js';
-import { cacheHome } from '../state/paths.js';
+import { cacheHome, homeFolder } from '../state/paths.js';
 import { throughLoader } from './loader.js';
 import { LOOPBACK, type Ports } from './ports.js';
 import { serves } from './server-api.js';
@@ -71,7 +71,9 @@ function serverArguments(ports: Ports): string[] {
 
 /** The user's TEMPORAL_* variables describe some other server. */
 function serverEnvironment(): Environment {
-  const entries = Object.entries(childEnvironment());
+  // The server does not start for a user with no passwd entry, unless it has these two.
+  const user = { USER: process.env.USER || 'cih', HOME: homeFolder() };
+  const entries = Object.entries({ ...childEnvironment(), ...user });
   return Object.fromEntries(entries.filter(([name]) => !name.startsWith('TEMPORAL_')));
 }
 

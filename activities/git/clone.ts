@@ -1,11 +1,10 @@
 import { appendFile, mkdir, rename } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
 import { readIfPresent, syncNames, writeAtomically } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
-import { statePaths } from '../../state/paths.js';
+import { homeFolder, statePaths } from '../../state/paths.js';
 import { syncTree } from '../../state/sync.js';
 import type { Scope } from '../process/scope.js';
 import { entryAt, gitLock, removeTree } from './folders.js';
@@ -25,7 +24,7 @@ async function personalIgnores(project: Project, gitDir: string): Promise<string
     '--path',
     'core.excludesFile',
   ]);
-  const configHome = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
+  const configHome = process.env.XDG_CONFIG_HOME || join(homeFolder(), '.config');
   const global = named.stdout.trim() || join(configHome, 'git', 'ignore');
   const files = [resolve(project.target.root, global), join(gitDir, 'info', 'exclude')];
   const texts = await Promise.all(files.map((file) => readIfPresent(file).catch(() => null)));

@@ -1,8 +1,8 @@
 import { mkdir } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import { readIfPresent, writeAtomically } from '../../state/files.js';
+import { homeFolder } from '../../state/paths.js';
 import { gitIn, nulSeparated, targetGit } from '../git/git.js';
 import type { RawChange } from '../git/read.js';
 import { commonDirOf } from '../git/target.js';
@@ -29,7 +29,7 @@ export async function conversionOf(project: Project, scratch: string): Promise<C
     commonDirOf(project),
   ]);
 
-  const configHome = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
+  const configHome = process.env.XDG_CONFIG_HOME || join(homeFolder(), '.config');
   const global = resolve(project.target.root, named || join(configHome, 'git', 'attributes'));
   const files = [global, join(gitDir, 'info', 'attributes')];
   const texts = await Promise.all(files.map((file) => readIfPresent(file).catch(() => null)));

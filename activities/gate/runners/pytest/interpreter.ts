@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
-import { packageFile } from '../../../../state/paths.js';
+import { homeFolder, packageFile } from '../../../../state/paths.js';
 import { launch } from '../../launch.js';
 import type { Site } from '../runner.js';
 
@@ -39,7 +38,7 @@ async function condas(home: string): Promise<string[]> {
     (await textOf(join(home, 'environment.yml'))) || (await textOf(join(home, 'environment.yaml')));
   const name = /^name:\s*["']?([^\s"'#]+)/m.exec(file)?.[1];
   if (!name) return [];
-  const known = await textOf(join(homedir(), '.conda', 'environments.txt'));
+  const known = await textOf(join(homeFolder(), '.conda', 'environments.txt'));
   return known.split('\n').filter((folder) => basename(folder) === name);
 }
 
