@@ -1,8 +1,7 @@
-import { Type } from '@sinclair/typebox';
 import type { Command } from 'commander';
 import { count } from '../rules/text.js';
 import { BadInput, messageOf, Refusal } from '../schemas/errors.js';
-import { loosen } from '../schemas/loose.js';
+import { duration } from '../schemas/loose.js';
 import { type Kept, whyKept } from './disk/keep.js';
 import { type ListedRun, listed, listingLines, sizeText, totalBytes } from './disk/listing.js';
 import { removeLeftovers, removeRun } from './disk/remove.js';
@@ -17,10 +16,8 @@ interface Flags extends ScopeFlags {
 
 /** As `--max-duration`, but a bare number is refused: whoever types 7 does not mean seconds. */
 function secondsIn(text: string): number {
-  const { max_duration } = loosen(Type.Object({ max_duration: Type.Number() }), {
-    max_duration: text,
-  });
-  if (typeof max_duration === 'number' && /[smhd]\s*$/i.test(text)) return max_duration;
+  const seconds = duration(text.trim().toLowerCase());
+  if (seconds !== null) return seconds;
   throw new BadInput(`--older-than takes a time such as 7d, 12h or 90m, not "${text}"`);
 }
 

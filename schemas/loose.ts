@@ -12,7 +12,7 @@ export function flagFor(key: string): string {
 }
 
 /** Reads `90m`, `8h` or `1h30m` as seconds. */
-function duration(text: string): number | null {
+export function duration(text: string): number | null {
   if (!/^(\d+(\.\d+)?[smhd])+$/.test(text)) return null;
   const parts = [...text.matchAll(/([\d.]+)([smhd])/g)];
   return parts.reduce((sum, [, size, unit]) => sum + Number(size) * (SECONDS[unit ?? ''] ?? 0), 0);

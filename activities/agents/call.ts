@@ -140,9 +140,9 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
   return fair;
 }
 
-/** An agent that fails on a full disk is not to blame. */
+/** An agent that fails on a full disk, or whose output is lost to it, is not to blame. */
 async function unlessOutOfRoom(reply: Reply, stateDir: string): Promise<Reply> {
-  const detail = reply.kind === 'failed' && (await whyNoRoom(stateDir));
+  const detail = ['failed', 'invalid'].includes(reply.kind) && (await whyNoRoom(stateDir));
   return detail ? { kind: 'blocked', cause: 'disk', detail, cost: reply.cost } : reply;
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { hasExternalAgent } from '../../rules/cast.js';
 import type { Config } from '../../schemas/config.js';
 import type { Project } from '../../schemas/project.js';
-import { readStored, store } from '../../state/files.js';
+import { readDisposable, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { GitFailed, targetGit } from '../git/git.js';
@@ -76,7 +76,7 @@ export async function targetChanges(project: Project): Promise<string[]> {
   const file = watchFile(project);
 
   return withLock(join(locks, 'target-watch'), async () => {
-    const before = await readStored<Watch>(file);
+    const before = await readDisposable<Watch>(file);
     const marks = await marksOf(project).then(redactorFor(project), (error: unknown): Marks => {
       if (error instanceof GitFailed && error.code) throw error;
       return { '.git, which git cannot read now': '' };

@@ -11,6 +11,7 @@ import { abandonCall } from '../../../activities/run/calls.js';
 import type { AgentCall } from '../../../schemas/call.js';
 import { projectOf } from '../../../schemas/project.js';
 import { readBlob } from '../../../state/blobs.js';
+import * as diskSpace from '../../../state/disk-space.js';
 import { tryLock } from '../../../state/lock.js';
 import { packageFile, statePaths } from '../../../state/paths.js';
 import { newRun } from '../../support/agent-call.js';
@@ -228,6 +229,16 @@ describe('an interrupted call', () => {
     expect(result).toMatchObject({ kind: 'answered', cost: { usd: 0.25 } });
     expect(inClone('show', `refs/cih/calls/${executor.key}:greeting.txt`)).toBe('hello');
     expect(readFileSync(log, 'utf8')).toBe('ran\n');
+  });
+});
+
+it('does not blame an agent whose output was lost to a full disk', async () => {
+  const { call } = await newRun({ agent_command: 'true' });
+  vi.spyOn(diskSpace, 'whyNoRoom').mockResolvedValueOnce('no room');
+
+  expect(await callAgent(call('planner'), newScope())).toMatchObject({
+    kind: 'blocked',
+    cause: 'disk',
   });
 });
 
