@@ -13,6 +13,7 @@ import { diskBehind, Stalled } from './errors.js';
 import { Follower } from './follow.js';
 import { type Host, type HostOptions, withHost } from './host.js';
 import { loadKeys } from './keys.js';
+import { requireIdentity } from './runs.js';
 import { StallWatch } from './stall-watch.js';
 
 export interface ConductOptions extends HostOptions {
@@ -50,6 +51,8 @@ export async function conduct(config: JobConfig, options: ConductOptions = {}): 
   });
   let conductor: Conductor | undefined;
   const lead = async (host: Host): Promise<RunView> => {
+    // `cih clean` may have removed the run before this process held its folder.
+    await requireIdentity(stateDir);
     const { Conductor } = await import('./conductor.js');
     conductor ??= new Conductor(config, identity, follower, watch, options);
     return conductor.lead(host);

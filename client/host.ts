@@ -11,7 +11,7 @@ import { startServer } from '../workers/server.js';
 import { diskBehind, HostGone, Stalled, Unreachable } from './errors.js';
 import { assertIntact } from './intact.js';
 import { type ClusterFlags, clusterOf, placeOf } from './place.js';
-import { assertNotMoved, requireIdentity } from './runs.js';
+import { assertNotMoved } from './runs.js';
 import { ownersServer, takeServerLock } from './server-lock.js';
 
 const WORKER_TRIES = 20;
@@ -71,8 +71,6 @@ export async function openHost(
       if (!server) lock = await sleep(50, null, options).then(() => tryLock(ownerLock));
     }
     if (lock) undo.push(lock.release);
-    // `cih clean` may have removed the run since it was chosen.
-    if (lock) await requireIdentity(stateDir);
     if (lock && !remote) undo.push((await takeServerLock(stateDir, options)).release);
     if (lock) await assertIntact(stateDir);
     // Made before the server starts, so whoever finds the server finds the key.
