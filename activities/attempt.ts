@@ -6,7 +6,7 @@ import { assertRoom } from '../state/disk-space.js';
 import { withLongSettings } from '../state/long-settings.js';
 import { isStopRequested } from '../state/stop-request.js';
 import { interruptClaim, withClaim } from './claims.js';
-import { ABANDON_SECONDS, abandonAfter, withCutoff } from './cutoff.js';
+import { ABANDON_SECONDS, abandonAfter, Overrun, withCutoff } from './cutoff.js';
 import { failureFor, failuresSoFar } from './failure.js';
 import { type AwakeTimer, awakeTimer } from './process/awake-timer.js';
 import type { Scope } from './process/scope.js';
@@ -16,8 +16,11 @@ const HEARTBEAT_MS = 500;
 /** After a cancellation or a stop, an activity has this long to store its work. */
 const GRACE_SECONDS = 10;
 
+/** An overrun has this long to be reported before Temporal times the attempt out. */
+const REPORT_SECONDS = 60;
+
 /** A stop needs these to end the run, so it does not cut them off. */
-const PART_OF_STOPPING = ['record', 'shelveEntries', 'exportRun'];
+const PART_OF_STOPPING = ['record', 'shelveEntries'];
 
 export interface WorkerState {
   /** Aborts when the worker shuts down. */
@@ -133,8 +136,9 @@ async function bounded<T>(
   const { activityType, startToCloseTimeoutMs } = context.info;
   const cutoff = new AbortController();
 
-  const seconds = unbounded ? Number.POSITIVE_INFINITY : (0.9 * startToCloseTimeoutMs) / 1000;
-  const overrun = new Error(`${activityType} did not end within ${Math.round(seconds)} seconds`);
+  const timeout = unbounded ? Number.POSITIVE_INFINITY : startToCloseTimeoutMs / 1000;
+  const seconds = timeout - Math.min(REPORT_SECONDS, timeout / 10);
+  const overrun = new Overrun(`${activityType} did not end within ${Math.round(seconds)} seconds`);
   const limit = awakeTimer(seconds, () => cutoff.abort(overrun));
 
   const isStopped = (): boolean =>

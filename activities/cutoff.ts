@@ -7,6 +7,9 @@ import { type AwakeTimer, awakeTimer } from './process/awake-timer.js';
 /** Work that goes on this long after its cutoff is stuck, and is left behind. */
 export const ABANDON_SECONDS = 10;
 
+/** The reason of a cutoff that came from the time limit, and not from a stop. */
+export class Overrun extends Error {}
+
 const cutoffs = new AsyncLocalStorage<AbortSignal>();
 
 export function withCutoff<T>(cutoff: AbortSignal, work: () => Promise<T>): Promise<T> {

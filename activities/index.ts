@@ -46,21 +46,28 @@ function inStateDir({ stateDir }: { stateDir: string }): string {
   return stateDir;
 }
 
-/** For work that comes before the state folder is known, or reads another run's. */
-function elsewhere(): undefined {}
+/** The state folder in a config that has not been checked yet. */
+function namedIn(input: object): string | undefined {
+  const { state_dir } = Object(input);
+  return typeof state_dir === 'string' ? state_dir : undefined;
+}
+
+/** For work that takes its input as it is, and that only its time limit cuts off. */
+function asGiven(): undefined {}
 
 export function createActivities({ client, cluster, ...worker }: Dependencies) {
   const attempts = new Attempts(worker);
 
   return {
     openRun: attempts.plain(async (input: object) => {
+      const stateDir = namedIn(input);
+      if (stateDir) clearStopRequest(stateDir);
       const searchable = isSearchable(client);
       const workflow = {
         workflowId: workflowId(),
         workflowType: activityInfo().workflowType ?? '',
       };
       const { run, carry, notes } = await openRun(input, workflow, cluster);
-      clearStopRequest(run.config.state_dir);
       const short = { ...run, config: await withoutLongSettings(run.config) };
       return {
         run: short,
@@ -68,9 +75,9 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
         notes,
         searchable: await searchable,
       };
-    }, elsewhere),
+    }, namedIn),
     prepareRun: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareRun),
-    readEarlierLedger: attempts.plain(earlierLedgerPage, elsewhere),
+    readEarlierLedger: attempts.plain(earlierLedgerPage, asGiven),
 
     callAgent: attempts.claiming(onAgent, callIfPermitted),
     abandonCall: attempts.claiming(onWorkspace('preempts'), abandonCall),
@@ -102,7 +109,7 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
     closeRun: attempts.plain(closeRun, ({ run }) => run.config.state_dir),
     exportRun: attempts.plain(
       ({ carry }: { carry: Carry }) => exportRun(client, workflowId(), carry),
-      ({ carry }) => carry.state.run.config.state_dir,
+      asGiven,
     ),
   };
 }

@@ -13,7 +13,7 @@ import { canBeKept, discardKeptOrder, keepOrder, readKeptOrders } from '../state
 import { tryLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { fullDisk, readStall } from '../state/stall.js';
-import { requestStop } from '../state/stop-request.js';
+import { clearStopRequest, requestStop } from '../state/stop-request.js';
 import { assertNoSecrets } from '../workers/secrets.js';
 import { orderUpdate } from '../workflows/messages.js';
 import { persist, workflowStatus } from './calls.js';
@@ -143,7 +143,12 @@ async function stopNow(
   options: HostOptions,
 ): Promise<string> {
   const isRunning = async () => (await workflowStatus(host, identity)) === 'RUNNING';
+  // The workflow takes no order until its first activity has ended.
+  const isOpening = (await readView(host.stateDir)) === null && (await isRunning());
+  if (isOpening) await requestStop(host.stateDir);
+
   const outcome = await deliverSomehow(host, identity, sent).catch(async (error) => {
+    if (isOpening) clearStopRequest(host.stateDir);
     if (!(error instanceof RunEnded) || !(await isRunning())) throw error;
     // The run takes no more orders, but its last activities can still be cut short.
     await requestStop(host.stateDir);

@@ -145,12 +145,14 @@ export function settle(spend: Spend, priceKey: string, settlement: Settlement): 
   if (!telling) return { ...spend, ...totals };
 
   const before = spend.dearest[priceKey];
-  const others = (spend.cutShort ?? []).filter((key) => key !== priceKey);
-  const wasWhole = before !== undefined && !spend.cutShort?.includes(priceKey);
+  const others = (spend.unsure ?? []).filter((key) => key !== priceKey);
+  const wasSure = before !== undefined && !spend.unsure?.includes(priceKey);
+  // An agent that does report costs may lose one report, so one call without proves nothing.
+  const isSure = ranToEnd && (cost.kind !== 'unpriced' || before !== undefined);
   return {
     ...totals,
     dearest: { ...spend.dearest, [priceKey]: Math.max(usd, before ?? 0) },
-    cutShort: ranToEnd || wasWhole ? others : [...others, priceKey],
+    unsure: isSure || wasSure ? others : [...others, priceKey],
   };
 }
 
@@ -167,7 +169,7 @@ export function likelyTeams(budget: Budget, spend: Spend, owed: Role[], extra = 
 }
 
 /**
- * How many more teams to start at once. Until an executor's price is known, each team must be
+ * How many more teams to start at once. Until an executor's price is known, all teams but one must be
  * covered at the highest. So a tight budget pays for one whole change, and not for several plans.
  */
 export function affordableTeams(budget: Budget, spend: Spend, owed: Role[] = []): number {
@@ -175,8 +177,8 @@ export function affordableTeams(budget: Budget, spend: Spend, owed: Role[] = [])
   if (spend.dearest.executor !== undefined) return likely;
 
   const risk = highest(budget, spend, 'executor') - (likelyPrice(spend, 'executor') ?? 0);
-  const first = owed.length === 0 ? Math.min(1, likely) : 0;
-  return Math.max(first, likelyTeams(budget, spend, owed, risk));
+  const first = { ...budget, budget_usd: budget.budget_usd + (owed.length === 0 ? risk : 0) };
+  return Math.min(likely, likelyTeams(first, spend, owed, risk));
 }
 
 export function whyStarved(budget: Budget, spend: Spend): string {

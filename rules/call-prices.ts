@@ -26,15 +26,16 @@ export function dearestCall(spend: Spend): number {
 
 /** The most that a call can cost. With `oneAgent`, a role that cost nothing shows that all do. */
 export function highestPrice(spend: Spend, key: string, oneAgent: boolean): number {
-  const isWhole = (each: string): boolean => !spend.cutShort?.includes(each);
+  const isSure = (each: string): boolean => !spend.unsure?.includes(each);
   const own = spend.dearest[key];
-  if (own !== undefined && isWhole(key)) return SPREAD_WITHIN_KEY * own;
+  if (own !== undefined && isSure(key)) return SPREAD_WITHIN_KEY * own;
 
-  const known = Object.keys(spend.dearest)
-    .filter(isWhole)
-    .map((each) => spend.dearest[each] ?? 0);
-  const paid = known.filter((usd) => usd > 0);
-  const unpaid = oneAgent && known.length > 0 ? 0 : DEAREST_FIRST_USD;
-  const guess = paid.length > 0 ? SPREAD_BETWEEN_KEYS * Math.min(...paid) : unpaid;
+  if (oneAgent && likelyPrice(spend, key) === 0 && dearestCall(spend) === 0) return 0;
+
+  const paid = Object.keys(spend.dearest)
+    .filter(isSure)
+    .map((each) => spend.dearest[each] ?? 0)
+    .filter((usd) => usd > 0);
+  const guess = paid.length > 0 ? SPREAD_BETWEEN_KEYS * Math.min(...paid) : DEAREST_FIRST_USD;
   return Math.max(guess, dearestCall(spend));
 }

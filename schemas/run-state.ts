@@ -14,8 +14,8 @@ export interface Spend {
   usd: number;
   /** The dearest call so far, for each role or each coder's model. */
   dearest: Partial<Record<string, number>>;
-  /** Those of `dearest` whose calls were all cut short, so that their full price is not known. */
-  cutShort?: string[];
+  /** Those of `dearest` whose full price is not known: their calls were cut short, or one gave no cost. */
+  unsure?: string[];
   unpricedCalls: number;
 }
 

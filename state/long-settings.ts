@@ -1,3 +1,4 @@
+import { Damaged } from '../schemas/errors.js';
 import { readStored, store } from './files.js';
 import { statePaths } from './paths.js';
 import { sha256 } from './sha256.js';
@@ -9,6 +10,7 @@ import { sha256 } from './sha256.js';
 const LARGEST_WHOLE_BYTES = 32_000;
 const LONG_BYTES = 1000;
 const MARK = 'cih-setting:';
+const REFERENCE = new RegExp(`"${MARK}[0-9a-f]{64}"`);
 
 /** Each long value, under the JSON of what stands for it. */
 type LongSettings = Record<string, unknown>;
@@ -21,10 +23,14 @@ function bytesIn(value: unknown): number {
 export async function withoutLongSettings<Settings extends { state_dir: string }>(
   config: Settings,
 ): Promise<Settings> {
-  if (bytesIn(config) <= LARGEST_WHOLE_BYTES) return config;
   const file = statePaths(config.state_dir).longSettings;
   // The history of an earlier config may name what is stored already.
   const long = (await readStored<LongSettings>(file)) ?? {};
+  if (bytesIn(config) <= LARGEST_WHOLE_BYTES) {
+    // Every run has the file, so that its loss can be told from text that only looks like a reference.
+    await store(file, long);
+    return config;
+  }
 
   const shortened = JSON.stringify(config, function (this: unknown, key, value: unknown) {
     // The workflow reads the lists of a fleet, but no list at the top of a config.
@@ -44,8 +50,10 @@ export async function withoutLongSettings<Settings extends { state_dir: string }
 /** Puts the long settings back, wherever a value refers to them. */
 export async function withLongSettings<T>(stateDir: string, value: T): Promise<T> {
   const json = JSON.stringify(value);
-  if (!json.includes(MARK)) return value;
-  const long = (await readStored<LongSettings>(statePaths(stateDir).longSettings)) ?? {};
+  if (!REFERENCE.test(json)) return value;
+  const file = statePaths(stateDir).longSettings;
+  const long = await readStored<LongSettings>(file);
+  if (!long) throw new Damaged(file, 'it is missing');
 
   return JSON.parse(json, (_key, each: unknown) => {
     const name = Array.isArray(each) && each.length === 1 ? each[0] : each;

@@ -14,5 +14,5 @@ export function isStopRequested(stateDir: string): boolean {
 }
 
 export function clearStopRequest(stateDir: string): void {
-  rmSync(statePaths(stateDir).stopping, { force: true });
+  if (isStopRequested(stateDir)) rmSync(statePaths(stateDir).stopping, { force: true });
 }

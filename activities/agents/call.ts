@@ -7,6 +7,7 @@ import { projectOf } from '../../schemas/project.js';
 import { putBlob } from '../../state/blobs.js';
 import { whyNoRoom } from '../../state/disk-space.js';
 import { readIfPresent, readStored, store } from '../../state/files.js';
+import { currentCutoff, Overrun } from '../cutoff.js';
 import { SetupFailed } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
@@ -75,6 +76,7 @@ async function ask(
   scope: Scope,
 ): Promise<Reply> {
   const workspace = await openWorkspace(call, scope).catch((error: unknown) => {
+    currentCutoff()?.throwIfAborted();
     if (scope.signal.aborted) return null;
     if (error instanceof SetupFailed) return error;
     throw error;
@@ -107,6 +109,7 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
   const prompt = await writePrompt(call, facts);
   const promptRef = await putBlob(project.stateDir, redact(prompt));
   await mkdir(folder.scratch, { recursive: true });
+  currentCutoff()?.throwIfAborted();
   if (scope.signal.aborted) return UNSTARTED;
 
   const transcribe = transcriber(folder.transcript);
@@ -134,14 +137,19 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
     .then(redact)
     .catch((error: unknown) => redact(mishap(error, scope)))
     .finally(activity.close);
-  const fair = await unlessOutOfRoom(reply, project.stateDir);
+  const fair = await withTrueCause(reply, project.stateDir);
   await storeReply(call, fair);
   await rm(folder.spool, { force: true });
   return fair;
 }
 
-/** An agent that fails on a full disk, or whose output is lost to it, is not to blame. */
-async function unlessOutOfRoom(reply: Reply, stateDir: string): Promise<Reply> {
+async function withTrueCause(reply: Reply, stateDir: string): Promise<Reply> {
+  // An interrupted call is made again without limit, and one that ran out of time must not be.
+  const overrun = currentCutoff()?.reason;
+  if (reply.kind === 'interrupted' && overrun instanceof Overrun) {
+    return { kind: 'failed', detail: overrun.message, overtime: true, cost: reply.cost };
+  }
+  // An agent that fails on a full disk, or whose output is lost to it, is not to blame.
   const detail = ['failed', 'invalid'].includes(reply.kind) && (await whyNoRoom(stateDir));
   return detail ? { kind: 'blocked', cause: 'disk', detail, cost: reply.cost } : reply;
 }

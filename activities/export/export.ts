@@ -45,6 +45,8 @@ export async function exportRun(client: Client, workflowId: string, carry: Carry
     if (!(error instanceof HistoryMissing)) throw error;
   } finally {
     // Without this, a raised limit could not carry the run on.
-    await store(statePaths(stateDir).carry, carry);
+    // The rest of the state keeps its references, which the workflow compares with its config's.
+    const run = await withLongSettings(stateDir, carry.state.run);
+    await store(statePaths(stateDir).carry, { ...carry, state: { ...carry.state, run } });
   }
 }

@@ -33,7 +33,10 @@ export async function keptUnder(project: Project, folder: string): Promise<strin
   return names.filter((name) => !name.endsWith('.lock'));
 }
 
-/** Moves the clone's integration ref by compare-and-swap. It may be at `to` already. */
+/**
+ * Moves the clone's integration ref by compare-and-swap. It may be at `to` already, or behind `from`
+ * if a stop cut the last move off.
+ */
 export function advance(
   project: Project,
   { from, to }: { from: string | null; to: string },
@@ -42,7 +45,11 @@ export function advance(
   return withRef(project, INTEGRATION, async () => {
     await git.run(['update-ref', INTEGRATION, to, from ?? '']).catch(async (error: unknown) => {
       const now = await git.line(['for-each-ref', '--format=%(objectname)', INTEGRATION]);
-      if (now !== to) throw error;
+      if (now === to) return;
+      if (from === null) throw error;
+      if ((await git.attempt(['merge-base', '--is-ancestor', now, from])).exitCode !== 0)
+        throw error;
+      await git.run(['update-ref', INTEGRATION, to, now]);
     });
   });
 }

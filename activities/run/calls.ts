@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { AgentCall, CallResult } from '../../schemas/call.js';
-import { FREE } from '../agents/adapter.js';
+import { isDiskFull } from '../../schemas/errors.js';
+import { readDisposable } from '../../state/files.js';
+import { FREE, type Reply } from '../agents/adapter.js';
 import { callFolder } from '../agents/call-folder.js';
 import { callAgent } from '../agents/index.js';
 import { withJournal } from '../export/journals.js';
-import type { Scope } from '../process/scope.js';
+import { isShutdown, type Scope } from '../process/scope.js';
 
 export interface PermittedCall extends AgentCall {
   /** What the permit was given under: the number of orders so far, and the run's deadline. */
@@ -33,6 +35,15 @@ export async function callIfPermitted(call: PermittedCall, scope: Scope): Promis
 }
 
 /** Settles a call whose activity was cancelled or broke. Its answer and edits are kept. */
-export async function abandonCall(call: AgentCall, { registry }: Scope): Promise<CallResult> {
-  return hasBegun(call) ? callAgent(call, { signal: AbortSignal.abort(), registry }) : NOT_MADE;
+export async function abandonCall(call: AgentCall, scope: Scope): Promise<CallResult> {
+  if (!hasBegun(call)) return NOT_MADE;
+  try {
+    return await callAgent(call, { ...scope, signal: AbortSignal.abort() });
+  } catch (error) {
+    if (isDiskFull(error) || isShutdown(scope.signal)) throw error;
+    // The edits cannot be committed, as in a damaged clone. The budget must still learn the cost.
+    const { reply, started } = callFolder(call.run.config.state_dir, call.key);
+    const cost = (await readDisposable<Reply>(reply))?.cost ?? { kind: 'lost' };
+    return { ...NOT_MADE, cost, prompt: await readDisposable<string>(started) };
+  }
 }

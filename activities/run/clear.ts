@@ -16,7 +16,7 @@ import { statePaths } from '../../state/paths.js';
 import { endClaims } from '../claims.js';
 import { discardCopies } from '../evaluator/index.js';
 import { removeTree } from '../git/folders.js';
-import { keep, removeWorktrees, shrinkClone } from '../git/index.js';
+import { advance, keep, removeWorktrees, shrinkClone } from '../git/index.js';
 import { targetChanges } from '../sandbox/target-watch.js';
 import { publishBranch } from './merge.js';
 
@@ -63,6 +63,7 @@ export async function closeRun({
 }): Promise<Closed> {
   const project = projectOf(run);
   const { worktrees } = statePaths(project.stateDir);
+  if (head !== null) await advance(project, { from: head, to: head });
   const privateReason = head === null ? null : await publishBranch(run, head);
 
   await endClaims(project.stateDir, '.');

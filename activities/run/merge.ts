@@ -6,6 +6,7 @@ import type { BlobRef } from '../../schemas/parts.js';
 import { type Project, projectOf, type Run } from '../../schemas/project.js';
 import { putBlob } from '../../state/blobs.js';
 import { statePaths } from '../../state/paths.js';
+import { abandonAfter, currentCutoff } from '../cutoff.js';
 import {
   advance,
   changedFiles,
@@ -18,6 +19,8 @@ import {
 import type { Scope } from '../process/scope.js';
 
 const MOST_FILES_NAMED = 200;
+/** Less than the activity has after its cutoff, so that it can still return. */
+const MOVE_SECONDS = 5;
 
 export interface Stacking {
   project: Project;
@@ -66,9 +69,23 @@ export async function publishBranch(run: Run<JobConfig>, commit: string): Promis
     return publication.kind === 'private' ? publication.reason : null;
   } catch (error) {
     // The change has landed in the clone, whatever state the target is in.
-    const { clone } = statePaths(run.config.state_dir);
-    return `branch ${run.branch} could not be moved (${clip(messageOf(error), 500)}); the run's work is in ${clone}`;
+    return notMoved(run, error);
   }
+}
+
+function notMoved(run: Run<JobConfig>, error: unknown): string {
+  const { clone } = statePaths(run.config.state_dir);
+  return `branch ${run.branch} could not be moved (${clip(messageOf(error), 500)}); the run's work is in ${clone}`;
+}
+
+/** Either branch may have moved when this is cut off, so the change counts as landed all the same. */
+async function moveBranches(run: Run, from: string, to: string): Promise<string | null> {
+  const cutoff = currentCutoff() ?? new AbortController().signal;
+  const moving = advance(projectOf(run), { from, to }).then(() => publishBranch(run, to));
+  return abandonAfter(cutoff, MOVE_SECONDS, moving).catch((error: unknown) => {
+    if (!cutoff.aborted) throw error;
+    return notMoved(run, error);
+  });
 }
 
 export async function landChange({
@@ -84,7 +101,6 @@ export async function landChange({
   const changed = await changedFiles(project, parent, commit);
   const diff = await putBlob(project.stateDir, await diffText(project, parent, commit));
 
-  await advance(project, { from: parent, to: commit });
   const files = changed.slice(0, MOST_FILES_NAMED).map(({ path }) => path);
-  return { files, diff, privateReason: await publishBranch(run, commit) };
+  return { files, diff, privateReason: await moveBranches(run, parent, commit) };
 }

@@ -28,7 +28,7 @@ test('cih stop ends a landing whose git hangs, and the change is not lost', asyn
   const run = stage({ audits: [audit('a')], ...FIXES });
   const hung = join(run.folder, 'hung');
   const script = `#!/bin/sh
-    case " $* " in *" fetch "*) [ ! -e '${hung}' ] && touch '${hung}' && exec sleep 600;; esac
+    case " $* " in *" update-ref refs/heads/integration "?*" "?*" ") [ ! -e '${hung}' ] && touch '${hung}' && exec sleep 600;; esac
     exec '${onPath('git')}' "$@"`;
   writeFileSync(join(run.folder, 'git'), script, { mode: 0o755 });
   run.env.PATH = [run.folder, process.env.PATH].join(delimiter);

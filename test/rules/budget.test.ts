@@ -102,7 +102,7 @@ test('only as many teams start as the money or the calls should finish', () => {
 
 test("until an executor's price is known, a tight budget starts one team", () => {
   const audited = settle(NOTHING_SPENT, answered('high-planner', 0.2));
-  expect([0.9, 1, 5, 50].map((usd) => affordableTeams(budgetOf(usd), audited))).toEqual([
+  expect([0.9, 1, 5, 35].map((usd) => affordableTeams(budgetOf(usd), audited))).toEqual([
     0, 1, 1, 4,
   ]);
 });
@@ -114,4 +114,14 @@ test('a call that was cut short does not tell what its role costs', () => {
   expect(
     reserve(budgetOf(2), settle(spend, answered('coder', 0.02)), asking('coder', running)).kind,
   ).toBe('granted');
+});
+
+test("one call that gives no cost does not make a fleet's coders look free, and two do", () => {
+  const fleet = { ...budgetOf(2), coders: [{}, {}] };
+  const unpriced = { ...answered('coder', 0), cost: { kind: 'unpriced' } };
+  const once = settle(NOTHING_SPENT, unpriced);
+  const second = asking('coder', [{ priceKey: 'coder', usd: 0 }]);
+
+  expect(reserve(fleet, once, second).kind).toBe('later');
+  expect(reserve(fleet, settle(once, unpriced), second).kind).toBe('granted');
 });

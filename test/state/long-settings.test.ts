@@ -1,5 +1,7 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { withLongSettings, withoutLongSettings } from '../../state/long-settings.js';
+import { statePaths } from '../../state/paths.js';
 import { scratch } from '../support/scratch.js';
 
 test('a config of ordinary size stays as it is', async () => {
@@ -24,6 +26,17 @@ test("a large config's long texts and lists come back wherever they were passed"
 });
 
 test('text that only looks like a reference stays text', async () => {
-  const said = { summary: 'cih-setting:0123', reasons: ['cih-setting:constructor'] };
-  expect(await withLongSettings(scratch(), said)).toEqual(said);
+  const { state_dir } = await withoutLongSettings({ state_dir: scratch() });
+  const said = { summary: `cih-setting:${'0'.repeat(64)}`, reasons: ['cih-setting:constructor'] };
+  expect(await withLongSettings(state_dir, said)).toEqual(said);
+});
+
+test('the loss of the stored settings is named, so that no reference reaches an agent', async () => {
+  const short = await withoutLongSettings({ state_dir: scratch(), brief: 'x'.repeat(50_000) });
+  const { longSettings } = statePaths(short.state_dir);
+  rmSync(longSettings);
+
+  await expect(withLongSettings(short.state_dir, short)).rejects.toThrow(
+    `${longSettings} is damaged`,
+  );
 });

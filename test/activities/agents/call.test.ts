@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { command } from '../../../activities/agents/adapters/command.js';
 import { callAgent } from '../../../activities/agents/index.js';
+import { Overrun, withCutoff } from '../../../activities/cutoff.js';
 import { gitLock } from '../../../activities/git/folders.js';
 import { endLeftovers } from '../../../activities/process/scope.js';
 import { abandonCall } from '../../../activities/run/calls.js';
@@ -210,6 +211,35 @@ describe('an interrupted call', () => {
       cost: { usd: 0.25 },
     });
     expect(existsSync(fileOf(executor, 'spool'))).toBe(false);
+  });
+
+  it('tells its cost when it is abandoned in a damaged clone', async () => {
+    const { call, stateDir } = await newRun({
+      agent_command: `${EDIT}; : > ../../../clone.git/HEAD; ${DONE}`,
+      sandbox: 'off',
+    });
+    const executor = call('executor');
+    await expect(callAgent(executor, newScope())).rejects.toThrow(
+      `${stateDir}/clone.git is damaged`,
+    );
+
+    expect(await abandonCall(executor, newScope())).toMatchObject({
+      kind: 'interrupted',
+      cost: { usd: 0.25 },
+    });
+  });
+
+  it('counts as failed if its activity ran out of time, so that it is not made without end', async () => {
+    const working = join(openScratch(), 'working');
+    const { call } = await newRun({ agent_command: `touch ${working}; sleep 600` });
+    const cutoff = new AbortController();
+
+    const pending = withCutoff(cutoff.signal, () =>
+      callAgent(call('planner'), newScope(cutoff.signal)),
+    );
+    await appears(working).finally(() => cutoff.abort(new Overrun('out of time')));
+
+    expect(await pending).toMatchObject({ kind: 'failed', detail: 'out of time' });
   });
 
   it('loses nothing if the worker was killed after the reply', async () => {

@@ -127,3 +127,12 @@ test('the integration ref moves only from where the caller saw it, and a repeat 
   await advance(project, { from: first, to: second });
   expect(await gitIn(project).line(['rev-parse', 'integration'])).toBe(second);
 });
+
+test('the integration ref catches up after a move that was cut off', async () => {
+  const { project, base, first, second } = await publishedOnce();
+  await advance(project, { from: null, to: base });
+
+  await advance(project, { from: first, to: second });
+
+  expect(await gitIn(project).line(['rev-parse', 'integration'])).toBe(second);
+});
