@@ -57,9 +57,11 @@ test("on a cluster, status and stop find a team's failing workflow with no proce
   await run.reached('a/planner');
   await interrupt(first);
   run.cue('go');
-  startCih(['worker', '--address', address], { env: run.env, cli: badlyUpgraded('team') });
+  // If the worker is slow to answer, the stop starts its own, which must not be able to replay either.
+  const upgraded = { env: run.env, cli: badlyUpgraded('team') };
+  startCih(['worker', '--address', address], upgraded);
 
-  const stop = await run.command('stop');
+  const stop = await cih(['stop', '--state-dir', run.stateDir], upgraded);
   expect([stop.status, stop.stderr]).toEqual([3, expect.stringContaining('Nondeterminism')]);
 
   rmSync(join(run.stateDir, 'temporal', 'stall'));

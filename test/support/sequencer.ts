@@ -3,7 +3,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** The files that take longest, or mostly wait. One that began late would run on alone. */
 const FIRST = [
   /package\/tarball\./,
-  /e2e\/(loop|ticket|trouble|recovery|agents)\./,
+  /e2e\/(loop|ticket|trouble|recovery|agents|faults)\./,
   /gate\/(judge|runners\/(verdicts|js))\./,
   /\/e2e\//,
   /\/(ui|server)\.test/,
