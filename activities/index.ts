@@ -47,20 +47,20 @@ function inStateDir({ stateDir }: { stateDir: string }): string {
 }
 
 /** The state folder in a config that has not been checked yet. */
-function namedIn(input: object): string | undefined {
+function stateDirOfConfig(input: object): string | undefined {
   const { state_dir } = Object(input);
   return typeof state_dir === 'string' ? state_dir : undefined;
 }
 
 /** For work that takes its input as it is, and that only its time limit cuts off. */
-function asGiven(): undefined {}
+function noStateDir(): undefined {}
 
 export function createActivities({ client, cluster, ...worker }: Dependencies) {
   const attempts = new Attempts(worker);
 
   return {
     openRun: attempts.plain(async (input: object) => {
-      const stateDir = namedIn(input);
+      const stateDir = stateDirOfConfig(input);
       if (stateDir) clearStopRequest(stateDir);
       const searchable = isSearchable(client);
       const workflow = {
@@ -75,9 +75,9 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
         notes,
         searchable: await searchable,
       };
-    }, namedIn),
+    }, stateDirOfConfig),
     prepareRun: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareRun),
-    readEarlierLedger: attempts.plain(earlierLedgerPage, asGiven),
+    readEarlierLedger: attempts.plain(earlierLedgerPage, noStateDir),
 
     callAgent: attempts.claiming(onAgent, callIfPermitted),
     abandonCall: attempts.claiming(onWorkspace('preempts'), abandonCall),
@@ -109,7 +109,7 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
     closeRun: attempts.plain(closeRun, ({ run }) => run.config.state_dir),
     exportRun: attempts.plain(
       ({ carry }: { carry: Carry }) => exportRun(client, workflowId(), carry),
-      asGiven,
+      noStateDir,
     ),
   };
 }

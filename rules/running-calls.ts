@@ -42,7 +42,7 @@ export class RunningCalls {
   }
 
   /** A caller that asks for its executor again has had its change refused, and is owed nothing. */
-  apply({ caller, role }: Applicant): void {
+  releaseReviewOnRetry({ caller, role }: Applicant): void {
     if (this.needsReview(role)) this.owedReview.delete(caller);
   }
 

@@ -3,6 +3,9 @@ import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 
+/** The file name of the Temporal server's database. */
+export const DATABASE = 'history.db';
+
 /** Where everything lies in a state folder. */
 export function statePaths(stateDir: string) {
   const at = (...parts: string[]): string => join(stateDir, ...parts);
@@ -25,7 +28,7 @@ export function statePaths(stateDir: string) {
     temporal: at('temporal'),
     identity: at('temporal', 'identity'),
     key: at('temporal', 'key'),
-    history: at('temporal', 'history.db'),
+    history: at('temporal', DATABASE),
     carry: at('temporal', 'carry'),
     shown: at('temporal', 'shown'),
     stopping: at('temporal', 'stopping'),

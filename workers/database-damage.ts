@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Damaged, messageOf } from '../schemas/errors.js';
-import { DATABASE } from './server-process.js';
+import { DATABASE } from '../state/paths.js';
 
 const SQLITE_COMPLAINT = /file is not a database|database disk image is malformed|no such table/;
 

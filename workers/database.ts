@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeAtomically } from '../state/files.js';
+import { DATABASE } from '../state/paths.js';
 import { syncPath } from '../state/sync.js';
 import type { Ports } from './ports.js';
 import { raiseRetention } from './server-api.js';
-import { DATABASE } from './server-process.js';
 
 // A kill during the server's first start leaves a database that it can never open again. So a mark
 // lies beside a new one until it is whole, and nobody is told of the server before then.

@@ -9,13 +9,10 @@ import type { Scope } from '../activities/process/scope.js';
 import { messageOf } from '../schemas/errors.js';
 import { SEARCH_ATTRIBUTES } from '../schemas/search.js';
 import { writeAtomically } from '../state/files.js';
-import { cacheHome, homeFolder } from '../state/paths.js';
+import { cacheHome, DATABASE, homeFolder } from '../state/paths.js';
 import { throughLoader } from './loader.js';
 import { LOOPBACK, type Ports } from './ports.js';
 import { serves } from './server-api.js';
-
-/** Relative, because SQLite reads a path as a URI, where `?`, `#` and `%` are special. */
-export const DATABASE = 'history.db';
 
 const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL', 'locking_mode=EXCLUSIVE'];
 
@@ -55,6 +52,7 @@ export interface ServerProcess {
 
 function serverArguments(ports: Ports): string[] {
   return [
+    // The name is relative, because SQLite reads a path as a URI, where `?`, `#` and `%` are special.
     ...['server', 'start-dev', '--ip', LOOPBACK, '--db-filename', DATABASE, '--log-level', 'info'],
     ...['--port', `${ports.grpc}`, '--http-port', `${ports.http}`, '--ui-port', `${ports.ui}`],
     ...PRAGMAS.flatMap((pragma) => ['--sqlite-pragma', pragma]),

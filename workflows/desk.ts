@@ -74,7 +74,7 @@ export class RunDesk implements Desk {
 
   async admit(asking: Applicant): Promise<Permit | null> {
     const applicant = this.hasCeiling ? asking : { ...asking, priceKey: asking.role };
-    this.running.apply(applicant);
+    this.running.releaseReviewOnRetry(applicant);
     const decide = (): Reservation =>
       this.running.serves(applicant.caller) ? this.reservationFor(applicant) : { kind: 'refused' };
 

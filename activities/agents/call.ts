@@ -137,10 +137,10 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
     .then(redact)
     .catch((error: unknown) => redact(mishap(error, scope)))
     .finally(activity.close);
-  const fair = await withTrueCause(reply, project.stateDir);
-  await storeReply(call, fair);
+  const attributed = await withTrueCause(reply, project.stateDir);
+  await storeReply(call, attributed);
   await rm(folder.spool, { force: true });
-  return fair;
+  return attributed;
 }
 
 async function withTrueCause(reply: Reply, stateDir: string): Promise<Reply> {

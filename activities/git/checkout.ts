@@ -8,7 +8,7 @@ import type { Scope } from '../process/scope.js';
 import { entryAt } from './folders.js';
 import { type Git, GitFailed, gitIn } from './git.js';
 import { renewGuestRepo } from './guest-repo.js';
-import { becomeUser, mayBeTorn } from './last-user.js';
+import { becomeUser, mayBeIncomplete } from './last-user.js';
 import { lendNodeModules } from './node-modules.js';
 import { copyFiles, type Provided, runSetup, untrackedIn } from './provide.js';
 import { removeSpecialFiles } from './special-files.js';
@@ -94,7 +94,7 @@ async function reset(
   const worktree = worktreeNamed(project, name);
   const provided = await readDisposable<Provided>(worktree.ready);
   if (!provided || !(await entryAt(worktree.root))?.isDirectory()) return false;
-  if (await mayBeTorn(worktree)) return false;
+  if (await mayBeIncomplete(worktree)) return false;
   await becomeUser(worktree);
   await removeSpecialFiles(worktree.root);
 

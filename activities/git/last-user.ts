@@ -24,7 +24,7 @@ const self: LastUser = {
 };
 const held = new Set<string>();
 
-function letGo(): void {
+function releaseAll(): void {
   for (const file of held) {
     try {
       writeFileSync(file, JSON.stringify({ ...self, process: null }));
@@ -34,7 +34,7 @@ function letGo(): void {
   }
 }
 
-export async function mayBeTorn({ lastUser }: Worktree): Promise<boolean> {
+export async function mayBeIncomplete({ lastUser }: Worktree): Promise<boolean> {
   const last = await readDisposable<LastUser>(lastUser);
   if (!last) return true;
   // A shared file system has what another machine wrote once that closes the file.
@@ -45,7 +45,7 @@ export async function mayBeTorn({ lastUser }: Worktree): Promise<boolean> {
 
 /** To be called before this process writes in the worktree. */
 export async function becomeUser({ lastUser }: Worktree): Promise<void> {
-  if (!process.listeners('exit').includes(letGo)) process.on('exit', letGo);
+  if (!process.listeners('exit').includes(releaseAll)) process.on('exit', releaseAll);
   held.add(lastUser);
   if (!isDeepStrictEqual(await readDisposable(lastUser), self)) await store(lastUser, self);
 }

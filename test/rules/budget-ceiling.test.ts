@@ -47,7 +47,7 @@ function newRun(limits, price, { choose = (_n) => 0, capped = false, rule = rese
       } else if (caller.steps.length === 0) {
         leave(caller);
       } else if (caller.state === 'between') {
-        calls.apply(applicant(caller));
+        calls.releaseReviewOnRetry(applicant(caller));
         caller.state = 'asking';
       } else if (decide(caller).kind === 'refused') {
         run.refused.push(caller.steps[0]);
