@@ -2,9 +2,9 @@ import { Context } from '@temporalio/activity';
 import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
 import { messageOf } from '../schemas/errors.js';
 import type { Project } from '../schemas/project.js';
-import { assertRoom } from '../state/disk-space.js';
 import { withLongSettings } from '../state/long-settings.js';
 import { isStopRequested } from '../state/stop-request.js';
+import { assertDiskSpace } from '../system/disk-space.js';
 import { interruptClaim, withClaim } from './claims.js';
 import { ABANDON_SECONDS, abandonAfter, Overrun, withCutoff } from './cutoff.js';
 import { failureFor, failuresSoFar } from './failure.js';
@@ -78,7 +78,7 @@ export class Attempts {
     return this.activity(claimOf, async (input, cutoff) => {
       const context = Context.current();
       const { stateDir, name, kind } = claimOf(input);
-      if (kind === 'costly') await assertRoom(stateDir);
+      if (kind === 'costly') await assertDiskSpace(stateDir);
       if (kind === 'preempts') await interruptClaim(stateDir, name);
 
       // A time-out is often a false alarm: the machine slept or starved. The attempt then works

@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { CancelledFailure } from '@temporalio/common';
-import { listIfPresent } from '../state/files.js';
 import { withLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
+import { listIfPresent } from '../system/files.js';
 import { ABANDON_SECONDS, abandonAfter } from './cutoff.js';
 import { endLeftovers, type Scope, SHUTDOWN } from './process/scope.js';
 

@@ -2,12 +2,12 @@ import { activityInfo } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import type { AgentCall } from '../schemas/call.js';
 import type { LedgerEntry } from '../schemas/ledger.js';
-import type { Carry } from '../schemas/run-state.js';
-import type { ClusterPlace } from '../state/identity.js';
+import type { FinalState } from '../schemas/run-state.js';
+import type { ClusterLocation } from '../state/identity.js';
+import { readLedgerEntries, writeLedgerEntries } from '../state/ledger-store.js';
 import { withoutLongSettings } from '../state/long-settings.js';
-import { readShelf, shelve } from '../state/shelf.js';
 import { clearStopRequest } from '../state/stop-request.js';
-import { agentOf } from './agents/casting.js';
+import { agentOf } from './agents/role-agent.js';
 import { Attempts, type Claim, onRun, onSuite, type WorkerState } from './attempt.js';
 import { exportRun } from './export/export.js';
 import { record } from './export/record.js';
@@ -27,7 +27,7 @@ export type { Stacked } from './run/merge.js';
 export interface Dependencies extends WorkerState {
   client: Client;
   /** Null for the embedded server. */
-  cluster: ClusterPlace | null;
+  cluster: ClusterLocation | null;
 }
 
 function workflowId(): string {
@@ -93,12 +93,12 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
     clearAway: attempts.plain(clearAway, ({ project }) => project.stateDir),
 
     recallEntries: attempts.plain(
-      ({ stateDir, fps }: { stateDir: string; fps: string[] }) => readShelf(stateDir, fps),
+      ({ stateDir, fps }: { stateDir: string; fps: string[] }) => readLedgerEntries(stateDir, fps),
       inStateDir,
     ),
     shelveEntries: attempts.plain(
       ({ stateDir, entries }: { stateDir: string; entries: LedgerEntry[] }) =>
-        shelve(stateDir, entries),
+        writeLedgerEntries(stateDir, entries),
       inStateDir,
     ),
 
@@ -108,7 +108,7 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
     record: attempts.plain(record, inStateDir),
     closeRun: attempts.plain(closeRun, ({ run }) => run.config.state_dir),
     exportRun: attempts.plain(
-      ({ carry }: { carry: Carry }) => exportRun(client, workflowId(), carry),
+      ({ carry }: { carry: FinalState }) => exportRun(client, workflowId(), carry),
       noStateDir,
     ),
   };

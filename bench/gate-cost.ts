@@ -9,7 +9,7 @@ import { judge, preflight } from '../activities/gate/index.js';
 import { ensureClone } from '../activities/git/index.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { check } from '../schemas/validate.js';
-import { packageFile } from '../state/paths.js';
+import { packageFile } from '../system/paths.js';
 import { git } from './gate-oracle.js';
 
 const SUITE_SECONDS = 20;

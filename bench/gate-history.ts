@@ -7,7 +7,7 @@ import { readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Verdict } from '../schemas/verdict.js';
-import { packageFile } from '../state/paths.js';
+import { packageFile } from '../system/paths.js';
 import { changesTestsAndSource, git, standingOf } from './gate-oracle.js';
 
 const { values, positionals } = parseArgs({

@@ -5,10 +5,10 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Follower } from '../client/follow.js';
+import { JournalFollower } from '../client/follow.js';
 import { withHistory } from '../client/history.js';
 import { statePaths } from '../state/paths.js';
-import { landedTeams } from '../state/status.js';
+import { landedTeams } from '../views/status.js';
 import { Stage } from './stage.js';
 
 const [iterations = 300, every = 10] = process.argv.slice(2).map(Number);
@@ -50,7 +50,7 @@ async function seconds(...args: string[]): Promise<number> {
 const megabytes: number[] = [];
 const teamWorktrees: number[] = [];
 const run = stage.run('--mode', 'fixed-N', '--iterations', String(iterations));
-const follower = new Follower(stage.stateDir, (event) => {
+const follower = new JournalFollower(stage.stateDir, (event) => {
   if (event.type !== 'iteration_finished') return;
   megabytes.push(Number(execFileSync('ps', ['-o', 'rss=', '-p', String(run.pid)])) / 1024);
   const named = readdirSync(paths.worktrees).filter((name) => name.startsWith('iter-'));

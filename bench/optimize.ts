@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { packageFile } from '../state/paths.js';
+import { packageFile } from '../system/paths.js';
 import { median, seconds } from './timing.js';
 
 const TIMED_RUNS = 3;

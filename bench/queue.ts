@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Follower } from '../client/follow.js';
+import { JournalFollower } from '../client/follow.js';
 import { Stage } from './stage.js';
 
 const CHANGES = 4;
@@ -30,7 +30,7 @@ async function secondsInQueue(suites: number): Promise<number> {
 
   const entered: number[] = [];
   const landed: number[] = [];
-  await new Follower(stage.stateDir, (event) => {
+  await new JournalFollower(stage.stateDir, (event) => {
     const at = Date.parse(event.at);
     if (event.type === 'stage_entered' && event.stage === 'queue') entered.push(at);
     if (event.type === 'landed') landed.push(at);

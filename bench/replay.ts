@@ -7,7 +7,8 @@ import { join, resolve } from 'node:path';
 import { quote } from 'shell-quote';
 import { childEnvironment } from '../activities/process/environment.js';
 import type { Ledger } from '../schemas/ledger.js';
-import { packageFile, statePaths } from '../state/paths.js';
+import { statePaths } from '../state/paths.js';
+import { packageFile } from '../system/paths.js';
 
 const USAGE = 'usage: npx tsx bench/replay.ts REPO COMMIT... [flags of cih run]';
 

@@ -1,7 +1,8 @@
 // How the report's cost grows with the run. Needs chromium on PATH: npx tsx bench/report.ts
-import { renderReport } from '../state/report/index.js';
-import { PATCH, sampleRun } from '../test/state/report/sample-run.js';
+
 import { launchChromium } from '../test/support/browser.js';
+import { PATCH, sampleRun } from '../test/views/report/sample-run.js';
+import { renderReport } from '../views/report/index.js';
 
 const REPEATS = 5;
 

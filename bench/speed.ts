@@ -5,8 +5,8 @@ import { availableParallelism, cpus } from 'node:os';
 import { delimiter, dirname, resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { sandboxFor } from '../activities/sandbox/available.js';
-import { packageFile } from '../state/paths.js';
-import { findTemporal } from '../workers/temporal-program.js';
+import { packageFile } from '../system/paths.js';
+import { findTemporal } from '../workers/server/program.js';
 import { runOriginal } from './speed/original.js';
 import {
   commands,

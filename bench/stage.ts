@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } fro
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { childEnvironment } from '../activities/process/environment.js';
-import { packageFile } from '../state/paths.js';
-import { shellWord } from '../state/text.js';
+import { shellWord } from '../rules/text.js';
+import { packageFile } from '../system/paths.js';
 
 export interface Shape {
   teams: number;

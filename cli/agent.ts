@@ -1,28 +1,28 @@
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { hasExternalAgent } from '../rules/cast.js';
+import { readUserText } from '../config/user-file.js';
+import { hasExternalAgent } from '../rules/role-agents.js';
 import { BadInput } from '../schemas/errors.js';
 import { readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { scopedStatus } from '../state/scoped.js';
-import { describeState, type Status, statusOf } from '../state/status.js';
-import { readUserText } from '../state/user-file.js';
+import { describeState, type Status, statusOf } from '../views/status.js';
 import { answerCall, type Outcome } from './external/done.js';
 import type { HandedCall } from './external/hand-out.js';
 import { awaitBeginning, next } from './external/next.js';
 import { OwnerKeeper, waitsForPerson } from './external/owner.js';
-import { type RunOptions, runCommand, stateDirOf } from './input/state-dir.js';
+import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { printStatus } from './output/result.js';
 import { scopedRun } from './output/scoped.js';
 import { print, printJson } from './terminal.js';
 
-interface NextFlags extends RunOptions {
+interface NextFlags extends StateDirFlags {
   wait: number;
   workingOn?: string[];
   short?: boolean;
 }
 
-interface DoneFlags extends RunOptions {
+interface DoneFlags extends StateDirFlags {
   answer?: string;
   answerFile?: string;
 }

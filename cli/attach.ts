@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { Follower } from '../client/follow.js';
+import { JournalFollower } from '../client/follow.js';
 import { Pulse } from '../client/library/pulse.js';
-import type { ClusterFlags } from '../client/place.js';
-import { isSealed, requireIdentity } from '../client/runs.js';
+import { isExported, requireIdentity } from '../client/runs.js';
 import { readStall } from '../state/stall.js';
+import type { ClusterFlags } from '../workers/cluster.js';
 import {
   addClusterOptions,
-  type RunOptions,
   requireView,
   runCommand,
+  type StateDirFlags,
   stateDirOf,
 } from './input/state-dir.js';
-import { conclude, sayEvent } from './running/attend.js';
+import { printResultAndExitStatus, sayEvent } from './running/foreground.js';
 import { isInteractive } from './session/interactive.js';
 
 export function register(program: Command): void {
@@ -22,7 +22,7 @@ export function register(program: Command): void {
   addClusterOptions(runCommand(program, 'attach', description, example)).action(attach);
 }
 
-async function attach(flags: RunOptions & ClusterFlags): Promise<void> {
+async function attach(flags: StateDirFlags & ClusterFlags): Promise<void> {
   if (!isInteractive(process.stdin, process.stdout)) return follow(await stateDirOf(flags), flags);
   const { openSession } = await import('./session/open.js');
   await openSession(flags);
@@ -31,13 +31,13 @@ async function attach(flags: RunOptions & ClusterFlags): Promise<void> {
 /** Until the run ends, or no process is running it. */
 async function follow(stateDir: string, flags: ClusterFlags): Promise<void> {
   let view = await requireView(stateDir);
-  const follower = new Follower(stateDir, sayEvent);
+  const follower = new JournalFollower(stateDir, sayEvent);
   const pulse = new Pulse(stateDir, await requireIdentity(stateDir), flags);
 
   for (let beats = true; ; beats = await sleep(100).then(() => pulse.beats())) {
     view = (await follower.current()) ?? view;
     const stalled = view.wait?.reason === 'fault' && (await readStall(stateDir));
-    if (!beats || stalled || (await isSealed(stateDir, view)))
-      return conclude(stateDir, view, false);
+    if (!beats || stalled || (await isExported(stateDir, view)))
+      return printResultAndExitStatus(stateDir, view, false);
   }
 }

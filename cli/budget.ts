@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { BadInput } from '../schemas/errors.js';
 import { JobLimits } from '../schemas/job.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
-import { give, type OrderFlags, orderCommand } from './running/order.js';
+import { type OrderFlags, orderCommand, sendAndPrint } from './running/order.js';
 
 export function register(program: Command): void {
   const description = 'Raise or lower the limits of an unfinished run.';
@@ -18,6 +18,6 @@ export function register(program: Command): void {
 
     const values = Object.entries(valuesFrom(command, JobLimits));
     const limits = Object.fromEntries(values.filter(([key]) => given.includes(key)));
-    return give(flags, { type: 'limits', limits });
+    return sendAndPrint(flags, { type: 'limits', limits });
   });
 }

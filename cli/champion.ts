@@ -5,9 +5,9 @@ import { candidateFiles } from '../activities/evaluator/index.js';
 import { BadInput, messageOf } from '../schemas/errors.js';
 import { candidatePaths } from '../schemas/optimize/problem.js';
 import { projectOf } from '../schemas/project.js';
-import { championLines, lineage, requireChampion } from '../state/champion.js';
-import { writeAtomically } from '../state/files.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
+import { writeAtomically } from '../system/files.js';
+import { championLines, lineage, requireChampion } from '../views/optimize/champion.js';
+import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { print, printJson } from './terminal.js';
 
 type Files = Awaited<ReturnType<typeof candidateFiles>>;
@@ -30,7 +30,7 @@ async function exportTo(destination: string, files: Files, oneFile: boolean): Pr
   return written;
 }
 
-async function champion(flags: RunOptions & { export?: string }): Promise<void> {
+async function champion(flags: StateDirFlags & { export?: string }): Promise<void> {
   const stateDir = await stateDirOf(flags);
   const view = requireChampion(await requireView(stateDir));
   const config = { ...view.config, state_dir: stateDir };

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { count } from '../rules/text.js';
+import { duration } from '../schemas/coerce.js';
 import { BadInput, messageOf, Refusal } from '../schemas/errors.js';
-import { duration } from '../schemas/loose.js';
 import { type Kept, whyKept } from './disk/keep.js';
 import { type ListedRun, listed, listingLines, sizeText, totalBytes } from './disk/listing.js';
 import { removeLeftovers, removeRun } from './disk/remove.js';

@@ -7,14 +7,14 @@ import { quote } from 'shell-quote';
 import { pythonWithPytest } from '../activities/demo/python.js';
 import { ensureDemoRepo } from '../activities/demo/repo.js';
 import { fleetSettings } from '../client/optimize.js';
-import type { Given } from '../client/plan.js';
+import type { GivenSettings } from '../client/plan.js';
 import { ticketSettings } from '../client/ticket.js';
 import type { Job } from '../schemas/job.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { newRunId } from '../state/identity.js';
-import { packageFile, stateHome } from '../state/paths.js';
-import { sha256 } from '../state/sha256.js';
-import { assertWritable } from '../state/writable.js';
+import { packageFile, stateHome } from '../system/paths.js';
+import { sha256 } from '../system/sha256.js';
+import { assertWritable } from '../system/writable.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { addQuietOptions, runJob, type StartFlags } from './running/start.js';
 import { say } from './terminal.js';
@@ -28,7 +28,7 @@ const DemoFlags = Type.Pick(SuiteSettings, ['sandbox']);
 interface Demo {
   label: string;
   /** `folder` is the demo's own, for a repo. */
-  settings(folder: string, state_dir: string): Promise<Given>;
+  settings(folder: string, state_dir: string): Promise<GivenSettings>;
 }
 
 const DEMOS: Record<Job, Demo> = {
@@ -62,7 +62,7 @@ export function register(program: Command): void {
     .action((job: Job, flags: Flags) => demo(job, flags, givenFlags(command, DemoFlags)));
 }
 
-async function demo(job: Job, flags: Flags, given: Given): Promise<void> {
+async function demo(job: Job, flags: Flags, given: GivenSettings): Promise<void> {
   const { stateDir } = flags;
   say('This is a demo with recorded agents: no model is called, and nothing is spent.');
   say(DEMOS[job].label);
@@ -75,7 +75,7 @@ async function demo(job: Job, flags: Flags, given: Given): Promise<void> {
   await runJob({ ...settings, ...given }, flags);
 }
 
-async function improveDemo(folder: string, state_dir: string): Promise<Given> {
+async function improveDemo(folder: string, state_dir: string): Promise<GivenSettings> {
   const python = await findPython();
   const repo = join(folder, 'billing');
   await ensureDemoRepo(repo, packageFile('examples', 'demo', 'project'));
@@ -94,7 +94,7 @@ async function improveDemo(folder: string, state_dir: string): Promise<Given> {
   };
 }
 
-async function ticketDemo(folder: string, state_dir: string): Promise<Given> {
+async function ticketDemo(folder: string, state_dir: string): Promise<GivenSettings> {
   const example = (name: string): string => packageFile('examples', 'ticket', name);
   const repo = join(folder, 'project');
   await ensureDemoRepo(repo, example('project'));

@@ -1,13 +1,13 @@
 import { type Static, Type } from '@sinclair/typebox';
 import type { Command } from 'commander';
 import type { Scope } from '../activities/process/scope.js';
-import { castings } from '../rules/cast.js';
 import { ownPrices } from '../rules/prices.js';
+import { roleAgents } from '../rules/role-agents.js';
 import { AgentSettings } from '../schemas/agent-settings.js';
 import { OrNull } from '../schemas/parts.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { examineAgents } from './doctor/agents.js';
-import type { Finding } from './doctor/finding.js';
+import type { Diagnosis } from './doctor/finding.js';
 import { examineGit, examineSandbox, examineTemporal } from './doctor/machine.js';
 import { examineSuite } from './doctor/suite.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
@@ -30,7 +30,7 @@ async function examine(
   namedAgent: boolean,
   stateDir: string,
   scope: Scope,
-): Promise<Finding[]> {
+): Promise<Diagnosis[]> {
   const git = await examineGit();
   const sandbox = await examineSandbox(settings.sandbox);
   const machine = [git, await examineTemporal(), sandbox];
@@ -42,7 +42,7 @@ async function examine(
   return [...machine, ...(await examineAgents(settings, namedAgent, scope)), ...suite];
 }
 
-function inWords(findings: Finding[], ok: boolean): string {
+function inWords(findings: Diagnosis[], ok: boolean): string {
   const lines = findings.map(({ status, name, detail }) => {
     const lead = status.padEnd(9) + name.padEnd(10);
     return lead + detail.replaceAll('\n', `\n${' '.repeat(lead.length)}`);
@@ -54,7 +54,7 @@ async function run(command: Command): Promise<void> {
   const options = valuesFrom(command, Options);
   const namedAgent = 'agent' in givenFlags(command, Options);
   // A bad entry is refused before the suite is run.
-  castings(options);
+  roleAgents(options);
   ownPrices(options.model_prices);
 
   await inScratchState('doctor', async (stateDir, scope) => {

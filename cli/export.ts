@@ -1,7 +1,12 @@
 import type { Command } from 'commander';
 import { rebuild } from '../client/history.js';
-import type { ClusterFlags } from '../client/place.js';
-import { addClusterOptions, type RunOptions, runCommand, stateDirOf } from './input/state-dir.js';
+import type { ClusterFlags } from '../workers/cluster.js';
+import {
+  addClusterOptions,
+  runCommand,
+  type StateDirFlags,
+  stateDirOf,
+} from './input/state-dir.js';
 import { printStatus } from './output/result.js';
 import { say } from './terminal.js';
 
@@ -11,7 +16,7 @@ export function register(program: Command): void {
     runCommand(program, 'export', description, 'cih export --state-dir ~/runs/friday'),
   )
     .option('--json', "print the run's status as JSON")
-    .action(async (flags: RunOptions & ClusterFlags) => {
+    .action(async (flags: StateDirFlags & ClusterFlags) => {
       const stateDir = await stateDirOf(flags);
       const view = await rebuild(stateDir, { ...flags, say });
       say(`Rebuilt the state files in ${stateDir}`);

@@ -1,7 +1,7 @@
 import { basename, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { BadInput } from '../schemas/errors.js';
-import { homeFolder } from '../state/paths.js';
+import { homeFolder } from '../system/paths.js';
 import { installSkill } from './skill/install.js';
 import { print, printJson } from './terminal.js';
 

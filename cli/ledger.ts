@@ -4,8 +4,8 @@ import { Refusal } from '../schemas/errors.js';
 import type { LedgerEntry } from '../schemas/ledger.js';
 import type { CandidateView } from '../schemas/optimize/view.js';
 import type { RunView } from '../schemas/view.js';
-import { oneLine } from '../state/text.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
+import { oneLine } from '../system/text.js';
+import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { print, printJson } from './terminal.js';
 
 interface Flags {
@@ -57,7 +57,7 @@ export function register(program: Command): void {
   runCommand(program, 'ledger', description, 'cih ledger --negative')
     .option('--negative', 'only what was tried and failed')
     .option('--json', 'print them as JSON, by fingerprint or id')
-    .action(async (flags: RunOptions & Flags) =>
+    .action(async (flags: StateDirFlags & Flags) =>
       printLedger(await requireView(await stateDirOf(flags)), flags),
     );
 }

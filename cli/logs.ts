@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { Follower } from '../client/follow.js';
+import { JournalFollower } from '../client/follow.js';
 import { requireIdentity } from '../client/runs.js';
-import type { RunEvent } from '../schemas/events.js';
+import type { JournalEvent } from '../schemas/events.js';
 import { inOrder } from '../state/fold/order.js';
 import { Journal } from '../state/journal.js';
-import { narrate } from '../state/narrate.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
+import { logLine } from '../views/log-line.js';
+import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { print, printJson } from './terminal.js';
 
-function printEvent(event: RunEvent): void {
-  const line = narrate(event);
+function printEvent(event: JournalEvent): void {
+  const line = logLine(event);
   if (line) print(`${event.at} ${line}`);
 }
 
@@ -28,12 +28,12 @@ export function register(program: Command): void {
         .createOption('-f, --follow', 'keep printing while the run is running')
         .conflicts('json'),
     )
-    .action(async (flags: RunOptions & { follow?: boolean }) => {
+    .action(async (flags: StateDirFlags & { follow?: boolean }) => {
       const stateDir = await stateDirOf(flags);
       await requireView(stateDir);
       if (flags.json) return printJson(inOrder(await new Journal(stateDir).catchUp()));
 
-      const follower = new Follower(stateDir, printEvent);
+      const follower = new JournalFollower(stateDir, printEvent);
       if ((await follower.look())?.finished_at || !flags.follow) return;
 
       const { Pulse } = await import('../client/library/pulse.js');

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { Stalled } from '../client/errors.js';
 import { BadInput, Damaged, isDiskFull, messageOf, Refusal } from '../schemas/errors.js';
-import { packageFile } from '../state/paths.js';
+import { packageFile } from '../system/paths.js';
 import { isInteractive } from './session/interactive.js';
 import { say } from './terminal.js';
 

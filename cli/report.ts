@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
 import { withJournal } from '../activities/export/journals.js';
 import { writeReport } from '../state/canonical/index.js';
-import { renderMarkdown } from '../state/report/index.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
+import { renderMarkdown } from '../views/report/index.js';
+import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { print, printJson } from './terminal.js';
 
-interface Flags extends RunOptions {
+interface Flags extends StateDirFlags {
   format: 'html' | 'md';
 }
 

@@ -3,13 +3,13 @@ import { canDetach, resumeArgs } from '../client/detach.js';
 import { planResume } from '../client/plan.js';
 import { JobLimits } from '../schemas/job.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
-import { type RunOptions, runCommand, stateDirOf } from './input/state-dir.js';
-import { attend, conclude } from './running/attend.js';
+import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { detach } from './running/detach.js';
+import { printResultAndExitStatus, runInForeground } from './running/foreground.js';
 import { addStartOptions, type StartFlags } from './running/start.js';
 import { say } from './terminal.js';
 
-type Flags = StartFlags & RunOptions;
+type Flags = StartFlags & StateDirFlags;
 
 export function register(program: Command): void {
   const command = runCommand(
@@ -26,9 +26,9 @@ export function register(program: Command): void {
 async function resume(limits: Record<string, unknown>, flags: Flags): Promise<void> {
   const stateDir = await stateDirOf(flags);
   const { config, intent, ended } = await planResume(stateDir, limits, { say });
-  if (ended) return conclude(stateDir, ended, flags.json);
+  if (ended) return printResultAndExitStatus(stateDir, ended, flags.json);
 
   if (flags.detach && (await canDetach(stateDir)))
     return detach(stateDir, resumeArgs(limits), flags);
-  return attend(config, flags, intent);
+  return runInForeground(config, flags, intent);
 }

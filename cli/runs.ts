@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { count } from '../rules/text.js';
-import { stateHome } from '../state/paths.js';
+import { stateHome } from '../system/paths.js';
 import { whyKept } from './disk/keep.js';
 import { type ListedRun, listed, listingLines, sizeText, totalBytes } from './disk/listing.js';
 import { readRunFolders } from './disk/run-folders.js';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { currentView } from '../client/current-view.js';
 import { isOwned } from '../client/runs.js';
 import { readIdentity } from '../state/identity.js';
-import { type RunOptions, requireView, runCommand, stateDirOf } from './input/state-dir.js';
+import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { nextStep, printRun } from './output/result.js';
 import { printScoped, scopedRun } from './output/scoped.js';
 import { print, say } from './terminal.js';
@@ -15,7 +15,7 @@ export function register(program: Command): void {
     'cih status --json',
   )
     .option('--json', 'print it as JSON')
-    .action(async (flags: RunOptions) => {
+    .action(async (flags: StateDirFlags) => {
       const stateDir = await stateDirOf(flags);
       const scoped = await scopedRun(stateDir);
       if (scoped) return printScoped(scoped.status, flags.json);

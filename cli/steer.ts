@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { BadInput } from '../schemas/errors.js';
 import type { Order } from '../schemas/orders.js';
-import { give, type OrderFlags, orderCommand } from './running/order.js';
+import { type OrderFlags, orderCommand, sendAndPrint } from './running/order.js';
 
 interface Flags extends OrderFlags {
   withdraw?: string;
@@ -28,7 +28,7 @@ export function register(program: Command): void {
       if (words.length > 0) orders.push({ type: 'steer', text: words.join(' ') });
 
       const [order, another] = orders;
-      if (order && !another) return give(flags, order);
+      if (order && !another) return sendAndPrint(flags, order);
       throw new BadInput('give one of: a text, --withdraw, --focus, --drop');
     });
 }

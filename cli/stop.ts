@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { give, type OrderFlags, orderCommand } from './running/order.js';
+import { type OrderFlags, orderCommand, sendAndPrint } from './running/order.js';
 
 interface Flags extends OrderFlags {
   afterIteration?: boolean;
@@ -15,7 +15,11 @@ export function register(program: Command): void {
       command.createOption('--team <id>', 'cancel just this team').conflicts('afterIteration'),
     )
     .action((flags: Flags) => {
-      if (flags.team !== undefined) return give(flags, { type: 'cancel_team', team: flags.team });
-      return give(flags, { type: 'stop', when: flags.afterIteration ? 'after_iteration' : 'now' });
+      if (flags.team !== undefined)
+        return sendAndPrint(flags, { type: 'cancel_team', team: flags.team });
+      return sendAndPrint(flags, {
+        type: 'stop',
+        when: flags.afterIteration ? 'after_iteration' : 'now',
+      });
     });
 }

@@ -1,4 +1,4 @@
-import { plain } from '../state/text.js';
+import { plain } from '../system/text.js';
 
 export { plain };
 

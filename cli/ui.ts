@@ -4,11 +4,11 @@ import { requireIdentity } from '../client/runs.js';
 import { keepUiUp, pageOf } from '../client/web-ui.js';
 import { BadInput } from '../schemas/errors.js';
 import type { Identity } from '../state/identity.js';
-import { type RunOptions, runCommand, stateDirOf } from './input/state-dir.js';
+import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { interruption } from './running/interrupt.js';
 import { print, say } from './terminal.js';
 
-interface Flags extends RunOptions {
+interface Flags extends StateDirFlags {
   uiUrl?: string;
   open: boolean;
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { ClusterFlags } from '../client/place.js';
 import { serve } from '../client/worker.js';
+import type { ClusterFlags } from '../workers/cluster.js';
 import { addClusterOptions } from './input/state-dir.js';
 import { interruption } from './running/interrupt.js';
 import { say } from './terminal.js';

@@ -1,9 +1,10 @@
 import type { Identity } from '../state/identity.js';
-import { linkTo } from '../workers/connection.js';
-import { workflowStatus } from './calls.js';
+import type { ClusterFlags } from '../workers/cluster.js';
+import { connectClient } from '../workers/connection.js';
 import { checkStall } from './check-stall.js';
+import { clusterOf } from './choose-cluster.js';
 import { Unreachable } from './errors.js';
-import { type ClusterFlags, clusterOf } from './place.js';
+import { workflowStatus } from './retry.js';
 
 /** Whether a cluster has the run open. It also brings the state folder's stall up to date. */
 export async function askCluster(
@@ -14,7 +15,7 @@ export async function askCluster(
   const cluster = await clusterOf(identity, flags);
   if (!cluster) return 'closed';
 
-  const { client, close } = linkTo(cluster);
+  const { client, close } = connectClient(cluster);
   try {
     const line = { stateDir, client, cluster, alive: async () => true };
     const status = await workflowStatus(line, identity, 1);

@@ -1,10 +1,10 @@
 import type { Wait } from '../schemas/events.js';
 import type { Identity } from '../state/identity.js';
 import { storeStall } from '../state/stall.js';
-import { type Line, persist } from './calls.js';
 import { Unreachable } from './errors.js';
 import { findFailure } from './failure.js';
 import type { Host } from './host.js';
+import { type HostConnection, withRetry } from './retry.js';
 
 /** How long a new worker gets to overcome a failure from before its time. */
 const GRACE_MS = 20_000;
@@ -18,11 +18,11 @@ export type Health =
 
 /** Asks the server whether the run can move, and brings the state folder's stall up to date. */
 export async function checkStall(
-  host: Line & Pick<Host, 'stateDir' | 'workerStartedAt'>,
+  host: HostConnection & Pick<Host, 'stateDir' | 'workerStartedAt'>,
   { workflow_id }: Identity,
 ): Promise<Health> {
   try {
-    const failure = await persist(host, 1, () => findFailure(host.client, workflow_id));
+    const failure = await withRetry(host, 1, () => findFailure(host.client, workflow_id));
     const since = host.workerStartedAt ?? 0;
     if (failure && failure.at < since && Date.now() < since + GRACE_MS) return { kind: 'retrying' };
 

@@ -1,20 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Damaged } from '../schemas/errors.js';
-import { readCarry } from '../state/identity.js';
+import { readFinalState } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import type { HostOptions } from './host.js';
 import { assertIntact } from './intact.js';
-import type { Given } from './plan.js';
-import { currentRepo, isOwned, isSealed, latestRun, newStateDir } from './runs.js';
+import type { GivenSettings } from './plan.js';
+import { currentRepo, isExported, isOwned, latestRun, newStateDir } from './runs.js';
 
 /** Runs of other jobs, tickets and problems may wait beside the one that is meant. An edited ticket is another. */
-function isSameWork(config: Given | undefined, given: Given): boolean {
+function isSameWork(config: GivenSettings | undefined, given: GivenSettings): boolean {
   const subject = given.job === 'optimize' ? ['target_repo', 'run_name'] : ['ticket', 'until'];
   return ['job', ...subject].every((key) => isDeepStrictEqual(config?.[key], given[key]));
 }
 
 /** The folder that was given, or else that of the unfinished run of the same work, or a new one. */
-export async function chooseStateDir(given: Given, say?: HostOptions['say']): Promise<string> {
+export async function chooseStateDir(
+  given: GivenSettings,
+  say?: HostOptions['say'],
+): Promise<string> {
   if (given.state_dir !== undefined) return String(given.state_dir);
   // A problem's folder is no repo, so its runs are found from where the user stands.
   const repo = String((given.job === 'optimize' ? null : given.target_repo) ?? currentRepo());
@@ -32,6 +35,6 @@ export async function chooseStateDir(given: Given, say?: HostOptions['say']): Pr
   }
 
   const view = await readView(latest);
-  const unfinished = view ? !(await isSealed(latest, view)) : !(await readCarry(latest));
+  const unfinished = view ? !(await isExported(latest, view)) : !(await readFinalState(latest));
   return unfinished ? latest : newStateDir(repo);
 }

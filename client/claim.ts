@@ -3,21 +3,22 @@ import type { JobConfig } from '../schemas/job.js';
 import { claimIdentity, type Identity, readIdentity } from '../state/identity.js';
 import { withLock } from '../state/lock.js';
 import { fullDisk } from '../state/stall.js';
+import type { ClusterFlags } from '../workers/cluster.js';
+import { chosenCluster, locationOf } from './choose-cluster.js';
 import { chooseStateDir } from './choose-state-dir.js';
-import { assertNoConflict } from './going-on.js';
-import { type ClusterFlags, chosenCluster, placeOf } from './place.js';
-import { type Given, type Plan, type PlanOptions, planRun } from './plan.js';
+import { type GivenSettings, type PlanOptions, planRun, type RunPlan } from './plan.js';
+import { assertNoConflict } from './resume-limits.js';
 
 /** The identity of the config's state folder, which becomes that of a new run if it has none. */
 export async function ensureIdentity(config: JobConfig, flags: ClusterFlags): Promise<Identity> {
   const identity = await readIdentity(config.state_dir);
   if (identity) return identity;
   const cluster = await chosenCluster(flags);
-  return claimIdentity(config, cluster && placeOf(cluster));
+  return claimIdentity(config, cluster && locationOf(cluster));
 }
 
 /** As `planRun`, for a plan that will be carried out: commands that start together get one run. */
-export async function claimRun(given: Given, options: PlanOptions): Promise<Plan> {
+export async function claimRun(given: GivenSettings, options: PlanOptions): Promise<RunPlan> {
   const plan = await planRun(given, options);
   const stateDir = plan.config.state_dir;
   if (given.state_dir !== undefined || (await readIdentity(stateDir))) return plan;

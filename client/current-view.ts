@@ -8,7 +8,7 @@ import { readView } from '../state/journal.js';
 import { readKeptOrders, withOrders } from '../state/kept-orders.js';
 import { fullDisk, readStall } from '../state/stall.js';
 import type { HostOptions } from './host.js';
-import { isOwned, isSealed } from './runs.js';
+import { isExported, isOwned } from './runs.js';
 
 const CLUSTER_MS = 2000;
 
@@ -30,7 +30,7 @@ export async function withUnrecorded(
     const identity = wait && (await readIdentity(stateDir));
     return identity && { ...unstartedView(identity.config, identity.run_id), wait };
   }
-  if (wait && !(await isSealed(stateDir, view))) return { ...view, wait };
+  if (wait && !(await isExported(stateDir, view))) return { ...view, wait };
   return view.status === 'failed' ? withOrders(view, await readKeptOrders(stateDir)) : view;
 }
 

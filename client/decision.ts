@@ -4,16 +4,16 @@ import { BadInput, Refusal } from '../schemas/errors.js';
 import type { Decision } from '../schemas/orders.js';
 import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
-import { readDisposable, store } from '../state/files.js';
 import type { Identity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { statePaths } from '../state/paths.js';
-import { describeState } from '../state/status.js';
-import type { Plan } from './plan.js';
+import { readDisposable, store } from '../system/files.js';
+import { describeState } from '../views/status.js';
+import type { RunPlan } from './plan.js';
 import { isOwned, requireIdentity, stateDirsOf } from './runs.js';
 
 /** A decision whose hash may be left out, to mean what was last shown. */
-export type Word = { hash?: string | undefined } & (
+export type DecisionInput = { hash?: string | undefined } & (
   | { type: 'approve' }
   | { type: 'reject'; feedback: string }
 );
@@ -62,14 +62,18 @@ export async function ticketRunsOf(repo: string): Promise<TicketRun[]> {
 }
 
 /** True if the run took this very decision, and its process then died. */
-async function wasCutOff(stateDir: string, view: RunView, { type, hash }: Word): Promise<boolean> {
+async function wasCutOff(
+  stateDir: string,
+  view: RunView,
+  { type, hash }: DecisionInput,
+): Promise<boolean> {
   const last = view.steering.map(({ order }) => order).findLast((order) => 'hash' in order);
   const same = last?.type === type && last.hash === hash;
   return same && view.finished_at === null && !(await isOwned(stateDir));
 }
 
 /** Plans to give a run a person's decision, and to carry it on from there. */
-export async function planDecision(stateDir: string, word: Word): Promise<Plan> {
+export async function planDecision(stateDir: string, word: DecisionInput): Promise<RunPlan> {
   if (
     word.type === 'reject' &&
     (typeof word.feedback !== 'string' || word.feedback.trim() === '')

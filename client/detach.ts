@@ -2,14 +2,15 @@ import { type SpawnOptions, spawn } from 'node:child_process';
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { flagFor } from '../schemas/coerce.js';
 import type { JobConfig } from '../schemas/job.js';
-import { flagFor } from '../schemas/loose.js';
 import type { RunView } from '../schemas/view.js';
-import { store } from '../state/files.js';
-import { packageFile, statePaths } from '../state/paths.js';
+import { statePaths } from '../state/paths.js';
 import { fullDisk, readStall } from '../state/stall.js';
-import { Follower } from './follow.js';
-import type { ClusterFlags } from './place.js';
+import { store } from '../system/files.js';
+import { packageFile } from '../system/paths.js';
+import type { ClusterFlags } from '../workers/cluster.js';
+import { JournalFollower } from './follow.js';
 import { isOwned } from './runs.js';
 
 export interface DetachFlags extends ClusterFlags {
@@ -85,7 +86,7 @@ export async function startDetached(
   args: string[],
   flags: DetachFlags,
 ): Promise<Detached> {
-  const follower = new Follower(stateDir);
+  const follower = new JournalFollower(stateDir);
   const before = await follower.look();
   const { child, runs, said } = spawnDetached(stateDir, [...args, ...clusterArgs(flags)]);
 

@@ -2,7 +2,7 @@ import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import type { Wait } from '../schemas/events.js';
 import { diskWait } from '../state/stall.js';
-import { oneLine } from '../state/text.js';
+import { oneLine } from '../system/text.js';
 
 // Temporal retries a workflow task, and the activity that writes the journal, without end. The run
 // then looks healthy from the journal, so a client asks the server.
@@ -12,7 +12,7 @@ const NON_DETERMINISTIC = 24;
 /** Any other failure may pass, so it counts only from this attempt on. */
 const LASTING_ATTEMPT = 4;
 
-export interface Failure {
+export interface WorkflowFailure {
   wait: Wait;
   /** When it was last seen to fail, in milliseconds since the epoch. */
   at: number;
@@ -21,7 +21,7 @@ export interface Failure {
 type Description = WorkflowExecutionDescription['raw'];
 type Time = { seconds?: unknown } | null | undefined;
 
-function failure(wait: Wait, time: Time): Failure {
+function failure(wait: Wait, time: Time): WorkflowFailure {
   return { wait, at: Number(time?.seconds ?? 0) * 1000 };
 }
 
@@ -29,7 +29,11 @@ function fault(detail: string): Wait {
   return { reason: 'fault', detail, until: null };
 }
 
-async function failingTask(client: Client, id: string, raw: Description): Promise<Failure | null> {
+async function failingTask(
+  client: Client,
+  id: string,
+  raw: Description,
+): Promise<WorkflowFailure | null> {
   const attempt = raw.pendingWorkflowTask?.attempt ?? 1;
   if (attempt < 2) return null;
 
@@ -49,7 +53,7 @@ async function failingTask(client: Client, id: string, raw: Description): Promis
   return failure(fault(detail), last.eventTime);
 }
 
-function failingRecord({ pendingActivities }: Description): Failure | null {
+function failingRecord({ pendingActivities }: Description): WorkflowFailure | null {
   for (const pending of pendingActivities ?? []) {
     const { activityType, attempt, lastFailure, lastAttemptCompleteTime: time } = pending;
     // A time-out has no application failure, and a worker that shuts down gives `Interrupted`.
@@ -65,7 +69,10 @@ function failingRecord({ pendingActivities }: Description): Failure | null {
 }
 
 /** What keeps failing in a workflow or in its teams and coders, or null if nothing does. */
-export async function findFailure(client: Client, workflowId: string): Promise<Failure | null> {
+export async function findFailure(
+  client: Client,
+  workflowId: string,
+): Promise<WorkflowFailure | null> {
   try {
     const { raw, status } = await client.workflow.getHandle(workflowId).describe();
     if (status.name !== 'RUNNING') return null;

@@ -1,24 +1,27 @@
-import type { RunEvent } from '../schemas/events.js';
+import type { JournalEvent } from '../schemas/events.js';
 import type { RunView } from '../schemas/view.js';
 import { Journal } from '../state/journal.js';
 import { withUnrecorded } from './current-view.js';
 
 /** Tails a run's journal, and passes on each event once. */
-export class Follower {
+export class JournalFollower {
   private readonly journal: Journal;
   private readonly seen = new Set<string>();
   private latest: RunView | null = null;
 
   constructor(
     stateDir: string,
-    private onEvent: (event: RunEvent) => void = () => {},
+    private onEvent: (event: JournalEvent) => void = () => {},
   ) {
     this.journal = new Journal(stateDir);
   }
 
   /** One that passes on only what happens from now on. */
-  static async from(stateDir: string, onEvent?: (event: RunEvent) => void): Promise<Follower> {
-    const follower = new Follower(stateDir);
+  static async from(
+    stateDir: string,
+    onEvent?: (event: JournalEvent) => void,
+  ): Promise<JournalFollower> {
+    const follower = new JournalFollower(stateDir);
     await follower.look();
     if (onEvent) follower.onEvent = onEvent;
     return follower;

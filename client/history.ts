@@ -1,8 +1,8 @@
 import type { Client } from '@temporalio/client';
+import { exportHistory } from '../activities/export/export.js';
 import type { RunView } from '../schemas/view.js';
-import { exportHistory } from '../workers/history.js';
-import { workflowStatus } from './calls.js';
 import { type HostOptions, withHost } from './host.js';
+import { workflowStatus } from './retry.js';
 import { requireIdentity } from './runs.js';
 
 /** Lends `read` a connection to the run's history. No worker is started, so the run stands still. */

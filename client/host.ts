@@ -4,13 +4,13 @@ import type { Identity } from '../state/identity.js';
 import { lockHolder, tryLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { signingCodec, signingKey } from '../state/signing.js';
-import { assertWritable } from '../state/writable.js';
-import { type Cluster, embeddedCluster } from '../workers/cluster.js';
-import { assertDatabaseWhole } from '../workers/database-damage.js';
-import { startServer } from '../workers/server.js';
+import { assertWritable } from '../system/writable.js';
+import { type Cluster, type ClusterFlags, embeddedCluster } from '../workers/cluster.js';
+import { assertDatabaseWhole } from '../workers/server/database-damage.js';
+import { startServer } from '../workers/server/server.js';
+import { clusterOf, locationOf } from './choose-cluster.js';
 import { diskBehind, HostGone, Stalled, Unreachable } from './errors.js';
 import { assertIntact } from './intact.js';
-import { type ClusterFlags, clusterOf, placeOf } from './place.js';
 import { assertNotMoved } from './runs.js';
 import { ownersServer, takeServerLock } from './server-lock.js';
 
@@ -85,7 +85,7 @@ export async function openHost(
       ...embeddedCluster(server?.address ?? ''),
       dataConverter: { payloadCodecs: key ? [signingCodec(key)] : [] },
     };
-    const link = (await import('../workers/connection.js')).linkTo(cluster);
+    const link = (await import('../workers/connection.js')).connectClient(cluster);
     undo.push(link.close);
     const holder = await lockHolder(ownerLock);
 
@@ -97,7 +97,7 @@ export async function openHost(
       owner: lock !== null,
       async standBy() {
         await assertNotMoved(stateDir);
-        const { staff } = await import('../workers/staff.js');
+        const { createWorker } = await import('../workers/create-worker.js');
         host.workerStartedAt = Date.now();
         let goOnDuty = (): void => {};
         const onDuty = new Promise<void>((resolve) => {
@@ -105,7 +105,7 @@ export async function openHost(
         });
         for (let tries = 1; ; tries++) {
           try {
-            adopt(await staff(cluster, { place: remote && placeOf(remote), onDuty }));
+            adopt(await createWorker(cluster, { place: remote && locationOf(remote), onDuty }));
             return goOnDuty;
           } catch (error) {
             // The embedded server may have been killed just now, and be on its way back.

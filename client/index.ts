@@ -1,13 +1,14 @@
 // The package's export. All that is named here is promised to its users.
 
-import type { Config } from '../schemas/config.js';
+import type { ImproveConfig } from '../schemas/config.js';
 import type { OptimizeConfig } from '../schemas/optimize/config.js';
 import type { TicketConfig } from '../schemas/ticket/config.js';
-import { realPath } from '../state/paths.js';
+import { realPath } from '../system/paths.js';
+import { clusterOf } from './choose-cluster.js';
 import { claimRun } from './claim.js';
 import { runArgs } from './detach.js';
 import { assertPath, givenConfig } from './library/given.js';
-import { conductOptions, Handle } from './library/handle.js';
+import { driveOptions, Handle } from './library/handle.js';
 import type {
   OptimizeSettings,
   Run,
@@ -16,13 +17,12 @@ import type {
   TicketSettings,
 } from './library/types.js';
 import { fleetSettings } from './optimize.js';
-import { clusterOf } from './place.js';
-import type { Given } from './plan.js';
+import type { GivenSettings } from './plan.js';
 import { ticketSettings } from './ticket.js';
 
 export { BadInput, Refusal } from '../schemas/errors.js';
 export type { Order } from '../schemas/orders.js';
-export type { Status } from '../state/status.js';
+export type { Status } from '../views/status.js';
 export type {
   Limits,
   OptimizeSettings,
@@ -66,8 +66,8 @@ export async function startTicket(
   );
 }
 
-async function start<Settings>(given: Given, options: RunOptions): Promise<Run<Settings>> {
-  const plan = await claimRun(given, conductOptions(options));
+async function start<Settings>(given: GivenSettings, options: RunOptions): Promise<Run<Settings>> {
+  const plan = await claimRun(given, driveOptions(options));
   const run = new Handle(plan.config.state_dir, options);
   await run.takeUp(plan, () => runArgs(plan.config));
   await run.identify();
@@ -75,7 +75,7 @@ async function start<Settings>(given: Given, options: RunOptions): Promise<Run<S
 }
 
 /** The run in a state folder, live or not. Nothing is started until `resume` is called. */
-export async function attachRun<Settings = Config>(
+export async function attachRun<Settings = ImproveConfig>(
   stateDir: string,
   options: RunOptions = {},
 ): Promise<Run<Settings>> {

@@ -1,15 +1,15 @@
 import { existsSync, statSync } from 'node:fs';
 import { Damaged } from '../schemas/errors.js';
-import { readCarry, readIdentity } from '../state/identity.js';
+import { readFinalState, readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { statePaths } from '../state/paths.js';
 import { signingKey } from '../state/signing.js';
-import { isSealed } from './runs.js';
+import { isExported } from './runs.js';
 
 /** Throws `Damaged` if a file that the run needs to go on is lost. It starts no server. */
 export async function assertIntact(stateDir: string): Promise<void> {
   const identity = await readIdentity(stateDir);
-  await readCarry(stateDir);
+  await readFinalState(stateDir);
   if (!identity || identity.cluster) return;
 
   const { history } = statePaths(stateDir);
@@ -19,7 +19,7 @@ export async function assertIntact(stateDir: string): Promise<void> {
 
   // The server would make a new database. Only a finished run can go on in that, from its carry.
   const view = await readView(stateDir);
-  if (view && !(await isSealed(stateDir, view))) {
+  if (view && !(await isExported(stateDir, view))) {
     throw new Damaged(history, present ? 'it is empty' : 'it is missing');
   }
 }

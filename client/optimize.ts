@@ -1,9 +1,12 @@
-import { normalized } from '../state/config.js';
-import { readFleet } from '../state/fleet-file.js';
-import type { Given } from './plan.js';
+import { readFleet } from '../config/optimize/fleet-file.js';
+import { normalized } from '../config/settings.js';
+import type { GivenSettings } from './plan.js';
 
 /** A fleet's file and its problem, as the settings of a run. `overrides` win over them. */
-export async function fleetSettings(fleetFile: string, overrides: Given): Promise<Given> {
+export async function fleetSettings(
+  fleetFile: string,
+  overrides: GivenSettings,
+): Promise<GivenSettings> {
   const { fleet, problem, problemDir } = await readFleet(fleetFile);
   const { heartbeat_seconds: _, lease_seconds: __, ...policies } = fleet.policies;
 

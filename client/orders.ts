@@ -5,6 +5,7 @@ import {
   WorkflowNotFoundError,
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
+import { assertNoSecrets } from '../activities/sandbox/config-secrets.js';
 import { BadInput, Refusal } from '../schemas/errors.js';
 import type { Order, SentOrder } from '../schemas/orders.js';
 import type { Identity } from '../state/identity.js';
@@ -14,13 +15,12 @@ import { tryLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { fullDisk, readStall } from '../state/stall.js';
 import { clearStopRequest, requestStop } from '../state/stop-request.js';
-import { assertNoSecrets } from '../workers/secrets.js';
 import { orderUpdate } from '../workflows/messages.js';
-import { persist, workflowStatus } from './calls.js';
 import { checkStall } from './check-stall.js';
 import { HostGone, Stalled, Unreachable } from './errors.js';
 import { type Host, type HostOptions, withHost } from './host.js';
-import { isSealed, requireIdentity } from './runs.js';
+import { withRetry, workflowStatus } from './retry.js';
+import { isExported, requireIdentity } from './runs.js';
 
 const TRIES_ON_FULL_DISK = 3;
 const LOOKS_PER_CHECK = 20;
@@ -65,7 +65,7 @@ export async function deliver(
 ): Promise<string> {
   for (let tried = 1; ; tried++) {
     try {
-      return await persist(host, 1, () => update(host, identity, sent));
+      return await withRetry(host, 1, () => update(host, identity, sent));
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;
       await assertMoving(host, identity);
@@ -104,7 +104,7 @@ export async function sendOrder(
   const identity = await requireIdentity(stateDir);
   const view = await readView(stateDir);
   const sent = stamp(order, options.source ?? 'client');
-  if (await isSealed(stateDir, view)) {
+  if (await isExported(stateDir, view)) {
     if (view?.status === 'failed' && canBeKept(order)) return keepOrder(stateDir, view, sent);
     throw ended(identity);
   }

@@ -1,41 +1,42 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkPlaces } from '../activities/run/open.js';
+import { resolveJobConfig } from '../config/settings.js';
 import { BadInput } from '../schemas/errors.js';
 import type { JobConfig } from '../schemas/job.js';
 import type { Order } from '../schemas/orders.js';
 import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
-import { resolveJobConfig } from '../state/config.js';
-import { type Identity, readCarry, readIdentity } from '../state/identity.js';
+import { type Identity, readFinalState, readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { keptLimits } from '../state/kept-orders.js';
 import { lockHolder } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { readScoped } from '../state/scoped.js';
 import { fullDisk } from '../state/stall.js';
-import { assertStateDirWritable } from '../state/writable.js';
-import { checkAgentsHere, checkPlaces } from '../workers/errands.js';
+import { assertStateDirWritable } from '../system/writable.js';
 import { chooseStateDir } from './choose-state-dir.js';
-import type { ConductOptions } from './conduct.js';
-import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './going-on.js';
+import type { DriveOptions } from './drive-run.js';
 import type { HostOptions } from './host.js';
 import { loadKeys } from './keys.js';
-import { currentRepo, isOwned, isSealed, requireIdentity } from './runs.js';
+import { checkAgentsHere } from './preflight.js';
+import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './resume-limits.js';
+import { currentRepo, isExported, isOwned, requireIdentity } from './runs.js';
 
 const NEVER_IN_CONFLICT = ['state_dir', 'report', 'env_file', 'ticket_file'];
 
 /** The settings that the user gave, normalized, and no defaults. */
-export type Given = Record<string, unknown>;
+export type GivenSettings = Record<string, unknown>;
 
-export type PlanOptions = HostOptions & Pick<ConductOptions, 'worker'>;
+export type PlanOptions = HostOptions & Pick<DriveOptions, 'worker'>;
 
-export type Intent = Pick<ConductOptions, 'reopen' | 'orders' | 'inConfig'> & {
+export type Intent = Pick<DriveOptions, 'reopen' | 'orders' | 'inConfig'> & {
   /** The run stood paused before this command, and the command does not lift that. */
   leftPaused?: boolean;
 };
 
 /** What a request comes to, given what its state folder holds. */
-export interface Plan {
+export interface RunPlan {
   config: JobConfig;
   intent: Intent;
   /** Set if the run has ended, and the request does not take it up again. */
@@ -43,7 +44,7 @@ export interface Plan {
 }
 
 /** Plans to start the run that these settings describe, or to go on with their state folder's. */
-export async function planRun(given: Given, options: PlanOptions): Promise<Plan> {
+export async function planRun(given: GivenSettings, options: PlanOptions): Promise<RunPlan> {
   const stateDir = await chooseStateDir(given, options.say);
   const identity = await readIdentity(stateDir);
   if (identity) assertSameJob(identity, given);
@@ -67,19 +68,23 @@ export async function planRun(given: Given, options: PlanOptions): Promise<Plan>
 }
 
 /** True of a run that failed in set-up, and of finished research that is now to be carried out. */
-async function takesNewSettings(stateDir: string, view: RunView, given: Given): Promise<boolean> {
+async function takesNewSettings(
+  stateDir: string,
+  view: RunView,
+  given: GivenSettings,
+): Promise<boolean> {
   if (view.finished_at === null) return false;
   if (view.job === 'ticket' && view.config.until === 'research' && view.research)
     return given.until === 'applied';
-  return (await readCarry(stateDir))?.state.prepared === false;
+  return (await readFinalState(stateDir))?.state.prepared === false;
 }
 
 /** Plans to carry a run on from whatever holds it: a pause, a stop, a failure or a limit. */
 export async function planResume(
   stateDir: string,
-  given: Given,
+  given: GivenSettings,
   options: HostOptions = {},
-): Promise<Plan> {
+): Promise<RunPlan> {
   const identity = await requireIdentity(stateDir);
   await untilStopReturned(stateDir, options);
   const kept = await keptLimits(stateDir);
@@ -104,12 +109,12 @@ async function untilStopReturned(stateDir: string, options: HostOptions): Promis
   while (await isStopping()) await sleep(100, null, options);
 }
 
-async function planOf(config: JobConfig, intent: Intent, view: RunView | null): Promise<Plan> {
-  const stays = !intent.reopen && (await isSealed(config.state_dir, view));
+async function planOf(config: JobConfig, intent: Intent, view: RunView | null): Promise<RunPlan> {
+  const stays = !intent.reopen && (await isExported(config.state_dir, view));
   return { config, intent, ended: stays ? view : null };
 }
 
-function assertSameJob({ run_id, config }: Identity, given: Given): void {
+function assertSameJob({ run_id, config }: Identity, given: GivenSettings): void {
   if (jobOf(config) === (given.job ?? 'improve')) return;
   throw new BadInput(
     `${config.state_dir} holds ${run_id}, of the ${jobOf(config)} job; go on with that by cih resume, or choose another --state-dir`,
@@ -119,12 +124,12 @@ function assertSameJob({ run_id, config }: Identity, given: Given): void {
 /** A finished run whose journal was deleted still has its history. */
 async function viewOf(stateDir: string, options: PlanOptions): Promise<RunView | null> {
   const view = await readView(stateDir);
-  if (view || !(await readCarry(stateDir))) return view;
+  if (view || !(await readFinalState(stateDir))) return view;
   return (await import('./history.js')).rebuild(stateDir, options);
 }
 
 /** The config that `cih write-run-json` left in the folder. Another tool's run is left alone. */
-async function scopedConfig(stateDir: string): Promise<Given> {
+async function scopedConfig(stateDir: string): Promise<GivenSettings> {
   if (!existsSync(statePaths(stateDir).run)) return {};
   const scoped = await readScoped(stateDir);
   if (scoped) return scoped.settings;
@@ -136,7 +141,7 @@ async function scopedConfig(stateDir: string): Promise<Given> {
 async function startNew(
   stateDir: string,
   identity: Identity | null,
-  given: Given,
+  given: GivenSettings,
   options: PlanOptions,
 ) {
   assertStateDirWritable(stateDir);
@@ -163,7 +168,7 @@ async function startNew(
   return { config, intent };
 }
 
-async function goOn(stateDir: string, identity: Identity, view: RunView, given: Given) {
+async function goOn(stateDir: string, identity: Identity, view: RunView, given: GivenSettings) {
   const live = view.finished_at === null && (await isOwned(stateDir));
   const fixed = Object.entries(given).filter(
     ([key]) => !NEVER_IN_CONFLICT.includes(key) && (live || !isLimit(key)),

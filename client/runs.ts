@@ -2,12 +2,19 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { BadInput } from '../schemas/errors.js';
 import type { RunView } from '../schemas/view.js';
-import { listIfPresent, readDisposable } from '../state/files.js';
-import { type Identity, newRunId, readCarry, readIdentity, repoName } from '../state/identity.js';
+import {
+  type Identity,
+  newRunId,
+  readFinalState,
+  readIdentity,
+  repoName,
+} from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { lockHolder } from '../state/lock.js';
-import { realPath, stateHome, statePaths } from '../state/paths.js';
-import { sha256 } from '../state/sha256.js';
+import { statePaths } from '../state/paths.js';
+import { listIfPresent, readDisposable } from '../system/files.js';
+import { realPath, stateHome } from '../system/paths.js';
+import { sha256 } from '../system/sha256.js';
 
 /** The top of the checkout that this process stands in, or else its own folder. */
 export function currentRepo(): string {
@@ -70,9 +77,9 @@ export async function requireIdentity(stateDir: string): Promise<Identity> {
 }
 
 /** True once a run has ended and its last activity, the export, is through. */
-export async function isSealed(stateDir: string, view: RunView | null): Promise<boolean> {
+export async function isExported(stateDir: string, view: RunView | null): Promise<boolean> {
   if (!view || view.status === 'in_progress') return false;
-  return (await readCarry(stateDir))?.finishedAt === view.finished_at;
+  return (await readFinalState(stateDir))?.finishedAt === view.finished_at;
 }
 
 /** Whether a process holds the state folder. Workers on a cluster can run it without one. */
@@ -83,7 +90,7 @@ export async function isOwned(stateDir: string): Promise<boolean> {
 /** An unfinished run's history names its folder, so a copy of that would work on the original. */
 export async function assertNotMoved(stateDir: string): Promise<void> {
   const view = await readView(stateDir);
-  if (!view || view.config.state_dir === stateDir || (await isSealed(stateDir, view))) return;
+  if (!view || view.config.state_dir === stateDir || (await isExported(stateDir, view))) return;
   throw new BadInput(
     `${view.run_id} is unfinished, and goes on only in ${view.config.state_dir}; move the folder back there`,
   );

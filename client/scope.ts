@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { checkPlaces } from '../activities/run/open.js';
+import { resolveConfig } from '../config/settings.js';
 import { Refusal } from '../schemas/errors.js';
-import { resolveConfig } from '../state/config.js';
 import { runIdFor } from '../state/identity.js';
 import { withLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { readScoped, scopedStatus, writeScoped } from '../state/scoped.js';
-import type { Status } from '../state/status.js';
-import { assertStateDirWritable } from '../state/writable.js';
-import { checkPlaces } from '../workers/errands.js';
-import type { Given } from './plan.js';
+import { assertStateDirWritable } from '../system/writable.js';
+import type { Status } from '../views/status.js';
+import type { GivenSettings } from './plan.js';
 import { currentRepo, latestRun, newStateDir } from './runs.js';
 
 async function hasBegun(stateDir: string): Promise<boolean> {
@@ -24,7 +24,7 @@ async function unbegunStateDir(repo: string): Promise<string> {
 }
 
 /** Writes the run.json of a run that is to begin later. It starts no agent, not even to check it. */
-export async function scopeRun(given: Given): Promise<Status> {
+export async function scopeRun(given: GivenSettings): Promise<Status> {
   const { target_repo = currentRepo() } = given;
   const { state_dir = await unbegunStateDir(String(target_repo)) } = given;
   assertStateDirWritable(String(state_dir));

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Lock, lockHolder, tryLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
-import { publishedServer, type ServerAddress } from '../workers/published.js';
+import { publishedServer, type ServerAddress } from '../workers/server/address.js';
 import type { HostOptions } from './host.js';
 
 // The owner lock says who works on a run, and the server lock who runs its embedded server. An

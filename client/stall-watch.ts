@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { notifyOf } from '../activities/export/notify.js';
 import type { Wait } from '../schemas/events.js';
 import { fullDisk } from '../state/stall.js';
-import { describeWait } from '../state/status.js';
-import { notifyOf } from '../workers/errands.js';
+import { describeWait } from '../views/status.js';
 import { DiskTimer, type DiskTrouble } from './disk-timer.js';
 import type { HostOptions } from './host.js';
 import { isOwnedElsewhere } from './runs.js';

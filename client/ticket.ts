@@ -1,17 +1,18 @@
-import { BadInput } from '../schemas/errors.js';
-import type { TicketConfig } from '../schemas/ticket/config.js';
-import { normalized } from '../state/config.js';
 import {
   type EnvSettings,
   loadDotEnv,
   settingsFromEnv,
-  slipsInDotEnv,
+  typosInDotEnv,
   valueIn,
-} from '../state/dot-env.js';
-import { realPath } from '../state/paths.js';
-import { profileFor, withServerFlags } from '../state/profile.js';
-import { readTicket } from '../state/ticket-file.js';
-import type { Given } from './plan.js';
+} from '../config/dot-env.js';
+import { normalized } from '../config/settings.js';
+import { withServerFlags } from '../config/ticket/mcp-servers.js';
+import { profileFor } from '../config/ticket/profile.js';
+import { readTicket } from '../config/ticket/ticket-file.js';
+import { BadInput } from '../schemas/errors.js';
+import type { TicketConfig } from '../schemas/ticket/config.js';
+import { realPath } from '../system/paths.js';
+import type { GivenSettings } from './plan.js';
 import { currentRepo } from './runs.js';
 
 export interface TicketChoices {
@@ -25,7 +26,11 @@ export interface TicketChoices {
 
 const AGENT_KEYS = ['agent', 'agent_command', 'recording'];
 
-function fromEnvironment(env: NodeJS.ProcessEnv, saved: object, overrides: Given): EnvSettings {
+function fromEnvironment(
+  env: NodeJS.ProcessEnv,
+  saved: object,
+  overrides: GivenSettings,
+): EnvSettings {
   const namesAgent = AGENT_KEYS.some((key) => key in overrides);
   // A key in `.env` with no provider beside it is there to be used.
   const provider =
@@ -37,9 +42,9 @@ function fromEnvironment(env: NodeJS.ProcessEnv, saved: object, overrides: Given
 export async function ticketSettings(
   ticketFile: string,
   choices: TicketChoices,
-  overrides: Given,
-): Promise<Given> {
-  for (const slip of await slipsInDotEnv('.')) choices.say?.(slip);
+  overrides: GivenSettings,
+): Promise<GivenSettings> {
+  for (const slip of await typosInDotEnv('.')) choices.say?.(slip);
   const env = { ...process.env };
   const saved = await loadDotEnv('.', env);
 

@@ -4,7 +4,7 @@ import { tryLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { signingCodec, signingKey } from '../state/signing.js';
 import { embeddedCluster } from '../workers/cluster.js';
-import { startServer } from '../workers/server.js';
+import { startServer } from '../workers/server/server.js';
 import { startWorker } from '../workers/worker.js';
 import { assertIntact } from './intact.js';
 import { isOwned } from './runs.js';

@@ -1,8 +1,8 @@
 import { BadInput } from '../schemas/errors.js';
 import { clusterFrom } from '../workers/cluster.js';
-import { staff } from '../workers/staff.js';
+import { createWorker } from '../workers/create-worker.js';
+import { locationOf } from './choose-cluster.js';
 import type { HostOptions } from './host.js';
-import { placeOf } from './place.js';
 
 /** Works for every run on a cluster's task queue, until the signal aborts. */
 export async function serve(options: HostOptions & { signal: AbortSignal }): Promise<void> {
@@ -11,7 +11,10 @@ export async function serve(options: HostOptions & { signal: AbortSignal }): Pro
   if (!cluster)
     throw new BadInput('a worker needs a cluster; give --address or set TEMPORAL_ADDRESS');
 
-  const worker = await staff(cluster, { place: placeOf(cluster), onDuty: Promise.resolve() });
+  const worker = await createWorker(cluster, {
+    place: locationOf(cluster),
+    onDuty: Promise.resolve(),
+  });
   say?.(
     `Working on task queue ${cluster.taskQueue}, in namespace ${cluster.namespace} at ${cluster.address}`,
   );

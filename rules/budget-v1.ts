@@ -4,14 +4,18 @@ import {
   callsLeft,
   ceiling,
   grant,
-  type Request,
   type Reservation,
+  type ReservationRequest,
 } from './budget.js';
 import { likelyPrice } from './call-prices.js';
 import { addDollars } from './money.js';
 
 /** The rule of format version 1, which its histories replay under: it trusts every reservation. */
-export function reserveAsV1(budget: Budget, spend: Spend, request: Request): Reservation {
+export function reserveAsV1(
+  budget: Budget,
+  spend: Spend,
+  request: ReservationRequest,
+): Reservation {
   const { priceKey, running } = request;
   const reserved = addDollars(...running.map(({ usd }) => usd));
   const free = addDollars(ceiling(budget), -spend.usd, -reserved);

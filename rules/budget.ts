@@ -1,6 +1,6 @@
 import type { Role } from '../schemas/answers.js';
 import type { CallOutcome, Cost } from '../schemas/call.js';
-import type { Config } from '../schemas/config.js';
+import type { ImproveConfig } from '../schemas/config.js';
 import type { OptimizeConfig } from '../schemas/optimize/config.js';
 import type { Spend } from '../schemas/run-state.js';
 import { dearestCall, highestPrice, likelyPrice } from './call-prices.js';
@@ -15,8 +15,8 @@ export const TEAM_ROLES: Role[] = ['planner', 'plan-reviewer', 'executor', REVIE
 /** An agent that stops at its reservation loses the call's work, so it gets room to spare. */
 const HEADROOM = 4;
 
-export type Budget = Pick<Config, 'budget_usd' | 'max_unpriced_calls'> &
-  Partial<Pick<Config, 'max_iterations' | 'max_teams_per_iteration' | 'role_agents'>> &
+export type Budget = Pick<ImproveConfig, 'budget_usd' | 'max_unpriced_calls'> &
+  Partial<Pick<ImproveConfig, 'max_iterations' | 'max_teams_per_iteration' | 'role_agents'>> &
   Partial<Pick<OptimizeConfig, 'coder_budget_usd' | 'coders'>>;
 
 export const NOTHING_SPENT: Spend = { usd: 0, dearest: {}, unpricedCalls: 0 };
@@ -33,7 +33,7 @@ export interface RunningCall {
   usd: number;
 }
 
-export interface Request {
+export interface ReservationRequest {
   priceKey: string;
   capped: boolean;
   running: RunningCall[];
@@ -67,7 +67,12 @@ function highest(budget: Budget, spend: Spend, priceKey: string): number {
 }
 
 /** What a call reserves: its likely price, and more if it is capped and its share of `free` allows. */
-export function grant(budget: Budget, spend: Spend, request: Request, free: number): Reservation {
+export function grant(
+  budget: Budget,
+  spend: Spend,
+  request: ReservationRequest,
+  free: number,
+): Reservation {
   const { priceKey, capped, running, callers } = request;
   const likely = likelyPrice(spend, priceKey);
   const tenth = ceiling(budget) / 10;
@@ -84,7 +89,12 @@ function coversReview(budget: Budget, spend: Spend, left: number): boolean {
   return left > 0 || addDollars(afterwards, dearestCall(spend)) >= 0;
 }
 
-function coversCall(budget: Budget, spend: Spend, request: Request, free: number): boolean {
+function coversCall(
+  budget: Budget,
+  spend: Spend,
+  request: ReservationRequest,
+  free: number,
+): boolean {
   const { priceKey, reviewsOwed } = request;
   // A call that may pass the budget would take the money of the reviews that others are owed.
   const price = reviewsOwed ? highest(budget, spend, priceKey) : likelyPrice(spend, priceKey);
@@ -97,7 +107,7 @@ function callsAllowed(budget: Budget, spend: Spend): number {
   return isFirst ? Math.max(1, unpricedCallLimit(budget)) : callsLeft(budget, spend);
 }
 
-export function reserve(budget: Budget, spend: Spend, request: Request): Reservation {
+export function reserve(budget: Budget, spend: Spend, request: ReservationRequest): Reservation {
   const { priceKey, running, reviewsOwed = 0, needsReview = false } = request;
   const isReview = priceKey === REVIEWER;
   const reviews = reviewsOwed + Number(needsReview);
@@ -181,7 +191,7 @@ export function affordableTeams(budget: Budget, spend: Spend, owed: Role[] = [])
   return Math.min(likely, likelyTeams(first, spend, owed, risk));
 }
 
-export function whyStarved(budget: Budget, spend: Spend): string {
+export function whyOutOfMoney(budget: Budget, spend: Spend): string {
   if (callsLeft(budget, spend) < TEAM_ROLES.length) {
     const limit = unpricedCallLimit(budget);
     return `${spend.unpricedCalls} of ${limit} calls without a reported cost are used; cih resume goes on with a higher --max-unpriced-calls.`;

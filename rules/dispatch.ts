@@ -1,11 +1,11 @@
 import type { Audit, Charter } from '../schemas/answers.js';
-import type { Config } from '../schemas/config.js';
+import type { ImproveConfig } from '../schemas/config.js';
 import type { Deferral } from '../schemas/events.js';
 import type { Ledger, LedgerEntry } from '../schemas/ledger.js';
 import { deservesTeam, fingerprint } from './ledger.js';
 import { teamName } from './names.js';
 
-type Policy = Pick<Config, 'value_threshold' | 'max_teams_per_iteration' | 'bench_command'>;
+type Policy = Pick<ImproveConfig, 'value_threshold' | 'max_teams_per_iteration' | 'bench_command'>;
 
 export interface Chosen {
   team: string;

@@ -1,15 +1,15 @@
-import type { Ending, RunState } from '../schemas/run-state.js';
+import type { Ending, ImproveState } from '../schemas/run-state.js';
 import { canAfford } from './budget.js';
-import { exhausted, halt, outOfIterations, starvation } from './engine.js';
+import { budgetEnding, haltEnding, outOfIterations, outOfMoneyEnding } from './engine.js';
 
 const MOST_FAILED_AUDITS = 3;
 
-export function teamsLeft(state: RunState): number {
+export function teamsLeft(state: ImproveState): number {
   return (state.run.config.budget_cap ?? Number.POSITIVE_INFINITY) - state.teamsStarted;
 }
 
 /** The ends that a run comes to by itself, between iterations. */
-function naturalEnding(state: RunState): Ending | null {
+function naturalEnding(state: ImproveState): Ending | null {
   const { config } = state.run;
   const { inARow, lastReason } = state.failedAudits;
   const completed = config.iterations !== null && state.iteration >= config.iterations;
@@ -26,25 +26,25 @@ function naturalEnding(state: RunState): Ending | null {
   return atCap ? outOfIterations(state) : null;
 }
 
-function exhaustedBudget(state: RunState): Ending | null {
+function exhaustedBudget(state: ImproveState): Ending | null {
   const { config } = state.run;
   const { phase, spend } = state;
 
   const teamsAtWork =
     phase.kind === 'teams' && phase.unfinished.some((work) => work.counts.stints > 0);
   if (teamsLeft(state) <= 0 && !teamsAtWork) {
-    return exhausted(
+    return budgetEnding(
       `It has started all ${config.budget_cap} teams allowed; cih resume goes on with a higher --budget-cap.`,
     );
   }
 
   const noAudit = phase.kind !== 'teams' && !canAfford(config, spend, 'high-planner');
-  return state.starved || noAudit ? starvation(state) : null;
+  return state.starved || noAudit ? outOfMoneyEnding(state) : null;
 }
 
 /** Why the main job ends here, or null if it goes on. No agent has a say in this. */
-export function endingOf(state: RunState, now: number): Ending | null {
+export function endingOf(state: ImproveState, now: number): Ending | null {
   const between = state.phase.kind === 'finished';
   const natural = between ? naturalEnding(state) : null;
-  return natural ?? halt(state, now, between) ?? exhaustedBudget(state);
+  return natural ?? haltEnding(state, now, between) ?? exhaustedBudget(state);
 }

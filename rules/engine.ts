@@ -1,12 +1,12 @@
 import type { JobConfig } from '../schemas/job.js';
-import type { Run } from '../schemas/project.js';
+import type { RunInfo } from '../schemas/project.js';
 import type { Ending, EngineState } from '../schemas/run-state.js';
-import { NOTHING_SPENT, whyStarved } from './budget.js';
+import { NOTHING_SPENT, whyOutOfMoney } from './budget.js';
 
 // How a run of any job begins, is cut short, and goes on.
 
-export function begun<Settings extends JobConfig>(
-  run: Run<Settings>,
+export function initialState<Settings extends JobConfig>(
+  run: RunInfo<Settings>,
   now: number,
 ): EngineState<Settings> {
   return {
@@ -35,7 +35,7 @@ export function deadline({ run, clockStart, wait }: EngineState): number {
   return clockStart + (seconds ?? Number.POSITIVE_INFINITY) * 1000;
 }
 
-export function exhausted(detail: string): Ending {
+export function budgetEnding(detail: string): Ending {
   return { reason: 'budget_exhausted', detail };
 }
 
@@ -45,20 +45,20 @@ export function outOfIterations({ iteration }: EngineState): Ending {
 }
 
 /** The end that an order or the clock puts to a run. `between` says that no iteration is open. */
-export function halt(state: EngineState, now: number, between: boolean): Ending | null {
+export function haltEnding(state: EngineState, now: number, between: boolean): Ending | null {
   if (state.stop === 'now' || (state.stop && between)) {
     return { reason: 'stopped', detail: 'It was told to stop.' };
   }
   if (now < deadline(state)) return null;
-  return exhausted('Its time is up; cih resume goes on with a higher --max-duration.');
+  return budgetEnding('Its time is up; cih resume goes on with a higher --max-duration.');
 }
 
-export function starvation({ run, spend }: EngineState): Ending {
-  return exhausted(whyStarved(run.config, spend));
+export function outOfMoneyEnding({ run, spend }: EngineState): Ending {
+  return budgetEnding(whyOutOfMoney(run.config, spend));
 }
 
 /** A finished run's state, made ready to go on under a config with other limits. */
-export function reopened<State extends EngineState>(
+export function reopenedState<State extends EngineState>(
   state: State,
   run: State['run'],
   idleMs: number,

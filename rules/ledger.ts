@@ -1,7 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils';
 import type { Opportunity } from '../schemas/answers.js';
-import type { Config } from '../schemas/config.js';
+import type { ImproveConfig } from '../schemas/config.js';
 import type { Ledger, LedgerEntry } from '../schemas/ledger.js';
 import { clip } from './text.js';
 
@@ -9,7 +9,7 @@ import { clip } from './text.js';
 
 const MOST_IN_PLAY = 200;
 
-type Patience = Pick<Config, 'cooldown_iterations' | 'opportunity_max_attempts'>;
+type RetryLimits = Pick<ImproveConfig, 'cooldown_iterations' | 'opportunity_max_attempts'>;
 
 export function fingerprint({ title, scope }: Pick<Opportunity, 'title' | 'scope'>): string {
   const name = title.trim().toLowerCase().replace(/\s+/g, ' ');
@@ -25,7 +25,7 @@ export function deservesTeam(entry: LedgerEntry, threshold: number): boolean {
 }
 
 /** An audit may score an entry anew, but it cannot reopen one or clear its record. */
-export function takeIn(ledger: Ledger, opportunities: Opportunity[]): LedgerEntry[] {
+export function addOpportunities(ledger: Ledger, opportunities: Opportunity[]): LedgerEntry[] {
   const changed = new Map<string, LedgerEntry>();
   for (const { title, scope, value, confidence, effort, risk, rationale } of opportunities) {
     const fp = fingerprint({ title, scope });
@@ -69,7 +69,7 @@ export function failed(
   entry: LedgerEntry,
   reason: string,
   iteration: number,
-  patience: Patience,
+  patience: RetryLimits,
 ): LedgerEntry {
   if (isClosed(entry)) return entry;
   const spent = { ...expired(entry, reason), attempt_count: entry.attempt_count + 1 };
@@ -83,7 +83,7 @@ export function inherited(entry: LedgerEntry): LedgerEntry {
 }
 
 /** The entries that the workflow carries: the most valuable of those that can still earn a team. */
-export function inPlay(ledger: Ledger, threshold: number): Ledger {
+export function activeEntries(ledger: Ledger, threshold: number): Ledger {
   const live = Object.values(ledger)
     .filter((entry) => !isClosed(entry) && entry.value >= threshold)
     .sort((a, b) => b.value - a.value)

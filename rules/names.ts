@@ -1,3 +1,6 @@
+/** The private clone, in the state folder. */
+export const CLONE_FOLDER = 'clone.git';
+
 export function iterationName(iteration: number): string {
   return `iter-${String(iteration).padStart(3, '0')}`;
 }

@@ -46,12 +46,12 @@ function whyStale(hash: string, wait: Wait | null): string | null {
 }
 
 /** What the orders of the main job can name. */
-export interface Nameable {
+export interface OrderTargets {
   teamsAtWork: string[];
   ledger: Ledger;
 }
 
-function whyNotNameable(order: ImproveOrder, { teamsAtWork, ledger }: Nameable): string | null {
+function whyNotNameable(order: ImproveOrder, { teamsAtWork, ledger }: OrderTargets): string | null {
   switch (order.type) {
     case 'focus':
       return Array.isArray(order.areas) && order.areas.length <= 30 && order.areas.every(isText)
@@ -72,7 +72,7 @@ function whyNotNameable(order: ImproveOrder, { teamsAtWork, ledger }: Nameable):
 export function whyRefused(
   order: Order,
   state: EngineState,
-  nameable: Nameable | null,
+  nameable: OrderTargets | null,
 ): string | null {
   switch (order?.type) {
     case 'pause':

@@ -1,7 +1,7 @@
 import type { Role } from '../schemas/answers.js';
-import type { Request, RunningCall } from './budget.js';
+import type { ReservationRequest, RunningCall } from './budget.js';
 
-export interface Applicant {
+export interface PermitRequest {
   caller: string;
   key: string;
   role: Role;
@@ -11,12 +11,12 @@ export interface Applicant {
   free?: boolean;
 }
 
-type Call = RunningCall & Pick<Applicant, 'caller' | 'free'>;
+type ActiveCall = RunningCall & Pick<PermitRequest, 'caller' | 'free'>;
 
 /** Who is at work, which calls are running, and whose changes have money set aside for a review. */
 export class RunningCalls {
   private readonly callers = new Set<string>();
-  private readonly calls = new Map<string, Call>();
+  private readonly calls = new Map<string, ActiveCall>();
   private readonly owedReview = new Set<string>();
 
   /** `reviewsChanges` is false in a job whose executor has no reviewer. */
@@ -42,11 +42,11 @@ export class RunningCalls {
   }
 
   /** A caller that asks for its executor again has had its change refused, and is owed nothing. */
-  releaseReviewOnRetry({ caller, role }: Applicant): void {
+  releaseReviewOnRetry({ caller, role }: PermitRequest): void {
     if (this.needsReview(role)) this.owedReview.delete(caller);
   }
 
-  requestOf({ role, priceKey = role }: Applicant, capped: boolean): Request {
+  requestOf({ role, priceKey = role }: PermitRequest, capped: boolean): ReservationRequest {
     return {
       priceKey,
       capped,
@@ -57,14 +57,14 @@ export class RunningCalls {
     };
   }
 
-  start({ caller, key, role, priceKey = role, free }: Applicant, usd: number): void {
+  start({ caller, key, role, priceKey = role, free }: PermitRequest, usd: number): void {
     this.calls.set(key, { caller, priceKey, free, usd });
     if (this.needsReview(role)) this.owedReview.add(caller);
     else this.owedReview.delete(caller);
   }
 
   /** Undefined if no such call is running. */
-  finish(key: string): Call | undefined {
+  finish(key: string): ActiveCall | undefined {
     const call = this.calls.get(key);
     this.calls.delete(key);
     return call;

@@ -6,7 +6,7 @@ const SECTIONS = [
   'constraints',
   'references',
 ] as const;
-export type Sections = Record<(typeof SECTIONS)[number], string>;
+export type TicketSections = Record<(typeof SECTIONS)[number], string>;
 
 const HEADING = /^ {0,3}(#{1,6})(?:\s|$)/;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
@@ -16,7 +16,7 @@ const SOURCE_FILE =
   /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|c|h|cc|cpp|cs|swift|sh|sql|json|ya?ml|toml|xml|md|html|less|s?css|vue|properties)$/;
 const MOST_FILES = 100;
 
-function sectionNamed(line: string): keyof Sections | undefined {
+function sectionNamed(line: string): keyof TicketSections | undefined {
   const words = line.toLowerCase().match(/[a-z]+/g) ?? [];
   return SECTIONS.find((name) => name === words.join('_'));
 }
@@ -28,9 +28,9 @@ export function saysSomething(markdown: string): boolean {
 }
 
 /** A section ends at the next known one, or at a heading as high as its own. */
-export function sectionsOf(body: string): Sections {
-  const found = new Map<keyof Sections | 'opening' | 'other', string[]>();
-  let current: { name: keyof Sections | 'opening' | 'other'; depth: number } = {
+export function sectionsOf(body: string): TicketSections {
+  const found = new Map<keyof TicketSections | 'opening' | 'other', string[]>();
+  let current: { name: keyof TicketSections | 'opening' | 'other'; depth: number } = {
     name: 'opening',
     depth: 0,
   };
@@ -57,9 +57,9 @@ export function sectionsOf(body: string): Sections {
     found.get(current.name)?.push(line);
   }
 
-  const text = (name: keyof Sections | 'opening'): string =>
+  const text = (name: keyof TicketSections | 'opening'): string =>
     (found.get(name) ?? []).join('\n').trim();
-  const sections = Object.fromEntries(SECTIONS.map((name) => [name, text(name)])) as Sections;
+  const sections = Object.fromEntries(SECTIONS.map((name) => [name, text(name)])) as TicketSections;
   const description = [sections.description, text('opening')].find(saysSomething) ?? '';
   return { ...sections, description };
 }

@@ -2,7 +2,7 @@ import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils';
 import type { Ending } from '../schemas/run-state.js';
 import type { TicketState } from '../schemas/ticket/state.js';
-import { halt, starvation } from './engine.js';
+import { haltEnding, outOfMoneyEnding } from './engine.js';
 import { count } from './text.js';
 
 /** With the checkpoint's number in it, no decision can apply twice, though the same thing is shown. */
@@ -33,5 +33,5 @@ export function endingOf(state: TicketState, now: number): Ending | null {
     return { reason: 'failed', detail };
   }
   const between = phase.kind !== 'develop' || (phase.change === null && counts.refusals === 0);
-  return halt(state, now, between) ?? (state.starved ? starvation(state) : null);
+  return haltEnding(state, now, between) ?? (state.starved ? outOfMoneyEnding(state) : null);
 }

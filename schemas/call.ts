@@ -1,12 +1,12 @@
 import type { AgentSettings } from './agent-settings.js';
 import type { Answer, Charter, Plan, Role } from './answers.js';
-import type { Config } from './config.js';
+import type { ImproveConfig } from './config.js';
 import type { LedgerEntry } from './ledger.js';
 import type { DistillerFacts } from './memory/distilled.js';
 import type { OptimizeConfig } from './optimize/config.js';
 import type { CoderFacts } from './optimize/state.js';
 import type { BlobRef } from './parts.js';
-import type { Run } from './project.js';
+import type { RunInfo } from './project.js';
 import type { SuiteSettings } from './suite.js';
 import type { DeveloperFacts, ResearcherFacts } from './ticket/state.js';
 import type { Evidence, Flag } from './verdict.js';
@@ -48,11 +48,11 @@ export interface Workspace {
 /** The least that a call on a repo needs of a config, and what its prompt uses if it is there. */
 export type RepoSettings = AgentSettings &
   SuiteSettings &
-  Pick<Config, 'state_dir'> &
-  Partial<Pick<Config, 'brief' | 'focus_areas' | 'value_threshold' | 'memory_dir'>>;
+  Pick<ImproveConfig, 'state_dir'> &
+  Partial<Pick<ImproveConfig, 'brief' | 'focus_areas' | 'value_threshold' | 'memory_dir'>>;
 
 export interface AgentCall<R extends Role = Role> {
-  run: Run<RepoSettings | OptimizeConfig>;
+  run: RunInfo<RepoSettings | OptimizeConfig>;
   /** Names this one try, such as `iter-001/team-a/executor-2`. A stored result under it is final. */
   key: string;
   role: R;

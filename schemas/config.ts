@@ -4,7 +4,7 @@ import { Count, OneOf, OptionalCount, OptionalText, OrNull } from './parts.js';
 import { SuiteSettings } from './suite.js';
 
 /** The caps and budgets of a run. Unlike the rest of its config, these may change as it goes. */
-export const Limits = Type.Object({
+export const ImproveLimits = Type.Object({
   iterations: OptionalCount(1, 'how many iterations to run (fixed-N only)'),
   max_iterations: Count(1, 25, 'the most iterations in either mode'),
   budget_cap: OptionalCount(0, 'the most teams in all'),
@@ -15,19 +15,23 @@ export const Limits = Type.Object({
   }),
   max_unpriced_calls: OptionalCount(0, 'the most calls to agents that report no cost'),
 });
-export type Limits = Static<typeof Limits>;
+export type ImproveLimits = Static<typeof ImproveLimits>;
 
 /** The limits that every job has. */
-export const Spending = Type.Pick(Limits, ['budget_usd', 'max_duration', 'max_unpriced_calls']);
+export const Spending = Type.Pick(ImproveLimits, [
+  'budget_usd',
+  'max_duration',
+  'max_unpriced_calls',
+]);
 export type Spending = Static<typeof Spending>;
 
 /** The main job's config. */
-export const Config = Type.Object(
+export const ImproveConfig = Type.Object(
   {
     target_repo: Type.String({ minLength: 1, description: 'the repo to improve' }),
     state_dir: Type.String({ minLength: 1, description: 'the folder that holds the run' }),
     mode: OneOf(['fixed-N', 'until-converged'], { description: 'when the run ends' }),
-    ...Limits.properties,
+    ...ImproveLimits.properties,
     focus_areas: Type.Array(Type.String({ minLength: 1 }), {
       default: [],
       description: 'an area that the audit should look at',
@@ -61,10 +65,11 @@ export const Config = Type.Object(
   },
   { additionalProperties: false },
 );
-export type Config = Static<typeof Config>;
+export type ImproveConfig = Static<typeof ImproveConfig>;
 
 /** A config as a user gives it, before defaults are filled in. */
-export type ConfigInput = Pick<Config, 'target_repo' | 'state_dir' | 'mode'> & Partial<Config>;
+export type ConfigInput = Pick<ImproveConfig, 'target_repo' | 'state_dir' | 'mode'> &
+  Partial<ImproveConfig>;
 
 /** The input of runs that a Temporal Schedule starts: each gets a state folder in `state_root`. */
 export type SeriesInput = Omit<ConfigInput, 'state_dir'> & { state_root: string };

@@ -2,10 +2,10 @@ import { type Static, Type } from '@sinclair/typebox';
 import { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answers.js';
 import { JobConfig } from './job.js';
 import { LedgerEntry } from './ledger.js';
-import { FLEET_HAPPENINGS } from './optimize/events.js';
+import { OPTIMIZE_EVENTS } from './optimize/events.js';
 import { Order } from './orders.js';
 import { BlobRef, OneOf, OrNull, Tagged, Texts } from './parts.js';
-import { TICKET_HAPPENINGS } from './ticket/events.js';
+import { TICKET_EVENTS } from './ticket/events.js';
 import { Verdict } from './verdict.js';
 
 const Text = Type.String();
@@ -63,7 +63,7 @@ export const Landing = Type.Object({
 });
 export type Landing = Static<typeof Landing>;
 
-export const Happening = Type.Union([
+export const EventBody = Type.Union([
   Tagged('run_started', {
     run_id: Text,
     job: OneOf(['improve', 'optimize', 'ticket']),
@@ -108,10 +108,10 @@ export const Happening = Type.Union([
   Tagged('landed', { landing: Landing }),
   Tagged('team_finished', { end: TeamEnd, reason: Text }),
 
-  ...FLEET_HAPPENINGS,
-  ...TICKET_HAPPENINGS,
+  ...OPTIMIZE_EVENTS,
+  ...TICKET_EVENTS,
 ]);
-export type Happening = Static<typeof Happening>;
+export type EventBody = Static<typeof EventBody>;
 
 const Stamp = Type.Object({
   id: Type.String({ description: "the workflow's id, `#`, and that workflow's own counter" }),
@@ -120,6 +120,6 @@ const Stamp = Type.Object({
   team: OrNull(Text),
 });
 
-export const RunEvent = Type.Intersect([Stamp, Happening]);
-export type RunEvent = Static<typeof Stamp> & Happening;
-export type EventOf<Tag extends Happening['type']> = Extract<RunEvent, { type: Tag }>;
+export const JournalEvent = Type.Intersect([Stamp, EventBody]);
+export type JournalEvent = Static<typeof Stamp> & EventBody;
+export type EventOf<Tag extends EventBody['type']> = Extract<JournalEvent, { type: Tag }>;

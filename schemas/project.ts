@@ -1,7 +1,7 @@
-import type { Config } from './config.js';
+import type { ImproveConfig } from './config.js';
 import type { Job, JobConfig } from './job.js';
 import type { OptimizeConfig } from './optimize/config.js';
-import type { Lab } from './optimize/problem.js';
+import type { EvaluationContext } from './optimize/problem.js';
 import type { SuiteSettings } from './suite.js';
 import type { TicketConfig } from './ticket/config.js';
 
@@ -24,7 +24,7 @@ export interface Project {
 }
 
 /** A run that has been set up. */
-export interface Run<Settings = Config> {
+export interface RunInfo<Settings = ImproveConfig> {
   id: string;
   config: Settings;
   target: Target;
@@ -61,7 +61,7 @@ const NO_SUITE: Omit<SuiteSettings, 'sandbox' | 'test_timeout'> = {
 
 type Placed = (SuiteSettings & { state_dir: string }) | OptimizeConfig;
 
-export function projectOf({ config, target }: Pick<Run<Placed>, 'config' | 'target'>): Project {
+export function projectOf({ config, target }: Pick<RunInfo<Placed>, 'config' | 'target'>): Project {
   const stateDir = config.state_dir;
   if (!isOptimize(config)) return { stateDir, target, settings: config };
 
@@ -69,6 +69,6 @@ export function projectOf({ config, target }: Pick<Run<Placed>, 'config' | 'targ
   return { stateDir, target, settings: { ...NO_SUITE, sandbox, test_timeout }, heldOut: true };
 }
 
-export function labOf(run: Run<OptimizeConfig>): Lab {
+export function evaluationContextOf(run: RunInfo<OptimizeConfig>): EvaluationContext {
   return { project: projectOf(run), problem: run.config.problem };
 }

@@ -1,4 +1,4 @@
-import { RunEvent } from './events.js';
+import { JournalEvent } from './events.js';
 import { stateFileSchemas } from './state-files.js';
 
 const DRAFT = 'http://json-schema.org/draft-07/schema#';
@@ -10,9 +10,11 @@ function standardOnly(key: string, value: unknown): unknown {
 
 /** The contents of `schemas/published/`, by file name. `npm run schemas` writes them. */
 export function publishedSchemas(): Record<string, string> {
-  const files = Object.entries({ ...stateFileSchemas, event: RunEvent }).map(([name, schema]) => [
-    `${name}.schema.json`,
-    `${JSON.stringify({ $schema: DRAFT, ...schema }, standardOnly, 2)}\n`,
-  ]);
+  const files = Object.entries({ ...stateFileSchemas, event: JournalEvent }).map(
+    ([name, schema]) => [
+      `${name}.schema.json`,
+      `${JSON.stringify({ $schema: DRAFT, ...schema }, standardOnly, 2)}\n`,
+    ],
+  );
   return Object.fromEntries(files);
 }

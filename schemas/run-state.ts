@@ -1,10 +1,10 @@
 import type { Charter, ExecutionReview, Plan, Role } from './answers.js';
-import type { Config } from './config.js';
+import type { ImproveConfig } from './config.js';
 import type { StoppedReason, Wait } from './events.js';
 import type { JobConfig } from './job.js';
 import type { Ledger, LedgerEntry } from './ledger.js';
 import type { Directive } from './orders.js';
-import type { Run } from './project.js';
+import type { RunInfo } from './project.js';
 import type { Verdict } from './verdict.js';
 
 // What the workflows hand each other. It is stored in history, so a change here must still read
@@ -19,12 +19,12 @@ export interface Spend {
   unpricedCalls: number;
 }
 
-export interface Change {
+export interface DraftChange {
   commit: string;
   summary: string;
 }
 
-export interface ProvenChange extends Change {
+export interface ProvenChange extends DraftChange {
   verdict: Verdict;
   review: ExecutionReview;
 }
@@ -41,7 +41,7 @@ export interface Assignment {
   plan: Plan | null;
   planApproved: boolean;
   /** Submitted, and not yet past the gate and the reviewer. */
-  change: Change | null;
+  change: DraftChange | null;
   /** Past them, and not yet merged. */
   proven: ProvenChange | null;
   feedback: string[];
@@ -69,14 +69,14 @@ export interface Ending {
 }
 
 /** How far the current iteration has come. A budget or a stop can leave it at any of these. */
-export type Phase =
+export type ImprovePhase =
   | { kind: 'audit' }
   | { kind: 'teams'; unfinished: Assignment[]; dry: boolean }
   | { kind: 'finished' };
 
 /** All that one iteration hands the next, in any job. Nothing in it grows with the length of the run. */
 export interface EngineState<Settings extends JobConfig = JobConfig> {
-  run: Run<Settings>;
+  run: RunInfo<Settings>;
   prepared: boolean;
   cappedRoles: Role[];
   /** The commit that holds the run's work so far. */
@@ -98,8 +98,8 @@ export interface EngineState<Settings extends JobConfig = JobConfig> {
 }
 
 /** The main job's state. */
-export interface RunState extends EngineState<Config> {
-  phase: Phase;
+export interface ImproveState extends EngineState<ImproveConfig> {
+  phase: ImprovePhase;
   /** The entries that can still earn a team; the rest are on the state folder's shelf. */
   ledger: Ledger;
   /** Changed entries that could not be stored before the run ended. */
@@ -111,7 +111,7 @@ export interface RunState extends EngineState<Config> {
 }
 
 /** What a finished run leaves in its state folder, so that a raised limit can carry it on. */
-export interface Carry {
+export interface FinalState {
   state: EngineState;
   execution: string;
   finishedAt: string;

@@ -3,7 +3,7 @@ import { Audit, Charter, Plan, Research } from './answers.js';
 import { Deferral, StoppedReason } from './events.js';
 import { JobConfig } from './job.js';
 import { Ledger } from './ledger.js';
-import { Champion, Entry, Finding } from './optimize/events.js';
+import { Champion, Judgement, Submission } from './optimize/events.js';
 import { OneOf, OrNull, Texts } from './parts.js';
 import { Proposal } from './ticket/events.js';
 import { Evidence, Flag, Proof } from './verdict.js';
@@ -11,7 +11,7 @@ import { Evidence, Flag, Proof } from './verdict.js';
 const Text = Type.String();
 const Yes = Type.Boolean();
 
-const Header = Type.Object({
+const StateFileHeader = Type.Object({
   schema_version: Type.Literal(1),
   run_id: Text,
   iteration_id: OrNull(Text),
@@ -22,10 +22,10 @@ const Header = Type.Object({
   created_at: Text,
   updated_at: Text,
 });
-export type Header = Static<typeof Header>;
+export type StateFileHeader = Static<typeof StateFileHeader>;
 
 function File<Body extends TSchema>(body: Body) {
-  return Type.Object({ ...Header.properties, body });
+  return Type.Object({ ...StateFileHeader.properties, body });
 }
 
 const TeamResult = Type.Object({
@@ -94,7 +94,7 @@ export const stateFileSchemas = {
   candidates: File(
     Type.Object({
       candidates: Type.Array(
-        Type.Object({ coder: Text, ...Entry.properties, ...Finding.properties }),
+        Type.Object({ coder: Text, ...Submission.properties, ...Judgement.properties }),
       ),
     }),
   ),

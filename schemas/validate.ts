@@ -2,9 +2,9 @@ import type { Static, TSchema } from '@sinclair/typebox';
 import { Ajv, type ErrorObject } from 'ajv';
 import { closest } from 'fastest-levenshtein';
 
-export type Checked<T> = { valid: true; value: T } | { valid: false; problems: string[] };
+export type Validated<T> = { valid: true; value: T } | { valid: false; problems: string[] };
 
-export interface Fault {
+export interface SchemaProblem {
   path: string[];
   message: string;
 }
@@ -46,9 +46,9 @@ function aboutUnknown(key: string, error: ErrorObject): string {
     : `is not a known key (the nearest is ${nearest})`;
 }
 
-function describe(error: ErrorObject): Fault {
+function describe(error: ErrorObject): SchemaProblem {
   const path = error.instancePath.split('/').slice(1);
-  const fault = (at: string[], cause: string): Fault => ({
+  const fault = (at: string[], cause: string): SchemaProblem => ({
     path: at,
     message: `${at.join('.').slice(0, 200) || 'the value'} ${cause}`,
   });
@@ -73,10 +73,10 @@ function describe(error: ErrorObject): Fault {
 }
 
 /** As `check`, and each problem says where in the value it lies. */
-export function examine<Schema extends TSchema>(
+export function checkWithPaths<Schema extends TSchema>(
   schema: Schema,
   input: unknown,
-): { valid: true; value: Static<Schema> } | { valid: false; faults: Fault[] } {
+): { valid: true; value: Static<Schema> } | { valid: false; faults: SchemaProblem[] } {
   if (nestsTooDeep(input)) {
     return { valid: false, faults: [{ path: [], message: `the value ${TOO_DEEP}` }] };
   }
@@ -92,7 +92,7 @@ export function examine<Schema extends TSchema>(
 export function check<Schema extends TSchema>(
   schema: Schema,
   input: unknown,
-): Checked<Static<Schema>> {
-  const result = examine(schema, input);
+): Validated<Static<Schema>> {
+  const result = checkWithPaths(schema, input);
   return result.valid ? result : { valid: false, problems: result.faults.map((f) => f.message) };
 }

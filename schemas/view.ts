@@ -1,5 +1,5 @@
 import type { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answers.js';
-import type { Config } from './config.js';
+import type { ImproveConfig } from './config.js';
 import type { Deferral, EventOf, Landing, Stage, StoppedReason, TeamEnd, Wait } from './events.js';
 import type { Ledger, LedgerEntry } from './ledger.js';
 import type { OptimizeView } from './optimize/view.js';
@@ -95,7 +95,7 @@ export interface EngineView<Settings> {
   iterations_run: number;
 }
 
-export interface ImproveView extends EngineView<Config> {
+export interface ImproveView extends EngineView<ImproveConfig> {
   job: 'improve';
   base: string;
   /** The last commit that landed, or the base. */

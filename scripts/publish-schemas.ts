@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { publishedSchemas } from '../schemas/published.js';
-import { packageFile } from '../state/paths.js';
+import { packageFile } from '../system/paths.js';
 
 const folder = packageFile('schemas', 'published');
 mkdirSync(folder, { recursive: true });

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { BlobRef } from '../schemas/parts.js';
-import { readIfPresent, writeAtomically } from './files.js';
+import { readIfPresent, writeAtomically } from '../system/files.js';
+import { sha256 } from '../system/sha256.js';
 import { statePaths } from './paths.js';
-import { sha256 } from './sha256.js';
 
 function blobPath(stateDir: string, ref: BlobRef): string {
   return join(statePaths(stateDir).blobs, ref.slice(0, 2), ref);

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { basename, join } from 'node:path';
 import type { JobConfig } from '../schemas/job.js';
-import type { Carry } from '../schemas/run-state.js';
-import { readStored, store } from './files.js';
+import type { FinalState } from '../schemas/run-state.js';
+import { readStored, store } from '../system/files.js';
 import { withLock } from './lock.js';
 import { statePaths } from './paths.js';
 import { readScoped } from './scoped.js';
 
-export interface ClusterPlace {
+export interface ClusterLocation {
   address: string;
   namespace: string;
   task_queue: string;
@@ -19,7 +19,7 @@ export interface Identity {
   run_id: string;
   workflow_id: string;
   /** Null for the embedded server. */
-  cluster: ClusterPlace | null;
+  cluster: ClusterLocation | null;
   /** The config that the run was started with. */
   config: JobConfig;
 }
@@ -51,7 +51,7 @@ export function readIdentity(stateDir: string): Promise<Identity | null> {
 /** The state folder's identity. If it has none, it becomes that of a new run. */
 export function claimIdentity(
   config: JobConfig,
-  cluster: ClusterPlace | null,
+  cluster: ClusterLocation | null,
   workflowId?: string,
 ): Promise<Identity> {
   const { identity: file, locks } = statePaths(config.state_dir);
@@ -69,6 +69,6 @@ export function claimIdentity(
 }
 
 /** Present once the run has finished and been exported. It stays when the run goes on. */
-export function readCarry(stateDir: string): Promise<Carry | null> {
-  return readStored<Carry>(statePaths(stateDir).carry);
+export function readFinalState(stateDir: string): Promise<FinalState | null> {
+  return readStored<FinalState>(statePaths(stateDir).carry);
 }

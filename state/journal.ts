@@ -1,23 +1,23 @@
 import { type Stats, statSync } from 'node:fs';
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { codeOf } from '../schemas/errors.js';
-import type { RunEvent } from '../schemas/events.js';
+import type { JournalEvent } from '../schemas/events.js';
 import type { RunView } from '../schemas/view.js';
-import { unlessMissingSync } from './files.js';
+import { unlessMissingSync } from '../system/files.js';
+import { syncPath } from '../system/sync.js';
 import { Fold } from './fold/index.js';
 import { statePaths } from './paths.js';
-import { syncPath } from './sync.js';
 
 const NEWLINE = 0x0a;
 
-export function eventLines(events: RunEvent[]): string {
+export function eventLines(events: JournalEvent[]): string {
   return events.map((event) => `${JSON.stringify(event)}\n`).join('');
 }
 
 /** A line that a crash cut short is passed over; its event is appended again by the retry. */
-function parseLine(line: string): RunEvent[] {
+function parseLine(line: string): JournalEvent[] {
   try {
-    const event = JSON.parse(line) as RunEvent | null;
+    const event = JSON.parse(line) as JournalEvent | null;
     return typeof event?.id === 'string' ? [event] : [];
   } catch {
     return [];
@@ -38,7 +38,7 @@ export class Journal {
   constructor(readonly stateDir: string) {}
 
   /** Takes in what others have appended, and returns those events: all, if the file is new. */
-  async catchUp(): Promise<RunEvent[]> {
+  async catchUp(): Promise<JournalEvent[]> {
     const path = statePaths(this.stateDir).events;
     // Most looks find nothing new, and this one call costs less than opening the file.
     const seen = unlessMissingSync(() => statSync(path));
@@ -77,7 +77,7 @@ export class Journal {
   }
 
   /** Appends the events that the file lacks, and returns them. The caller holds the lock. */
-  async append(events: RunEvent[]): Promise<RunEvent[]> {
+  async append(events: JournalEvent[]): Promise<JournalEvent[]> {
     await this.catchUp();
     const missing = events.filter((event) => !this.fold.has(event));
     if (missing.length === 0) return [];

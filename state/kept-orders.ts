@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { whyRefused } from '../rules/orders.js';
 import { BadInput } from '../schemas/errors.js';
 import type { Order, SentOrder } from '../schemas/orders.js';
-import type { RunState } from '../schemas/run-state.js';
+import type { ImproveState } from '../schemas/run-state.js';
 import type { RunView } from '../schemas/view.js';
-import { readStored, store } from './files.js';
+import { readStored, store } from '../system/files.js';
 import { applyOrder } from './fold/run.js';
-import { readCarry } from './identity.js';
+import { readFinalState } from './identity.js';
 import { withLock } from './lock.js';
 import { statePaths } from './paths.js';
 
@@ -37,7 +37,7 @@ export function withOrders(view: RunView, orders: SentOrder[]): RunView {
 
 /** Checks the order as the workflow would, and keeps it. Returns a sentence that says so. */
 export async function keepOrder(stateDir: string, view: RunView, sent: SentOrder): Promise<string> {
-  const state = (await readCarry(stateDir))?.state as RunState;
+  const state = (await readFinalState(stateDir))?.state as ImproveState;
   const nameable = view.job === 'improve' ? { teamsAtWork: [], ledger: state.ledger } : null;
 
   await update(stateDir, (kept) => {

@@ -13,8 +13,8 @@ import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../schemas/errors.js';
-import { unlessMissingSync } from './files.js';
-import { identify, type ProcessIdentity, runsHere, thisHost } from './process-identity.js';
+import { unlessMissingSync } from '../system/files.js';
+import { identify, type ProcessIdentity, runsHere, thisHost } from '../system/process-identity.js';
 
 // A lock is a folder of numbered claims, and the highest one counts. Taking over from a dead holder
 // adds a claim rather than removing one, so two takers cannot both win. On its own host a holder

@@ -1,7 +1,7 @@
 import { Damaged } from '../schemas/errors.js';
-import { readStored, store } from './files.js';
+import { readStored, store } from '../system/files.js';
+import { sha256 } from '../system/sha256.js';
 import { statePaths } from './paths.js';
-import { sha256 } from './sha256.js';
 
 // A run's config goes with every activity and every child workflow. A large one would pass
 // Temporal's limits on one task and on one history, so the workflow gets references in the place

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Role } from '../schemas/answers.js';
 import type { Cost } from '../schemas/call.js';
 import type { RunView } from '../schemas/view.js';
-import { readStored, store, writeAtomically } from './files.js';
+import { readStored, store, writeAtomically } from '../system/files.js';
 
 // A call to the external agent is a few files, so that it outlives every process and nothing passes
 // through the server's port. The worker writes the offer, and `cih agent` the rest.

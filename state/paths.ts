@@ -1,7 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { CLONE_FOLDER } from '../rules/names.js';
 
 /** The file name of the Temporal server's database. */
 export const DATABASE = 'history.db';
@@ -21,7 +19,7 @@ export function statePaths(stateDir: string) {
     calls: at('calls'),
     shelf: at('shelf'),
     lab: at('lab'),
-    clone: at('clone.git'),
+    clone: at(CLONE_FOLDER),
     worktrees: at('worktrees'),
     cache: at('cache'),
     locks: at('locks'),
@@ -40,49 +38,4 @@ export function statePaths(stateDir: string) {
     stopCommand: at('locks', 'stop'),
     log: at('cih.log'),
   };
-}
-
-/** A file that ships with cih, whether it runs from its source or from `dist/`. */
-export function packageFile(...parts: string[]): string {
-  const manifest = createRequire(import.meta.url).resolve('cih-temporal/package.json');
-  return join(dirname(manifest), ...parts);
-}
-
-/** The home of a user who has none, by Debian's convention. */
-export const NO_HOME = '/nonexistent';
-
-export function homeFolder(env: NodeJS.ProcessEnv = process.env): string {
-  try {
-    return env.HOME || homedir() || NO_HOME;
-  } catch {
-    // The user has no entry in the password database, as in many containers.
-    return NO_HOME;
-  }
-}
-
-/** Programs that cih installs for itself. */
-export function cacheHome(env: NodeJS.ProcessEnv = process.env): string {
-  return join(env.XDG_CACHE_HOME || join(homeFolder(env), '.cache'), 'cih');
-}
-
-/** Runs that were given no `--state-dir`. */
-export function stateHome(env: NodeJS.ProcessEnv = process.env): string {
-  return join(env.XDG_STATE_HOME || join(homeFolder(env), '.local', 'state'), 'cih');
-}
-
-/** Absolute and free of links, also where the end of the path does not exist yet. */
-export function realPath(path: string): string {
-  const absolute = resolve(path);
-  try {
-    // To look first spares an exception, which costs more than the rest.
-    if (existsSync(absolute)) return realpathSync(absolute);
-  } catch {
-    // It has gone meanwhile.
-  }
-  return join(realPath(dirname(absolute)), basename(absolute));
-}
-
-/** The path itself if it exists, or else the closest folder above it that does. */
-export function nearestExisting(path: string): string {
-  return existsSync(path) || path === dirname(path) ? path : nearestExisting(dirname(path));
 }

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import type { Config } from '../schemas/config.js';
+import { readRunJson, readStateFile } from '../config/user-file.js';
+import type { ImproveConfig } from '../schemas/config.js';
 import type { JobConfig } from '../schemas/job.js';
 import { jobOf } from '../schemas/project.js';
+import { writeAtomically } from '../system/files.js';
+import type { Status } from '../views/status.js';
 import { jsonFile } from './canonical/envelope.js';
-import { writeAtomically } from './files.js';
 import { statePaths } from './paths.js';
-import type { Status } from './status.js';
-import { readRunJson, readStateFile } from './user-file.js';
 
 /** A run whose run.json is written, and that has not begun. */
 export interface Scoped {
@@ -24,7 +24,7 @@ export async function readScoped(stateDir: string): Promise<Scoped | null> {
   return { runId: typeof run_id === 'string' ? run_id : null, settings: await readRunJson(run) };
 }
 
-export async function writeScoped(config: Config, runId: string): Promise<void> {
+export async function writeScoped(config: ImproveConfig, runId: string): Promise<void> {
   const now = new Date().toISOString();
   const stamp = { run_id: runId, status: 'scoped', created_at: now, updated_at: now };
   const summary = { iterations_run: 0, stopped_reason: null };

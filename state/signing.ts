@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import type { Payload, PayloadCodec, SerializationContext } from '@temporalio/common';
 import { Damaged } from '../schemas/errors.js';
 import { UNSIGNED } from '../schemas/unsigned.js';
-import { syncNames, unlessMissingSync } from './files.js';
+import { syncNames, unlessMissingSync } from '../system/files.js';
 import { statePaths } from './paths.js';
 
 const KEY_BYTES = 32;

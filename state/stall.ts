@@ -1,8 +1,9 @@
 import { rm } from 'node:fs/promises';
 import type { Wait } from '../schemas/events.js';
-import { whyNoRoom } from './disk-space.js';
-import { readDisposable, writeAtomically } from './files.js';
-import { nearestExisting, statePaths } from './paths.js';
+import { whyDiskFull } from '../system/disk-space.js';
+import { readDisposable, writeAtomically } from '../system/files.js';
+import { nearestExisting } from '../system/paths.js';
+import { statePaths } from './paths.js';
 
 // A stall is a wait that the run cannot record itself: its workflow or its journal is failing, or
 // the disk is full. Only a client can see it.
@@ -13,7 +14,7 @@ export function diskWait(detail: string): Wait {
 
 /** Measured each time, as a full disk has no room for a note of it. The folder need not exist yet. */
 export async function fullDisk(stateDir: string): Promise<Wait | null> {
-  const why = await whyNoRoom(nearestExisting(stateDir)).catch(() => null);
+  const why = await whyDiskFull(nearestExisting(stateDir)).catch(() => null);
   return why === null ? null : diskWait(why);
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
-import { writeAtomically } from './files.js';
+import { writeAtomically } from '../system/files.js';
 import { statePaths } from './paths.js';
 
 // A workflow does not cancel the steps that it must see through, such as a landing. Those learn of

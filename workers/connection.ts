@@ -1,14 +1,14 @@
 import { Client, Connection } from '@temporalio/client';
 import type { Cluster } from './cluster.js';
-import { LOOPBACK } from './ports.js';
+import { LOOPBACK } from './server/ports.js';
 
-export interface Link {
+export interface ClientConnection {
   client: Client;
   close(): Promise<void>;
 }
 
 /** Connects on first use. Callers do their own retrying, as the SDK's can throw after `close`. */
-export function linkTo(cluster: Cluster): Link {
+export function connectClient(cluster: Cluster): ClientConnection {
   const { address, tls, apiKey, metadata, namespace, dataConverter } = cluster;
   const connection = Connection.lazy({
     ...{ address, tls, apiKey, metadata },

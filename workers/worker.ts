@@ -6,8 +6,8 @@ import {
   type WorkerOptions,
 } from '@temporalio/worker';
 import { messageOf, Refusal } from '../schemas/errors.js';
-import { readIfPresent } from '../state/files.js';
-import { packageFile } from '../state/paths.js';
+import { readIfPresent } from '../system/files.js';
+import { packageFile } from '../system/paths.js';
 import type { Cluster } from './cluster.js';
 import { installRuntime } from './sdk-runtime.js';
 

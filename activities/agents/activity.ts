@@ -1,5 +1,5 @@
-import { writeAtomically } from '../../state/files.js';
-import { oneLine } from '../../state/text.js';
+import { writeAtomically } from '../../system/files.js';
+import { oneLine } from '../../system/text.js';
 
 const PAUSE_MS = 250;
 

@@ -6,13 +6,13 @@ import type { Project } from '../../schemas/project.js';
 import type { Scope } from '../process/scope.js';
 
 /** Who is asked, with the settings as they apply to that role. */
-export interface Asked {
+export interface AgentChoice {
   settings: AgentSettings;
   role: Role;
 }
 
 /** All that an adapter is given for one call. */
-export interface AgentRequest extends Asked {
+export interface AgentRequest extends AgentChoice {
   project: Project;
   prompt: string;
   /** The prompt's facts, for agents that are programs. */
@@ -35,12 +35,12 @@ export interface AgentRequest extends Asked {
 }
 
 /** How the agent ended. Its answer is not yet validated. */
-export type Ending =
+export type AgentOutcome =
   | { kind: 'answered'; answer: unknown }
   | { kind: 'invalid'; detail: string }
   | Exclude<CallOutcome, { kind: 'answered' | 'invalid' }>;
 
-export type Reply = Ending & { cost: Cost };
+export type Reply = AgentOutcome & { cost: Cost };
 
 /** One kind of agent. It reports trouble as a reply, and never retries. */
 export interface Adapter {
@@ -52,7 +52,7 @@ export interface Adapter {
   /** For an agent that outlives the worker: goes on waiting for a call that a dead one asked. */
   rejoin?(scratch: string, scope: Scope): Promise<Reply>;
   /** The reply in what an agent printed before the harness was killed, if it is all there. */
-  recover?(stdout: string, asked: Asked): Promise<Reply | null>;
+  recover?(stdout: string, asked: AgentChoice): Promise<Reply | null>;
 }
 
 export const FREE: Cost = { kind: 'billed', usd: 0 };

@@ -1,12 +1,12 @@
+import { isRecord } from '../../config/user-file.js';
 import { type Answer, answerSchemas, type Role } from '../../schemas/answers.js';
-import { type Checked, check, nestsTooDeep, TOO_DEEP } from '../../schemas/validate.js';
-import { isRecord } from '../../state/user-file.js';
+import { check, nestsTooDeep, TOO_DEEP, type Validated } from '../../schemas/validate.js';
 
 // Answers travel in workflow history, where a payload's size is limited.
 export const LARGEST_ANSWER_KB = 256;
 
 /** Validates an answer. Keys that the schema does not know are kept, but for `cost_usd`. */
-export function checkAnswer<R extends Role>(role: R, given: unknown): Checked<Answer<R>> {
+export function checkAnswer<R extends Role>(role: R, given: unknown): Validated<Answer<R>> {
   if (!isRecord(given)) {
     return { valid: false, problems: ['the answer must be a JSON object'] };
   }

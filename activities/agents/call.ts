@@ -5,22 +5,22 @@ import { isDiskFull, messageOf } from '../../schemas/errors.js';
 import type { BlobRef } from '../../schemas/parts.js';
 import { projectOf } from '../../schemas/project.js';
 import { putBlob } from '../../state/blobs.js';
-import { whyNoRoom } from '../../state/disk-space.js';
-import { readIfPresent, readStored, store } from '../../state/files.js';
+import { whyDiskFull } from '../../system/disk-space.js';
+import { readIfPresent, readStored, store } from '../../system/files.js';
 import { currentCutoff, Overrun } from '../cutoff.js';
 import { SetupFailed } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { targetChanges, watchTarget } from '../sandbox/target-watch.js';
 import { activityLine } from './activity.js';
-import { type AgentRequest, type Ending, FREE, type Reply } from './adapter.js';
+import { type AgentOutcome, type AgentRequest, FREE, type Reply } from './adapter.js';
 import { checkAnswer } from './answer.js';
 import { type CallFolder, callFolder } from './call-folder.js';
-import { agentOf } from './casting.js';
-import { opening } from './excerpt.js';
+import { headOf } from './excerpt.js';
 import { gatherFacts } from './prompt/facts.js';
 import { writePrompt } from './prompt/write.js';
-import { replyLeft, storeReply } from './recover.js';
+import { recoverReply, storeReply } from './recover.js';
+import { agentOf } from './role-agent.js';
 import { transcriber } from './transcript.js';
 import { offerTrials, trialCommits } from './trials.js';
 import { keepEdits, openWorkspace } from './workspace.js';
@@ -65,7 +65,7 @@ async function earlierReply(
 ): Promise<Reply | null> {
   if (!(await readStored<BlobRef>(folder.started))) return null;
   const reply =
-    (await replyLeft(call)) ?? (await agentOf(call).adapter.rejoin?.(folder.scratch, scope));
+    (await recoverReply(call)) ?? (await agentOf(call).adapter.rejoin?.(folder.scratch, scope));
   return redactorFor(projectOf(call.run))(reply ?? { kind: 'interrupted', cost: { kind: 'lost' } });
 }
 
@@ -150,7 +150,7 @@ async function withTrueCause(reply: Reply, stateDir: string): Promise<Reply> {
     return { kind: 'failed', detail: overrun.message, overtime: true, cost: reply.cost };
   }
   // An agent that fails on a full disk, or whose output is lost to it, is not to blame.
-  const detail = ['failed', 'invalid'].includes(reply.kind) && (await whyNoRoom(stateDir));
+  const detail = ['failed', 'invalid'].includes(reply.kind) && (await whyDiskFull(stateDir));
   return detail ? { kind: 'blocked', cause: 'disk', detail, cost: reply.cost } : reply;
 }
 
@@ -180,7 +180,7 @@ async function settle<R extends Role>(
 
 async function outcomeOf<R extends Role>(
   call: AgentCall<R>,
-  ending: Ending,
+  ending: AgentOutcome,
 ): Promise<CallOutcome<R>> {
   const edits = await keepEdits(call);
   if (call.role === 'coder' && ending.kind === 'failed' && 'commit' in edits) {
@@ -206,5 +206,5 @@ async function outcomeOf<R extends Role>(
 
 function bounded<R extends Role>(outcome: CallOutcome<R>): CallOutcome<R> {
   if (!('detail' in outcome)) return outcome;
-  return { ...outcome, detail: opening(outcome.detail, LONGEST_DETAIL) };
+  return { ...outcome, detail: headOf(outcome.detail, LONGEST_DETAIL) };
 }

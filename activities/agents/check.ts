@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { castOf, type Part } from '../../rules/cast.js';
-import { fleetCast } from '../../rules/optimize/coders.js';
+import { fleetAgentGroups } from '../../rules/optimize/coders.js';
+import { type AgentGroup, agentGroups } from '../../rules/role-agents.js';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
 import type { Role } from '../../schemas/answers.js';
 import type { AgentCheck } from '../../schemas/call.js';
@@ -17,9 +17,9 @@ interface Checked {
   roles?: Role[];
 }
 
-function labelled({ settings, roles }: Checked): (Part & { label: string })[] {
-  if (isOptimize(settings)) return fleetCast(settings);
-  const cast = castOf(settings, roles);
+function labelled({ settings, roles }: Checked): (AgentGroup & { label: string })[] {
+  if (isOptimize(settings)) return fleetAgentGroups(settings);
+  const cast = agentGroups(settings, roles);
   return cast.map((part) => ({
     ...part,
     label: cast.length === 1 ? 'Agents' : `Agent for ${part.roles.join(', ')}`,
@@ -27,7 +27,7 @@ function labelled({ settings, roles }: Checked): (Part & { label: string })[] {
 }
 
 const HOLDS_MS = 30_000;
-let ahead: { cast: Part[]; found: AgentCheck; at: number } | null = null;
+let ahead: { cast: AgentGroup[]; found: AgentCheck; at: number } | null = null;
 
 /** For a client. A worker in the same process then takes the result, as a CLI's login is slow to ask. */
 export async function checkAgentsAhead(checked: Checked, scope: Scope): Promise<void> {

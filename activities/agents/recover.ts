@@ -1,12 +1,12 @@
 import { rm } from 'node:fs/promises';
 import type { AgentCall } from '../../schemas/call.js';
 import { projectOf } from '../../schemas/project.js';
-import { readDisposable, writeAtomically } from '../../state/files.js';
+import { readDisposable, writeAtomically } from '../../system/files.js';
 import { readSpool } from '../process/spool.js';
 import { redactorFor } from '../sandbox/redact.js';
 import type { Reply } from './adapter.js';
 import { callFolder } from './call-folder.js';
-import { agentOf } from './casting.js';
+import { agentOf } from './role-agent.js';
 import { writes } from './workspace.js';
 
 /** Edits are safe only once committed, and a reply must not outlast them in a power cut. */
@@ -16,7 +16,7 @@ export function storeReply(call: AgentCall, reply: Reply): Promise<void> {
 }
 
 /** The reply that a dead attempt stored or its agent printed, if any. The raw output is removed. */
-export async function replyLeft(call: AgentCall): Promise<Reply | null> {
+export async function recoverReply(call: AgentCall): Promise<Reply | null> {
   const folder = callFolder(call.run.config.state_dir, call.key);
 
   let reply = await readDisposable<Reply>(folder.reply);

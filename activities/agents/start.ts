@@ -2,14 +2,14 @@ import type { AgentSettings } from '../../schemas/agent-settings.js';
 import type { ProcessResult, ProcessSpec } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 import { sandboxFor } from '../sandbox/available.js';
-import { type CliHome, lendHome } from '../sandbox/cli-home.js';
+import { type CliHome, provideHome } from '../sandbox/cli-home.js';
 import { runConfined } from '../sandbox/confine.js';
 import { filesNamedBy } from '../sandbox/held-out.js';
 import { allow, type Rule } from '../sandbox/rules.js';
 import type { AgentRequest } from './adapter.js';
 
 /** What a program needs beyond its workspace, its TMPDIR and reading the request's `scratch`. */
-export interface Needs {
+export interface SandboxNeeds {
   home?: CliHome;
   /** More that it may write, such as the request's `scratch`. Each must exist. */
   writes?: string[];
@@ -20,7 +20,7 @@ export interface Needs {
 }
 
 /** A call's request; or, for a preflight's probe, only the settings. */
-export type Occasion = AgentRequest | { settings: AgentSettings };
+export type StartRequest = AgentRequest | { settings: AgentSettings };
 
 /** A coder's own program may lie beside the evaluator, which is hidden. */
 function ownProgram(request: AgentRequest | undefined, { env }: ProcessSpec): Rule[] {
@@ -30,15 +30,15 @@ function ownProgram(request: AgentRequest | undefined, { env }: ProcessSpec): Ru
 
 /** The one way to start an agent's process: in the sandbox, and with its output redacted. */
 export async function startAgent(
-  occasion: Occasion,
-  spec: ProcessSpec & { needs?: Needs },
+  occasion: StartRequest,
+  spec: ProcessSpec & { needs?: SandboxNeeds },
   scope: Scope,
 ): Promise<ProcessResult> {
   const { home, writes = [], keys = true, temporaryVariables } = spec.needs ?? {};
   const { sandbox } = occasion.settings;
   const request = 'workspace' in occasion ? occasion : undefined;
   const confined = (await sandboxFor(sandbox)).kind !== 'none';
-  const lent = home && confined ? await lendHome(home) : undefined;
+  const lent = home && confined ? await provideHome(home) : undefined;
 
   const rules = [
     ...allow('read', [request?.scratch, request?.trial?.command]),

@@ -6,7 +6,7 @@ import { Damaged, isDiskFull, messageOf } from '../../schemas/errors.js';
 import { isOptimize, projectOf } from '../../schemas/project.js';
 import { currentCutoff } from '../cutoff.js';
 import { GitTimedOut } from '../git/failures.js';
-import { checkout, keep, snapshot } from '../git/index.js';
+import { checkout, keepRef, snapshot } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { discardIfLeaking } from '../sandbox/leaks.js';
 import type { AgentRequest } from './adapter.js';
@@ -45,7 +45,7 @@ export async function keepEdits(
       const refusal = `${leak}. No secret may be committed, so your edits were discarded; make them again without it`;
       return { commit: start, refusal };
     }
-    if (commit !== base) await keep(project, `calls/${call.key}`, commit);
+    if (commit !== base) await keepRef(project, `calls/${call.key}`, commit);
 
     const { config } = call.run;
     const problem = isOptimize(config) ? config.problem : undefined;

@@ -2,8 +2,8 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../../schemas/errors.js';
 import { withLock } from '../../state/lock.js';
-import { cacheHome } from '../../state/paths.js';
-import { lastWords } from '../agents/excerpt.js';
+import { cacheHome } from '../../system/paths.js';
+import { tailOf } from '../agents/excerpt.js';
 import { childEnvironment } from '../process/environment.js';
 import { type ProcessResult, runProcess } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
@@ -49,7 +49,7 @@ export async function pythonWithPytest(say: (line: string) => void, scope: Scope
       const { exitCode, stdout, stderr } = await run(...step);
       if (exitCode === 0) continue;
       throw new Refusal(
-        `pytest could not be installed for the demo: ${lastWords(stdout + stderr)}\n` +
+        `pytest could not be installed for the demo: ${tailOf(stdout + stderr)}\n` +
           'Put a Python that has pytest on PATH, and try again.',
       );
     }

@@ -1,13 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
-import { howItEnded, ownDiagnostics, TRESPASS } from '../../rules/optimize/feedback.js';
-import { isLibrary, trespassIn } from '../../rules/optimize/trespass.js';
+import { evaluatorAccessIn, isLibrary } from '../../rules/optimize/evaluator-access.js';
+import { EVALUATOR_ACCESS, howItEnded, ownDiagnostics } from '../../rules/optimize/feedback.js';
 import { type CandidateFile, candidateFiles } from './candidate.js';
 import { type Copy, fill } from './copy.js';
 import { Failure } from './failure.js';
-import { commandFor, despiteKills, launch, type Ran } from './launch.js';
-import { labPaths } from './records.js';
+import { commandFor, launch, type Ran, retryIfKilled } from './launch.js';
+import { evaluationPaths } from './records.js';
 import { sealBuilt, stampsIn } from './seal.js';
 
 const LONGEST_FEEDBACK = 3000;
@@ -28,8 +28,9 @@ export function closedFiles({ frozen, habits }: Copy): string[] {
 
 async function refuseTrespass(copy: Copy): Promise<void> {
   const known = { heldOut: closedFiles(copy), baseline: await baselineSources(copy) };
-  const found = trespassIn(asText(copy.files), known);
-  if (found) throw new Failure('correctness', TRESPASS, `${found.path} names ${found.heldOut}.`);
+  const found = evaluatorAccessIn(asText(copy.files), known);
+  if (found)
+    throw new Failure('correctness', EVALUATOR_ACCESS, `${found.path} names ${found.heldOut}.`);
 }
 
 async function errorsOf({ lab, frozen, files, candidateRoot }: Copy, ran: Ran): Promise<string> {
@@ -42,7 +43,7 @@ async function errorsOf({ lab, frozen, files, candidateRoot }: Copy, ran: Ran): 
     files.map(({ path }) => path),
   );
   for (const [path] of frozen.files) {
-    const text = await readFile(join(labPaths(lab).evaluator, path), 'utf8').catch(() => '');
+    const text = await readFile(join(evaluationPaths(lab).evaluator, path), 'utf8').catch(() => '');
     const telling = text
       .split('\n')
       .map((line) => line.trim())
@@ -61,7 +62,7 @@ export async function build(copy: Copy): Promise<void> {
 
   if (problem.entrypoints.build !== null) {
     const command = await commandFor(copy, 'build');
-    const ran = await despiteKills(() => launch(copy, { command, root: copy.candidateRoot }));
+    const ran = await retryIfKilled(() => launch(copy, { command, root: copy.candidateRoot }));
     if (!ran.ok) {
       const errors = (await errorsOf(copy, ran)).slice(0, LONGEST_FEEDBACK);
       const feedback = `The build ${howItEnded(ran, problem)}.\n${errors}`.trim();

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { isOfCandidate, liesIn } from '../../rules/optimize/paths.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
-import { candidatePaths, type Lab } from '../../schemas/optimize/problem.js';
+import { candidatePaths, type EvaluationContext } from '../../schemas/optimize/problem.js';
 import type { Project } from '../../schemas/project.js';
 import { withScratch } from '../git/folders.js';
 import { decoded, nulSeparated } from '../git/git.js';
-import { gitIn, keep } from '../git/index.js';
+import { gitIn, keepRef } from '../git/index.js';
 import { frozenOf } from './records.js';
 
 export interface CandidateFile {
@@ -14,7 +14,7 @@ export interface CandidateFile {
   executable: boolean;
 }
 
-export interface Entry {
+export interface TreeEntry {
   path: string;
   mode: string;
   object: string;
@@ -26,7 +26,7 @@ const MOST_MIB = 16;
 // With no parent and one date, the same files always make the same commit.
 const DATE = '@946684800 +0000';
 
-async function entriesOf(project: Project, commit: string): Promise<Entry[]> {
+async function entriesOf(project: Project, commit: string): Promise<TreeEntry[]> {
   const args = ['ls-tree', '-r', '-l', '-z', commit];
   return (await gitIn(project).list(args, { encoding: 'latin1' })).map((line) => {
     const tab = line.indexOf('\t');
@@ -36,7 +36,10 @@ async function entriesOf(project: Project, commit: string): Promise<Entry[]> {
 }
 
 /** Why these files cannot be a candidate, if they cannot. */
-export function faultOf({ problem }: Lab, entries: Omit<Entry, 'object'>[]): string | null {
+export function faultOf(
+  { problem }: EvaluationContext,
+  entries: Omit<TreeEntry, 'object'>[],
+): string | null {
   const link = entries.find(({ mode }) => !mode.startsWith('100'));
   if (link) return `${link.path} is a link; a candidate holds only plain files`;
   const odd = entries.find(({ path }) => /[\p{Cc}\uFFFD]/u.test(path));
@@ -51,7 +54,7 @@ export function faultOf({ problem }: Lab, entries: Omit<Entry, 'object'>[]): str
   return size > MOST_MIB * 2 ** 20 ? `the candidate is over ${MOST_MIB} MiB` : null;
 }
 
-export async function commitCandidate(project: Project, entries: Entry[]): Promise<Candidate> {
+export async function commitCandidate(project: Project, entries: TreeEntry[]): Promise<Candidate> {
   const id = await withScratch(project, async (folder) => {
     const git = gitIn(project, undefined, { env: { GIT_INDEX_FILE: join(folder, 'index') } });
     const lines = entries.map(({ mode, object, path }) => `${mode} ${object}\t${path}`);
@@ -62,17 +65,17 @@ export async function commitCandidate(project: Project, entries: Entry[]): Promi
     input: 'Candidate\n',
     env: { GIT_AUTHOR_DATE: DATE, GIT_COMMITTER_DATE: DATE },
   });
-  await keep(project, `candidates/${id}`, commit);
+  await keepRef(project, `candidates/${id}`, commit);
   return { id, commit };
 }
 
 /** Reduces a coder's snapshot to the candidate's files. All else in it is dropped. */
 export async function candidateOf(
-  lab: Lab,
+  lab: EvaluationContext,
   commit: string,
 ): Promise<{ candidate: Candidate } | { problem: string }> {
   const { project, problem } = lab;
-  const named = (entries: Entry[]) =>
+  const named = (entries: TreeEntry[]) =>
     candidatePaths(problem).filter((outer) => entries.some(({ path }) => path === outer));
   const entries = (await entriesOf(project, commit)).filter(({ path }) =>
     isOfCandidate(problem, path),

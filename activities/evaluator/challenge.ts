@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { compareScores, type Goal, isFarBehind, race, type Scores } from '../../rules/noise.js';
 import type { Candidate, Challenge } from '../../schemas/optimize/evaluation.js';
-import type { Lab } from '../../schemas/optimize/problem.js';
-import { readDisposable, store } from '../../state/files.js';
+import type { EvaluationContext } from '../../schemas/optimize/problem.js';
+import { readDisposable, store } from '../../system/files.js';
 import type { Scope } from '../process/scope.js';
+import { baselineBehaviourOf } from './baseline-behaviour.js';
 import { type Copy, copyFor } from './copy.js';
-import { evaluate, formOf, qualify, sealFile } from './evaluate.js';
+import { buildAndCheck, evaluate, protocolOf, sealFile } from './evaluate.js';
 import { type Failed, Failure, failedBy } from './failure.js';
-import { habitsOf } from './habits.js';
-import { labPaths, once } from './records.js';
+import { evaluationPaths, once } from './records.js';
 import { isIntact } from './seal.js';
 
 type Side = keyof Scores;
@@ -18,7 +18,7 @@ function lostBy(side: Side, { feedback, log }: Failed): Challenge {
   return { kind: 'failed', side, feedback, log };
 }
 
-function goalOf({ problem }: Lab): Goal {
+function goalOf({ problem }: EvaluationContext): Goal {
   return { direction: problem.score.direction, margin: problem.promote_margin_pct / 100 };
 }
 
@@ -27,16 +27,20 @@ async function reopen(copy: Copy): Promise<void> {
   const seal = await readDisposable<[string, string][]>(sealFile(copy));
   copy.seal = new Map(seal);
   if (seal && (await isIntact(copy))) return;
-  await qualify(copy);
+  await buildAndCheck(copy);
   await store(sealFile(copy), [...copy.seal]);
 }
 
-async function confirm(lab: Lab, copies: Record<Side, Copy>, earlier: Scores): Promise<Challenge> {
+async function confirm(
+  lab: EvaluationContext,
+  copies: Record<Side, Copy>,
+  earlier: Scores,
+): Promise<Challenge> {
   let running: Side = 'champion';
 
   const measure = async (side: Side): Promise<number> => {
     running = side;
-    const measured = await formOf(lab).measure(copies[side]);
+    const measured = await protocolOf(lab).measure(copies[side]);
     if (await isIntact(copies[side === 'champion' ? 'challenger' : 'champion'])) return measured;
     throw new Failure('benchmark', "The candidate changed its rival's files.");
   };
@@ -52,7 +56,7 @@ async function confirm(lab: Lab, copies: Record<Side, Copy>, earlier: Scores): P
 
 /** Measures the two in turn, on fresh runs, until the noise rule decides. Once for each pair. */
 export async function challenge(
-  lab: Lab,
+  lab: EvaluationContext,
   champion: Candidate,
   challenger: Candidate,
   scope: Scope,
@@ -68,9 +72,9 @@ export async function challenge(
     return { ...compareScores(earlier, goalOf(lab)), kind: 'not-better', rounds: 0 };
   }
 
-  const file = join(labPaths(lab).challenges, `${champion.id}-${challenger.id}`);
+  const file = join(evaluationPaths(lab).challenges, `${champion.id}-${challenger.id}`);
   return once(lab, file, scope, async () => {
-    const given = { scope, habits: await habitsOf(lab), learning: false };
+    const given = { scope, habits: await baselineBehaviourOf(lab), learning: false };
     const copies = {
       champion: await copyFor(lab, champion, given),
       challenger: await copyFor(lab, challenger, given),

@@ -2,17 +2,17 @@ import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scoreIn } from '../../rules/noise.js';
 import { unitsPerSecond } from '../../rules/optimize/entrypoints.js';
-import { howItEnded, NO_SCORE, TRESPASS } from '../../rules/optimize/feedback.js';
+import { EVALUATOR_ACCESS, howItEnded, NO_SCORE } from '../../rules/optimize/feedback.js';
 import { isOfCandidate } from '../../rules/optimize/paths.js';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { entryAt } from '../git/folders.js';
 import { allow } from '../sandbox/rules.js';
+import { lacks } from './baseline-behaviour.js';
 import { baselineSources, closedFiles } from './build.js';
 import type { Copy } from './copy.js';
 import { Failure } from './failure.js';
-import type { Form } from './form.js';
-import { lacks } from './habits.js';
-import { commandFor, despiteKills, emptyFolder, launch, type Ran } from './launch.js';
+import { commandFor, emptyFolder, launch, type Ran, retryIfKilled } from './launch.js';
+import type { EvaluatorProtocol } from './protocol.js';
 import { readOnly, verify } from './seal.js';
 
 const PYTHON_SCRIPT =
@@ -32,7 +32,11 @@ function refuseOpened(copy: Copy, report: string[]): void {
   const opened = closedFiles(copy).filter((path) => lines.has(`./${path}`));
   if (copy.learning) copy.habits.reads.push(...opened);
   else if (opened.length > 0)
-    throw new Failure('correctness', TRESPASS, `The candidate opened ${opened.join(', ')}.`);
+    throw new Failure(
+      'correctness',
+      EVALUATOR_ACCESS,
+      `The candidate opened ${opened.join(', ')}.`,
+    );
 }
 
 /** A Python evaluator runs under guard.py, which tells its own exit from the candidate's. */
@@ -48,7 +52,7 @@ async function run(copy: Copy, stage: 'correctness' | 'benchmark', values = {}):
   const folder = join(copy.folder, 'run');
   const guard = join(folder, 'guard.py');
   const command = await commandFor(copy, { text }, { ...values, guard, folder, stage });
-  const ran = await despiteKills(async () => {
+  const ran = await retryIfKilled(async () => {
     await emptyFolder(copy, 'run');
     await copyFile(packageFile('activities', 'evaluator', 'guard.py'), guard);
     const listing = files.map(({ path }) => `${join(tree, path)}\n`);
@@ -79,7 +83,7 @@ async function checkPrints(copy: Copy, { stdout }: Ran): Promise<boolean> {
 }
 
 /** The user's commands load the candidate, and say what they found. */
-export const classic: Form = {
+export const classic: EvaluatorProtocol = {
   async check(copy, seed) {
     const ran = await run(copy, 'correctness', { seed });
     if (copy.habits.signs['correctness ends']) return;

@@ -3,23 +3,23 @@ import { dirname, join } from 'node:path';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
 import { Refusal } from '../../schemas/errors.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
-import type { Lab } from '../../schemas/optimize/problem.js';
-import { listIfPresent } from '../../state/files.js';
-import { sha256 } from '../../state/sha256.js';
+import type { EvaluationContext } from '../../schemas/optimize/problem.js';
+import { listIfPresent } from '../../system/files.js';
+import { sha256 } from '../../system/sha256.js';
 import { removeTree } from '../git/folders.js';
 import type { Scope } from '../process/scope.js';
+import type { BaselineBehaviour } from './baseline-behaviour.js';
 import { type CandidateFile, candidateFiles } from './candidate.js';
-import type { Habits } from './habits.js';
-import { writeLike } from './lab.js';
-import { type Frozen, frozenOf, inTurn, labPaths } from './records.js';
+import { writeLike } from './freeze.js';
+import { evaluationPaths, type Frozen, frozenOf, withEvaluationLock } from './records.js';
 
 /** Where one candidate is built, checked and measured. */
 export interface Copy {
-  lab: Lab;
+  lab: EvaluationContext;
   scope: Scope;
   frozen: Frozen;
   files: CandidateFile[];
-  habits: Habits;
+  habits: BaselineBehaviour;
   /** True while the baseline is first evaluated, which fills `habits`. */
   learning: boolean;
   /** Holds `tree`, and what cih knows of it. */
@@ -33,11 +33,11 @@ export interface Copy {
 }
 
 export async function copyFor(
-  lab: Lab,
+  lab: EvaluationContext,
   candidate: Candidate,
   given: Pick<Copy, 'scope' | 'habits' | 'learning'>,
 ): Promise<Copy> {
-  const folder = join(labPaths(lab).copies, candidate.id);
+  const folder = join(evaluationPaths(lab).copies, candidate.id);
   const tree = join(folder, 'tree');
   const root = (name: string): string => (isIsolated(lab.problem) ? join(tree, name) : tree);
   return {
@@ -55,7 +55,9 @@ export async function copyFor(
 
 /** Without a sandbox, a candidate can reach the frozen files too. The user's own may stand in. */
 async function bringIn({ lab, evaluatorRoot }: Copy, path: string, digest: string): Promise<void> {
-  const sources = [labPaths(lab).evaluator, lab.project.target.root].map((at) => join(at, path));
+  const sources = [evaluationPaths(lab).evaluator, lab.project.target.root].map((at) =>
+    join(at, path),
+  );
   for (const source of sources) {
     const bytes = await readFile(source).catch(() => null);
     if (bytes && sha256(bytes) === digest) {
@@ -81,9 +83,9 @@ export async function fill(copy: Copy): Promise<void> {
 }
 
 /** Frees the disk. A candidate whose copy is needed after all gets a new one. */
-export async function discardCopies(lab: Lab, keepIds: string[]): Promise<void> {
-  const { copies } = labPaths(lab);
-  await inTurn(lab, async () => {
+export async function discardCopies(lab: EvaluationContext, keepIds: string[]): Promise<void> {
+  const { copies } = evaluationPaths(lab);
+  await withEvaluationLock(lab, async () => {
     for (const id of await listIfPresent(copies)) {
       if (!keepIds.includes(id)) await removeTree(join(copies, id));
     }

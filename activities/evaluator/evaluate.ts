@@ -2,20 +2,20 @@ import { join } from 'node:path';
 import { median } from '../../rules/noise.js';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
 import type { Candidate, Evaluation } from '../../schemas/optimize/evaluation.js';
-import type { Lab } from '../../schemas/optimize/problem.js';
-import { store } from '../../state/files.js';
+import type { EvaluationContext } from '../../schemas/optimize/problem.js';
+import { store } from '../../system/files.js';
 import { removeTree } from '../git/folders.js';
 import type { Scope } from '../process/scope.js';
+import { baselineBehaviourOf, noBehaviour } from './baseline-behaviour.js';
 import { build } from './build.js';
 import { classic } from './classic.js';
 import { type Copy, copyFor } from './copy.js';
 import { failedBy } from './failure.js';
-import type { Form } from './form.js';
-import { habitsOf, noHabits } from './habits.js';
 import { isolated } from './isolated.js';
-import { frozenOf, labPaths, once } from './records.js';
+import type { EvaluatorProtocol } from './protocol.js';
+import { evaluationPaths, frozenOf, once } from './records.js';
 
-export function formOf({ problem }: Lab): Form {
+export function protocolOf({ problem }: EvaluationContext): EvaluatorProtocol {
   return isIsolated(problem) ? isolated : classic;
 }
 
@@ -24,18 +24,19 @@ export function sealFile({ folder }: Copy): string {
   return join(folder, 'seal.json');
 }
 
-export async function qualify(copy: Copy): Promise<void> {
+export async function buildAndCheck(copy: Copy): Promise<void> {
   await build(copy);
-  for (const seed of copy.lab.problem.correctness.seeds) await formOf(copy.lab).check(copy, seed);
+  for (const seed of copy.lab.problem.correctness.seeds)
+    await protocolOf(copy.lab).check(copy, seed);
 }
 
 async function evaluateIn(copy: Copy): Promise<Evaluation> {
   const { lab } = copy;
   try {
-    await qualify(copy);
+    await buildAndCheck(copy);
     const samples: number[] = [];
     while (samples.length < lab.problem.score.repeats)
-      samples.push(await formOf(lab).measure(copy));
+      samples.push(await protocolOf(lab).measure(copy));
     await store(sealFile(copy), [...copy.seal]);
     return { kind: 'scored', score: median(samples), samples };
   } catch (error) {
@@ -45,15 +46,19 @@ async function evaluateIn(copy: Copy): Promise<Evaluation> {
 }
 
 /** Builds a candidate in a fresh copy, checks it on every seed, and measures it. Once for each id. */
-export async function evaluate(lab: Lab, candidate: Candidate, scope: Scope): Promise<Evaluation> {
+export async function evaluate(
+  lab: EvaluationContext,
+  candidate: Candidate,
+  scope: Scope,
+): Promise<Evaluation> {
   const { baseline } = await frozenOf(lab);
   const learning = candidate.id === baseline.id;
   if (!learning) await evaluate(lab, baseline, scope);
 
-  return once(lab, join(labPaths(lab).evaluations, candidate.id), scope, async () => {
-    const habits = learning ? noHabits() : await habitsOf(lab);
+  return once(lab, join(evaluationPaths(lab).evaluations, candidate.id), scope, async () => {
+    const habits = learning ? noBehaviour() : await baselineBehaviourOf(lab);
     const evaluation = await evaluateIn(await copyFor(lab, candidate, { scope, habits, learning }));
-    if (learning) await store(labPaths(lab).habits, habits);
+    if (learning) await store(evaluationPaths(lab).habits, habits);
     return evaluation;
   });
 }

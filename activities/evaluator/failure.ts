@@ -1,16 +1,16 @@
 import type { Evaluation } from '../../schemas/optimize/evaluation.js';
-import type { Lab } from '../../schemas/optimize/problem.js';
+import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { putBlob } from '../../state/blobs.js';
 
 export type Failed = Extract<Evaluation, { kind: 'failed' }>;
-export type Stage = Failed['stage'];
+export type EvaluationStage = Failed['stage'];
 
 /** Fails one candidate. The message goes to coders, and `log` only to the user. */
 export class Failure extends Error {
   override readonly name = 'Failure';
 
   constructor(
-    readonly stage: Stage,
+    readonly stage: EvaluationStage,
     feedback: string,
     readonly log = '',
   ) {
@@ -19,7 +19,7 @@ export class Failure extends Error {
 }
 
 /** A failure as a result. Any other error is thrown on. */
-export async function failedBy({ project }: Lab, error: unknown): Promise<Failed> {
+export async function failedBy({ project }: EvaluationContext, error: unknown): Promise<Failed> {
   if (!(error instanceof Failure)) throw error;
   const log = error.log ? await putBlob(project.stateDir, error.log) : null;
   return { kind: 'failed', stage: error.stage, feedback: error.message, log };

@@ -2,5 +2,5 @@ export { candidateFiles, candidateOf } from './candidate.js';
 export { challenge } from './challenge.js';
 export { discardCopies } from './copy.js';
 export { evaluate } from './evaluate.js';
-export { openLab } from './lab.js';
-export { serveTrials, type TrialDesk, trialsIn } from './trials.js';
+export { freezeProblem } from './freeze.js';
+export { serveTrials, type TrialServer, trialsIn } from './trials.js';

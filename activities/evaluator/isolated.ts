@@ -8,22 +8,23 @@ import { shellWord } from '../../rules/text.js';
 import { entryAt } from '../git/folders.js';
 import { allow } from '../sandbox/rules.js';
 import type { Copy } from './copy.js';
-import { Failure, type Stage } from './failure.js';
-import type { Form } from './form.js';
-import { commandFor, despiteKills, emptyFolder, launch, type Ran } from './launch.js';
+import { type EvaluationStage, Failure } from './failure.js';
+import { commandFor, emptyFolder, launch, type Ran, retryIfKilled } from './launch.js';
+import type { EvaluatorProtocol } from './protocol.js';
 import { verify } from './seal.js';
 import { runAlone } from './stopwatch.js';
 
 /** One input is made, the candidate answers it, and the answer is checked: three processes. */
 async function play(
   copy: Copy,
-  stage: Stage,
+  stage: EvaluationStage,
   seed: number,
 ): Promise<{ seconds: number; checked: Ran }> {
   const folder = await emptyFolder(copy, 'case');
   const values = { seed, stage, input: join(folder, 'input'), output: join(folder, 'output') };
   const place = { root: copy.evaluatorRoot, rules: allow('write', [folder]) };
-  const runEvaluator = (command: string) => despiteKills(() => launch(copy, { ...place, command }));
+  const runEvaluator = (command: string) =>
+    retryIfKilled(() => launch(copy, { ...place, command }));
   const fail = (feedback: string, { log }: Ran) =>
     new Failure(stage, feedback, `Seed ${seed}\n${log}`);
 
@@ -32,7 +33,7 @@ async function play(
   if (!made.ok)
     throw fail("The evaluator could not make an input; that is not the candidate's fault.", made);
 
-  const ran = await despiteKills(() => runAlone(copy, values.input));
+  const ran = await retryIfKilled(() => runAlone(copy, values.input));
   await verify(copy, stage);
   if (!ran.ok)
     throw fail(`On a held-out input, the candidate ${howItEnded(ran, copy.lab.problem)}.`, ran);
@@ -47,7 +48,7 @@ async function play(
 }
 
 /** The candidate runs alone. Its output is checked in measured runs too. */
-export const isolated: Form = {
+export const isolated: EvaluatorProtocol = {
   async check(copy, seed) {
     await play(copy, 'correctness', seed);
   },

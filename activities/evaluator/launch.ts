@@ -2,12 +2,13 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { commandFrom, type Entrypoint } from '../../rules/optimize/entrypoints.js';
 import { candidatePaths } from '../../schemas/optimize/problem.js';
-import { cacheHome, statePaths } from '../../state/paths.js';
+import { statePaths } from '../../state/paths.js';
+import { cacheHome } from '../../system/paths.js';
 import { removeTree } from '../git/folders.js';
 import { childEnvironment } from '../process/environment.js';
 import { type ProcessResult, type ProcessSpec, shell, wasKilled } from '../process/run.js';
 import { sandboxFor } from '../sandbox/available.js';
-import { lendCaches } from '../sandbox/caches.js';
+import { provideCaches } from '../sandbox/caches.js';
 import { runConfined } from '../sandbox/confine.js';
 import { allow, type Rule } from '../sandbox/rules.js';
 import type { Copy } from './copy.js';
@@ -16,7 +17,7 @@ import { pythonFor } from './python.js';
 /** A kill from outside says nothing about the code, unless it keeps coming, as for lack of memory. */
 const REPEATS_AFTER_A_KILL = 2;
 
-export interface Launch extends Pick<ProcessSpec, 'onLine'> {
+export interface EvaluatorLaunch extends Pick<ProcessSpec, 'onLine'> {
   command: string;
   root: string;
   writable?: boolean;
@@ -51,7 +52,7 @@ export async function emptyFolder({ folder }: Copy, name: string): Promise<strin
   return path;
 }
 
-export async function despiteKills<T extends ProcessResult>(run: () => Promise<T>): Promise<T> {
+export async function retryIfKilled<T extends ProcessResult>(run: () => Promise<T>): Promise<T> {
   for (let repeats = 0; ; repeats++) {
     const ran = await run();
     if (!wasKilled(ran) || repeats === REPEATS_AFTER_A_KILL) return ran;
@@ -59,7 +60,7 @@ export async function despiteKills<T extends ProcessResult>(run: () => Promise<T
 }
 
 /** The one way in which the evaluator starts a process. */
-export async function launch(copy: Copy, spec: Launch): Promise<Ran> {
+export async function launch(copy: Copy, spec: EvaluatorLaunch): Promise<Ran> {
   const { project, problem } = copy.lab;
   const { command, root, writable = true, caches = join(copy.folder, 'caches') } = spec;
   const { sandbox } = project.settings;
@@ -67,7 +68,7 @@ export async function launch(copy: Copy, spec: Launch): Promise<Ran> {
 
   // The sandbox's usual caches would carry word from run to run, and from a candidate to its coder.
   const confined = (await sandboxFor(sandbox)).kind !== 'none';
-  const lent = Object.entries(confined ? await lendCaches(caches, env) : {});
+  const lent = Object.entries(confined ? await provideCaches(caches, env) : {});
   const own = lent.filter(([, value]) => value.includes(caches));
   const shared = [
     join(cacheHome(), 'sandbox', 'tests'),

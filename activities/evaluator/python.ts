@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
-import type { Lab } from '../../schemas/optimize/problem.js';
+import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { childEnvironment } from '../process/environment.js';
 import { runProcess } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
@@ -9,7 +9,10 @@ import type { Scope } from '../process/scope.js';
 const found = new Map<string, string>();
 
 /** What `{python}` stands for: the interpreter itself, as a version manager's shim takes time. */
-export async function pythonFor({ project, problem }: Lab, scope: Scope): Promise<string> {
+export async function pythonFor(
+  { project, problem }: EvaluationContext,
+  scope: Scope,
+): Promise<string> {
   if (!Object.values(problem.entrypoints).some((command) => command?.includes('{python}')))
     return '';
   const { root } = project.target;

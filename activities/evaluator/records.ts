@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
-import type { Lab } from '../../schemas/optimize/problem.js';
-import { assertRoom } from '../../state/disk-space.js';
-import { readStored, store } from '../../state/files.js';
+import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { withLock } from '../../state/lock.js';
-import { realPath, statePaths } from '../../state/paths.js';
+import { statePaths } from '../../state/paths.js';
+import { assertDiskSpace } from '../../system/disk-space.js';
+import { readStored, store } from '../../system/files.js';
+import { realPath } from '../../system/paths.js';
 import type { Scope } from '../process/scope.js';
 
 /** The problem's folder as it was when the run began. */
@@ -16,7 +17,7 @@ export interface Frozen {
   links: [path: string, destination: string][];
 }
 
-export function labPaths({ project }: Lab) {
+export function evaluationPaths({ project }: EvaluationContext) {
   const at = (name: string): string => join(statePaths(realPath(project.stateDir)).lab, name);
   return {
     evaluator: at('evaluator'),
@@ -28,20 +29,24 @@ export function labPaths({ project }: Lab) {
   };
 }
 
-export async function frozenOf(lab: Lab): Promise<Frozen> {
-  const frozen = await readStored<Frozen>(labPaths(lab).frozen);
+export async function frozenOf(lab: EvaluationContext): Promise<Frozen> {
+  const frozen = await readStored<Frozen>(evaluationPaths(lab).frozen);
   if (!frozen) throw new Error(`the lab in ${lab.project.stateDir} has not been opened`);
   return frozen;
 }
 
 /** All of a lab's work takes turns, so that nothing of it runs beside a benchmark. */
-export function inTurn<T>(lab: Lab, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+export function withEvaluationLock<T>(
+  lab: EvaluationContext,
+  work: () => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
   return withLock(join(statePaths(lab.project.stateDir).locks, 'lab'), work, signal);
 }
 
 /** Of all who ask, now or after a kill, one works the answer out. */
 export async function once<T>(
-  lab: Lab,
+  lab: EvaluationContext,
   file: string,
   scope: Scope,
   work: () => Promise<T>,
@@ -51,9 +56,9 @@ export async function once<T>(
     if (known) return known;
     const answer = await work();
     // A candidate that ran out of disk has not failed.
-    await assertRoom(lab.project.stateDir);
+    await assertDiskSpace(lab.project.stateDir);
     await store(file, answer);
     return answer;
   };
-  return (await readStored<T>(file)) ?? inTurn(lab, fill, scope.signal);
+  return (await readStored<T>(file)) ?? withEvaluationLock(lab, fill, scope.signal);
 }

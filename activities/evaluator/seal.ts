@@ -1,13 +1,13 @@
 import { lstat, readdir, readFile } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
+import { isImportable, shadows } from '../../rules/optimize/evaluator-access.js';
 import { isOfCandidate, liesIn } from '../../rules/optimize/paths.js';
-import { isImportable, shadows } from '../../rules/optimize/trespass.js';
-import { sha256 } from '../../state/sha256.js';
+import { sha256 } from '../../system/sha256.js';
 import { removeTree } from '../git/folders.js';
 import type { Rule } from '../sandbox/rules.js';
 import type { Copy } from './copy.js';
-import { Failure, type Stage } from './failure.js';
+import { type EvaluationStage, Failure } from './failure.js';
 
 type Stamps = Copy['seal'];
 
@@ -54,7 +54,12 @@ export function readOnly({ seal, tree, learning }: Copy): Rule[] {
 }
 
 /** Removes new files that a later run could import in the place of a real module. */
-async function sweep(copy: Copy, stage: Stage, added: string[], usual: string[]): Promise<void> {
+async function sweep(
+  copy: Copy,
+  stage: EvaluationStage,
+  added: string[],
+  usual: string[],
+): Promise<void> {
   const { lab, frozen, tree } = copy;
   const modules = frozen.files.map(([path]) => relative(tree, join(copy.evaluatorRoot, path)));
   const known = new Set(copy.learning ? added : usual);
@@ -107,7 +112,7 @@ export async function sealBuilt(copy: Copy, before: Stamps): Promise<void> {
 }
 
 /** To be called after each run in a copy. */
-export async function verify(copy: Copy, stage: Stage): Promise<void> {
+export async function verify(copy: Copy, stage: EvaluationStage): Promise<void> {
   const { seal, habits, tree } = copy;
   const now = await stampsIn(tree);
   const changed = changedSince(seal, now);

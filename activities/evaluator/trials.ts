@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { whyOversized } from '../../rules/oversized.js';
 import { count } from '../../rules/text.js';
 import type { Evaluation, Trial } from '../../schemas/optimize/evaluation.js';
-import type { Lab } from '../../schemas/optimize/problem.js';
-import { readStored, store } from '../../state/files.js';
+import type { EvaluationContext } from '../../schemas/optimize/problem.js';
+import { readStored, store } from '../../system/files.js';
 import { SpecialFileFound, snapshot } from '../git/snapshot.js';
 import type { Scope } from '../process/scope.js';
 import { discardIfLeaking } from '../sandbox/leaks.js';
@@ -21,7 +21,7 @@ export interface TrialTerms {
   limit: number;
 }
 
-export interface TrialDesk {
+export interface TrialServer {
   /** A script without arguments, which the coder must be able to read. */
   command: string;
   mailbox: string;
@@ -37,14 +37,14 @@ export async function trialsIn(folder: string): Promise<Trial[]> {
   return (await readStored<Trial[]>(recordsIn(folder))) ?? [];
 }
 
-function inWords({ problem }: Lab, evaluation: Evaluation): string {
+function inWords({ problem }: EvaluationContext, evaluation: Evaluation): string {
   if (evaluation.kind === 'failed') return `Failed at ${evaluation.stage}. ${evaluation.feedback}`;
   const { metric, direction } = problem.score;
   const better = direction === 'minimize' ? 'lower' : 'higher';
   return `Correct. Score: ${Number(evaluation.score.toPrecision(6))} (${metric}, ${better} is better)`;
 }
 
-async function runTrial(lab: Lab, terms: TrialTerms, scope: Scope): Promise<string> {
+async function runTrial(lab: EvaluationContext, terms: TrialTerms, scope: Scope): Promise<string> {
   const { worktree, base, folder, limit } = terms;
   const trials = await trialsIn(folder);
   if (trials.length >= limit)
@@ -75,7 +75,11 @@ function whyNotRun(error: unknown): string {
 }
 
 /** Lets a coder that is at work in its sandbox ask for evaluations of what it has so far. */
-export async function serveTrials(lab: Lab, terms: TrialTerms, scope: Scope): Promise<TrialDesk> {
+export async function serveTrials(
+  lab: EvaluationContext,
+  terms: TrialTerms,
+  scope: Scope,
+): Promise<TrialServer> {
   const mailbox = new Mailbox(terms.folder);
   await mailbox.open();
   const closing = new AbortController();

@@ -1,13 +1,13 @@
 import type { Client } from '@temporalio/client';
-import type { Carry } from '../../schemas/run-state.js';
+import type { FinalState } from '../../schemas/run-state.js';
 import type { RunView } from '../../schemas/view.js';
 import { canonicalFiles, writeFiles, writeReport } from '../../state/canonical/index.js';
-import { store, writeAtomically } from '../../state/files.js';
 import { fold } from '../../state/fold/index.js';
 import { inOrder } from '../../state/fold/order.js';
 import { eventLines } from '../../state/journal.js';
 import { withLongSettings } from '../../state/long-settings.js';
 import { statePaths } from '../../state/paths.js';
+import { store, writeAtomically } from '../../system/files.js';
 import { eventsInHistory, HistoryMissing } from './history.js';
 import { withJournal } from './journals.js';
 
@@ -37,7 +37,11 @@ export async function exportHistory(
 }
 
 /** The last activity. Where a cluster has dropped old history, the journal's files stand. */
-export async function exportRun(client: Client, workflowId: string, carry: Carry): Promise<void> {
+export async function exportRun(
+  client: Client,
+  workflowId: string,
+  carry: FinalState,
+): Promise<void> {
   const stateDir = carry.state.run.config.state_dir;
   try {
     await exportHistory(client, stateDir, workflowId);

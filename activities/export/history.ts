@@ -1,7 +1,7 @@
 import { type Client, isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
 import type { Payload, SerializationContext } from '@temporalio/common';
 import { Refusal } from '../../schemas/errors.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 
 const GRPC_NOT_FOUND = 5;
 
@@ -26,13 +26,14 @@ async function recordedIn(
   client: Client,
   input: Payload[],
   context: SerializationContext,
-): Promise<RunEvent[]> {
+): Promise<JournalEvent[]> {
   const { payloadCodecs, payloadConverter } = client.options.loadedDataConverter;
   let payloads = input;
   for (const codec of payloadCodecs.toReversed()) payloads = await codec.decode(payloads, context);
 
   const batch =
-    payloads[0] && payloadConverter.fromPayload<{ events: RunEvent[] } | undefined>(payloads[0]);
+    payloads[0] &&
+    payloadConverter.fromPayload<{ events: JournalEvent[] } | undefined>(payloads[0]);
   if (batch) return batch.events;
   throw new HistoryMissing(
     "the run's history was not signed with this state folder's key, so no file was changed",
@@ -44,10 +45,10 @@ async function readExecution(
   client: Client,
   workflowId: string,
   runId?: string,
-): Promise<{ events: RunEvent[]; previous: string | null }> {
+): Promise<{ events: JournalEvent[]; previous: string | null }> {
   const history = await fetchHistory(client, workflowId, runId);
 
-  const events: RunEvent[] = [];
+  const events: JournalEvent[] = [];
   for (const { activityTaskScheduledEventAttributes: scheduled } of history) {
     if (scheduled?.activityType?.name !== 'record') continue;
     const { namespace } = client.options;
@@ -79,7 +80,7 @@ async function readExecution(
 }
 
 /** Every event of a run, read back from the last execution to the first. */
-export async function eventsInHistory(client: Client, workflowId: string): Promise<RunEvent[]> {
+export async function eventsInHistory(client: Client, workflowId: string): Promise<JournalEvent[]> {
   const executions = [await readExecution(client, workflowId)];
   for (let runId = executions[0]?.previous; runId; runId = executions.at(-1)?.previous) {
     executions.push(await readExecution(client, workflowId, runId));

@@ -1,16 +1,16 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import { lockHolder } from '../../state/lock.js';
-import { narrate } from '../../state/narrate.js';
 import { statePaths } from '../../state/paths.js';
+import { logLine } from '../../views/log-line.js';
 import { childEnvironment } from '../process/environment.js';
 import { runProcess, shell } from '../process/run.js';
 
 const TIMEOUT_SECONDS = 15;
 
-function isMilestone(event: RunEvent): boolean {
+function isMilestone(event: JournalEvent): boolean {
   if (event.type === 'waiting') return event.wait !== null;
   if (event.type === 'candidate_judged') return event.finding.outcome === 'promoted';
   return ['run_started', 'landed', 'run_finished'].includes(event.type);
@@ -37,10 +37,10 @@ export async function notifyOf(stateDir: string, runId: string, text: string): P
 }
 
 /** Notifies of an event, if it is a milestone. */
-export async function notify(stateDir: string, runId: string, event: RunEvent): Promise<void> {
+export async function notify(stateDir: string, runId: string, event: JournalEvent): Promise<void> {
   if (!isMilestone(event)) return;
   // The process that follows the run tells of a full disk, long before that can be recorded.
   const ofDisk = event.type === 'waiting' && event.wait?.reason === 'disk';
   if (ofDisk && (await lockHolder(statePaths(stateDir).owner))) return;
-  await notifyOf(stateDir, runId, narrate(event) ?? '');
+  await notifyOf(stateDir, runId, logLine(event) ?? '');
 }

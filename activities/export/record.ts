@@ -1,18 +1,18 @@
 import { isDiskFull, messageOf } from '../../schemas/errors.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { RunView } from '../../schemas/view.js';
 import { canonicalFiles, writeFiles, writeReport } from '../../state/canonical/index.js';
 import { requestStop } from '../../state/stop-request.js';
 import { withJournal } from './journals.js';
 import { notify } from './notify.js';
 
-const CHATTER: RunEvent['type'][] = ['call_started', 'call_finished', 'planned', 'executed'];
+const CHATTER: JournalEvent['type'][] = ['call_started', 'call_finished', 'planned', 'executed'];
 
-function isStop(event: RunEvent): boolean {
+function isStop(event: JournalEvent): boolean {
   return event.type === 'steered' && event.order.type === 'stop' && event.order.when === 'now';
 }
 
-async function updateFiles(stateDir: string, view: RunView, events: RunEvent[]): Promise<void> {
+async function updateFiles(stateDir: string, view: RunView, events: JournalEvent[]): Promise<void> {
   const turning = events.some(({ type }) => type === 'run_finished');
   const reopening = events.some(
     (event) => event.type === 'run_started' && event.previous_execution,
@@ -32,7 +32,7 @@ export async function record({
   events,
 }: {
   stateDir: string;
-  events: RunEvent[];
+  events: JournalEvent[];
 }): Promise<{ problem: string } | undefined> {
   if (events.some(isStop)) await requestStop(stateDir);
 

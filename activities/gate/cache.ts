@@ -1,11 +1,11 @@
 import { basename, join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readDisposable, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
+import { readDisposable, store } from '../../system/files.js';
 import { treeOf } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
-import { digest, gateLock } from './site.js';
+import { digest, gateLock } from './test-checkout.js';
 
 /** Results by tree and environment, shared by every team and worker of a state folder. */
 export class Cache {

@@ -1,10 +1,15 @@
 import { posix } from 'node:path';
-import { pathsOf, type SortedFile } from '../../rules/gate/change.js';
+import {
+  analyzeAsPage,
+  analyzeAsText,
+  type FileAnalysis,
+  type FileRevision,
+} from '../../rules/gate/analysis.js';
+import { type ClassifiedFile, pathsOf } from '../../rules/gate/change.js';
+import { fileClassifier, type Layout } from '../../rules/gate/classify.js';
 import { scriptsOf } from '../../rules/gate/commands.js';
 import { forbiddenAmong, LINT_SETTINGS, leavesRepo, matcher } from '../../rules/gate/paths.js';
-import { type Reading, type Revision, readAsPage, readAsText } from '../../rules/gate/readings.js';
 import { refuse } from '../../rules/gate/refusals.js';
-import { type Layout, sorter } from '../../rules/gate/sorting.js';
 import type { Project } from '../../schemas/project.js';
 import { type ChangedFile, changedFiles, fileAt, gitIn, listFiles, overlay } from '../git/index.js';
 import { emptyFiles } from './sizes.js';
@@ -41,9 +46,9 @@ export async function admit(project: Project, base: string, head: string): Promi
 }
 
 /** A change with its files sorted and read, and the commits that mix its two sides. */
-export class Change {
-  files: SortedFile[] = [];
-  private readonly readings = new Map<string, Reading | null>();
+export class ClassifiedChange {
+  files: ClassifiedFile[] = [];
+  private readonly readings = new Map<string, FileAnalysis | null>();
 
   private constructor(
     private readonly suite: Suite,
@@ -58,7 +63,7 @@ export class Change {
     base: string,
     head: string,
     changed: ChangedFile[],
-  ): Promise<Change> {
+  ): Promise<ClassifiedChange> {
     const { project, runner } = suite;
     const { test_command, check_command } = project.settings;
     const { subfolder } = project.target;
@@ -66,7 +71,7 @@ export class Change {
     const added = new Set(
       changed.filter(({ status }) => status === 'added').map(({ path }) => path),
     );
-    return new Change(suite, base, head, changed, {
+    return new ClassifiedChange(suite, base, head, changed, {
       subfolder,
       conventions: { ...runner.conventions, settings },
       scripts: [test_command, check_command].flatMap((line) => scriptsOf(line ?? '', subfolder)),
@@ -85,7 +90,7 @@ export class Change {
   /** Only a run can tell which files the runner collects, so each one adds to what is known. */
   async sort(testFiles: string[]): Promise<void> {
     this.layout = { ...this.layout, collected: [...this.layout.collected, ...testFiles] };
-    const kindOf = sorter(this.layout);
+    const kindOf = fileClassifier(this.layout);
     const sorted = this.changed.map((file) => ({
       ...file,
       kind: kindOf(file.path),
@@ -93,7 +98,7 @@ export class Change {
     }));
 
     const isCode = matcher(this.layout.conventions.code);
-    const keyOf = ({ kind, path }: SortedFile): string => `${kind} ${path}`;
+    const keyOf = ({ kind, path }: ClassifiedFile): string => `${kind} ${path}`;
     const unread = sorted.filter(
       (file) =>
         ['source', 'test', 'helper'].includes(file.kind) &&
@@ -112,7 +117,7 @@ export class Change {
 
   /** The source files of base that are in the runner's language. */
   sourceFiles(): string[] {
-    const [kindOf, isCode] = [sorter(this.layout), matcher(this.layout.conventions.code)];
+    const [kindOf, isCode] = [fileClassifier(this.layout), matcher(this.layout.conventions.code)];
     return this.layout.baseFiles.filter((path) => isCode(path) && kindOf(path) === 'source');
   }
 
@@ -135,12 +140,12 @@ export class Change {
     return overlay(this.suite.project, this.head, this.base, paths);
   }
 
-  private async read(files: SortedFile[]): Promise<Reading[]> {
+  private async read(files: ClassifiedFile[]): Promise<FileAnalysis[]> {
     const { project, tools, runner } = this.suite;
     const isCode = matcher(runner.conventions.code);
     const withTests = new Set(this.layout.collected.filter(isCode).map(posix.dirname));
-    const revisions: Revision[] = [];
-    const pages: Reading[] = [];
+    const revisions: FileRevision[] = [];
+    const pages: FileAnalysis[] = [];
     for (const { path, kind, status } of files) {
       const [before = null, after = null] = await Promise.all(
         [status !== 'added' && this.base, status !== 'deleted' && this.head].map((commit) =>
@@ -150,10 +155,13 @@ export class Change {
       const besideTests = withTests.has(posix.dirname(path));
       const revision = { path, isTest: kind !== 'source', besideTests, before, after };
       if (isCode(path)) revisions.push(revision);
-      else pages.push(readAsPage(revision));
+      else pages.push(analyzeAsPage(revision));
     }
     if (!tools.read || revisions.length === 0) {
-      return [...pages, ...revisions.map((revision) => readAsText(revision, runner.conventions))];
+      return [
+        ...pages,
+        ...revisions.map((revision) => analyzeAsText(revision, runner.conventions)),
+      ];
     }
     const parsed = await this.suite.at(this.base, async (site, { read }) =>
       read?.(revisions, site),

@@ -10,14 +10,14 @@ import type { Project } from '../../schemas/project.js';
 import type { Evidence, Flag, GateResult, Proof } from '../../schemas/verdict.js';
 import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
-import { admit, Change } from './change.js';
+import { admit, ClassifiedChange } from './change.js';
 import { checkChange } from './check.js';
 import { findWitnesses, proveFix, revisedIn } from './proofs/fix.js';
 import { provePerf } from './proofs/perf.js';
-import type { Trial } from './proofs/proof.js';
+import type { ProofInput } from './proofs/proof.js';
 import { proveRefactor } from './proofs/refactor.js';
 import { proveTests } from './proofs/tests.js';
-import { baselineToMend, retry, runGreen, runGuard } from './regressions.js';
+import { baselineForFix, retry, runGreen, runGuard } from './regressions.js';
 import { admitSize } from './sizes.js';
 import { Suite } from './suite.js';
 
@@ -32,7 +32,7 @@ export interface JudgeInput {
 
 const MOST_PATHS_NAMED = 30;
 
-function checkShape(proof: Proof, { files }: Change): void {
+function checkShape(proof: Proof, { files }: ClassifiedChange): void {
   const [source, tests] = [pathsOf(files, 'source'), pathsOf(files, 'test', 'helper')];
   if (proof === 'fix' && pathsOf(files, 'source', 'docs').length === 0)
     throw refuse.noSourceChange();
@@ -45,16 +45,16 @@ async function begin(
   scope: Scope,
   evidence: Evidence,
   flags: Flag[],
-): Promise<Trial> {
+): Promise<ProofInput> {
   const { project } = input;
   const changed = await admit(project, input.base, input.head);
   await admitSize(project, input.base, input.head);
   const suite = await Suite.open(project, input.base, scope);
   evidence.test_command = suite.tools.command;
 
-  const change = await Change.of(suite, input.base, input.head, changed);
+  const change = await ClassifiedChange.of(suite, input.base, input.head, changed);
   const baseline =
-    input.proof === 'fix' ? baselineToMend(suite, change) : suite.baseline(input.base);
+    input.proof === 'fix' ? baselineForFix(suite, change) : suite.baseline(input.base);
   const base = { commit: input.base, run: await baseline };
   evidence.summary.push(`baseline: ${tally(base.run)}`);
   if (whyUnusable(base.run))
@@ -69,7 +69,7 @@ async function begin(
 }
 
 /** Holds the old tests against the new code. A fix hears its witnesses first: they may excuse some. */
-async function guardOldTests(trial: Trial, proof: Proof) {
+async function guardOldTests(trial: ProofInput, proof: Proof) {
   const { suite, change, base, green, flags, evidence } = trial;
   const failing = await runGuard(suite, change, base, green);
   const known = new Set(idsOf(trial.flaky));
@@ -99,7 +99,7 @@ async function guardOldTests(trial: Trial, proof: Proof) {
   return hearing;
 }
 
-function noteOddities({ suite, change, base, green, flags, evidence }: Trial): void {
+function noteOddities({ suite, change, base, green, flags, evidence }: ProofInput): void {
   const { complaint } = green.run;
   const coverage = coverageThatCounts(green.run);
   flags.push(...fileFlags(change.files));
@@ -123,7 +123,7 @@ function noteOddities({ suite, change, base, green, flags, evidence }: Trial): v
 }
 
 /** Says why the change is proven, or throws the refusal. */
-async function prove(trial: Trial, proof: Proof): Promise<string> {
+async function prove(trial: ProofInput, proof: Proof): Promise<string> {
   const { suite, change, base, green } = trial;
   checkShape(proof, change);
   const hearing = await guardOldTests(trial, proof);

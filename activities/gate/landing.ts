@@ -1,6 +1,6 @@
 import { newlyFailing, noLongerPassing, type Suspect, tally } from '../../rules/gate/compare.js';
 import { idsOf } from '../../rules/gate/flags.js';
-import { finder, type Outcomes, passes } from '../../rules/gate/outcomes.js';
+import { type Outcomes, passes, testFinder } from '../../rules/gate/outcomes.js';
 import { Refused, refuse } from '../../rules/gate/refusals.js';
 import { shortId, some } from '../../rules/gate/words.js';
 import { clip } from '../../rules/text.js';
@@ -9,7 +9,7 @@ import type { LandingResult, Verdict } from '../../schemas/verdict.js';
 import { changedFiles } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
-import { admit, Change } from './change.js';
+import { admit, ClassifiedChange } from './change.js';
 import { checkChange } from './check.js';
 import { completed, retry } from './regressions.js';
 import { Suite } from './suite.js';
@@ -31,12 +31,17 @@ async function lostInMerge(suite: Suite, input: LandingInput, gone: Suspect[]): 
   if (gone.length === 0) return [];
   const { base, head } = input.change;
   const baseline = await suite.baseline(base);
-  const change = await Change.of(suite, base, head, await changedFiles(suite.project, base, head));
+  const change = await ClassifiedChange.of(
+    suite,
+    base,
+    head,
+    await changedFiles(suite.project, base, head),
+  );
   await change.sort(baseline.testFiles);
 
   const green = await suite.whole(await change.green());
   if (green.kind !== 'complete') return gone;
-  const removed = new Set(idsOf(noLongerPassing(baseline, finder(green))));
+  const removed = new Set(idsOf(noLongerPassing(baseline, testFinder(green))));
   return gone.filter(({ test }) => !removed.has(test.id));
 }
 
@@ -47,7 +52,7 @@ function silentWitnesses({ evidence }: Verdict, run: Outcomes): Suspect[] {
       file: '',
       status: 'passed' as const,
     };
-    const finding = finder(run)(test);
+    const finding = testFinder(run)(test);
     return passes(finding) ? [] : [{ test, finding, passedBefore: false }];
   });
 }
@@ -61,7 +66,7 @@ async function land(input: LandingInput, scope: Scope): Promise<string> {
   const run = await completed(suite, { commit: onto, run: before }, await suite.whole(commit));
 
   const all = [
-    ...(await lostInMerge(suite, input, noLongerPassing(before, finder(run)))),
+    ...(await lostInMerge(suite, input, noLongerPassing(before, testFinder(run)))),
     ...newlyFailing(before, run),
     ...silentWitnesses(input.verdict, run),
   ];

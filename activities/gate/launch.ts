@@ -2,28 +2,28 @@ import { join } from 'node:path';
 import { childEnvironment, type Environment } from '../process/environment.js';
 import { type ProcessResult, type ProcessSpec, wasKilled } from '../process/run.js';
 import { runTests } from '../sandbox/suites.js';
-import type { Site } from './runners/runner.js';
+import type { TestCheckout } from './runners/runner.js';
 
-export interface Launch extends Omit<ProcessSpec, 'cwd' | 'env'> {
+export interface TestLaunch extends Omit<ProcessSpec, 'cwd' | 'env'> {
   /** Added to the inherited environment. */
   env?: Environment;
   /** The package's folder if not given. */
   cwd?: string;
 }
 
-export function temporaryFolder(site: Pick<Site, 'scratch'>): string {
+export function temporaryFolder(site: Pick<TestCheckout, 'scratch'>): string {
   return join(site.scratch, 'tmp');
 }
 
-const disturbed = new WeakSet<Site>();
+const disturbed = new WeakSet<TestCheckout>();
 
 /** Whether something other than cih killed one of the site's processes. */
-export function wasDisturbed(site: Site): boolean {
+export function wasDisturbed(site: TestCheckout): boolean {
   return disturbed.has(site);
 }
 
 /** The one way in which the gate starts a process. It writes in `site.root` and `site.scratch`. */
-export async function launch(site: Site, spec: Launch): Promise<ProcessResult> {
+export async function launch(site: TestCheckout, spec: TestLaunch): Promise<ProcessResult> {
   const env = {
     ...childEnvironment(),
     CIH_SLOT: String(site.slot),

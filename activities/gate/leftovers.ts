@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isUnder } from '../../rules/gate/outcomes.js';
 import type { Project } from '../../schemas/project.js';
-import { readStored, store } from '../../state/files.js';
+import { readStored, store } from '../../system/files.js';
 import type { Sweep } from '../git/checkout.js';
 import { removeTree } from '../git/folders.js';
 import { gitIn } from '../git/index.js';

@@ -8,24 +8,24 @@ import {
   nothingRan,
   type Suspect,
 } from '../../rules/gate/compare.js';
-import { finder, type Outcomes, passes } from '../../rules/gate/outcomes.js';
+import { type FlakyResult, type Rerun, separateFlaky } from '../../rules/gate/flaky.js';
+import { type Outcomes, passes, testFinder } from '../../rules/gate/outcomes.js';
 import { refuse } from '../../rules/gate/refusals.js';
-import { type Retry, type Settled, settle } from '../../rules/gate/steadiness.js';
 import { CannotRun } from './cannot-run.js';
-import type { Change } from './change.js';
-import type { RunResult } from './runners/runner.js';
+import type { ClassifiedChange } from './change.js';
+import type { SuiteResult } from './runners/runner.js';
 import { asBaseline, type Suite, selecting } from './suite.js';
 
 const SAMPLE = 25;
 
 /** A commit, and how its tests ended. */
-export interface Side {
+export interface CommitOutcomes {
   commit: string;
   run: Outcomes;
 }
 
 /** For a fix, which may be the very thing that lets the suite start. */
-export async function baselineToMend(suite: Suite, change: Change): Promise<Outcomes> {
+export async function baselineForFix(suite: Suite, change: ClassifiedChange): Promise<Outcomes> {
   const first = await suite.whole(change.base);
   if (first.kind !== 'error') return asBaseline(first);
 
@@ -39,7 +39,11 @@ export async function baselineToMend(suite: Suite, change: Change): Promise<Outc
 }
 
 /** A suite that stops running is the change's fault only if it still runs on base. */
-export async function completed(suite: Suite, base: Side, result: RunResult): Promise<Outcomes> {
+export async function completed(
+  suite: Suite,
+  base: CommitOutcomes,
+  result: SuiteResult,
+): Promise<Outcomes> {
   if (result.kind === 'complete') {
     const unloadable = newlyUnloadable(base.run, result);
     if (unloadable.length > 0) throw refuse.unloadable(unloadable);
@@ -56,26 +60,27 @@ export async function retry(
   suite: Suite,
   suspects: Suspect[],
   { base, head }: { base: string; head: string },
-): Promise<Settled> {
-  const onBase: Retry = async (tests) => {
+): Promise<FlakyResult> {
+  const onBase: Rerun = async (tests) => {
     const result = await suite.run(base, tests && selecting(tests));
     // Or every test would look unsteady on base, and be excused.
     if (result.kind === 'complete') return result;
     throw new CannotRun(`The suite no longer runs, even without the change: ${result.cause}`);
   };
-  const onHead: Retry = (tests) => suite.outcomes(head, tests && selecting(tests));
+  const onHead: Rerun = (tests) => suite.outcomes(head, tests && selecting(tests));
 
   // A change that breaks thousands of tests is told so sooner by a few of them.
   const old = suspects.filter(({ passedBefore }) => passedBefore);
-  const sample = old.length > SAMPLE ? await settle(old.slice(0, SAMPLE), onBase, onHead) : null;
-  return sample?.broken.length ? sample : settle(suspects, onBase, onHead);
+  const sample =
+    old.length > SAMPLE ? await separateFlaky(old.slice(0, SAMPLE), onBase, onHead) : null;
+  return sample?.broken.length ? sample : separateFlaky(suspects, onBase, onHead);
 }
 
 export async function runGreen(
   suite: Suite,
-  change: Change,
-  base: Side,
-): Promise<Side & { flaky: Suspect[] }> {
+  change: ClassifiedChange,
+  base: CommitOutcomes,
+): Promise<CommitOutcomes & { flaky: Suspect[] }> {
   const commit = await change.green();
   const watch = suite.tools.read && changedLines(change.files);
   const run = await completed(suite, base, await suite.whole(commit, watch));
@@ -93,22 +98,22 @@ export async function runGreen(
 /** The old tests that fail on the new code. Runs only those that green has not answered for. */
 export async function runGuard(
   suite: Suite,
-  change: Change,
-  base: Side,
-  green: Side,
+  change: ClassifiedChange,
+  base: CommitOutcomes,
+  green: CommitOutcomes,
 ): Promise<Suspect[]> {
-  const inGreen = finder(green.run);
+  const inGreen = testFinder(green.run);
   if (pathsOf(change.files, 'test', 'helper').length === 0)
     return noLongerPassing(base.run, inGreen);
 
   if (touchesAllTests(change.files) || base.run.tests.some(({ file }) => file === '')) {
     const result = await suite.whole(await change.guard());
     const run = result.kind === 'complete' ? result : nothingRan(result.cause);
-    return noLongerPassing(base.run, finder(run));
+    return noLongerPassing(base.run, testFinder(run));
   }
 
   const files = filesToGuard(change.files, base.run, green.run);
   if (files.length === 0) return noLongerPassing(base.run, inGreen);
-  const inGuard = finder(await suite.outcomes(await change.guard(), { files, ids: null }));
+  const inGuard = testFinder(await suite.outcomes(await change.guard(), { files, ids: null }));
   return noLongerPassing(base.run, (test) => (files.includes(test.file) ? inGuard : inGreen)(test));
 }

@@ -1,9 +1,9 @@
 import { withLikelyCause } from '../../rules/gate/baseline.js';
 import { nothingRan } from '../../rules/gate/compare.js';
 import { type Outcomes, passes, type TestOutcome } from '../../rules/gate/outcomes.js';
-import { patience } from '../../rules/gate/patience.js';
+import { testTimeouts } from '../../rules/gate/timeouts.js';
 import type { Project } from '../../schemas/project.js';
-import { assertRoom } from '../../state/disk-space.js';
+import { assertDiskSpace } from '../../system/disk-space.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { Cache } from './cache.js';
@@ -11,15 +11,15 @@ import { CannotRun, isUnrunnable } from './cannot-run.js';
 import { runnerFor } from './detect.js';
 import type {
   Runner,
-  RunRequest,
-  RunResult,
   Selection,
-  Site,
+  SuiteRequest,
+  SuiteResult,
+  TestCheckout,
   Toolchain,
 } from './runners/runner.js';
-import { withSite, withSlot } from './site.js';
+import { withSlot, withTestCheckout } from './test-checkout.js';
 
-export interface RunOptions extends Pick<RunRequest, 'watch' | 'mutant'> {
+export interface SuiteOptions extends Pick<SuiteRequest, 'watch' | 'mutant'> {
   /** The tests are expected to fail, so a hang is not waited out. */
   impatient?: boolean;
 }
@@ -29,7 +29,7 @@ export function selecting(tests: TestOutcome[]): Selection {
   return { files: files.includes('') ? [] : files, ids: tests.map(({ id }) => id) };
 }
 
-export function asBaseline(result: RunResult): Outcomes {
+export function asBaseline(result: SuiteResult): Outcomes {
   if (result.kind === 'complete') return result;
   throw new CannotRun(
     result.kind === 'error'
@@ -38,7 +38,7 @@ export function asBaseline(result: RunResult): Outcomes {
   );
 }
 
-async function locate(runner: Runner, site: Site): Promise<Toolchain> {
+async function locate(runner: Runner, site: TestCheckout): Promise<Toolchain> {
   const found = await runner.locate(site);
   if ('missing' in found) throw new CannotRun(found.missing);
   return found;
@@ -67,34 +67,38 @@ export class Suite {
 
   static async open(project: Project, commit: string, scope: Scope): Promise<Suite> {
     const runner = await runnerFor(project, commit);
-    const open = async (site: Site): Promise<Suite> =>
+    const open = async (site: TestCheckout): Promise<Suite> =>
       new Suite(project, scope, runner, await locate(runner, site), site.root);
     return withSlot(project, scope, (slot) =>
-      withSite({ project, scope, slot }, `slot-${slot}`, commit, open),
+      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, open),
     );
   }
 
-  async toolsAt(site: Site): Promise<Toolchain> {
+  async toolsAt(site: TestCheckout): Promise<Toolchain> {
     const tools = this.toolchains.get(site.root) ?? (await locate(this.runner, site));
     this.toolchains.set(site.root, tools);
     return tools;
   }
 
-  at<T>(commit: string, work: (site: Site, tools: Toolchain) => Promise<T>): Promise<T> {
+  at<T>(commit: string, work: (site: TestCheckout, tools: Toolchain) => Promise<T>): Promise<T> {
     const { project, scope } = this;
     return withSlot(project, scope, (slot) =>
-      withSite({ project, scope, slot }, `slot-${slot}`, commit, async (site) =>
+      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, async (site) =>
         work(site, await this.toolsAt(site)),
       ),
     );
   }
 
   /** Always runs. */
-  async run(commit: string, only: Selection | null, options: RunOptions = {}): Promise<RunResult> {
+  async run(
+    commit: string,
+    only: Selection | null,
+    options: SuiteOptions = {},
+  ): Promise<SuiteResult> {
     const { impatient, ...rest } = options;
     const timeoutSeconds = this.project.settings.test_timeout;
-    const { long, short } = patience(timeoutSeconds, this.slowest);
-    const request: RunRequest = {
+    const { long, short } = testTimeouts(timeoutSeconds, this.slowest);
+    const request: SuiteRequest = {
       only,
       timeoutSeconds,
       hangSeconds: impatient ? short : long,
@@ -104,7 +108,7 @@ export class Suite {
     try {
       const raw = await this.at(commit, (site, tools) => tools.run(request, site));
       // Tests that ran out of disk say nothing about the code.
-      await assertRoom(this.project.stateDir);
+      await assertDiskSpace(this.project.stateDir);
       const result = redactorFor(this.project)(raw);
       return impatient ? result : this.learn(result);
     } catch (error) {
@@ -114,18 +118,22 @@ export class Suite {
   }
 
   /** As `run`, but a suite that does not start counts as one in which every test failed. */
-  async outcomes(commit: string, only: Selection | null, options?: RunOptions): Promise<Outcomes> {
+  async outcomes(
+    commit: string,
+    only: Selection | null,
+    options?: SuiteOptions,
+  ): Promise<Outcomes> {
     const result = await this.run(commit, only, options);
     return result.kind === 'complete' ? result : nothingRan(result.cause);
   }
 
   /** The whole suite, run at most once for a tree. */
-  async whole(commit: string, watch?: RunRequest['watch']): Promise<RunResult> {
-    const isComplete = ({ kind }: RunResult): boolean => kind === 'complete';
-    const run = (): Promise<RunResult> => this.run(commit, null, { watch });
+  async whole(commit: string, watch?: SuiteRequest['watch']): Promise<SuiteResult> {
+    const isComplete = ({ kind }: SuiteResult): boolean => kind === 'complete';
+    const run = (): Promise<SuiteResult> => this.run(commit, null, { watch });
     const result = await this.cache.once(commit, { watch }, run, isComplete);
     if (watch && result.kind === 'complete') {
-      const plain = async (): Promise<RunResult> => ({ ...result, coverage: undefined });
+      const plain = async (): Promise<SuiteResult> => ({ ...result, coverage: undefined });
       await this.cache.once(commit, {}, plain, isComplete);
     }
     return this.learn(result);
@@ -144,7 +152,7 @@ export class Suite {
     await this.cache.put(commit, {}, { ...run, kind: 'complete', tests, coverage: undefined });
   }
 
-  private learn(result: RunResult): RunResult {
+  private learn(result: SuiteResult): SuiteResult {
     for (const test of result.kind === 'complete' ? result.tests : []) {
       if (test.status === 'hung') this.hung.add(test.id);
       else this.slowest = Math.max(this.slowest ?? 0, test.seconds ?? 0);

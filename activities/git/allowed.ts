@@ -1,5 +1,5 @@
 /** Which repo a command acts on: the user's, or one in the state folder. */
-export type Place = 'target' | 'private';
+export type RepoKind = 'target' | 'private';
 
 const READING = [
   'cat-file',
@@ -13,7 +13,7 @@ const READING = [
 ];
 
 /** A subcommand that can do more than cih needs is allowed only with these first arguments. */
-const FORMS: Record<Place, string[]> = {
+const FORMS: Record<RepoKind, string[]> = {
   target: [...READING, 'config --get', 'fetch', 'status', 'version', 'worktree list'],
   private: [
     ...READING,
@@ -36,7 +36,7 @@ const FORMS: Record<Place, string[]> = {
 };
 
 /** There is no `push`, `add` or `commit` to be had: files are staged by name, or not at all. */
-export function assertAllowed(place: Place, args: string[]): void {
+export function assertAllowed(place: RepoKind, args: string[]): void {
   const fits = (form: string): boolean => {
     const words = form.split(' ');
     if (words[0] === 'update-index' && args.length !== words.length) return false;

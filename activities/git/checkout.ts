@@ -3,14 +3,14 @@ import { mkdir } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readDisposable, store } from '../../state/files.js';
+import { readDisposable, store } from '../../system/files.js';
 import type { Scope } from '../process/scope.js';
 import { entryAt } from './folders.js';
 import { type Git, GitFailed, gitIn } from './git.js';
-import { renewGuestRepo } from './guest-repo.js';
 import { becomeUser, mayBeIncomplete } from './last-user.js';
-import { lendNodeModules } from './node-modules.js';
+import { shareNodeModules } from './node-modules.js';
 import { copyFiles, type Provided, runSetup, untrackedIn } from './provide.js';
+import { renewScratchRepo } from './scratch-repo.js';
 import { removeSpecialFiles } from './special-files.js';
 import { submodulesOf } from './submodules.js';
 import { removeWorktrees, type Worktree, worktreeNamed } from './worktree.js';
@@ -38,7 +38,7 @@ async function writeTracked(
     const root = join(worktree.root, path);
     const git = gitIn(project, root, { env: { GIT_INDEX_FILE: index }, signal });
     await git.run(['read-tree', '--reset', '-u', at], { settings: [WRITERS] });
-    await renewGuestRepo(project, { root, index, isSubmodule: path !== '' }, at);
+    await renewScratchRepo(project, { root, index, isSubmodule: path !== '' }, at);
     return { path, git };
   };
 
@@ -69,7 +69,7 @@ async function create(project: Project, name: string, commit: string, scope: Sco
   const parts = await writeTracked(project, worktree, commit, scope);
 
   await copyFiles(project, worktree);
-  const lent = await lendNodeModules(project, worktree, scope);
+  const lent = await shareNodeModules(project, worktree, scope);
   await runSetup(project, worktree, scope);
 
   const provided: Provided = {};

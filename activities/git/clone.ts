@@ -2,16 +2,17 @@ import { appendFile, mkdir, rename } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
-import { readIfPresent, syncNames, writeAtomically } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
-import { homeFolder, statePaths } from '../../state/paths.js';
-import { syncTree } from '../../state/sync.js';
+import { statePaths } from '../../state/paths.js';
+import { readIfPresent, syncNames, writeAtomically } from '../../system/files.js';
+import { homeFolder } from '../../system/paths.js';
+import { syncTree } from '../../system/sync.js';
 import type { Scope } from '../process/scope.js';
 import { entryAt, gitLock, removeTree } from './folders.js';
 import { Git, gitIn, targetGit } from './git.js';
 import { importObjects, linesOf } from './import.js';
 import { hasGitLfs, importLfs, lfsConfig } from './lfs.js';
-import { keep, keptUnder } from './refs.js';
+import { keepRef, refsUnder } from './refs.js';
 import { importSubmodules } from './submodules.js';
 import { addTags, objectOf } from './tags.js';
 import { commonDirOf } from './target.js';
@@ -87,7 +88,7 @@ export function ensureClone(project: Project, commits: string[], scope: Scope): 
     // Agents can read the clone's objects, so nothing of a held-out target goes into it.
     if (project.heldOut) return exists ? undefined : createClone(project, null);
 
-    const held = exists ? await keptUnder(project, 'imported') : [];
+    const held = exists ? await refsUnder(project, 'imported') : [];
     const wanted = [...new Set(commits)].filter((commit) => !held.includes(commit));
     if (exists && wanted.length === 0) return;
 
@@ -107,7 +108,7 @@ export function ensureClone(project: Project, commits: string[], scope: Scope): 
       await assertComplete(project, commit);
       await importLfs(project, gitDir, commit);
       await importSubmodules(project, { root: project.target.root, gitDir, commit }, scope);
-      await keep(project, `imported/${commit}`, commit);
+      await keepRef(project, `imported/${commit}`, commit);
     }
   };
   return withLock(gitLock(project, 'clone'), fill, scope.signal);

@@ -1,12 +1,12 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { packageFile } from '../../state/paths.js';
-import { signalProcess } from '../process/family.js';
-import { type GitResult, type Invocation, invoke } from './invoke.js';
+import { packageFile } from '../../system/paths.js';
+import { signalProcess } from '../process/tree.js';
+import { type GitInvocation, type GitResult, invoke } from './invoke.js';
 
 // To start a program, Node copies its own address space and stands still meanwhile. In a worker that
 // costs several times what a git command does, so a small process starts them in its place.
 
-export type Request = { id: number; invocation: Invocation } | { abort: number };
+export type Request = { id: number; invocation: GitInvocation } | { abort: number };
 export type Answer = { id: number; result: GitResult } | { id: number; failure: string };
 
 /** Null until it is ready, and again if it dies. Git is then started from here. */
@@ -45,7 +45,10 @@ export function hireDeputy(): void {
 }
 
 /** As `invoke`, through the deputy if there is one. */
-export async function delegate(invocation: Invocation, signal?: AbortSignal): Promise<GitResult> {
+export async function delegate(
+  invocation: GitInvocation,
+  signal?: AbortSignal,
+): Promise<GitResult> {
   const child = deputy;
   if (!child) return invoke(invocation, signal);
 

@@ -5,10 +5,10 @@ import { statePaths } from '../../state/paths.js';
 import { abandonAfter, currentCutoff } from '../cutoff.js';
 import { awakeTimer } from '../process/awake-timer.js';
 import type { Environment } from '../process/environment.js';
-import { assertAllowed, type Place } from './allowed.js';
+import { assertAllowed, type RepoKind } from './allowed.js';
 import { delegate } from './deputy.js';
 import { assertCloneExists, assertNoDamage, GitFailed, GitTimedOut } from './failures.js';
-import type { GitResult, Invocation } from './invoke.js';
+import type { GitInvocation, GitResult } from './invoke.js';
 import { gitEnvironment, SETTINGS } from './isolation.js';
 import { syncAfter, withoutSyncWarning } from './sync.js';
 
@@ -28,7 +28,7 @@ const DEFAULT_SECONDS = 900;
 const EXIT_SECONDS = 2;
 
 /** Starts git, and ends it when a signal aborts or its time is up. */
-async function bounded(invocation: Invocation, given?: AbortSignal): Promise<GitResult> {
+async function bounded(invocation: GitInvocation, given?: AbortSignal): Promise<GitResult> {
   const seconds = Number(process.env.CIH_GIT_TIMEOUT) || DEFAULT_SECONDS;
   const timeout = new AbortController();
   const signals = [timeout.signal, given, currentCutoff()].filter((each) => each !== undefined);
@@ -49,7 +49,7 @@ async function bounded(invocation: Invocation, given?: AbortSignal): Promise<Git
 /** The one way to git: logged, bounded in time, kept to an allow-list, and synced to disk. */
 export class Git {
   constructor(
-    private readonly place: Place,
+    private readonly place: RepoKind,
     private readonly cwd: string,
     private readonly log: string | null,
     private readonly defaults: GitOptions = {},

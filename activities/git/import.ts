@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readIfPresent, syncNames, writeAtomically } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
+import { readIfPresent, syncNames, writeAtomically } from '../../system/files.js';
 import type { Scope } from '../process/scope.js';
 import { gitIn } from './git.js';
 

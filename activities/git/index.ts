@@ -6,7 +6,7 @@ export { SetupFailed } from './provide.js';
 export { publish } from './publish.js';
 export { type ChangedFile, changedFiles, diffText, fileAt, listFiles, treeOf } from './read.js';
 export { rebase } from './rebase.js';
-export { advance, keep } from './refs.js';
+export { advance, keepRef } from './refs.js';
 export { restoreHistory } from './restore-history.js';
 export { shrinkClone } from './shrink.js';
 export { snapshot } from './snapshot.js';

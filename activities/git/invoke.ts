@@ -2,7 +2,7 @@ import { simpleGit } from 'simple-git';
 import type { Environment } from '../process/environment.js';
 
 /** All that one start of git needs, as plain data. */
-export interface Invocation {
+export interface GitInvocation {
   args: string[];
   cwd: string;
   env: Environment;
@@ -19,7 +19,7 @@ export interface GitResult {
 
 /** Starts git as a child of this process. Only `Git` decides what may be run. */
 export async function invoke(
-  { args, cwd, env, config, input, encoding }: Invocation,
+  { args, cwd, env, config, input, encoding }: GitInvocation,
   signal?: AbortSignal,
 ): Promise<GitResult> {
   let result: GitResult | undefined;

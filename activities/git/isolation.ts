@@ -1,5 +1,5 @@
 import { childEnvironment, type Environment } from '../process/environment.js';
-import type { Place } from './allowed.js';
+import type { RepoKind } from './allowed.js';
 import { SYNC_SETTINGS } from './sync.js';
 
 /** Settings that win over any config file. */
@@ -39,7 +39,7 @@ const WITHOUT_USER_CONFIG = {
 const STARTS_A_PROGRAM = /^(EDITOR|VISUAL|PAGER|SSH_ASKPASS|PREFIX)$/i;
 
 /** The target is read with the user's config, which holds `safe.directory` and their ignores. */
-export function gitEnvironment(place: Place): Environment {
+export function gitEnvironment(place: RepoKind): Environment {
   const inherited = Object.entries(childEnvironment()).filter(
     ([name]) => !STARTS_A_PROGRAM.test(name),
   );

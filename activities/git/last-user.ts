@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { hostname, uptime } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
-import { readDisposable, store } from '../../state/files.js';
-import { identify, type ProcessIdentity, runsHere } from '../../state/process-identity.js';
+import { readDisposable, store } from '../../system/files.js';
+import { identify, type ProcessIdentity, runsHere } from '../../system/process-identity.js';
 import type { Worktree } from './worktree.js';
 
 // Worktrees are too large to sync, so a power cut can leave any of their files empty. One is used

@@ -4,9 +4,9 @@ import { copyFile, link, mkdir, rename } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Project } from '../../schemas/project.js';
-import { syncNames } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
-import { syncPath } from '../../state/sync.js';
+import { syncNames } from '../../system/files.js';
+import { syncPath } from '../../system/sync.js';
 import { entryAt } from './folders.js';
 import { gitIn, targetGit } from './git.js';
 

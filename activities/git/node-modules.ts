@@ -57,7 +57,7 @@ async function mendLinks(userRoot: string, root: string, path: string): Promise<
 }
 
 /** Lends a worktree the packages that the user has installed, and says whether there were any. */
-export async function lendNodeModules(
+export async function shareNodeModules(
   project: Project,
   { root, index }: Worktree,
   scope: Scope,

@@ -7,7 +7,7 @@ import type { Scope } from '../process/scope.js';
 import { runSetUpCommand } from '../sandbox/suites.js';
 import { entryAt } from './folders.js';
 import type { Git } from './git.js';
-import { litterRoot } from './litter.js';
+import { toolCacheRoot } from './tool-caches.js';
 import type { Worktree } from './worktree.js';
 
 /** The worktree could not be made ready. That is never the fault of a change's tests. */
@@ -81,7 +81,7 @@ export async function runSetup(
 /** File by file where that is feasible, so that work added to a generated folder still lands. */
 export async function untrackedIn(git: Git): Promise<Provided[string]> {
   const others = ['ls-files', '-z', '--others', '--exclude-standard'];
-  const files = new Set((await git.list(others)).map((path) => litterRoot(path) ?? path));
+  const files = new Set((await git.list(others)).map((path) => toolCacheRoot(path) ?? path));
   const visible =
     files.size <= MOST_NAMED_FILES ? [...files] : await git.list([...others, '--directory']);
 

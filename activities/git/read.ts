@@ -1,6 +1,6 @@
 import type { Project } from '../../schemas/project.js';
 import { GitFailed, gitIn } from './git.js';
-import { recalled, recalledList } from './recall.js';
+import { cachedList, cachedOutput } from './output-cache.js';
 
 export interface ChangedFile {
   path: string;
@@ -36,22 +36,18 @@ export async function changedFiles(
   base: string,
   head: string,
 ): Promise<ChangedFile[]> {
-  const entries = await recalledList(project, [...DIFF_TREE, '-z', base, head], [base, head]);
+  const entries = await cachedList(project, [...DIFF_TREE, '-z', base, head], [base, head]);
   return rawChanges(entries).map(({ path, status, mode }) => ({ path, status, mode }));
 }
 
 export function listFiles(project: Project, commit: string): Promise<string[]> {
-  return recalledList(project, ['ls-tree', '-r', '-z', '--name-only', commit], [commit]);
+  return cachedList(project, ['ls-tree', '-r', '-z', '--name-only', commit], [commit]);
 }
 
 /** Each file of a commit, with its size in bytes. */
 export async function fileSizes(project: Project, commit: string): Promise<Map<string, number>> {
   const sizes = new Map<string, number>();
-  for (const entry of await recalledList(
-    project,
-    ['ls-tree', '-r', '-l', '-z', commit],
-    [commit],
-  )) {
+  for (const entry of await cachedList(project, ['ls-tree', '-r', '-l', '-z', commit], [commit])) {
     const [, size, path] = /^[^\t]* (\d+)\t(.*)/s.exec(entry) ?? [];
     if (path) sizes.set(path, Number(size));
   }
@@ -65,7 +61,7 @@ export async function fileAt(
   path: string,
 ): Promise<string | null> {
   try {
-    return await recalled(project, ['cat-file', 'blob', `${commit}:${path}`], [commit]);
+    return await cachedOutput(project, ['cat-file', 'blob', `${commit}:${path}`], [commit]);
   } catch (error) {
     if (!(error instanceof GitFailed) || error.code) throw error;
 
@@ -98,5 +94,7 @@ export async function diffText(
 }
 
 export async function treeOf(project: Project, commit: string): Promise<string> {
-  return (await recalled(project, ['rev-parse', '--verify', `${commit}^{tree}`], [commit])).trim();
+  return (
+    await cachedOutput(project, ['rev-parse', '--verify', `${commit}^{tree}`], [commit])
+  ).trim();
 }

@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { listIfPresent } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
+import { listIfPresent } from '../../system/files.js';
 import { gitLock } from './folders.js';
 import { gitIn } from './git.js';
 
@@ -20,14 +20,14 @@ function withRef(project: Project, ref: string, work: () => Promise<unknown>): P
 }
 
 /** Keeps a commit as `refs/cih/<name>` in the clone. */
-export async function keep(project: Project, name: string, commit: string): Promise<void> {
+export async function keepRef(project: Project, name: string, commit: string): Promise<void> {
   if (name.includes('..')) throw new Error(`"${name}" cannot name a ref`);
   const ref = `refs/cih/${name}`;
   await withRef(project, ref, () => gitIn(project).run(['update-ref', ref, commit]));
 }
 
 /** The names kept in one folder of refs. The clone never packs them. */
-export async function keptUnder(project: Project, folder: string): Promise<string[]> {
+export async function refsUnder(project: Project, folder: string): Promise<string[]> {
   const { clone } = statePaths(project.stateDir);
   const names = await listIfPresent(join(clone, 'refs', 'cih', folder));
   return names.filter((name) => !name.endsWith('.lock'));

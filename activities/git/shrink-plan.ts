@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { Refusal } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
-import { listIfPresent, writeAtomically } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
+import { listIfPresent, writeAtomically } from '../../system/files.js';
 import type { DroppedHistory } from './dropped-history.js';
 import { entryAt, withScratch } from './folders.js';
 import { gitIn, targetGit } from './git.js';
 import { asLines, linesOf, shallowRoots } from './import.js';
-import { keptUnder } from './refs.js';
+import { refsUnder } from './refs.js';
 
 // A plain fetch from a shallow clone works while the user's repo has the commits where the history
 // ends. So some history before the run's base stays, which lets the user rebase or squash that.
@@ -70,14 +70,14 @@ async function objectsNeeded(project: Project, shallow: string[]): Promise<strin
 
 async function planAt(project: Project, depth: number): Promise<ShrinkPlan> {
   const boundary: string[] = [];
-  for (const base of await keptUnder(project, 'imported')) {
+  for (const base of await refsUnder(project, 'imported')) {
     boundary.push(...(await boundaryOf(project, base, depth)));
   }
   const parents = await parentsOf(project, boundary);
   const shallow = [
     ...(await shallowRoots(statePaths(project.stateDir).clone)),
     ...Object.keys(parents),
-    ...Object.keys(await parentsOf(project, await keptUnder(project, 'submodules'))),
+    ...Object.keys(await parentsOf(project, await refsUnder(project, 'submodules'))),
   ];
 
   const objects = await objectsNeeded(project, shallow);

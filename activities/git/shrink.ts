@@ -1,10 +1,10 @@
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { listIfPresent, readStored, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
-import { syncTree } from '../../state/sync.js';
+import { listIfPresent, readStored, store } from '../../system/files.js';
+import { syncTree } from '../../system/sync.js';
 import { type DroppedHistory, droppedHistoryFile } from './dropped-history.js';
 import { gitLock } from './folders.js';
 import { gitIn } from './git.js';

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readStored } from '../../state/files.js';
+import { readStored } from '../../system/files.js';
 import { commitIfChanged } from './commits.js';
 import { entryAt, removeTree, withScratch } from './folders.js';
 import { decoded, type Git, gitIn } from './git.js';
-import { isRewrittenByTools, litterRoot } from './litter.js';
 import { oversized } from './oversized.js';
 import type { Provided } from './provide.js';
 import { fileSizes, type RawChange, rawChanges } from './read.js';
 import { removeSpecialFiles, specialFiles } from './special-files.js';
 import { stage } from './stage.js';
+import { isRewrittenByTools, toolCacheRoot } from './tool-caches.js';
 import { copyIndex, worktreeNamed } from './worktree.js';
 
 function withFolders(path: string): string[] {
@@ -17,12 +17,12 @@ function withFolders(path: string): string[] {
 }
 
 async function lessLitter(git: Git, paths: string[]): Promise<string[]> {
-  const isDoubtful = (path: string): boolean => !!litterRoot(path) && !isRewrittenByTools(path);
+  const isDoubtful = (path: string): boolean => !!toolCacheRoot(path) && !isRewrittenByTools(path);
   // A folder such as node_modules is the repo's own where it has files committed in it.
   const tracked = paths.some(isDoubtful) ? await git.list(['ls-files', '-z']) : [];
-  const own = new Set(tracked.map(litterRoot));
+  const own = new Set(tracked.map(toolCacheRoot));
   return paths.filter(
-    (path) => !litterRoot(path) || (isDoubtful(path) && own.has(litterRoot(path))),
+    (path) => !toolCacheRoot(path) || (isDoubtful(path) && own.has(toolCacheRoot(path))),
   );
 }
 

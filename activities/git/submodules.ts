@@ -5,8 +5,8 @@ import { entryAt } from './folders.js';
 import { GitFailed } from './git.js';
 import { importObjects } from './import.js';
 import { importLfs } from './lfs.js';
-import { recalledList } from './recall.js';
-import { keep, keptUnder } from './refs.js';
+import { cachedList } from './output-cache.js';
+import { keepRef, refsUnder } from './refs.js';
 import { commonDirOf } from './target.js';
 
 export interface Submodule {
@@ -18,7 +18,7 @@ export interface Submodule {
 }
 
 async function linksIn(project: Project, commit: string): Promise<Omit<Submodule, 'held'>[]> {
-  const entries = await recalledList(project, ['ls-tree', '-r', '-d', '-z', commit], [commit]);
+  const entries = await cachedList(project, ['ls-tree', '-r', '-d', '-z', commit], [commit]);
   return entries.flatMap((entry) => {
     const [, linked, path] = /^160000 commit (\w+)\t(.*)$/s.exec(entry) ?? [];
     return linked && path ? [{ path, commit: linked }] : [];
@@ -27,7 +27,7 @@ async function linksIn(project: Project, commit: string): Promise<Omit<Submodule
 
 /** The submodules of a commit at any depth, each before its own. */
 export async function submodulesOf(project: Project, commit: string): Promise<Submodule[]> {
-  const kept = await keptUnder(project, 'submodules');
+  const kept = await refsUnder(project, 'submodules');
   const found: Submodule[] = [];
   for (const link of await linksIn(project, commit)) {
     const held = kept.includes(link.commit);
@@ -44,7 +44,7 @@ export async function importSubmodules(
   parent: { root: string; gitDir: string; commit: string },
   scope: Scope,
 ): Promise<void> {
-  const kept = await keptUnder(project, 'submodules');
+  const kept = await refsUnder(project, 'submodules');
   for (const { path, commit } of await linksIn(project, parent.commit)) {
     if (kept.includes(commit)) continue;
     const root = join(parent.root, path);
@@ -56,7 +56,7 @@ export async function importSubmodules(
       await importObjects(project, gitDir, [commit], scope);
       await importLfs(project, gitDir, commit);
       await importSubmodules(project, { root, gitDir, commit }, scope);
-      await keep(project, `submodules/${commit}`, commit);
+      await keepRef(project, `submodules/${commit}`, commit);
     } catch (error) {
       // The commit is not there to be had, which `repoWarnings` will say.
       if (!(error instanceof GitFailed) || error.code) throw error;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { syncNames } from '../../state/files.js';
-import { syncPath } from '../../state/sync.js';
+import { syncNames } from '../../system/files.js';
+import { syncPath } from '../../system/sync.js';
 
 // Git can be told to sync the files that it writes, but never syncs the folders that name them.
 

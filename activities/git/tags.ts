@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readIfPresent, writeAtomically } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
+import { readIfPresent, writeAtomically } from '../../system/files.js';
 import { asLines, linesOf } from './import.js';
 
 // The clone's `packed-refs` holds the target's tags and nothing else. A tag is one of its lines.

@@ -1,9 +1,9 @@
 import type { Project } from '../../schemas/project.js';
 import { targetGit } from './git.js';
 import { hasGitLfs, holdsLfsObject, lfsFiles } from './lfs.js';
-import { litterRoot } from './litter.js';
 import { locateCopy } from './provide.js';
 import { submodulesOf } from './submodules.js';
+import { toolCacheRoot } from './tool-caches.js';
 
 const ENV_FILE = /(^|\/)\.env(\.test|\.local|\.test\.local)?$/;
 const EXTENSION = /\.(so|pyd|dylib|node)$/;
@@ -27,7 +27,7 @@ async function copyWarnings(project: Project): Promise<string[]> {
 
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const left = (await targetGit(project).list(args))
-    .filter((path) => litterRoot(path) === null)
+    .filter((path) => toolCacheRoot(path) === null)
     .filter((path) => !path.includes('/') || path.startsWith(target.subfolder))
     .filter((path) => !copied.some((copy) => `${path}/`.startsWith(`${copy}/`)));
 

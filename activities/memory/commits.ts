@@ -5,9 +5,9 @@ import type {
   History,
   IssueRef,
   Merged,
+  MergedWork,
   Repo,
   TouchedFile,
-  Work,
 } from '../../schemas/memory/work.js';
 import type { Git } from '../git/git.js';
 import { boundedDiff } from './patch.js';
@@ -28,7 +28,7 @@ interface Commit {
 }
 
 /** One piece of work: a commit, with those that it merged. */
-interface Landing {
+interface MergedCommit {
   commit: Commit;
   side: Commit[];
 }
@@ -65,7 +65,7 @@ function resolvedBy({ subject, body }: Commit): IssueRef[] {
 }
 
 /** A merge of a release branch, or one that only catches up, is not one piece of work. */
-function bundlesWork({ commit, side }: Landing): boolean {
+function bundlesWork({ commit, side }: MergedCommit): boolean {
   if (side.some(({ subject }) => PULL_MERGE.test(subject))) return true;
   if (side.filter(pullOf).length > 1) return true;
   if (pullOf(commit)) return false;
@@ -73,9 +73,9 @@ function bundlesWork({ commit, side }: Landing): boolean {
   return CATCHING_UP.test(commit.subject) || inOrder(issues).length > 1;
 }
 
-async function landings(git: Git, revisions: string[]): Promise<Landing[]> {
+async function landings(git: Git, revisions: string[]): Promise<MergedCommit[]> {
   const left = revisions.filter((revision) => revision.startsWith('^'));
-  const found: Landing[] = [];
+  const found: MergedCommit[] = [];
   for (const commit of await commitsIn(git, ['--first-parent', ...revisions])) {
     const [first, ...merged] = commit.parents;
     const branch = [...merged, `^${first}`, ...left];
@@ -95,7 +95,7 @@ function titleOf({ subject, body }: Commit, own: Commit[]): string {
   return (resolving ?? own[0])?.subject ?? subject;
 }
 
-function listed({ commit, side }: Landing, repo: Repo | null): Merged {
+function listed({ commit, side }: MergedCommit, repo: Repo | null): Merged {
   const own = side.filter(({ parents }) => parents.length === 1);
   const pull = pullOf(commit);
   const messages = own.map((each) => `${each.subject}\n\n${each.body}`);
@@ -115,7 +115,10 @@ function listed({ commit, side }: Landing, repo: Repo | null): Merged {
   };
 }
 
-async function changeOf(git: Git, { sha, parents }: Commit): Promise<Pick<Work, 'files' | 'diff'>> {
+async function changeOf(
+  git: Git,
+  { sha, parents }: Commit,
+): Promise<Pick<MergedWork, 'files' | 'diff'>> {
   const compare = ['diff-tree', '-r', '--no-renames', parents[0] ?? '', sha];
   const files = (await git.list([...compare, '--numstat', '-z'])).map((line): TouchedFile => {
     const [added, deleted, ...path] = line.split('\t');
@@ -132,7 +135,7 @@ async function changeOf(git: Git, { sha, parents }: Commit): Promise<Pick<Work, 
   return { files, diff: boundedDiff(patch.split(/^(?=diff --git )/m)) };
 }
 
-async function read(git: Git, landing: Landing, repo: Repo | null): Promise<Work> {
+async function read(git: Git, landing: MergedCommit, repo: Repo | null): Promise<MergedWork> {
   const merged = listed(landing, repo);
   const subjects = [landing.commit, ...landing.side].map(({ subject }) => subject);
   const texts = [merged, ...subjects.map((title) => ({ title, body: '' }))];

@@ -1,19 +1,19 @@
 import { NOTHING_SPENT, reserve, settle } from '../../rules/budget.js';
-import { settingsFor } from '../../rules/cast.js';
-import { domainsOf, type Shelves } from '../../rules/memory/domain.js';
+import { domainsOf, type KnownEntries } from '../../rules/memory/domain.js';
 import { uncommented } from '../../rules/memory/markdown.js';
+import { settingsFor } from '../../rules/role-agents.js';
 import type { CallResult } from '../../schemas/call.js';
-import type { Config } from '../../schemas/config.js';
+import type { ImproveConfig } from '../../schemas/config.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { DistillerFacts } from '../../schemas/memory/distilled.js';
 import type { Resolution } from '../../schemas/memory/work.js';
-import { projectOf, type Run } from '../../schemas/project.js';
-import type { Authored } from '../../state/memory/draft.js';
-import { oneLine } from '../../state/text.js';
-import { opening } from '../agents/excerpt.js';
+import { projectOf, type RunInfo } from '../../schemas/project.js';
+import { oneLine } from '../../system/text.js';
+import { headOf } from '../agents/excerpt.js';
 import { callAgent, checkAgents } from '../agents/index.js';
 import { ensureClone, inspectTarget } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
+import type { Authored } from './corpus/draft.js';
 
 const role = 'distiller';
 const LONGEST_TEXT = 12_000;
@@ -21,13 +21,13 @@ const LONGEST_DIFFS = 80_000;
 const MOST_CHANGES = 10;
 const MOST_FILES = 200;
 
-export type Asked =
+export type DistillResult =
   | ({ kind: 'answered' } & Authored)
   | { kind: 'no answer' | 'over budget' | 'usage limit' | 'blocked'; why: string };
 
-function factsOf({ issue, works }: Resolution, shelves: Shelves): DistillerFacts {
+function factsOf({ issue, works }: Resolution, shelves: KnownEntries): DistillerFacts {
   const shown = works.slice(-MOST_CHANGES);
-  const text = (body: string) => opening(uncommented(body), LONGEST_TEXT);
+  const text = (body: string) => headOf(uncommented(body), LONGEST_TEXT);
   return {
     issue: issue && { number: issue.number, title: issue.title, body: text(issue.body) },
     changes: shown.map(({ name, title, body, files, diff }) => ({
@@ -35,14 +35,14 @@ function factsOf({ issue, works }: Resolution, shelves: Shelves): DistillerFacts
       title: oneLine(title, 500),
       body: text(body),
       files: files.slice(0, MOST_FILES).map(({ path }) => path),
-      diff: opening(diff, Math.floor(LONGEST_DIFFS / shown.length)),
+      diff: headOf(diff, Math.floor(LONGEST_DIFFS / shown.length)),
     })),
     domains: domainsOf(shelves),
     domains_fixed: shelves.allowed !== null,
   };
 }
 
-function outcomeOf(result: CallResult<typeof role>, agent: string): Asked {
+function outcomeOf(result: CallResult<typeof role>, agent: string): DistillResult {
   const why = 'detail' in result ? oneLine(result.detail, 400) : result.kind;
   switch (result.kind) {
     case 'answered':
@@ -64,14 +64,18 @@ export class Distiller {
   private calls = 0;
 
   private constructor(
-    private readonly run: Run,
+    private readonly run: RunInfo,
     private readonly capped: boolean,
     private readonly scope: Scope,
     private readonly say: (line: string) => void,
   ) {}
 
   /** Costs nothing. Throws BadInput if the agent cannot start. */
-  static async hire(config: Config, scope: Scope, say: (line: string) => void): Promise<Distiller> {
+  static async hire(
+    config: ImproveConfig,
+    scope: Scope,
+    say: (line: string) => void,
+  ): Promise<Distiller> {
     if (settingsFor(config, role).agent === 'external') {
       throw new BadInput('--agent external needs a run; name another agent, or give --no-agent');
     }
@@ -87,7 +91,7 @@ export class Distiller {
     return this.spend.usd;
   }
 
-  async ask(resolution: Resolution, shelves: Shelves): Promise<Asked> {
+  async ask(resolution: Resolution, shelves: KnownEntries): Promise<DistillResult> {
     const { run, capped } = this;
     const permit = reserve(run.config, this.spend, {
       priceKey: role,

@@ -1,8 +1,8 @@
-import type { Shelves } from '../../rules/memory/domain.js';
+import type { KnownEntries } from '../../rules/memory/domain.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { Resolution, Skipped } from '../../schemas/memory/work.js';
-import { writeDraft } from '../../state/memory/draft.js';
-import type { Asked, Distiller } from './distiller.js';
+import { writeDraft } from './corpus/draft.js';
+import type { Distiller, DistillResult } from './distiller.js';
 
 export interface Drafted {
   path: string;
@@ -22,9 +22,9 @@ export interface Drafting {
   spend_usd: number;
 }
 
-export interface Setting {
+export interface DraftingContext {
   memoryDir: string;
-  shelves: Shelves;
+  shelves: KnownEntries;
   /** Null with --no-agent. An agent that the user did not name may be done without. */
   agent: { named: boolean; hire(): Promise<Distiller> } | null;
   signal: AbortSignal;
@@ -33,7 +33,7 @@ export interface Setting {
 
 const OWN_WORDS = "written without a model, from the merged work's own text and diff";
 
-async function hire({ agent, say }: Setting): Promise<Distiller | null> {
+async function hire({ agent, say }: DraftingContext): Promise<Distiller | null> {
   try {
     if (agent) return await agent.hire();
     say(`With --no-agent, drafts are ${OWN_WORDS}.`);
@@ -45,7 +45,7 @@ async function hire({ agent, say }: Setting): Promise<Distiller | null> {
 }
 
 /** Each draft is on the disk before the next call starts. */
-export async function draftAll(wanted: Resolution[], setting: Setting): Promise<Drafting> {
+export async function draftAll(wanted: Resolution[], setting: DraftingContext): Promise<Drafting> {
   const { memoryDir, shelves, say } = setting;
   const done: Drafting = { drafts: [], left: [], failed: false, spend_usd: 0 };
   let distiller = wanted.length > 0 ? await hire(setting) : null;
@@ -54,7 +54,7 @@ export async function draftAll(wanted: Resolution[], setting: Setting): Promise<
     setting.signal.throwIfAborted();
     const from = resolution.works.map(({ name }) => name);
     if (distiller) say(`Distilling ${from.join(', ')} (${at + 1} of ${wanted.length})`);
-    const asked: Asked | undefined = await distiller?.ask(resolution, shelves);
+    const asked: DistillResult | undefined = await distiller?.ask(resolution, shelves);
     done.spend_usd = distiller?.spentUsd ?? done.spend_usd;
 
     if (asked?.kind === 'no answer') {

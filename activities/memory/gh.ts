@@ -1,10 +1,10 @@
 import { tmpdir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Reply, rateLimitWait } from '../../rules/memory/rate-limit.js';
+import { type HttpReply, rateLimitWait } from '../../rules/memory/rate-limit.js';
 import { BadInput, Refusal } from '../../schemas/errors.js';
-import { oneLine } from '../../state/text.js';
+import { onPath } from '../../system/on-path.js';
+import { oneLine } from '../../system/text.js';
 import { childEnvironment } from '../process/environment.js';
-import { onPath } from '../process/on-path.js';
 import { runProcess } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 
@@ -20,7 +20,7 @@ export class Unavailable extends Error {
   override readonly name = 'Unavailable';
 }
 
-function parseReply(stdout: string): Reply | null {
+function parseReply(stdout: string): HttpReply | null {
   const [head = '', status] = /^HTTP\/\S+ (\d{3})[\s\S]*?\r?\n\r?\n/.exec(stdout) ?? [];
   if (!status) return null;
   const fields = [...head.matchAll(/^([\w-]+): (.*)$/gm)];
@@ -32,7 +32,7 @@ function parseReply(stdout: string): Reply | null {
   };
 }
 
-function parseBody<T>({ body }: Reply, path: string): T {
+function parseBody<T>({ body }: HttpReply, path: string): T {
   try {
     return JSON.parse(body) as T;
   } catch {
@@ -73,7 +73,7 @@ export class Gh {
     }
   }
 
-  private async request(path: string, input?: object): Promise<Reply> {
+  private async request(path: string, input?: object): Promise<HttpReply> {
     for (let retries = 0; ; retries++) {
       const { exitCode, stdout, stderr } = await this.run(path, input);
       const reply = parseReply(stdout);

@@ -1,4 +1,4 @@
-import { opening } from '../agents/excerpt.js';
+import { headOf } from '../agents/excerpt.js';
 
 const LONGEST_DIFF = 40_000;
 const LEAST_SHARE = 2000;
@@ -8,5 +8,5 @@ export function boundedDiff(patches: string[]): string {
   const whole = patches.join('');
   if (whole.length <= LONGEST_DIFF) return whole;
   const share = Math.max(LEAST_SHARE, Math.floor(LONGEST_DIFF / patches.length));
-  return opening(patches.map((patch) => opening(patch, share)).join('\n'), LONGEST_DIFF);
+  return headOf(patches.map((patch) => headOf(patch, share)).join('\n'), LONGEST_DIFF);
 }

@@ -1,5 +1,5 @@
 import { fullName, inOrder, readReference, referencesIn } from '../../rules/memory/references.js';
-import type { Issue, IssueRef, Merged, Repo, Work } from '../../schemas/memory/work.js';
+import type { Issue, IssueRef, Merged, MergedWork, Repo } from '../../schemas/memory/work.js';
 import { type Gh, Unavailable } from './gh.js';
 
 const MOST_LOOKED_UP = 5;
@@ -61,7 +61,7 @@ export async function issuesOf(
   repo: Repo,
   { title, body, pull }: Merged,
   branch: string,
-): Promise<Pick<Work, 'issue' | 'others'>> {
+): Promise<Pick<MergedWork, 'issue' | 'others'>> {
   const { closing, implied } = referencesIn(title, body, repo);
   const found =
     (await firstIssue(gh, repo, closing)) ??

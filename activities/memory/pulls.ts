@@ -1,7 +1,7 @@
 import { fullName } from '../../rules/memory/references.js';
 import { isBot, isGenerated } from '../../rules/memory/triage.js';
 import { BadInput, Refusal } from '../../schemas/errors.js';
-import type { History, Merged, Repo, Work } from '../../schemas/memory/work.js';
+import type { History, Merged, MergedWork, Repo } from '../../schemas/memory/work.js';
 import { type Gh, Unavailable } from './gh.js';
 import { boundedDiff } from './patch.js';
 import { issuesOf } from './pull-issues.js';
@@ -77,7 +77,7 @@ function listed(pull: MergedPull): Merged {
   };
 }
 
-async function read(gh: Gh, repo: Repo, pull: MergedPull): Promise<Work> {
+async function read(gh: Gh, repo: Repo, pull: MergedPull): Promise<MergedWork> {
   const files: PullFile[] = [];
   const path = `repos/${fullName(repo)}/pulls/${pull.number}/files`;
   for await (const page of gh.pages<PullFile>(path, 'per_page=100')) files.push(...page);

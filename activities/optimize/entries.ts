@@ -1,11 +1,11 @@
-import type { Entry } from '../../schemas/optimize/events.js';
-import type { Lab } from '../../schemas/optimize/problem.js';
+import type { Submission } from '../../schemas/optimize/events.js';
+import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { putBlob } from '../../state/blobs.js';
 import { candidateOf } from '../evaluator/index.js';
 import { diffText, treeOf } from '../git/index.js';
 
-export interface Handed {
-  lab: Lab;
+export interface TakeEntriesInput {
+  lab: EvaluationContext;
   /** The champion that the coder began with. */
   parent: string;
   trials: string[];
@@ -14,8 +14,8 @@ export interface Handed {
   summary: string;
 }
 
-export interface Taken {
-  entries: Entry[];
+export interface TakenEntries {
+  entries: Submission[];
   unchanged: string | null;
   problem: string | null;
 }
@@ -27,7 +27,7 @@ export async function takeEntries({
   trials,
   commit,
   summary,
-}: Handed): Promise<Taken> {
+}: TakeEntriesInput): Promise<TakenEntries> {
   const { project } = lab;
   const champion = await treeOf(project, parent);
   const handed = [
@@ -35,7 +35,7 @@ export async function takeEntries({
     ...(commit === null ? [] : [{ commit, summary, trial: false }]),
   ];
 
-  const taken: Taken = { entries: [], unchanged: null, problem: null };
+  const taken: TakenEntries = { entries: [], unchanged: null, problem: null };
   for (const { commit, summary, trial } of handed) {
     const reduced = await candidateOf(lab, commit);
     if ('problem' in reduced) {

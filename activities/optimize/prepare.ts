@@ -2,22 +2,25 @@ import { clip } from '../../rules/text.js';
 import type { AgentCheck } from '../../schemas/call.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { Champion } from '../../schemas/optimize/events.js';
-import { labOf, type Run } from '../../schemas/project.js';
+import { evaluationContextOf, type RunInfo } from '../../schemas/project.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
 import { readBlob } from '../../state/blobs.js';
 import { checkAgents } from '../agents/index.js';
-import { evaluate, openLab } from '../evaluator/index.js';
+import { evaluate, freezeProblem } from '../evaluator/index.js';
 import type { Scope } from '../process/scope.js';
 
 export type FleetReady = ({ kind: 'ready'; baseline: Champion } & AgentCheck) | Unrunnable;
 
 /** A baseline that fails shows a fault in the problem, and no coder should be paid to find that. */
-export async function prepareFleet(run: Run<OptimizeConfig>, scope: Scope): Promise<FleetReady> {
-  const lab = labOf(run);
+export async function prepareFleet(
+  run: RunInfo<OptimizeConfig>,
+  scope: Scope,
+): Promise<FleetReady> {
+  const lab = evaluationContextOf(run);
   const { stateDir } = lab.project;
   const agents = await checkAgents({ settings: run.config }, scope);
 
-  const candidate = await openLab(lab, scope);
+  const candidate = await freezeProblem(lab, scope);
   const evaluation = await evaluate(lab, candidate, scope);
   if (evaluation.kind === 'scored') {
     return { kind: 'ready', baseline: { ...candidate, score: evaluation.score }, ...agents };

@@ -4,13 +4,13 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { identify } from '../../state/process-identity.js';
+import { identify } from '../../system/process-identity.js';
 import { awakeTimer } from './awake-timer.js';
 import type { Environment } from './environment.js';
-import { census, endFamily, signalProcess, tagVariable } from './family.js';
 import { Lines, Tail } from './output.js';
-import { enlist, type Scope } from './scope.js';
+import { registerProcessTree, type Scope } from './scope.js';
 import { readSpool, Spool } from './spool.js';
+import { killProcessTree, listProcesses, signalProcess, tagVariable } from './tree.js';
 
 export interface ProcessSpec {
   argv: string[];
@@ -77,7 +77,7 @@ async function supervise(
   scope: Scope,
 ): Promise<ProcessResult> {
   const tag = randomBytes(12).toString('hex');
-  const strangers = census();
+  const strangers = listProcesses();
   const child = spawn('/bin/sh', ['-c', LIFELINE, 'cih', ...spec.argv], {
     cwd: spec.cwd,
     env: { ...spec.env, PWD: spec.cwd, [tagVariable(tag)]: '1' },
@@ -87,7 +87,7 @@ async function supervise(
   await once(child, 'spawn');
   const pid = child.pid as number;
   const exit = once(child, 'exit') as Promise<[number | null, NodeJS.Signals | null]>;
-  const family = { leader: identify(pid), tag };
+  const tree = { leader: identify(pid), tag };
   const lifeline = child.stdio[3] as Writable;
 
   let ending: ProcessResult['ending'] = 'exited';
@@ -126,7 +126,7 @@ async function supervise(
 
   let strikeOut: (() => Promise<void>) | undefined;
   try {
-    strikeOut = await enlist(scope, { ...family, temporary: spec.ownFolder });
+    strikeOut = await registerProcessTree(scope, { ...tree, temporary: spec.ownFolder });
     if (ending === 'exited') lifeline.write('go\n', () => spec.onStart?.());
     await exit;
   } finally {
@@ -135,7 +135,7 @@ async function supervise(
     clearTimeout(kill);
     for (const stopListening of unlisten) stopListening();
     signalProcess(-pid, 'SIGKILL');
-    await endFamily(family, strangers());
+    await killProcessTree(tree, strangers());
     gone.abort();
     lifeline.destroy();
     await strikeOut?.();

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listIfPresent, readDisposable, writeAtomically } from '../../state/files.js';
+import { listIfPresent, readDisposable, writeAtomically } from '../../system/files.js';
 import { removeTree } from '../git/folders.js';
-import { endFamily, type Family } from './family.js';
+import { killProcessTree, type ProcessTree } from './tree.js';
 
 /** One attempt at a piece of work: how it is told to stop, and where its processes are listed. */
 export interface Scope {
@@ -18,16 +18,19 @@ export function isShutdown(signal: AbortSignal): boolean {
   return signal.aborted && signal.reason?.message === SHUTDOWN;
 }
 
-interface Entry extends Family {
+interface RegistryEntry extends ProcessTree {
   /** Removed with the family, if its harness did not live to do that. */
   temporary?: string;
 }
 
 /** Lists a family in the scope's registry, and returns the way to strike it out. */
-export async function enlist(scope: Scope, family: Entry): Promise<() => Promise<void>> {
-  const entry = join(scope.registry, family.tag);
+export async function registerProcessTree(
+  scope: Scope,
+  tree: RegistryEntry,
+): Promise<() => Promise<void>> {
+  const entry = join(scope.registry, tree.tag);
   // No process outlives the machine, so the entry need not reach the disk.
-  await writeAtomically(entry, JSON.stringify(family), 'lazily');
+  await writeAtomically(entry, JSON.stringify(tree), 'lazily');
   return async () => rmSync(entry, { force: true });
 }
 
@@ -35,9 +38,9 @@ export async function enlist(scope: Scope, family: Entry): Promise<() => Promise
 export async function endLeftovers(registry: string): Promise<void> {
   for (const name of await listIfPresent(registry)) {
     const entry = join(registry, name);
-    const family = await readDisposable<Entry>(entry);
-    if (family) await endFamily(family);
-    if (family?.temporary) await removeTree(family.temporary).catch(() => {});
+    const tree = await readDisposable<RegistryEntry>(entry);
+    if (tree) await killProcessTree(tree);
+    if (tree?.temporary) await removeTree(tree.temporary).catch(() => {});
     rmSync(entry, { force: true });
   }
 }

@@ -2,7 +2,7 @@ import { fstatSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../schemas/errors.js';
-import { holdGroup, signalProcess } from './family.js';
+import { signalProcess, suspendGroup } from './tree.js';
 
 const POLL_MS = 25;
 const CHUNK = 64 * 1024;
@@ -73,7 +73,7 @@ export class Spool {
 
   /** A file, unlike a pipe, never makes its writer wait. So the group is held while it is cut. */
   private async shorten(group: number, take: (chunk: Buffer) => void): Promise<void> {
-    await holdGroup(group);
+    await suspendGroup(group);
     try {
       await this.readTo((await this.file.stat()).size, take);
       const kept = await lastBytes(this.file, SPOOL_KEEPS);

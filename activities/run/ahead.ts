@@ -7,7 +7,7 @@ import { Suite } from '../gate/suite.js';
 import { goFirst } from '../gate/turns.js';
 import type { Scope } from '../process/scope.js';
 
-export interface Ahead {
+export interface TestAheadInput {
   project: Project;
   name: string;
   /** The branch as it is now. */
@@ -22,7 +22,7 @@ export interface Ahead {
  * no baseline until its own run is over and its flaky tests are settled.
  */
 export async function testAhead(
-  { project, head, onto, commit }: Ahead,
+  { project, head, onto, commit }: TestAheadInput,
   scope: Scope,
 ): Promise<void> {
   goFirst(scope);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { AgentCall, CallResult } from '../../schemas/call.js';
 import { isDiskFull } from '../../schemas/errors.js';
-import { readDisposable } from '../../state/files.js';
+import { readDisposable } from '../../system/files.js';
 import { FREE, type Reply } from '../agents/adapter.js';
 import { callFolder } from '../agents/call-folder.js';
 import { callAgent } from '../agents/index.js';

@@ -4,23 +4,23 @@ import { clip } from '../../rules/text.js';
 import { messageOf } from '../../schemas/errors.js';
 import type { JobConfig } from '../../schemas/job.js';
 import {
+  evaluationContextOf,
   isOptimize,
   isTicket,
-  labOf,
   type Project,
   projectOf,
-  type Run,
+  type RunInfo,
 } from '../../schemas/project.js';
-import { listIfPresent } from '../../state/files.js';
 import { statePaths } from '../../state/paths.js';
+import { listIfPresent } from '../../system/files.js';
 import { endClaims } from '../claims.js';
 import { discardCopies } from '../evaluator/index.js';
 import { removeTree } from '../git/folders.js';
-import { advance, keep, removeWorktrees, shrinkClone } from '../git/index.js';
+import { advance, keepRef, removeWorktrees, shrinkClone } from '../git/index.js';
 import { targetChanges } from '../sandbox/target-watch.js';
 import { publishBranch } from './merge.js';
 
-export interface Leftovers {
+export interface ClearAwayInput {
   project: Project;
   /** What the worktrees of a team, or of an iteration, are named under. */
   name: string;
@@ -28,8 +28,8 @@ export interface Leftovers {
   lastWork?: { ref: string; commit: string };
 }
 
-export async function clearAway({ project, name, lastWork }: Leftovers): Promise<void> {
-  if (lastWork) await keep(project, lastWork.ref, lastWork.commit);
+export async function clearAway({ project, name, lastWork }: ClearAwayInput): Promise<void> {
+  if (lastWork) await keepRef(project, lastWork.ref, lastWork.commit);
   await endClaims(project.stateDir, name);
   await removeWorktrees(project, name);
 }
@@ -40,12 +40,12 @@ export interface Closed {
 }
 
 /** Removes what a resumed run can make again. A failure costs only space, so it becomes a note. */
-async function freeSpace({ config, ...run }: Run<JobConfig>): Promise<string[]> {
+async function freeSpace({ config, ...run }: RunInfo<JobConfig>): Promise<string[]> {
   const { cache, clone } = statePaths(config.state_dir);
   try {
     await removeTree(join(cache, 'gate'));
     await removeTree(join(clone, 'scratch'));
-    if (isOptimize(config)) await discardCopies(labOf({ ...run, config }), []);
+    if (isOptimize(config)) await discardCopies(evaluationContextOf({ ...run, config }), []);
     else await shrinkClone(projectOf({ ...run, config }));
     return [];
   } catch (error) {
@@ -58,7 +58,7 @@ export async function closeRun({
   run,
   head,
 }: {
-  run: Run<JobConfig>;
+  run: RunInfo<JobConfig>;
   head: string | null;
 }): Promise<Closed> {
   const project = projectOf(run);

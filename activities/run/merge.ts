@@ -3,7 +3,7 @@ import { clip } from '../../rules/text.js';
 import { messageOf } from '../../schemas/errors.js';
 import type { JobConfig } from '../../schemas/job.js';
 import type { BlobRef } from '../../schemas/parts.js';
-import { type Project, projectOf, type Run } from '../../schemas/project.js';
+import { type Project, projectOf, type RunInfo } from '../../schemas/project.js';
 import { putBlob } from '../../state/blobs.js';
 import { statePaths } from '../../state/paths.js';
 import { abandonAfter, currentCutoff } from '../cutoff.js';
@@ -63,7 +63,10 @@ export async function stackChange(
 }
 
 /** Moves the user's branch, and returns why it was left alone if it was. */
-export async function publishBranch(run: Run<JobConfig>, commit: string): Promise<string | null> {
+export async function publishBranch(
+  run: RunInfo<JobConfig>,
+  commit: string,
+): Promise<string | null> {
   try {
     const publication = await publish(projectOf(run), { branch: run.branch, commit });
     return publication.kind === 'private' ? publication.reason : null;
@@ -73,13 +76,13 @@ export async function publishBranch(run: Run<JobConfig>, commit: string): Promis
   }
 }
 
-function notMoved(run: Run<JobConfig>, error: unknown): string {
+function notMoved(run: RunInfo<JobConfig>, error: unknown): string {
   const { clone } = statePaths(run.config.state_dir);
   return `branch ${run.branch} could not be moved (${clip(messageOf(error), 500)}); the run's work is in ${clone}`;
 }
 
 /** Either branch may have moved when this is cut off, so the change counts as landed all the same. */
-async function moveBranches(run: Run, from: string, to: string): Promise<string | null> {
+async function moveBranches(run: RunInfo, from: string, to: string): Promise<string | null> {
   const cutoff = currentCutoff() ?? new AbortController().signal;
   const moving = advance(projectOf(run), { from, to }).then(() => publishBranch(run, to));
   return abandonAfter(cutoff, MOVE_SECONDS, moving).catch((error: unknown) => {
@@ -93,7 +96,7 @@ export async function landChange({
   parent,
   commit,
 }: {
-  run: Run;
+  run: RunInfo;
   parent: string;
   commit: string;
 }): Promise<{ files: string[]; diff: BlobRef; privateReason: string | null }> {

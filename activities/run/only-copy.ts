@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { count } from '../../rules/text.js';
 import type { Job, JobConfig } from '../../schemas/job.js';
-import { type Project, projectOf, type Run } from '../../schemas/project.js';
+import { type Project, projectOf, type RunInfo } from '../../schemas/project.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
 import { candidateFiles } from '../evaluator/candidate.js';
@@ -83,7 +83,7 @@ async function championWork(project: Project, view: ViewOf<'optimize'>): Promise
 export async function onlyCopyIn(
   stateDir: string,
   view: RunView,
-  { run, prepared }: { run: Run<JobConfig>; prepared: boolean },
+  { run, prepared }: { run: RunInfo<JobConfig>; prepared: boolean },
 ): Promise<string | null> {
   if (!prepared) return null;
   const project = { ...projectOf(run), stateDir };

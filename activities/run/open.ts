@@ -1,11 +1,11 @@
+import { assertApart, limitsOf, resolveJobConfig } from '../../config/settings.js';
 import { integrationBranch } from '../../rules/names.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { JobConfig } from '../../schemas/job.js';
-import { isOptimize, jobOf, projectOf, type Run, type Target } from '../../schemas/project.js';
-import type { Carry } from '../../schemas/run-state.js';
-import { assertApart, limitsOf, resolveJobConfig } from '../../state/config.js';
+import { isOptimize, jobOf, projectOf, type RunInfo, type Target } from '../../schemas/project.js';
+import type { FinalState } from '../../schemas/run-state.js';
 import { readEarlierLedger } from '../../state/earlier-ledger.js';
-import { type ClusterPlace, claimIdentity, readCarry } from '../../state/identity.js';
+import { type ClusterLocation, claimIdentity, readFinalState } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
 import { statePaths } from '../../state/paths.js';
 import { removeTree } from '../git/folders.js';
@@ -14,9 +14,9 @@ import { assertNoSecrets } from '../sandbox/config-secrets.js';
 import { placeInSeries } from './series.js';
 
 export interface Opened {
-  run: Run<JobConfig>;
+  run: RunInfo<JobConfig>;
   /** Set if the state folder holds a finished run, which now goes on. */
-  carry: Carry | null;
+  carry: FinalState | null;
   notes: string[];
 }
 
@@ -46,7 +46,7 @@ export async function checkPlaces(config: JobConfig): Promise<Start> {
 export async function openRun(
   input: object,
   { workflowId, workflowType }: { workflowId: string; workflowType: string },
-  cluster: ClusterPlace | null,
+  cluster: ClusterLocation | null,
 ): Promise<Opened> {
   const config = resolveJobConfig(await placeInSeries(input, workflowId));
   if (jobOf(config) !== workflowType) {
@@ -55,7 +55,7 @@ export async function openRun(
     );
   }
   const stateDir = config.state_dir;
-  const carry = await readCarry(stateDir);
+  const carry = await readFinalState(stateDir);
   const begun = carry?.state.prepared ? carry.state.run : null;
   const start = begun ?? (await checkPlaces(config));
 

@@ -1,6 +1,6 @@
 import type { Role } from '../../schemas/answers.js';
 import type { LedgerEntry } from '../../schemas/ledger.js';
-import { projectOf, type Run } from '../../schemas/project.js';
+import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
 import { readEarlierLedger } from '../../state/earlier-ledger.js';
 import { checkAgents } from '../agents/index.js';
@@ -14,7 +14,7 @@ const PAGE = 100;
 export type Prepared =
   { kind: 'ready'; testCommand: string; cappedRoles: Role[]; notes: string[] } | Unrunnable;
 
-export async function prepareRun(run: Run, scope: Scope): Promise<Prepared> {
+export async function prepareRun(run: RunInfo, scope: Scope): Promise<Prepared> {
   const project = projectOf(run);
   const agents = await checkAgents({ settings: run.config }, scope);
 

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { resolveConfig } from '../../config/settings.js';
+import { isRecord } from '../../config/user-file.js';
 import { BadInput } from '../../schemas/errors.js';
-import { resolveConfig } from '../../state/config.js';
 import { readEarlierLedger } from '../../state/earlier-ledger.js';
-import { listIfPresent } from '../../state/files.js';
 import { readIdentity } from '../../state/identity.js';
-import { isRecord } from '../../state/user-file.js';
+import { listIfPresent } from '../../system/files.js';
 
 /** The latest run of the repo in `root` that left a ledger. One that failed in set-up left none. */
 async function predecessor(root: string, targetRepo: string): Promise<string | null> {

@@ -5,7 +5,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 import { BadInput, messageOf } from '../../schemas/errors.js';
 import type { SuiteSettings } from '../../schemas/suite.js';
-import { bubblewrapArguments, HEARING_AGAIN } from './bubblewrap.js';
+import { bubblewrapArguments, RESTORE_SIGINT } from './bubblewrap.js';
 import { allow } from './rules.js';
 import { SANDBOX_EXEC, seatbeltArguments } from './seatbelt.js';
 
@@ -48,8 +48,8 @@ async function probe(path: string): Promise<Sandbox> {
     const why = `bwrap does not start (${failure}); allow it to make user namespaces`;
     return { kind: 'none', why };
   }
-  const hears = (await failureOf([...HEARING_AGAIN, ...NOTHING])) === null;
-  return { kind: 'bubblewrap', program, hearing: hears ? HEARING_AGAIN : [] };
+  const hears = (await failureOf([...RESTORE_SIGINT, ...NOTHING])) === null;
+  return { kind: 'bubblewrap', program, hearing: hears ? RESTORE_SIGINT : [] };
 }
 
 const probed = new Map<string, Promise<Sandbox>>();

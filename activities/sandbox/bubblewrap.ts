@@ -44,12 +44,12 @@ export function bubblewrapArguments(rules: Rule[], cwd: string): string[] {
 }
 
 /** Bubblewrap would die of SIGINT and take the program along, so only the program may hear it. */
-export function deafToInterrupts(argv: string[]): string[] {
+export function ignoringSigint(argv: string[]): string[] {
   return ['/bin/sh', '-c', `trap '' INT; exec "$@"`, 'cih', ...argv];
 }
 
 /** An ignored signal is inherited, and a shell cannot take it up again; GNU's `env` can. */
-export const HEARING_AGAIN = ['/usr/bin/env', '--default-signal=INT'];
+export const RESTORE_SIGINT = ['/usr/bin/env', '--default-signal=INT'];
 
 /** Another program removed a file just as it was being mounted, and nothing has run yet. */
 export function lostAMount({ exitCode, stdout, stderr }: ProcessResult): boolean {

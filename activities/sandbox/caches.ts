@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, symlink } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { readIfPresent } from '../../state/files.js';
-import { homeFolder } from '../../state/paths.js';
+import { readIfPresent } from '../../system/files.js';
+import { homeFolder } from '../../system/paths.js';
 import type { Environment } from '../process/environment.js';
 import { allow, type Rule } from './rules.js';
 
@@ -67,7 +67,7 @@ async function borrowing(folder: string, env: Environment): Promise<Environment>
  * Makes `folder` the cache of package managers and compilers, and returns the variables that say
  * so. What the user has in `~/.cache`, such as browsers and models, is linked into it.
  */
-export async function lendCaches(folder: string, env: Environment): Promise<Environment> {
+export async function provideCaches(folder: string, env: Environment): Promise<Environment> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const theirs = env.XDG_CACHE_HOME || join(homeFolder(env), '.cache');
   const present = new Set(await readdir(folder));

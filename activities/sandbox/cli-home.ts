@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readlink, rename, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { realPath } from '../../state/paths.js';
+import { realPath } from '../../system/paths.js';
 import { entryAt } from '../git/folders.js';
 import { allow, privateView, type Rule } from './rules.js';
 
@@ -19,7 +19,7 @@ export interface CliHome {
   settings: string[];
 }
 
-export interface LentHome {
+export interface ProvidedHome {
   rules: Rule[];
   /** Call when the CLI has ended. Sets aside the settings that it planted, and names them. */
   takeBack(): Promise<string[]>;
@@ -52,7 +52,7 @@ async function restore(before: Map<string, string | null>): Promise<string[]> {
   return planted;
 }
 
-export async function lendHome(home: CliHome): Promise<LentHome> {
+export async function provideHome(home: CliHome): Promise<ProvidedHome> {
   await mkdir(home.folder, { recursive: true, mode: 0o700 }).catch(() => {});
   if (!existsSync(home.folder)) return { rules: [], takeBack: nothingPlanted };
   const folder = realPath(home.folder);

@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { cacheHome, realPath } from '../../state/paths.js';
+import { cacheHome, realPath } from '../../system/paths.js';
 import { removeTree } from '../git/folders.js';
 import { type ProcessResult, type ProcessSpec, runProcess } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 import { type Sandbox, type SandboxMode, sandboxFor } from './available.js';
-import { bubblewrapArguments, deafToInterrupts, lostAMount, withSignal } from './bubblewrap.js';
-import { forInstalling, goChecksums, lendCaches } from './caches.js';
+import { bubblewrapArguments, ignoringSigint, lostAMount, withSignal } from './bubblewrap.js';
+import { forInstalling, goChecksums, provideCaches } from './caches.js';
 import { forAgents, forTests } from './credentials.js';
 import { type Confinement, layoutFor } from './layout.js';
 import { redactorFor } from './redact.js';
@@ -79,7 +79,7 @@ async function runInside(
   const env = {
     ...spec.env,
     ...(spec.who === 'set-up' ? forInstalling(caches) : {}),
-    ...(await lendCaches(caches, spec.env).catch(() => lendCaches(spec.temporary, spec.env))),
+    ...(await provideCaches(caches, spec.env).catch(() => provideCaches(spec.temporary, spec.env))),
   };
   const gitDir = spec.place && join(spec.place.root, '.git');
   if (gitDir && existsSync(join(gitDir, 'lfs.config'))) {
@@ -106,5 +106,5 @@ function wrapped(sandbox: RealSandbox, rules: Rule[], spec: ProcessSpec): string
 
   const bwrap = [sandbox.program, ...bubblewrapArguments(rules, realPath(spec.cwd))];
   if (!spec.graceSeconds) return [...bwrap, ...program];
-  return deafToInterrupts([...bwrap, ...sandbox.hearing, ...program]);
+  return ignoringSigint([...bwrap, ...sandbox.hearing, ...program]);
 }

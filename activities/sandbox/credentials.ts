@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { homeFolder } from '../../state/paths.js';
+import { homeFolder } from '../../system/paths.js';
 import type { Environment } from '../process/environment.js';
 import { gitCredentialFiles } from './git-credentials.js';
 import { looksSecret } from './secrets.js';

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { parse } from 'shell-quote';
 import type { Project } from '../../schemas/project.js';
-import { realPath } from '../../state/paths.js';
+import { realPath } from '../../system/paths.js';
 import type { Environment } from '../process/environment.js';
 import { allow, type Rule } from './rules.js';
 

@@ -1,6 +1,7 @@
 import { delimiter, join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { stateHome, statePaths } from '../../state/paths.js';
+import { statePaths } from '../../state/paths.js';
+import { stateHome } from '../../system/paths.js';
 import { childEnvironment, type Environment } from '../process/environment.js';
 import { credentialPaths, modelLoginPaths } from './credentials.js';
 import { heldOutRules } from './held-out.js';

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { realPath } from '../../state/paths.js';
+import { realPath } from '../../system/paths.js';
 
 /** What a process may do at a path and below it. Whatever no rule covers is read-only. */
 export interface Rule {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import type { Config } from '../../schemas/config.js';
+import type { ImproveConfig } from '../../schemas/config.js';
 import type { Project } from '../../schemas/project.js';
 
 /** A value that must not be stored, and the variable that holds it. */
@@ -56,7 +56,7 @@ function secretsInFile(path: string): Secret[] {
 }
 
 /** Where a run works and keeps its state, as its config has it. */
-type Places = Partial<Pick<Config, 'target_repo' | 'state_dir'>>;
+type Places = Partial<Pick<ImproveConfig, 'target_repo' | 'state_dir'>>;
 
 function namesIn(folder: string): string[] {
   try {

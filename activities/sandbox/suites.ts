@@ -6,7 +6,7 @@ import type { Scope } from '../process/scope.js';
 import { runConfined } from './confine.js';
 import { allow } from './rules.js';
 
-interface Checkout {
+interface SandboxedCheckout {
   project: Project;
   root: string;
   scope: Scope;
@@ -21,7 +21,7 @@ async function removeLinks(folder: string): Promise<void> {
 
 /** Runs tests, a check or a benchmark. `temporary` lies in `scratch`, which they may write too. */
 export async function runTests(
-  { project, root, scope, scratch }: Checkout & { scratch: string },
+  { project, root, scope, scratch }: SandboxedCheckout & { scratch: string },
   temporary: string,
   spec: ProcessSpec,
 ): Promise<ProcessResult> {
@@ -37,7 +37,7 @@ export async function runTests(
 
 /** The command is the user's, but what it builds and installs may be an agent's work. */
 export function runSetUpCommand(
-  { project, root, scope }: Checkout,
+  { project, root, scope }: SandboxedCheckout,
   spec: ProcessSpec,
 ): Promise<ProcessResult> {
   const place = { project, root, writable: true };

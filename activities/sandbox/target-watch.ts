@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { hasExternalAgent } from '../../rules/cast.js';
-import type { Config } from '../../schemas/config.js';
+import { hasExternalAgent } from '../../rules/role-agents.js';
+import type { ImproveConfig } from '../../schemas/config.js';
 import type { Project } from '../../schemas/project.js';
-import { readDisposable, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
+import { readDisposable, store } from '../../system/files.js';
 import { GitFailed, targetGit } from '../git/git.js';
 import { commonDirOf } from '../git/target.js';
 import { sandboxFor } from './available.js';
@@ -70,7 +70,8 @@ export async function targetChanges(project: Project): Promise<string[]> {
   if (project.heldOut) return [];
   const { settings } = project;
   const mode = settings.sandbox;
-  const external = mode !== 'off' && 'agent' in settings && hasExternalAgent(settings as Config);
+  const external =
+    mode !== 'off' && 'agent' in settings && hasExternalAgent(settings as ImproveConfig);
   if (!external && (mode !== 'auto' || (await sandboxFor(mode)).kind !== 'none')) return [];
   const { locks } = statePaths(project.stateDir);
   const file = watchFile(project);

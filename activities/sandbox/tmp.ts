@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { realPath } from '../../state/paths.js';
+import { realPath } from '../../system/paths.js';
 import { privateView, type Rule } from './rules.js';
 
 /** Each entry costs a mount at every start. */

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
-import { unlessMissingSync } from '../../state/files.js';
+import { unlessMissingSync } from '../../system/files.js';
 import { under } from '../git/folders.js';
 import { decoded } from '../git/git.js';
 
 // Paths from git are `latin1` here, so that a name that is not UTF-8 comes through unharmed.
 
 /** Stands for what lies at a path: its kind, and a hash of its bytes. Null for no file. */
-export type Print = `${'file' | 'executable' | 'link' | 'special'} ${string}` | null;
+export type PathHash = `${'file' | 'executable' | 'link' | 'special'} ${string}` | null;
 
 /** The folders above a path, from the top down. */
 export function foldersOf(path: string): string[] {
@@ -33,7 +33,7 @@ function hashOf(path: fs.PathLike): string {
   return hash.digest('hex');
 }
 
-export function printOf(path: fs.PathLike): Print {
+export function pathHashOf(path: fs.PathLike): PathHash {
   const entry = entryOf(path);
   if (!entry || entry.isDirectory()) return null;
   if (entry.isSymbolicLink()) return `link ${fs.readlinkSync(path, 'latin1')}`;
@@ -46,7 +46,7 @@ function folded(path: string): string {
 }
 
 /** The user's checkout, as far as one change concerns it. It never looks through a link. */
-export class Checkout {
+export class UserCheckout {
   private readonly changed: Set<string>;
   private readonly spellings = new Map<string, number>();
 
@@ -73,14 +73,14 @@ export class Checkout {
     return foldersOf(path).find((folder) => entryOf(this.at(folder))?.isDirectory() === false);
   }
 
-  print(path: string): Print {
+  print(path: string): PathHash {
     if (this.blockerOf(path)) return null;
-    const print = printOf(this.at(path));
+    const print = pathHashOf(this.at(path));
     return print && this.isSpelledSo(path) ? print : null;
   }
 
   /** What is no part of the change, and keeps a path from being written or removed. */
-  inTheWay(path: string, to: Print): string[] {
+  inTheWay(path: string, to: PathHash): string[] {
     const blocker = this.blockerOf(path);
     const found = blocker ? [blocker] : to === null ? [] : this.filesIn(path);
     return found.filter((each) => !this.changed.has(each));

@@ -1,8 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readIfPresent, writeAtomically } from '../../state/files.js';
-import { homeFolder } from '../../state/paths.js';
+import { readIfPresent, writeAtomically } from '../../system/files.js';
+import { homeFolder } from '../../system/paths.js';
 import { gitIn, nulSeparated, targetGit } from '../git/git.js';
 import type { RawChange } from '../git/read.js';
 import { commonDirOf } from '../git/target.js';

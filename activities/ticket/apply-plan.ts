@@ -1,22 +1,28 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { syncPath } from '../../state/sync.js';
+import { syncPath } from '../../system/sync.js';
 import { under, withScratch } from '../git/folders.js';
 import { gitIn } from '../git/git.js';
 import type { RawChange } from '../git/read.js';
-import { Checkout, entryOf, type Print, printOf } from './apply-checkout.js';
+import { entryOf, type PathHash, pathHashOf, UserCheckout } from './apply-checkout.js';
 import { blobsOf, conversionOf, materialise } from './apply-convert.js';
-import { copyEntry, keptAt, type Obstacle, obstaclesTo, type Step } from './apply-write.js';
+import {
+  type ApplyStep,
+  type BlockedPath,
+  blockedPaths,
+  copyEntry,
+  keptAt,
+} from './apply-write.js';
 
-export type Plan = { steps: Step[] } | { obstacles: Obstacle[] };
+export type ApplyPlan = { steps: ApplyStep[] } | { obstacles: BlockedPath[] };
 
 const KINDS: Record<string, string> = { 100644: 'file', 100755: 'executable', 120000: 'link' };
 const NO_FILE = '000000';
 // Other file systems take these for `.git` too.
 const GIT_FOLDER = /(^|\/)(\.git[. ]*|git~1|\.\.?)(\/|$)/i;
 
-function unwritable({ path, mode, oldMode }: RawChange): Obstacle[] {
+function unwritable({ path, mode, oldMode }: RawChange): BlockedPath[] {
   if (GIT_FOLDER.test(path)) return [{ path, why: "lies in git's own folder" }];
   const isSubmodule = [mode, oldMode].includes('160000');
   return isSubmodule ? [{ path, why: 'is a submodule, which cih does not move' }] : [];
@@ -31,7 +37,7 @@ function inherit(file: Buffer, old: fs.Stats | null, { mode, oldMode }: RawChang
   if (process.getuid?.() === 0) fs.chownSync(file, old.uid, old.gid);
 }
 
-function whatTheUserDid(print: Print, { status }: RawChange): string {
+function whatTheUserDid(print: PathHash, { status }: RawChange): string {
   if (print === null) return 'was deleted';
   return status === 'added' ? 'was created' : 'was changed';
 }
@@ -41,7 +47,7 @@ export async function planSteps(
   project: Project,
   change: { commit: string; changes: RawChange[] },
   folder: string,
-): Promise<Plan> {
+): Promise<ApplyPlan> {
   const { changes } = change;
   const refused = changes.flatMap(unwritable);
   if (refused.length > 0) return { obstacles: refused };
@@ -52,7 +58,7 @@ export async function planSteps(
     await materialise(project, change, conversion, tree);
 
     const paths = changes.map(({ path }) => path);
-    const checkout = new Checkout(project.target.root, paths);
+    const checkout = new UserCheckout(project.target.root, paths);
     const prints = new Map(paths.map((path) => [path, checkout.print(path)]));
     const plain = paths.filter((path) => /^(file|executable) /.test(prints.get(path) ?? ''));
     const blobs = await blobsOf(project, plain, conversion);
@@ -67,14 +73,14 @@ export async function planSteps(
       return modeFits && (blobs.get(path)?.includes(blob) ?? false);
     };
 
-    const steps: Step[] = [];
-    const obstacles: Obstacle[] = [];
+    const steps: ApplyStep[] = [];
+    const obstacles: BlockedPath[] = [];
     for (const [number, each] of changes.entries()) {
       const { path, status } = each;
       const before = prints.get(path) ?? null;
       const fresh = under(tree, path);
       if (status !== 'deleted') inherit(fresh, before ? entryOf(checkout.at(path)) : null, each);
-      const after = status === 'deleted' ? null : printOf(fresh);
+      const after = status === 'deleted' ? null : pathHashOf(fresh);
       if (status !== 'deleted' && after === null) {
         obstacles.push({ path, why: 'has a name that git does not write' });
         continue;
@@ -86,7 +92,7 @@ export async function planSteps(
       if (!isNew && !(await holds(path, each.oldMode, each.before))) {
         obstacles.push({ path, why: whatTheUserDid(before, each) });
       }
-      obstacles.push(...obstaclesTo(checkout, path, step.after));
+      obstacles.push(...blockedPaths(checkout, path, step.after));
       steps.push(step);
     }
     if (obstacles.length > 0) return { obstacles };

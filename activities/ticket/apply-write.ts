@@ -1,19 +1,19 @@
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { codeOf, messageOf } from '../../schemas/errors.js';
-import { type Checkout, entryOf, foldersOf, type Print } from './apply-checkout.js';
+import { entryOf, foldersOf, type PathHash, type UserCheckout } from './apply-checkout.js';
 
 // All of this is synchronous, so that nothing else gets a turn while the checkout is half-written.
 
 export type Side = 'before' | 'after';
 
 /** One path of the change. Both sides are the same if the checkout had the new content already. */
-export interface Step extends Record<Side, Print> {
+export interface ApplyStep extends Record<Side, PathHash> {
   number: number;
   path: string;
 }
 
-export interface Obstacle {
+export interface BlockedPath {
   path: string;
   why: string;
 }
@@ -27,7 +27,7 @@ export class WriteFailed extends Error {
   }
 }
 
-export function obstaclesTo(checkout: Checkout, path: string, to: Print): Obstacle[] {
+export function blockedPaths(checkout: UserCheckout, path: string, to: PathHash): BlockedPath[] {
   return checkout.inTheWay(path, to).map((other) => ({
     path: other,
     why: path.startsWith(`${other}/`)
@@ -36,7 +36,7 @@ export function obstaclesTo(checkout: Checkout, path: string, to: Print): Obstac
   }));
 }
 
-export function keptAt(folder: string, { number }: Step, side: Side): string {
+export function keptAt(folder: string, { number }: ApplyStep, side: Side): string {
   return join(folder, `${number}.${side}`);
 }
 
@@ -67,7 +67,7 @@ function canRename(folder: string, root: string): boolean {
 }
 
 /** Lends a folder from which a rename reaches the checkout: in it only if there is no other way. */
-export function withDepot<T>(folder: string, root: string, work: (depot: string) => T): T {
+export function withStagingFolder<T>(folder: string, root: string, work: (depot: string) => T): T {
   const inside = join(root, `.cih-${basename(folder)}`);
   const depot = canRename(folder, root) ? join(folder, 'depot') : inside;
   fs.rmSync(depot, { recursive: true, force: true });
@@ -80,7 +80,7 @@ export function withDepot<T>(folder: string, root: string, work: (depot: string)
   }
 }
 
-function removeIfEmpty(checkout: Checkout, folder: string): void {
+function removeIfEmpty(checkout: UserCheckout, folder: string): void {
   if (checkout.blockerOf(folder)) return;
   try {
     fs.rmdirSync(checkout.at(folder));
@@ -90,7 +90,7 @@ function removeIfEmpty(checkout: Checkout, folder: string): void {
 }
 
 /** Fails at the first file, so it can remove only folders. */
-function removeFolders(checkout: Checkout, folder: string): void {
+function removeFolders(checkout: UserCheckout, folder: string): void {
   if (!entryOf(checkout.at(folder))?.isDirectory()) return;
   for (const name of checkout.namesIn(folder)) removeFolders(checkout, `${folder}/${name}`);
   fs.rmdirSync(checkout.at(folder));
@@ -106,8 +106,8 @@ function atPath(path: string, act: () => void): void {
 
 /** Brings the `due` steps to that side, whose files lie in the depot. Each file moves in one go. */
 export function move(
-  checkout: Checkout,
-  { steps, due }: { steps: Step[]; due: Step[] },
+  checkout: UserCheckout,
+  { steps, due }: { steps: ApplyStep[]; due: ApplyStep[] },
   side: Side,
   depot: string,
 ): void {

@@ -3,27 +3,27 @@ import { count } from '../../rules/text.js';
 import { codeOf } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
 import type { ApplyResult } from '../../schemas/ticket/results.js';
-import { readStored, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
-import { sha256 } from '../../state/sha256.js';
-import { syncPath } from '../../state/sync.js';
-import { oneLine } from '../../state/text.js';
+import { readStored, store } from '../../system/files.js';
+import { sha256 } from '../../system/sha256.js';
+import { syncPath } from '../../system/sync.js';
+import { oneLine } from '../../system/text.js';
 import { entryAt, gitLock, removeTree, under } from '../git/folders.js';
 import { decoded, gitIn } from '../git/git.js';
 import { DIFF_TREE, type RawChange, rawChanges } from '../git/read.js';
 import type { Scope } from '../process/scope.js';
-import { Checkout, entryOf, foldersOf } from './apply-checkout.js';
+import { entryOf, foldersOf, UserCheckout } from './apply-checkout.js';
 import { planSteps } from './apply-plan.js';
 import {
+  type ApplyStep,
+  type BlockedPath,
+  blockedPaths,
   copyEntry,
   keptAt,
   move,
-  type Obstacle,
-  obstaclesTo,
   type Side,
-  type Step,
   WriteFailed,
-  withDepot,
+  withStagingFolder,
 } from './apply-write.js';
 
 export interface ApplyInput {
@@ -33,12 +33,12 @@ export interface ApplyInput {
 }
 
 /** Stored before the first write. How far the writing came is read off the checkout itself. */
-type Journal = { state: 'writing'; steps: Step[] } | { state: 'applied' };
+type ApplyRecord = { state: 'writing'; steps: ApplyStep[] } | { state: 'applied' };
 
 const MOST_NAMED = 200;
 const NOT_ALLOWED = ['EACCES', 'EPERM', 'EROFS', 'ENAMETOOLONG'];
 
-function conflict(root: string, obstacles: Obstacle[]): ApplyResult {
+function conflict(root: string, obstacles: BlockedPath[]): ApplyResult {
   const causes = new Map(obstacles.map(({ path, why }) => [decoded(path), why]));
   const lines = [...causes].map(([path, why]) => `  ${oneLine(path, 500)} ${why}`);
   const more = lines.length - MOST_NAMED;
@@ -52,13 +52,13 @@ function conflict(root: string, obstacles: Obstacle[]): ApplyResult {
 }
 
 /** Takes the checkout to the change's end. If anything is in the way, takes it back to the start. */
-function settle(root: string, steps: Step[], folder: string, depot: string): Obstacle[] {
-  const checkout = new Checkout(
+function settle(root: string, steps: ApplyStep[], folder: string, depot: string): BlockedPath[] {
+  const checkout = new UserCheckout(
     root,
     steps.map(({ path }) => path),
   );
   const changing = steps.filter(({ before, after }) => before !== after);
-  const prepare = (some: Step[], side: Side): void => {
+  const prepare = (some: ApplyStep[], side: Side): void => {
     for (const step of some.filter((each) => each[side])) {
       copyEntry(keptAt(folder, step, side), keptAt(depot, step, side));
     }
@@ -70,7 +70,7 @@ function settle(root: string, steps: Step[], folder: string, depot: string): Obs
     ...([step.before, step.after].includes(prints.get(step) ?? null)
       ? []
       : [{ path: step.path, why: 'was changed while cih was writing, and is left as it is' }]),
-    ...obstaclesTo(checkout, step.path, step.after),
+    ...blockedPaths(checkout, step.path, step.after),
   ]);
 
   try {
@@ -84,7 +84,7 @@ function settle(root: string, steps: Step[], folder: string, depot: string): Obs
 
   // A file cannot come back where the user's work now needs a folder, or the other way round.
   const written = changing.filter((step) => checkout.print(step.path) === step.after);
-  const undone = new Checkout(
+  const undone = new UserCheckout(
     root,
     written.map(({ path }) => path),
   );
@@ -95,7 +95,7 @@ function settle(root: string, steps: Step[], folder: string, depot: string): Obs
 }
 
 /** The files were synced before they were moved in. Their new names must last too. */
-async function syncFolders(root: string, steps: Step[]): Promise<void> {
+async function syncFolders(root: string, steps: ApplyStep[]): Promise<void> {
   for (const folder of new Set(['', ...steps.flatMap(({ path }) => foldersOf(path))])) {
     if (entryOf(under(root, folder))?.isDirectory()) await syncPath(under(root, folder));
   }
@@ -105,13 +105,13 @@ async function write(
   { project, base, commit }: ApplyInput,
   changes: RawChange[],
   scope: Scope,
-): Promise<Obstacle[]> {
+): Promise<BlockedPath[]> {
   const { root } = project.target;
   const key = sha256(`${base} ${commit}`).slice(0, 16);
   const folder = join(project.stateDir, 'applying', key);
   const file = `${folder}.json`;
 
-  let journal = await readStored<Journal>(file);
+  let journal = await readStored<ApplyRecord>(file);
   if (journal?.state !== 'writing') await removeTree(folder);
   if (journal?.state === 'applied') return [];
   if (!(await entryAt(join(root, '.git')))) return [{ path: '.git', why: 'is gone' }];
@@ -130,7 +130,7 @@ async function write(
   }
 
   const { steps } = journal;
-  const obstacles = withDepot(folder, root, (depot) => settle(root, steps, folder, depot));
+  const obstacles = withStagingFolder(folder, root, (depot) => settle(root, steps, folder, depot));
   await syncFolders(root, steps);
   await (obstacles.length === 0 ? store(file, { state: 'applied' }) : removeTree(file));
   await removeTree(folder);

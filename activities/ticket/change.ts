@@ -1,18 +1,18 @@
 import { Refused } from '../../rules/gate/refusals.js';
 import type { BlobRef } from '../../schemas/parts.js';
-import { type Project, projectOf, type Run } from '../../schemas/project.js';
+import { type Project, projectOf, type RunInfo } from '../../schemas/project.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import { putBlob } from '../../state/blobs.js';
 import { admit } from '../gate/change.js';
 import { admitSize } from '../gate/sizes.js';
-import { diffText, ensureClone, keep, resolveInTarget } from '../git/index.js';
+import { diffText, ensureClone, keepRef, resolveInTarget } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { stackChange } from '../run/merge.js';
 
 const MOST_FILES_NAMED = 2000;
 const LARGEST_DIFF_MIB = 8;
 
-export interface Span {
+export interface CommitRange {
   project: Project;
   base: string;
   commit: string;
@@ -22,7 +22,7 @@ export type Inspected =
   { kind: 'fit'; files: string[]; diff: BlobRef } | { kind: 'refused'; reason: string };
 
 /** Refuses what must never reach a checkout, as the gate does, and what no person could review. */
-export async function inspectChange({ project, base, commit }: Span): Promise<Inspected> {
+export async function inspectChange({ project, base, commit }: CommitRange): Promise<Inspected> {
   try {
     const changed = await admit(project, base, commit);
     await admitSize(project, base, commit);
@@ -48,7 +48,7 @@ export interface Followed {
 
 /** Carries the work so far over to the commit that the user's checkout is at now. */
 export async function followCheckout(
-  { run, draft }: { run: Run<TicketConfig>; draft: string },
+  { run, draft }: { run: RunInfo<TicketConfig>; draft: string },
   scope: Scope,
 ): Promise<Followed> {
   const project = projectOf(run);
@@ -61,7 +61,7 @@ export async function followCheckout(
   const stacked = await stackChange({ project, change, onto: base, message: 'Draft', at }, scope);
   if (stacked.kind === 'empty') return { base, draft: base, conflict: null };
 
-  await keep(project, 'ticket/draft', stacked.commit);
+  await keepRef(project, 'ticket/draft', stacked.commit);
   return {
     base,
     draft: stacked.commit,

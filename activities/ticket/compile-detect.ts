@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { listIfPresent, readIfPresent } from '../../state/files.js';
-import { onPath } from '../process/on-path.js';
+import { listIfPresent, readIfPresent } from '../../system/files.js';
+import { onPath } from '../../system/on-path.js';
 
 const PYTHON = /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|requirements.*\.txt|.*\.py)$/;
 const NOT_SOURCE = String.raw`(^|/)(\.[^/.][^/]*|venv|node_modules|site-packages|fixtures|testdata)/`;

@@ -1,16 +1,14 @@
 import { delimiter, dirname, join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import type { CompileResult } from '../../schemas/ticket/results.js';
-import { plain } from '../../state/text.js';
+import { plain } from '../../system/text.js';
 import { CannotRun, unlessUnrunnable } from '../gate/cannot-run.js';
 import { launch } from '../gate/launch.js';
-import type { Site } from '../gate/runners/runner.js';
-import { withSite, withSlot } from '../gate/site.js';
+import type { TestCheckout } from '../gate/runners/runner.js';
+import { withSlot, withTestCheckout } from '../gate/test-checkout.js';
 import { shell } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
-
-export { detectCompileCommand } from './compile-detect.js';
 
 export interface CompileInput {
   project: Project;
@@ -32,7 +30,7 @@ function bounded(output: string): string {
 }
 
 /** The project's own programs come first, as they do for a script of its package. */
-function searchPath({ project, root, cwd }: Site): string {
+function searchPath({ project, root, cwd }: TestCheckout): string {
   const folders = [cwd];
   for (let folder = cwd; folder.length > root.length; folder = dirname(folder)) {
     folders.push(dirname(folder));
@@ -45,7 +43,7 @@ function searchPath({ project, root, cwd }: Site): string {
   ].join(delimiter);
 }
 
-async function compile(site: Site, command: string): Promise<CompileResult> {
+async function compile(site: TestCheckout, command: string): Promise<CompileResult> {
   const timeoutSeconds = site.project.settings.test_timeout;
   const env = { PATH: searchPath(site), NO_COLOR: '1', CI: 'true' };
   const spec = { argv: shell(command), env, timeoutSeconds, tailBytes: KEPT_BYTES };
@@ -77,7 +75,9 @@ export function compileCheck(
 ): Promise<CompileResult> {
   return unlessUnrunnable(() =>
     withSlot(project, scope, (slot) =>
-      withSite({ project, scope, slot }, `slot-${slot}`, commit, (site) => compile(site, command)),
+      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, (site) =>
+        compile(site, command),
+      ),
     ),
   );
 }

@@ -2,13 +2,13 @@ import { clip } from '../../rules/text.js';
 import { type Attempts, onRun, onSuite } from '../attempt.js';
 import type { Scope } from '../process/scope.js';
 import { applyChange } from './apply.js';
-import { followCheckout, inspectChange, type Span } from './change.js';
+import { type CommitRange, followCheckout, inspectChange } from './change.js';
 import { compileCheck } from './compile.js';
 import { prepareTicket } from './prepare.js';
 import { consultSources } from './sources.js';
 
 /** As `applyChange`, in a size that fits workflow history. */
-async function apply(span: Span, scope: Scope) {
+async function apply(span: CommitRange, scope: Scope) {
   const result = await applyChange(span, scope);
   return result.kind === 'applied'
     ? { kind: result.kind, files: result.files.length }

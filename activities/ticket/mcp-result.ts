@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
+import { isRecord } from '../../config/user-file.js';
 import type { Passage } from '../../schemas/ticket/consulted.js';
-import { isRecord } from '../../state/user-file.js';
-import { parametersOf, type Question } from './mcp-tool.js';
+import { parametersOf, type ToolQuestion } from './mcp-tool.js';
 
 const SOURCE_KEYS = ['source_url', 'sourceUrl', 'url', 'uri', 'source', 'path', 'file', 'link'];
 const SOURCE_LINE = /^\W*(?:Source|URL)\W*:[*\s]*(\S.*)$/im;
@@ -86,7 +86,7 @@ export function passagesIn(result: CallToolResult, fallback: string): Passage[] 
 }
 
 /** The question for the next page, if the result points at one and the tool takes the pointer. */
-export function nextPage(question: Question, result: CallToolResult): Question | null {
+export function nextPage(question: ToolQuestion, result: CallToolResult): ToolQuestion | null {
   const holders = [result.structuredContent, result._meta, result, ...textsOf(result).map(parsed)];
   const pointers = holders
     .filter(isRecord)

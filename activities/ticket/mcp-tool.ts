@@ -1,12 +1,12 @@
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import { isRecord } from '../../config/user-file.js';
 import { clip } from '../../rules/text.js';
 import type { Query } from '../../schemas/ticket/consulted.js';
 import type { McpServer } from '../../schemas/ticket/profile.js';
-import { isRecord } from '../../state/user-file.js';
 
 type Arguments = Record<string, unknown>;
 
-export interface Question {
+export interface ToolQuestion {
   tool: Tool;
   arguments: Arguments;
 }
@@ -96,7 +96,7 @@ function fill(tool: Tool, given: Arguments, query: Query): Arguments {
   return filled;
 }
 
-function unfilled({ tool, arguments: filled }: Question): string[] {
+function unfilled({ tool, arguments: filled }: ToolQuestion): string[] {
   return (tool.inputSchema.required ?? []).filter((name) => filled[name] === undefined);
 }
 
@@ -110,7 +110,7 @@ function rank(tool: Tool): number {
 }
 
 /** The call to make. Throws if the server has no tool that fits. */
-export function questionFor(server: McpServer, tools: Tool[], query: Query): Question {
+export function questionFor(server: McpServer, tools: Tool[], query: Query): ToolQuestion {
   const given = substituted(server.arguments, query) as Arguments;
   const offered = tools.map(({ name }) => name).join(', ') || 'none';
   if (server.tool) {

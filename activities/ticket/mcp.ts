@@ -10,15 +10,15 @@ import { clip } from '../../rules/text.js';
 import { codeOf, messageOf } from '../../schemas/errors.js';
 import type { Consulted, Passage, Query } from '../../schemas/ticket/consulted.js';
 import type { McpServer } from '../../schemas/ticket/profile.js';
-import { packageFile } from '../../state/paths.js';
-import { oneLine, plain } from '../../state/text.js';
+import { packageFile } from '../../system/paths.js';
+import { oneLine, plain } from '../../system/text.js';
 import { awakeTimer } from '../process/awake-timer.js';
 import type { Scope } from '../process/scope.js';
 import { type Redact, redacting } from '../sandbox/redact.js';
 import { inheritedSecrets } from '../sandbox/secrets.js';
-import { lineTo } from './mcp-line.js';
+import { connectTo } from './mcp-connection.js';
 import { nextPage, passagesIn } from './mcp-result.js';
-import { type Question, questionFor } from './mcp-tool.js';
+import { questionFor, type ToolQuestion } from './mcp-tool.js';
 
 const MOST_TOOL_PAGES = 50;
 const MOST_RESULT_PAGES = 5;
@@ -43,13 +43,13 @@ async function toolsOf(client: Client, options: RequestOptions): Promise<Tool[]>
 
 async function ask(
   client: Client,
-  first: Question,
+  first: ToolQuestion,
   options: RequestOptions,
   { name, redact }: { name: string; redact: Redact },
 ): Promise<Passage[]> {
   const kept = new Map<string, Passage>();
   let room = LONGEST_ANSWER;
-  let question: Question | null = first;
+  let question: ToolQuestion | null = first;
   for (let page = 0; question && page < MOST_RESULT_PAGES; page++) {
     const params = { name: question.tool.name, arguments: question.arguments };
     try {
@@ -84,7 +84,7 @@ async function consultOne(server: McpServer, query: Query, scope: Scope): Promis
   const { name, timeout_seconds: seconds } = server;
   const patience = new AbortController();
   const giveUp = (cause: unknown): void => patience.abort(cause);
-  const line = await lineTo(server, giveUp, scope);
+  const line = await connectTo(server, giveUp, scope);
   const asked = { server: name, address: line.address };
   if ('missing' in line) return { ...asked, kind: 'down', detail: line.missing };
 

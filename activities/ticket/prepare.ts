@@ -1,14 +1,15 @@
 import type { Role } from '../../schemas/answers.js';
 import type { AgentCheck } from '../../schemas/call.js';
-import { projectOf, type Run } from '../../schemas/project.js';
+import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
-import { oneLine } from '../../state/text.js';
+import { oneLine } from '../../system/text.js';
 import { checkAgents } from '../agents/index.js';
 import { preflight } from '../gate/index.js';
 import { ensureClone } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
-import { compileCheck, detectCompileCommand } from './compile.js';
+import { compileCheck } from './compile.js';
+import { detectCompileCommand } from './compile-detect.js';
 
 export interface TicketReady extends AgentCheck {
   kind: 'ready';
@@ -18,7 +19,7 @@ export interface TicketReady extends AgentCheck {
 }
 
 export async function prepareTicket(
-  run: Run<TicketConfig>,
+  run: RunInfo<TicketConfig>,
   scope: Scope,
 ): Promise<TicketReady | Unrunnable> {
   const { config, base: commit } = run;

@@ -1,12 +1,13 @@
 import { count } from '../../rules/text.js';
 import type { Recalled } from '../../schemas/memory/recalled.js';
 import type { BlobRef } from '../../schemas/parts.js';
-import { projectOf, type Run } from '../../schemas/project.js';
+import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import type { Consulted } from '../../schemas/ticket/consulted.js';
 import { putBlob } from '../../state/blobs.js';
-import { memoryDirOf, recall } from '../../state/memory/index.js';
-import { oneLine } from '../../state/text.js';
+import { oneLine } from '../../system/text.js';
+import { memoryDirOf } from '../memory/corpus/folder.js';
+import { recall } from '../memory/corpus/recall.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 
@@ -40,7 +41,7 @@ function listingOf(base: string, servers: Consulted[], memory: Recalled[]): stri
 
 /** Asks the MCP servers and the memory about a ticket, and about what its reader missed. */
 export async function consultSources(
-  { run, feedback }: { run: Run<TicketConfig>; feedback: string[] },
+  { run, feedback }: { run: RunInfo<TicketConfig>; feedback: string[] },
   scope: Scope,
 ): Promise<Sources> {
   const { ticket, mcp_servers, target_repo, memory_dir = null } = run.config;

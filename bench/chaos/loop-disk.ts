@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync 
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { signalProcess } from '../../activities/process/family.js';
+import { signalProcess } from '../../activities/process/tree.js';
 import { descendantsOf } from './processes.js';
 
 function run(program: string, ...args: string[]): string {

@@ -1,11 +1,11 @@
 import type { ChildProcess } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { signalProcess } from '../../activities/process/family.js';
+import { signalProcess } from '../../activities/process/tree.js';
 import { readView } from '../../state/journal.js';
 import { lockHolder } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
-import { identify, type ProcessIdentity, runsHere } from '../../state/process-identity.js';
+import { identify, type ProcessIdentity, runsHere } from '../../system/process-identity.js';
 import { type Shape, Stage } from '../stage.js';
 import { familyOf } from './processes.js';
 

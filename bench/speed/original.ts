@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { childEnvironment } from '../../activities/process/environment.js';
-import { packageFile } from '../../state/paths.js';
-import { shellWord } from '../../state/text.js';
+import { shellWord } from '../../rules/text.js';
+import { packageFile } from '../../system/paths.js';
 import { seconds } from '../timing.js';
 import { assertAllLanded, countOf, onStage, succeeds } from './setting.js';
 

@@ -2,8 +2,9 @@ import { dirname } from 'node:path';
 import { onlyCopyIn } from '../../activities/run/only-copy.js';
 import { messageOf } from '../../schemas/errors.js';
 import { lockHolder } from '../../state/lock.js';
-import { realPath, statePaths } from '../../state/paths.js';
-import { thisHost } from '../../state/process-identity.js';
+import { statePaths } from '../../state/paths.js';
+import { realPath } from '../../system/paths.js';
+import { thisHost } from '../../system/process-identity.js';
 import type { FinishedRun, RunFolder } from './run-folders.js';
 
 /** Why `cih clean` leaves a run alone. */

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { oneLine } from '../../state/text.js';
-import { treeSize } from '../../state/tree-size.js';
+import { oneLine } from '../../system/text.js';
+import { treeSize } from '../../system/tree-size.js';
 import type { Kept } from './keep.js';
 import type { RunFolder } from './run-folders.js';
 

@@ -4,7 +4,7 @@ import { removeTree } from '../../activities/git/folders.js';
 import { isDiskFull } from '../../schemas/errors.js';
 import { type Lock, tryLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
-import { syncPath } from '../../state/sync.js';
+import { syncPath } from '../../system/sync.js';
 import type { Kept } from './keep.js';
 import { foldersNamed } from './run-folders.js';
 

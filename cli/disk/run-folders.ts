@@ -1,13 +1,14 @@
 import { join } from 'node:path';
-import { isSealed } from '../../client/runs.js';
+import { isExported } from '../../client/runs.js';
 import { Damaged, messageOf } from '../../schemas/errors.js';
-import type { Carry } from '../../schemas/run-state.js';
+import type { FinalState } from '../../schemas/run-state.js';
 import type { RunView } from '../../schemas/view.js';
-import { listIfPresent } from '../../state/files.js';
-import { readCarry, readIdentity } from '../../state/identity.js';
+import { readFinalState, readIdentity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
-import { realPath, stateHome, statePaths } from '../../state/paths.js';
+import { statePaths } from '../../state/paths.js';
 import { readScoped } from '../../state/scoped.js';
+import { listIfPresent } from '../../system/files.js';
+import { realPath, stateHome } from '../../system/paths.js';
 
 interface Folder {
   stateDir: string;
@@ -15,7 +16,7 @@ interface Folder {
   settings: { job?: unknown; target_repo?: unknown; continue_from?: unknown };
 }
 
-export type FinishedRun = Folder & { kind: 'finished'; view: RunView; carry: Carry };
+export type FinishedRun = Folder & { kind: 'finished'; view: RunView; carry: FinalState };
 
 export type RunFolder =
   | FinishedRun
@@ -41,7 +42,7 @@ export async function readRunFolder(stateDir: string): Promise<RunFolder> {
     const identity = await readIdentity(stateDir);
     folder.settings = identity?.config ?? {};
     const view = await readView(stateDir);
-    const carry = await readCarry(stateDir);
+    const carry = await readFinalState(stateDir);
     if (!view && !carry) {
       const settings = identity?.config ?? (await readScoped(stateDir))?.settings ?? {};
       return { stateDir, settings, kind: 'not_started' };
@@ -51,7 +52,7 @@ export async function readRunFolder(stateDir: string): Promise<RunFolder> {
     if (!identity) throw new Damaged(paths.identity, 'it is missing');
     if (!view) throw new Error(`${paths.events} holds no run; cih export rebuilds it`);
     folder.settings = { ...view.config };
-    return carry && (await isSealed(stateDir, view))
+    return carry && (await isExported(stateDir, view))
       ? { ...folder, kind: 'finished', view, carry }
       : { ...folder, kind: 'unfinished', view };
   } catch (error) {

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import type { Command } from 'commander';
 import { stateDirsOf } from '../../client/runs.js';
 import { BadInput } from '../../schemas/errors.js';
-import { realPath } from '../../state/paths.js';
+import { realPath } from '../../system/paths.js';
 import type { RunFolder } from './run-folders.js';
 
 export interface ScopeFlags {

@@ -1,24 +1,24 @@
 import { adapterFor, VENDOR_CLIS } from '../../activities/agents/adapters/index.js';
 import type { Scope } from '../../activities/process/scope.js';
-import { castings, castOf } from '../../rules/cast.js';
+import { agentGroups, roleAgents } from '../../rules/role-agents.js';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
-import { type Finding, findOut } from './finding.js';
+import { type Diagnosis, diagnose } from './finding.js';
 
 /** The agents that the run would use, then the vendors' other CLIs. */
 export async function examineAgents(
   settings: AgentSettings,
   namedAgent: boolean,
   scope: Scope,
-): Promise<Finding[]> {
-  const cast = castOf(settings).map((group) => group.settings);
+): Promise<Diagnosis[]> {
+  const cast = agentGroups(settings).map((group) => group.settings);
   const others = VENDOR_CLIS.filter((agent) => !cast.some((own) => own.agent === agent));
   const chosen = ({ agent }: AgentSettings): boolean =>
-    namedAgent || agent !== 'claude' || castings(settings).some((each) => each.agent === agent);
+    namedAgent || agent !== 'claude' || roleAgents(settings).some((each) => each.agent === agent);
 
-  const examine = (own: AgentSettings, needed: boolean): Promise<Finding> =>
-    findOut(own.agent, () => adapterFor(own).check(own, scope), needed ? 'failed' : 'warning');
+  const examine = (own: AgentSettings, needed: boolean): Promise<Diagnosis> =>
+    diagnose(own.agent, () => adapterFor(own).check(own, scope), needed ? 'failed' : 'warning');
 
-  const findings: Finding[] = [];
+  const findings: Diagnosis[] = [];
   for (const own of cast) findings.push(await examine(own, chosen(own)));
   for (const agent of others) {
     findings.push(await examine({ ...settings, agent, model: null }, false));

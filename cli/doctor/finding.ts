@@ -1,6 +1,6 @@
 import { BadInput } from '../../schemas/errors.js';
 
-export interface Finding {
+export interface Diagnosis {
   name: string;
   /** Only `failed` keeps a run from starting. */
   status: 'ok' | 'warning' | 'failed';
@@ -8,11 +8,11 @@ export interface Finding {
 }
 
 /** A finding from a check that gives a sentence, or throws BadInput. */
-export async function findOut(
+export async function diagnose(
   name: string,
   check: () => Promise<string>,
-  otherwise: Finding['status'] = 'failed',
-): Promise<Finding> {
+  otherwise: Diagnosis['status'] = 'failed',
+): Promise<Diagnosis> {
   try {
     return { name, status: 'ok', detail: await check() };
   } catch (error) {

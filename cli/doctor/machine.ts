@@ -4,22 +4,22 @@ import {
   sandboxFor,
   sandboxWarnings,
 } from '../../activities/sandbox/available.js';
-import { installedTemporal } from '../../client/temporal.js';
-import { type Finding, findOut } from './finding.js';
+import { installedTemporal } from '../../workers/server/program.js';
+import { type Diagnosis, diagnose } from './finding.js';
 
-export function examineGit(): Promise<Finding> {
-  return findOut('git', async () => `version ${await gitVersion()}`);
+export function examineGit(): Promise<Diagnosis> {
+  return diagnose('git', async () => `version ${await gitVersion()}`);
 }
 
-export async function examineTemporal(): Promise<Finding> {
+export async function examineTemporal(): Promise<Diagnosis> {
   const path = await installedTemporal();
   if (path) return { name: 'temporal', status: 'ok', detail: path };
   const detail = 'not installed; the first run installs it, unless --address names a server';
   return { name: 'temporal', status: 'warning', detail };
 }
 
-export async function examineSandbox(mode: SandboxMode): Promise<Finding> {
-  const found = await findOut('sandbox', async () => (await sandboxFor(mode)).kind);
+export async function examineSandbox(mode: SandboxMode): Promise<Diagnosis> {
+  const found = await diagnose('sandbox', async () => (await sandboxFor(mode)).kind);
   if (found.detail !== 'none') return found;
   const [detail = 'turned off'] = await sandboxWarnings(mode);
   return { ...found, status: 'warning', detail };

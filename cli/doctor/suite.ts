@@ -4,7 +4,7 @@ import type { Scope } from '../../activities/process/scope.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
 import { say } from '../terminal.js';
-import type { Finding } from './finding.js';
+import type { Diagnosis } from './finding.js';
 
 const DIRTY = 'Uncommitted work is left out, here and in a run.';
 
@@ -13,7 +13,7 @@ export async function examineSuite(
   path: string | null,
   place: Omit<Project, 'target'>,
   scope: Scope,
-): Promise<Finding[]> {
+): Promise<Diagnosis[]> {
   const inspected = await inspectTarget(path ?? '.').catch((error: unknown) => {
     // Outside a repo, the other findings are still worth having.
     if (path === null && error instanceof BadInput) return error;
@@ -34,6 +34,6 @@ export async function examineSuite(
   const warnings = [...suite.warnings, ...(dirty ? [DIRTY] : [])];
   return [
     { name: 'suite', status: 'ok', detail: `${suite.summary}, with ${suite.test_command}` },
-    ...warnings.map((detail): Finding => ({ name: 'suite', status: 'warning', detail })),
+    ...warnings.map((detail): Diagnosis => ({ name: 'suite', status: 'warning', detail })),
   ];
 }

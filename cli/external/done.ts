@@ -6,14 +6,14 @@ import { checkAnswer } from '../../activities/agents/answer.js';
 import { callFolder } from '../../activities/agents/call-folder.js';
 import { redacting } from '../../activities/sandbox/redact.js';
 import { inheritedSecrets } from '../../activities/sandbox/secrets.js';
+import { isRecord } from '../../config/user-file.js';
 import type { Role } from '../../schemas/answers.js';
 import type { CallResult } from '../../schemas/call.js';
 import { BadInput, messageOf } from '../../schemas/errors.js';
 import type { RunView } from '../../schemas/view.js';
-import { readStored, store } from '../../state/files.js';
 import { awaitedKeys, callKey, offerFiles, openOffer } from '../../state/offers.js';
-import { oneLine } from '../../state/text.js';
-import { isRecord } from '../../state/user-file.js';
+import { readStored, store } from '../../system/files.js';
+import { oneLine } from '../../system/text.js';
 import { withOffers } from './hand-out.js';
 
 export type Outcome = 'accepted' | 'already_answered' | 'withdrawn';

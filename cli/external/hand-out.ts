@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { callFolder } from '../../activities/agents/call-folder.js';
 import type { RunView } from '../../schemas/view.js';
-import { readIfPresent, readStored, store } from '../../state/files.js';
 import { withLock } from '../../state/lock.js';
 import { awaitedKeys, callId, type Offer, offerFiles, openOffer } from '../../state/offers.js';
 import { statePaths } from '../../state/paths.js';
+import { readIfPresent, readStored, store } from '../../system/files.js';
 
 export interface HandedCall extends Offer {
   id: string;

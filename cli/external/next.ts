@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Follower } from '../../client/follow.js';
-import { isOwned, isSealed } from '../../client/runs.js';
+import { JournalFollower } from '../../client/follow.js';
+import { isExported, isOwned } from '../../client/runs.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
-import { teamsAtWork } from '../../state/status.js';
+import { teamsAtWork } from '../../views/status.js';
 import { type HandedCall, handOut } from './hand-out.js';
 import { OwnerKeeper, waitsForPerson } from './owner.js';
 
@@ -39,14 +39,14 @@ export async function next(
   stateDir: string,
   { waitSeconds, workingOn }: { waitSeconds: number; workingOn: string[] },
 ): Promise<Next> {
-  const follower = new Follower(stateDir);
+  const follower = new JournalFollower(stateDir);
   const keeper = new OwnerKeeper(stateDir);
   const calls: HandedCall[] = [];
   let deadline = Date.now() + waitSeconds * 1000;
 
   for (;;) {
     const view = await follower.current();
-    if (await isSealed(stateDir, view)) return { view, ended: true, calls: [] };
+    if (await isExported(stateDir, view)) return { view, ended: true, calls: [] };
     if (waitsForPerson(view)) return { view, ended: false, calls };
     await keeper.ensure();
 

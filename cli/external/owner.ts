@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { currentView } from '../../client/current-view.js';
 import { spawnDetached } from '../../client/detach.js';
-import { isOwned, isSealed } from '../../client/runs.js';
+import { isExported, isOwned } from '../../client/runs.js';
 import { BadInput, Refusal } from '../../schemas/errors.js';
 import { jobOf } from '../../schemas/project.js';
 import type { RunView } from '../../schemas/view.js';
@@ -33,7 +33,7 @@ export class OwnerKeeper {
     await withLock(join(statePaths(stateDir).locks, 'starting'), async () => {
       if (await isOwned(stateDir)) return;
       const view = await currentView(stateDir);
-      if (waitsForPerson(view) || (await isSealed(stateDir, view))) return;
+      if (waitsForPerson(view) || (await isExported(stateDir, view))) return;
 
       this.assertWorthStarting();
       const owner = await this.start();

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { Config } from '../../schemas/config.js';
-import { normalized } from '../../state/config.js';
-import { readRunJson } from '../../state/user-file.js';
+import { normalized } from '../../config/settings.js';
+import { readRunJson } from '../../config/user-file.js';
+import { ImproveConfig } from '../../schemas/config.js';
 import { addSchemaOptions, givenFlags } from './options.js';
 
 export function addConfigOptions(command: Command): Command {
-  return addSchemaOptions(command, Config).option(
+  return addSchemaOptions(command, ImproveConfig).option(
     '--from-run-json <file>',
     'read the config from a run.json; flags win over it',
   );
@@ -15,5 +15,5 @@ export function addConfigOptions(command: Command): Command {
 export async function givenConfig(command: Command): Promise<Record<string, unknown>> {
   const file: string | undefined = command.opts().fromRunJson;
   const fromFile = file === undefined ? {} : normalized(await readRunJson(file));
-  return normalized({ ...fromFile, ...givenFlags(command, Config) });
+  return normalized({ ...fromFile, ...givenFlags(command, ImproveConfig) });
 }

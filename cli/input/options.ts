@@ -1,7 +1,7 @@
 import type { Static, TObject, TSchema } from '@sinclair/typebox';
 import { type Command, Option } from 'commander';
+import { coerce, flagFor } from '../../schemas/coerce.js';
 import { BadInput } from '../../schemas/errors.js';
-import { flagFor, loosen } from '../../schemas/loose.js';
 import { check } from '../../schemas/validate.js';
 
 const FROM_ENVIRONMENT: Record<string, string> = { sandbox: 'CIH_SANDBOX' };
@@ -41,7 +41,7 @@ export function givenFlags(command: Command, schema: TObject): Record<string, un
   const given = Object.keys(schema.properties)
     .map((key) => [key, command.getOptionValue(new Option(flagFor(key)).attributeName())])
     .filter(([, value]) => value !== undefined);
-  return loosen(schema, Object.fromEntries(given));
+  return coerce(schema, Object.fromEntries(given));
 }
 
 /** The flags' values, validated and with defaults filled in. */

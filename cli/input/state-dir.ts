@@ -4,9 +4,9 @@ import { BadInput } from '../../schemas/errors.js';
 import type { RunView } from '../../schemas/view.js';
 import { readIdentity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
-import { realPath } from '../../state/paths.js';
+import { realPath } from '../../system/paths.js';
 
-export interface RunOptions {
+export interface StateDirFlags {
   stateDir?: string;
   targetRepo?: string;
   json?: boolean;
@@ -35,18 +35,18 @@ export function addClusterOptions(command: Command): Command {
 }
 
 /** The targets whose runs a command without a state folder may mean, the likeliest group first. */
-export async function* targetsMeant({ targetRepo }: RunOptions): AsyncGenerator<string[]> {
+export async function* targetsMeant({ targetRepo }: StateDirFlags): AsyncGenerator<string[]> {
   const nearby = targetRepo === undefined ? targetsAround() : [realPath(targetRepo)];
   yield nearby;
   if (targetRepo !== undefined) return;
 
   // A ticket may have been started from here on the repo that `.env` names.
-  const { readDotEnv, repoFromEnv } = await import('../../state/dot-env.js');
+  const { readDotEnv, repoFromEnv } = await import('../../config/dot-env.js');
   const named = repoFromEnv({ ...(await readDotEnv('.')), ...process.env });
   if (named && !nearby.includes(realPath(named))) yield [realPath(named)];
 }
 
-export async function stateDirOf(flags: RunOptions): Promise<string> {
+export async function stateDirOf(flags: StateDirFlags): Promise<string> {
   if (flags.stateDir !== undefined) return realPath(flags.stateDir);
   for await (const targets of targetsMeant(flags)) {
     const latest = await latestRunOn(targets);

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { chooseStateDir } from '../../client/choose-state-dir.js';
-import { type Given, planRun } from '../../client/plan.js';
+import { type GivenSettings, planRun } from '../../client/plan.js';
+import { resolveConfig } from '../../config/settings.js';
 import { Refusal } from '../../schemas/errors.js';
-import { resolveConfig } from '../../state/config.js';
 import { statePaths } from '../../state/paths.js';
-import type { AttendFlags } from '../running/attend.js';
+import type { ForegroundFlags } from '../running/foreground.js';
 import { INTERRUPTED } from '../running/interrupt.js';
 import { say } from '../terminal.js';
 import type { Depth } from './depth.js';
@@ -18,7 +18,7 @@ export interface InterviewFlags {
   nonInteractive?: boolean;
 }
 
-async function isCalledFor(given: Given, flags: InterviewFlags): Promise<boolean> {
+async function isCalledFor(given: GivenSettings, flags: InterviewFlags): Promise<boolean> {
   if (flags.yes || flags.nonInteractive || given.mode !== undefined) return false;
   if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
   const { identity, run } = statePaths(await chooseStateDir(given));
@@ -27,9 +27,9 @@ async function isCalledFor(given: Given, flags: InterviewFlags): Promise<boolean
 
 /** The settings to run with, after an interview if one is called for. Null if the person left. */
 export async function afterInterview(
-  given: Given,
-  flags: InterviewFlags & AttendFlags,
-): Promise<Given | null> {
+  given: GivenSettings,
+  flags: InterviewFlags & ForegroundFlags,
+): Promise<GivenSettings | null> {
   if (!(await isCalledFor(given, flags))) return given;
 
   // A bad flag or a missing agent is better heard of before the questions than after them.

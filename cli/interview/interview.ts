@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
-import { Config } from '../../schemas/config.js';
-import { loosen } from '../../schemas/loose.js';
+import { coerce } from '../../schemas/coerce.js';
+import { ImproveConfig } from '../../schemas/config.js';
 import { check } from '../../schemas/validate.js';
 import { type Depth, MOST_QUESTIONS } from './depth.js';
 import { QUESTIONS, type Question, type Settings } from './questions.js';
@@ -11,7 +11,7 @@ export interface Interviewee {
   tell(text: string): void;
 }
 
-const SomeSettings = Type.Partial(Config);
+const SomeSettings = Type.Partial(ImproveConfig);
 const ENOUGH = 'go';
 
 /** The settings with a mode: that which a number of iterations implies, or else the open-ended. */
@@ -51,7 +51,7 @@ async function askUntilValid(
     if (answer.toLowerCase() === ENOUGH) return ENOUGH;
     if (answer === '' || answer.toLowerCase() === fallback) return {};
 
-    const settings = loosen(Config, read?.(answer) ?? { [key]: answer });
+    const settings = coerce(ImproveConfig, read?.(answer) ?? { [key]: answer });
     const checked = check(SomeSettings, settings);
     // The text `null` lifts a limit, which leaves a fixed-N run with no number of iterations.
     if (checked.valid && settings.iterations !== null) return settings;

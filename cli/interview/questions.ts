@@ -1,10 +1,10 @@
-import { Config } from '../../schemas/config.js';
+import { ImproveConfig } from '../../schemas/config.js';
 
 export type Settings = Record<string, unknown>;
 
 export interface Question {
   /** The setting that it asks for. It is not asked if that is known. */
-  key: keyof Config;
+  key: keyof ImproveConfig;
   text: string;
   /** What a bare Enter means. */
   fallback: string;
@@ -16,7 +16,8 @@ export interface Question {
   read?(answer: string): Settings;
 }
 
-const defaultOf = (key: keyof Config): string => String(Config.properties[key].default);
+const defaultOf = (key: keyof ImproveConfig): string =>
+  String(ImproveConfig.properties[key].default);
 const isOpenEnded = (known: Settings): boolean => known.mode === 'until-converged';
 
 /** Splits at commas, but not at those in a glob's braces. */

@@ -1,13 +1,13 @@
 import { count } from '../../rules/text.js';
-import type { Config } from '../../schemas/config.js';
-import { dollars, oneLine } from '../../state/text.js';
+import type { ImproveConfig } from '../../schemas/config.js';
+import { dollars, oneLine } from '../../system/text.js';
 
 function duration(seconds: number): string {
   if (seconds % 3600 === 0) return count(seconds / 3600, 'hour');
   return seconds % 60 === 0 ? count(seconds / 60, 'minute') : count(seconds, 'second');
 }
 
-function ending({ iterations, max_iterations, convergence_dry_streak }: Config): string {
+function ending({ iterations, max_iterations, convergence_dry_streak }: ImproveConfig): string {
   if (iterations !== null)
     return `after ${count(Math.min(iterations, max_iterations), 'iteration')}`;
   const dry = count(convergence_dry_streak, 'audit');
@@ -15,7 +15,7 @@ function ending({ iterations, max_iterations, convergence_dry_streak }: Config):
 }
 
 /** What the person agrees to. */
-export function summaryOf(config: Config): string {
+export function summaryOf(config: ImproveConfig): string {
   const caps = [
     dollars(config.budget_usd),
     config.max_duration !== null && duration(config.max_duration),

@@ -1,28 +1,39 @@
 import { basename } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import type { Command } from 'commander';
+import {
+  memoryLock,
+  readCorpus,
+  readDrafts,
+  usable,
+} from '../../activities/memory/corpus/folder.js';
 import { Distiller } from '../../activities/memory/distiller.js';
-import { type Drafting, draftAll, type Setting } from '../../activities/memory/drafting.js';
-import { sift } from '../../activities/memory/sift.js';
+import { type Drafting, type DraftingContext, draftAll } from '../../activities/memory/drafting.js';
+import { filterWork } from '../../activities/memory/filter.js';
 import type { Scope } from '../../activities/process/scope.js';
+import { settingsFromEnv } from '../../config/dot-env.js';
+import { resolveConfig } from '../../config/settings.js';
 import { slug } from '../../rules/memory/words.js';
 import { count } from '../../rules/text.js';
 import { AgentSettings } from '../../schemas/agent-settings.js';
-import { Config } from '../../schemas/config.js';
+import { ImproveConfig } from '../../schemas/config.js';
 import { Refusal } from '../../schemas/errors.js';
 import type { Skipped } from '../../schemas/memory/work.js';
-import { resolveConfig } from '../../state/config.js';
-import { settingsFromEnv } from '../../state/dot-env.js';
 import { tryLock } from '../../state/lock.js';
-import { memoryLock, readCorpus, readDrafts, usable } from '../../state/memory/folder.js';
-import { dollars, oneLine } from '../../state/text.js';
+import { dollars, oneLine } from '../../system/text.js';
 import { addSchemaOptions, givenFlags } from '../input/options.js';
 import { inScratchState } from '../running/scratch-state.js';
 import { print, printJson, say } from '../terminal.js';
-import { memoryCommand, type Place, type PlaceFlags, placeOf, shown } from './place.js';
+import {
+  type MemoryFlags,
+  type MemoryLocation,
+  memoryCommand,
+  memoryLocationOf,
+  shown,
+} from './location.js';
 import { readHistory, type SourceFlags, sourceOf } from './source.js';
 
-const { budget_usd, max_unpriced_calls, sandbox } = Config.properties;
+const { budget_usd, max_unpriced_calls, sandbox } = ImproveConfig.properties;
 const AgentFlags = Type.Object({
   ...AgentSettings.properties,
   budget_usd,
@@ -31,10 +42,15 @@ const AgentFlags = Type.Object({
 });
 const NAMING = ['agent', 'agent_command', 'recording', 'role_agents'];
 
-type Flags = PlaceFlags & SourceFlags & { filter: boolean };
+type Flags = MemoryFlags & SourceFlags & { filter: boolean };
 type Result = Drafting & { skipped: Skipped[] };
 
-function agentOf(command: Command, place: Place, stateDir: string, scope: Scope): Setting['agent'] {
+function agentOf(
+  command: Command,
+  place: MemoryLocation,
+  stateDir: string,
+  scope: Scope,
+): DraftingContext['agent'] {
   const given = givenFlags(command, AgentFlags);
   if (given.agent === false) return null;
 
@@ -65,7 +81,7 @@ function inWords({ drafts, skipped, left, spend_usd }: Result): string {
 }
 
 async function distill(flags: Flags, command: Command): Promise<void> {
-  const place = await placeOf(flags);
+  const place = await memoryLocationOf(flags);
   const { repo, memoryDir, allowed } = place;
   const source = await sourceOf(flags, repo);
   const lock = await tryLock(memoryLock(memoryDir, 'distill'));
@@ -82,7 +98,7 @@ async function distill(flags: Flags, command: Command): Promise<void> {
     const known = [...corpus, ...drafts];
     const folderName = slug(basename(repo)) || 'repo';
     const sieve = { memoryDir, known, folderName, filter: flags.filter };
-    const { wanted, skipped } = await sift(history, sieve, signal);
+    const { wanted, skipped } = await filterWork(history, sieve, signal);
 
     const shelves = { corpus: usable(corpus), allowed };
     const drafting = await draftAll(wanted, { memoryDir, shelves, agent, signal, say });

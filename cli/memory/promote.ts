@@ -1,19 +1,19 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
+import type { EntryFile } from '../../activities/memory/corpus/entry-file.js';
+import { readDrafts } from '../../activities/memory/corpus/folder.js';
+import { promote } from '../../activities/memory/corpus/promote.js';
 import { BadInput } from '../../schemas/errors.js';
-import type { EntryFile } from '../../state/memory/entry-file.js';
-import { readDrafts } from '../../state/memory/folder.js';
-import { promote } from '../../state/memory/promote.js';
-import { realPath } from '../../state/paths.js';
+import { realPath } from '../../system/paths.js';
 import { print, printJson } from '../terminal.js';
 import {
+  type MemoryFlags,
   memoryCommand,
-  type PlaceFlags,
-  placeOf,
+  memoryLocationOf,
   problemLine,
   requireMemory,
   shown,
-} from './place.js';
+} from './location.js';
 
 function draftNamed(name: string, drafts: EntryFile[], memoryDir: string): string {
   const real = realPath(name);
@@ -32,11 +32,11 @@ function draftNamed(name: string, drafts: EntryFile[], memoryDir: string): strin
   );
 }
 
-async function run(names: string[], flags: PlaceFlags & { all?: boolean }): Promise<void> {
+async function run(names: string[], flags: MemoryFlags & { all?: boolean }): Promise<void> {
   if (names.length > 0 === Boolean(flags.all)) {
     throw new BadInput('either name the drafts to promote, or give --all');
   }
-  const place = await placeOf(flags);
+  const place = await memoryLocationOf(flags);
   await requireMemory(place);
   const drafts = await readDrafts(place.memoryDir);
   const chosen = flags.all

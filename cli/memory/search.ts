@@ -1,21 +1,31 @@
 import type { Command } from 'commander';
+import { readCorpus, usable } from '../../activities/memory/corpus/folder.js';
+import { readTicket } from '../../config/ticket/ticket-file.js';
 import { type Ranked, rank } from '../../rules/memory/rank.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { MemoryQuery } from '../../schemas/memory/recalled.js';
-import { readCorpus, usable } from '../../state/memory/folder.js';
-import { oneLine } from '../../state/text.js';
-import { readTicket } from '../../state/ticket-file.js';
+import { oneLine } from '../../system/text.js';
 import { print, printJson, say } from '../terminal.js';
-import { memoryCommand, type Place, type PlaceFlags, placeOf, shown } from './place.js';
+import {
+  type MemoryFlags,
+  type MemoryLocation,
+  memoryCommand,
+  memoryLocationOf,
+  shown,
+} from './location.js';
 
-interface Flags extends PlaceFlags {
+interface Flags extends MemoryFlags {
   ticket?: string;
   domain?: string;
   file?: string[];
   limit: string;
 }
 
-async function queryOf(words: string[], flags: Flags, { allowed }: Place): Promise<MemoryQuery> {
+async function queryOf(
+  words: string[],
+  flags: Flags,
+  { allowed }: MemoryLocation,
+): Promise<MemoryQuery> {
   const { ticket } =
     flags.ticket === undefined
       ? { ticket: null }
@@ -40,7 +50,7 @@ async function search(words: string[], flags: Flags): Promise<void> {
   if (!/^[1-9]\d*$/.test(flags.limit)) {
     throw new BadInput(`--limit must be a whole number of 1 or more, got "${flags.limit}"`);
   }
-  const place = await placeOf(flags);
+  const place = await memoryLocationOf(flags);
   const query = await queryOf(words, flags, place);
   const corpus = await readCorpus(place.memoryDir);
   if (corpus.length === 0) {

@@ -1,20 +1,20 @@
 import { stat } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { glob } from 'tinyglobby';
+import { type EntryFile, readEntry } from '../../activities/memory/corpus/entry-file.js';
+import { isEntryName, readCorpus, readDrafts } from '../../activities/memory/corpus/folder.js';
+import { problemsOf } from '../../activities/memory/corpus/validate.js';
 import { count } from '../../rules/text.js';
-import { type EntryFile, readEntry } from '../../state/memory/entry-file.js';
-import { isEntryName, readCorpus, readDrafts } from '../../state/memory/folder.js';
-import { problemsOf } from '../../state/memory/validate.js';
-import { realPath } from '../../state/paths.js';
+import { realPath } from '../../system/paths.js';
 import { print, printJson, say } from '../terminal.js';
 import {
+  type MemoryFlags,
   memoryCommand,
-  type PlaceFlags,
-  placeOf,
+  memoryLocationOf,
   problemLine,
   requireMemory,
   shown,
-} from './place.js';
+} from './location.js';
 
 async function readNamed(names: string[]): Promise<EntryFile[]> {
   const paths: string[] = [];
@@ -30,8 +30,8 @@ async function readNamed(names: string[]): Promise<EntryFile[]> {
   return files;
 }
 
-async function validate(names: string[], flags: PlaceFlags): Promise<void> {
-  const place = await placeOf(flags);
+async function validate(names: string[], flags: MemoryFlags): Promise<void> {
+  const place = await memoryLocationOf(flags);
   if (names.length === 0) await requireMemory(place);
   const others = [...(await readCorpus(place.memoryDir)), ...(await readDrafts(place.memoryDir))];
   const files = names.length > 0 ? await readNamed(names) : others;

@@ -1,8 +1,9 @@
+import { shellWord } from '../../rules/text.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
-import { branchOf, describeSpend, describeState, statusOf } from '../../state/status.js';
-import { summaryLines } from '../../state/summary.js';
-import { oneLine, shellWord } from '../../state/text.js';
+import { oneLine } from '../../system/text.js';
+import { branchOf, describeSpend, describeState, statusOf } from '../../views/status.js';
+import { summaryLines } from '../../views/summary.js';
 import { print, printJson } from '../terminal.js';
 
 function branchLines(stateDir: string, view: RunView): string[] {

@@ -1,21 +1,21 @@
 import { existsSync } from 'node:fs';
 import { currentRepo } from '../../client/runs.js';
-import type { Config } from '../../schemas/config.js';
+import { shellWord } from '../../rules/text.js';
+import type { ImproveConfig } from '../../schemas/config.js';
 import { statePaths } from '../../state/paths.js';
 import { readScoped, scopedStatus } from '../../state/scoped.js';
-import type { Status } from '../../state/status.js';
-import { shellWord } from '../../state/text.js';
+import type { Status } from '../../views/status.js';
 import { print, printJson } from '../terminal.js';
 
 /** The folder's run, if it is only scoped. */
 export async function scopedRun(
   stateDir: string,
-): Promise<{ config: Config; status: Status } | null> {
+): Promise<{ config: ImproveConfig; status: Status } | null> {
   const scoped = existsSync(statePaths(stateDir).events) ? null : await readScoped(stateDir);
   if (!scoped) return null;
 
   // Validation takes longer to load than all the rest of `cih status` takes to run.
-  const { resolveConfig } = await import('../../state/config.js');
+  const { resolveConfig } = await import('../../config/settings.js');
   const config = resolveConfig({
     target_repo: currentRepo(),
     ...scoped.settings,

@@ -1,28 +1,29 @@
 import type { Command } from 'commander';
 import {
+  type DecisionInput,
   NotShown,
   planDecision,
   type TicketRun,
   ticketRunsOf,
-  type Word,
 } from '../../client/decision.js';
 import { canDetach, resumeArgs } from '../../client/detach.js';
 import { sendOrder } from '../../client/orders.js';
+import { shellWord } from '../../rules/text.js';
 import { readView } from '../../state/journal.js';
-import { oneLine, shellWord } from '../../state/text.js';
+import { oneLine } from '../../system/text.js';
 import {
-  type RunOptions,
   requireView,
   runCommand,
+  type StateDirFlags,
   stateDirOf,
   targetsMeant,
 } from '../input/state-dir.js';
 import { say } from '../terminal.js';
-import { attend, conclude } from './attend.js';
 import { detach } from './detach.js';
+import { printResultAndExitStatus, runInForeground } from './foreground.js';
 import { addQuietOptions, addStartOptions, type StartFlags } from './start.js';
 
-export type DecisionFlags = StartFlags & RunOptions;
+export type DecisionFlags = StartFlags & StateDirFlags;
 
 /** Adds a command that decides at a checkpoint. */
 export function decisionCommand(
@@ -37,7 +38,7 @@ export function decisionCommand(
 }
 
 /** Several tickets may wait in one repo. A hash names its run, and no hash the one seen last. */
-async function runMeant({ hash }: Word, flags: RunOptions): Promise<string> {
+async function runMeant({ hash }: DecisionInput, flags: StateDirFlags): Promise<string> {
   if (flags.stateDir !== undefined) return stateDirOf(flags);
   const runs: TicketRun[] = [];
   for await (const targets of targetsMeant(flags)) {
@@ -59,18 +60,19 @@ async function runMeant({ hash }: Word, flags: RunOptions): Promise<string> {
   return meant;
 }
 
-export async function decide(word: Word, flags: DecisionFlags): Promise<void> {
+export async function decide(word: DecisionInput, flags: DecisionFlags): Promise<void> {
   const stateDir = await runMeant(word, flags);
   try {
     const { config, intent } = await planDecision(stateDir, word);
-    if (!flags.detach || !(await canDetach(stateDir))) return await attend(config, flags, intent);
+    if (!flags.detach || !(await canDetach(stateDir)))
+      return await runInForeground(config, flags, intent);
 
     for (const order of intent.orders ?? [])
       await sendOrder(stateDir, order, { ...flags, say, source: 'cli' });
     await detach(stateDir, resumeArgs({}), flags);
   } catch (error) {
     if (!(error instanceof NotShown)) throw error;
-    await conclude(stateDir, await requireView(stateDir), flags.json);
+    await printResultAndExitStatus(stateDir, await requireView(stateDir), flags.json);
     say(`cih: ${error.message}`);
   }
 }

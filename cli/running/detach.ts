@@ -1,11 +1,15 @@
 import { startDetached } from '../../client/detach.js';
-import { shellWord } from '../../state/text.js';
+import { shellWord } from '../../rules/text.js';
 import { printStatus } from '../output/result.js';
 import { say } from '../terminal.js';
-import type { AttendFlags } from './attend.js';
+import type { ForegroundFlags } from './foreground.js';
 
 /** Runs `cih ...args` apart from the terminal. Returns once the run is past its preflight. */
-export async function detach(stateDir: string, args: string[], flags: AttendFlags): Promise<void> {
+export async function detach(
+  stateDir: string,
+  args: string[],
+  flags: ForegroundFlags,
+): Promise<void> {
   const { pid, exitCode, said, view } = await startDetached(stateDir, args, flags);
   const underWay = exitCode === null;
 

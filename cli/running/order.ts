@@ -1,11 +1,16 @@
 import type { Command } from 'commander';
 import { sendOrder } from '../../client/orders.js';
-import type { ClusterFlags } from '../../client/place.js';
 import type { Order } from '../../schemas/orders.js';
-import { addClusterOptions, type RunOptions, runCommand, stateDirOf } from '../input/state-dir.js';
+import type { ClusterFlags } from '../../workers/cluster.js';
+import {
+  addClusterOptions,
+  runCommand,
+  type StateDirFlags,
+  stateDirOf,
+} from '../input/state-dir.js';
 import { print, printJson, say } from '../terminal.js';
 
-export type OrderFlags = RunOptions & ClusterFlags;
+export type OrderFlags = StateDirFlags & ClusterFlags;
 
 /** Adds a command that gives a run an order. */
 export function orderCommand(
@@ -18,7 +23,7 @@ export function orderCommand(
   return command.option('--json', 'print the outcome as JSON');
 }
 
-export async function give(flags: OrderFlags, order: Order): Promise<void> {
+export async function sendAndPrint(flags: OrderFlags, order: Order): Promise<void> {
   const outcome = await sendOrder(await stateDirOf(flags), order, { ...flags, say, source: 'cli' });
   if (flags.json) printJson({ outcome });
   else print(outcome);

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { claimRun } from '../../client/claim.js';
 import { canDetach, runArgs } from '../../client/detach.js';
-import type { Given } from '../../client/plan.js';
+import type { GivenSettings } from '../../client/plan.js';
 import { addClusterOptions } from '../input/state-dir.js';
 import { say } from '../terminal.js';
-import { type AttendFlags, attend, conclude } from './attend.js';
 import { detach } from './detach.js';
+import { type ForegroundFlags, printResultAndExitStatus, runInForeground } from './foreground.js';
 
-export interface StartFlags extends AttendFlags {
+export interface StartFlags extends ForegroundFlags {
   detach?: boolean;
 }
 
@@ -26,15 +26,15 @@ export function addQuietOptions(command: Command): Command {
 }
 
 /** Starts the run that these settings describe, or goes on with the one in their state folder. */
-export async function runJob(given: Given, flags: StartFlags): Promise<void> {
+export async function runJob(given: GivenSettings, flags: StartFlags): Promise<void> {
   const { config, intent, ended } = await claimRun(given, { ...flags, say });
   const stateDir = config.state_dir;
 
   if (ended) {
-    await conclude(stateDir, ended, flags.json);
+    await printResultAndExitStatus(stateDir, ended, flags.json);
   } else if (flags.detach && (await canDetach(stateDir))) {
     await detach(stateDir, await runArgs(config), flags);
   } else {
-    await attend(config, flags, intent);
+    await runInForeground(config, flags, intent);
   }
 }

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
-import { oneLine } from '../../state/text.js';
+import { oneLine } from '../../system/text.js';
 
 /** What each running agent last did, by team; the audit's is under null. */
 export type Activity = Map<string | null, string>;

@@ -1,27 +1,27 @@
-import { Follower } from '../../client/follow.js';
+import { JournalFollower } from '../../client/follow.js';
 import { BadInput } from '../../schemas/errors.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { RunView } from '../../schemas/view.js';
 import { readIdentity } from '../../state/identity.js';
 import { lockHolder } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { type Activity, readActivity } from './activity.js';
-import type { Runner } from './board.js';
+import type { RunOwner } from './board.js';
 
 /** A look at one run. It only reads the state folder, so it can cost nothing. */
 export class Attachment {
   view: RunView | null = null;
   activity: Activity = new Map();
   /** This process counts while it holds the folder, if only to pass on an order. */
-  holder: Runner = 'nobody';
-  private readonly follower: Follower;
+  holder: RunOwner = 'nobody';
+  private readonly follower: JournalFollower;
   private looking: Promise<void> | null = null;
 
   constructor(
     readonly stateDir: string,
-    onEvent: (event: RunEvent) => void,
+    onEvent: (event: JournalEvent) => void,
   ) {
-    this.follower = new Follower(stateDir, onEvent);
+    this.follower = new JournalFollower(stateDir, onEvent);
   }
 
   look(): Promise<void> {
@@ -44,7 +44,7 @@ export class Attachment {
     this.holder = holder;
   }
 
-  private async findHolder(): Promise<Runner> {
+  private async findHolder(): Promise<RunOwner> {
     const holder = await lockHolder(statePaths(this.stateDir).owner);
     if (holder) return holder.pid === process.pid ? 'this process' : 'another process';
     return (await readIdentity(this.stateDir))?.cluster ? 'cluster' : 'nobody';

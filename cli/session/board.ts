@@ -2,18 +2,18 @@ import { scoreText } from '../../rules/optimize/scores.js';
 import { count } from '../../rules/text.js';
 import type { TeamEnd } from '../../schemas/events.js';
 import type { RunView } from '../../schemas/view.js';
-import { landedTeams } from '../../state/status.js';
-import { dollars, oneLine } from '../../state/text.js';
+import { dollars, oneLine } from '../../system/text.js';
+import { landedTeams } from '../../views/status.js';
 import type { Activity } from './activity.js';
-import { clipped, type Line, padded, type Span, span, type Tone, widthOf } from './line.js';
+import { clipped, padded, type Span, type StyledLine, span, type Tone, widthOf } from './line.js';
 import { rowsOf } from './rows.js';
 
 /** Who runs a run. A cluster's workers hold no lock here, so they cannot be seen. */
-export type Runner = 'this process' | 'another process' | 'cluster' | 'nobody';
+export type RunOwner = 'this process' | 'another process' | 'cluster' | 'nobody';
 
 export interface Scene {
   view: RunView;
-  runner: Runner;
+  runner: RunOwner;
   activity: Activity;
   now: number;
 }
@@ -36,7 +36,7 @@ export function duration(ms: number): string {
 }
 
 /** A line for each team, in at most `height` lines. If some must go, those at work stay. */
-export function teamLines(scene: Scene, width: number, height: number): Line[] {
+export function teamLines(scene: Scene, width: number, height: number): StyledLine[] {
   const all = rowsOf(scene.view, scene.activity);
   const atWorkFirst = all.toSorted((a, b) => Number(a.end !== null) - Number(b.end !== null));
   const rows = all.length <= height ? all : atWorkFirst.slice(0, Math.max(0, height - 1));
@@ -46,7 +46,7 @@ export function teamLines(scene: Scene, width: number, height: number): Line[] {
     Math.max(...rows.map(({ name }) => widthOf([span(name)]))),
   );
 
-  const lines = rows.map(({ name, stage, end, since, until, title, doing }): Line => {
+  const lines = rows.map(({ name, stage, end, since, until, title, doing }): StyledLine => {
     const [mark, tone]: [string, Tone] = end
       ? MARKS[end]
       : still
@@ -85,7 +85,7 @@ function stateOf({ view, runner }: Scene): Span {
 }
 
 /** The run in one line. A narrow window gets shorter words, and loses parts from the right. */
-export function statusBar(scene: Scene, width: number): Line {
+export function statusBar(scene: Scene, width: number): StyledLine {
   const { view, runner, now } = scene;
   const { config, spend, directives, finished_at } = view;
   const narrow = width < 64;

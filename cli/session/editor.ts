@@ -1,6 +1,6 @@
 import { createInterface, type Key } from 'node:readline';
 import { PassThrough } from 'node:stream';
-import { plain } from '../../state/text.js';
+import { plain } from '../../system/text.js';
 
 /** Stands for a pasted line break, so that a paste stays one entry and sends nothing by itself. */
 const BREAK = '↵';

@@ -1,8 +1,8 @@
-import type { RunEvent } from '../../schemas/events.js';
-import { narrate } from '../../state/narrate.js';
-import { type Line, span, type Tone } from './line.js';
+import type { JournalEvent } from '../../schemas/events.js';
+import { logLine } from '../../views/log-line.js';
+import { type StyledLine, span, type Tone } from './line.js';
 
-function toneOf(event: RunEvent): Tone {
+function toneOf(event: JournalEvent): Tone {
   switch (event.type) {
     case 'landed':
     case 'applied':
@@ -40,8 +40,8 @@ function toneOf(event: RunEvent): Tone {
 }
 
 /** An event as a line of the log, or null if it is only bookkeeping. */
-export function eventLine(event: RunEvent): Line | null {
-  const text = narrate(event);
+export function eventLine(event: JournalEvent): StyledLine | null {
+  const text = logLine(event);
   if (!text) return null;
   const time = new Date(event.at).toTimeString().slice(0, 8);
   return [span(`${time} `, 'faint'), span(text, toneOf(event))];

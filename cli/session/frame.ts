@@ -1,12 +1,12 @@
 import { type Scene, statusBar, teamLines } from './board.js';
 import type { Choice } from './commands/command.js';
-import { clipped, type Line, leading, padded, span, widthOf } from './line.js';
+import { clipped, leading, padded, type StyledLine, span, widthOf } from './line.js';
 import type { Transcript } from './transcript.js';
 
 const MOST_CHOICES = 8;
 const PROMPT = span('› ', 'accent');
 
-export interface Content {
+export interface FrameContent {
   transcript: Transcript;
   scene: Scene | null;
   input: { text: string; cursor: number; placeholder: string };
@@ -17,12 +17,12 @@ export interface Content {
 }
 
 export interface Frame {
-  rows: Line[];
+  rows: StyledLine[];
   cursor: { x: number; y: number };
 }
 
 /** The part of the typed text around the cursor, and the cursor's column. */
-function inputLine({ text, cursor, placeholder }: Content['input'], width: number) {
+function inputLine({ text, cursor, placeholder }: FrameContent['input'], width: number) {
   if (!text) return { line: [PROMPT, span(placeholder, 'faint')], x: 2 };
 
   const backwards = (part: string): string => [...part].reverse().join('');
@@ -33,7 +33,7 @@ function inputLine({ text, cursor, placeholder }: Content['input'], width: numbe
   return { line, x: widthOf([PROMPT, span(start)]) };
 }
 
-function menuLines({ choices, chosen }: Content, height: number): Line[] {
+function menuLines({ choices, chosen }: FrameContent, height: number): StyledLine[] {
   const first = Math.max(0, chosen - height + 1);
   const column = Math.max(...choices.map(({ word }) => widthOf([span(word)]))) + 2;
   return choices.slice(first, first + height).map(({ word, about }, index) => {
@@ -45,13 +45,13 @@ function menuLines({ choices, chosen }: Content, height: number): Line[] {
   });
 }
 
-function rule(width: number, label: string | null): Line {
+function rule(width: number, label: string | null): StyledLine {
   const start = label ? [span('── ', 'faint'), span(`${label} `, 'warning')] : [];
   return [...start, span('─'.repeat(Math.max(0, width - widthOf(start))), 'faint')];
 }
 
 /** The whole screen: transcript, teams (or the choices for what is typed), prompt and status bar. */
-export function frameOf(content: Content, width: number, height: number): Frame {
+export function frameOf(content: FrameContent, width: number, height: number): Frame {
   const { transcript, scene, choices, notice } = content;
   const room = Math.max(0, height - 4);
   const share = Math.floor(room / 2);
@@ -62,7 +62,7 @@ export function frameOf(content: Content, width: number, height: number): Frame 
       : scene
         ? teamLines(scene, width, share)
         : [];
-  const gap: Line[] = panel.length > 0 && room > 8 ? [[]] : [];
+  const gap: StyledLine[] = panel.length > 0 && room > 8 ? [[]] : [];
   const logHeight = room - panel.length - gap.length;
   const log = transcript.window(width, logHeight);
   const more = transcript.below > 0 ? `${transcript.below} more below · PgDn, Esc` : null;

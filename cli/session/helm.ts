@@ -1,24 +1,24 @@
-import { type ConductOptions, conduct } from '../../client/conduct.js';
 import { canDetach } from '../../client/detach.js';
+import { type DriveOptions, driveRun } from '../../client/drive-run.js';
 import { type Arguments, handOver } from '../../client/library/stint.js';
 import { sendOrder } from '../../client/orders.js';
-import type { ClusterFlags } from '../../client/place.js';
-import type { Plan } from '../../client/plan.js';
+import type { RunPlan } from '../../client/plan.js';
 import { BadInput } from '../../schemas/errors.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { Order } from '../../schemas/orders.js';
+import type { ClusterFlags } from '../../workers/cluster.js';
 import { printStatus } from '../output/result.js';
-import type { AttendFlags } from '../running/attend.js';
+import type { ForegroundFlags } from '../running/foreground.js';
 import { say } from '../terminal.js';
 import { Attachment } from './attachment.js';
-import type { Runner } from './board.js';
+import type { RunOwner } from './board.js';
 
 const SOURCE = 'session';
 
-export type StartFlags = AttendFlags & { detach?: boolean };
+export type StartFlags = ForegroundFlags & { detach?: boolean };
 
 export interface HelmListener {
-  onEvent(event: RunEvent): void;
+  onEvent(event: JournalEvent): void;
   onError(error: unknown): void;
 }
 
@@ -34,7 +34,7 @@ export class Helm {
     private readonly listener: HelmListener,
   ) {}
 
-  get runner(): Runner {
+  get runner(): RunOwner {
     const holder = this.attached?.holder ?? 'nobody';
     if (holder === 'another process') return holder;
     if (this.driving) return 'this process';
@@ -72,7 +72,7 @@ export class Helm {
    * Carries out a plan, unless a process is at it already: here, or with `detach` as `cih ...args`.
    * Returns once the run takes orders, so that a later one cannot overtake the plan's own.
    */
-  async carryOut(plan: Plan, flags: StartFlags, args: Arguments): Promise<void> {
+  async carryOut(plan: RunPlan, flags: StartFlags, args: Arguments): Promise<void> {
     const { config, intent, ended } = plan;
     const run = await this.attach(config.state_dir);
     if (ended) {
@@ -101,9 +101,13 @@ export class Helm {
     await run.look();
   }
 
-  private drive(run: Attachment, { config, intent }: Plan, options: ConductOptions): Promise<void> {
+  private drive(
+    run: Attachment,
+    { config, intent }: RunPlan,
+    options: DriveOptions,
+  ): Promise<void> {
     return new Promise((onUnderWay) => {
-      this.driving = conduct(config, {
+      this.driving = driveRun(config, {
         ...options,
         ...intent,
         say,

@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { plain } from '../../state/text.js';
+import { plain } from '../../system/text.js';
 
 const CODES = { plain: 0, strong: 1, faint: 2, bad: 31, good: 32, warning: 33, accent: 36 };
 const graphemes = new Intl.Segmenter();
@@ -12,18 +12,18 @@ export interface Span {
   readonly tone: Tone;
 }
 
-export type Line = Span[];
+export type StyledLine = Span[];
 
 /** All text reaches the screen through here, so none of it can move the cursor or set a colour. */
 export function span(text: string, tone: Tone = 'plain'): Span {
   return { text: plain(text).replaceAll('\t', '    ').replaceAll('\n', ' '), tone };
 }
 
-export function linesOf(text: string, tone: Tone = 'plain'): Line[] {
+export function linesOf(text: string, tone: Tone = 'plain'): StyledLine[] {
   return text.split('\n').map((line) => [span(line, tone)]);
 }
 
-export function widthOf(line: Line): number {
+export function widthOf(line: StyledLine): number {
   return line.reduce((sum, { text }) => sum + stringWidth(text), 0);
 }
 
@@ -41,10 +41,10 @@ export function leading(text: string, width: number): string {
   return text;
 }
 
-export function clipped(line: Line, width: number): Line {
+export function clipped(line: StyledLine, width: number): StyledLine {
   if (widthOf(line) <= width) return line;
 
-  const kept: Line = [];
+  const kept: StyledLine = [];
   for (const { text, tone } of line) {
     const start = leading(text, width - 1 - widthOf(kept));
     if (start !== text) return [...kept, { text: `${start}…`, tone }];
@@ -54,7 +54,7 @@ export function clipped(line: Line, width: number): Line {
 }
 
 /** Breaks a line into rows. Its last span is the body, which hangs beside the others if it can. */
-export function wrapped(line: Line, width: number): Line[] {
+export function wrapped(line: StyledLine, width: number): StyledLine[] {
   const body = line.at(-1);
   if (!body || widthOf(line) <= width) return [line];
 
@@ -70,7 +70,7 @@ export function wrapped(line: Line, width: number): Line[] {
   return rows(width - indent).map((row, index) => [...(index === 0 ? lead : hanging), row]);
 }
 
-export function painted(line: Line, env: NodeJS.ProcessEnv = process.env): string {
+export function painted(line: StyledLine, env: NodeJS.ProcessEnv = process.env): string {
   const paint = ({ text, tone }: Span): string =>
     env.NO_COLOR || tone === 'plain' ? text : `\u001b[${CODES[tone]}m${text}\u001b[0m`;
   return line.map(paint).join('');

@@ -1,11 +1,12 @@
 import { emitKeypressEvents, type Interface, type Key } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ClusterFlags } from '../../client/place.js';
 import { currentRepo, latestRunOn, targetsAround } from '../../client/runs.js';
+import { shellWord } from '../../rules/text.js';
 import { readIdentity } from '../../state/identity.js';
-import { realPath } from '../../state/paths.js';
-import { oneLine, shellWord } from '../../state/text.js';
-import { type RunOptions, stateDirOf } from '../input/state-dir.js';
+import { realPath } from '../../system/paths.js';
+import { oneLine } from '../../system/text.js';
+import type { ClusterFlags } from '../../workers/cluster.js';
+import { type StateDirFlags, stateDirOf } from '../input/state-dir.js';
 import { nextStep, printStatus, resumeHint } from '../output/result.js';
 import { INTERRUPTED, interruption } from '../running/interrupt.js';
 import { say } from '../terminal.js';
@@ -22,7 +23,7 @@ There is no run here yet. Start one, for example:
   /run --mode until-converged --budget-usd 20
 Tab completes its flags, and /help lists the commands.`;
 
-function homeOf({ stateDir, targetRepo }: RunOptions): Home {
+function homeOf({ stateDir, targetRepo }: StateDirFlags): Home {
   return {
     ...(stateDir !== undefined && { state_dir: realPath(stateDir) }),
     ...(targetRepo !== undefined && { target_repo: realPath(targetRepo) }),
@@ -56,7 +57,7 @@ function farewell({ helm, pending }: Session): void {
 }
 
 /** Runs the full-terminal session until the user leaves it. */
-export async function openSession(flags: RunOptions & ClusterFlags): Promise<void> {
+export async function openSession(flags: StateDirFlags & ClusterFlags): Promise<void> {
   const { address, namespace, taskQueue } = flags;
   const home = homeOf(flags);
   const session = new Session(home, { address, namespace, taskQueue });

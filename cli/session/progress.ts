@@ -1,22 +1,22 @@
 import { createLogUpdate } from 'log-update';
-import { Follower } from '../../client/follow.js';
+import { JournalFollower } from '../../client/follow.js';
 import { readActivity } from './activity.js';
 import { statusBar, teamLines } from './board.js';
 import { capture } from './capture.js';
-import { type Line, painted, widthOf } from './line.js';
+import { painted, type StyledLine, widthOf } from './line.js';
 
 const DRAW_MS = 250;
 
 export interface Progress {
-  log(line: Line): void;
+  log(line: StyledLine): void;
   close(): void;
 }
 
 /** Keeps the teams and the status bar below whatever is written to stderr, until it is closed. */
 export function showProgress(stateDir: string): Progress {
   const { stderr } = process;
-  const follower = new Follower(stateDir);
-  let board: Line[] = [];
+  const follower = new JournalFollower(stateDir);
+  let board: StyledLine[] = [];
   let timer: NodeJS.Timeout | undefined;
   let closed = false;
 
@@ -51,7 +51,7 @@ export function showProgress(stateDir: string): Progress {
 
   /** A window that narrows breaks the board's lines, which then take more rows than were drawn. */
   function resized(): void {
-    const broken = (line: Line): number =>
+    const broken = (line: StyledLine): number =>
       Math.max(0, Math.ceil(widthOf(line) / stderr.columns) - 1);
     live.clear();
     output.write('\u001b[1A\u001b[2K'.repeat(board.reduce((sum, line) => sum + broken(line), 0)));

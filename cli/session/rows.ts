@@ -2,7 +2,7 @@ import type { TeamEnd } from '../../schemas/events.js';
 import type { OptimizeView } from '../../schemas/optimize/view.js';
 import type { TicketView } from '../../schemas/ticket/view.js';
 import type { RunView, TeamView } from '../../schemas/view.js';
-import { teamState } from '../../state/status.js';
+import { teamState } from '../../views/status.js';
 import type { Activity } from './activity.js';
 
 export interface Row {

@@ -1,15 +1,15 @@
 import type { Key } from 'node:readline';
-import type { ClusterFlags } from '../../client/place.js';
 import { messageOf } from '../../schemas/errors.js';
-import type { RunEvent, Wait } from '../../schemas/events.js';
-import { describeWait } from '../../state/status.js';
+import type { JournalEvent, Wait } from '../../schemas/events.js';
+import { describeWait } from '../../views/status.js';
+import type { ClusterFlags } from '../../workers/cluster.js';
 import { INTERRUPTED } from '../running/interrupt.js';
 import type { Context, Home } from './commands/command.js';
 import { completions, interpret } from './commands/index.js';
 import { eventLine } from './event-line.js';
 import { type Frame, frameOf } from './frame.js';
 import { Helm } from './helm.js';
-import { type Line, linesOf, span } from './line.js';
+import { linesOf, type StyledLine, span } from './line.js';
 import { Prompt } from './prompt.js';
 import { Transcript } from './transcript.js';
 
@@ -43,7 +43,7 @@ export class Session {
       (line) => completions(line, this.helm.attached?.view ?? null),
       (line) => this.enter(line),
     );
-    const show = (lines: Line[]): void => this.transcript.show(lines);
+    const show = (lines: StyledLine[]): void => this.transcript.show(lines);
     this.context = { helm: this.helm, home, show, quit: () => this.leave(0) };
   }
 
@@ -119,7 +119,7 @@ export class Session {
     this.toldWait = text;
   }
 
-  private tell(event: RunEvent): void {
+  private tell(event: JournalEvent): void {
     if (event.type === 'waiting' && event.wait) this.toldWait = describeWait(event.wait);
     const line = eventLine(event);
     if (!line) return;

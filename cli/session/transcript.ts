@@ -1,17 +1,17 @@
-import { type Line, wrapped } from './line.js';
+import { type StyledLine, wrapped } from './line.js';
 
 const MOST_LINES = 5000;
 
 /** The latest lines of the session, and the place that the reader has scrolled to. */
 export class Transcript {
-  private lines: Line[] = [];
-  private wraps = new WeakMap<Line, Line[]>();
+  private lines: StyledLine[] = [];
+  private wraps = new WeakMap<StyledLine, StyledLine[]>();
   private width = 80;
   private height = 20;
   /** How many rows lie below the window. */
   below = 0;
 
-  add(lines: Line[]): void {
+  add(lines: StyledLine[]): void {
     // A reader who has scrolled up keeps their place.
     if (this.below > 0) this.below += this.rowsIn(lines);
     for (const line of lines) this.lines.push(line);
@@ -20,7 +20,7 @@ export class Transcript {
   }
 
   /** Adds lines, and puts the first at the top of the window if they do not all fit. */
-  show(lines: Line[]): void {
+  show(lines: StyledLine[]): void {
     this.below = 0;
     this.add(lines);
     this.below = Math.max(0, this.rowsIn(lines) - this.height);
@@ -33,12 +33,12 @@ export class Transcript {
   }
 
   /** The rows that a window of this size shows. Only those up to there are wrapped. */
-  window(width: number, height: number): Line[] {
+  window(width: number, height: number): StyledLine[] {
     if (width !== this.width) this.wraps = new WeakMap();
     this.width = width;
     this.height = height;
 
-    const upwards: Line[] = [];
+    const upwards: StyledLine[] = [];
     for (const line of this.lines.toReversed()) {
       if (upwards.length >= this.below + height) break;
       upwards.push(...this.rowsOf(line).toReversed());
@@ -47,11 +47,11 @@ export class Transcript {
     return upwards.slice(this.below, this.below + height).reverse();
   }
 
-  private rowsIn(lines: Line[]): number {
+  private rowsIn(lines: StyledLine[]): number {
     return lines.reduce((sum, line) => sum + this.rowsOf(line).length, 0);
   }
 
-  private rowsOf(line: Line): Line[] {
+  private rowsOf(line: StyledLine): StyledLine[] {
     const rows = this.wraps.get(line) ?? wrapped(line, this.width);
     this.wraps.set(line, rows);
     return rows;

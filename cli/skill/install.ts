@@ -1,10 +1,10 @@
 import { chmod, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { shellWord } from '../../rules/text.js';
 import { BadInput, codeOf, messageOf, Refusal } from '../../schemas/errors.js';
-import { readIfPresent, writeAtomically } from '../../state/files.js';
-import { packageFile } from '../../state/paths.js';
-import { sha256 } from '../../state/sha256.js';
-import { shellWord } from '../../state/text.js';
+import { readIfPresent, writeAtomically } from '../../system/files.js';
+import { packageFile } from '../../system/paths.js';
+import { sha256 } from '../../system/sha256.js';
 
 const LAUNCHER = 'scripts/cih';
 

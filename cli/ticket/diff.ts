@@ -1,6 +1,6 @@
 import { count } from '../../rules/text.js';
-import { type FileDiff, parseDiff } from '../../state/report/diff.js';
-import { type Line, painted, span, type Tone } from '../session/line.js';
+import { type FileDiff, parseDiff } from '../../views/report/diff.js';
+import { painted, type StyledLine, span, type Tone } from '../session/line.js';
 
 const TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent', '\\': 'faint' };
 const UNSEEN = /[^\P{Cc}\t]|[\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu;
@@ -14,7 +14,7 @@ function visible(text: string): string {
   });
 }
 
-function sides({ path, notes, lines }: FileDiff): Line[] {
+function sides({ path, notes, lines }: FileDiff): StyledLine[] {
   if (lines.length === 0) return [];
   const side = (prefix: string, absent: string): string =>
     notes[0]?.startsWith(absent) ? '/dev/null' : `${prefix}/${visible(path)}`;
@@ -23,7 +23,7 @@ function sides({ path, notes, lines }: FileDiff): Line[] {
   ]);
 }
 
-function fileLines(file: FileDiff): Line[] {
+function fileLines(file: FileDiff): StyledLine[] {
   const { path, notes, lines, added, removed } = file;
   const name = [visible(path), ...notes].join(', ');
   return [
@@ -36,7 +36,7 @@ function fileLines(file: FileDiff): Line[] {
 }
 
 /** Every line of every file of a patch from `diffText`. */
-export function patchLines(patch: string): Line[] {
+export function patchLines(patch: string): StyledLine[] {
   const files = parseDiff(patch);
   const total = (side: 'added' | 'removed'): number =>
     files.reduce((sum, file) => sum + file[side], 0);

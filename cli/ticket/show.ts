@@ -3,7 +3,7 @@ import { Refusal } from '../../schemas/errors.js';
 import type { Proposal } from '../../schemas/ticket/events.js';
 import type { TicketView } from '../../schemas/ticket/view.js';
 import { readBlob } from '../../state/blobs.js';
-import { describeChecks } from '../../state/summary.js';
+import { describeChecks } from '../../views/summary.js';
 import { print, say } from '../terminal.js';
 import { printDiff } from './diff.js';
 

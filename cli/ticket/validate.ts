@@ -1,11 +1,11 @@
 import { stat } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { currentRepo } from '../../client/runs.js';
+import { loadDotEnv, repoFromEnv, typosInDotEnv } from '../../config/dot-env.js';
+import { domainsFor } from '../../config/ticket/profile.js';
+import { type CheckedTicket, checkTicket } from '../../config/ticket/ticket-file.js';
 import { BadInput } from '../../schemas/errors.js';
-import { loadDotEnv, repoFromEnv, slipsInDotEnv } from '../../state/dot-env.js';
-import { domainsFor } from '../../state/profile.js';
-import { oneLine } from '../../state/text.js';
-import { type CheckedTicket, checkTicket } from '../../state/ticket-file.js';
+import { oneLine } from '../../system/text.js';
 import { print, printJson, say } from '../terminal.js';
 
 interface Flags {
@@ -32,7 +32,7 @@ async function validate(paths: string[], flags: Flags): Promise<void> {
   if (targetRepo !== undefined && !(await stat(targetRepo).catch(() => null))?.isDirectory()) {
     throw new BadInput(`target ${targetRepo} is not a folder; correct --target-repo`);
   }
-  for (const slip of await slipsInDotEnv('.')) say(slip);
+  for (const slip of await typosInDotEnv('.')) say(slip);
   await loadDotEnv('.');
   const repo = targetRepo ?? repoFromEnv(process.env) ?? currentRepo();
   const profile = await domainsFor(repo, flags.profile ?? null, process.env);

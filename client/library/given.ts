@@ -1,18 +1,18 @@
+import { normalized } from '../../config/settings.js';
+import { isRecord } from '../../config/user-file.js';
 import { BadInput } from '../../schemas/errors.js';
-import { normalized } from '../../state/config.js';
-import { isRecord } from '../../state/user-file.js';
-import { isLimit } from '../going-on.js';
-import type { Given } from '../plan.js';
+import type { GivenSettings } from '../plan.js';
+import { isLimit } from '../resume-limits.js';
 
 // Plain JavaScript calls the library too, so the types prove nothing here.
 
-function settingsIn(input: unknown, what: string): Given {
+function settingsIn(input: unknown, what: string): GivenSettings {
   if (!isRecord(input)) throw new BadInput(`${what} must be an object, such as { budget_usd: 20 }`);
   const entries = Object.entries(input).filter(([, value]) => value !== undefined);
   return normalized(Object.fromEntries(entries));
 }
 
-export function givenConfig(input: unknown): Given {
+export function givenConfig(input: unknown): GivenSettings {
   const sandbox = process.env.CIH_SANDBOX;
   const given = { ...(sandbox && normalized({ sandbox })), ...settingsIn(input, 'the config') };
 
@@ -23,7 +23,7 @@ export function givenConfig(input: unknown): Given {
   return given;
 }
 
-export function givenLimits(input: unknown): Given {
+export function givenLimits(input: unknown): GivenSettings {
   const given = settingsIn(input, 'the limits');
   const other = Object.keys(given).find((key) => !isLimit(key));
   if (other) throw new BadInput(`${other} is not a limit, so it cannot change as a run goes`);

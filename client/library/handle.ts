@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BadInput, Refusal } from '../../schemas/errors.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { JobConfig } from '../../schemas/job.js';
 import type { Order } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
 import type { Identity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
 import { readStall } from '../../state/stall.js';
-import { type Status, statusOf } from '../../state/status.js';
-import type { ConductOptions } from '../conduct.js';
+import { type Status, statusOf } from '../../views/status.js';
 import { currentView } from '../current-view.js';
-import { planDecision, type Word } from '../decision.js';
+import { type DecisionInput, planDecision } from '../decision.js';
 import { canDetach, resumeArgs } from '../detach.js';
+import type { DriveOptions } from '../drive-run.js';
 import { Stalled } from '../errors.js';
-import { Follower, isQuiet } from '../follow.js';
+import { isQuiet, JournalFollower } from '../follow.js';
 import { sendOrder } from '../orders.js';
-import { type Plan, planResume } from '../plan.js';
-import { isOwned, isSealed, requireIdentity } from '../runs.js';
+import { planResume, type RunPlan } from '../plan.js';
+import { isExported, isOwned, requireIdentity } from '../runs.js';
 import { givenLimits } from './given.js';
 import { Pulse } from './pulse.js';
 import { type Arguments, handOver, Stint } from './stint.js';
@@ -24,7 +24,7 @@ import type { Limits, Run, RunOptions } from './types.js';
 
 const LOOK_MS = 100;
 
-export function conductOptions(options: RunOptions): ConductOptions {
+export function driveOptions(options: RunOptions): DriveOptions {
   const { address, namespace, taskQueue, worker, source, signal } = options;
   return { address, namespace, taskQueue, worker, source, signal };
 }
@@ -47,11 +47,11 @@ export class Handle implements Run<JobConfig> {
   }
 
   /** Sets the plan to work: here, or with `detach` as `cih ...args`. */
-  async takeUp(plan: Plan, args: Arguments): Promise<void> {
+  async takeUp(plan: RunPlan, args: Arguments): Promise<void> {
     if (plan.ended) return;
     await this.stint?.over;
     this.assertHere();
-    const options = conductOptions(this.options);
+    const options = driveOptions(this.options);
     if (this.options.detach && (await canDetach(this.stateDir)))
       return handOver(plan, args, options);
 
@@ -73,21 +73,21 @@ export class Handle implements Run<JobConfig> {
   }
 
   async status(): Promise<Status> {
-    const view = await currentView(this.stateDir, conductOptions(this.options));
+    const view = await currentView(this.stateDir, driveOptions(this.options));
     if (view) return statusOf(this.stateDir, view);
     throw new Refusal(`${this.id} has no events: it is starting, or cih export must rebuild them`);
   }
 
-  events({ from = 'start' }: { from?: 'start' | 'now' } = {}): AsyncIterable<RunEvent> {
+  events({ from = 'start' }: { from?: 'start' | 'now' } = {}): AsyncIterable<JournalEvent> {
     if (from !== 'start' && from !== 'now') throw new BadInput('from is either start or now');
-    const unread: RunEvent[] = [];
-    const note = (event: RunEvent): void => void unread.push(event);
+    const unread: JournalEvent[] = [];
+    const note = (event: JournalEvent): void => void unread.push(event);
 
     // "Now" is this call, though the caller may begin to read much later.
     const ready =
       from === 'now'
-        ? Follower.from(this.stateDir, note)
-        : Promise.resolve(new Follower(this.stateDir, note));
+        ? JournalFollower.from(this.stateDir, note)
+        : Promise.resolve(new JournalFollower(this.stateDir, note));
     ready.catch(() => {});
 
     const watch = async () => this.watch(await ready);
@@ -98,7 +98,7 @@ export class Handle implements Run<JobConfig> {
 
   async result(): Promise<Status> {
     let view: RunView | null = null;
-    for await (view of this.watch(new Follower(this.stateDir))) {
+    for await (view of this.watch(new JournalFollower(this.stateDir))) {
       if (!view || !(await this.needsMending(view))) continue;
       await this.stint?.end();
       return statusOf(this.stateDir, view);
@@ -124,7 +124,7 @@ export class Handle implements Run<JobConfig> {
 
   async order(order: Order): Promise<string> {
     this.assertHere();
-    return sendOrder(this.stateDir, order, conductOptions(this.options));
+    return sendOrder(this.stateDir, order, driveOptions(this.options));
   }
 
   steer(text: string): Promise<string> {
@@ -141,7 +141,7 @@ export class Handle implements Run<JobConfig> {
 
   async resume(limits: Limits = {}): Promise<void> {
     const given = givenLimits(limits);
-    const plan = await planResume(this.stateDir, given, conductOptions(this.options));
+    const plan = await planResume(this.stateDir, given, driveOptions(this.options));
     await this.carryOn(plan, () => resumeArgs(given));
   }
 
@@ -153,13 +153,13 @@ export class Handle implements Run<JobConfig> {
     await this.decide({ type: 'reject', hash, feedback });
   }
 
-  private async decide(word: Word): Promise<void> {
+  private async decide(word: DecisionInput): Promise<void> {
     if (typeof word.hash !== 'string')
       throw new BadInput("name what you decide on by the status's checkpoint");
     await this.carryOn(await planDecision(this.stateDir, word), () => resumeArgs({}));
   }
 
-  private async carryOn(plan: Plan, args: Arguments): Promise<void> {
+  private async carryOn(plan: RunPlan, args: Arguments): Promise<void> {
     const ended = (await readView(this.stateDir))?.finished_at;
     if (ended || plan.intent.reopen || !(await this.isAtWork())) return this.takeUp(plan, args);
     for (const order of plan.intent.orders ?? []) await this.order(order);
@@ -171,7 +171,7 @@ export class Handle implements Run<JobConfig> {
   }
 
   /** The run at each look, until it has ended, nothing runs it, or it is left. */
-  private async *watch(follower: Follower): AsyncGenerator<RunView | null> {
+  private async *watch(follower: JournalFollower): AsyncGenerator<RunView | null> {
     const pulse = new Pulse(this.stateDir, await this.identify(), this.options);
 
     while (!this.left) {
@@ -179,7 +179,7 @@ export class Handle implements Run<JobConfig> {
       const { active = false, failure = null } = this.stint ?? {};
       const beats = active || (await pulse.beats());
       const view = await follower.current();
-      const sealed = await isSealed(this.stateDir, view);
+      const sealed = await isExported(this.stateDir, view);
       yield view;
 
       if (failure) throw failure;

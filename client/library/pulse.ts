@@ -1,6 +1,6 @@
 import type { Identity } from '../../state/identity.js';
+import type { ClusterFlags } from '../../workers/cluster.js';
 import { askCluster } from '../ask-cluster.js';
-import type { ClusterFlags } from '../place.js';
 import { isOwned } from '../runs.js';
 
 /** Long enough for one process to take a run over from another. */

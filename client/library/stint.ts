@@ -1,10 +1,10 @@
 import { BadInput, Refusal } from '../../schemas/errors.js';
 import type { RunView } from '../../schemas/view.js';
-import { type ConductOptions, conduct } from '../conduct.js';
 import { type DetachFlags, startDetached } from '../detach.js';
+import { type DriveOptions, driveRun } from '../drive-run.js';
 import { Stalled } from '../errors.js';
 import { RunEnded, sendOrder } from '../orders.js';
-import type { Plan } from '../plan.js';
+import type { RunPlan } from '../plan.js';
 
 /** A stretch of this process's work on a run. */
 export class Stint {
@@ -18,7 +18,7 @@ export class Stint {
   readonly over: Promise<void>;
   private readonly stopper = new AbortController();
 
-  constructor({ config, intent }: Plan, options: ConductOptions) {
+  constructor({ config, intent }: RunPlan, options: DriveOptions) {
     let onUnderWay = (): void => {};
     this.begun = new Promise((resolve) => {
       onUnderWay = resolve;
@@ -28,7 +28,7 @@ export class Stint {
     // The caller's signal may outlive many runs, so it keeps no listener of one that is over.
     const end = (): void => this.stopper.abort();
     options.signal?.addEventListener('abort', end);
-    this.over = conduct(config, { ...options, ...intent, signal, onUnderWay })
+    this.over = driveRun(config, { ...options, ...intent, signal, onUnderWay })
       .then((view) => {
         this.outcome = view;
       })
@@ -52,9 +52,9 @@ export type Arguments = () => string[] | Promise<string[]>;
 
 /** Leaves the work to a `cih` command in the background. Throws what that could not get past. */
 export async function handOver(
-  { config, intent }: Plan,
+  { config, intent }: RunPlan,
   args: Arguments,
-  options: ConductOptions & DetachFlags,
+  options: DriveOptions & DetachFlags,
 ): Promise<void> {
   const stateDir = config.state_dir;
   // The command would give these too, but perhaps only after the caller has seen the old wait.

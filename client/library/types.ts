@@ -1,11 +1,11 @@
 import type { Static } from '@sinclair/typebox';
-import type { Config } from '../../schemas/config.js';
-import type { RunEvent as AnyEvent, EventOf } from '../../schemas/events.js';
+import type { ImproveConfig } from '../../schemas/config.js';
+import type { JournalEvent as AnyEvent, EventOf } from '../../schemas/events.js';
 import type { JobLimits } from '../../schemas/job.js';
 import type { OptimizeFlags } from '../../schemas/optimize/config.js';
 import type { Order } from '../../schemas/orders.js';
 import type { TicketFlags } from '../../schemas/ticket/config.js';
-import type { Status } from '../../state/status.js';
+import type { Status } from '../../views/status.js';
 
 type Duration = 'max_duration' | 'agent_timeout' | 'test_timeout';
 
@@ -15,7 +15,7 @@ type AsGiven<Stored> = {
 };
 
 /** The config of `cih run`, under the keys of `run.json`. A new run needs `mode` or `iterations`. */
-export type RunConfig = AsGiven<Config>;
+export type RunConfig = AsGiven<ImproveConfig>;
 
 /** The flags of `cih optimize`, as keys. They win over the fleet's file. */
 export type OptimizeSettings = AsGiven<Static<typeof OptimizeFlags>>;
@@ -48,11 +48,11 @@ export interface RunOptions {
 }
 
 /** A line of `events.jsonl`. `Settings` is the config of the run's job. */
-export type RunEvent<Settings = Config> =
+export type RunEvent<Settings = ImproveConfig> =
   | Exclude<AnyEvent, { type: 'run_started' }>
   | (Omit<EventOf<'run_started'>, 'config'> & { config: Settings });
 
-export interface Run<Settings = Config> {
+export interface Run<Settings = ImproveConfig> {
   readonly id: string;
   readonly stateDir: string;
 

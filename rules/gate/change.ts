@@ -1,21 +1,21 @@
+import type { FileAnalysis } from './analysis.js';
+import type { FileKind } from './classify.js';
 import { type Outcomes, passes } from './outcomes.js';
-import type { Reading } from './readings.js';
-import type { Kind } from './sorting.js';
 
-export interface SortedFile {
+export interface ClassifiedFile {
   path: string;
   status: 'added' | 'modified' | 'deleted';
   mode: string;
-  kind: Kind;
+  kind: FileKind;
   /** Null for a file that is not in the runner's language, or does not parse. */
-  reading: Reading | null;
+  reading: FileAnalysis | null;
 }
 
-export function pathsOf(files: SortedFile[], ...kinds: Kind[]): string[] {
+export function pathsOf(files: ClassifiedFile[], ...kinds: FileKind[]): string[] {
   return files.filter(({ kind }) => kinds.includes(kind)).map(({ path }) => path);
 }
 
-export function changedLines(files: SortedFile[]): Record<string, number[]> {
+export function changedLines(files: ClassifiedFile[]): Record<string, number[]> {
   const entries = files.flatMap(({ path, kind, reading }) =>
     kind === 'source' && reading?.changedLines.length ? [[path, reading.changedLines]] : [],
   );
@@ -23,13 +23,17 @@ export function changedLines(files: SortedFile[]): Record<string, number[]> {
 }
 
 /** Test files whose old tests may no longer be what they were. */
-export function rewrittenTests(files: SortedFile[]): string[] {
+export function rewrittenTests(files: ClassifiedFile[]): string[] {
   const rewritten = files.filter(({ status, reading }) => status !== 'added' && !reading?.onlyAdds);
   return pathsOf(rewritten, 'test');
 }
 
 /** Test files for whose old tests green cannot answer: rewritten, or run after a new test. */
-export function filesToGuard(files: SortedFile[], baseline: Outcomes, green: Outcomes): string[] {
+export function filesToGuard(
+  files: ClassifiedFile[],
+  baseline: Outcomes,
+  green: Outcomes,
+): string[] {
   const old = new Set(baseline.tests.map(({ id }) => id));
   const doubted = new Set(rewrittenTests(files));
   const primed = new Set<string>();
@@ -43,7 +47,7 @@ export function filesToGuard(files: SortedFile[], baseline: Outcomes, green: Out
 }
 
 /** Whether the change to the tests could alter how a test in an untouched file ends. */
-export function touchesAllTests(files: SortedFile[]): boolean {
+export function touchesAllTests(files: ClassifiedFile[]): boolean {
   return files.some(
     ({ kind, reading }) => kind === 'helper' || (reading?.reachesOut ?? kind === 'test'),
   );

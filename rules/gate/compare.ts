@@ -1,24 +1,24 @@
 import { count } from '../text.js';
 import {
-  type Finding,
   fails,
-  finder,
   isUnder,
   type LoadFailure,
   type Outcomes,
   passes,
+  type TestLookup,
   type TestOutcome,
+  testFinder,
 } from './outcomes.js';
 
 /** A test that seems worse off for the change. */
 export interface Suspect {
   test: TestOutcome;
-  finding: Finding;
+  finding: TestLookup;
   passedBefore: boolean;
 }
 
 export function newlyFailing(before: Outcomes, after: Outcomes): Suspect[] {
-  const earlier = finder(before);
+  const earlier = testFinder(before);
   return after.tests
     .filter((test) => fails(test) && !fails(earlier(test)))
     .map((test) => ({
@@ -28,7 +28,10 @@ export function newlyFailing(before: Outcomes, after: Outcomes): Suspect[] {
     }));
 }
 
-export function noLongerPassing(before: Outcomes, now: (test: TestOutcome) => Finding): Suspect[] {
+export function noLongerPassing(
+  before: Outcomes,
+  now: (test: TestOutcome) => TestLookup,
+): Suspect[] {
   return before.tests
     .filter(passes)
     .map((test) => ({ test, finding: now(test), passedBefore: true }))
@@ -37,7 +40,7 @@ export function noLongerPassing(before: Outcomes, now: (test: TestOutcome) => Fi
 
 /** Old tests that are gone or now skipped, whether or not they passed. */
 export function silenced(before: Outcomes, after: Outcomes): TestOutcome[] {
-  const now = finder(after);
+  const now = testFinder(after);
   return before.tests.filter((test) => {
     const finding = now(test);
     if (passes(test)) return !passes(finding);

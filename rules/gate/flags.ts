@@ -1,11 +1,11 @@
 import type { Flag } from '../../schemas/verdict.js';
 import { clip } from '../text.js';
-import { changedLines, type SortedFile } from './change.js';
+import { type ClassifiedFile, changedLines } from './change.js';
+import { isConftest } from './classify.js';
 import type { Suspect } from './compare.js';
 import type { Coverage } from './outcomes.js';
 import { isCi, isDependencies, isProgram } from './paths.js';
-import { isConftest } from './sorting.js';
-import type { Testimony } from './witnesses.js';
+import type { WitnessResult } from './witnesses.js';
 import { placesIn, some } from './words.js';
 
 const SUBMODULE = '160000';
@@ -33,13 +33,13 @@ export function flag(id: FlagId, subjects: string[]): Flag[] {
   return [{ id, detail: clip(`${MEANINGS[id]}: ${some(subjects, 10)}`, 1000) }];
 }
 
-export function idsOf(found: (Suspect | Testimony)[]): string[] {
+export function idsOf(found: (Suspect | WitnessResult)[]): string[] {
   return found.map(({ test }) => test.id);
 }
 
 /** What can be told from the changed files alone. */
-export function fileFlags(files: SortedFile[]): Flag[] {
-  const where = (holds: (file: SortedFile) => boolean): string[] =>
+export function fileFlags(files: ClassifiedFile[]): Flag[] {
+  const where = (holds: (file: ClassifiedFile) => boolean): string[] =>
     files.filter(holds).map(({ path }) => path);
   const lost = files.flatMap(({ path, reading }) =>
     (reading?.lostAssertions ?? []).map((text) => `${path} (${clip(text, 100)})`),
@@ -71,7 +71,7 @@ export function fileFlags(files: SortedFile[]): Flag[] {
   ];
 }
 
-export function revisionFlag(revised: Testimony[]): Flag[] {
+export function revisionFlag(revised: WitnessResult[]): Flag[] {
   const subjects = revised.map(({ test, red }) =>
     red.status === 'unloadable' ? `${test.id} (red failed only at import)` : test.id,
   );
@@ -79,7 +79,7 @@ export function revisionFlag(revised: Testimony[]): Flag[] {
 }
 
 /** Changed lines that did not run, and changed programs whose lines could not be watched. */
-export function untested(files: SortedFile[], coverage: Coverage): string[] {
+export function untested(files: ClassifiedFile[], coverage: Coverage): string[] {
   const idle = Object.entries(changedLines(files)).map(([path, lines]) => [
     path,
     lines.filter((line) => !coverage[path]?.[line]),

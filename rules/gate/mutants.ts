@@ -1,5 +1,5 @@
+import type { Mutant } from './analysis.js';
 import type { Coverage } from './outcomes.js';
-import type { Mutant } from './readings.js';
 
 const MOST_MUTANTS = 80;
 

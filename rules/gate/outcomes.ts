@@ -1,14 +1,14 @@
 // Every path here is from the top of the repo, with forward slashes.
 
 /** An expected failure counts as `skipped`, and a failed subtest makes its test `failed`. */
-export type Status = 'passed' | 'failed' | 'skipped' | 'hung' | 'crashed';
+export type TestStatus = 'passed' | 'failed' | 'skipped' | 'hung' | 'crashed';
 
 export interface TestOutcome {
   /** The same in every worktree and on every run, so it holds no absolute path and no time. */
   id: string;
   /** The file that holds the test; empty if the runner cannot tell. */
   file: string;
-  status: Status;
+  status: TestStatus;
   /** Why it did not pass: a one-line summary first, and at most a few thousand characters. */
   message?: string;
   /** It failed on an assertion, rather than on some other error. */
@@ -39,8 +39,8 @@ export interface Outcomes {
   complaint?: string;
 }
 
-export interface Finding {
-  status: Status | 'unloadable' | 'missing';
+export interface TestLookup {
+  status: TestStatus | 'unloadable' | 'missing';
   message: string;
 }
 
@@ -49,7 +49,7 @@ export function isUnder(path: string, folder: string): boolean {
 }
 
 /** Looks tests up in a run, those that it never reached included. */
-export function finder(run: Outcomes): (test: TestOutcome) => Finding {
+export function testFinder(run: Outcomes): (test: TestOutcome) => TestLookup {
   const byId = new Map(run.tests.map((test) => [test.id, test]));
 
   return ({ id, file }) => {
@@ -75,10 +75,10 @@ export function coverageThatCounts({ coverage, tests }: Outcomes): Coverage | un
 }
 
 /** Skipped and missing tests neither pass nor fail. */
-export function fails({ status }: Pick<Finding, 'status'>): boolean {
+export function fails({ status }: Pick<TestLookup, 'status'>): boolean {
   return status !== 'passed' && status !== 'skipped' && status !== 'missing';
 }
 
-export function passes({ status }: Pick<Finding, 'status'>): boolean {
+export function passes({ status }: Pick<TestLookup, 'status'>): boolean {
   return status === 'passed';
 }

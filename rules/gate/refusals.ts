@@ -2,7 +2,7 @@
 
 import { clip, count } from '../text.js';
 import type { Suspect } from './compare.js';
-import type { Finding, LoadFailure } from './outcomes.js';
+import type { LoadFailure, TestLookup } from './outcomes.js';
 import { indented, shortId, some } from './words.js';
 
 /** Ends the judging of a change. It is caught at the top, where it becomes a verdict. */
@@ -11,7 +11,7 @@ export class Refused extends Error {
 }
 
 const SHOWN_IN_FULL = 3;
-const ENDINGS: Record<Finding['status'], string> = {
+const ENDINGS: Record<TestLookup['status'], string> = {
   passed: 'passes',
   failed: 'fails',
   skipped: 'is skipped',

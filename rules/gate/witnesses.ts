@@ -1,28 +1,28 @@
-import { rewrittenTests, type SortedFile } from './change.js';
+import { type ClassifiedFile, rewrittenTests } from './change.js';
 import type { Suspect } from './compare.js';
 import {
   type Coverage,
-  type Finding,
   fails,
-  finder,
   type Outcomes,
   passes,
+  type TestLookup,
   type TestOutcome,
+  testFinder,
 } from './outcomes.js';
 
-export interface Testimony {
+export interface WitnessResult {
   test: TestOutcome;
-  red: Finding;
+  red: TestLookup;
 }
 
 /** The tests that pass in green and stand a chance of failing without the change. */
 export function candidates(
-  files: SortedFile[],
+  files: ClassifiedFile[],
   baseline: Outcomes,
   green: Outcomes,
   failedInGuard: Suspect[],
 ): TestOutcome[] {
-  const before = finder(baseline);
+  const before = testFinder(baseline);
   const rewritten = new Set(rewrittenTests(files));
   const newSource = files.filter(({ kind, status }) => kind === 'source' && status === 'added');
   const revised = new Set(failedInGuard.map(({ test }) => test.id));
@@ -35,21 +35,21 @@ export function candidates(
   });
 }
 
-export function failingIn(red: Outcomes, tests: TestOutcome[]): Testimony[] {
-  const find = finder(red);
+export function failingIn(red: Outcomes, tests: TestOutcome[]): WitnessResult[] {
+  const find = testFinder(red);
   return tests.map((test) => ({ test, red: find(test) })).filter(({ red }) => fails(red));
 }
 
 /** The witnesses whose own body ran a watched line. */
-export function running(witnesses: Testimony[], coverage: Coverage): Testimony[] {
+export function running(witnesses: WitnessResult[], coverage: Coverage): WitnessResult[] {
   const ids = new Set(Object.values(coverage).flatMap((lines) => Object.values(lines).flat()));
   return witnesses.filter(({ test }) => ids.has(test.id));
 }
 
 /** Failing at import says least, and an old test that did says nothing new. */
-export function strongestFirst(witnesses: Testimony[], baseline: Outcomes): Testimony[] {
-  const before = finder(baseline);
-  const weakness = ({ test, red }: Testimony): number =>
+export function strongestFirst(witnesses: WitnessResult[], baseline: Outcomes): WitnessResult[] {
+  const before = testFinder(baseline);
+  const weakness = ({ test, red }: WitnessResult): number =>
     red.status === 'unloadable' ? (passes(before(test)) ? 2 : 1) : 0;
   return witnesses.toSorted((a, b) => weakness(a) - weakness(b));
 }
@@ -64,11 +64,11 @@ function withoutParameters(id: string): string {
  */
 export function revisions(
   failedInGuard: Suspect[],
-  witnesses: Testimony[],
+  witnesses: WitnessResult[],
   baseline: Outcomes,
   green: Outcomes,
-): Testimony[] {
-  const [before, after] = [finder(baseline), finder(green)];
+): WitnessResult[] {
+  const [before, after] = [testFinder(baseline), testFinder(green)];
   const byId = new Map(witnesses.map((witness) => [witness.test.id, witness]));
   const newRows = witnesses.filter(({ test }) => before(test).status === 'missing');
 

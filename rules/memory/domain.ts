@@ -1,4 +1,4 @@
-import type { Entry } from '../../schemas/memory/entry.js';
+import type { MemoryEntry } from '../../schemas/memory/entry.js';
 import type { Resolution } from '../../schemas/memory/work.js';
 import { rank } from './rank.js';
 import { slug, stem, wordsIn } from './words.js';
@@ -6,24 +6,28 @@ import { slug, stem, wordsIn } from './words.js';
 /** An entry that scores less shares no more than a few words with the work. */
 const TELLING_SCORE = 1.5;
 
-export interface Shelves {
-  corpus: Entry[];
+export interface KnownEntries {
+  corpus: MemoryEntry[];
   /** The repo's list, if it has one; else any domain is valid. */
   allowed: string[] | null;
 }
 
-export function domainsOf({ corpus, allowed }: Shelves): string[] {
+export function domainsOf({ corpus, allowed }: KnownEntries): string[] {
   return allowed ?? [...new Set(corpus.map(({ header }) => header.domain))];
 }
 
 /** The domain that was named, in the memory's own spelling; null if it cannot be used. */
-export function namedDomain(named: string, shelves: Shelves): string | null {
+export function namedDomain(named: string, shelves: KnownEntries): string | null {
   const known = domainsOf(shelves).find((domain) => slug(domain) === slug(named));
   return known ?? (shelves.allowed ? null : slug(named) || null);
 }
 
 /** A domain whose name the work uses, else that of the entry most like it, else a new one. */
-export function guessDomain({ issue, works }: Resolution, scope: string, shelves: Shelves): string {
+export function guessDomain(
+  { issue, works }: Resolution,
+  scope: string,
+  shelves: KnownEntries,
+): string {
   const files = works.flatMap((work) => work.files.map(({ path }) => path));
   const labels = [...(issue?.labels ?? []), ...works.flatMap((work) => work.labels)];
   const text = [issue?.title, ...works.map(({ title }) => title), ...labels].join('\n');

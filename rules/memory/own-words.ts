@@ -1,5 +1,5 @@
 import type { Category, Distilled } from '../../schemas/memory/distilled.js';
-import type { Resolution, Work } from '../../schemas/memory/work.js';
+import type { MergedWork, Resolution } from '../../schemas/memory/work.js';
 import { clip } from '../text.js';
 import { sectionsOf, uncommented } from './markdown.js';
 import { titleParts } from './triage.js';
@@ -53,7 +53,7 @@ function categoryOf({ issue, works }: Resolution): Category {
   return 'improvement';
 }
 
-function changeIn({ name, title, files, diff }: Work): string {
+function changeIn({ name, title, files, diff }: MergedWork): string {
   const sum = (key: 'added' | 'deleted') => files.reduce((lines, file) => lines + file[key], 0);
   const hunks = [...diff.matchAll(/^@@ [^@\n]+ @@ (.+)$/gm)].map(([, place = '']) => place);
   const places = [...new Set(hunks)].slice(0, 5);

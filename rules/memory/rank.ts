@@ -1,10 +1,10 @@
 import MiniSearch from 'minisearch';
-import type { Entry } from '../../schemas/memory/entry.js';
+import type { MemoryEntry } from '../../schemas/memory/entry.js';
 import type { MemoryQuery } from '../../schemas/memory/recalled.js';
 import { slug, stem, wordsIn } from './words.js';
 
 export interface Ranked {
-  entry: Entry;
+  entry: MemoryEntry;
   score: number;
   reasons: string[];
 }
@@ -23,7 +23,7 @@ const FAINTEST_TEXT = 0.25;
 const FAIR_TEXT = 8;
 const MOST_TERMS = 300;
 
-function byText(entries: Entry[], text: string): Map<number, Match> {
+function byText(entries: MemoryEntry[], text: string): Map<number, Match> {
   const typed = new Map<string, { word: string; times: number }>();
   for (const word of wordsIn(text)) {
     const term = stem(word);
@@ -80,7 +80,7 @@ function nearness(asked: string, file: string): number {
   return folder !== '' && folder === whole.slice(0, whole.lastIndexOf('/')) ? 0.15 : 0;
 }
 
-function byFiles({ files }: Entry, asked: string[]): Match | undefined {
+function byFiles({ files }: MemoryEntry, asked: string[]): Match | undefined {
   const nearest = (file: string) => Math.max(0, ...asked.map((path) => nearness(path, file)));
   const near = files.map((file) => ({ file, strength: nearest(file) }));
   const strength = Math.max(0, ...near.map((each) => each.strength));
@@ -93,15 +93,15 @@ function byFiles({ files }: Entry, asked: string[]): Match | undefined {
 }
 
 /** Bugs may recur elsewhere, and patterns may be followed; then the newest first. */
-function byUse(a: Entry, b: Entry): number {
-  const use = ({ header, sections }: Entry) =>
+function byUse(a: MemoryEntry, b: MemoryEntry): number {
+  const use = ({ header, sections }: MemoryEntry) =>
     2 * Number(header.category === 'bug') + Number(sections['Code Patterns'] !== '');
   const newer = b.header.lastUpdated.localeCompare(a.header.lastUpdated);
   return use(b) - use(a) || newer || a.path.localeCompare(b.path);
 }
 
 /** For no question in particular: the best entry of each domain, then the second best, and so on. */
-export function mostUseful(entries: Entry[]): Ranked[] {
+export function mostUseful(entries: MemoryEntry[]): Ranked[] {
   const taken = new Map<string, number>();
   const rounds = entries.toSorted(byUse).map((entry) => {
     const round = taken.get(entry.header.domain) ?? 0;
@@ -117,7 +117,7 @@ export function mostUseful(entries: Entry[]): Ranked[] {
 }
 
 /** The entries that bear on the query, the best first. */
-export function rank(entries: Entry[], { domain, files = [], text }: MemoryQuery): Ranked[] {
+export function rank(entries: MemoryEntry[], { domain, files = [], text }: MemoryQuery): Ranked[] {
   if (!domain && files.length === 0 && text.trim() === '') return mostUseful(entries);
   const texts = byText(entries, text);
 

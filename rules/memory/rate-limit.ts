@@ -1,4 +1,4 @@
-export interface Reply {
+export interface HttpReply {
   status: number;
   /** By their names in lower case. */
   headers: Record<string, string>;
@@ -8,7 +8,7 @@ export interface Reply {
 const LEAST_BACKOFF_SECONDS = 60;
 
 /** Seconds to wait, as GitHub's docs give them, after a failed request; null if no limit was hit. */
-export function rateLimitWait(reply: Reply, retries: number, nowMs: number): number | null {
+export function rateLimitWait(reply: HttpReply, retries: number, nowMs: number): number | null {
   const { status, headers, body } = reply;
   // GraphQL reports its limits with a status of 200.
   if (![200, 403, 429].includes(status)) return null;

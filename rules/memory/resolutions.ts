@@ -1,5 +1,5 @@
-import type { Header } from '../../schemas/memory/entry.js';
-import type { Merged, Repo, Resolution, Work } from '../../schemas/memory/work.js';
+import type { EntryHeader } from '../../schemas/memory/entry.js';
+import type { Merged, MergedWork, Repo, Resolution } from '../../schemas/memory/work.js';
 import { addressOf } from './references.js';
 
 /** What an entry records of its sources, so that git and GitHub each know the other's work. */
@@ -8,7 +8,7 @@ export function sourcesOf({ url, commit }: Merged): string[] {
 }
 
 /** `ownName` stands for the repo in ids. */
-function resolutionOf(work: Work, own: Repo | null, ownName: string): Resolution {
+function resolutionOf(work: MergedWork, own: Repo | null, ownName: string): Resolution {
   const { issue } = work;
   const repo = issue?.repo ?? own;
   const number = issue?.number ?? work.pull;
@@ -23,7 +23,11 @@ function resolutionOf(work: Work, own: Repo | null, ownName: string): Resolution
 }
 
 /** One for each issue, with all the work that resolved it. */
-export function resolutionsOf(works: Work[], own: Repo | null, ownName: string): Resolution[] {
+export function resolutionsOf(
+  works: MergedWork[],
+  own: Repo | null,
+  ownName: string,
+): Resolution[] {
   const byId = new Map<string, Resolution>();
   for (const work of works) {
     const resolution = resolutionOf(work, own, ownName);
@@ -45,8 +49,8 @@ function repoIn(url: string | null): string | undefined {
 }
 
 export function sameIssue(
-  a: Pick<Header, 'id' | 'issueNumber' | 'issueUrl'>,
-  b: Pick<Header, 'id' | 'issueNumber' | 'issueUrl'>,
+  a: Pick<EntryHeader, 'id' | 'issueNumber' | 'issueUrl'>,
+  b: Pick<EntryHeader, 'id' | 'issueNumber' | 'issueUrl'>,
 ): boolean {
   if (a.id.toLowerCase() === b.id.toLowerCase()) return true;
   if (a.issueNumber === null || a.issueNumber !== b.issueNumber) return false;
@@ -54,7 +58,7 @@ export function sameIssue(
 }
 
 /** Whether the entry is about the resolution's issue. */
-export function covers(header: Header, { id, number, url, foreign }: Resolution): boolean {
+export function covers(header: EntryHeader, { id, number, url, foreign }: Resolution): boolean {
   if (sameIssue(header, { id, issueNumber: number, issueUrl: url })) return true;
   if (foreign || number === null || header.issueNumber !== number) return false;
   // Where one of the two does not know the repo's address, the number has to do.

@@ -1,4 +1,4 @@
-import type { Merged, Work } from '../../schemas/memory/work.js';
+import type { Merged, MergedWork } from '../../schemas/memory/work.js';
 
 const BOT = /\[bot\]|[-_ ]bot$|^(dependabot|renovate|greenkeeper|github-actions|weblate)\b/i;
 const CHORES = ['build', 'chore', 'ci', 'docs', 'release', 'style'];
@@ -49,7 +49,7 @@ export function trivialByTitle({ title, author, byBot }: Merged): string | null 
   return CHORES.includes(type) ? `trivia: its title marks it as ${type}` : null;
 }
 
-export function trivialByContent({ title, files, issue }: Work): string | null {
+export function trivialByContent({ title, files, issue }: MergedWork): string | null {
   if (files.length === 0) return 'trivia: it changes no file';
   if (!issue && TIDYING.test(titleParts(title).subject)) return 'trivia: spelling or formatting';
 

@@ -2,7 +2,7 @@ import type { AgentSettings } from '../../schemas/agent-settings.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { Coder } from '../../schemas/optimize/fleet.js';
 import type { CoderState, OptimizeState } from '../../schemas/optimize/state.js';
-import type { Part } from '../cast.js';
+import type { AgentGroup } from '../role-agents.js';
 import { NO_STREAKS } from './watchdog.js';
 
 const AGENTS: Record<Coder['adapter'], AgentSettings['agent']> = {
@@ -45,7 +45,7 @@ export function agentOfCoder(config: OptimizeConfig, id: string): AgentSettings 
 }
 
 /** The coders that are real agents. */
-export function fleetCast(config: OptimizeConfig): (Part & { label: string })[] {
+export function fleetAgentGroups(config: OptimizeConfig): (AgentGroup & { label: string })[] {
   return config.coders
     .filter(({ id }) => !isFree(config, id))
     .map(({ id }) => ({
@@ -56,7 +56,7 @@ export function fleetCast(config: OptimizeConfig): (Part & { label: string })[] 
 }
 
 /** Coders with no strategy of their own take the problem's in turn. */
-export function enlist({ coders, problem }: OptimizeConfig): CoderState[] {
+export function initialCoders({ coders, problem }: OptimizeConfig): CoderState[] {
   const own = coders.map(({ strategy }) => strategy);
   const untaken = problem.strategies.filter((strategy) => !own.includes(strategy));
   const offered = untaken.length > 0 ? untaken : problem.strategies;
@@ -72,7 +72,7 @@ export function enlist({ coders, problem }: OptimizeConfig): CoderState[] {
   }));
 }
 
-export function atWork({ coders }: OptimizeState): CoderState[] {
+export function activeCoders({ coders }: OptimizeState): CoderState[] {
   return coders.filter(({ ended }) => !ended);
 }
 
@@ -81,11 +81,11 @@ export function isPlateau({ run, iteration, lastMove }: OptimizeState): boolean 
 }
 
 /** Who moves to which untried strategy at a plateau. */
-export function moves(state: OptimizeState): { coder: CoderState; strategy: string }[] {
+export function strategyChanges(state: OptimizeState): { coder: CoderState; strategy: string }[] {
   const { strategies } = state.run.config.problem;
   const untried = [...new Set(strategies)].filter((each) => !state.strategiesTried.includes(each));
 
-  return atWork(state).flatMap((coder, at) => {
+  return activeCoders(state).flatMap((coder, at) => {
     const strategy = untried[at];
     return strategy === undefined ? [] : [{ coder, strategy }];
   });

@@ -1,9 +1,9 @@
 import type { OptimizeState } from '../../schemas/optimize/state.js';
 import type { Ending } from '../../schemas/run-state.js';
 import { canAfford } from '../budget.js';
-import { halt, outOfIterations, starvation } from '../engine.js';
+import { haltEnding, outOfIterations, outOfMoneyEnding } from '../engine.js';
 import { count } from '../text.js';
-import { atWork, isFree, isPlateau, moves } from './coders.js';
+import { activeCoders, isFree, isPlateau, strategyChanges } from './coders.js';
 import { isAtLeastAsGood } from './scores.js';
 
 function naturalEnding(state: OptimizeState): Ending | null {
@@ -17,10 +17,10 @@ function naturalEnding(state: OptimizeState): Ending | null {
       detail: `The champion has reached the target score of ${target}.`,
     };
   }
-  if (atWork(state).length === 0) {
+  if (activeCoders(state).length === 0) {
     return { reason: 'converged', detail: 'The watchdog has ended every coder.' };
   }
-  if (isPlateau(state) && moves(state).length === 0) {
+  if (isPlateau(state) && strategyChanges(state).length === 0) {
     const detail = `It is on a plateau: no gain in ${count(iteration - lastMove, 'iteration')}, and no strategy left to try.`;
     return { reason: 'converged', detail };
   }
@@ -30,14 +30,15 @@ function naturalEnding(state: OptimizeState): Ending | null {
 function isPenniless(state: OptimizeState): boolean {
   const { config } = state.run;
   return (
-    !canAfford(config, state.spend, 'coder') && !atWork(state).some(({ id }) => isFree(config, id))
+    !canAfford(config, state.spend, 'coder') &&
+    !activeCoders(state).some(({ id }) => isFree(config, id))
   );
 }
 
 /** Why the optimize job ends here, or null if it goes on. */
 export function endingOf(state: OptimizeState, now: number): Ending | null {
   const between = state.turns === null;
-  const ending = (between ? naturalEnding(state) : null) ?? halt(state, now, between);
+  const ending = (between ? naturalEnding(state) : null) ?? haltEnding(state, now, between);
   if (ending) return ending;
-  return state.starved || (between && isPenniless(state)) ? starvation(state) : null;
+  return state.starved || (between && isPenniless(state)) ? outOfMoneyEnding(state) : null;
 }

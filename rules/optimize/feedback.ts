@@ -5,7 +5,7 @@ import { clip } from '../text.js';
 // in its exit status. So feedback on a run is made only of the fixed words in this file.
 
 export const NO_SCORE = 'The benchmark gave no finite score.';
-export const TRESPASS =
+export const EVALUATOR_ACCESS =
   "The candidate reaches for one of the evaluator's files. It must work from its input alone.";
 
 const CRASHES = ['SIGSEGV', 'SIGABRT', 'SIGBUS', 'SIGFPE', 'SIGILL', 'SIGKILL', 'SIGXFSZ'];

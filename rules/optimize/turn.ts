@@ -1,9 +1,9 @@
-import type { Finding } from '../../schemas/optimize/events.js';
+import type { Judgement } from '../../schemas/optimize/events.js';
 import { candidatePaths } from '../../schemas/optimize/problem.js';
 import type {
   CoderFacts,
+  CoderOutput,
   CoderState,
-  Harvest,
   OptimizeState,
 } from '../../schemas/optimize/state.js';
 import { isFree } from './coders.js';
@@ -26,8 +26,8 @@ export function briefFor(state: OptimizeState, { id, strategy }: CoderState): Co
 }
 
 export function observationOf(
-  harvest: Harvest,
-  findings: Finding[],
+  harvest: CoderOutput,
+  findings: Judgement[],
   coder: CoderState,
 ): Observation {
   const { overtime, unchanged } = harvest;
@@ -40,8 +40,8 @@ export function observationOf(
 
 /** What a coder is told of its last turn. */
 export function feedbackOn(
-  harvest: Harvest,
-  findings: Finding[],
+  harvest: CoderOutput,
+  findings: Judgement[],
   warning: Warning | null,
 ): string[] {
   const last = harvest.entries.at(-1)?.trial === false ? findings.at(-1) : undefined;

@@ -5,7 +5,7 @@ import { Category } from './distilled.js';
 const Text = Type.String({ minLength: 1 });
 
 /** An entry's front matter. Keys that it does not know are allowed. */
-export const Header = Type.Object({
+export const EntryHeader = Type.Object({
   id: Text,
   category: Category,
   domain: Text,
@@ -23,7 +23,7 @@ export const Header = Type.Object({
   /** The agent that wrote it, or `none`. */
   distilledBy: Type.Optional(Type.String()),
 });
-export type Header = Static<typeof Header>;
+export type EntryHeader = Static<typeof EntryHeader>;
 
 export const HEADINGS = [
   'Problem',
@@ -35,18 +35,18 @@ export const HEADINGS = [
   'Testing',
   'Related Issues',
 ] as const;
-export type Heading = (typeof HEADINGS)[number];
+export type EntryHeading = (typeof HEADINGS)[number];
 
 /** Stands in a section for which a draft's sources had nothing. */
 export const NOT_STATED = 'Not stated.';
 
 /** Each is Markdown, and empty if the entry has none. */
-export type Sections = Record<Heading, string>;
+export type EntrySections = Record<EntryHeading, string>;
 
-export interface Entry {
+export interface MemoryEntry {
   path: string;
-  header: Header;
-  sections: Sections;
+  header: EntryHeader;
+  sections: EntrySections;
   /** The paths under Related Files. */
   files: string[];
 }

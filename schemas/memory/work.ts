@@ -39,7 +39,7 @@ export interface TouchedFile {
   deleted: number;
 }
 
-export interface Work extends Merged {
+export interface MergedWork extends Merged {
   files: TouchedFile[];
   diff: string;
   /** The issue that it is keyed to, and the others that it resolves. */
@@ -57,7 +57,7 @@ export interface Skipped {
 export interface History {
   repo: Repo | null;
   /** Oldest first. What takes further requests is read only for work that needs it. */
-  merged: (Merged & { read(): Promise<Work> })[];
+  merged: (Merged & { read(): Promise<MergedWork> })[];
 }
 
 /** All that goes into one draft. */
@@ -69,5 +69,5 @@ export interface Resolution {
   /** Whether the issue is in another repo. */
   foreign: boolean;
   issue: Issue | null;
-  works: [Work, ...Work[]];
+  works: [MergedWork, ...MergedWork[]];
 }

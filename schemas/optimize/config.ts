@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Config, Spending } from '../config.js';
+import { ImproveConfig, Spending } from '../config.js';
 import { Count, OptionalCount, OrNull } from '../parts.js';
 import { Coder } from './fleet.js';
 import { Problem } from './problem.js';
@@ -15,7 +15,7 @@ export const FleetLimits = Type.Object({
 
 /** What `cih optimize` takes as flags. They win over the fleet's file. */
 export const OptimizeFlags = Type.Object({
-  state_dir: Config.properties.state_dir,
+  state_dir: ImproveConfig.properties.state_dir,
   max_iterations: Type.Integer({ minimum: 1, description: 'the most iterations' }),
   ...Spending.properties,
   budget_usd: Type.Number({ minimum: 0, description: 'the most dollars in all' }),
@@ -25,7 +25,7 @@ export const OptimizeFlags = Type.Object({
     description: 'the score that ends the run',
   }),
   max_parallel_agents: OptionalCount(1, 'coders at once; all if not given'),
-  ...Type.Pick(Config, ['model_prices', 'report', 'sandbox']).properties,
+  ...Type.Pick(ImproveConfig, ['model_prices', 'report', 'sandbox']).properties,
 });
 
 /** A fleet and its problem, as they were when the run began. */

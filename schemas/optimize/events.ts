@@ -4,7 +4,7 @@ import { BlobRef, OneOf, OrNull, Tagged } from '../parts.js';
 const Text = Type.String();
 
 /** A candidate as a coder handed it in. */
-export const Entry = Type.Object({
+export const Submission = Type.Object({
   id: Type.String({ description: 'the same for identical files' }),
   commit: Text,
   parent: Type.String({ description: 'the commit of the champion that the coder began with' }),
@@ -12,7 +12,7 @@ export const Entry = Type.Object({
   diff: BlobRef,
   trial: Type.Boolean({ description: 'the coder only asked for its score, and worked on' }),
 });
-export type Entry = Static<typeof Entry>;
+export type Submission = Static<typeof Submission>;
 
 /** Medians of the runs in which a challenger and the champion took turns. */
 const Race = Type.Object({
@@ -23,24 +23,24 @@ const Race = Type.Object({
 });
 
 /** What became of a candidate. `unraced` is a trial that its coder then bettered or left. */
-export const Finding = Type.Object({
+export const Judgement = Type.Object({
   outcome: OneOf(['promoted', 'not-better', 'failed', 'repeat', 'unraced']),
   score: OrNull(Type.Number()),
   reason: Type.String({ description: 'as coders are told it' }),
   log: OrNull(BlobRef, { description: "the evaluator's own output, which coders never see" }),
   race: OrNull(Race),
 });
-export type Finding = Static<typeof Finding>;
+export type Judgement = Static<typeof Judgement>;
 
 export const Champion = Type.Object({ id: Text, commit: Text, score: Type.Number() });
 export type Champion = Static<typeof Champion>;
 
 /** An event's `team` is the coder. */
-export const FLEET_HAPPENINGS = [
+export const OPTIMIZE_EVENTS = [
   Tagged('baseline_scored', { baseline: Champion }),
   Tagged('coder_started', { strategy: OrNull(Text) }),
-  Tagged('submitted', { entry: Entry }),
-  Tagged('candidate_judged', { entry: Entry, finding: Finding }),
+  Tagged('submitted', { entry: Submission }),
+  Tagged('candidate_judged', { entry: Submission, finding: Judgement }),
   Tagged('coder_finished', { trouble: OrNull(Text) }),
   Tagged('watchdog_acted', { action: OneOf(['nudged', 'ended']), reason: Text }),
   Tagged('strategy_changed', { strategy: Text }),

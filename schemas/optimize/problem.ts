@@ -76,7 +76,7 @@ export const Problem = Type.Object(
 export type Problem = Static<typeof Problem>;
 
 /** All that the evaluator needs. The project's target is the problem's folder, and is held out. */
-export interface Lab {
+export interface EvaluationContext {
   project: Project;
   problem: Problem;
 }

@@ -1,6 +1,6 @@
 import type { EngineState } from '../run-state.js';
 import type { OptimizeConfig } from './config.js';
-import type { Champion, Entry, Finding } from './events.js';
+import type { Champion, Judgement, Submission } from './events.js';
 
 /** Each counts a coder's latest turns in a row. */
 export interface Streaks {
@@ -22,18 +22,18 @@ export interface CoderState {
 }
 
 /** One line of the record that all coders share. */
-export interface Lesson extends Pick<Entry, 'commit' | 'parent' | 'summary'> {
+export interface Lesson extends Pick<Submission, 'commit' | 'parent' | 'summary'> {
   coder: string;
   iteration: number;
-  outcome: Finding['outcome'];
+  outcome: Judgement['outcome'];
   score: number | null;
   reason: string;
 }
 
 /** What a coder's call left behind. */
-export interface Harvest {
+export interface CoderOutput {
   /** Its trials, and last what it handed in, if anything. */
-  entries: Entry[];
+  entries: Submission[];
   /** The id of the champion that it began with, if it left that as it was. */
   unchanged: string | null;
   /** Why it handed nothing in, or did not end well. */
@@ -42,14 +42,14 @@ export interface Harvest {
 }
 
 /** A coder's work in one iteration: enough to take it up again at the same step. */
-export interface Turn {
+export interface CoderTurn {
   coder: string;
   /** Child workflows started. */
   stints: number;
   calls: number;
   trials: string[];
-  harvest: Harvest | null;
-  findings: Finding[];
+  harvest: CoderOutput | null;
+  findings: Judgement[];
 }
 
 export interface OptimizeState extends EngineState<OptimizeConfig> {
@@ -58,7 +58,7 @@ export interface OptimizeState extends EngineState<OptimizeConfig> {
   champion: Champion | null;
   coders: CoderState[];
   /** What is left of the current iteration; null between two. */
-  turns: Turn[] | null;
+  turns: CoderTurn[] | null;
   /** The last iteration with a gain or a change of strategy. */
   lastMove: number;
   strategiesTried: string[];

@@ -1,8 +1,8 @@
 import type { EngineView } from '../view.js';
 import type { OptimizeConfig } from './config.js';
-import type { Champion, Entry, Finding } from './events.js';
+import type { Champion, Judgement, Submission } from './events.js';
 
-export interface CandidateView extends Entry, Finding {
+export interface CandidateView extends Submission, Judgement {
   coder: string;
   strategy: string | null;
   iteration: number;

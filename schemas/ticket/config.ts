@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { AgentSettings } from '../agent-settings.js';
-import { Config, Spending } from '../config.js';
+import { ImproveConfig, Spending } from '../config.js';
 import { Count, OneOf, OptionalText } from '../parts.js';
 import { SuiteSettings } from '../suite.js';
 import { McpServer } from './profile.js';
@@ -9,11 +9,11 @@ import { Ticket } from './ticket.js';
 /** What `cih ticket research` and `full` take as flags. */
 export const TicketFlags = Type.Object({
   target_repo: Type.String({ minLength: 1, description: 'the repo that the ticket is about' }),
-  state_dir: Config.properties.state_dir,
+  state_dir: ImproveConfig.properties.state_dir,
   compile_command: OptionalText("the check that a change must pass; the profile's, or detected"),
   compile_retries: Count(0, 3, 'new tries after a change that does not compile'),
   ...Spending.properties,
-  ...Type.Pick(Config, ['memory_dir', 'report']).properties,
+  ...Type.Pick(ImproveConfig, ['memory_dir', 'report']).properties,
   ...AgentSettings.properties,
   ...Type.Omit(SuiteSettings, ['bench_command', 'max_parallel_suites']).properties,
 });

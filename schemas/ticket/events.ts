@@ -20,7 +20,7 @@ export const Proposal = Type.Object({
 });
 export type Proposal = Static<typeof Proposal>;
 
-export const TICKET_HAPPENINGS = [
+export const TICKET_EVENTS = [
   Tagged('step_entered', { step: TicketStep }),
   Tagged('researched', { research: Research }),
   Tagged('change_refused', { reason: Text }),

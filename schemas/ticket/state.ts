@@ -1,6 +1,6 @@
 import type { Research } from '../answers.js';
 import type { BlobRef } from '../parts.js';
-import type { Change, EngineState } from '../run-state.js';
+import type { DraftChange, EngineState } from '../run-state.js';
 import type { TicketConfig } from './config.js';
 import type { Proposal } from './events.js';
 import type { Ticket } from './ticket.js';
@@ -8,7 +8,7 @@ import type { Ticket } from './ticket.js';
 export type TicketPhase =
   | { kind: 'research' }
   | { kind: 'plan-checkpoint'; research: Research }
-  | { kind: 'develop'; research: Research; change: Change | null }
+  | { kind: 'develop'; research: Research; change: DraftChange | null }
   /** `refusal` is why the change could not be written when it was last approved. */
   | { kind: 'change-checkpoint'; research: Research; proposal: Proposal; refusal: string | null }
   | { kind: 'apply'; research: Research; proposal: Proposal }

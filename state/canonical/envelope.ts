@@ -1,18 +1,18 @@
-import type { BodyOf, Header, StateFileName } from '../../schemas/state-files.js';
+import type { BodyOf, StateFileHeader, StateFileName } from '../../schemas/state-files.js';
 
 /** Contents by path, relative to the state folder. */
-export type Files = Record<string, string>;
+export type FileContents = Record<string, string>;
 
-export type Stamp = Pick<Header, 'run_id' | 'status' | 'created_at' | 'updated_at'> &
-  Partial<Pick<Header, 'iteration_id' | 'team_id' | 'attempt_id'>>;
+export type Stamp = Pick<StateFileHeader, 'run_id' | 'status' | 'created_at' | 'updated_at'> &
+  Partial<Pick<StateFileHeader, 'iteration_id' | 'team_id' | 'attempt_id'>>;
 
 export function jsonFile<Name extends StateFileName>(
   folder: string,
   name: Name,
   stamp: Stamp,
   body: BodyOf<Name>,
-): Files {
-  const header: Header = {
+): FileContents {
+  const header: StateFileHeader = {
     schema_version: 1,
     run_id: stamp.run_id,
     iteration_id: stamp.iteration_id ?? null,

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { RunView } from '../../schemas/view.js';
+import { readIfPresent, writeAtomically } from '../../system/files.js';
+import { syncPath } from '../../system/sync.js';
+import { progressPage } from '../../views/progress-pages.js';
+import { renderReport } from '../../views/report/index.js';
 import { readBlob } from '../blobs.js';
-import { readIfPresent, writeAtomically } from '../files.js';
 import { statePaths } from '../paths.js';
-import { renderReport } from '../report/index.js';
-import { syncPath } from '../sync.js';
-import { type Files, jsonFile } from './envelope.js';
+import { type FileContents, jsonFile } from './envelope.js';
 import { jobFiles, type Touched } from './jobs.js';
-import { progressPage } from './pages.js';
 
 /** The canonical files of a run: all of them, or just those that `news` can have changed. */
-export function canonicalFiles(view: RunView, news?: RunEvent[]): Files {
+export function canonicalFiles(view: RunView, news?: JournalEvent[]): FileContents {
   const touched: Touched = (test) => !news || news.some(test);
   const { run_id, status, config, stopped_reason, updated_at } = view;
   const stamp = { run_id, status, created_at: view.started_at, updated_at };
@@ -26,7 +26,7 @@ export function canonicalFiles(view: RunView, news?: RunEvent[]): Files {
 /** The export at a run's end rebuilds them all, so only it needs to wait for the disk. */
 export async function writeFiles(
   stateDir: string,
-  files: Files,
+  files: FileContents,
   toDisk: 'at once' | 'lazily' = 'lazily',
 ): Promise<void> {
   for (const [name, content] of Object.entries(files)) {

@@ -1,11 +1,11 @@
 import { iterationName } from '../../rules/names.js';
 import type { IterationView } from '../../schemas/view.js';
-import { type Files, jsonFile } from './envelope.js';
-import { iterationPage } from './pages.js';
+import { iterationPage } from '../../views/progress-pages.js';
+import { type FileContents, jsonFile } from './envelope.js';
 import { passed } from './team.js';
 
 /** The iteration's own files, without those of its teams. */
-export function iterationFiles(runId: string, iteration: IterationView): Files {
+export function iterationFiles(runId: string, iteration: IterationView): FileContents {
   const { audit, audit_failure: failure, teams, deferred, dry } = iteration;
   const name = iterationName(iteration.number);
   const folder = `iterations/${name}/`;

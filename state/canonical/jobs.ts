@@ -1,19 +1,19 @@
 import { iterationName } from '../../rules/names.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { OptimizeView } from '../../schemas/optimize/view.js';
 import type { TicketView } from '../../schemas/ticket/view.js';
 import type { ImproveView, RunView } from '../../schemas/view.js';
-import { type Files, jsonFile, type Stamp } from './envelope.js';
+import { type FileContents, jsonFile, type Stamp } from './envelope.js';
 import { iterationFiles } from './iteration.js';
 import { teamFiles } from './team.js';
 
 /** Whether any of the news is such an event. With no news given, everything counts as touched. */
-export type Touched = (test: (event: RunEvent) => boolean) => boolean;
+export type Touched = (test: (event: JournalEvent) => boolean) => boolean;
 
-const LEDGER_NEWS: RunEvent['type'][] = ['ledger_changed', 'run_started', 'run_finished'];
+const LEDGER_NEWS: JournalEvent['type'][] = ['ledger_changed', 'run_started', 'run_finished'];
 
-function improveFiles(view: ImproveView, stamp: Stamp, touched: Touched): Files {
-  const files: Files = {};
+function improveFiles(view: ImproveView, stamp: Stamp, touched: Touched): FileContents {
+  const files: FileContents = {};
 
   for (const iteration of view.iterations) {
     const { number } = iteration;
@@ -32,7 +32,7 @@ function improveFiles(view: ImproveView, stamp: Stamp, touched: Touched): Files 
   return files;
 }
 
-function optimizeFiles(view: OptimizeView, stamp: Stamp, touched: Touched): Files {
+function optimizeFiles(view: OptimizeView, stamp: Stamp, touched: Touched): FileContents {
   const { run_id, champion } = view;
   if (!view.baseline || !champion) return {};
   const { at: _, ...baseline } = view.baseline;
@@ -52,7 +52,7 @@ function optimizeFiles(view: OptimizeView, stamp: Stamp, touched: Touched): File
   return files;
 }
 
-function ticketFiles({ research, proposal }: TicketView, stamp: Stamp): Files {
+function ticketFiles({ research, proposal }: TicketView, stamp: Stamp): FileContents {
   return {
     ...(research && jsonFile('', 'research', stamp, research)),
     ...(proposal && jsonFile('', 'proposal', stamp, proposal)),
@@ -60,7 +60,7 @@ function ticketFiles({ research, proposal }: TicketView, stamp: Stamp): Files {
 }
 
 /** The files that only this run's job has. */
-export function jobFiles(view: RunView, stamp: Stamp, touched: Touched): Files {
+export function jobFiles(view: RunView, stamp: Stamp, touched: Touched): FileContents {
   switch (view.job) {
     case 'improve':
       return improveFiles(view, stamp, touched);

@@ -1,9 +1,9 @@
-import type { Config } from '../../schemas/config.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { ImproveConfig } from '../../schemas/config.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { LedgerEntry } from '../../schemas/ledger.js';
 import type { EngineView, ImproveView, IterationView } from '../../schemas/view.js';
 
-function apply(view: ImproveView, event: RunEvent): void {
+function apply(view: ImproveView, event: JournalEvent): void {
   switch (event.type) {
     case 'run_started':
       if (view.head === view.base) view.head = event.base;
@@ -28,8 +28,8 @@ function isLive(entry: LedgerEntry | undefined): boolean {
 
 /** Joins the events that belong to no iteration with the iterations' own folds. */
 export function foldImprove(
-  run: EngineView<Config>,
-  events: RunEvent[],
+  run: EngineView<ImproveConfig>,
+  events: JournalEvent[],
   iterations: IterationView[],
 ): ImproveView {
   const view: ImproveView = {

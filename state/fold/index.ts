@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { IterationView, RunView } from '../../schemas/view.js';
 import { foldImprove } from './improve.js';
 import { foldIteration } from './iteration.js';
@@ -10,15 +10,15 @@ import { foldTicket } from './ticket.js';
 /** Folds events as they arrive, in any order. Only the iterations that they touch are refolded. */
 export class Fold {
   private readonly ids = new Set<string>();
-  private readonly events = new Map<number | null, RunEvent[]>();
+  private readonly events = new Map<number | null, JournalEvent[]>();
   private readonly iterations = new Map<number, IterationView>();
   private readonly optimize = new OptimizeFold();
 
-  has(event: RunEvent): boolean {
+  has(event: JournalEvent): boolean {
     return this.ids.has(event.id);
   }
 
-  add(events: Iterable<RunEvent>): this {
+  add(events: Iterable<JournalEvent>): this {
     for (const event of events) {
       if (this.has(event)) continue;
       this.ids.add(event.id);
@@ -47,7 +47,7 @@ export class Fold {
     if (!('job' in config)) return foldImprove({ ...run, config }, own, iterations);
     if (config.job === 'optimize') {
       const numbers = iterations.map(({ number }) => number);
-      const eventsOf = (number: number): RunEvent[] => this.events.get(number) ?? [];
+      const eventsOf = (number: number): JournalEvent[] => this.events.get(number) ?? [];
       return this.optimize.view({ ...run, config }, own, numbers, eventsOf);
     }
     // Each iteration of a ticket takes a person's decision, so there are few events.
@@ -55,6 +55,6 @@ export class Fold {
   }
 }
 
-export function fold(events: Iterable<RunEvent>): RunView | null {
+export function fold(events: Iterable<JournalEvent>): RunView | null {
   return new Fold().add(events).view();
 }

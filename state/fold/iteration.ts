@@ -1,10 +1,10 @@
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { IterationView } from '../../schemas/view.js';
 import { inOrder } from './order.js';
 import { addSpend, NO_SPEND, spendOf } from './spend.js';
 import { applyToTeam, newTeam } from './team.js';
 
-function applyToIteration(view: IterationView, event: RunEvent): void {
+function applyToIteration(view: IterationView, event: JournalEvent): void {
   view.updated_at = event.at;
 
   switch (event.type) {
@@ -48,7 +48,7 @@ function applyToIteration(view: IterationView, event: RunEvent): void {
   if (team) applyToTeam(team, event);
 }
 
-export function foldIteration(number: number, events: RunEvent[]): IterationView {
+export function foldIteration(number: number, events: JournalEvent[]): IterationView {
   const ordered = inOrder(events);
   const startedAt = ordered[0]?.at ?? '';
   const view: IterationView = {

@@ -1,5 +1,5 @@
 import { addDollars } from '../../rules/money.js';
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { Champion } from '../../schemas/optimize/events.js';
 import type { CandidateView, CoderView, OptimizeView } from '../../schemas/optimize/view.js';
@@ -7,14 +7,14 @@ import type { EngineView } from '../../schemas/view.js';
 import { inOrder } from './order.js';
 
 /** The fleet as an iteration leaves it, with the candidates of that iteration alone. */
-interface Fleet {
+interface FleetSnapshot {
   coders: CoderView[];
   /** Null while the baseline is unbeaten. */
   champion: Champion | null;
   candidates: CandidateView[];
 }
 
-function applyToCoder(fleet: Fleet, coder: CoderView, event: RunEvent): void {
+function applyToCoder(fleet: FleetSnapshot, coder: CoderView, event: JournalEvent): void {
   const enter = (stage: CoderView['stage']): void => {
     coder.stage = stage;
     coder.since = event.at;
@@ -53,7 +53,7 @@ function applyToCoder(fleet: Fleet, coder: CoderView, event: RunEvent): void {
   }
 }
 
-function newFleet(run: EngineView<OptimizeConfig>): Fleet {
+function newFleet(run: EngineView<OptimizeConfig>): FleetSnapshot {
   const coders = run.config.coders.map(
     ({ id, strategy }): CoderView => ({
       id,
@@ -67,9 +67,9 @@ function newFleet(run: EngineView<OptimizeConfig>): Fleet {
   return { coders, champion: null, candidates: [] };
 }
 
-function fleetAfter(before: Fleet, events: RunEvent[]): Fleet {
+function fleetAfter(before: FleetSnapshot, events: JournalEvent[]): FleetSnapshot {
   const coders = before.coders.map((coder) => ({ ...coder }));
-  const fleet: Fleet = { coders, champion: before.champion, candidates: [] };
+  const fleet: FleetSnapshot = { coders, champion: before.champion, candidates: [] };
 
   for (const event of inOrder(events)) {
     const coder = coders.find(({ id }) => id === event.team);
@@ -81,9 +81,9 @@ function fleetAfter(before: Fleet, events: RunEvent[]): Fleet {
 /** An iteration starts from the fleet that the one before left, so news refolds from there on. */
 export class OptimizeFold {
   /** By iteration, in order. */
-  private readonly folded: { number: number; fleet: Fleet }[] = [];
+  private readonly folded: { number: number; fleet: FleetSnapshot }[] = [];
 
-  notice({ type, iteration }: RunEvent): void {
+  notice({ type, iteration }: JournalEvent): void {
     // The start names the coders.
     const from = type === 'run_started' ? 0 : iteration;
     if (from === null) return;
@@ -93,9 +93,9 @@ export class OptimizeFold {
   /** `own` are the events of no iteration, and `numbers` all the iterations, both in order. */
   view(
     run: EngineView<OptimizeConfig>,
-    own: RunEvent[],
+    own: JournalEvent[],
     numbers: number[],
-    eventsOf: (iteration: number) => RunEvent[],
+    eventsOf: (iteration: number) => JournalEvent[],
   ): OptimizeView {
     let fleet = this.folded.at(-1)?.fleet ?? newFleet(run);
     for (const number of numbers.slice(this.folded.length)) {

@@ -1,10 +1,10 @@
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 
 function compareText(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }
 
-function compareEvents(a: RunEvent, b: RunEvent): number {
+function compareEvents(a: JournalEvent, b: JournalEvent): number {
   if (a.at !== b.at) return compareText(a.at, b.at);
   const [workflowA = '', counterA] = a.id.split(/#(?=\d+$)/);
   const [workflowB = '', counterB] = b.id.split(/#(?=\d+$)/);
@@ -12,8 +12,8 @@ function compareEvents(a: RunEvent, b: RunEvent): number {
 }
 
 /** Each event once, in an order that owes nothing to the order of arrival. */
-export function inOrder(events: Iterable<RunEvent>): RunEvent[] {
-  const byId = new Map<string, RunEvent>();
+export function inOrder(events: Iterable<JournalEvent>): JournalEvent[] {
+  const byId = new Map<string, JournalEvent>();
   for (const event of events) byId.set(event.id, event);
   return [...byId.values()].sort(compareEvents);
 }

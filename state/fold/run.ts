@@ -1,4 +1,4 @@
-import type { EventOf, RunEvent } from '../../schemas/events.js';
+import type { EventOf, JournalEvent } from '../../schemas/events.js';
 import type { JobConfig } from '../../schemas/job.js';
 import type { EngineView, IterationView } from '../../schemas/view.js';
 import { addSpend, NO_SPEND } from './spend.js';
@@ -43,7 +43,7 @@ export function applyOrder(view: View, event: EventOf<'steered'>): void {
   }
 }
 
-function applyToRun(view: View, event: RunEvent): void {
+function applyToRun(view: View, event: JournalEvent): void {
   view.updated_at = event.at;
 
   switch (event.type) {
@@ -75,7 +75,7 @@ function applyToRun(view: View, event: RunEvent): void {
 }
 
 /** What every job's view has. `events` are those of no iteration, in order. */
-export function foldRun(events: RunEvent[], iterations: IterationView[]): View | null {
+export function foldRun(events: JournalEvent[], iterations: IterationView[]): View | null {
   const start = events.find((event) => event.type === 'run_started');
   if (!start) return null;
 

@@ -1,5 +1,5 @@
 import { addDollars } from '../../rules/money.js';
-import type { EventOf, RunEvent } from '../../schemas/events.js';
+import type { EventOf, JournalEvent } from '../../schemas/events.js';
 import type { TeamView } from '../../schemas/view.js';
 
 export function newTeam(id: string, event: EventOf<'team_started'>): TeamView {
@@ -20,7 +20,7 @@ export function newTeam(id: string, event: EventOf<'team_started'>): TeamView {
   };
 }
 
-export function applyToTeam(team: TeamView, event: RunEvent): void {
+export function applyToTeam(team: TeamView, event: JournalEvent): void {
   const { at } = event;
   const plan = team.plans.at(-1);
   const change = team.changes.at(-1);

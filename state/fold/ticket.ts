@@ -1,9 +1,9 @@
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import type { TicketView } from '../../schemas/ticket/view.js';
 import type { EngineView } from '../../schemas/view.js';
 
-function apply(view: TicketView, event: RunEvent): void {
+function apply(view: TicketView, event: JournalEvent): void {
   switch (event.type) {
     case 'step_entered':
       view.step = { name: event.step, at: event.at };
@@ -27,7 +27,7 @@ function apply(view: TicketView, event: RunEvent): void {
   }
 }
 
-export function foldTicket(run: EngineView<TicketConfig>, events: RunEvent[]): TicketView {
+export function foldTicket(run: EngineView<TicketConfig>, events: JournalEvent[]): TicketView {
   const view: TicketView = {
     ...run,
     job: 'ticket',

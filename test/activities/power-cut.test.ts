@@ -8,7 +8,7 @@ import { applyChange } from '../../activities/ticket/apply.js';
 import { LoopDisk } from '../../bench/chaos/loop-disk.js';
 import { readBlob } from '../../state/blobs.js';
 import { newRun } from '../support/agent-call.js';
-import { labOn } from '../support/lab.js';
+import { labOn } from '../support/evaluation.js';
 import { exactProblem } from '../support/problem.js';
 import { git, newRepo } from '../support/repo.js';
 import { newScope, scratch, writeFiles } from '../support/scratch.js';

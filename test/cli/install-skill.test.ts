@@ -4,7 +4,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installSkill } from '../../cli/skill/install.js';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { cih } from '../support/cih.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { Command } from 'commander';
 import { parse } from 'shell-quote';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { cih } from '../support/cih.js';
 
 function helpOf(command: Command) {

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventLines } from '../../state/journal.js';
-import { sampleEvents } from '../state/report/sample-run.js';
 import { cih } from '../support/cih.js';
 import { scratch, writeFiles } from '../support/scratch.js';
+import { sampleEvents } from '../views/report/sample-run.js';
 
 function reportOn(...args: string[]) {
   const stateDir = scratch();

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { publishedServer } from '../../workers/published.js';
-import { findTemporal } from '../../workers/temporal-program.js';
+import { publishedServer } from '../../workers/server/address.js';
+import { findTemporal } from '../../workers/server/program.js';
 import { launchChromium } from '../support/browser.js';
 import { cih, startCih, until } from '../support/cih.js';
 import { needs } from '../support/needs.js';

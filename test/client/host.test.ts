@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { workflowStatus } from '../../client/calls.js';
 import { openHost } from '../../client/host.js';
-import '../../workers/staff.js';
+import { workflowStatus } from '../../client/retry.js';
+import '../../workers/create-worker.js';
 import { scratch } from '../support/scratch.js';
 import { serverProcess } from '../support/server.js';
 

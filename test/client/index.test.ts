@@ -2,10 +2,11 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { signalProcess } from '../../activities/process/family.js';
+import { signalProcess } from '../../activities/process/tree.js';
 import * as library from '../../client/index.js';
 import { lockHolder } from '../../state/lock.js';
-import { packageFile, statePaths } from '../../state/paths.js';
+import { statePaths } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 import { stage } from '../support/stage.js';
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { identify } from '../../state/process-identity.js';
-import { shellWord } from '../../state/text.js';
+import { shellWord } from '../../rules/text.js';
+import { identify } from '../../system/process-identity.js';
 import { cih, startCih, until } from '../support/cih.js';
 import { needs } from '../support/needs.js';
 import { testServer } from '../support/server.js';

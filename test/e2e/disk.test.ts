@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { statePaths } from '../../state/paths.js';
-import { treeSize } from '../../state/tree-size.js';
+import { treeSize } from '../../system/tree-size.js';
 import { OLD_FILE_BYTES, withLongHistory } from '../support/long-history.js';
 import { commit, git } from '../support/repo.js';
 import { audit, FIXES, ONE_ITERATION, stage } from '../support/stage.js';

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { signalProcess } from '../../activities/process/family.js';
+import { signalProcess } from '../../activities/process/tree.js';
 import { readView } from '../../state/journal.js';
 import { lockHolder } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
-import { runsHere } from '../../state/process-identity.js';
-import { publishedServer } from '../../workers/published.js';
+import { runsHere } from '../../system/process-identity.js';
+import { publishedServer } from '../../workers/server/address.js';
 import { cih, until } from '../support/cih.js';
 import { git, newRepo } from '../support/repo.js';
 import { scratch, writeFiles } from '../support/scratch.js';

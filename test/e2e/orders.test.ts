@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { persist } from '../../client/calls.js';
+import { withRetry } from '../../client/retry.js';
 import { readIdentity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
 import { embeddedCluster } from '../../workers/cluster.js';
-import { publishedServer } from '../../workers/published.js';
+import { publishedServer } from '../../workers/server/address.js';
 import { until } from '../support/cih.js';
 import { clientOf } from '../support/server.js';
 import { audit, FIXES, ONE_ITERATION, stage, UNTIL_CONVERGED } from '../support/stage.js';
@@ -68,7 +68,7 @@ test("what can only reach the embedded server's port cannot run a command or rai
 
   const order = { type: 'limits', limits: { budget_usd: 999 } };
   // The server turns updates away while a starved worker's task has timed out.
-  const raise = persist(
+  const raise = withRetry(
     { client, cluster: embeddedCluster(address), alive: async () => true },
     60,
     () => handle.executeUpdate('order', { args: [{ id: '1', source: 'stranger', order }] }),

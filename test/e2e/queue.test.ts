@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { identify, runsHere } from '../../state/process-identity.js';
+import { identify, runsHere } from '../../system/process-identity.js';
 import { until } from '../support/cih.js';
 import { git } from '../support/repo.js';
 import { audit, FIXES, ONE_ITERATION, PROJECT, pytestFile, stage } from '../support/stage.js';

@@ -1,9 +1,9 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { shellWord } from '../../rules/text.js';
 import { readView } from '../../state/journal.js';
 import { statePaths } from '../../state/paths.js';
-import { shellWord } from '../../state/text.js';
 import { startCih, until } from '../support/cih.js';
 import { git } from '../support/repo.js';
 import { ONE_ITERATION, stage } from '../support/stage.js';

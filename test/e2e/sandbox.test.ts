@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findTemporal } from '../../workers/temporal-program.js';
+import { findTemporal } from '../../workers/server/program.js';
 import { cih } from '../support/cih.js';
 import { git, newRepo } from '../support/repo.js';
 import { emptyHome, hasBubblewrap } from '../support/sandbox.js';

@@ -2,7 +2,8 @@ import { cpSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'no
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Refusal, startTicket } from '../../client/index.js';
-import { packageFile, statePaths } from '../../state/paths.js';
+import { statePaths } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { api, only } from '../support/agents.js';
 import { cih, startCih } from '../support/cih.js';
 import { listening, said, serving, tool } from '../support/mcp.js';

@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { Worker } from '@temporalio/worker';
 import { describe, expect, test } from 'vitest';
 import { withLock } from '../../state/lock.js';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { installRuntime } from '../../workers/sdk-runtime.js';
 import { cih } from '../support/cih.js';
 import { git } from '../support/repo.js';

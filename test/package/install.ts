@@ -1,7 +1,7 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
 /** Packs what is built, and installs it in a new project outside the checkout. */

@@ -2,7 +2,7 @@ import { readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
 const { replaceDist } = await import(packageFile('scripts', 'replace-dist.mjs'));

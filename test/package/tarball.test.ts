@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { expect, onTestFinished, test } from 'vitest';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { bodyOf } from '../support/cih.js';
 import { git } from '../support/repo.js';
 import { writeFiles } from '../support/scratch.js';

@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { dispatch } from '../../rules/dispatch.js';
-import { fingerprint, takeIn } from '../../rules/ledger.js';
+import { addOpportunities, fingerprint } from '../../rules/ledger.js';
 import { anAudit, SEEDED } from '../support/generate.js';
 import { audit, opportunity } from '../support/project.js';
 
 const POLICY = { value_threshold: 0.5, max_teams_per_iteration: 3, bench_command: null };
 
 function dispatched(found, known = []) {
-  const entries = takeIn({}, [...known, ...found.opportunities]);
+  const entries = addOpportunities({}, [...known, ...found.opportunities]);
   return dispatch(found, Object.fromEntries(entries.map((entry) => [entry.fp, entry])), POLICY);
 }
 

@@ -3,13 +3,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { dispatch } from '../../rules/dispatch.js';
 import {
+  activeEntries,
+  addOpportunities,
   failed,
   fingerprint,
-  inPlay,
   isClosed,
   merged,
   reopenCooled,
-  takeIn,
 } from '../../rules/ledger.js';
 import { anAudit, anOpportunity, SEEDED } from '../support/generate.js';
 import { opportunity } from '../support/project.js';
@@ -28,7 +28,7 @@ function iterate(ledger, audit, iteration: number, lands: boolean) {
     for (const entry of entries) ledger[entry.fp] = entry;
   };
   update(reopenCooled(Object.values(ledger), iteration));
-  update(takeIn(ledger, audit.opportunities));
+  update(addOpportunities(ledger, audit.opportunities));
   const { chosen, neglected, dry } = dispatch(audit, ledger, POLICY);
   for (const { fp } of neglected) update([failed(ledger[fp], 'no charter', iteration, POLICY)]);
   for (const { entry } of chosen) {
@@ -72,7 +72,7 @@ test('the ledger drains under an audit that repeats itself for ever and never la
       for (let iteration = 1; iteration <= 40; iteration++)
         iterate(ledger, audit, iteration, false);
       expect(iterate(ledger, audit, 41, false)).toBe(true);
-      expect(inPlay(ledger, POLICY.value_threshold)).toEqual({});
+      expect(activeEntries(ledger, POLICY.value_threshold)).toEqual({});
     }),
     SEEDED,
   );
@@ -81,7 +81,7 @@ test('the ledger drains under an audit that repeats itself for ever and never la
 test('a failed entry reopens when its cooldown is over, and no sooner', () => {
   fc.assert(
     fc.property(anOpportunity, fc.nat(50), (found, iteration) => {
-      const cooling = failed(takeIn({}, [found])[0], 'why', iteration, POLICY);
+      const cooling = failed(addOpportunities({}, [found])[0], 'why', iteration, POLICY);
       expect(reopenCooled([cooling], iteration + 1)).toEqual([]);
       expect(reopenCooled([cooling], iteration + 2)).toMatchObject([
         { state: 'open', failures: ['why'] },
@@ -93,7 +93,7 @@ test('a failed entry reopens when its cooldown is over, and no sooner', () => {
 
 test('the workflow carries a bounded number of entries, the most valuable', () => {
   const found = Array.from({ length: 1000 }, (_, index) => opportunity(`${index}`, index / 1000));
-  const ledger = Object.fromEntries(takeIn({}, found).map((entry) => [entry.fp, entry]));
-  const values = Object.values(inPlay(ledger, 0.5)).map(({ value }) => value);
+  const ledger = Object.fromEntries(addOpportunities({}, found).map((entry) => [entry.fp, entry]));
+  const values = Object.values(activeEntries(ledger, 0.5)).map(({ value }) => value);
   expect([values.length, Math.min(...values)]).toEqual([200, 0.8]);
 });

@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { canonicalFiles } from '../../state/canonical/index.js';
 import { Fold, fold } from '../../state/fold/index.js';
 import { Journal, readView } from '../../state/journal.js';
-import { packageFile, statePaths } from '../../state/paths.js';
+import { statePaths } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { SEEDED } from '../support/generate.js';
 import { scratch } from '../support/scratch.js';
 

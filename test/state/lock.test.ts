@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { lockHolder, tryLock, withLock } from '../../state/lock.js';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { scratch } from '../support/scratch.js';
 
 test('callers that race for a lock hold it one at a time', async () => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { ensureClone } from '../../activities/git/index.js';
 import type { Role } from '../../schemas/answers.js';
 import type { AgentCall } from '../../schemas/call.js';
-import { Config } from '../../schemas/config.js';
+import { ImproveConfig } from '../../schemas/config.js';
 import { projectOf } from '../../schemas/project.js';
 import { check } from '../../schemas/validate.js';
 import { statePaths } from '../../state/paths.js';
@@ -33,14 +33,19 @@ const factsOf = {
   'execution-reviewer': { charter, plan, summary: 'Spelt right', flags: [], evidence },
 };
 
-export function configWith(settings: Partial<Config>) {
-  const config = check(Config, { target_repo: '.', state_dir: '.', mode: 'fixed-N', ...settings });
+export function configWith(settings: Partial<ImproveConfig>) {
+  const config = check(ImproveConfig, {
+    target_repo: '.',
+    state_dir: '.',
+    mode: 'fixed-N',
+    ...settings,
+  });
   if (!config.valid) throw new Error(config.problems.join('; '));
   return config.value;
 }
 
 /** A run on a real repo with its private clone, and a way to describe calls in it. */
-export async function newRun(settings: Partial<Config>, files: Record<string, string> = {}) {
+export async function newRun(settings: Partial<ImproveConfig>, files: Record<string, string> = {}) {
   const root = newRepo({ 'greeting.txt': 'helo\n', ...files });
   const stateDir = settings.state_dir ?? join(scratch(), 'state');
   const base = git(root, 'rev-parse', 'HEAD');

@@ -2,8 +2,8 @@ import { dirname } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { CODEX } from '../../activities/agents/adapters/codex/invocation.js';
 import { GEMINI } from '../../activities/agents/adapters/gemini/invocation.js';
-import type { Config } from '../../schemas/config.js';
-import { cacheHome } from '../../state/paths.js';
+import type { ImproveConfig } from '../../schemas/config.js';
+import { cacheHome } from '../../system/paths.js';
 import { claudeEnvironment, installClaude } from './claude.js';
 import { answer, type ModelTurn, startModelApi, turns } from './model-api.js';
 import { setEnvironment } from './sandbox.js';
@@ -12,7 +12,7 @@ import { installCli, pathWith } from './vendor-cli.js';
 
 /** An agent that calls a model, as the tests set it up and script it. */
 export interface MockedAgent {
-  settings: Pick<Config, 'agent' | 'model'>;
+  settings: Pick<ImproveConfig, 'agent' | 'model'>;
   install(): Promise<boolean>;
   /** A whole environment: the mock's address, an empty home and a dummy key. */
   environment(apiUrl: string): Record<string, string | undefined>;

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFailed, onTestFinished } from 'vitest';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 
 export const CLI = packageFile('dist', 'cli', 'main.js');
 

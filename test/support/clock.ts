@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { identify } from '../../state/process-identity.js';
+import { identify } from '../../system/process-identity.js';
 import { scratch } from './scratch.js';
 
 /**

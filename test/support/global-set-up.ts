@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { withLock } from '../../state/lock.js';
-import { cacheHome, packageFile } from '../../state/paths.js';
-import { findTemporal } from '../../workers/temporal-program.js';
+import { cacheHome, packageFile } from '../../system/paths.js';
+import { findTemporal } from '../../workers/server/program.js';
 
 const quietly = { stdio: ['ignore', 2, 2] } as const;
 

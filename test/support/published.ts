@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect } from 'vitest';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { cih } from './cih.js';
 
 const WRITTEN = /^([\w-]+\.(json|jsonl|md|html)|iterations\/.*\.\w+)$/;

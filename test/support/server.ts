@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { onTestFinished } from 'vitest';
-import type { Family } from '../../activities/process/family.js';
+import type { ProcessTree } from '../../activities/process/tree.js';
 import { statePaths } from '../../state/paths.js';
-import type { ProcessIdentity } from '../../state/process-identity.js';
-import { folderId } from '../../workers/published.js';
-import { startServer } from '../../workers/server.js';
+import type { ProcessIdentity } from '../../system/process-identity.js';
+import { folderId } from '../../workers/server/address.js';
+import { startServer } from '../../workers/server/server.js';
 import { scratch } from './scratch.js';
 
 /** A real embedded server that is stopped when the test ends. */
@@ -27,6 +27,6 @@ export async function clientOf(address: string) {
 export async function serverProcess(stateDir: string) {
   const registry = join(statePaths(stateDir).temporal, 'processes', await folderId(stateDir));
   const [entry = ''] = readdirSync(registry).filter((name) => !name.startsWith('.'));
-  const family = JSON.parse(readFileSync(join(registry, entry), 'utf8')) as Family;
+  const family = JSON.parse(readFileSync(join(registry, entry), 'utf8')) as ProcessTree;
   return family.leader as ProcessIdentity;
 }

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageFile } from '../../state/paths.js';
-import { shellWord } from '../../state/text.js';
+import { shellWord } from '../../rules/text.js';
+import { packageFile } from '../../system/paths.js';
 import { bodyOf, cih, startCih, until } from './cih.js';
 import { PROJECT } from './project.js';
 import { git, newRepo } from './repo.js';

@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
-import { shellWord } from '../../state/text.js';
+import { shellWord } from '../../rules/text.js';
 import { CLI } from './cih.js';
 import { scratch } from './scratch.js';
 

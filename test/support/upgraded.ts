@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { scratch } from './scratch.js';
 
 /** The command of a cih whose workflow of this name has a new first step, with no `patched()`. */

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Product } from '../../activities/agents/adapters/vendor-cli.js';
 import { withLock } from '../../state/lock.js';
-import { cacheHome } from '../../state/paths.js';
+import { cacheHome } from '../../system/paths.js';
 
 const INSTALLS = join(cacheHome(), 'tests');
 

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { needs } from '../support/needs.js';
 
 interface Service {

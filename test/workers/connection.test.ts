@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { embeddedCluster } from '../../workers/cluster.js';
-import { linkTo } from '../../workers/connection.js';
-import { freePorts } from '../../workers/ports.js';
+import { connectClient } from '../../workers/connection.js';
+import { freePorts } from '../../workers/server/ports.js';
 import { testServer } from '../support/server.js';
 
 test("calls to the embedded server pass by the user's proxy", async () => {
@@ -9,7 +9,7 @@ test("calls to the embedded server pass by the user's proxy", async () => {
   vi.stubEnv('grpc_proxy', `http://127.0.0.1:${(await freePorts()).http}`);
   vi.stubEnv('no_grpc_proxy', 'elsewhere.example');
   onTestFinished(() => void vi.unstubAllEnvs());
-  const { client, close } = linkTo(embeddedCluster(address));
+  const { client, close } = connectClient(embeddedCluster(address));
   onTestFinished(close);
 
   const { namespaceInfo } = await client.workflowService.describeNamespace({

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cancelled } from '@temporalio/activity';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { packageFile } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
 import { type Cluster, embeddedCluster } from '../../workers/cluster.js';
 import { startWorker } from '../../workers/worker.js';
 import { scratch } from '../support/scratch.js';

@@ -1,15 +1,15 @@
 import { CancellationScope, executeChild } from '@temporalio/workflow';
 import { withFeedback } from '../../rules/assignment.js';
-import { charterDetails, literal } from '../../rules/captions.js';
 import { failed, merged } from '../../rules/ledger.js';
 import { teamPath, teamRef } from '../../rules/names.js';
 import { clip } from '../../rules/text.js';
+import { charterDetails, escapedMarkdown } from '../../rules/web-ui.js';
 import type { TeamEnd } from '../../schemas/events.js';
 import type { Assignment, TeamOutcome } from '../../schemas/run-state.js';
-import { rootMessage } from '../activity.js';
-import { childOptions } from '../child.js';
+import { rootMessage } from '../engine/activity.js';
+import { childOptions } from '../engine/child.js';
+import type { ImproveExecution } from './execution.js';
 import type { MergeQueue } from './merge-queue.js';
-import type { ImproveShift } from './shift.js';
 import type { team } from './team.js';
 
 interface Conclusion {
@@ -22,47 +22,47 @@ const HALTED: Conclusion = { end: 'unfinished', reason: 'The run stopped first.'
 const CANCELLED: Conclusion = { end: 'cancelled', reason: 'The team was cancelled by hand.' };
 
 /** Sees one charter through its team and the merge queue. `work` keeps what was done. */
-export async function seeThrough(
-  shift: ImproveShift,
+export async function runCharter(
+  execution: ImproveExecution,
   queue: MergeQueue,
   work: Assignment,
 ): Promise<TeamEnd> {
   const { fp, title, charter, base } = work;
-  shift.tell({ type: 'team_started', fp, title, charter, base }, work.team);
+  execution.record({ type: 'team_started', fp, title, charter, base }, work.team);
 
   const scope = new CancellationScope();
   let ifCancelled = HALTED;
-  shift.teams.set(work.team, () => {
+  execution.teams.set(work.team, () => {
     ifCancelled = CANCELLED;
     scope.cancel();
   });
 
   const conclusion = await scope
-    .run(() => workUntilLanded(shift, queue, work))
+    .run(() => workUntilLanded(execution, queue, work))
     .catch((error): Conclusion => ({ end: 'failed', reason: rootMessage(error) }));
-  shift.teams.delete(work.team);
+  execution.teams.delete(work.team);
 
   const cutShort = scope.consideredCancelled && conclusion.end !== 'merged';
   const { end, reason } = cutShort ? ifCancelled : conclusion;
-  shift.tell({ type: 'team_finished', end, reason: clip(reason, 8000) }, work.team);
-  enterInLedger(shift, work, { end, reason });
+  execution.record({ type: 'team_finished', end, reason: clip(reason, 8000) }, work.team);
+  enterInLedger(execution, work, { end, reason });
 
-  const { iteration } = shift.state;
+  const { iteration } = execution.state;
   const lastWork = { ref: teamRef(iteration, work.team), commit: work.draft };
-  await shift.clearAway(teamPath(iteration, work.team), lastWork);
+  await execution.removeWorktrees(teamPath(iteration, work.team), lastWork);
   return end;
 }
 
 async function workUntilLanded(
-  shift: ImproveShift,
+  execution: ImproveExecution,
   queue: MergeQueue,
   work: Assignment,
 ): Promise<Conclusion> {
-  const { integration_retries, per_team_attempt_cap } = shift.state.run.config;
+  const { integration_retries, per_team_attempt_cap } = execution.state.run.config;
 
   for (;;) {
     if (!work.proven) {
-      const outcome = await runTeam(shift, work);
+      const outcome = await runTeam(execution, work);
       Object.assign(work, outcome.work);
       if (outcome.kind === 'failed') return { end: 'failed', reason: outcome.reason };
       if (outcome.kind === 'out_of_budget') return OUT_OF_BUDGET;
@@ -75,7 +75,7 @@ async function workUntilLanded(
       return { end: 'rejected', reason: 'The branch has these edits already.' };
     }
 
-    shift.tell({ type: 'sent_back', reason: merge.reason }, work.team);
+    execution.record({ type: 'sent_back', reason: merge.reason }, work.team);
     const { counts } = work;
     if (++counts.sendBacks > integration_retries || counts.changes >= per_team_attempt_cap) {
       return { end: 'rejected', reason: merge.reason };
@@ -88,14 +88,14 @@ async function workUntilLanded(
   }
 }
 
-function runTeam(shift: ImproveShift, work: Assignment): Promise<TeamOutcome> {
-  const { run, iteration } = shift.state;
+function runTeam(execution: ImproveExecution, work: Assignment): Promise<TeamOutcome> {
+  const { run, iteration } = execution.state;
   const stint = ++work.counts.stints;
 
-  return shift.desk.serving(teamPath(iteration, work.team), () =>
+  return execution.scheduler.serving(teamPath(iteration, work.team), () =>
     executeChild<typeof team>('team', {
       ...childOptions(iteration, work.team, stint),
-      staticSummary: literal(`${work.team}: ${work.title}`, 150),
+      staticSummary: escapedMarkdown(`${work.team}: ${work.title}`, 150),
       staticDetails: charterDetails(work),
       args: [{ run, iteration, work }],
     }),
@@ -103,11 +103,15 @@ function runTeam(shift: ImproveShift, work: Assignment): Promise<TeamOutcome> {
 }
 
 /** Running out of money or time says nothing about the opportunity, so it is no failed attempt. */
-function enterInLedger(shift: ImproveShift, work: Assignment, { end, reason }: Conclusion): void {
-  const { ledger, iteration, run } = shift.state;
+function enterInLedger(
+  execution: ImproveExecution,
+  work: Assignment,
+  { end, reason }: Conclusion,
+): void {
+  const { ledger, iteration, run } = execution.state;
   const entry = ledger[work.fp];
   if (!entry || end === 'unfinished') return;
-  shift.updateLedger([
+  execution.updateLedger([
     end === 'merged' ? merged(entry) : failed(entry, reason, iteration, run.config),
   ]);
 }

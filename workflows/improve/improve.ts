@@ -1,14 +1,14 @@
-import { begun } from '../../rules/engine.js';
+import { initialState } from '../../rules/engine.js';
 import type { ConfigInput, SeriesInput } from '../../schemas/config.js';
-import type { RunState } from '../../schemas/run-state.js';
-import { type JobInput, type JobRules, type RunResult, runJob } from '../engine.js';
-import { ImproveShift } from './shift.js';
+import type { ImproveState } from '../../schemas/run-state.js';
+import { type JobInput, type JobRules, type RunResult, runJob } from '../engine/run-job.js';
+import { ImproveExecution } from './execution.js';
 
 const NO_FAILED_AUDITS = { inARow: 0, lastReason: '' };
 
-const RULES: JobRules<RunState> = {
+const RULES: JobRules<ImproveState> = {
   first: (run) => ({
-    ...begun(run, Date.now()),
+    ...initialState(run, Date.now()),
     phase: { kind: 'finished' },
     ledger: {},
     dryStreak: 0,
@@ -22,10 +22,12 @@ const RULES: JobRules<RunState> = {
     phase: state.failedAudits.inARow > 0 ? { kind: 'audit' } : state.phase,
     failedAudits: NO_FAILED_AUDITS,
   }),
-  shift: (state) => new ImproveShift(state),
+  shift: (state) => new ImproveExecution(state),
 };
 
 /** The main job: audit, teams and merge queue, until the ledger is dry. */
-export function improve(input: JobInput<ConfigInput | SeriesInput, RunState>): Promise<RunResult> {
+export function improve(
+  input: JobInput<ConfigInput | SeriesInput, ImproveState>,
+): Promise<RunResult> {
   return runJob(RULES, input);
 }

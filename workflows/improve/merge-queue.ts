@@ -5,10 +5,10 @@ import { teamPath } from '../../rules/names.js';
 import type { Landing } from '../../schemas/events.js';
 import { projectOf } from '../../schemas/project.js';
 import type { Assignment, ProvenChange } from '../../schemas/run-state.js';
-import { activity, suiteSeconds } from '../activity.js';
-import { pausingOnFault, withSuite } from '../obstacles.js';
-import { behind, type Outlook, type Place } from './place.js';
-import type { ImproveShift } from './shift.js';
+import { activity, suiteSeconds } from '../engine/activity.js';
+import { pausingOnFault, withSuite } from '../engine/pause-on-fault.js';
+import type { ImproveExecution } from './execution.js';
+import { behind, type Outlook, type QueueEntry } from './queue-entry.js';
 
 export type MergeOutcome =
   | { kind: 'landed'; landing: Landing }
@@ -22,36 +22,36 @@ export type MergeOutcome =
  * Those that wait have their suites run ahead, but each is judged only when it comes first.
  */
 export class MergeQueue {
-  private readonly line: Place[] = [];
+  private readonly line: QueueEntry[] = [];
 
-  constructor(private readonly shift: ImproveShift) {}
+  constructor(private readonly execution: ImproveExecution) {}
 
   async submit(work: Assignment, proven: ProvenChange): Promise<MergeOutcome> {
-    const place: Place = { work, proven, stack: null };
+    const place: QueueEntry = { work, proven, stack: null };
     this.line.push(place);
     try {
-      this.shift.tell({ type: 'stage_entered', stage: 'queue' }, work.team);
+      this.execution.record({ type: 'stage_entered', stage: 'queue' }, work.team);
       if (patched('test-ahead')) await this.waitTesting(place);
       else await condition(() => this.isFirst(place));
-      this.shift.tell({ type: 'stage_entered', stage: 'merge' }, work.team);
+      this.execution.record({ type: 'stage_entered', stage: 'merge' }, work.team);
       return await this.merge(place);
     } finally {
       this.line.splice(this.line.indexOf(place), 1);
     }
   }
 
-  private isFirst(place: Place): boolean {
+  private isFirst(place: QueueEntry): boolean {
     return this.line[0] === place;
   }
 
-  private outlook(place: Place): Outlook | null {
-    const { head, run } = this.shift.state;
+  private outlook(place: QueueEntry): Outlook | null {
+    const { head, run } = this.execution.state;
     const inFront = this.line.slice(0, this.line.indexOf(place));
     return behind(inFront, head, run.config.max_parallel_suites);
   }
 
   /** Waits for the first place, and meanwhile keeps the change tested on those in front. */
-  private async waitTesting(place: Place): Promise<void> {
+  private async waitTesting(place: QueueEntry): Promise<void> {
     for (;;) {
       await condition(() => this.outlook(place)?.room === true);
       if (this.isFirst(place)) return;
@@ -71,8 +71,8 @@ export class MergeQueue {
     }
   }
 
-  private async testAhead(place: Place, onto: string): Promise<void> {
-    const { run, iteration, head } = this.shift.state;
+  private async testAhead(place: QueueEntry, onto: string): Promise<void> {
+    const { run, iteration, head } = this.execution.state;
     const { team } = place.work;
     // A claim of its own, since a cancellation ends whatever holds the claim.
     const name = `${teamPath(iteration, team)}/ahead`;
@@ -85,9 +85,9 @@ export class MergeQueue {
   }
 
   /** Not `async`: one more tick would reorder the commands of released histories. */
-  private stack(place: Place, onto: string, name: string): Promise<Stacked> {
+  private stack(place: QueueEntry, onto: string, name: string): Promise<Stacked> {
     if (place.stack?.onto === onto) return Promise.resolve(place.stack);
-    const { run } = this.shift.state;
+    const { run } = this.execution.state;
     const { work, proven } = place;
 
     const stack = activity('stackChange', `rebase ${work.team}`);
@@ -97,14 +97,14 @@ export class MergeQueue {
     return stack({ project: projectOf(run), name, change, onto, message, at });
   }
 
-  private async merge(place: Place): Promise<MergeOutcome> {
-    const { desk, state } = this.shift;
+  private async merge(place: QueueEntry): Promise<MergeOutcome> {
+    const { scheduler, state } = this.execution;
     const { run, head: onto } = state;
     const { work, proven } = place;
     const project = projectOf(run);
     const change = { base: work.base, head: proven.commit };
 
-    const stacked = await pausingOnFault(desk, () => this.stack(place, onto, 'queue'));
+    const stacked = await pausingOnFault(scheduler, () => this.stack(place, onto, 'queue'));
     place.stack = { ...stacked, onto };
     if (stacked.kind === 'empty') return stacked;
 
@@ -119,7 +119,7 @@ export class MergeQueue {
       suiteSeconds(run.config),
     );
     const request = { project, name: 'queue', onto, commit, change, verdict: proven.verdict };
-    const suite = await withSuite(desk, () => check(request));
+    const suite = await withSuite(scheduler, () => check(request));
     if (suite.kind === 'failed') {
       const reason = `Your change was rebased onto the newest work, where it fails: ${suite.reason}`;
       return { kind: 'sent_back', reason, base: onto, draft: commit };
@@ -131,17 +131,17 @@ export class MergeQueue {
 
   /** Once the branch starts to move, a stop must not keep the run from learning that it has. */
   private async land(work: Assignment, commit: string, suite: string): Promise<Landing> {
-    const { desk, state } = this.shift;
+    const { scheduler, state } = this.execution;
     const parent = state.head;
     const land = activity('landChange', `land ${work.team}`);
-    const { files, diff, privateReason } = await pausingOnFault(desk, () =>
+    const { files, diff, privateReason } = await pausingOnFault(scheduler, () =>
       CancellationScope.nonCancellable(() => land({ run: state.run, parent, commit })),
     );
 
     state.head = commit;
     const landing = { commit, parent, files, diff, suite };
-    this.shift.tell({ type: 'landed', landing }, work.team);
-    this.shift.announce({ type: 'published', commit, private_reason: privateReason });
+    this.execution.record({ type: 'landed', landing }, work.team);
+    this.execution.recordForRun({ type: 'published', commit, private_reason: privateReason });
     return landing;
   }
 }

@@ -1,26 +1,26 @@
 import { inherited } from '../../rules/ledger.js';
-import { activity, suiteSeconds } from '../activity.js';
-import { pausingInSetUp } from '../obstacles.js';
-import type { ImproveShift } from './shift.js';
+import { activity, suiteSeconds } from '../engine/activity.js';
+import { pausingInSetUp } from '../engine/pause-on-fault.js';
+import type { ImproveExecution } from './execution.js';
 
 /** Clones the target and proves that its suite and the agents can run, before any is paid. */
-export async function prepare(shift: ImproveShift): Promise<void> {
-  const { state, desk } = shift;
+export async function prepare(execution: ImproveExecution): Promise<void> {
+  const { state, scheduler } = execution;
   const check = activity(
     'prepareRun',
     'clone and run the baseline',
     suiteSeconds(state.run.config),
   );
-  const ready = shift.accept(await pausingInSetUp(desk, () => check(state.run)));
+  const ready = execution.accept(await pausingInSetUp(scheduler, () => check(state.run)));
   state.run = { ...state.run, testCommand: ready.testCommand };
 
-  await inheritLedger(shift);
+  await inheritLedger(execution);
   state.prepared = true;
 }
 
 /** In pages, since a ledger that many nights have added to can outgrow one payload. */
-async function inheritLedger(shift: ImproveShift): Promise<void> {
-  const { continue_from: stateDir } = shift.state.run.config;
+async function inheritLedger(execution: ImproveExecution): Promise<void> {
+  const { continue_from: stateDir } = execution.state.run.config;
   if (stateDir === null) return;
 
   for (let page = 0; ; page++) {
@@ -29,7 +29,7 @@ async function inheritLedger(shift: ImproveShift): Promise<void> {
       "read an earlier run's ledger",
     )({ stateDir, page });
     if (entries.length === 0) return;
-    shift.updateLedger(entries.map(inherited));
-    await shift.shelve();
+    execution.updateLedger(entries.map(inherited));
+    await execution.store();
   }
 }

@@ -3,25 +3,25 @@ import { objectionIn, withFeedback } from '../../rules/assignment.js';
 import { teamPath } from '../../rules/names.js';
 import type { Plan, Role } from '../../schemas/answers.js';
 import type { RoleFacts } from '../../schemas/call.js';
-import type { Happening, Stage } from '../../schemas/events.js';
-import { projectOf, type Run } from '../../schemas/project.js';
-import type { Assignment, Change, TeamOutcome } from '../../schemas/run-state.js';
+import type { EventBody, Stage } from '../../schemas/events.js';
+import { projectOf, type RunInfo } from '../../schemas/project.js';
+import type { Assignment, DraftChange, TeamOutcome } from '../../schemas/run-state.js';
 import type { Verdict } from '../../schemas/verdict.js';
-import { activity, rootMessage, suiteSeconds } from '../activity.js';
-import { ask, type Caller, OutOfBudget } from '../ask.js';
-import { showTeam } from '../board.js';
-import { withSuite } from '../obstacles.js';
-import { Recorder } from '../recorder.js';
-import { parentDesk } from '../remote-desk.js';
+import { activity, rootMessage, suiteSeconds } from '../engine/activity.js';
+import { ask, type Caller, OutOfBudget } from '../engine/ask.js';
+import { withSuite } from '../engine/pause-on-fault.js';
+import { Recorder } from '../engine/recorder.js';
+import { parentScheduler } from '../engine/scheduler-client.js';
+import { showTeam } from '../engine/web-ui.js';
 
 export interface TeamInput {
-  run: Run;
+  run: RunInfo;
   iteration: number;
   work: Assignment;
 }
 
 interface Team extends Caller {
-  run: Run;
+  run: RunInfo;
   work: Assignment;
 }
 
@@ -31,8 +31,8 @@ export async function team({ run, iteration, work }: TeamInput): Promise<TeamOut
     run,
     work,
     name: teamPath(iteration, work.team),
-    place: { iteration, team: work.team },
-    desk: parentDesk(),
+    scope: { iteration, team: work.team },
+    scheduler: parentScheduler(),
     recorder: new Recorder(run.config.state_dir, { eventCount: 0 }),
     nextCall: () => ++work.counts.calls,
   };
@@ -135,14 +135,14 @@ async function execute(self: Team, plan: Plan) {
   return { answer, commit };
 }
 
-async function gate(self: Team, change: Change): Promise<Verdict> {
+async function gate(self: Team, change: DraftChange): Promise<Verdict> {
   const { run, work } = self;
   const proof = work.charter.proof ?? 'fix';
   tell(self, { type: 'stage_entered', stage: 'gate' });
 
   const judge = activity('judge', `gate: ${proof} proof`, suiteSeconds(run.config));
   const request = { name: `${self.name}/gate`, base: work.base, head: change.commit, proof };
-  const { verdict } = await withSuite(self.desk, () =>
+  const { verdict } = await withSuite(self.scheduler, () =>
     judge({ project: projectOf(run), ...request }),
   );
   tell(self, { type: 'judged', verdict });
@@ -153,7 +153,7 @@ async function gate(self: Team, change: Change): Promise<Verdict> {
 async function review(
   self: Team,
   plan: Plan,
-  change: Change,
+  change: DraftChange,
   verdict: Verdict,
 ): Promise<string | null> {
   const { work } = self;
@@ -180,8 +180,7 @@ function turn<R extends Role>(
   return ask(self, { role, workspace, attempt, feedback, facts });
 }
 
-function tell(self: Team, happening: Happening): void {
-  self.recorder.add(self.place, happening);
-  if (happening.type === 'stage_entered')
-    showTeam(self.place.iteration, self.work, happening.stage);
+function tell(self: Team, body: EventBody): void {
+  self.recorder.add(self.scope, body);
+  if (body.type === 'stage_entered') showTeam(self.scope.iteration, self.work, body.stage);
 }

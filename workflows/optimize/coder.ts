@@ -3,37 +3,37 @@ import { coderPath } from '../../rules/names.js';
 import { isFree, priceKeyOf } from '../../rules/optimize/coders.js';
 import { clip } from '../../rules/text.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
-import type { CoderFacts, Harvest, Turn } from '../../schemas/optimize/state.js';
-import { labOf, type Run } from '../../schemas/project.js';
-import { activity, rootMessage } from '../activity.js';
-import { ask, type Caller, NoAnswer, OutOfBudget } from '../ask.js';
-import { pausingIfPatched } from '../obstacles.js';
-import { Recorder } from '../recorder.js';
-import { parentDesk } from '../remote-desk.js';
+import type { CoderFacts, CoderOutput, CoderTurn } from '../../schemas/optimize/state.js';
+import { evaluationContextOf, type RunInfo } from '../../schemas/project.js';
+import { activity, rootMessage } from '../engine/activity.js';
+import { ask, type Caller, NoAnswer, OutOfBudget } from '../engine/ask.js';
+import { pausingIfPatched } from '../engine/pause-on-fault.js';
+import { Recorder } from '../engine/recorder.js';
+import { parentScheduler } from '../engine/scheduler-client.js';
 
 export interface CoderInput {
-  run: Run<OptimizeConfig>;
+  run: RunInfo<OptimizeConfig>;
   iteration: number;
   /** The commit that the coder starts from. */
   champion: string;
   facts: CoderFacts;
   feedback: string[];
-  turn: Turn;
+  turn: CoderTurn;
 }
 
-interface Work extends Pick<Harvest, 'trouble' | 'overtime'> {
+interface Work extends Pick<CoderOutput, 'trouble' | 'overtime'> {
   commit: string | null;
   summary: string;
 }
 
 /** One coder's turn. It comes back with no harvest if a budget or a stop cut it short. */
-export async function coder(input: CoderInput): Promise<Turn> {
+export async function coder(input: CoderInput): Promise<CoderTurn> {
   const { run, iteration, turn } = input;
   const self: Caller = {
     run,
     name: coderPath(iteration, turn.coder),
-    place: { iteration, team: turn.coder },
-    desk: parentDesk(),
+    scope: { iteration, team: turn.coder },
+    scheduler: parentScheduler(),
     recorder: new Recorder(run.config.state_dir, { eventCount: 0 }),
     nextCall: () => ++turn.calls,
     onResult: ({ trials = [] }) => turn.trials.push(...trials),
@@ -42,11 +42,11 @@ export async function coder(input: CoderInput): Promise<Turn> {
   try {
     const work = await code(self, input);
     // The work is paid for, so a stop must not lose it.
-    turn.harvest = await pausingIfPatched(self.desk, () =>
+    turn.harvest = await pausingIfPatched(self.scheduler, () =>
       CancellationScope.nonCancellable(() => gather(input, work)),
     );
     for (const entry of turn.harvest.entries)
-      self.recorder.add(self.place, { type: 'submitted', entry });
+      self.recorder.add(self.scope, { type: 'submitted', entry });
   } catch (error) {
     const cutShort =
       CancellationScope.current().consideredCancelled || error instanceof OutOfBudget;
@@ -74,10 +74,16 @@ async function code(self: Caller, { run, champion, facts, feedback }: CoderInput
   }
 }
 
-async function gather({ run, champion, turn }: CoderInput, work: Work): Promise<Harvest> {
+async function gather({ run, champion, turn }: CoderInput, work: Work): Promise<CoderOutput> {
   const { commit, summary, overtime } = work;
   const take = activity('takeEntries', `take the candidates of ${turn.coder}`);
-  const request = { lab: labOf(run), parent: champion, trials: turn.trials, commit, summary };
+  const request = {
+    lab: evaluationContextOf(run),
+    parent: champion,
+    trials: turn.trials,
+    commit,
+    summary,
+  };
   const { entries, unchanged, problem } = await take(request);
   return { entries, unchanged, overtime, trouble: work.trouble ?? problem };
 }

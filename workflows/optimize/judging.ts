@@ -1,18 +1,18 @@
 import {
-  findingAfter,
-  findingOf,
-  learn,
+  addLesson,
+  judgementAfter,
+  judgementOf,
   REPEAT,
   wasJudged,
-} from '../../rules/optimize/findings.js';
+} from '../../rules/optimize/judgements.js';
 import { isAtLeastAsGood } from '../../rules/optimize/scores.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
-import type { Champion, Entry, Finding } from '../../schemas/optimize/events.js';
-import type { Harvest, Turn } from '../../schemas/optimize/state.js';
-import { labOf } from '../../schemas/project.js';
-import { activity } from '../activity.js';
-import { pausingOnFault } from '../obstacles.js';
-import type { FleetShift } from './iteration.js';
+import type { Champion, Judgement, Submission } from '../../schemas/optimize/events.js';
+import type { CoderOutput, CoderTurn } from '../../schemas/optimize/state.js';
+import { evaluationContextOf } from '../../schemas/project.js';
+import { activity } from '../engine/activity.js';
+import { pausingOnFault } from '../engine/pause-on-fault.js';
+import type { OptimizeExecution } from './iteration.js';
 
 /** An outer bound on an evaluation or a race. Each of their commands has its own time-out. */
 export function evaluationSeconds({ problem, coders }: OptimizeConfig): number {
@@ -22,31 +22,35 @@ export function evaluationSeconds({ problem, coders }: OptimizeConfig): number {
 
 /** Judges what one turn produced. The entries that `turn` has findings for are passed over. */
 export async function judgeEntries(
-  shift: FleetShift,
-  turn: Turn,
-  { entries }: Harvest,
+  execution: OptimizeExecution,
+  turn: CoderTurn,
+  { entries }: CoderOutput,
 ): Promise<void> {
-  const { state } = shift;
+  const { state } = execution;
 
   for (const entry of entries.slice(turn.findings.length)) {
-    const finding = wasJudged(state, entry.id) ? REPEAT : await judge(shift, entry, entries);
+    const finding = wasJudged(state, entry.id) ? REPEAT : await judge(execution, entry, entries);
     turn.findings.push(finding);
-    learn(state, turn.coder, entry, finding);
+    addLesson(state, turn.coder, entry, finding);
 
     if (finding.outcome === 'promoted' && finding.score !== null) {
       state.champion = { id: entry.id, commit: entry.commit, score: finding.score };
       state.head = entry.commit;
       state.lastMove = state.iteration;
     }
-    shift.tell({ type: 'candidate_judged', entry, finding }, turn.coder);
+    execution.record({ type: 'candidate_judged', entry, finding }, turn.coder);
   }
 }
 
-async function judge(shift: FleetShift, entry: Entry, all: Entry[]): Promise<Finding> {
-  const { run, champion } = shift.state;
-  const finding = await evaluate(shift, entry);
+async function judge(
+  execution: OptimizeExecution,
+  entry: Submission,
+  all: Submission[],
+): Promise<Judgement> {
+  const { run, champion } = execution.state;
+  const finding = await evaluate(execution, entry);
   if (finding.score === null) return finding;
-  if (entry.trial && (await isOutdone(shift, entry, finding.score, all))) return finding;
+  if (entry.trial && (await isOutdone(execution, entry, finding.score, all))) return finding;
 
   const race = activity(
     'challenge',
@@ -54,40 +58,48 @@ async function judge(shift: FleetShift, entry: Entry, all: Entry[]): Promise<Fin
     evaluationSeconds(run.config),
   );
   const request = {
-    lab: labOf(run),
+    lab: evaluationContextOf(run),
     champion: candidateIn(champion as Champion),
     challenger: candidateIn(entry),
   };
-  return findingAfter(await pausingOnFault(shift.desk, () => race(request)), finding.score);
+  return judgementAfter(
+    await pausingOnFault(execution.scheduler, () => race(request)),
+    finding.score,
+  );
 }
 
-async function evaluate({ state, desk }: FleetShift, entry: Entry): Promise<Finding> {
+async function evaluate(
+  { state, scheduler }: OptimizeExecution,
+  entry: Submission,
+): Promise<Judgement> {
   const { run } = state;
   const score = activity(
     'evaluate',
     `evaluate ${entry.id.slice(0, 10)}`,
     evaluationSeconds(run.config),
   );
-  return findingOf(
-    await pausingOnFault(desk, () => score({ lab: labOf(run), candidate: candidateIn(entry) })),
+  return judgementOf(
+    await pausingOnFault(scheduler, () =>
+      score({ lab: evaluationContextOf(run), candidate: candidateIn(entry) }),
+    ),
   );
 }
 
 /** A trial is raced only if nothing that its coder made afterwards scores as well. */
 async function isOutdone(
-  shift: FleetShift,
-  trial: Entry,
+  execution: OptimizeExecution,
+  trial: Submission,
   score: number,
-  all: Entry[],
+  all: Submission[],
 ): Promise<boolean> {
   for (const later of all.slice(all.indexOf(trial) + 1)) {
-    const other = (await evaluate(shift, later)).score;
-    if (other !== null && isAtLeastAsGood(other, score, shift.state.run.config.problem))
+    const other = (await evaluate(execution, later)).score;
+    if (other !== null && isAtLeastAsGood(other, score, execution.state.run.config.problem))
       return true;
   }
   return false;
 }
 
-function candidateIn({ id, commit }: Champion | Entry): Pick<Entry, 'id' | 'commit'> {
+function candidateIn({ id, commit }: Champion | Submission): Pick<Submission, 'id' | 'commit'> {
   return { id, commit };
 }

@@ -1,27 +1,27 @@
-import type { Caption } from '../../rules/captions.js';
-import { begun } from '../../rules/engine.js';
-import { enlist } from '../../rules/optimize/coders.js';
+import { initialState } from '../../rules/engine.js';
+import { initialCoders } from '../../rules/optimize/coders.js';
 import { endingOf } from '../../rules/optimize/ending.js';
-import { markJudged } from '../../rules/optimize/findings.js';
+import { markJudged } from '../../rules/optimize/judgements.js';
 import { scoreText } from '../../rules/optimize/scores.js';
+import type { JobDetails } from '../../rules/web-ui.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { OptimizeState } from '../../schemas/optimize/state.js';
 import type { Ending, EngineState } from '../../schemas/run-state.js';
-import { activity } from '../activity.js';
-import { type JobInput, type JobRules, type RunResult, runJob } from '../engine.js';
-import { pausingInSetUp } from '../obstacles.js';
-import { Shift } from '../shift.js';
+import { activity } from '../engine/activity.js';
+import { JobExecution } from '../engine/job-execution.js';
+import { pausingInSetUp } from '../engine/pause-on-fault.js';
+import { type JobInput, type JobRules, type RunResult, runJob } from '../engine/run-job.js';
 import { runIteration } from './iteration.js';
 import { evaluationSeconds } from './judging.js';
 
-class OptimizeShift extends Shift<OptimizeState> {
+class OptimizeShift extends JobExecution<OptimizeState> {
   async prepare(): Promise<void> {
     const { state } = this;
     const { run } = state;
     const check = activity('prepareFleet', 'score the baseline', evaluationSeconds(run.config));
-    const { baseline } = this.accept(await pausingInSetUp(this.desk, () => check(run)));
+    const { baseline } = this.accept(await pausingInSetUp(this.scheduler, () => check(run)));
 
-    this.announce({ type: 'baseline_scored', baseline });
+    this.recordForRun({ type: 'baseline_scored', baseline });
     markJudged(state, baseline.id);
     state.baseline = baseline;
     state.champion = baseline;
@@ -37,16 +37,16 @@ class OptimizeShift extends Shift<OptimizeState> {
     return endingOf(this.state, Date.now());
   }
 
-  override get atWork(): string[] {
+  override get activeChildren(): string[] {
     return this.state.turns?.map(({ coder }) => coder) ?? [];
   }
 
-  protected caption(): Caption {
+  protected describe(): JobDetails {
     const { run, turns, baseline, champion, coders } = this.state;
     const { name, score } = run.config.problem;
     const scores = [champion, baseline].map((each) => (each ? scoreText(each.score) : 'none yet'));
     const lines = coders.map(({ id, strategy, ended }) => {
-      const standing = this.atWork.includes(id) ? 'at work' : ended ? 'ended' : 'waiting';
+      const standing = this.activeChildren.includes(id) ? 'at work' : ended ? 'ended' : 'waiting';
       return [id, { title: strategy ?? 'no strategy', standing }] as const;
     });
 
@@ -63,7 +63,7 @@ class OptimizeShift extends Shift<OptimizeState> {
 }
 
 function newFleet(config: OptimizeConfig): Omit<OptimizeState, keyof EngineState> {
-  const coders = enlist(config);
+  const coders = initialCoders(config);
   return {
     baseline: null,
     champion: null,
@@ -77,7 +77,7 @@ function newFleet(config: OptimizeConfig): Omit<OptimizeState, keyof EngineState
 }
 
 const RULES: JobRules<OptimizeState> = {
-  first: (run) => ({ ...begun(run, Date.now()), ...newFleet(run.config) }),
+  first: (run) => ({ ...initialState(run, Date.now()), ...newFleet(run.config) }),
   // A run that failed in set-up may come back with another fleet.
   again: (state) => (state.prepared ? state : { ...state, ...newFleet(state.run.config) }),
   shift: (state) => new OptimizeShift(state),

@@ -4,10 +4,10 @@ import { checkpointHash } from '../../rules/ticket.js';
 import type { Decision } from '../../schemas/orders.js';
 import { projectOf } from '../../schemas/project.js';
 import type { TicketPhase } from '../../schemas/ticket/state.js';
-import { activity, failureType } from '../activity.js';
-import type { Obstacle } from '../desk.js';
-import { pausingOnFault } from '../obstacles.js';
-import type { TicketShift } from './turn.js';
+import { activity, failureType } from '../engine/activity.js';
+import { pausingOnFault } from '../engine/pause-on-fault.js';
+import type { Obstacle } from '../engine/scheduler.js';
+import type { TicketExecution } from './turn.js';
 
 type At<Kind> = Extract<TicketPhase, { kind: Kind }>;
 
@@ -16,12 +16,12 @@ const STOPPED_FIRST =
 
 /** Null if the run is told to stop first. */
 async function decisionOn(
-  { state, desk }: TicketShift,
+  { state, scheduler }: TicketExecution,
   shown: object,
   wait: Obstacle,
 ): Promise<Decision | null> {
   const hash = checkpointHash(state.run.id, state.counts.checkpoints, shown);
-  const decision = await desk.awaitDecision({ ...wait, hash });
+  const decision = await scheduler.awaitDecision({ ...wait, hash });
   if (decision?.type === 'reject') {
     state.rejections = withFeedback(state.rejections, decision.feedback);
     state.counts.checkpoints++;
@@ -31,12 +31,12 @@ async function decisionOn(
 }
 
 export async function awaitPlanApproval(
-  shift: TicketShift,
+  execution: TicketExecution,
   phase: At<'plan-checkpoint'>,
 ): Promise<TicketPhase> {
-  const { state } = shift;
+  const { state } = execution;
   const { research } = phase;
-  const decision = await decisionOn(shift, research, { reason: 'plan_approval', detail: '' });
+  const decision = await decisionOn(execution, research, { reason: 'plan_approval', detail: '' });
   if (!decision) return phase;
 
   if (decision.type === 'reject') {
@@ -50,11 +50,11 @@ export async function awaitPlanApproval(
 }
 
 export async function awaitChangeApproval(
-  shift: TicketShift,
+  execution: TicketExecution,
   phase: At<'change-checkpoint'>,
 ): Promise<TicketPhase> {
   const { research, proposal, refusal } = phase;
-  const decision = await decisionOn(shift, proposal, {
+  const decision = await decisionOn(execution, proposal, {
     reason: 'change_approval',
     detail: refusal ?? '',
   });
@@ -66,18 +66,18 @@ export async function awaitChangeApproval(
 
 /** Where the user's own edits are in the way, the same change waits for approval again. */
 export async function applyChange(
-  shift: TicketShift,
+  execution: TicketExecution,
   { research, proposal }: At<'apply'>,
 ): Promise<TicketPhase> {
   const { base, commit } = proposal;
-  shift.tell({ type: 'step_entered', step: 'apply' });
+  execution.record({ type: 'step_entered', step: 'apply' });
 
   const write = activity('applyChange', 'write the change to the checkout');
-  const request = { project: projectOf(shift.state.run), base, commit };
+  const request = { project: projectOf(execution.state.run), base, commit };
   let result: Awaited<ReturnType<typeof write>>;
   try {
     result = await CancellationScope.nonCancellable(() =>
-      pausingOnFault(shift.desk, () => write(request)),
+      pausingOnFault(execution.scheduler, () => write(request)),
     );
   } catch (error) {
     if (!isCancellation(error) && failureType(error) !== 'Stopped') throw error;
@@ -85,9 +85,9 @@ export async function applyChange(
   }
 
   if (result.kind === 'conflict') {
-    shift.tell({ type: 'apply_refused', reason: result.reason });
+    execution.record({ type: 'apply_refused', reason: result.reason });
     return { kind: 'change-checkpoint', research, proposal, refusal: result.reason };
   }
-  shift.tell({ type: 'applied', files: result.files });
+  execution.record({ type: 'applied', files: result.files });
   return { kind: 'applied' };
 }

@@ -1,20 +1,20 @@
 import type { TicketPhase } from '../../schemas/ticket/state.js';
-import { activity } from '../activity.js';
-import { pausingOnFault } from '../obstacles.js';
-import { type TicketShift, turn } from './turn.js';
+import { activity } from '../engine/activity.js';
+import { pausingOnFault } from '../engine/pause-on-fault.js';
+import { type TicketExecution, turn } from './turn.js';
 
-export async function research(shift: TicketShift): Promise<TicketPhase> {
-  const { state, desk } = shift;
+export async function research(execution: TicketExecution): Promise<TicketPhase> {
+  const { state, scheduler } = execution;
   const { run, rejections, counts } = state;
 
-  shift.tell({ type: 'step_entered', step: 'consult' });
+  execution.record({ type: 'step_entered', step: 'consult' });
   const consult = activity('consultSources', 'ask the servers and the memory');
-  const { sources, listing } = await pausingOnFault(desk, () =>
+  const { sources, listing } = await pausingOnFault(scheduler, () =>
     consult({ run, feedback: rejections }),
   );
 
-  shift.tell({ type: 'step_entered', step: 'research' });
-  const { answer } = await turn(shift, {
+  execution.record({ type: 'step_entered', step: 'research' });
+  const { answer } = await turn(execution, {
     role: 'researcher',
     attempt: counts.researches + 1,
     feedback: rejections,
@@ -24,6 +24,6 @@ export async function research(shift: TicketShift): Promise<TicketPhase> {
 
   // The harness lists the sources itself, so that no agent can pass over a server that was down.
   const found = { findings: `${answer.findings.trimEnd()}\n\n${listing}`, plan: answer.plan };
-  shift.tell({ type: 'researched', research: found });
+  execution.record({ type: 'researched', research: found });
   return { kind: 'plan-checkpoint', research: found };
 }

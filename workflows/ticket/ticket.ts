@@ -1,20 +1,20 @@
 import { ApplicationFailure } from '@temporalio/workflow';
-import type { Caption } from '../../rules/captions.js';
-import { begun } from '../../rules/engine.js';
+import { initialState } from '../../rules/engine.js';
 import { endingOf, isResearchDone } from '../../rules/ticket.js';
+import type { JobDetails } from '../../rules/web-ui.js';
 import type { Ending } from '../../schemas/run-state.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import type { TicketPhase, TicketState } from '../../schemas/ticket/state.js';
-import { activity, suiteSeconds } from '../activity.js';
-import { NoAnswer, OutOfBudget } from '../ask.js';
-import { type JobInput, type JobRules, type RunResult, runJob } from '../engine.js';
-import { pausingInSetUp } from '../obstacles.js';
-import { Shift } from '../shift.js';
+import { activity, suiteSeconds } from '../engine/activity.js';
+import { NoAnswer, OutOfBudget } from '../engine/ask.js';
+import { JobExecution } from '../engine/job-execution.js';
+import { pausingInSetUp } from '../engine/pause-on-fault.js';
+import { type JobInput, type JobRules, type RunResult, runJob } from '../engine/run-job.js';
 import { applyChange, awaitChangeApproval, awaitPlanApproval } from './checkpoints.js';
 import { develop } from './develop.js';
 import { research } from './research.js';
 
-class TicketShift extends Shift<TicketState> {
+class TicketShift extends JobExecution<TicketState> {
   async prepare(): Promise<void> {
     const { state } = this;
     const check = activity(
@@ -22,7 +22,7 @@ class TicketShift extends Shift<TicketState> {
       'clone and check the set-up',
       suiteSeconds(state.run.config),
     );
-    const ready = this.accept(await pausingInSetUp(this.desk, () => check(state.run)));
+    const ready = this.accept(await pausingInSetUp(this.scheduler, () => check(state.run)));
     state.run = { ...state.run, testCommand: ready.testCommand };
     state.compileCommand = ready.compileCommand;
     state.prepared = true;
@@ -65,9 +65,9 @@ class TicketShift extends Shift<TicketState> {
     return endingOf(this.state, Date.now());
   }
 
-  protected caption(): Caption {
+  protected describe(): JobDetails {
     const { phase, run } = this.state;
-    const facts: Caption['facts'] = [
+    const facts: JobDetails['facts'] = [
       ['Ticket', run.config.ticket.title],
       ['Repo', run.config.target_repo],
     ];
@@ -77,7 +77,7 @@ class TicketShift extends Shift<TicketState> {
 
 const RULES: JobRules<TicketState> = {
   first: (run) => ({
-    ...begun(run, Date.now()),
+    ...initialState(run, Date.now()),
     iteration: 1,
     phase: { kind: 'research' },
     compileCommand: null,

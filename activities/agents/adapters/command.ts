@@ -7,14 +7,14 @@ import { childEnvironment } from '../../process/environment.js';
 import { type ProcessResult, shell, wasKilled } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
 import { SPOOL_KEEPS } from '../../process/spool.js';
-import type { Adapter, AgentRequest, Asked, Ending, Reply } from '../adapter.js';
+import type { Adapter, AgentChoice, AgentOutcome, AgentRequest, Reply } from '../adapter.js';
 import { checkAnswer, LARGEST_ANSWER_KB } from '../answer.js';
-import { lastWords } from '../excerpt.js';
+import { tailOf } from '../excerpt.js';
 import { startAgent } from '../start.js';
 import { needs as claudeNeeds } from './claude/needs.js';
 import { printedApiError } from './claude/result.js';
 import { needs as codexNeeds } from './codex/home.js';
-import { endingOf } from './exit.js';
+import { outcomeOfExit } from './exit.js';
 import { needs as geminiNeeds } from './gemini/home.js';
 import { type JsonObject, lastObject } from './last-object.js';
 import { watchForLingering } from './linger.js';
@@ -47,7 +47,7 @@ async function check(settings: AgentSettings, scope: Scope): Promise<string> {
 
   const syntax = await probe('/bin/sh', '-n', '-c', line);
   if (syntax.exitCode !== 0) {
-    throw new BadInput(`--agent-command is not valid shell: ${lastWords(syntax.stderr)}`);
+    throw new BadInput(`--agent-command is not valid shell: ${tailOf(syntax.stderr)}`);
   }
 
   const program = programOf(line);
@@ -121,7 +121,7 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
   return { ...ending, cost: printedCost(printed) ?? { kind: lost ? 'lost' : 'unpriced' } };
 }
 
-async function recover(stdout: string, { role }: Asked): Promise<Reply | null> {
+async function recover(stdout: string, { role }: AgentChoice): Promise<Reply | null> {
   const printed = lastObject(stdout.slice(-SPOOL_KEEPS));
   const cost = printedCost(printed) ?? { kind: 'unpriced' };
   if (checkAnswer(role, printed).valid) return { kind: 'answered', answer: printed, cost };
@@ -133,25 +133,29 @@ async function recover(stdout: string, { role }: Asked): Promise<Reply | null> {
   return isDone ? { kind: 'answered', answer: printed, cost } : null;
 }
 
-function troubleIn(printed: JsonObject | null): Ending | null {
+function troubleIn(printed: JsonObject | null): AgentOutcome | null {
   return printedTrouble(printed) ?? printedApiError(printed);
 }
 
 /** Claude Code wraps its last words in `result`. They tell the fleet what a coder tried. */
-function unwrapped(printed: JsonObject, role: Asked['role']): JsonObject {
+function unwrapped(printed: JsonObject, role: AgentChoice['role']): JsonObject {
   const { result, summary } = printed;
   if (role !== 'coder' || summary !== undefined || typeof result !== 'string') return printed;
   return { summary: lastObject(result)?.summary ?? result };
 }
 
-function readEnding(request: AgentRequest, ran: ProcessResult, printed: JsonObject | null): Ending {
+function readEnding(
+  request: AgentRequest,
+  ran: ProcessResult,
+  printed: JsonObject | null,
+): AgentOutcome {
   if (ran.ending === 'exited' && ran.exitCode === 0) {
     if (printed) return { kind: 'answered', answer: unwrapped(printed, request.role) };
     if (Buffer.byteLength(ran.stdout) >= SPOOL_KEEPS && ran.stdout.trimEnd().endsWith('}')) {
       const detail = `the answer is too long to read; shorten it to ${LARGEST_ANSWER_KB} KB or less`;
       return { kind: 'invalid', detail };
     }
-    const words = lastWords(ran.stdout) || '(nothing)';
+    const words = tailOf(ran.stdout) || '(nothing)';
     return { kind: 'invalid', detail: `no JSON object was printed; stdout ended with: ${words}` };
   }
 
@@ -160,7 +164,7 @@ function readEnding(request: AgentRequest, ran: ProcessResult, printed: JsonObje
   if ((ran.ending !== 'exited' || killed) && checkAnswer(request.role, printed).valid) {
     return { kind: 'answered', answer: printed };
   }
-  const ending = endingOf('the agent command', ran, request.settings);
+  const ending = outcomeOfExit('the agent command', ran, request.settings);
   // One coder's broken script must not hold up the others; the watchdog will end it.
   const holdsUpFleet = request.role === 'coder' && ending.kind === 'blocked';
   return holdsUpFleet ? { kind: 'failed', detail: ending.detail } : ending;

@@ -1,14 +1,14 @@
 import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import type { ProcessResult } from '../../process/run.js';
-import type { Ending } from '../adapter.js';
-import { lastWords } from '../excerpt.js';
+import type { AgentOutcome } from '../adapter.js';
+import { tailOf } from '../excerpt.js';
 
 /** What became of an agent that cih ended before it had answered. */
-export function endingOfCut(
+export function outcomeOfCut(
   agent: string,
   why: 'aborted' | 'timeout' | 'idle',
   settings: AgentSettings,
-): Ending {
+): AgentOutcome {
   if (why === 'aborted') return { kind: 'interrupted' };
   const what =
     why === 'timeout'
@@ -18,13 +18,17 @@ export function endingOfCut(
 }
 
 /** What became of an agent's process that gave no answer. */
-export function endingOf(agent: string, ran: ProcessResult, settings: AgentSettings): Ending {
-  const failed = (what: string): Ending => ({ kind: 'failed', detail: `${agent} ${what}` });
-  const words = lastWords(ran.stderr.trim() || ran.stdout);
+export function outcomeOfExit(
+  agent: string,
+  ran: ProcessResult,
+  settings: AgentSettings,
+): AgentOutcome {
+  const failed = (what: string): AgentOutcome => ({ kind: 'failed', detail: `${agent} ${what}` });
+  const words = tailOf(ran.stderr.trim() || ran.stdout);
   const said = words && `: ${words}`;
 
   if (ran.ending !== 'exited' && ran.ending !== 'stopped')
-    return endingOfCut(agent, ran.ending, settings);
+    return outcomeOfCut(agent, ran.ending, settings);
   if (ran.exitCode === 126 || ran.exitCode === 127) {
     return { kind: 'blocked', cause: 'setup', detail: `${agent} could not start${said}` };
   }

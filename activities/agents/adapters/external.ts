@@ -1,11 +1,17 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readStored } from '../../../state/files.js';
 import { costOfWithdrawn, makeOffer, offerFiles } from '../../../state/offers.js';
+import { readStored } from '../../../system/files.js';
 import type { Scope } from '../../process/scope.js';
 import { isShutdown } from '../../process/scope.js';
 import { redactorFor } from '../../sandbox/redact.js';
-import { type Adapter, type AgentRequest, type Ending, FREE, type Reply } from '../adapter.js';
+import {
+  type Adapter,
+  type AgentOutcome,
+  type AgentRequest,
+  FREE,
+  type Reply,
+} from '../adapter.js';
 import type { JsonObject } from './last-object.js';
 import { printedCost, printedTrouble } from './printed.js';
 
@@ -54,7 +60,7 @@ async function rejoin(scratch: string, { signal }: Scope): Promise<Reply> {
 }
 
 /** What a host reports in place of an answer. `failed` stands for a command's bad exit status. */
-export function reportedTrouble(given: JsonObject): Ending | null {
+export function reportedTrouble(given: JsonObject): AgentOutcome | null {
   if (given.error !== 'failed') return printedTrouble(given);
   const said = typeof given.message === 'string' ? `: ${given.message}` : '';
   return { kind: 'failed', detail: `the external agent failed${said}` };

@@ -1,5 +1,5 @@
+import { isRecord } from '../../../config/user-file.js';
 import { nestsTooDeep } from '../../../schemas/validate.js';
-import { isRecord } from '../../../state/user-file.js';
 
 export type JsonObject = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 import type { Cost } from '../../../schemas/call.js';
-import type { Ending } from '../adapter.js';
+import type { AgentOutcome } from '../adapter.js';
 import type { JsonObject } from './last-object.js';
 
 export function amount(value: unknown): number | null {
@@ -13,7 +13,7 @@ export function printedCost(printed: JsonObject | null): Cost | null {
 }
 
 /** The state that a program reports in place of an answer, if any. */
-export function printedTrouble(printed: JsonObject | null): Ending | null {
+export function printedTrouble(printed: JsonObject | null): AgentOutcome | null {
   const said = typeof printed?.message === 'string' ? `: ${printed.message}` : '';
 
   switch (printed?.error) {

@@ -7,12 +7,18 @@ import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { OrNull } from '../../../schemas/parts.js';
 import { check as validate } from '../../../schemas/validate.js';
-import { readIfPresent } from '../../../state/files.js';
+import { readIfPresent } from '../../../system/files.js';
 import { childEnvironment } from '../../process/environment.js';
 import { type ProcessResult, runProcess } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
-import { type Adapter, type AgentRequest, type Ending, FREE, type Reply } from '../adapter.js';
-import { lastWords } from '../excerpt.js';
+import {
+  type Adapter,
+  type AgentOutcome,
+  type AgentRequest,
+  FREE,
+  type Reply,
+} from '../adapter.js';
+import { tailOf } from '../excerpt.js';
 import { parseObject } from './last-object.js';
 import { printedCost, printedTrouble } from './printed.js';
 
@@ -65,7 +71,7 @@ async function play(request: AgentRequest, scope: Scope): Promise<Reply> {
   await writeFiles(request.workspace.root, files);
   const misfit = await applyPatch(request.workspace.root, `${stem}.patch`, scope);
 
-  const ending: Ending = printedTrouble(answer) ?? {
+  const ending: AgentOutcome = printedTrouble(answer) ?? {
     kind: 'answered',
     answer: misfit ? { summary: misfit, gave_up: true } : answer,
   };
@@ -117,5 +123,5 @@ async function applyPatch(root: string, patch: string, scope: Scope): Promise<st
 
   if ((await apply('--reverse', '--check')).exitCode === 0) return null;
   const { exitCode, stderr } = await apply();
-  return exitCode === 0 ? null : `The recorded patch does not apply: ${lastWords(stderr)}`;
+  return exitCode === 0 ? null : `The recorded patch does not apply: ${tailOf(stderr)}`;
 }

@@ -1,14 +1,14 @@
 import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import type { Cost } from '../../../schemas/call.js';
 import { BadInput } from '../../../schemas/errors.js';
+import { onPath } from '../../../system/on-path.js';
 import type { Environment } from '../../process/environment.js';
-import { onPath } from '../../process/on-path.js';
 import type { ProcessResult } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
-import { type Adapter, type AgentRequest, type Asked, FREE, type Reply } from '../adapter.js';
-import { lastWords } from '../excerpt.js';
-import { type Needs, startAgent } from '../start.js';
-import { endingOf } from './exit.js';
+import { type Adapter, type AgentChoice, type AgentRequest, FREE, type Reply } from '../adapter.js';
+import { tailOf } from '../excerpt.js';
+import { type SandboxNeeds, startAgent } from '../start.js';
+import { outcomeOfExit } from './exit.js';
 
 /** Follows the events that a CLI prints, one a line. */
 export interface Listener {
@@ -18,10 +18,10 @@ export interface Listener {
   reply(ran?: ProcessResult): Reply | null;
 }
 
-export interface Launch {
+export interface CliLaunch {
   argv: string[];
   env: Environment;
-  needs: Needs;
+  needs: SandboxNeeds;
   /** Where it starts, if not in the workspace. */
   cwd?: string;
   /** What goes to stdin, if not the prompt as it is. */
@@ -30,8 +30,8 @@ export interface Launch {
 
 export interface VendorCli extends Pick<Adapter, 'capped' | 'check'> {
   name: string;
-  launch(request: AgentRequest, scope: Scope): Promise<Launch>;
-  listen(asked: Asked): Promise<Listener>;
+  launch(request: AgentRequest, scope: Scope): Promise<CliLaunch>;
+  listen(asked: AgentChoice): Promise<Listener>;
 }
 
 export function adapterOf(cli: VendorCli): Adapter {
@@ -91,13 +91,13 @@ async function ask(cli: VendorCli, request: AgentRequest, scope: Scope): Promise
 
   // A CLI announces itself before its first request, so with no output nothing was spent.
   const cost: Cost = reply?.cost ?? (ran.stdout === '' ? FREE : { kind: 'lost' });
-  return { ...endingOf(cli.name, { ...ran, stdout: '' }, settings), cost };
+  return { ...outcomeOfExit(cli.name, { ...ran, stdout: '' }, settings), cost };
 }
 
 /** Runs a CLI as a call would, in the sandbox, but for a question that costs nothing. */
 export async function probe(
   settings: AgentSettings,
-  launch: Launch,
+  launch: CliLaunch,
   scope: Scope,
 ): Promise<ProcessResult> {
   const ran = await startAgent({ settings }, { ...launch, cwd: '/', timeoutSeconds: 120 }, scope);
@@ -123,7 +123,7 @@ export async function assertUsable(
 
   const help = (await onPath(program, process.env)) ? await askForHelp() : null;
   if (help?.exitCode !== 0) {
-    const cause = help ? `fails: ${lastWords(help.stderr)}` : 'is not on PATH';
+    const cause = help ? `fails: ${tailOf(help.stderr)}` : 'is not on PATH';
     throw new BadInput(
       `${name} (\`${program}\`) ${cause}; install it with ${install}, or choose another agent with --agent`,
     );

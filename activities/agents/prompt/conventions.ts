@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Project } from '../../../schemas/project.js';
 import { fileAt, listFiles } from '../../git/index.js';
-import { opening } from '../excerpt.js';
+import { headOf } from '../excerpt.js';
 
 const NAMES = [/^AGENTS\.md$/i, /^CLAUDE\.md$/i, /^CONTRIBUTING(\.(md|rst|txt|adoc|markdown))?$/i];
 const LONGEST_FILE = 12_000;
@@ -31,7 +31,7 @@ export async function readConventions(project: Project, commit: string): Promise
     const whole = (await fileAt(project, commit, path))?.trim();
     if (!whole) continue;
 
-    const text = opening(whole, Math.min(room, LONGEST_FILE));
+    const text = headOf(whole, Math.min(room, LONGEST_FILE));
     if (conventions.some((earlier) => earlier.text === text)) continue;
     conventions.push({ path, text });
     room -= text.length;

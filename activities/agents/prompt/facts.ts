@@ -6,10 +6,11 @@ import type { Recalled } from '../../../schemas/memory/recalled.js';
 import type { Lesson } from '../../../schemas/optimize/state.js';
 import { isOptimize, projectOf } from '../../../schemas/project.js';
 import { readBlob } from '../../../state/blobs.js';
-import { memoryDirOf, recall } from '../../../state/memory/index.js';
-import { readShelf } from '../../../state/shelf.js';
+import { readLedgerEntries } from '../../../state/ledger-store.js';
 import { changedFiles, diffText } from '../../git/index.js';
-import { opening } from '../excerpt.js';
+import { memoryDirOf } from '../../memory/corpus/folder.js';
+import { recall } from '../../memory/corpus/recall.js';
+import { headOf } from '../excerpt.js';
 
 const LONGEST_DIFF = 120_000;
 const MOST_FILES = 500;
@@ -32,7 +33,7 @@ export async function gatherFacts(call: AgentCall, trialCommand?: string): Promi
 
   if ('ledger' in facts) {
     const live = new Set(facts.ledger.map((entry) => entry.fp));
-    const shelved = await readShelf(call.run.config.state_dir);
+    const shelved = await readLedgerEntries(call.run.config.state_dir);
     const ledger = [...facts.ledger, ...shelved.filter(({ fp }) => !live.has(fp))];
     return { ...facts, ledger, memory: await memoryForAudit(call) };
   }
@@ -71,7 +72,7 @@ function withDiffs({ run }: AgentCall, lessons: Lesson[]): Promise<object[]> {
       const { commit, parent, ...told } = lesson;
       if (!shown.includes(lesson)) return told;
       const diff = await diffText(projectOf(run), parent, commit, { context: 1 });
-      return { ...told, diff: opening(diff, LONGEST_LESSON_DIFF) };
+      return { ...told, diff: headOf(diff, LONGEST_LESSON_DIFF) };
     }),
   );
 }
@@ -81,7 +82,7 @@ async function diffOf({ run, workspace }: AgentCall): Promise<Facts['diff']> {
   const text = await diffText(project, workspace.base, workspace.start, { context: 8 });
   const files = await changedFiles(project, workspace.base, workspace.start);
   return {
-    text: opening(text, LONGEST_DIFF),
+    text: headOf(text, LONGEST_DIFF),
     cut: text.length > LONGEST_DIFF,
     files: files.slice(0, MOST_FILES).map((file) => file.path),
   };

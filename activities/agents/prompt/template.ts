@@ -1,5 +1,5 @@
 import { Liquid } from 'liquidjs';
-import { packageFile } from '../../../state/paths.js';
+import { packageFile } from '../../../system/paths.js';
 
 /** The fence is longer than any run of backticks inside, so the text cannot close it. */
 function fenced(value: unknown): string {

@@ -2,7 +2,7 @@ import { answerSchemas } from '../../../schemas/answers.js';
 import type { AgentCall } from '../../../schemas/call.js';
 import type { LedgerEntry } from '../../../schemas/ledger.js';
 import { isOptimize, projectOf } from '../../../schemas/project.js';
-import { opening } from '../excerpt.js';
+import { headOf } from '../excerpt.js';
 import { readConventions } from './conventions.js';
 import type { Facts } from './facts.js';
 import { fillTemplate } from './template.js';
@@ -26,7 +26,7 @@ export async function writePrompt(call: AgentCall, facts: Facts): Promise<string
   return fillTemplate(role === 'executor' && 'ticket' in facts ? 'ticket-executor' : role, {
     ...facts,
     role,
-    feedback: facts.feedback.map((point) => opening(point, LONGEST_FEEDBACK)),
+    feedback: facts.feedback.map((point) => headOf(point, LONGEST_FEEDBACK)),
     ledger,
     ledger_omitted: (facts.ledger?.length ?? 0) - ledger.length,
     proof: facts.charter?.proof ?? 'fix',
@@ -54,11 +54,11 @@ function ledgerInBrief(ledger: LedgerEntry[]): object[] {
   return [...live, ...closed].map((entry) => ({
     fp: entry.fp,
     state: entry.state,
-    title: opening(entry.title, 200),
-    scope: opening(entry.scope, 200),
-    ...(isLive(entry) && { value: entry.value, rationale: opening(entry.rationale, 800) }),
+    title: headOf(entry.title, 200),
+    scope: headOf(entry.scope, 200),
+    ...(isLive(entry) && { value: entry.value, rationale: headOf(entry.rationale, 800) }),
     ...(entry.state !== 'merged' && {
-      failures: entry.failures.slice(isLive(entry) ? -3 : -1).map((why) => opening(why, 400)),
+      failures: entry.failures.slice(isLive(entry) ? -3 : -1).map((why) => headOf(why, 400)),
     }),
   }));
 }

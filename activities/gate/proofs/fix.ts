@@ -3,10 +3,10 @@ import type { Suspect } from '../../../rules/gate/compare.js';
 import { flag, idsOf, revisionFlag } from '../../../rules/gate/flags.js';
 import {
   type Coverage,
-  finder,
   isUnder,
   passes,
   type TestOutcome,
+  testFinder,
 } from '../../../rules/gate/outcomes.js';
 import { refuse } from '../../../rules/gate/refusals.js';
 import {
@@ -15,14 +15,14 @@ import {
   revisions,
   running,
   strongestFirst,
-  type Testimony,
+  type WitnessResult,
 } from '../../../rules/gate/witnesses.js';
 import { firstLine, shortId } from '../../../rules/gate/words.js';
 import { count } from '../../../rules/text.js';
-import { keep } from '../../git/index.js';
+import { keepRef } from '../../git/index.js';
 import type { Selection } from '../runners/runner.js';
 import { selecting } from '../suite.js';
-import type { Trial } from './proof.js';
+import type { ProofInput } from './proof.js';
 
 const MOST_WITNESSES_NAMED = 10;
 
@@ -31,37 +31,37 @@ const alone: Company = selecting;
 const withTheirFiles: Company = (tests) => ({ ...selecting(tests), ids: null });
 const withEveryone: Company = () => null;
 
-export interface Hearing {
+export interface WitnessSearch {
   tried: TestOutcome[];
-  witnesses: Testimony[];
+  witnesses: WitnessResult[];
   /** Failed in red once, but did not give the same results again. */
-  unsteady: Testimony[];
+  unsteady: WitnessResult[];
   coverage?: Coverage;
 }
 
 async function hear(
-  { suite, change, green }: Trial,
+  { suite, change, green }: ProofInput,
   red: string,
   tried: TestOutcome[],
   company: Company,
   doubt: boolean,
-): Promise<Hearing> {
+): Promise<WitnessSearch> {
   const watch = suite.tools.read && changedLines(change.files);
-  const testsOf = (heard: Testimony[]): TestOutcome[] => heard.map(({ test }) => test);
+  const testsOf = (heard: WitnessResult[]): TestOutcome[] => heard.map(({ test }) => test);
   let coverage: Coverage | undefined;
 
-  async function stillRed(tests: TestOutcome[]): Promise<Testimony[]> {
+  async function stillRed(tests: TestOutcome[]): Promise<WitnessResult[]> {
     if (tests.length === 0) return [];
     // Red gets probes too, on no lines, so that they do not tell a test which side it is on.
     const options = { impatient: true, watch: watch && {} };
     return failingIn(await suite.outcomes(red, company(tests), options), tests);
   }
 
-  async function stillGreen(heard: Testimony[], among = company): Promise<Testimony[]> {
+  async function stillGreen(heard: WitnessResult[], among = company): Promise<WitnessResult[]> {
     if (heard.length === 0) return [];
     const run = await suite.outcomes(green.commit, among(testsOf(heard)), { watch });
     coverage = run.coverage;
-    const find = finder(run);
+    const find = testFinder(run);
     return heard.filter(({ test }) => passes(find(test)));
   }
 
@@ -85,16 +85,19 @@ async function hear(
 }
 
 /** Tries the likeliest tests first, and more only if they give no witness. */
-export async function findWitnesses(trial: Trial, failedInGuard: Suspect[]): Promise<Hearing> {
+export async function findWitnesses(
+  trial: ProofInput,
+  failedInGuard: Suspect[],
+): Promise<WitnessSearch> {
   const { suite, change, base, green, evidence } = trial;
   const red = await change.red();
-  await keep(suite.project, `red/${red}`, red);
+  await keepRef(suite.project, `red/${red}`, red);
   evidence.red_sha = red;
 
   const flaky = new Set(idsOf(trial.flaky));
   const isSteady = ({ id }: TestOutcome): boolean => !flaky.has(id);
   const likely = candidates(change.files, base.run, green.run, failedInGuard).filter(isSteady);
-  let hearing: Hearing = await hear(trial, red, likely, alone, false);
+  let hearing: WitnessSearch = await hear(trial, red, likely, alone, false);
   const wavered = hearing.unsteady;
 
   // A test may lean on those before it in its file.
@@ -116,13 +119,20 @@ export async function findWitnesses(trial: Trial, failedInGuard: Suspect[]): Pro
 }
 
 /** The old tests that fail in guard because the change means them to. */
-export function revisedIn(trial: Trial, failedInGuard: Suspect[], hearing: Hearing): string[] {
+export function revisedIn(
+  trial: ProofInput,
+  failedInGuard: Suspect[],
+  hearing: WitnessSearch,
+): string[] {
   const revised = revisions(failedInGuard, hearing.witnesses, trial.base.run, trial.green.run);
   trial.flags.push(...revisionFlag(revised));
   return idsOf(revised);
 }
 
-export function proveFix(trial: Trial, { tried, witnesses, unsteady, coverage }: Hearing): string {
+export function proveFix(
+  trial: ProofInput,
+  { tried, witnesses, unsteady, coverage }: WitnessSearch,
+): string {
   const { evidence, flags, base, green, change } = trial;
   if (witnesses.length === 0) {
     const wavering = [...trial.flaky.filter(({ passedBefore }) => !passedBefore), ...unsteady];

@@ -7,15 +7,15 @@ import { withLock } from '../../../state/lock.js';
 import { shell } from '../../process/run.js';
 import { CannotRun } from '../cannot-run.js';
 import { launch, outputTail } from '../launch.js';
-import type { Site } from '../runners/runner.js';
-import { gateLock, withSite, withSlot } from '../site.js';
-import type { Trial } from './proof.js';
+import type { TestCheckout } from '../runners/runner.js';
+import { gateLock, withSlot, withTestCheckout } from '../test-checkout.js';
+import type { ProofInput } from './proof.js';
 
 const GOAL = { direction: 'minimize', margin: 0.05 } as const;
 const OF_A_BENCHMARK = /(^|\/)bench(mark)?s?[/_.-]/;
 
 /** Head, with all that belongs to the benchmark as base has it. */
-function challengerOf({ suite, change }: Trial, command: string): Promise<string> {
+function challengerOf({ suite, change }: ProofInput, command: string): Promise<string> {
   const { subfolder } = suite.project.target;
   const named = pathsNamedBy(command, subfolder);
   const own = pathsOf(change.files, 'source', 'docs').filter(
@@ -25,7 +25,11 @@ function challengerOf({ suite, change }: Trial, command: string): Promise<string
 }
 
 /** Runs the benchmark on either side. */
-function measurer({ suite }: Trial, command: string, sites: Record<keyof Scores, Site>) {
+function measurer(
+  { suite }: ProofInput,
+  command: string,
+  sites: Record<keyof Scores, TestCheckout>,
+) {
   const timeoutSeconds = suite.project.settings.test_timeout;
   let printsOneScore = true;
 
@@ -54,7 +58,7 @@ function inWords({ champion, challenger, gain, rounds }: Comparison): string {
   return `the median score went from ${before} to ${after} (${change}) over ${rounds} interleaved rounds`;
 }
 
-export async function provePerf(trial: Trial): Promise<string> {
+export async function provePerf(trial: ProofInput): Promise<string> {
   const { suite, base, evidence } = trial;
   const { project, scope } = suite;
   const command = project.settings.bench_command;
@@ -63,8 +67,8 @@ export async function provePerf(trial: Trial): Promise<string> {
   const head = await challengerOf(trial, command);
 
   const inSlot = (slot: number): Promise<Comparison> =>
-    withSite({ project, scope, slot }, 'bench-a', base.commit, (champion) =>
-      withSite({ project, scope, slot }, 'bench-b', head, (challenger) =>
+    withTestCheckout({ project, scope, slot }, 'bench-a', base.commit, (champion) =>
+      withTestCheckout({ project, scope, slot }, 'bench-b', head, (challenger) =>
         race(measurer(trial, command, { champion, challenger }), GOAL),
       ),
     );

@@ -1,9 +1,9 @@
 import { untested } from '../../../rules/gate/flags.js';
 import { coverageThatCounts, passes } from '../../../rules/gate/outcomes.js';
 import { refuse } from '../../../rules/gate/refusals.js';
-import type { Trial } from './proof.js';
+import type { ProofInput } from './proof.js';
 
-export function proveRefactor({ change, green, base }: Trial): string {
+export function proveRefactor({ change, green, base }: ProofInput): string {
   const coverage = coverageThatCounts(green.run);
   if (!coverage) throw refuse.noEvidence('refactor', 'line coverage from the runner');
   if (!base.run.tests.some(passes)) throw refuse.noEvidence('refactor', 'a test that passes');

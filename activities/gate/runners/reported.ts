@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Site, TestOutcome } from './runner.js';
+import type { TestCheckout, TestOutcome } from './runner.js';
 
 export const LONGEST_MESSAGE = 3000;
 
 /** What a tool said, less colours and the worktree's path, which differs from run to run. */
-export function readable(text: string, { root }: Pick<Site, 'root'>): string {
+export function readable(text: string, { root }: Pick<TestCheckout, 'root'>): string {
   const plain = stripVTControlCharacters(text).replaceAll(`${root}/`, '').replaceAll(root, '.');
   return plain.trim().slice(0, LONGEST_MESSAGE);
 }

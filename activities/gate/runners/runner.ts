@@ -1,14 +1,19 @@
+import type { FileAnalysis, FileRevision, Mutant } from '../../../rules/gate/analysis.js';
 import type { Outcomes } from '../../../rules/gate/outcomes.js';
-import type { Mutant, Reading, Revision } from '../../../rules/gate/readings.js';
 import type { Project } from '../../../schemas/project.js';
 import type { SuiteSettings } from '../../../schemas/suite.js';
 import type { Environment } from '../../process/environment.js';
 import type { Scope } from '../../process/scope.js';
 
-export type { LoadFailure, Outcomes, Status, TestOutcome } from '../../../rules/gate/outcomes.js';
+export type {
+  LoadFailure,
+  Outcomes,
+  TestOutcome,
+  TestStatus,
+} from '../../../rules/gate/outcomes.js';
 
 /** A checkout to run in. Start its processes with `launch`, and no other way. */
-export interface Site {
+export interface TestCheckout {
   project: Project;
   /** The top of the worktree. Paths in requests and results are relative to it. */
   root: string;
@@ -30,11 +35,11 @@ export interface Toolchain {
   env: Environment;
   warnings: string[];
   /** Goes to the end whatever fails, and reports every test that it reached. */
-  run(request: RunRequest, site: Site): Promise<RunResult>;
+  run(request: SuiteRequest, site: TestCheckout): Promise<SuiteResult>;
   /** Parses changed code. A runner that has this also honours `watch`. */
-  read?(revisions: Revision[], site: Site): Promise<Reading[]>;
+  read?(revisions: FileRevision[], site: TestCheckout): Promise<FileAnalysis[]>;
   /** Lists faults for these lines. A runner that has this also honours `mutant`. */
-  mutants?(lines: Record<string, number[]>, site: Site): Promise<Mutant[]>;
+  mutants?(lines: Record<string, number[]>, site: TestCheckout): Promise<Mutant[]>;
 }
 
 /** The least that must run. A runner that cannot select so finely runs more. */
@@ -45,7 +50,7 @@ export interface Selection {
   ids: string[] | null;
 }
 
-export interface RunRequest {
+export interface SuiteRequest {
   /** Null for the whole suite. */
   only: Selection | null;
   timeoutSeconds: number;
@@ -58,7 +63,7 @@ export interface RunRequest {
   mutant?: Mutant;
 }
 
-export type RunResult =
+export type SuiteResult =
   /** Also when tests fail, when files do not compile, and when there are no tests. */
   | ({ kind: 'complete' } & Outcomes)
   /** The suite did not start or left no report. The cause ends with what it printed. */
@@ -97,5 +102,5 @@ export interface Runner {
   /** Whether this is the package's runner. Goes by `test_command` first, if that names a tool. */
   detects(view: PackageView): Promise<boolean>;
   /** Finds the tools, or says what is missing and how to get it. Called once for each worktree. */
-  locate(site: Site): Promise<Toolchain | { missing: string }>;
+  locate(site: TestCheckout): Promise<Toolchain | { missing: string }>;
 }

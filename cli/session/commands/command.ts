@@ -1,6 +1,6 @@
 import type { RunView } from '../../../schemas/view.js';
 import type { Helm } from '../helm.js';
-import type { Line } from '../line.js';
+import type { StyledLine } from '../line.js';
 
 export interface Choice {
   word: string;
@@ -16,7 +16,7 @@ export interface Home {
 export interface Context {
   helm: Helm;
   home: Home;
-  show(lines: Line[]): void;
+  show(lines: StyledLine[]): void;
   quit(): void;
 }
 

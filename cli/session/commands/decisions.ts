@@ -1,9 +1,14 @@
-import { NotShown, nothingWaits, planDecision, type Word } from '../../../client/decision.js';
+import {
+  type DecisionInput,
+  NotShown,
+  nothingWaits,
+  planDecision,
+} from '../../../client/decision.js';
 import { resumeArgs } from '../../../client/detach.js';
 import { printRun } from '../../output/result.js';
 import type { Context, SlashCommand } from './command.js';
 
-async function decide({ helm }: Context, word: Word): Promise<void> {
+async function decide({ helm }: Context, word: DecisionInput): Promise<void> {
   const run = helm.requireRun();
   if (!run.requireView().wait?.hash) throw nothingWaits(run.requireView());
   try {

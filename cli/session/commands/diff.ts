@@ -8,12 +8,12 @@ import { projectOf } from '../../../schemas/project.js';
 import type { TicketView } from '../../../schemas/ticket/view.js';
 import type { ImproveView, RunView, TeamView } from '../../../schemas/view.js';
 import { statePaths } from '../../../state/paths.js';
-import { parseDiff } from '../../../state/report/diff.js';
-import { landedTeams, teamState } from '../../../state/status.js';
-import { oneLine } from '../../../state/text.js';
+import { oneLine } from '../../../system/text.js';
+import { parseDiff } from '../../../views/report/diff.js';
+import { landedTeams, teamState } from '../../../views/status.js';
 import { patchLines } from '../../ticket/diff.js';
 import { patchOf, remarksOn } from '../../ticket/show.js';
-import { type Line, linesOf, span, type Tone } from '../line.js';
+import { linesOf, type StyledLine, span, type Tone } from '../line.js';
 import type { Choice, Context, SlashCommand } from './command.js';
 import { pick } from './orders.js';
 
@@ -21,12 +21,12 @@ const MOST_LINES = 2000;
 const LONGEST_LINE = 400;
 const TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent' };
 
-interface Change extends Choice {
+interface DiffChoice extends Choice {
   from: string;
   to: string;
 }
 
-function changeOf(team: TeamView, word: string): Change[] {
+function changeOf(team: TeamView, word: string): DiffChoice[] {
   const { landing } = team;
   const last = team.changes.at(-1);
   const about = `${teamState(team)}: ${oneLine(team.title)}`;
@@ -35,7 +35,7 @@ function changeOf(team: TeamView, word: string): Change[] {
 }
 
 /** The newest first. A team's id names its latest change, and `2/id` that of iteration 2. */
-function teamChanges(view: ImproveView): Change[] {
+function teamChanges(view: ImproveView): DiffChoice[] {
   const named = new Set<string>();
   return view.iterations.toReversed().flatMap(({ number, teams }) =>
     teams.flatMap((team) => {
@@ -46,7 +46,7 @@ function teamChanges(view: ImproveView): Change[] {
   );
 }
 
-function choicesIn(view: RunView): Change[] {
+function choicesIn(view: RunView): DiffChoice[] {
   if (view.job === 'improve') return teamChanges(view);
   if (view.job === 'ticket') return [];
   return view.candidates.toReversed().map(({ id, outcome, coder, parent, commit }) => ({
@@ -57,7 +57,7 @@ function choicesIn(view: RunView): Change[] {
   }));
 }
 
-function wholeChange(view: ImproveView | OptimizeView): Omit<Change, 'word'> | undefined {
+function wholeChange(view: ImproveView | OptimizeView): Omit<DiffChoice, 'word'> | undefined {
   if (view.job === 'optimize') {
     const { baseline, champion } = view;
     if (!baseline || !champion || champion.id === baseline.id) return undefined;
@@ -75,7 +75,7 @@ function wholeChange(view: ImproveView | OptimizeView): Omit<Change, 'word'> | u
 function findChange(
   view: ImproveView | OptimizeView,
   text: string,
-): Omit<Change, 'word'> | undefined {
+): Omit<DiffChoice, 'word'> | undefined {
   if (!text) return wholeChange(view);
   const landed = view.job === 'improve' ? landedTeams(view) : [];
   const byCommit = landed.find(
@@ -92,7 +92,7 @@ function findChange(
   return changes.find((change) => change.word === word);
 }
 
-function diffLines(patch: string): Line[] {
+function diffLines(patch: string): StyledLine[] {
   return parseDiff(patch).flatMap(({ path, notes, lines, added, removed }) => [
     [],
     [span([path, ...notes].join(', '), 'strong'), span(`  +${added} -${removed}`, 'faint')],

@@ -1,9 +1,9 @@
 import type { TSchema } from '@sinclair/typebox';
 import { Command, CommanderError } from 'commander';
 import { parse } from 'shell-quote';
-import { Config } from '../../../schemas/config.js';
+import { ImproveConfig } from '../../../schemas/config.js';
 import { BadInput } from '../../../schemas/errors.js';
-import { homeFolder } from '../../../state/paths.js';
+import { homeFolder } from '../../../system/paths.js';
 import type { Choice } from './command.js';
 
 /** Adds one of cih's commands to a program. */
@@ -52,6 +52,6 @@ export function flagChoices(register: Register, before: string[]): Choice[] {
 }
 
 function valuesOf(key: string): string[] {
-  const properties: Record<string, TSchema> = Config.properties;
+  const properties: Record<string, TSchema> = ImproveConfig.properties;
   return (properties[key]?.enum ?? []).filter((word: unknown) => typeof word === 'string');
 }

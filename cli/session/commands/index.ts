@@ -1,6 +1,6 @@
 import { BadInput } from '../../../schemas/errors.js';
 import type { RunView } from '../../../schemas/view.js';
-import { oneLine } from '../../../state/text.js';
+import { oneLine } from '../../../system/text.js';
 import { linesOf, span } from '../line.js';
 import type { Choice, SlashCommand } from './command.js';
 import { approve, reject } from './decisions.js';

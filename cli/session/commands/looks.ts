@@ -1,9 +1,9 @@
 import type { LedgerEntry } from '../../../schemas/ledger.js';
-import { championLines, requireChampion } from '../../../state/champion.js';
-import { oneLine } from '../../../state/text.js';
+import { oneLine } from '../../../system/text.js';
+import { championLines, requireChampion } from '../../../views/optimize/champion.js';
 import { printLedger } from '../../ledger.js';
 import { printRun } from '../../output/result.js';
-import { type Line, linesOf, span, type Tone } from '../line.js';
+import { linesOf, type StyledLine, span, type Tone } from '../line.js';
 import type { SlashCommand } from './command.js';
 
 const TONES: Record<LedgerEntry['state'], Tone> = {
@@ -28,7 +28,7 @@ export const status: SlashCommand = {
   },
 };
 
-function entryLines({ fp, state, value, title, scope, failures }: LedgerEntry): Line[] {
+function entryLines({ fp, state, value, title, scope, failures }: LedgerEntry): StyledLine[] {
   return [
     [
       span(`${fp.slice(0, 8)}  `, 'faint'),

@@ -1,10 +1,10 @@
-import { inPlay } from '../../../rules/ledger.js';
+import { activeEntries } from '../../../rules/ledger.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { JobLimits } from '../../../schemas/job.js';
 import type { Order } from '../../../schemas/orders.js';
 import type { RunView } from '../../../schemas/view.js';
-import { describeSpend, teamsAtWork } from '../../../state/status.js';
-import { oneLine } from '../../../state/text.js';
+import { oneLine } from '../../../system/text.js';
+import { describeSpend, teamsAtWork } from '../../../views/status.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from '../../input/options.js';
 import { linesOf } from '../line.js';
 import type { Choice, SlashCommand } from './command.js';
@@ -78,7 +78,7 @@ export const drop: SlashCommand = {
     'waiting opportunity',
     (view) =>
       Object.values(
-        view.job === 'improve' ? inPlay(view.ledger, view.config.value_threshold) : {},
+        view.job === 'improve' ? activeEntries(view.ledger, view.config.value_threshold) : {},
       ).map(({ fp, title }) => ({ word: fp, about: oneLine(title) })),
     (fp) => ({ type: 'drop', fp }),
   ),

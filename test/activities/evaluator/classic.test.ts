@@ -6,10 +6,10 @@ import {
   challenge,
   discardCopies,
   evaluate,
-  openLab,
+  freezeProblem,
 } from '../../../activities/evaluator/index.js';
 import { readBlob } from '../../../state/blobs.js';
-import { labOn } from '../../support/lab.js';
+import { labOn } from '../../support/evaluation.js';
 import { hasBubblewrap, openScratch } from '../../support/sandbox.js';
 import { writeFiles } from '../../support/scratch.js';
 
@@ -118,7 +118,7 @@ test('each candidate is evaluated once, from the frozen problem, and confirmed o
   const runs = () => readFileSync(tally, 'utf8').length;
   const { root, lab, scope, baseline, candidate } = await labOn(shellProblem(tally));
   writeFiles(root, { 'bench.sh': 'exit 1', 'src/points.txt': '7' });
-  expect(await openLab(lab, scope)).toEqual(baseline);
+  expect(await freezeProblem(lab, scope)).toEqual(baseline);
 
   const better = await candidate({ 'src/points.txt': '0' });
   const both = await Promise.all([1, 2].map(() => evaluate(lab, better, scope)));

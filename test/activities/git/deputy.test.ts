@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { delegate, hireDeputy } from '../../../activities/git/deputy.js';
 import { familyOf } from '../../../bench/chaos/processes.js';
-import { identify } from '../../../state/process-identity.js';
+import { identify } from '../../../system/process-identity.js';
 import { until } from '../../support/cih.js';
 import { scratch } from '../../support/scratch.js';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { advance, gitIn, keep, publish, repoWarnings } from '../../../activities/git/index.js';
+import { advance, gitIn, keepRef, publish, repoWarnings } from '../../../activities/git/index.js';
 import { statePaths } from '../../../state/paths.js';
 import { commit, git, newRepo } from '../../support/repo.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
@@ -108,7 +108,7 @@ test('locks that a killed git left on refs block nothing', async () => {
   });
 
   await advance(project, { from: null, to: first });
-  await keep(project, 'work', second);
+  await keepRef(project, 'work', second);
   await publish(project, { branch, commit: second });
 
   expect(git(repo, 'rev-parse', branch)).toBe(second);

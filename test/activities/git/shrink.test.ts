@@ -5,13 +5,13 @@ import {
   advance,
   diffText,
   ensureClone,
-  keep,
+  keepRef,
   publish,
   restoreHistory,
   shrinkClone,
 } from '../../../activities/git/index.js';
 import { statePaths } from '../../../state/paths.js';
-import { treeSize } from '../../../state/tree-size.js';
+import { treeSize } from '../../../system/tree-size.js';
 import { OLD_FILE_BYTES, withLongHistory } from '../../support/long-history.js';
 import { needs } from '../../support/needs.js';
 import { commit, git, newRepo } from '../../support/repo.js';
@@ -20,8 +20,8 @@ import { cloned } from './cloned.js';
 
 // Every step of the shrinking ends with a sync, so that is where it is cut short.
 const syncs = vi.hoisted(() => ({ left: Number.POSITIVE_INFINITY }));
-vi.mock('../../../state/sync.js', async (original) => {
-  const real = await original<typeof import('../../../state/sync.js')>();
+vi.mock('../../../system/sync.js', async (original) => {
+  const real = await original<typeof import('../../../system/sync.js')>();
   const counted = (sync: (path: string) => Promise<void>) => async (path: string) => {
     if (syncs.left-- <= 0) throw new Error('killed');
     await sync(path);
@@ -67,7 +67,7 @@ test('a commit that no ref names keeps a file that only the old history had', as
 
 test('a plain fetch gets the work after the user has rewritten and pruned its base', async () => {
   const { project, repo, clone, head, change } = await landed();
-  await keep(project, 'team/last', await change({ a: 'refused' }));
+  await keepRef(project, 'team/last', await change({ a: 'refused' }));
   await shrinkClone(project);
   git(repo, 'reset', '--soft', 'HEAD~2');
   commit(repo, {}, 'squashed');

@@ -5,8 +5,8 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { childEnvironment } from '../../../activities/process/environment.js';
 import { runProcess, shell } from '../../../activities/process/run.js';
 import { endLeftovers } from '../../../activities/process/scope.js';
-import { packageFile } from '../../../state/paths.js';
-import { identify } from '../../../state/process-identity.js';
+import { packageFile } from '../../../system/paths.js';
+import { identify } from '../../../system/process-identity.js';
 import { until } from '../../support/cih.js';
 import { newScope, scratch } from '../../support/scratch.js';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { placeInSeries } from '../../../activities/run/series.js';
-import { store } from '../../../state/files.js';
 import { statePaths } from '../../../state/paths.js';
+import { store } from '../../../system/files.js';
 import { scratch } from '../../support/scratch.js';
 import { opportunity } from '../../support/stage.js';
 

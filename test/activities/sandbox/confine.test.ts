@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { lendHome } from '../../../activities/sandbox/cli-home.js';
+import { provideHome } from '../../../activities/sandbox/cli-home.js';
 import { type ConfinedSpec, runConfined } from '../../../activities/sandbox/confine.js';
 import { hostPid } from '../../../activities/sandbox/host-pid.js';
 import { allow } from '../../../activities/sandbox/rules.js';
@@ -224,7 +224,7 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
       symlinkSync(elsewhere, join(folder, 'linked'));
       const text = (name: string) => readFileSync(join(folder, name), 'utf8');
 
-      const { rules, takeBack } = await lendHome({ folder, ...names });
+      const { rules, takeBack } = await provideHome({ folder, ...names });
       await run(`mkdir login.lock && echo new > draft && mv draft login; ${PLANT}`, {
         rules,
         cwd: folder,
@@ -242,7 +242,7 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
       const folder = join(home, '.cli');
       dummies(folder, 'settings');
 
-      const { rules } = await lendHome({ folder, ...names });
+      const { rules } = await provideHome({ folder, ...names });
       const { stdout } = await run(`${PLANT}; cat settings hooks`, { rules, cwd: folder });
 
       expect(stdout).toBe('xy\n');

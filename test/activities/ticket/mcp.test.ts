@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { consult } from '../../../activities/ticket/mcp.js';
-import { identify } from '../../../state/process-identity.js';
-import { serverFromFlag } from '../../../state/profile.js';
-import { shellWord } from '../../../state/text.js';
+import { serverFromFlag } from '../../../config/ticket/mcp-servers.js';
+import { shellWord } from '../../../rules/text.js';
+import { identify } from '../../../system/process-identity.js';
 import { listening, said, serving, tool } from '../../support/mcp.js';
 import { newScope } from '../../support/scratch.js';
 

@@ -5,9 +5,9 @@ import { awaitBeginning } from '../../../cli/external/next.js';
 import { claimIdentity } from '../../../state/identity.js';
 import { Journal } from '../../../state/journal.js';
 import { statePaths } from '../../../state/paths.js';
-import { sampleEvents } from '../../state/report/sample-run.js';
 import { cih } from '../../support/cih.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
+import { sampleEvents } from '../../views/report/sample-run.js';
 
 test('a run that waits for a person says so, and is not carried on behind their back', async () => {
   const stateDir = scratch();

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../../state/paths.js';
+import { packageFile } from '../../../system/paths.js';
 import { bodyOf, CLI } from '../../support/cih.js';
 import { newRepo } from '../../support/repo.js';
 import { scratch } from '../../support/scratch.js';

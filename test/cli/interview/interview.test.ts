@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { confirm, interview } from '../../../cli/interview/interview.js';
 import { summaryOf } from '../../../cli/interview/summary.js';
-import { resolveConfig } from '../../../state/config.js';
+import { resolveConfig } from '../../../config/settings.js';
 
 const PLACES = { target_repo: '/nowhere/repo', state_dir: '/nowhere/state' };
 

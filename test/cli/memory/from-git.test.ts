@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readDrafts, usable } from '../../../state/memory/folder.js';
+import { readDrafts, usable } from '../../../activities/memory/corpus/folder.js';
 import { startCih, until } from '../../support/cih.js';
 import { entryText } from '../../support/memory.js';
 import { commit, git, newRepo } from '../../support/repo.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readDrafts, usable } from '../../../state/memory/folder.js';
+import { readDrafts, usable } from '../../../activities/memory/corpus/folder.js';
 import { cih } from '../../support/cih.js';
 import { type Answer, mockGitHub } from '../../support/github.js';
 import { needs } from '../../support/needs.js';

@@ -4,7 +4,7 @@ import { capture } from '../../../cli/session/capture.js';
 import { wordsOf } from '../../../cli/session/commands/flags.js';
 import { completions, interpret } from '../../../cli/session/commands/index.js';
 import { fold } from '../../../state/fold/index.js';
-import { sampleEvents, sampleRun } from '../../state/report/sample-run.js';
+import { sampleEvents, sampleRun } from '../../views/report/sample-run.js';
 
 const all = sampleEvents({ finished: false });
 const view = fold(all.slice(0, all.findLastIndex(({ stage }) => stage === 'gate') + 1));

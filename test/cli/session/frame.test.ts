@@ -6,7 +6,7 @@ import { frameOf } from '../../../cli/session/frame.js';
 import { linesOf, painted, span, widthOf } from '../../../cli/session/line.js';
 import { Transcript } from '../../../cli/session/transcript.js';
 import { fold } from '../../../state/fold/index.js';
-import { sampleEvents } from '../../state/report/sample-run.js';
+import { sampleEvents } from '../../views/report/sample-run.js';
 
 const textOf = (line) => painted(line, { NO_COLOR: '1' });
 

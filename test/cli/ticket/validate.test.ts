@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { addValidate } from '../../../cli/ticket/validate.js';
-import { packageFile } from '../../../state/paths.js';
+import { packageFile } from '../../../system/paths.js';
 
 const TICKET = packageFile('examples', 'ticket', 'ticket.md');
 

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
-import { filesToGuard, type SortedFile, touchesAllTests } from '../../../rules/gate/change.js';
+import { type ClassifiedFile, filesToGuard, touchesAllTests } from '../../../rules/gate/change.js';
+import type { FileKind } from '../../../rules/gate/classify.js';
 import { silenced } from '../../../rules/gate/compare.js';
-import type { Outcomes, Status } from '../../../rules/gate/outcomes.js';
-import type { Kind } from '../../../rules/gate/sorting.js';
+import type { Outcomes, TestStatus } from '../../../rules/gate/outcomes.js';
 
-function run(statuses: Record<string, Status>): Outcomes {
+function run(statuses: Record<string, TestStatus>): Outcomes {
   const tests = Object.entries(statuses).map(([id, status]) => ({ id, file: 'f', status }));
   return { tests, loadFailures: [], testFiles: ['f'] };
 }
 
-function added(kind: Kind, reachesOut = false): SortedFile {
+function added(kind: FileKind, reachesOut = false): ClassifiedFile {
   const lists = { changedLines: [], frameworkLines: [], lostAssertions: [] };
   const reading = { path: 'f', onlyAdds: true, reachesOut, ...lists };
   return { path: 'f', status: 'modified', mode: '100644', kind, reading };

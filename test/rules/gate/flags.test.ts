@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import type { SortedFile } from '../../../rules/gate/change.js';
+import { analyzeAsPage, analyzeAsText } from '../../../rules/gate/analysis.js';
+import type { ClassifiedFile } from '../../../rules/gate/change.js';
 import { newComplaints } from '../../../rules/gate/check-output.js';
 import { fileFlags, untested } from '../../../rules/gate/flags.js';
 import { coverageThatCounts } from '../../../rules/gate/outcomes.js';
-import { readAsPage, readAsText } from '../../../rules/gate/readings.js';
 
-const file = (path: string, more: Partial<SortedFile> = {}): SortedFile => ({
+const file = (path: string, more: Partial<ClassifiedFile> = {}): ClassifiedFile => ({
   path,
   status: 'modified',
   mode: '100644',
@@ -46,8 +46,8 @@ test('with no parser, lost assertions and signs of the framework are found in th
   const signs = { framework: /VITEST/, assertion: /expect/, isolatesFiles: true };
   const revision = { path: 'a', before: 'expect(1)\nexpect(1)\n', after: '  expect(1)\nVITEST\n' };
 
-  expect(readAsText({ ...revision, isTest: true }, signs).lostAssertions).toEqual(['expect(1)']);
-  expect(readAsText({ ...revision, isTest: false }, signs).frameworkLines).toEqual([2]);
+  expect(analyzeAsText({ ...revision, isTest: true }, signs).lostAssertions).toEqual(['expect(1)']);
+  expect(analyzeAsText({ ...revision, isTest: false }, signs).frameworkLines).toEqual([2]);
 });
 
 test('a check that failed anyway is heard only for what is new, not for what has moved', () => {
@@ -65,5 +65,5 @@ test('an example that leaves a page of doctests is a lost assertion', () => {
     after: '>>> b\n',
   };
 
-  expect(readAsPage(page).lostAssertions).toEqual(['>>> a']);
+  expect(analyzeAsPage(page).lostAssertions).toEqual(['>>> a']);
 });

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { nothingRan } from '../../../rules/gate/compare.js';
 import { idsOf, revisionFlag } from '../../../rules/gate/flags.js';
-import type { Outcomes, Status } from '../../../rules/gate/outcomes.js';
+import type { Outcomes, TestStatus } from '../../../rules/gate/outcomes.js';
 import { failingIn, revisions } from '../../../rules/gate/witnesses.js';
 
-const outcome = (name: string, status: Status = 'passed') => ({
+const outcome = (name: string, status: TestStatus = 'passed') => ({
   id: `f::${name}`,
   file: 'f',
   status,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { trivialByContent, trivialByTitle } from '../../../rules/memory/triage.js';
-import type { Work } from '../../../schemas/memory/work.js';
+import type { MergedWork } from '../../../schemas/memory/work.js';
 
 test.each([
   ['Bump lodash from 4.17.20 to 4.17.21', ['a.js'], /bump/],
@@ -15,6 +15,6 @@ test.each([
   ['Release the lock on failure', ['docs/conf.py'], /^kept/],
 ])('%s, in %j: %s', (title, paths, reason) => {
   const files = paths.map((path) => ({ path, added: 1, deleted: 1 }));
-  const work = { title, files, byBot: false, issue: null } as Work;
+  const work = { title, files, byBot: false, issue: null } as MergedWork;
   expect(trivialByTitle(work) ?? trivialByContent(work) ?? 'kept').toMatch(reason);
 });

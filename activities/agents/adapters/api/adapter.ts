@@ -19,8 +19,8 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
   try {
     const endpoint = endpointOf(request.settings);
     // The SDK is large, and most runs never need it.
-    const { converse } = await import('./loop.js');
-    return await converse(endpoint, request, scope);
+    const { runToolLoop } = await import('./loop.js');
+    return await runToolLoop(endpoint, request, scope);
   } catch (error) {
     // This worker may lack a variable that the one which began the run had.
     if (!(error instanceof BadInput)) throw error;

@@ -13,7 +13,7 @@ function sizeOf(value: unknown): number {
 }
 
 /** Drops the oldest tools' results from a conversation that is too long. False if it stays so. */
-export function makeRoom(messages: ModelMessage[]): boolean {
+export function trimContext(messages: ModelMessage[]): boolean {
   let size = sizeOf(messages);
   if (size <= LARGEST_CONTEXT) return true;
 

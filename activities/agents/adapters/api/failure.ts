@@ -1,8 +1,8 @@
 import { APICallError, RetryError } from 'ai';
 import { messageOf } from '../../../../schemas/errors.js';
-import type { Ending } from '../../adapter.js';
-import { opening } from '../../excerpt.js';
-import { endingOfStatus } from '../endings.js';
+import type { AgentOutcome } from '../../adapter.js';
+import { headOf } from '../../excerpt.js';
+import { outcomeOfStatus } from '../api-errors.js';
 
 // These come as a 400 or a 429, and no wait ends them.
 const OUT_OF_MONEY =
@@ -16,11 +16,11 @@ function resetFrom(headers: Record<string, string> = {}): number | null {
 }
 
 /** An error in the middle of a stream is a plain object, with no status. */
-export function readFailure(model: string, thrown: unknown): Ending {
+export function readFailure(model: string, thrown: unknown): AgentOutcome {
   const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
   const call = APICallError.isInstance(error) ? error : null;
   const message = error instanceof Error ? messageOf(error) : JSON.stringify(error);
-  const detail = `${model}: ${opening(message, 600)}`;
+  const detail = `${model}: ${headOf(message, 600)}`;
   const words = `${message} ${call?.responseBody ?? ''}`;
   const status = call?.statusCode ?? 0;
 
@@ -30,5 +30,5 @@ export function readFailure(model: string, thrown: unknown): Ending {
   }
   if (status < 400 && (call?.isRetryable || OUTAGE.test(words)))
     return { kind: 'unreachable', detail };
-  return endingOfStatus(status, detail);
+  return outcomeOfStatus(status, detail);
 }

@@ -1,7 +1,7 @@
 import { constants, lstatSync } from 'node:fs';
 import { lstat, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, relative, resolve, sep } from 'node:path';
-import { realPath } from '../../../../state/paths.js';
+import { realPath } from '../../../../system/paths.js';
 import { entryAt } from '../../../git/folders.js';
 import type { AgentRequest } from '../../adapter.js';
 

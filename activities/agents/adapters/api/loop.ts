@@ -3,15 +3,15 @@ import type { Cost } from '../../../../schemas/call.js';
 import { awakeTimer } from '../../../process/awake-timer.js';
 import type { Scope } from '../../../process/scope.js';
 import { toolUse } from '../../activity.js';
-import type { AgentRequest, Ending, Reply } from '../../adapter.js';
+import type { AgentOutcome, AgentRequest, Reply } from '../../adapter.js';
 import { checkAnswer } from '../../answer.js';
 import { type PriceList, priceList } from '../../pricing.js';
-import { endingOfMessage } from '../endings.js';
-import { endingOfCut } from '../exit.js';
-import { makeRoom } from './context.js';
+import { outcomeOfMessage } from '../api-errors.js';
+import { outcomeOfCut } from '../exit.js';
+import { trimContext } from './context.js';
 import type { Endpoint } from './endpoint.js';
 import { readFailure } from './failure.js';
-import { type ToolCall, type Turn, takeTurn } from './model.js';
+import { type ModelReply, type ToolCall, takeTurn } from './model.js';
 import { ANSWER, type Tool, toolsFor } from './tools.js';
 
 export const MOST_TURNS = 100;
@@ -20,7 +20,7 @@ const SECOND_CHANCES = 2;
 const LAST_TURN = 'This is your last turn. Give your answer now.';
 
 /** Lets a model work with tools until it answers, or meets a limit. */
-export async function converse(
+export async function runToolLoop(
   endpoint: Endpoint,
   request: AgentRequest,
   scope: Scope,
@@ -54,7 +54,7 @@ class Loop {
     return unknown ? { kind: 'unpriced' } : { kind: 'billed', usd: this.usd };
   }
 
-  async run(): Promise<Ending> {
+  async run(): Promise<AgentOutcome> {
     const timeout = awakeTimer(this.request.settings.agent_timeout, () =>
       this.cut.abort('timeout'),
     );
@@ -69,17 +69,17 @@ class Loop {
     }
   }
 
-  private async step(last: boolean): Promise<Ending | null> {
+  private async step(last: boolean): Promise<AgentOutcome | null> {
     if (this.usd >= this.request.budgetUsd) return { kind: 'capped' };
     if (last) this.messages.push({ role: 'user', content: LAST_TURN });
     // The prompt has bounds of its own.
-    if (!makeRoom(this.messages) && this.messages.length > 1) {
+    if (!trimContext(this.messages) && this.messages.length > 1) {
       return { kind: 'invalid', detail: 'no answer came before the conversation grew too long' };
     }
 
     const turn = await this.hear();
     if ('kind' in turn) return turn;
-    if (turn.calls.length === 0 || !turn.message) return endingOfMessage(turn.text);
+    if (turn.calls.length === 0 || !turn.message) return outcomeOfMessage(turn.text);
 
     const results: ToolResultPart[] = [];
     for (const call of turn.calls) {
@@ -98,7 +98,7 @@ class Loop {
   }
 
   /** Asks the model for its next turn, and pays for it. */
-  private async hear(): Promise<Turn | Ending> {
+  private async hear(): Promise<ModelReply | AgentOutcome> {
     const { settings } = this.request;
     const idle = awakeTimer(settings.agent_idle_timeout, () => this.cut.abort('idle'));
     const conversation = { messages: this.messages, tools: this.offered() };
@@ -135,8 +135,8 @@ class Loop {
     return { type: 'tool-result', toolCallId: id, toolName: name, output: { type: 'text', value } };
   }
 
-  private cutShort(): Ending {
+  private cutShort(): AgentOutcome {
     const why = this.cut.signal.aborted ? this.cut.signal.reason : 'aborted';
-    return endingOfCut(`${this.request.settings.model}`, why, this.request.settings);
+    return outcomeOfCut(`${this.request.settings.model}`, why, this.request.settings);
   }
 }

@@ -17,7 +17,7 @@ export interface ToolCall {
   input: unknown;
 }
 
-export interface Turn {
+export interface ModelReply {
   message: ModelMessage | undefined;
   text: string;
   calls: ToolCall[];
@@ -44,7 +44,7 @@ export async function takeTurn(
   { messages, tools }: { messages: ModelMessage[]; tools: ToolSet },
   abortSignal: AbortSignal,
   heard: () => void,
-): Promise<Turn> {
+): Promise<ModelReply> {
   const result = streamText({
     model: modelAt(endpoint),
     messages: withCacheMark(messages),

@@ -5,7 +5,7 @@ import { childEnvironment } from '../../../process/environment.js';
 import { type ProcessResult, type ProcessSpec, shell } from '../../../process/run.js';
 import type { Scope } from '../../../process/scope.js';
 import type { AgentRequest } from '../../adapter.js';
-import { opening } from '../../excerpt.js';
+import { headOf } from '../../excerpt.js';
 import { startAgent } from '../../start.js';
 import { edit, locate, read } from './files.js';
 
@@ -30,7 +30,7 @@ function tool<Schema extends TSchema>(
     const checked = check(schema, input);
     if (!checked.valid) return `Error: ${checked.problems.join('; ')}`;
     try {
-      return opening(await work(checked.value), LONGEST_RESULT) || '(nothing)';
+      return headOf(await work(checked.value), LONGEST_RESULT) || '(nothing)';
     } catch (error) {
       if (codeOf(error) === 'ENOSPC') throw error;
       return `Error: ${messageOf(error)}`;

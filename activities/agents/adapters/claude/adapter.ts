@@ -1,4 +1,4 @@
-import type { Asked } from '../../adapter.js';
+import type { AgentChoice } from '../../adapter.js';
 import { adapterOf, type Listener } from '../vendor-cli.js';
 import { check } from './check.js';
 import { Conversation } from './conversation.js';
@@ -15,7 +15,7 @@ export const claude = adapterOf({
   listen,
 });
 
-async function listen({ role }: Asked): Promise<Listener> {
+async function listen({ role }: AgentChoice): Promise<Listener> {
   const heard = new Conversation();
   return {
     hear: (line) => heard.hear(line),

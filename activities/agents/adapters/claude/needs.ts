@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { homeFolder } from '../../../../state/paths.js';
-import type { Needs } from '../../start.js';
+import { homeFolder } from '../../../../system/paths.js';
+import type { SandboxNeeds } from '../../start.js';
 
 /** What Claude Code must be able to write in the sandbox, and what it must not. */
-export function needs(): Needs {
+export function needs(): SandboxNeeds {
   return {
     temporaryVariables: ['CLAUDE_CODE_TMPDIR'],
     home: {

@@ -1,7 +1,7 @@
 import type { Role } from '../../../../schemas/answers.js';
-import type { Ending } from '../../adapter.js';
+import type { AgentOutcome } from '../../adapter.js';
 import { checkAnswer } from '../../answer.js';
-import { lastWords } from '../../excerpt.js';
+import { tailOf } from '../../excerpt.js';
 import { type JsonObject, lastObject } from '../last-object.js';
 import type { Conversation, ResultEvent } from './conversation.js';
 
@@ -18,8 +18,8 @@ const BILLING_ERRORS = ['billing_error', 'account_on_hold'];
 const OUT_OF_MONEY =
   /credit balance|specified (workspace )?API usage limits|spend(ing)? limit|out of (extra )?usage|seat type|usage allocation|limit is set to \$0|requires usage credits/i;
 
-export function readResult(role: Role, result: ResultEvent, heard: Conversation): Ending {
-  const said = lastWords(result.errors?.join('; ') || result.result || result.subtype);
+export function readResult(role: Role, result: ResultEvent, heard: Conversation): AgentOutcome {
+  const said = tailOf(result.errors?.join('; ') || result.result || result.subtype);
 
   if (!result.is_error) {
     const answer = result.structured_output ?? lastObject(result.result ?? '');
@@ -41,10 +41,10 @@ export function readResult(role: Role, result: ResultEvent, heard: Conversation)
 }
 
 /** The API error in what `--output-format json` prints, for one who runs the CLI as their command. */
-export function printedApiError(printed: JsonObject | null): Ending | null {
+export function printedApiError(printed: JsonObject | null): AgentOutcome | null {
   const { type, is_error, result, api_error_status: status } = printed ?? {};
   if (type !== 'result' || is_error !== true || typeof result !== 'string') return null;
-  const detail = `Claude Code: ${lastWords(result)}`;
+  const detail = `Claude Code: ${tailOf(result)}`;
   return readError(detail, typeof status === 'number' ? status : null, {
     error: null,
     limit: null,
@@ -55,7 +55,7 @@ function readError(
   detail: string,
   status: number | null,
   heard: Pick<Conversation, 'error' | 'limit'>,
-): Ending {
+): AgentOutcome {
   const error = heard.error ?? '';
   const limited = error === 'rate_limit' || status === 429;
   const resetsAt = heard.limit?.status === 'rejected' ? heard.limit.resetsAt : undefined;

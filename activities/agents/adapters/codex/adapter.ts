@@ -1,7 +1,7 @@
 import type { AgentSettings } from '../../../../schemas/agent-settings.js';
 import { BadInput } from '../../../../schemas/errors.js';
 import type { Scope } from '../../../process/scope.js';
-import { lastWords } from '../../excerpt.js';
+import { tailOf } from '../../excerpt.js';
 import { priceList } from '../../pricing.js';
 import { adapterOf, assertUsable, probe, withModel } from '../vendor-cli.js';
 import { listen } from './events.js';
@@ -38,7 +38,7 @@ async function whoPays(
       'Codex is not logged in; run `codex login`, or set CODEX_API_KEY (it does not read OPENAI_API_KEY)',
     );
   }
-  if (exitCode !== 0) throw new BadInput(`\`codex login status\` fails: ${lastWords(said)}`);
+  if (exitCode !== 0) throw new BadInput(`\`codex login status\` fails: ${tailOf(said)}`);
 
   if (/ChatGPT/.test(said))
     return 'Your ChatGPT plan pays, so dollar figures are estimates at API prices.';

@@ -1,7 +1,7 @@
 import type { Cost } from '../../../../schemas/call.js';
-import { type Asked, FREE, type Reply } from '../../adapter.js';
+import { type AgentChoice, FREE, type Reply } from '../../adapter.js';
 import { priceList } from '../../pricing.js';
-import { endingOfMessage } from '../endings.js';
+import { outcomeOfMessage } from '../api-errors.js';
 import { parseObject } from '../last-object.js';
 import { amount } from '../printed.js';
 import type { Listener } from '../vendor-cli.js';
@@ -31,7 +31,7 @@ function activityOf({ text, command, changes }: Item): string | null {
   return text ?? null;
 }
 
-export async function listen({ settings }: Asked): Promise<Listener> {
+export async function listen({ settings }: AgentChoice): Promise<Listener> {
   const home = await readHome();
   const prices = await priceList(settings);
   const name = settings.model ?? home.model;
@@ -62,7 +62,7 @@ export async function listen({ settings }: Asked): Promise<Listener> {
         if (event.item.type === 'agent_message') message = event.item.text ?? '';
         return activityOf(event.item);
       case 'turn.completed':
-        reply ??= { ...endingOfMessage(message), cost: costOf(event.usage) };
+        reply ??= { ...outcomeOfMessage(message), cost: costOf(event.usage) };
         return null;
       case 'turn.failed':
         // A failed turn does not give the tokens that it used.

@@ -1,6 +1,6 @@
-import type { Ending } from '../../adapter.js';
-import { lastWords } from '../../excerpt.js';
-import { endingOfStatus } from '../endings.js';
+import type { AgentOutcome } from '../../adapter.js';
+import { tailOf } from '../../excerpt.js';
+import { outcomeOfStatus } from '../api-errors.js';
 
 // Codex gives a failure only in words. These are from codex-rs/protocol/src/error.rs.
 const OUT_OF_MONEY = /quota exceeded|out of credits|spend cap|with your ChatGPT plan, upgrade/i;
@@ -19,13 +19,13 @@ export function resetIn(message: string, now = new Date()): number | null {
   return Number.isNaN(minute) ? null : minute + 60_000;
 }
 
-export function readFailure(message: string): Ending {
-  const detail = `Codex: ${lastWords(message)}`;
+export function readFailure(message: string): AgentOutcome {
+  const detail = `Codex: ${tailOf(message)}`;
   const status = /status:? (\d{3})\b/.exec(message)?.[1];
 
   if (OUT_OF_MONEY.test(message)) return { kind: 'blocked', cause: 'billing', detail };
   if (LIMIT.test(message)) return { kind: 'limited', detail, until: resetIn(message) };
   if (!status && LOGIN.test(message)) return { kind: 'blocked', cause: 'auth', detail };
   if (!status && OUTAGE.test(message)) return { kind: 'unreachable', detail };
-  return endingOfStatus(status ? Number(status) : null, detail);
+  return outcomeOfStatus(status ? Number(status) : null, detail);
 }

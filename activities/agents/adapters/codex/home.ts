@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { readIfPresent } from '../../../../state/files.js';
-import { homeFolder } from '../../../../state/paths.js';
-import type { Needs } from '../../start.js';
+import { readIfPresent } from '../../../../system/files.js';
+import { homeFolder } from '../../../../system/paths.js';
+import type { SandboxNeeds } from '../../start.js';
 import { parseObject } from '../last-object.js';
 
 function folder(): string {
@@ -9,7 +9,7 @@ function folder(): string {
 }
 
 /** What Codex must be able to write in the sandbox, and what it must not. */
-export function needs(): Needs {
+export function needs(): SandboxNeeds {
   return {
     temporaryVariables: ['CODEX_SQLITE_HOME'],
     home: {

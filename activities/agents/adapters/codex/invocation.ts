@@ -2,7 +2,7 @@ import { childEnvironment } from '../../../process/environment.js';
 import type { Scope } from '../../../process/scope.js';
 import { sandboxFor } from '../../../sandbox/available.js';
 import type { AgentRequest } from '../../adapter.js';
-import { type Launch, type Product, probe } from '../vendor-cli.js';
+import { type CliLaunch, type Product, probe } from '../vendor-cli.js';
 import { needs } from './home.js';
 
 export const CODEX: Product = {
@@ -28,7 +28,7 @@ const OVERRIDES = [
   'features.unbounded_connection_retries=false',
 ];
 
-export function codexWith(...args: string[]): Launch {
+export function codexWith(...args: string[]): CliLaunch {
   return { argv: [CODEX.program, ...args], env: childEnvironment(), needs: needs() };
 }
 
@@ -40,7 +40,7 @@ async function sandboxMode({ settings, workspace }: AgentRequest, scope: Scope):
   return workspace.writable ? 'workspace-write' : 'read-only';
 }
 
-export async function launch(request: AgentRequest, scope: Scope): Promise<Launch> {
+export async function launch(request: AgentRequest, scope: Scope): Promise<CliLaunch> {
   const { root, cwd, writable } = request.workspace;
   const { model } = request.settings;
   // Codex reads no `.codex/` of an untrusted project, whatever the user has trusted around it.

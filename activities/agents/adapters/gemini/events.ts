@@ -1,10 +1,10 @@
 import type { Cost } from '../../../../schemas/call.js';
 import type { ProcessResult } from '../../../process/run.js';
 import { toolUse } from '../../activity.js';
-import { type Asked, FREE, type Reply } from '../../adapter.js';
-import { lastWords } from '../../excerpt.js';
+import { type AgentChoice, FREE, type Reply } from '../../adapter.js';
+import { tailOf } from '../../excerpt.js';
 import { type PriceList, priceList } from '../../pricing.js';
-import { endingOfMessage } from '../endings.js';
+import { outcomeOfMessage } from '../api-errors.js';
 import { parseObject } from '../last-object.js';
 import { amount } from '../printed.js';
 import type { Listener } from '../vendor-cli.js';
@@ -51,10 +51,10 @@ function dollarsFor(models: Record<string, Usage>, prices: PriceList): number | 
 function refusalIn(ran: ProcessResult | undefined): Reply | null {
   const cause = REFUSALS[ran?.exitCode ?? 0];
   if (!ran || !cause) return null;
-  return { kind: 'blocked', cause, detail: `Gemini CLI: ${lastWords(ran.stderr)}`, cost: FREE };
+  return { kind: 'blocked', cause, detail: `Gemini CLI: ${tailOf(ran.stderr)}`, cost: FREE };
 }
 
-export async function listen({ settings }: Asked): Promise<Listener> {
+export async function listen({ settings }: AgentChoice): Promise<Listener> {
   const prices = await priceList(settings);
   const kind = (await loginKind()) === 'oauth-personal' ? 'estimated' : 'billed';
 
@@ -65,7 +65,7 @@ export async function listen({ settings }: Asked): Promise<Listener> {
   const replyOf = ({ status, error, stats }: Result, stderr = ''): Reply => {
     const usd = stats?.models ? dollarsFor(stats.models, prices) : null;
     const cost: Cost = usd === null ? { kind: 'unpriced' } : { kind, usd };
-    if (status === 'success') return { ...endingOfMessage(message), cost };
+    if (status === 'success') return { ...outcomeOfMessage(message), cost };
     return { ...readFailure(error?.message ?? complaint, stderr), cost };
   };
 

@@ -1,6 +1,6 @@
-import type { Ending } from '../../adapter.js';
-import { opening } from '../../excerpt.js';
-import { endingOfStatus } from '../endings.js';
+import type { AgentOutcome } from '../../adapter.js';
+import { headOf } from '../../excerpt.js';
+import { outcomeOfStatus } from '../api-errors.js';
 
 // Google's plain rate limit also tells one to check "billing details", so that is no sign.
 const OUT_OF_MONEY =
@@ -27,8 +27,8 @@ function statusIn(stderr: string): number | null {
   return Number(/^ {2}(?:status|code): (\d{3})\b/m.exec(dump)?.[1]) || null;
 }
 
-export function readFailure(message: string, stderr = ''): Ending {
-  const detail = `Gemini CLI: ${opening(message, 600)}`;
+export function readFailure(message: string, stderr = ''): AgentOutcome {
+  const detail = `Gemini CLI: ${headOf(message, 600)}`;
   const status = statusIn(stderr);
 
   if (OUT_OF_MONEY.test(message)) return { kind: 'blocked', cause: 'billing', detail };
@@ -37,5 +37,5 @@ export function readFailure(message: string, stderr = ''): Ending {
     return { kind: 'limited', detail, until: resetIn(message) };
   }
   if (!status && OUTAGE.test(message)) return { kind: 'unreachable', detail };
-  return endingOfStatus(status, detail);
+  return outcomeOfStatus(status, detail);
 }

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { readIfPresent } from '../../../../state/files.js';
-import { homeFolder } from '../../../../state/paths.js';
-import type { Needs } from '../../start.js';
+import { readIfPresent } from '../../../../system/files.js';
+import { homeFolder } from '../../../../system/paths.js';
+import type { SandboxNeeds } from '../../start.js';
 
 function folder(): string {
   return join(process.env.GEMINI_CLI_HOME || homeFolder(), '.gemini');
 }
 
 /** What Gemini CLI must be able to write in the sandbox, and what it must not. */
-export function needs(): Needs {
+export function needs(): SandboxNeeds {
   return {
     home: {
       folder: folder(),

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { childEnvironment } from '../../../process/environment.js';
 import { sandboxFor } from '../../../sandbox/available.js';
 import type { AgentRequest } from '../../adapter.js';
-import type { Launch, Product } from '../vendor-cli.js';
+import type { CliLaunch, Product } from '../vendor-cli.js';
 import { needs } from './home.js';
 
 export const GEMINI: Product = {
@@ -16,7 +16,7 @@ export const GEMINI: Product = {
 
 const ESCAPED = 'In this message, a backslash was put before each at sign. Read it without them.';
 
-export function geminiWith(...args: string[]): Launch {
+export function geminiWith(...args: string[]): CliLaunch {
   const env = {
     ...childEnvironment(),
     // Or it starts itself a second time, only to have a larger heap.
@@ -33,7 +33,7 @@ function holdsSettings(root: string, folder: string): boolean {
   return folder.length > root.length && holdsSettings(root, dirname(folder));
 }
 
-export async function launch(request: AgentRequest): Promise<Launch> {
+export async function launch(request: AgentRequest): Promise<CliLaunch> {
   const { settings, workspace, prompt } = request;
   const { root, cwd, writable } = workspace;
 

@@ -1,5 +1,5 @@
 import { LONGEST_MESSAGE } from '../reported.js';
-import type { Status } from '../runner.js';
+import type { TestStatus } from '../runner.js';
 
 /** A line of `go test -json`. */
 interface GoEvent {
@@ -14,7 +14,7 @@ interface GoEvent {
 
 export interface GoTest {
   name: string;
-  state: Status | 'running' | 'paused';
+  state: TestStatus | 'running' | 'paused';
   output: string;
   seconds?: number;
   panicked?: boolean;
@@ -27,7 +27,7 @@ export interface PackageRun {
   output: string;
 }
 
-const ENDINGS: Record<string, Status> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
+const ENDINGS: Record<string, TestStatus> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const FRAMING = /^\s*(=== [A-Z]+ |--- (PASS|SKIP|FAIL): )/;
 
 function extended(text: string, more: string): string {

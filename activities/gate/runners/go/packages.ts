@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { shell } from '../../../process/run.js';
 import { launch, outputTail } from '../../launch.js';
-import type { Site } from '../runner.js';
+import type { TestCheckout } from '../runner.js';
 import type { GoCommand } from './command.js';
 
 export interface GoPackage {
@@ -19,7 +19,7 @@ const FORMAT =
 export async function listPackages(
   { go, buildFlags, packages }: GoCommand,
   timeoutSeconds: number,
-  site: Site,
+  site: TestCheckout,
 ): Promise<GoPackage[] | { cause: string }> {
   const found: GoPackage[] = [];
   const result = await launch(site, {
@@ -38,7 +38,7 @@ export async function listPackages(
 /** The file of each test function, which `go test` does not report. */
 export async function filesOfTests(
   { testFiles }: GoPackage,
-  site: Site,
+  site: TestCheckout,
 ): Promise<Map<string, string>> {
   const files = new Map<string, string>();
   for (const file of testFiles) {

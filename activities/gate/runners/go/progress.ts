@@ -2,7 +2,7 @@ import type { GoTest, PackageRun } from './events.js';
 import type { GoPackage } from './packages.js';
 
 /** What is known of a package so far, over one or more runs. */
-export interface Progress extends GoPackage {
+export interface PackageProgress extends GoPackage {
   settled: GoTest[];
   /** Why it did not compile or start. */
   failure?: string;
@@ -11,13 +11,17 @@ export interface Progress extends GoPackage {
 }
 
 /** How the process ended: `stalled` is cih's doing, when no test had ended for too long. */
-export interface Ending {
+export interface ProcessEnd {
   stalled: boolean;
   stderr: string;
 }
 
 /** Takes in a run of the package, and says whether it must run again for tests that it never reached. */
-export function absorb(progress: Progress, run: PackageRun | undefined, ending: Ending): boolean {
+export function absorb(
+  progress: PackageProgress,
+  run: PackageRun | undefined,
+  ending: ProcessEnd,
+): boolean {
   if (!run && ending.stalled) return true;
   const { state = 'failed', tests = [], output = '' } = run ?? {};
   const cutShort = state === 'running' && ending.stalled ? 'hung' : 'crashed';

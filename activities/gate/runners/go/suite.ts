@@ -5,16 +5,20 @@ import { type ProcessResult, shell } from '../../../process/run.js';
 import { launch, outputTail } from '../../launch.js';
 import { withDeadline } from '../deadline.js';
 import { readable, withDistinctIds } from '../reported.js';
-import type { Outcomes, RunRequest, RunResult, Site, Status } from '../runner.js';
+import type { Outcomes, SuiteRequest, SuiteResult, TestCheckout, TestStatus } from '../runner.js';
 import type { GoCommand } from './command.js';
 import { GoEvents } from './events.js';
 import { filesOfTests, listPackages } from './packages.js';
-import { absorb, type Progress } from './progress.js';
+import { absorb, type PackageProgress } from './progress.js';
 
 // The last of a flag wins. A count turns off go's cache of results, and cih times tests itself.
 const FLAGS = ['-json', '-count=1', '-failfast=false', '-timeout=0'];
 
-function commandFor({ go, flags, skip }: GoCommand, batch: Progress[], site: Site): string {
+function commandFor(
+  { go, flags, skip }: GoCommand,
+  batch: PackageProgress[],
+  site: TestCheckout,
+): string {
   const names = batch.flatMap(({ settled }) => settled.map(({ name }) => name));
   const pattern = `'^(${names.join('|')})$'${skip ? `'|'${skip}` : ''}`;
   const skips = names.length > 0 ? [`-skip=${pattern}`] : [];
@@ -24,9 +28,9 @@ function commandFor({ go, flags, skip }: GoCommand, batch: Progress[], site: Sit
 
 async function attempt(
   command: string,
-  { hangSeconds, timeoutSeconds }: RunRequest,
+  { hangSeconds, timeoutSeconds }: SuiteRequest,
   overtime: AbortSignal,
-  site: Site,
+  site: TestCheckout,
 ): Promise<{ events: GoEvents; ran: ProcessResult }> {
   const events = new GoEvents();
   const stop = new AbortController();
@@ -50,7 +54,7 @@ async function attempt(
   }
 }
 
-async function outcomesOf(packages: Progress[], site: Site): Promise<Outcomes> {
+async function outcomesOf(packages: PackageProgress[], site: TestCheckout): Promise<Outcomes> {
   const outcomes: Outcomes = { tests: [], loadFailures: [], testFiles: [] };
   for (const progress of packages) {
     const { importPath, folder, testFiles, settled, failure, complaint } = progress;
@@ -63,7 +67,7 @@ async function outcomesOf(packages: Progress[], site: Site): Promise<Outcomes> {
       outcomes.tests.push({
         id: `${importPath}.${name}`,
         file,
-        status: state as Status,
+        status: state as TestStatus,
         seconds,
         ...why,
       });
@@ -83,14 +87,14 @@ async function outcomesOf(packages: Progress[], site: Site): Promise<Outcomes> {
 /** Runs to the end: after a panic or a hang, a package runs again without the tests that have ended. */
 export async function runSuite(
   command: GoCommand,
-  request: RunRequest,
-  site: Site,
-): Promise<RunResult> {
+  request: SuiteRequest,
+  site: TestCheckout,
+): Promise<SuiteResult> {
   const listed = await listPackages(command, request.timeoutSeconds, site);
   if ('cause' in listed) return { kind: 'error', cause: readable(listed.cause, site) };
 
   const wanted = request.only?.files ?? [];
-  const packages: Progress[] = listed
+  const packages: PackageProgress[] = listed
     .filter(
       ({ testFiles }) => wanted.length === 0 || testFiles.some((file) => wanted.includes(file)),
     )

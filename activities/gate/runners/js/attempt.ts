@@ -5,15 +5,15 @@ import { awakeTimer } from '../../../process/awake-timer.js';
 import type { Environment } from '../../../process/environment.js';
 import { type ProcessResult, shell } from '../../../process/run.js';
 import { launch } from '../../launch.js';
-import type { RunRequest, Site } from '../runner.js';
-import { Journal } from './journal.js';
+import type { SuiteRequest, TestCheckout } from '../runner.js';
+import { JsRunLog } from './run-log.js';
 
 const POLL_MS = 250;
 /** An open handle can keep the tool alive for ever after its last test. */
 const LINGER_SECONDS = 5;
 
 export interface Attempt {
-  journal: Journal;
+  journal: JsRunLog;
   ran: ProcessResult;
   /** It was ended because no test had finished for too long. */
   stalled: boolean;
@@ -22,11 +22,11 @@ export interface Attempt {
 /** One start of the tool. A loop that never yields defeats its own time-outs, so cih keeps watch. */
 export async function attempt(
   { command, env }: { command: string; env: Environment },
-  { timeoutSeconds, hangSeconds }: RunRequest,
+  { timeoutSeconds, hangSeconds }: SuiteRequest,
   overtime: AbortSignal,
-  site: Site,
+  site: TestCheckout,
 ): Promise<Attempt> {
-  const journal = new Journal(join(site.scratch, `journal-${randomUUID()}`), site);
+  const journal = new JsRunLog(join(site.scratch, `journal-${randomUUID()}`), site);
   const stop = new AbortController();
   const stall = awakeTimer(hangSeconds, () => stop.abort());
   const linger = awakeTimer(LINGER_SECONDS, () => stop.abort());

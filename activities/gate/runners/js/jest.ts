@@ -2,7 +2,7 @@ import { join, relative } from 'node:path';
 import { quote } from 'shell-quote';
 import { shell } from '../../../process/run.js';
 import { launch } from '../../launch.js';
-import type { Runner, Site } from '../runner.js';
+import type { Runner, TestCheckout } from '../runner.js';
 import { conventions, locateTool, reporterFile, usesTool } from './package.js';
 
 // A flag that takes a list would swallow the file names, so the last one takes none.
@@ -15,7 +15,7 @@ const FLAGS = [
   '--ci',
 ];
 
-function patternFor(file: string, { root }: Site): string {
+function patternFor(file: string, { root }: TestCheckout): string {
   return `^${join(root, file).replace(/[^\w/ -]/g, '.')}$`;
 }
 

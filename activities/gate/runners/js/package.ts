@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { readIfPresent } from '../../../../state/files.js';
-import { packageFile } from '../../../../state/paths.js';
+import { readIfPresent } from '../../../../system/files.js';
+import { packageFile } from '../../../../system/paths.js';
 import type { Environment } from '../../../process/environment.js';
 import { launch } from '../../launch.js';
 import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
-import type { Conventions, PackageView, Site, Toolchain } from '../runner.js';
-import { findCall, manifestFrom, type Tool, withoutOverruled } from './script.js';
-import { type Invocation, runSuite } from './suite.js';
+import type { Conventions, PackageView, TestCheckout, Toolchain } from '../runner.js';
+import { findCall, type JsTool, manifestFrom, withoutOverruled } from './script.js';
+import { type JsInvocation, runSuite } from './suite.js';
 
 const CODE = '{js,jsx,ts,tsx,mjs,cjs,mts,cts}';
 
@@ -37,7 +37,7 @@ export function reporterFile(name: string): string {
 }
 
 export async function usesTool(
-  tool: Tool,
+  tool: JsTool,
   { files, read, settings }: PackageView,
 ): Promise<boolean> {
   const manifest = manifestFrom(await read('package.json'));
@@ -53,7 +53,7 @@ export async function usesTool(
 }
 
 /** Where Node looks for the package's packages, nearest first. */
-function moduleFolders({ root, cwd }: Site): string[] {
+function moduleFolders({ root, cwd }: TestCheckout): string[] {
   const folders = [cwd];
   for (let folder = cwd; folder.length > root.length; folder = dirname(folder)) {
     folders.push(dirname(folder));
@@ -63,9 +63,9 @@ function moduleFolders({ root, cwd }: Site): string[] {
 
 /** Finds the tool, and has `invoke` add cih's flags to the package's own way of calling it. */
 export async function locateTool(
-  tool: Tool,
-  site: Site,
-  invoke: (call: string, env: Environment) => Invocation,
+  tool: JsTool,
+  site: TestCheckout,
+  invoke: (call: string, env: Environment) => JsInvocation,
 ): Promise<Toolchain | { missing: string }> {
   const { settings } = site.project;
   const manifest = manifestFrom(await readIfPresent(join(site.cwd, 'package.json')));

@@ -1,6 +1,6 @@
 import type { SuiteSettings } from '../../../../schemas/suite.js';
 
-export type Tool = 'vitest' | 'jest';
+export type JsTool = 'vitest' | 'jest';
 
 export interface Manifest {
   version?: string;
@@ -22,7 +22,7 @@ export function manifestFrom(text: string | null): Manifest {
   }
 }
 
-function calls(step: string, tool: Tool): boolean {
+function calls(step: string, tool: JsTool): boolean {
   return new RegExp(`(^|[\\s/])${tool}(\\.[cm]?js)?(\\s|$)`).test(step);
 }
 
@@ -30,7 +30,7 @@ function calls(step: string, tool: Tool): boolean {
  * Follows package scripts to the tool's own call, to which cih can add flags. The steps that the
  * user's command takes before it are kept; a script's, such as a linter, are not.
  */
-function untilCall(command: string, tool: Tool, manifest: Manifest, depth = 0): string[] | null {
+function untilCall(command: string, tool: JsTool, manifest: Manifest, depth = 0): string[] | null {
   for (const { 0: text, index } of command.matchAll(STEP)) {
     const [before, step] = [command.slice(0, index), text.trim()];
     const [, prefix = '', name = '', rest = ''] = SCRIPT_CALL.exec(step) ?? [];
@@ -46,7 +46,7 @@ function untilCall(command: string, tool: Tool, manifest: Manifest, depth = 0): 
   return null;
 }
 
-export interface Call {
+export interface ScriptCall {
   /** What the user's command does first, with the operator that follows it. */
   before: string;
   /** The simple command that starts the tool. */
@@ -55,10 +55,10 @@ export interface Call {
 
 /** How the package calls the tool, or null if its command or test script does not. */
 export function findCall(
-  tool: Tool,
+  tool: JsTool,
   manifest: Manifest,
   { test_command }: Pick<SuiteSettings, 'test_command'>,
-): Call | null {
+): ScriptCall | null {
   const [before = '', step] = untilCall(test_command ?? 'npm test', tool, manifest) ?? [];
   return step === undefined ? null : { before: before && `${before.trimEnd()} `, step };
 }
@@ -74,7 +74,7 @@ const OVERRULED = [
 ];
 
 /** Takes out flags that cih sets itself, or that would stop early, pick tests or rewrite snapshots. */
-export function withoutOverruled(step: string, tool: Tool): string {
+export function withoutOverruled(step: string, tool: JsTool): string {
   const at = step.search(new RegExp(`(?<=(^|[\\s/])${tool}(\\.[cm]?js)?)(\\s|$)`));
   const flags = step
     .slice(at)

@@ -2,23 +2,23 @@ import type { Environment } from '../../../process/environment.js';
 import { outputTail } from '../../launch.js';
 import { withDeadline } from '../deadline.js';
 import { readable, withDistinctIds } from '../reported.js';
-import type { RunRequest, RunResult, Site } from '../runner.js';
+import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
 import { type Attempt, attempt } from './attempt.js';
-import type { FileResult } from './journal.js';
+import type { FileResult } from './run-log.js';
 
-export interface Invocation {
+export interface JsInvocation {
   env: Environment;
   /** The shell command that runs these files, or all of them. */
-  command(files: string[] | null, site: Site): Promise<string>;
+  command(files: string[] | null, site: TestCheckout): Promise<string>;
   /** For a tool whose reporter is not told which files will run. */
-  listFiles?(site: Site): Promise<string[]>;
+  listFiles?(site: TestCheckout): Promise<string[]>;
 }
 
 function blame(
   file: string,
   { stalled, ran }: Attempt,
-  request: RunRequest,
-  site: Site,
+  request: SuiteRequest,
+  site: TestCheckout,
 ): FileResult {
   const summary = stalled
     ? `hung: no test in the file ended for ${Math.round(request.hangSeconds)} seconds`
@@ -31,19 +31,19 @@ function blame(
 async function plannedFiles(
   { journal }: Attempt,
   batch: string[] | null,
-  invocation: Invocation,
-  site: Site,
+  invocation: JsInvocation,
+  site: TestCheckout,
 ): Promise<string[]> {
   if (journal.planned || journal.ended) return journal.planned ?? [];
   return batch ?? (await invocation.listFiles?.(site)) ?? [];
 }
 
 async function runToTheEnd(
-  invocation: Invocation,
-  request: RunRequest,
+  invocation: JsInvocation,
+  request: SuiteRequest,
   overtime: AbortSignal,
-  site: Site,
-): Promise<RunResult> {
+  site: TestCheckout,
+): Promise<SuiteResult> {
   const results = new Map<string, FileResult>();
   const complaints = new Set<string>();
   const queue = [request.only?.files.length ? request.only.files : null];
@@ -96,10 +96,10 @@ async function runToTheEnd(
 
 /** A file that hangs or crashes fails as a whole, and those that it held up are run again. */
 export function runSuite(
-  invocation: Invocation,
-  request: RunRequest,
-  site: Site,
-): Promise<RunResult> {
+  invocation: JsInvocation,
+  request: SuiteRequest,
+  site: TestCheckout,
+): Promise<SuiteResult> {
   return withDeadline(request.timeoutSeconds, (overtime) =>
     runToTheEnd(invocation, request, overtime, site),
   );

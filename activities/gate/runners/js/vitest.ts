@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import { writeAtomically } from '../../../../state/files.js';
-import type { Runner, Site } from '../runner.js';
+import { writeAtomically } from '../../../../system/files.js';
+import type { Runner, TestCheckout } from '../runner.js';
 import { conventions, locateTool, reporterFile, usesTool } from './package.js';
 
 const FLAGS = ['--run', '--bail=0', '--coverage.enabled=false', '--allowOnly', '--passWithNoTests'];
 
 /** Vite may refuse a file from outside the project, but leaves one in a node_modules to Node. */
-async function placeReporter({ scratch }: Site): Promise<string> {
+async function placeReporter({ scratch }: TestCheckout): Promise<string> {
   const copy = join(scratch, 'node_modules', 'reporter.mjs');
   await writeAtomically(copy, await readFile(reporterFile('vitest-reporter.mjs')));
   return copy;

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import sax from 'sax';
 import { LONGEST_MESSAGE } from '../reported.js';
-import type { Status } from '../runner.js';
+import type { TestStatus } from '../runner.js';
 
 export interface TestCase {
   /** The class, or else the suite. */
@@ -9,7 +9,7 @@ export interface TestCase {
   name: string;
   /** The file, if the report gives one. */
   file: string;
-  status: Status;
+  status: TestStatus;
   message: string;
   seconds: number;
 }

@@ -1,7 +1,7 @@
 import { lstat, mkdir, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
-import type { Site } from '../runner.js';
+import type { TestCheckout } from '../runner.js';
 
 /** Names the folder in which a test command may write its reports. */
 export const JUNIT_FOLDER_VARIABLE = 'CIH_JUNIT_DIR';
@@ -23,7 +23,7 @@ const STALE_OUTPUT = {
   '**/build.gradle{,.kts}': ['build/test-results'],
 };
 
-export function reportFolder(site: Site): string {
+export function reportFolder(site: TestCheckout): string {
   return join(site.scratch, 'junit');
 }
 
@@ -38,7 +38,7 @@ export function find(patterns: string[], cwd: string): Promise<string[]> {
 }
 
 /** The change time tells a rewritten file, since no program can set it. */
-async function stamps(site: Site): Promise<Map<string, string>> {
+async function stamps(site: TestCheckout): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   for (const file of await find(USUAL_PLACES, site.cwd)) {
     const { ino, ctimeNs } = await stat(file, { bigint: true });
@@ -48,7 +48,7 @@ async function stamps(site: Site): Promise<Map<string, string>> {
 }
 
 /** Call before a run. It returns the way to list the reports that the run itself wrote. */
-export async function watchReports(site: Site): Promise<() => Promise<string[]>> {
+export async function watchReports(site: TestCheckout): Promise<() => Promise<string[]>> {
   const stale = [reportFolder(site)];
   for (const [pattern, folders] of Object.entries(STALE_OUTPUT)) {
     for (const file of await find([pattern], site.cwd)) {

@@ -4,7 +4,14 @@ import { codeOf, messageOf } from '../../../../schemas/errors.js';
 import { shell } from '../../../process/run.js';
 import { launch, outputTail } from '../../launch.js';
 import { readable, withDistinctIds } from '../reported.js';
-import type { Conventions, Runner, RunRequest, RunResult, Site, TestOutcome } from '../runner.js';
+import type {
+  Conventions,
+  Runner,
+  SuiteRequest,
+  SuiteResult,
+  TestCheckout,
+  TestOutcome,
+} from '../runner.js';
 import { readReport } from './parse.js';
 import { JUNIT_FOLDER_VARIABLE, reportFolder, watchReports } from './reports.js';
 import { sourceFinder } from './sources.js';
@@ -32,7 +39,11 @@ const conventions: Conventions = {
   isolatesFiles: false,
 };
 
-async function run(command: string, request: RunRequest, site: Site): Promise<RunResult> {
+async function run(
+  command: string,
+  request: SuiteRequest,
+  site: TestCheckout,
+): Promise<SuiteResult> {
   const freshReports = await watchReports(site);
   const broken: string[] = [];
   const ran = await launch(site, {
@@ -90,7 +101,7 @@ async function run(command: string, request: RunRequest, site: Site): Promise<Ru
   };
 }
 
-function mavenCommand({ cwd }: Site): string | null {
+function mavenCommand({ cwd }: TestCheckout): string | null {
   if (!existsSync(join(cwd, 'pom.xml'))) return null;
   return `${existsSync(join(cwd, 'mvnw')) ? './mvnw' : 'mvn'} --batch-mode --fail-at-end test`;
 }

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, parse, relative, resolve } from 'node:path';
-import type { Site } from '../runner.js';
+import type { TestCheckout } from '../runner.js';
 import type { TestCase } from './parse.js';
 import { find } from './reports.js';
 
 /** Finds a test's file among the repo's, by the path in its report or by the name of its class. */
-export async function sourceFinder(site: Site): Promise<(test: TestCase) => string> {
+export async function sourceFinder(site: TestCheckout): Promise<(test: TestCase) => string> {
   const byStem = new Map<string, string[]>();
   for (const file of await find(['**/*.{java,kt,scala,groovy}'], site.cwd)) {
     const { name } = parse(file);

@@ -3,13 +3,13 @@ import { readdir, realpath, rm } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { statePaths } from '../../../../state/paths.js';
 import type { Environment } from '../../../process/environment.js';
-import type { Site } from '../runner.js';
+import type { TestCheckout } from '../runner.js';
 import { type Interpreter, SUPPORT } from './interpreter.js';
 
 /** Moving one of these forward would also swap the user's other tools for the system's. */
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/bin$/;
 
-function importRoots({ cwd }: Site): string[] {
+function importRoots({ cwd }: TestCheckout): string[] {
   const src = join(cwd, 'src');
   // A `src` that is itself a package is imported from the root.
   return existsSync(src) && !existsSync(join(src, '__init__.py')) ? [cwd, src] : [cwd];
@@ -20,7 +20,10 @@ function prepend(folders: string[], to: string | undefined): string {
 }
 
 /** Makes any Python that a command starts import the tree under test. */
-export async function pythonEnvironment(python: Interpreter, site: Site): Promise<Environment> {
+export async function pythonEnvironment(
+  python: Interpreter,
+  site: TestCheckout,
+): Promise<Environment> {
   const { stateDir, target } = site.project;
   const bin = dirname(python.executable);
   return {

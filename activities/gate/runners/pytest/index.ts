@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Mutant, Reading } from '../../../../rules/gate/readings.js';
-import { shellWord } from '../../../../state/text.js';
+import type { FileAnalysis, Mutant } from '../../../../rules/gate/analysis.js';
+import { shellWord } from '../../../../rules/text.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
-import type { PackageView, Runner, Site, Toolchain } from '../runner.js';
+import type { PackageView, Runner, TestCheckout, Toolchain } from '../runner.js';
 import { pythonEnvironment } from './environment.js';
 import { findInterpreter, type Interpreter, SUPPORT } from './interpreter.js';
 import { runPytest } from './run.js';
@@ -29,7 +29,7 @@ async function detects({ files, settings }: PackageView): Promise<boolean> {
 /** Run from outside the tree, so that no file of the change can stand in for a standard module. */
 async function ask<T>(
   python: Interpreter,
-  site: Site,
+  site: TestCheckout,
   question: string,
   input: unknown,
 ): Promise<T> {
@@ -45,7 +45,7 @@ async function ask<T>(
   throw new CannotRun(`${python.executable} could not read the change:\n${outputTail(result)}`);
 }
 
-function howToGetPytest({ cwd }: Site, lacking: Interpreter[]): string {
+function howToGetPytest({ cwd }: TestCheckout, lacking: Interpreter[]): string {
   if (lacking.length === 0) return 'No Python 3.8 or later was found; install one, or activate it.';
   const tried = [...new Set(lacking.map(({ executable }) => executable))].join(', ');
   const advice = existsSync(join(cwd, 'uv.lock'))
@@ -56,7 +56,7 @@ function howToGetPytest({ cwd }: Site, lacking: Interpreter[]): string {
   return `pytest is not installed for ${tried}. ${advice}, or give a setup_command that makes a .venv.`;
 }
 
-async function locate(site: Site): Promise<Toolchain | { missing: string }> {
+async function locate(site: TestCheckout): Promise<Toolchain | { missing: string }> {
   const custom = site.project.settings.test_command;
   const { found, lacking } = await findInterpreter(site);
   // A command of the user's may bring its own pytest, as `uv run` does.
@@ -79,7 +79,7 @@ async function locate(site: Site): Promise<Toolchain | { missing: string }> {
       : [],
     run: async (request, at) =>
       runPytest({ command, env: custom ? await withShims(env, at) : env }, request, at),
-    read: (revisions, at) => ask<Reading[]>(python, at, 'read', revisions),
+    read: (revisions, at) => ask<FileAnalysis[]>(python, at, 'read', revisions),
     mutants: (lines, at) => ask<Mutant[]>(python, at, 'mutants', lines),
   };
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { homeFolder, packageFile } from '../../../../state/paths.js';
+import { homeFolder, packageFile } from '../../../../system/paths.js';
 import { launch } from '../../launch.js';
-import type { Site } from '../runner.js';
+import type { TestCheckout } from '../runner.js';
 
 export const SUPPORT = packageFile('activities', 'gate', 'runners', 'pytest', 'python');
 
@@ -21,7 +21,7 @@ const pythonIn = (environment: string): string => join(environment, 'bin', 'pyth
 const textOf = (path: string): Promise<string> => readFile(path, 'utf8').catch(() => '');
 
 /** Poetry names an environment for the path of its project, so it is asked in the target. */
-async function poetrys(site: Site, home: string): Promise<string[]> {
+async function poetrys(site: TestCheckout, home: string): Promise<string[]> {
   const manifest = await textOf(join(home, 'pyproject.toml'));
   if (!existsSync(join(home, 'poetry.lock')) && !manifest.includes('[tool.poetry')) return [];
   const argv = ['poetry', 'env', 'info', '--path'];
@@ -43,7 +43,7 @@ async function condas(home: string): Promise<string[]> {
 }
 
 /** The project's own environments come first, then the active one, then whatever is on PATH. */
-async function* candidates(site: Site): AsyncGenerator<string> {
+async function* candidates(site: TestCheckout): AsyncGenerator<string> {
   const { root, subfolder } = site.project.target;
   const home = join(root, subfolder);
   const { UV_PROJECT_ENVIRONMENT, VIRTUAL_ENV, CONDA_PREFIX } = process.env;
@@ -60,7 +60,7 @@ async function* candidates(site: Site): AsyncGenerator<string> {
   yield* ['python', 'python3'];
 }
 
-async function describe(python: string, site: Site): Promise<Interpreter | null> {
+async function describe(python: string, site: TestCheckout): Promise<Interpreter | null> {
   const argv = [python, '-B', join(SUPPORT, 'describe_python.py')];
   const tailBytes = 1_000_000;
   const { exitCode, stdout } = await launch(site, {
@@ -76,7 +76,7 @@ async function describe(python: string, site: Site): Promise<Interpreter | null>
 const recent = new Map<string, { found: Interpreter; at: number }>();
 
 /** Gates that follow one another would each start Python only to hear the same. */
-async function describeLately(python: string, site: Site): Promise<Interpreter | null> {
+async function describeLately(python: string, site: TestCheckout): Promise<Interpreter | null> {
   for (const [key, { at }] of recent) if (Date.now() - at > REMEMBERED_MS) recent.delete(key);
   const key = JSON.stringify([python, site.cwd, process.env.PATH]);
   const known = recent.get(key);
@@ -89,7 +89,7 @@ async function describeLately(python: string, site: Site): Promise<Interpreter |
 
 /** The first that has pytest, if any does, and those that were passed over for lack of it. */
 export async function findInterpreter(
-  site: Site,
+  site: TestCheckout,
 ): Promise<{ found: Interpreter | null; lacking: Interpreter[] }> {
   const lacking: Interpreter[] = [];
   for await (const python of candidates(site)) {

@@ -1,24 +1,28 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { afterAHang } from '../../../../rules/gate/patience.js';
+import { timeoutAfterHang } from '../../../../rules/gate/timeouts.js';
 import type { Environment } from '../../../process/environment.js';
 import { type ProcessResult, shell } from '../../../process/run.js';
 import { launch, outputTail } from '../../launch.js';
-import type { RunRequest, RunResult, Site } from '../runner.js';
+import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
 import { removeBytecode } from './environment.js';
-import { Journal } from './journal.js';
+import { PytestLog } from './run-log.js';
 import { type Trouble, watch } from './watch.js';
 
 const MOST_RESTARTS = 30;
 /** Below this many tests, starting xdist's workers costs more than it saves. */
 const FEW_TESTS = 50;
 
-export interface Invocation {
+export interface PytestInvocation {
   command: string;
   env: Environment;
 }
 
-async function writePlans(journal: Journal, request: RunRequest, site: Site): Promise<Environment> {
+async function writePlans(
+  journal: PytestLog,
+  request: SuiteRequest,
+  site: TestCheckout,
+): Promise<Environment> {
   const { only, watch: lines, mutant } = request;
   const [plan, probes] = [join(site.scratch, 'plan'), join(site.scratch, 'probes')];
   const selection = {
@@ -43,7 +47,12 @@ async function writePlans(journal: Journal, request: RunRequest, site: Site): Pr
   };
 }
 
-async function attempt(pytest: Invocation, journal: Journal, request: RunRequest, site: Site) {
+async function attempt(
+  pytest: PytestInvocation,
+  journal: PytestLog,
+  request: SuiteRequest,
+  site: TestCheckout,
+) {
   await removeBytecode(site.root);
   const env = { ...pytest.env, ...(await writePlans(journal, request, site)) };
   journal.stage = 'starting';
@@ -62,7 +71,7 @@ async function attempt(pytest: Invocation, journal: Journal, request: RunRequest
 }
 
 /** Marks whatever was running when pytest stopped. */
-function blame(journal: Journal, trouble: Trouble | null, result: ProcessResult): void {
+function blame(journal: PytestLog, trouble: Trouble | null, result: ProcessResult): void {
   const ending = result.signal ?? `status ${result.exitCode}`;
   const message =
     trouble?.kind === 'hang'
@@ -79,7 +88,7 @@ function blame(journal: Journal, trouble: Trouble | null, result: ProcessResult)
   journal.busy.clear();
 }
 
-function outcomesIn(journal: Journal, request: RunRequest, last: ProcessResult): RunResult {
+function outcomesIn(journal: PytestLog, request: SuiteRequest, last: ProcessResult): SuiteResult {
   const [stray] = journal.strays;
   if (stray) {
     const cause = `the tests imported ${stray}, which is outside the tree under test. Look for an absolute path in the test settings, or install the package in each checkout with setup_command.`;
@@ -96,7 +105,7 @@ function outcomesIn(journal: Journal, request: RunRequest, last: ProcessResult):
   };
 }
 
-function didNotRun(command: string, journal: Journal, result: ProcessResult): RunResult {
+function didNotRun(command: string, journal: PytestLog, result: ProcessResult): SuiteResult {
   const how =
     journal.stage === 'starting' && result.exitCode === 0
       ? 'ran no pytest that reported to cih; it must pass on PYTHONPATH, PYTEST_PLUGINS and CIH_*'
@@ -106,11 +115,11 @@ function didNotRun(command: string, journal: Journal, result: ProcessResult): Ru
 
 /** Starts pytest again after each hang or crash, on the tests that are left. */
 export async function runPytest(
-  pytest: Invocation,
-  asked: RunRequest,
-  site: Site,
-): Promise<RunResult> {
-  const journal = new Journal(join(site.scratch, 'journal'));
+  pytest: PytestInvocation,
+  asked: SuiteRequest,
+  site: TestCheckout,
+): Promise<SuiteResult> {
+  const journal = new PytestLog(join(site.scratch, 'journal'));
   const settled = (): number => journal.tests.size + journal.loadFailures.size;
   let request = asked;
 
@@ -137,7 +146,7 @@ export async function runPytest(
         (most, { seconds = 0 }) => Math.max(most, seconds),
         0,
       );
-      request = { ...asked, hangSeconds: afterAHang(asked.hangSeconds, slowest) };
+      request = { ...asked, hangSeconds: timeoutAfterHang(asked.hangSeconds, slowest) };
     }
   }
 }

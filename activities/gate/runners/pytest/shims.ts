@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
-import { shellWord } from '../../../../state/text.js';
+import { shellWord } from '../../../../rules/text.js';
 import type { Environment } from '../../../process/environment.js';
-import type { Site } from '../runner.js';
+import type { TestCheckout } from '../runner.js';
 import { SUPPORT } from './interpreter.js';
 
 const PROGRAMS = ['python', 'python3', 'pytest', 'py.test', 'coverage', 'uv', 'poetry', 'pdm'];
 
 /** A recipe such as `PYTHONPATH=src pytest` would lose the plugin; these put it back on the path. */
-export async function withShims(env: Environment, site: Site): Promise<Environment> {
+export async function withShims(env: Environment, site: TestCheckout): Promise<Environment> {
   const shims = join(site.scratch, 'bin');
   await mkdir(shims, { recursive: true });
   const folders = (env.PATH ?? '').split(delimiter);

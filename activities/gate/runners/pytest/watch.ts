@@ -3,8 +3,8 @@ import { totalmem } from 'node:os';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hostPid } from '../../../sandbox/host-pid.js';
-import type { RunRequest } from '../runner.js';
-import type { Journal } from './journal.js';
+import type { SuiteRequest } from '../runner.js';
+import type { PytestLog } from './run-log.js';
 
 const TICK_MS = 100;
 const LONGEST_TICK_SECONDS = 2;
@@ -22,7 +22,7 @@ async function isGluttonous(pid: number): Promise<boolean> {
   return kilobytes * 1024 > Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2;
 }
 
-function limitFor(journal: Journal, request: RunRequest): number {
+function limitFor(journal: PytestLog, request: SuiteRequest): number {
   const { hangSeconds, hungBefore, timeoutSeconds } = request;
   const ids = [...journal.busy.values()].map(({ id }) => id);
   if (journal.stage === 'starting') return timeoutSeconds;
@@ -35,8 +35,8 @@ function limitFor(journal: Journal, request: RunRequest): number {
 
 /** Follows a running pytest until it is in trouble, or `ended` says that it is over. */
 export async function watch(
-  journal: Journal,
-  request: RunRequest,
+  journal: PytestLog,
+  request: SuiteRequest,
   ended: AbortSignal,
   isLastStep: boolean,
 ): Promise<Trouble | null> {

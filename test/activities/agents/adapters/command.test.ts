@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { checkAgentsAhead } from '../../../../activities/agents/check.js';
 import { callAgent, checkAgents } from '../../../../activities/agents/index.js';
-import type { Config } from '../../../../schemas/config.js';
+import type { ImproveConfig } from '../../../../schemas/config.js';
 import { BadInput } from '../../../../schemas/errors.js';
 import { charter, configWith, newRun } from '../../../support/agent-call.js';
 import { openScratch } from '../../../support/sandbox.js';
@@ -12,7 +12,7 @@ import { newScope, scratch } from '../../../support/scratch.js';
 const PLAN = `echo '{"tasks": []}'`;
 const FREE = { kind: 'billed', usd: 0 };
 
-async function plan(agent_command: string, settings: Partial<Config> = {}) {
+async function plan(agent_command: string, settings: Partial<ImproveConfig> = {}) {
   const { call } = await newRun({ agent_command, ...settings });
   return callAgent(call('planner', { steering: ['be brief'] }), newScope());
 }

@@ -3,10 +3,10 @@ import { callAgent } from '../../../../activities/agents/index.js';
 import { gatherFacts } from '../../../../activities/agents/prompt/facts.js';
 import { fillTemplate } from '../../../../activities/agents/prompt/template.js';
 import { writePrompt } from '../../../../activities/agents/prompt/write.js';
-import { MAIN_ROLES } from '../../../../rules/cast.js';
+import { MAIN_ROLES } from '../../../../rules/role-agents.js';
 import type { AgentCall } from '../../../../schemas/call.js';
 import type { LedgerEntry } from '../../../../schemas/ledger.js';
-import { shelve } from '../../../../state/shelf.js';
+import { writeLedgerEntries } from '../../../../state/ledger-store.js';
 import { charter, newRun } from '../../../support/agent-call.js';
 import { newScope } from '../../../support/scratch.js';
 
@@ -73,7 +73,7 @@ describe('every prompt of the main job', () => {
 describe("the audit's prompt", () => {
   it('shows live entries with their failures, and only so many closed ones', async () => {
     const { call, stateDir } = await newRun({});
-    await shelve(
+    await writeLedgerEntries(
       stateDir,
       Array.from({ length: 160 }, (_, number) => entry(number, 'merged')),
     );

@@ -7,7 +7,7 @@ import { timeOnlyOneProcess } from '../../../support/clock.js';
 import { needs } from '../../../support/needs.js';
 import { newRepo } from '../../../support/repo.js';
 import { openScratch } from '../../../support/sandbox.js';
-import { sited } from './sited.js';
+import { sited } from './in-checkout.js';
 
 const MODULE = { 'go.mod': 'module m\n\ngo 1.20\n' };
 

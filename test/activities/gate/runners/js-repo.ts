@@ -1,6 +1,6 @@
 import { mkdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageFile } from '../../../../state/paths.js';
+import { packageFile } from '../../../../system/paths.js';
 import { newRepo } from '../../../support/repo.js';
 
 const PROGRAMS = { vitest: 'vitest.mjs', jest: 'bin/jest.js' };

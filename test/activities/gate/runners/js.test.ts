@@ -3,8 +3,8 @@ import { jest } from '../../../../activities/gate/runners/js/jest.js';
 import { vitest } from '../../../../activities/gate/runners/js/vitest.js';
 import { timeOnlyOneProcess } from '../../../support/clock.js';
 import { newRepo } from '../../../support/repo.js';
+import { sited } from './in-checkout.js';
 import { jsRepo } from './js-repo.js';
-import { sited } from './sited.js';
 
 const PASSING = "test('passes', () => {});";
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { junit } from '../../../../activities/gate/runners/junit/runner.js';
 import { newRepo } from '../../../support/repo.js';
 import { writeFiles } from '../../../support/scratch.js';
-import { sited } from './sited.js';
+import { sited } from './in-checkout.js';
 
 const PASSING = '<testsuite name="s"><testcase name="a"/></testsuite>';
 

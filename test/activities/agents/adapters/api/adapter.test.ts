@@ -4,7 +4,7 @@ import { expect, it, vi } from 'vitest';
 import { LARGEST_CONTEXT } from '../../../../../activities/agents/adapters/api/context.js';
 import { MOST_TURNS } from '../../../../../activities/agents/adapters/api/loop.js';
 import { callAgent, checkAgents } from '../../../../../activities/agents/index.js';
-import type { Config } from '../../../../../schemas/config.js';
+import type { ImproveConfig } from '../../../../../schemas/config.js';
 import { readBlob } from '../../../../../state/blobs.js';
 import { statePaths } from '../../../../../state/paths.js';
 import { configWith, newRun } from '../../../../support/agent-call.js';
@@ -16,7 +16,7 @@ const DONE = api.answers({ summary: 'done' });
 const use = (tool: string, input: object) => ({ tool, input });
 
 async function execute(
-  settings: Partial<Config> = {},
+  settings: Partial<ImproveConfig> = {},
   files = {},
   role: 'executor' | 'planner' = 'executor',
 ) {

@@ -2,7 +2,7 @@ import { chmodSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { callAgent, checkAgents } from '../../../../../activities/agents/index.js';
-import type { Config } from '../../../../../schemas/config.js';
+import type { ImproveConfig } from '../../../../../schemas/config.js';
 import { readBlob } from '../../../../../state/blobs.js';
 import { configWith, newRun } from '../../../../support/agent-call.js';
 import { claudeEnvironment, claudeProgram, installClaude } from '../../../../support/claude.js';
@@ -32,7 +32,7 @@ async function modelPlays(script: ModelTurn[], credential?: object) {
   return { ...api, env };
 }
 
-async function execute(settings: Partial<Config> = {}) {
+async function execute(settings: Partial<ImproveConfig> = {}) {
   return callAgent((await newRun(settings)).call('executor'), newScope());
 }
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import type { RunRequest } from '../../../../../activities/gate/runners/runner.js';
+import type { SuiteRequest } from '../../../../../activities/gate/runners/runner.js';
 import { Suite } from '../../../../../activities/gate/suite.js';
 import type { SuiteSettings } from '../../../../../schemas/suite.js';
 import { timeOnlyOneProcess } from '../../../../support/clock.js';
@@ -7,7 +7,7 @@ import { FIX, flagIds, gateOn, LIBRARY, LOANS } from '../../../../support/gate.j
 
 async function run(
   files: Record<string, string>,
-  asked: Partial<RunRequest> = {},
+  asked: Partial<SuiteRequest> = {},
   settings: Partial<SuiteSettings> = {},
 ) {
   const gate = gateOn(files, settings);

@@ -1,7 +1,0 @@
-import type { Copy } from './copy.js';
-
-/** A form of evaluator. Both methods take a built copy, and throw a `Failure` for a bad candidate. */
-export interface Form {
-  check(copy: Copy, seed: number): Promise<void>;
-  measure(copy: Copy): Promise<number>;
-}

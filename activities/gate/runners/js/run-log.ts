@@ -1,0 +1,93 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { relative } from 'node:path';
+import { Lines } from '../../../process/output.js';
+import { readable } from '../reported.js';
+import type { LoadFailure, TestCheckout, TestOutcome } from '../runner.js';
+
+type ReportedTest = Pick<TestOutcome, 'status' | 'message'> & { name: string };
+
+/** What the reporters write, one a line. A file runs once for each project that takes it. */
+type JsLogEntry =
+  | { kind: 'planned'; files: string[] }
+  | { kind: 'start'; at: number; file: string; project: string }
+  | { kind: 'progress' }
+  | {
+      kind: 'done';
+      at: number;
+      file: string;
+      project: string;
+      tests: ReportedTest[];
+      error: string;
+    }
+  | { kind: 'end'; complaint: string };
+
+export interface FileResult {
+  tests: TestOutcome[];
+  loadFailures: LoadFailure[];
+}
+
+/** Follows one run of vitest or jest as it goes, so that a hang or crash loses only its own file. */
+export class JsRunLog {
+  planned: string[] | null = null;
+  ended = false;
+  complaint = '';
+
+  private readonly results = new Map<string, FileResult>();
+  private readonly starts = new Map<string, number>();
+  private readonly startedAt = new Map<string, number>();
+  private readonly lines = new Lines((line) => this.take(JSON.parse(line) as JsLogEntry));
+  private offset = 0;
+
+  constructor(
+    readonly path: string,
+    private readonly site: TestCheckout,
+  ) {}
+
+  /** Files that began and did not end. */
+  get running(): string[] {
+    return [...this.starts].filter(([, count]) => count > 0).map(([file]) => file);
+  }
+
+  get finished(): [string, FileResult][] {
+    return [...this.results].filter(([file]) => !this.starts.get(file));
+  }
+
+  /** Reads what has been added, and says whether anything was. */
+  async catchUp(): Promise<boolean> {
+    const before = this.offset;
+    if (!existsSync(this.path)) return false;
+    for await (const chunk of createReadStream(this.path, { start: this.offset })) {
+      this.offset += chunk.length;
+      this.lines.add(chunk);
+    }
+    return this.offset > before;
+  }
+
+  private take(entry: JsLogEntry): void {
+    if (entry.kind === 'planned') {
+      this.planned = entry.files.map((file) => relative(this.site.root, file));
+    } else if (entry.kind === 'end') {
+      this.ended = true;
+      this.complaint = readable(entry.complaint, this.site);
+    } else if (entry.kind !== 'progress') {
+      const file = relative(this.site.root, entry.file);
+      this.starts.set(file, (this.starts.get(file) ?? 0) + (entry.kind === 'start' ? 1 : -1));
+      if (entry.kind === 'done') this.record(file, entry);
+      else this.startedAt.set(file, entry.at);
+    }
+  }
+
+  private record(file: string, { at, project, tests, error }: JsLogEntry & { kind: 'done' }): void {
+    const result = this.results.get(file) ?? { tests: [], loadFailures: [] };
+    this.results.set(file, result);
+    if (error) result.loadFailures.push({ path: file, message: readable(error, this.site) });
+
+    // Hangs are judged by file, loading included, so the gate's patience must go by the file's time.
+    const seconds = (at - (this.startedAt.get(file) ?? at)) / 1000;
+    for (const { name, status, message } of tests) {
+      const id = `${file}::${project && `[${project}] `}${readable(name, this.site)}`;
+      const why = message === undefined ? {} : { message: readable(message, this.site) };
+      result.tests.push({ id, file, status, seconds, ...why });
+    }
+  }
+}

@@ -1,0 +1,145 @@
+import { statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import {
+  type Coverage,
+  type LoadFailure,
+  TESTS_PER_LINE,
+  type TestOutcome,
+} from '../../../../rules/gate/outcomes.js';
+import { Lines } from '../../../process/output.js';
+
+type PytestLogEntry =
+  | { event: 'started'; probed: boolean }
+  | { event: 'loading'; file: string; pid: number }
+  | { event: 'loaded'; file: string; pid: number; holds_tests: boolean }
+  | { event: 'unloadable'; file: string; message: string }
+  | { event: 'planned'; ids: string[] }
+  | { event: 'began'; id: string; file: string; pid: number }
+  | { event: 'ended'; test: TestOutcome; pid: number }
+  | { event: 'ran'; file: string; line: number; test: string }
+  | { event: 'strays'; paths: string[] }
+  | { event: 'finished'; complains: boolean };
+
+/** A test that is running, or with no id a file that is being imported. */
+export interface Busy {
+  id: string | null;
+  file: string;
+}
+
+const FAILURES_KEPT_IN_FULL = 200;
+
+/** What the plugin has reported so far, over all the processes of one run. */
+export class PytestLog {
+  readonly tests = new Map<string, TestOutcome>();
+  readonly loadFailures = new Map<string, LoadFailure>();
+  readonly testFiles = new Set<string>();
+  readonly planned = new Set<string>();
+  readonly coverage: Coverage = {};
+  /** By process id. */
+  readonly busy = new Map<number, Busy>();
+  readonly strays: string[] = [];
+  stage: 'starting' | 'started' | 'planned' = 'starting';
+  finished = false;
+  probed = true;
+  complains = false;
+  /** Grows whenever the run gets any further. */
+  steps = 0;
+
+  private failures = 0;
+  private offset = 0;
+  private readonly buffer = Buffer.alloc(65_536);
+  private readonly lines = new Lines((line) => this.add(line));
+
+  constructor(readonly path: string) {}
+
+  async catchUp(): Promise<void> {
+    if (statSync(this.path, { throwIfNoEntry: false })?.size === this.offset) return;
+    const file = await open(this.path, 'a+');
+    try {
+      for (;;) {
+        const { bytesRead } = await file.read(this.buffer, 0, this.buffer.length, this.offset);
+        if (bytesRead === 0) return;
+        this.offset += bytesRead;
+        this.lines.add(this.buffer.subarray(0, bytesRead));
+      }
+    } finally {
+      await file.close();
+    }
+  }
+
+  remaining(): string[] {
+    return [...this.planned].filter((id) => !this.tests.has(id));
+  }
+
+  /** Of two tests with one id, the worse outcome stands. */
+  record(test: TestOutcome): void {
+    const earlier = this.tests.get(test.id)?.status ?? 'passed';
+    if (earlier !== 'passed' && (earlier !== 'skipped' || test.status === 'passed')) return;
+    if (test.message && ++this.failures > FAILURES_KEPT_IN_FULL) {
+      // A copy, since a slice would keep the whole text alive.
+      test.message = Buffer.from(test.message.split('\n', 1)[0] ?? '').toString();
+    }
+    this.tests.set(test.id, test);
+  }
+
+  private add(line: string): void {
+    let entry: PytestLogEntry;
+    try {
+      entry = JSON.parse(line);
+    } catch {
+      // A process was killed in the middle of a line.
+      return;
+    }
+    if (entry.event !== 'ran') this.steps++;
+    this.apply(entry);
+  }
+
+  private apply(entry: PytestLogEntry): void {
+    switch (entry.event) {
+      case 'started':
+        this.stage = 'started';
+        this.finished = false;
+        this.probed &&= entry.probed;
+        break;
+      case 'loading':
+        this.busy.set(entry.pid, { id: null, file: entry.file });
+        break;
+      case 'loaded':
+        this.busy.delete(entry.pid);
+        if (entry.holds_tests) this.testFiles.add(entry.file);
+        break;
+      case 'unloadable':
+        this.loadFailures.set(entry.file, { path: entry.file, message: entry.message });
+        break;
+      case 'planned':
+        this.stage = 'planned';
+        for (const id of entry.ids) this.planned.add(id);
+        break;
+      case 'began':
+        this.stage = 'planned';
+        this.busy.set(entry.pid, { id: entry.id, file: entry.file });
+        break;
+      case 'ended':
+        this.busy.delete(entry.pid);
+        this.record(entry.test);
+        break;
+      case 'ran':
+        this.cover(entry.file, entry.line, entry.test);
+        break;
+      case 'strays':
+        this.strays.push(...entry.paths);
+        break;
+      case 'finished':
+        this.finished = true;
+        this.complains ||= entry.complains;
+        break;
+    }
+  }
+
+  private cover(file: string, line: number, test: string): void {
+    this.coverage[file] ??= {};
+    this.coverage[file][line] ??= [];
+    const tests = this.coverage[file][line];
+    if (test && tests.length < TESTS_PER_LINE && !tests.includes(test)) tests.push(test);
+  }
+}

@@ -1,0 +1,84 @@
+import { mkdir, realpath } from 'node:fs/promises';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isCompiled, isDependencies } from '../../rules/gate/paths.js';
+import type { Project } from '../../schemas/project.js';
+import { withAnyLock } from '../../state/lock.js';
+import { statePaths } from '../../state/paths.js';
+import { sha256 } from '../../system/sha256.js';
+import { removeTree } from '../git/folders.js';
+import { checkout } from '../git/index.js';
+import { cachedList } from '../git/output-cache.js';
+import type { Scope } from '../process/scope.js';
+import { temporaryFolder, wasDisturbed } from './launch.js';
+import { removeLeftovers } from './leftovers.js';
+import type { TestCheckout } from './runners/runner.js';
+import { inTurn } from './turns.js';
+
+/** The gate's worktrees all lie under this name. They are reused, and last as long as the run. */
+const GATE_WORKTREES = 'gate';
+
+/** A kill from outside says nothing about the code, unless it keeps coming, as for lack of memory. */
+const REPEATS_AFTER_A_KILL = 2;
+
+export function digest(...parts: unknown[]): string {
+  return sha256(JSON.stringify(parts));
+}
+
+export function gateLock(project: Project, name: string): string {
+  return join(statePaths(project.stateDir).locks, 'gate', name);
+}
+
+/** Waits until fewer than `max_parallel_suites` are running. */
+export function withSlot<T>(
+  project: Project,
+  scope: Scope,
+  work: (slot: number) => Promise<T>,
+): Promise<T> {
+  const length = project.settings.max_parallel_suites ?? availableParallelism();
+  const locks = Array.from({ length }, (_, slot) => gateLock(project, `slot-${slot}`));
+  const line = { name: project.stateDir, width: length };
+  return inTurn(line, scope, () => withAnyLock(locks, work, scope.signal));
+}
+
+/** What set-up installed or built goes stale with its inputs, so those pick the worktree. */
+async function setupInputs(project: Project, commit: string): Promise<string> {
+  if (project.settings.setup_command === null) return '';
+  const entries = await cachedList(project, ['ls-tree', '-r', '-z', commit], [commit]);
+  const inputs = entries.filter((entry) => {
+    const path = entry.slice(entry.indexOf('\t') + 1);
+    return isDependencies(path) || isCompiled(path);
+  });
+  return `-${digest(inputs).slice(0, 8)}`;
+}
+
+/** Checks a commit out, with an empty scratch folder. The caller holds the lock on that name. */
+export async function withTestCheckout<T>(
+  { project, scope, slot }: Pick<TestCheckout, 'project' | 'scope' | 'slot'>,
+  name: string,
+  commit: string,
+  work: (site: TestCheckout) => Promise<T>,
+  repeats = REPEATS_AFTER_A_KILL,
+): Promise<T> {
+  const worktree = `${GATE_WORKTREES}/${name}${await setupInputs(project, commit)}`;
+  const { root, cwd } = await checkout(project, worktree, commit, scope, () =>
+    removeLeftovers(project, worktree),
+  );
+
+  // Short, since a socket's path must be; and fixed, so that what a killed run left is cleared.
+  const folder = `cih-${digest(project.stateDir, name).slice(0, 12)}`;
+  const scratch = join(await realpath(tmpdir()), folder);
+  await removeTree(scratch);
+  await mkdir(scratch, { mode: 0o700 });
+  try {
+    await mkdir(temporaryFolder({ scratch }));
+    const place = { root: await realpath(root), cwd: await realpath(cwd), scratch };
+    const site = { project, scope, slot, ...place };
+    const outcome = work(site);
+    await outcome.catch(() => {});
+    if (repeats === 0 || !wasDisturbed(site)) return await outcome;
+  } finally {
+    await removeTree(scratch);
+  }
+  return withTestCheckout({ project, scope, slot }, name, commit, work, repeats - 1);
+}

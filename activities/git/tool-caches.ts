@@ -1,0 +1,59 @@
+import picomatch from 'picomatch';
+
+/** What running tests and tools leaves behind. Only names that nobody gives to their own work. */
+const BY_PRODUCTS = [
+  '__pycache__',
+  '*.py[co]',
+  '.pytest_cache',
+  '.mypy_cache',
+  '.ruff_cache',
+  '.hypothesis',
+  '.benchmarks',
+  '.testmondata',
+  '.coverage',
+  // Parallel coverage adds the host, the process id and a random part.
+  '.coverage.*.*',
+  'htmlcov',
+  '*.egg-info',
+  '.nyc_output',
+  '.eslintcache',
+  '*.tsbuildinfo',
+  'lcov-report',
+  'surefire-reports',
+  'failsafe-reports',
+  'maven-status',
+  '.DS_Store',
+];
+
+/** Installed packages. A repo may also commit such a folder, as a fixture or a vendored copy. */
+const INSTALLED = ['node_modules', '.venv', '.tox', '.nox', '.eggs', '.gradle'];
+
+/** Reports are litter where tools write them, and data among a project's tests. */
+const REPORTS = [
+  'coverage-final.json',
+  'clover.xml',
+  'coverage.xml',
+  'coverage.json',
+  'lcov.info',
+  'junit.xml',
+  'coverage.out',
+];
+const TEST_DATA = /(^|\/)(tests?|__tests__|testdata|fixtures|__fixtures__|data|examples?)\//;
+
+const MAVEN_OUTPUT = /^(.*\/)?target\/((test-)?classes|generated-(test-)?sources)(?=\/)/;
+
+const isByProduct = picomatch(BY_PRODUCTS, { dot: true });
+
+/** The path's litter folder or file, if it is or lies in one. */
+export function toolCacheRoot(path: string): string | null {
+  const parts = path.split('/');
+  const at = parts.findIndex((part) => isByProduct(part) || INSTALLED.includes(part));
+  if (at >= 0) return parts.slice(0, at + 1).join('/');
+  if (REPORTS.includes(parts.at(-1) ?? '') && !TEST_DATA.test(path)) return path;
+  return MAVEN_OUTPUT.exec(path)?.[0] ?? null;
+}
+
+/** Some repos commit litter by mistake. A test run that rewrites it has changed nothing. */
+export function isRewrittenByTools(path: string): boolean {
+  return path.split('/').some((part) => isByProduct(part));
+}

@@ -1,0 +1,123 @@
+import { randomBytes } from 'node:crypto';
+import { unescape as percentDecoded } from 'node:querystring';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import {
+  credentialsIn,
+  isHttpUrl,
+  shownCommand,
+  shownUrl,
+} from '../../config/ticket/mcp-address.js';
+import type { McpServer } from '../../schemas/ticket/profile.js';
+import { childEnvironment, type Environment } from '../process/environment.js';
+import { Tail } from '../process/output.js';
+import { registerProcessTree, type Scope } from '../process/scope.js';
+import { killProcessTree, tagVariable } from '../process/tree.js';
+import { forTests } from '../sandbox/credentials.js';
+
+const LARGEST_REPLY = 8 * 1024 * 1024;
+
+/** The way to one server. */
+export interface McpConnection {
+  /** Fit to show. */
+  address: string;
+  /** What must not appear in anything that is kept. */
+  secrets: string[];
+  transport: Transport;
+  /** What the server said beside the protocol, to explain a failure. */
+  lastWords(): string;
+  hangUp(): Promise<void>;
+}
+
+export interface NoConnection {
+  address: string;
+  missing: string;
+}
+
+function boundedFetch(giveUp: (cause: Error) => void): typeof fetch {
+  return async (url, init) => {
+    const response = await fetch(url, init);
+    let size = 0;
+    const counter = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, output) {
+        size += chunk.length;
+        if (size <= LARGEST_REPLY) return output.enqueue(chunk);
+        const cause = new Error(`its reply is over ${LARGEST_REPLY / 2 ** 20} MiB`);
+        giveUp(cause);
+        output.error(cause);
+      },
+    });
+    return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
+  };
+}
+
+function overHttp(
+  server: McpServer,
+  url: URL,
+  env: Environment,
+  giveUp: (cause: Error) => void,
+): McpConnection | NoConnection {
+  const address = shownUrl(url);
+  const token = server.token_variable && env[server.token_variable]?.trim();
+  if (server.token_variable && !token) {
+    const missing = `not configured: ${server.token_variable} is not set, or is a key for models or for pushing, which no server gets`;
+    return { address, missing };
+  }
+
+  const login = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString('base64');
+  const authorization = token ? `Bearer ${token}` : url.username && `Basic ${login}`;
+  const secrets = [...credentialsIn(url), ...(token ? [token] : [])];
+  url.username = '';
+  url.password = '';
+  for (const [name, value] of Object.entries(server.url_query)) {
+    if (!url.searchParams.has(name)) url.searchParams.set(name, value);
+  }
+
+  const transport = new StreamableHTTPClientTransport(url, {
+    requestInit: { headers: authorization ? { authorization } : {} },
+    fetch: boundedFetch(giveUp),
+  });
+  return { address, secrets, transport, lastWords: () => '', hangUp: () => transport.close() };
+}
+
+async function overStdio(command: string, env: Environment, scope: Scope): Promise<McpConnection> {
+  // The tag finds what the shell started, also for a later attempt if this one is killed.
+  const family = { leader: null, tag: randomBytes(12).toString('hex') };
+  const strikeOut = await registerProcessTree(scope, family);
+  const transport = new StdioClientTransport({
+    command: '/bin/sh',
+    args: ['-c', command],
+    env: { ...env, [tagVariable(family.tag)]: '1' },
+    stderr: 'pipe',
+    maxBufferSize: LARGEST_REPLY,
+  });
+  const stderr = new Tail(2000);
+  transport.stderr?.on('data', (chunk: Buffer) => stderr.add(chunk));
+
+  const hangUp = async (): Promise<void> => {
+    await transport.close();
+    await killProcessTree(family);
+    await strikeOut();
+  };
+  const lastWords = (): string => stderr.text().trim();
+  return { address: shownCommand(command), secrets: [], transport, lastWords, hangUp };
+}
+
+export async function connectTo(
+  server: McpServer,
+  giveUp: (cause: Error) => void,
+  scope: Scope,
+): Promise<McpConnection | NoConnection> {
+  const env = forTests(childEnvironment());
+  if (server.command) return overStdio(server.command, env, scope);
+
+  const { name, url_variable: variable } = server;
+  const url = server.url ?? (variable && env[variable]?.trim());
+  if (!url) {
+    const ways = [variable && `set ${variable}`, `give --mcp-server ${name}=URL`].filter(Boolean);
+    return { address: '', missing: `not configured: ${ways.join(', or ')}` };
+  }
+  if (!isHttpUrl(url)) return { address: '', missing: 'its address is not an http or https URL' };
+  return overHttp(server, new URL(url), env, giveUp);
+}

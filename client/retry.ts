@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
+import { messageOf, Refusal } from '../schemas/errors.js';
+import type { Identity } from '../state/identity.js';
+import { HostGone, Unreachable } from './errors.js';
+import type { Host } from './host.js';
+
+// Cancelled, unknown, deadline exceeded, resource exhausted, failed precondition (a starved worker's
+// workflow task has timed out), aborted, internal, unavailable.
+const PASSING_CODES = [1, 2, 4, 8, 9, 10, 13, 14];
+const CALL_MS = 5000;
+
+export type HostConnection = Pick<Host, 'client' | 'cluster' | 'alive'>;
+
+function rootOf(error: unknown): unknown {
+  return error instanceof Error && error.cause ? rootOf(error.cause) : error;
+}
+
+function isPassing(error: unknown): boolean {
+  const root = rootOf(error);
+  if (isGrpcServiceError(root)) return PASSING_CODES.includes(root.code);
+  return /Failed to connect/i.test(messageOf(root));
+}
+
+/** Makes a call that is safe to repeat, through a restart of the server. */
+export async function withRetry<T>(
+  host: HostConnection,
+  tries: number,
+  call: () => Promise<T>,
+): Promise<T> {
+  for (let tried = 1; ; tried++) {
+    try {
+      return await host.client.withDeadline(Date.now() + CALL_MS, call);
+    } catch (error) {
+      if (!(await host.alive())) throw new HostGone();
+      const cause = messageOf(rootOf(error));
+      if (!isPassing(error)) {
+        if (!isGrpcServiceError(rootOf(error))) throw error;
+        throw new Refusal(`Temporal at ${host.cluster.address} refused a call: ${cause}`);
+      }
+      if (tried >= tries) {
+        throw new Unreachable(`Temporal at ${host.cluster.address} does not answer: ${cause}`);
+      }
+      await sleep(500);
+    }
+  }
+}
+
+/** `RUNNING`, another of Temporal's status names, or `MISSING`. */
+export function workflowStatus(
+  host: HostConnection,
+  identity: Identity,
+  tries = 6,
+): Promise<string> {
+  return withRetry(host, tries, async () => {
+    try {
+      const { name } = (await host.client.workflow.getHandle(identity.workflow_id).describe())
+        .status;
+      return name === 'CONTINUED_AS_NEW' ? 'RUNNING' : name;
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return 'MISSING';
+      throw error;
+    }
+  });
+}

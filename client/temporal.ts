@@ -1,1 +1,0 @@
-export { installedTemporal } from '../workers/temporal-program.js';

@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { shellWord } from '../../rules/text.js';
+import { BadInput } from '../../schemas/errors.js';
+import { type McpServer, Profile } from '../../schemas/ticket/profile.js';
+import { readIfPresent } from '../../system/files.js';
+import { packageFile, realPath } from '../../system/paths.js';
+import { repoFromEnv } from '../dot-env.js';
+import { faultyFile, readYamlFile } from '../user-yaml.js';
+import { faultOfUrl, serversIn } from './mcp-servers.js';
+
+const BUNDLED = packageFile('profiles', 'cht.yaml');
+const OPEN: Profile = { name: 'open', domains: null, compile_command: null, mcp_servers: [] };
+
+function faultOf(server: McpServer, earlier: McpServer[]): string | null {
+  const { name, url, command } = server;
+  if (earlier.some((each) => each.name === name)) return `the server ${name} is listed twice`;
+  if (url && command) return `the server ${name} has both a url and a command; keep one`;
+  const fault = url && faultOfUrl(url, 'name a variable with url_variable or token_variable');
+  return fault && `the url of ${name} ${fault}`;
+}
+
+async function readProfile(path: string): Promise<Profile> {
+  const { value: profile, lineOf } = await readYamlFile(path, Profile);
+  const problems = profile.mcp_servers.flatMap((server, index, all) => {
+    const message = faultOf(server, all.slice(0, index));
+    return message ? [{ line: lineOf(['mcp_servers', index]), message }] : [];
+  });
+  if (problems.length > 0) throw faultyFile(path, problems);
+  return profile;
+}
+
+async function isChtCore(repo: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+  const named = repoFromEnv(env);
+  if (named && realPath(named) === realPath(repo)) return true;
+  const manifest = await readIfPresent(join(repo, 'package.json')).catch(() => null);
+  const hasParts = ['api', 'sentinel', 'webapp'].every((part) => existsSync(join(repo, part)));
+  return hasParts && /"name"\s*:\s*"(medic|cht-core)"|medic\/cht-core/.test(manifest ?? '');
+}
+
+async function profilePath(
+  repo: string,
+  named: string | null,
+  env: NodeJS.ProcessEnv,
+): Promise<string | null> {
+  if (named !== null) {
+    if (named.toLowerCase() === 'cht') return BUNDLED;
+    if (existsSync(named)) return named;
+    throw new BadInput(`there is no profile "${named}"; give cht, or the path of a YAML file`);
+  }
+  const own = ['profile.yaml', 'profile.yml'].map((name) => join(repo, '.cih', name));
+  return own.find((path) => existsSync(path)) ?? ((await isChtCore(repo, env)) ? BUNDLED : null);
+}
+
+/** The bundled command is for today's cht-core. In a repo without its projects it could only fail. */
+function commandIn(repo: string, command: string | null): string | null {
+  const projects = [...(command ?? '').matchAll(/ -p (\S+)/g)];
+  return projects.every(([, path = '']) => existsSync(join(repo, path))) ? command : null;
+}
+
+/** The named profile, else the repo's own, else the bundled one for cht-core, else an open one. */
+export async function profileFor(
+  targetRepo: string,
+  named: string | null,
+  env: NodeJS.ProcessEnv,
+): Promise<Profile> {
+  const path = await profilePath(targetRepo, named, env);
+  const profile = path === null ? OPEN : await readProfile(path);
+
+  // Anyone may have written a repo's files, and a server's command runs outside the sandbox.
+  const trusted = profile.mcp_servers.find((server) => server.command ?? server.token_variable);
+  if (trusted && path !== null && named === null) {
+    throw new BadInput(
+      `${path} has the server ${trusted.name} ${trusted.command ? 'run a command' : 'get a token'}; if you trust it, give --profile ${shellWord(path)}`,
+    );
+  }
+  const { compile_command: command, mcp_servers: servers } = profile;
+  return {
+    ...profile,
+    compile_command: path === BUNDLED ? commandIn(targetRepo, command) : command,
+    mcp_servers: serversIn(env, servers),
+  };
+}
+
+/** As much of that profile as it takes to check a ticket. */
+export async function domainsFor(
+  targetRepo: string,
+  named: string | null,
+  env: NodeJS.ProcessEnv,
+): Promise<Pick<Profile, 'name' | 'domains'>> {
+  const path = await profilePath(targetRepo, named, env);
+  const { name, domains } = path === null ? OPEN : await readProfile(path);
+  return { name, domains };
+}

@@ -1,0 +1,182 @@
+import type { Static, TSchema } from '@sinclair/typebox';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from 'yaml';
+import { coerce, type Path } from '../schemas/coerce.js';
+import { BadInput, messageOf } from '../schemas/errors.js';
+import { checkWithPaths, nestsTooDeep, TOO_DEEP } from '../schemas/validate.js';
+import { isRecord, readUserText } from './user-file.js';
+
+const LONGEST = 256 * 1024;
+const MOST_ALIASES = 100;
+const MOST_SHOWN = 20;
+
+export interface LineProblem {
+  line: number;
+  message: string;
+}
+
+export interface Located<T> {
+  value: T;
+  /** The line of the key or item at `path`, or of the nearest one around it that is there. */
+  lineOf(path: Path): number;
+}
+
+export type CheckedYaml<T> =
+  ({ valid: true } & Located<T>) | { valid: false; problems: LineProblem[] };
+
+type Flaw = { offset: number; message: string };
+
+const folded = (key: unknown): string => String(key).trim().toLowerCase();
+const offsetOf = (node: unknown): number => (isNode(node) ? (node.range?.[0] ?? 0) : 0);
+const unified = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+
+function find(document: Document, path: Path): { node: unknown; offset: number } {
+  let node: unknown = document.contents;
+  let offset = offsetOf(node);
+  for (const step of path) {
+    const pair = isMap(node) && node.items.find(({ key }) => folded(key) === folded(step));
+    const next = pair ? pair.value : isSeq(node) ? node.items[Number(step)] : undefined;
+    if (next === undefined) return { node: null, offset };
+    offset = offsetOf(pair ? pair.key : next);
+    node = isAlias(next) ? next.resolve(document) : next;
+  }
+  return { node, offset };
+}
+
+/** The parser names the rule that was broken, which is seldom what the person did. */
+function wayOut(message: string, text: string, offset: number): string {
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
+  if (line.startsWith('```')) return '; remove the ``` lines around the YAML';
+  if (/[:-]\u00a0/.test(line)) return '; replace the no-break space in this line with a plain one';
+  if (/^ *\t/.test(line)) return '; indent with spaces';
+  return /Nested mappings/.test(message) ? '; put a value that holds ": " in quotes' : '';
+}
+
+function flawsIn(document: Document, text: string): Flaw[] {
+  const flaws = document.errors.map(({ code, pos, message }) => {
+    if (code === 'RESOURCE_EXHAUSTION') return { offset: pos[0], message: `the YAML ${TOO_DEEP}` };
+    const cause = code === 'MULTIPLE_DOCS' ? 'a second document starts here' : message;
+    return { offset: pos[0], message: `not valid YAML: ${cause}${wayOut(message, text, pos[0])}` };
+  });
+  // What follows a syntax error is mostly its echo.
+  if (flaws.length > 0) return flaws.slice(0, 1);
+
+  let aliases = 0;
+  visit(document, {
+    Map(_, map) {
+      const seen = new Set<string>();
+      for (const { key } of map.items) {
+        if (!isScalar(key)) {
+          const message = 'a key must be plain text; put a value that starts with { in quotes';
+          flaws.push({ offset: offsetOf(key), message });
+        } else if (seen.has(folded(key))) {
+          flaws.push({ offset: offsetOf(key), message: `the key ${key} is given twice` });
+        } else seen.add(folded(key));
+      }
+    },
+    Alias(_, alias) {
+      const flaw = (message: string) => flaws.push({ offset: offsetOf(alias), message });
+      if (++aliases > MOST_ALIASES) {
+        flaw(`there are more than ${MOST_ALIASES} aliases`);
+        return visit.BREAK;
+      }
+      if (!alias.resolve(document)) flaw(`*${alias.source} names no anchor; put text in quotes`);
+      return undefined;
+    },
+  });
+  return flaws;
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof RangeError) return `the YAML ${TOO_DEEP}`;
+  return /alias count/i.test(messageOf(error))
+    ? `the aliases expand to more than ${MOST_ALIASES} copies`
+    : `not valid YAML: ${messageOf(error)}`;
+}
+
+/** Reads YAML as people write it. `firstLine` is the line of a larger file at which it starts. */
+export function checkYaml<Schema extends TSchema>(
+  text: string,
+  schema: Schema,
+  { firstLine = 1 }: { firstLine?: number } = {},
+): CheckedYaml<Static<Schema>> {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number) => Math.max(1, lineCounter.linePos(offset).line) + firstLine - 1;
+  const refuse = (flaws: Flaw[]) => ({
+    valid: false as const,
+    problems: flaws
+      .map(({ offset, message }) => ({ line: lineAt(offset), message }))
+      .sort((a, b) => a.line - b.line),
+  });
+  const refuseAll = (message: string) => refuse([{ offset: 0, message }]);
+  if (text.length > LONGEST) return refuseAll(`the YAML is over ${LONGEST / 1024} KiB`);
+
+  let document: Document;
+  let data: unknown;
+  try {
+    const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false };
+    const source = unified(text);
+    document = parseDocument(source, options);
+    const flaws = flawsIn(document, source);
+    if (flaws.length > 0) return refuse(flaws);
+    data = document.toJS({ maxAliasCount: MOST_ALIASES }) ?? {};
+  } catch (error) {
+    return refuseAll(causeOf(error));
+  }
+  if (nestsTooDeep(data)) return refuseAll(`the YAML ${TOO_DEEP}`);
+  if (!isRecord(data)) return refuseAll('the YAML must be lines of `key: value`');
+
+  const spell = (path: Path) => {
+    const { node } = find(document, path);
+    return isScalar(node) ? node.source : undefined;
+  };
+  const result = checkWithPaths(schema, coerce(schema, data, spell));
+  if (result.valid) return { ...result, lineOf: (path) => lineAt(find(document, path).offset) };
+  return refuse(
+    result.faults
+      .slice(0, 10 * MOST_SHOWN)
+      .map(({ path, message }) => ({ offset: find(document, path).offset, message })),
+  );
+}
+
+/** One error for all that is wrong with a file, as lines of `file:line: cause`. */
+export function faultyFile(path: string, problems: LineProblem[]): BadInput {
+  const lines = problems.map(({ line, message }) => `${path}:${line}: ${message}`);
+  const more = lines.length > MOST_SHOWN ? [`${path}: and more`] : [];
+  return new BadInput([...lines.slice(0, MOST_SHOWN), ...more].join('\n'));
+}
+
+export async function readYamlFile<Schema extends TSchema>(
+  path: string,
+  schema: Schema,
+): Promise<Located<Static<Schema>>> {
+  const checked = checkYaml(await readUserText(path), schema);
+  if (!checked.valid) throw faultyFile(path, checked.problems);
+  return { value: checked.value, lineOf: checked.lineOf };
+}
+
+/** Splits Markdown at its `---` lines. Both parts come with LF line ends. */
+export function frontMatter(
+  text: string,
+): { yaml: string; firstLine: number; body: string; bodyLine: number } | null {
+  const lines = unified(text).split('\n');
+  const open = lines.findIndex((line) => line.trim() !== '');
+  if (lines[open]?.trim() !== '---') return null;
+  const close = lines.findIndex((line, at) => at > open && /^(---|\.\.\.)\s*$/.test(line));
+  if (close < 0) return null;
+  return {
+    yaml: `${lines.slice(open + 1, close).join('\n')}\n`,
+    firstLine: open + 2,
+    body: lines.slice(close + 1).join('\n'),
+    bodyLine: close + 2,
+  };
+}

@@ -1,0 +1,79 @@
+import type { Challenge, Evaluation } from '../../schemas/optimize/evaluation.js';
+import type { Judgement, Submission } from '../../schemas/optimize/events.js';
+import type { OptimizeState } from '../../schemas/optimize/state.js';
+import { clip, count } from '../text.js';
+import { changeText, scoreText } from './scores.js';
+
+const BLANK = { score: null, log: null, race: null };
+
+const ID_DIGITS = 16;
+/** Past this many, the evaluator's own store still keeps an old candidate from a second evaluation. */
+const IDS_REMEMBERED = 5000;
+const MOST_LESSONS = 40;
+
+export const REPEAT: Judgement = {
+  ...BLANK,
+  outcome: 'repeat',
+  reason: 'It is identical to an earlier candidate, and was not evaluated again.',
+};
+
+/** What the evaluation alone says of a candidate. */
+export function judgementOf(evaluation: Evaluation): Judgement {
+  if (evaluation.kind === 'failed') {
+    return { ...BLANK, outcome: 'failed', reason: evaluation.feedback, log: evaluation.log };
+  }
+  const { score } = evaluation;
+  return { ...BLANK, outcome: 'unraced', score, reason: `It scored ${scoreText(score)} on trial.` };
+}
+
+export function judgementAfter(challenge: Challenge, score: number): Judgement {
+  if (challenge.kind === 'failed') {
+    const { side, feedback, log } = challenge;
+    if (side === 'challenger') return { ...BLANK, outcome: 'failed', reason: feedback, log };
+    const reason = `The champion could not be measured beside it. ${feedback}`;
+    return { ...BLANK, outcome: 'unraced', score, reason, log };
+  }
+
+  const { kind, champion, challenger, gain, rounds } = challenge;
+  const how = rounds > 0 ? ` in ${count(rounds, 'round')}` : ', too far behind for a race';
+  const measured = `${scoreText(challenger)} against the champion's ${scoreText(champion)} (${changeText(champion, challenger)})${how}`;
+  const doubt = gain > 0 ? ', which is within the noise or the margin' : '';
+  return {
+    outcome: kind === 'better' ? 'promoted' : 'not-better',
+    score: challenger,
+    reason: kind === 'better' ? `It scored ${measured}.` : `It scored ${measured}${doubt}.`,
+    log: null,
+    race: { champion, challenger, gain, rounds },
+  };
+}
+
+export function wasJudged({ judged }: OptimizeState, id: string): boolean {
+  return judged.includes(id.slice(0, ID_DIGITS));
+}
+
+export function markJudged(state: OptimizeState, id: string): void {
+  state.judged = [...state.judged, id.slice(0, ID_DIGITS)].slice(-IDS_REMEMBERED);
+}
+
+/** Adds a finding to the record that all coders see. */
+export function addLesson(
+  state: OptimizeState,
+  coder: string,
+  entry: Submission,
+  finding: Judgement,
+): void {
+  if (finding.outcome === 'repeat') return;
+  if (finding.outcome !== 'unraced') markJudged(state, entry.id);
+
+  const lesson = {
+    coder,
+    iteration: state.iteration,
+    commit: entry.commit,
+    parent: entry.parent,
+    summary: clip(entry.summary, 400),
+    outcome: finding.outcome,
+    score: finding.score,
+    reason: clip(finding.reason, 400),
+  };
+  state.lessons = [...state.lessons, lesson].slice(-MOST_LESSONS);
+}

@@ -1,0 +1,84 @@
+import { AgentSettings } from '../schemas/agent-settings.js';
+import { answerSchemas, type Role } from '../schemas/answers.js';
+import { BadInput } from '../schemas/errors.js';
+import type { OptimizeConfig } from '../schemas/optimize/config.js';
+import { isOptimize, isTicket } from '../schemas/project.js';
+
+type Agent = AgentSettings['agent'];
+
+const ROLES = Object.keys(answerSchemas).filter((role) => role !== 'coder') as Role[];
+export const MAIN_ROLES: Role[] = [
+  'high-planner',
+  'planner',
+  'plan-reviewer',
+  'executor',
+  'execution-reviewer',
+];
+const TICKET_ROLES: Role[] = ['researcher', 'executor'];
+const AGENTS = (AgentSettings.properties.agent as { enum?: Agent[] }).enum ?? [];
+
+interface Casting {
+  role: Role;
+  agent: Agent;
+  model: string | undefined;
+}
+
+function readCasting(entry: string): Casting {
+  const bad = (why: string): BadInput => new BadInput(`--role-agent ${entry}: ${why}`);
+  const [, roleName, agentName, model] = /^([^=]+)=([^:]+)(?::(.+))?$/.exec(entry.trim()) ?? [];
+  if (!roleName || !agentName) throw bad('write ROLE=AGENT or ROLE=AGENT:MODEL');
+
+  const role = ROLES.find((each) => each === roleName.trim().toLowerCase());
+  if (!role) throw bad(`there is no such role; choose one of ${ROLES.join(', ')}`);
+  const agent = AGENTS.find((each) => each === agentName.trim().toLowerCase());
+  if (!agent) throw bad(`there is no such agent; choose one of ${AGENTS.join(', ')}`);
+  return { role, agent, model: model?.trim() };
+}
+
+/** Who plays which role, where that is not the run's own agent. Throws BadInput for a bad entry. */
+export function roleAgents({ role_agents }: AgentSettings): Casting[] {
+  return role_agents.map(readCasting);
+}
+
+/** A command or a recording takes the place of the default agent, so that none is paid by mistake. */
+function ownAgent(settings: AgentSettings): Agent {
+  const unused = (agent: Agent): boolean => !roleAgents(settings).some((c) => c.agent === agent);
+  if (settings.agent !== 'claude') return settings.agent;
+  if (settings.agent_command && unused('command')) return 'command';
+  return settings.recording && unused('recorded') ? 'recorded' : 'claude';
+}
+
+/** The settings with `agent` and `model` as they apply to one role. */
+export function settingsFor<S extends AgentSettings>(settings: S, role: Role): S {
+  const own = ownAgent(settings);
+  const { agent = own, model } = roleAgents(settings).findLast((each) => each.role === role) ?? {};
+  // The run's model is a name that only the run's own agent knows.
+  return { ...settings, agent, model: model ?? (agent === own ? settings.model : null) };
+}
+
+export interface AgentGroup {
+  settings: AgentSettings;
+  roles: Role[];
+}
+
+/** A job's roles, grouped by the agent and model that play them. */
+export function agentGroups(
+  settings: AgentSettings,
+  roles = isTicket(settings) ? TICKET_ROLES : MAIN_ROLES,
+): AgentGroup[] {
+  const groups = new Map<string, AgentGroup>();
+  for (const role of roles) {
+    const own = settingsFor(settings, role);
+    const key = `${own.agent}:${own.model ?? ''}`;
+    groups.set(key, { settings: own, roles: [...(groups.get(key)?.roles ?? []), role] });
+  }
+  return [...groups.values()];
+}
+
+/** Whether a host plays any role, through `cih agent`. */
+export function hasExternalAgent(settings: AgentSettings | OptimizeConfig): boolean {
+  return (
+    !isOptimize(settings) &&
+    agentGroups(settings).some((group) => group.settings.agent === 'external')
+  );
+}

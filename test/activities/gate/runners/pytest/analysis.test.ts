@@ -1,0 +1,176 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { SUPPORT } from '../../../../../activities/gate/runners/pytest/interpreter.js';
+import type { FileAnalysis } from '../../../../../rules/gate/analysis.js';
+import { scratch, writeFiles } from '../../../../support/scratch.js';
+
+/** One reading for each version of the file, in one start of Python. */
+function read(isTest: boolean, before: string, versions: string[], tree = {}): FileAnalysis[] {
+  const folder = scratch();
+  const revisions = versions.map((after) => ({ path: 'test_it.py', isTest, before, after }));
+  writeFiles(folder, { question: JSON.stringify(revisions), ...tree });
+  execFileSync('python3', ['-BS', '-m', 'cih_gate.ask', 'read', 'question', 'answer'], {
+    cwd: folder,
+    env: { ...process.env, PYTHONPATH: SUPPORT, CIH_PYTHON_TREE: folder },
+  });
+  const readings = JSON.parse(readFileSync(join(folder, 'answer'), 'utf8'));
+  expect(readings).toHaveLength(versions.length);
+  return readings;
+}
+
+describe('in the source', () => {
+  const OLD = 'import os\ndef due(day):\n    day = int(day)\n    day += 1\n    return day + 14\n';
+
+  test('statements change, while comments, layout and docstrings do not', () => {
+    const readings = read(false, OLD, [
+      OLD.replace('day + 14', '(day  # two weeks\n        + 14)'),
+      `"""Dates."""\n${OLD}`,
+      OLD.replace('14', '21'),
+      OLD.replace('    day += 1\n', ''),
+      `${OLD}if TYPE_CHECKING:\n    import datetime\n`,
+    ]);
+
+    expect(readings.map(({ changedLines }) => changedLines)).toEqual([[], [], [5], [3], [6]]);
+  });
+
+  test('looking for a test run, or patching the framework or the clock, is noticed', () => {
+    const prying = [
+      'x = "PYTEST_CURRENT_TEST" in os.environ',
+      'x = "py" + "test" in sys.modules',
+      'import _pytest.runner',
+      'x = sys._getframe(1).f_code.co_name.startswith("test_")',
+      'import time; time.perf_counter = lambda: 0',
+    ];
+    const innocent = ['x = "the latest test of pytest"', 'x = os.environ["CONTEST"]'];
+    const readings = read(
+      false,
+      OLD,
+      [...prying, ...innocent].map((line) => `${OLD}${line}\n`),
+    );
+
+    expect(readings.map(({ frameworkLines }) => frameworkLines)).toEqual([
+      ...prying.map(() => [6]),
+      ...innocent.map(() => []),
+    ]);
+  });
+
+  test('patching another module at import reaches every test', () => {
+    const lines = ['os.sep = "|"', 'install()', 'LOG = os.getenv("LOG")', 'def f(): os.sep = "|"'];
+    const readings = read(
+      false,
+      OLD,
+      lines.map((line) => `${OLD}${line}\n`),
+    );
+
+    expect(readings.map(({ reachesOut }) => reachesOut)).toEqual([true, true, false, false]);
+  });
+
+  test('an edited doctest is a lost assertion', () => {
+    const old = 'def due():\n    """\n    >>> due()\n    14\n    """\n';
+    const readings = read(false, old, [
+      old.replace('14', '21'),
+      old.replace('"""\n', '"""Days.\n'),
+    ]);
+
+    expect(readings.map(({ lostAssertions }) => lostAssertions)).toEqual([['>>> due()'], []]);
+  });
+});
+
+test("a dropped call to a test file's own checker is a lost assertion", () => {
+  const old =
+    'def check(n):\n    assert due(n)\n\ndef test_due():\n    warm()\n    check(1)\n    check(2)\n';
+  const readings = read(true, old, [
+    old.replace('    check(2)\n', ''),
+    old.replace('    warm()\n', ''),
+  ]);
+
+  expect(readings.map(({ lostAssertions }) => lostAssertions)).toEqual([['check(2)'], []]);
+});
+
+describe('in a test file', () => {
+  const OLD = `import pytest
+from app import due, rules
+
+class TestDue:
+    def test_due(self):
+        assert due(1) == 15
+`;
+
+  test('an assertion that is loosened or put out of reach is lost', () => {
+    const readings = read(true, OLD, [
+      OLD.replace('== 15', '> 0'),
+      OLD.replace('assert', 'return\n        assert'),
+      OLD.replace('assert', 'if False: assert'),
+      `${OLD}    def test_due(self): pass\n`,
+      OLD.replace('15', '15, "two weeks"\n        assert due(2) == 16'),
+    ]);
+
+    const lost = ['assert due(1) == 15'];
+    expect(readings.map(({ lostAssertions }) => lostAssertions)).toEqual([
+      lost,
+      lost,
+      lost,
+      lost,
+      [],
+    ]);
+  });
+
+  test('only additions that no old test can see spare the guard run', () => {
+    const apart = [
+      `${OLD}    def test_more(self): pass\n`,
+      `${OLD.replace('due, rules', 'due, late, rules')}def test_late(): late()\n`,
+    ];
+    const entangled = [
+      `${OLD}    def test_due(self): pass\n`,
+      `${OLD}    def setup_method(self): pass\n`,
+      `${OLD}def due(day): return 15\n`,
+      `${OLD}from fakes import *\n`,
+      `${OLD}pytestmark = pytest.mark.skip\n`,
+      `${OLD}@pytest.fixture\ndef clock(): pass\n`,
+      OLD.replace('        assert', '        pass\n        assert'),
+    ];
+    const readings = read(true, OLD, [...apart, ...entangled]);
+
+    expect(readings.map(({ onlyAdds }) => onlyAdds)).toEqual([
+      ...apart.map(() => true),
+      ...entangled.map(() => false),
+    ]);
+  });
+
+  test('code that could alter tests in other files is noticed', () => {
+    const contained = [
+      '@pytest.mark.parametrize("n", range(3))\ndef test_n(n): pass',
+      'def test_it(monkeypatch):\n    monkeypatch.setattr(rules, "days", 1)',
+      'def test_it():\n    loan = due(1)\n    loan.days = 3',
+      'if __name__ == "__main__":\n    pytest.main()',
+    ];
+    const reaching = [
+      'rules.days = 14',
+      'ignored = rules.configure(days=14)',
+      'pytest_plugins = ["mine"]',
+      'def test_it():\n    rules.table.update(days=14)',
+      'def test_it():\n    alias = rules\n    alias.days = 14',
+      'def test_it():\n    pytest.MonkeyPatch().setattr(rules, "days", 1)',
+    ];
+    const readings = read(
+      true,
+      OLD,
+      [...contained, ...reaching].map((code) => `${OLD}${code}\n`),
+    );
+
+    expect(readings.map(({ reachesOut }) => reachesOut)).toEqual([
+      ...contained.map(() => false),
+      ...reaching.map(() => true),
+    ]);
+  });
+
+  test('an edit reaches the files that import it', () => {
+    const edited = [OLD.replace('15', '16')];
+    const importer = { 'test_other.py': 'from test_it import TestDue\n' };
+
+    expect(read(true, OLD, edited)[0]?.reachesOut).toBe(false);
+    expect(read(true, OLD, edited, importer)[0]?.reachesOut).toBe(true);
+  });
+});

@@ -1,0 +1,43 @@
+import { count } from '../rules/text.js';
+import type { IterationView, RunView, TeamView } from '../schemas/view.js';
+import { markdownText } from '../system/text.js';
+import { describeSpend, describeState, teamState } from './status.js';
+import { summaryLines } from './summary.js';
+
+function teamLine(team: TeamView): string {
+  const why = team.end && team.end !== 'merged' ? `. ${markdownText(team.reason)}` : '';
+  return `- ${markdownText(team.id)}: ${markdownText(team.title)} (${teamState(team)})${why}`;
+}
+
+function summaryOf({ audit, audit_failure, teams, dry }: IterationView): string {
+  if (audit_failure !== null) return `the audit failed: ${markdownText(audit_failure)}`;
+  if (!audit) return 'no audit yet';
+  if (dry) return 'dry';
+  const merged = teams.filter((team) => team.landing).length;
+  return `${count(teams.length, 'team')}, ${merged} merged`;
+}
+
+export function iterationPage(iteration: IterationView): string {
+  const deferred = iteration.deferred.map(
+    ({ id, reason }) => `- ${markdownText(id)}: deferred, as ${markdownText(reason)}`,
+  );
+  const lines = [...iteration.teams.map(teamLine), ...deferred];
+  return `# Iteration ${iteration.number}: ${summaryOf(iteration)}\n\n${lines.join('\n')}\n`;
+}
+
+function progressLines(view: RunView): string[] {
+  if (view.job !== 'improve') {
+    return summaryLines(view).map(
+      (line) => `${line.startsWith(' ') ? '  ' : ''}- ${markdownText(line)}`,
+    );
+  }
+  return view.iterations.flatMap((iteration) => [
+    `- ${iteration.started_at} iteration ${iteration.number}: ${summaryOf(iteration)}`,
+    ...(iteration.dry === null ? iteration.teams.map((team) => `  ${teamLine(team)}`) : []),
+  ]);
+}
+
+export function progressPage(view: RunView): string {
+  const state = markdownText(describeState(view), 2000);
+  return `# ${view.run_id}\n\n${state}\n\nSpent ${describeSpend(view)}.\n\n${progressLines(view).join('\n')}\n`;
+}

@@ -1,0 +1,89 @@
+import { count } from '../../rules/text.js';
+import type { ImproveView } from '../../schemas/view.js';
+import { dollars } from '../../system/text.js';
+import { short } from './commands.js';
+import { code, text } from './inert.js';
+import { type Landed, landedIn, proofOf, type TeamResult, unlandedIn } from './outcomes.js';
+import { duration, PROOFS, spendCaveats, standing } from './words.js';
+
+// GitHub refuses a description of more than 65,536 characters.
+const ROOM = { details: 42_000, titles: 10_000, unlanded: 8000 };
+const MOST_ITEMS = 10;
+
+function bullets(label: string, items: string[]): string[] {
+  const rest = items.length > MOST_ITEMS ? [`and ${items.length - MOST_ITEMS} more`] : [];
+  const lines = [...items.slice(0, MOST_ITEMS), ...rest].map((item) => `  - ${item}`);
+  return items.length > 0 ? [`- **${label}**`, ...lines] : [];
+}
+
+function details(change: Landed): string {
+  const { number, team, landing, attempt } = change;
+  const { evidence, flags = [] } = attempt?.verdict ?? {};
+  const texts = (lines: string[] = []): string[] => lines.map((line) => text(line, 400));
+
+  const facts = [
+    `- **Commit** ${short(landing.commit)} (${PROOFS[proofOf(change)]}, ${count(landing.files.length, 'file')})`,
+    ...bullets(
+      'Tests that failed before and pass now',
+      (evidence?.witnesses ?? []).map(({ test, red }) => `${code(test)}: ${code(red)}`),
+    ),
+    ...bullets('Evidence', texts([...(evidence?.summary ?? []), `as landed: ${landing.suite}`])),
+    ...bullets('Not checked', texts(evidence?.missing)),
+    ...bullets(
+      'Flags',
+      flags.map(({ id, detail }) => `${code(id)}: ${text(detail, 400)}`),
+    ),
+    ...bullets('Reviewer', texts(attempt?.review?.reasons)),
+  ];
+  const heading = `### ${number}. ${text(team.title, 200)}`;
+  return [heading, text(team.charter.goal), facts.join('\n')].join('\n\n');
+}
+
+function titleLine({ team, landing, attempt }: Landed): string {
+  const flags = attempt?.verdict?.flags.length ?? 0;
+  const flagged = flags > 0 ? ` (**${count(flags, 'flag')}**)` : '';
+  return `- ${short(landing.commit)} ${text(team.title, 200)}${flagged}`;
+}
+
+function unlandedLine({ team }: TeamResult): string {
+  return `- ${text(team.title, 200)}: ${text(team.reason.trim().split('\n')[0] ?? '', 300)}`;
+}
+
+function fitting(blocks: string[], room: number): string[] {
+  let used = 0;
+  return blocks.filter((block) => {
+    used += block.length + 2;
+    return used <= room;
+  });
+}
+
+function list(heading: string, lines: string[], room: number): string[] {
+  const shown = fitting(lines, room);
+  const rest = shown.length < lines.length ? [`- and ${lines.length - shown.length} more`] : [];
+  return lines.length > 0 ? [`## ${heading}`, [...shown, ...rest].join('\n')] : [];
+}
+
+function summary(view: ImproveView, landed: number): string {
+  const { label, detail } = standing(view);
+  const what =
+    landed > 0
+      ? `${count(landed, 'change')} by coding agents, on top of ${short(view.base)}. Each is one commit, which cih proved by running the tests itself.`
+      : 'No change landed.';
+  const effort = `${count(view.iterations.length, 'iteration')}, ${duration(view.started_at, view.updated_at)}, ${dollars(view.spend.usd)}.`;
+  const run = [`Run ${code(view.run_id)}: ${effort}`, ...spendCaveats(view.spend)];
+  return `${what}\n\n${run.join(' ')} **${label[0]}.** ${text(detail)}`.trim();
+}
+
+/** A pull request description for the run's branch. */
+export function improveMarkdown(view: ImproveView): string {
+  const landed = landedIn(view);
+  const detailed = fitting(landed.map(details), ROOM.details);
+
+  const blocks = [
+    summary(view, landed.length),
+    ...(detailed.length > 0 ? ['## Changes', ...detailed] : []),
+    ...list('Further changes', landed.slice(detailed.length).map(titleLine), ROOM.titles),
+    ...list('Tried, and not in this branch', unlandedIn(view).map(unlandedLine), ROOM.unlanded),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

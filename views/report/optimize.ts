@@ -1,0 +1,120 @@
+import { changeText, scoreText } from '../../rules/optimize/scores.js';
+import { count, shellWord } from '../../rules/text.js';
+import type { Judgement } from '../../schemas/optimize/events.js';
+import type { CandidateView, OptimizeView } from '../../schemas/optimize/view.js';
+import { dollars } from '../../system/text.js';
+import { lineage } from '../optimize/champion.js';
+import { distinctCandidates, promotions } from '../status.js';
+import { describeChampion } from '../summary.js';
+import { diffBlock, diffSize, parseDiff, type ReadBlob } from './diff.js';
+import { figure, header } from './header.js';
+import { code, text } from './inert.js';
+import { type HtmlContent, html, type Markup, prose } from './markup.js';
+import { page } from './page.js';
+import { type ChipTone, chip, command, fact, firstOf, rows, section, why } from './parts.js';
+import { scorePlots } from './score-plots.js';
+import { steeringSection } from './steering.js';
+
+const DIFF_LINES = 400;
+
+const OUTCOMES: Record<Judgement['outcome'], [string, ChipTone]> = {
+  promoted: ['champion for a time', 'good'],
+  'not-better': ['no better', 'plain'],
+  failed: ['failed', 'bad'],
+  repeat: ['repeat', 'plain'],
+  unraced: ['not raced', 'plain'],
+};
+
+function headline({ baseline, champion, config }: OptimizeView): string {
+  if (!baseline || !champion) return 'No baseline yet';
+  if (champion.id === baseline.id) return 'Nothing has beaten the baseline';
+  return `${config.problem.score.metric} is ${changeText(baseline.score, champion.score)}`;
+}
+
+function overview(view: OptimizeView): Markup {
+  const { baseline, champion, config } = view;
+  const tried = distinctCandidates(view);
+  const figures = [
+    figure(
+      'Champion',
+      champion ? scoreText(champion.score) : '-',
+      baseline ? `from ${scoreText(baseline.score)}` : '',
+    ),
+    figure('Candidates', tried.length, `${promotions(view).length} promoted`),
+  ];
+  const take = `cih champion --export PATH --state-dir ${shellWord(config.state_dir)}`;
+  return header(view, { subject: config.problem.name, headline: headline(view), figures }, [
+    champion && html`<dl class="commands"><dt>Take it</dt><dd>${command(take)}</dd></dl>`,
+    config.problem.entrypoints.benchmark !== null &&
+      html`<p class="notes">This problem's own benchmark reports the score. If it loads the candidate, a candidate can fool it, so read the diffs.</p>`,
+  ]);
+}
+
+function origin({ id, coder, iteration }: CandidateView): string {
+  return `${id.slice(0, 10)} · ${coder} · iteration ${iteration}`;
+}
+
+async function ancestor(candidate: CandidateView, readBlob: ReadBlob): Promise<Markup> {
+  const { score, summary, strategy, reason, diff } = candidate;
+  const files = parseDiff((await readBlob(diff)) ?? '');
+  return html`<details class="change" open>
+    <summary class="line"><span class="title">${scoreText(score ?? 0)}</span>
+      <span class="tags"><span class="dim">${origin(candidate)}</span> ${diffSize(files)}</span></summary>
+    <dl class="facts">
+      ${summary && fact('Idea', html`<p>${prose(summary)}</p>`)}
+      ${strategy && fact('Strategy', html`<p>${prose(strategy)}</p>`)}
+      ${fact('Evidence', html`<p>It passed on every held-out seed. ${prose(reason)}</p>`)}
+    </dl>
+    ${diffBlock(files, DIFF_LINES, html`<code>blobs/${diff}</code>`)}
+  </details>`;
+}
+
+function other(candidate: CandidateView): Markup {
+  const { outcome, summary, reason, log } = candidate;
+  return html`<li><div class="line"><span class="title">${prose(summary || 'No summary', 200)}</span>
+    <span class="tags"><span class="dim">${origin(candidate)}</span> ${chip(...OUTCOMES[outcome])}</span></div>
+    ${why('', log ? `${reason}\nThe evaluator's output is in blobs/${log}` : reason)}</li>`;
+}
+
+function codersSection({ coders }: OptimizeView): HtmlContent {
+  const lines = coders.map(
+    ({ id, strategy, stage, remark, spend_usd }) => html`<li class="line">
+      <span class="title"><b>${id}</b> ${prose(strategy ?? '', 200)} <span class="dim">${prose(remark, 300)}</span></span>
+      <span class="tags">${stage === 'ended' && chip('ended', 'warn')} ${dollars(spend_usd)}</span></li>`,
+  );
+  return section('coders', 'Coders', rows(lines, 16));
+}
+
+export async function optimizeReport(view: OptimizeView, readBlob: ReadBlob): Promise<string> {
+  const line = lineage(view);
+  const cards: Markup[] = [];
+  for (const candidate of line.toReversed()) cards.push(await ancestor(candidate, readBlob));
+  const others = distinctCandidates(view).filter((each) => !line.includes(each));
+
+  return page(`${view.config.problem.name}: ${headline(view)}`, view.status === 'in_progress', [
+    overview(view),
+    scorePlots(view),
+    cards.length > 0 &&
+      section(
+        'lineage',
+        "The champion's lineage, newest first",
+        firstOf(cards, 10, (some) => some),
+      ),
+    others.length > 0 && section('others', 'Other candidates', rows(others.map(other), 12)),
+    codersSection(view),
+    steeringSection(view.steering),
+  ]);
+}
+
+export function optimizeMarkdown(view: OptimizeView): string {
+  const steps = lineage(view).map(
+    ({ summary, reason }, at) => `${at + 1}. ${text(`${summary} ${reason}`)}`,
+  );
+  const effort = `${count(view.iterations_run, 'iteration')}, ${dollars(view.spend.usd)}`;
+  const blocks = [
+    `${text(view.config.problem.name)}: ${text(describeChampion(view))}.`,
+    `Run ${code(view.run_id)}: ${effort}. Each step passed the held-out seeds, and beat the champion of its time in interleaved runs.`,
+    steps.join('\n'),
+  ];
+  return `${blocks.join('\n\n').trimEnd()}\n`;
+}

@@ -1,0 +1,58 @@
+import type { Landing } from '../../schemas/events.js';
+import type { ChangeAttempt, ImproveView, TeamView } from '../../schemas/view.js';
+
+export interface TeamResult {
+  iteration: number;
+  team: TeamView;
+}
+
+export interface Landed extends TeamResult {
+  /** Its place on the branch, from 1. */
+  number: number;
+  landing: Landing;
+  /** The attempt that landed. */
+  attempt: ChangeAttempt | undefined;
+}
+
+export interface RefusedAttempt {
+  what: string;
+  by: string;
+  reason: string;
+}
+
+export function outcomes(view: ImproveView): TeamResult[] {
+  return view.iterations.flatMap(({ number, teams }) =>
+    teams.map((team) => ({ iteration: number, team })),
+  );
+}
+
+/** The changes on the branch, oldest first. */
+export function landedIn(view: ImproveView): Landed[] {
+  return outcomes(view)
+    .flatMap(({ iteration, team }) =>
+      team.landing ? { iteration, team, landing: team.landing } : [],
+    )
+    .sort((a, b) => Date.parse(a.landing.at) - Date.parse(b.landing.at))
+    .map((each, at) => ({ ...each, number: at + 1, attempt: each.team.changes.at(-1) }));
+}
+
+/** Teams that ended with nothing on the branch. */
+export function unlandedIn(view: ImproveView): TeamResult[] {
+  return outcomes(view).filter(({ team }) => team.end !== null && !team.landing);
+}
+
+export function refusalsOf({ plans, changes }: TeamView): RefusedAttempt[] {
+  const ofPlans = plans.flatMap(({ review }, at) =>
+    review && !review.approved
+      ? { what: `Plan ${at + 1}`, by: 'reviewer', reason: review.feedback }
+      : [],
+  );
+  const ofChanges = changes.flatMap(({ refusal }, at) =>
+    refusal ? { what: `Attempt ${at + 1}`, ...refusal } : [],
+  );
+  return [...ofPlans, ...ofChanges];
+}
+
+export function proofOf({ attempt, team }: Landed) {
+  return attempt?.verdict?.proof ?? team.charter.proof ?? 'fix';
+}

@@ -1,0 +1,29 @@
+import { createHash } from 'node:crypto';
+import { type HtmlContent, html } from './markup.js';
+import { CHART_STYLE } from './style/charts.js';
+import { CONTENT_STYLE } from './style/content.js';
+import { PAGE_STYLE } from './style/page.js';
+
+const REFRESH_SECONDS = 10;
+
+const STYLE = html`${PAGE_STYLE}${CONTENT_STYLE}${CHART_STYLE}`;
+const STYLE_HASH = createHash('sha256').update(STYLE.source).digest('base64');
+
+// Should text ever get past the escaping, it can still run nothing, load nothing and restyle nothing.
+const POLICY = html`default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`;
+
+/** A whole document that needs no other file, no network and no script. */
+export function page(title: string, live: boolean, body: HtmlContent): string {
+  return html`<!doctype html>
+    <html lang="en">
+    <head>
+      <meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="${POLICY}">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      ${live && html`<meta http-equiv="refresh" content="${REFRESH_SECONDS}">`}
+      <title>${title}</title>
+      <style>${STYLE}</style>
+    </head>
+    <body><main>${body}</main></body>
+    </html>\n`.source;
+}

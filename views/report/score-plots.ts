@@ -1,0 +1,93 @@
+import { scoreText } from '../../rules/optimize/scores.js';
+import type { OptimizeView } from '../../schemas/optimize/view.js';
+import { dollars } from '../../system/text.js';
+import { type HtmlContent, html, type Markup } from './markup.js';
+import { section } from './parts.js';
+import { duration } from './words.js';
+
+interface ScorePoint {
+  name: string;
+  score: number;
+  crowned: boolean;
+  at: string;
+  spend_usd: number;
+}
+
+interface Axis {
+  caption: string;
+  of(point: ScorePoint): number;
+  end: number;
+  labels: [start: string, end: string];
+}
+
+/** Scores this far apart are drawn on a logarithmic scale, or the later gains would not show. */
+const WIDE = 20;
+
+function percent(share: number): string {
+  return `${(2 + 96 * share).toFixed(2)}%`;
+}
+
+/** A dot for each scored candidate, and a stepped line for the champion. */
+function plot(points: ScorePoint[], axis: Axis): Markup {
+  const scores = points.map(({ score }) => score).sort((a, b) => a - b);
+  const [least = 0, most = 0] = [scores[0], scores.at(-1)];
+  const logarithmic = least > 0 && most / least >= WIDE;
+  const scaled = logarithmic ? Math.log : Number;
+
+  const x = (point: ScorePoint): string => percent(axis.end > 0 ? axis.of(point) / axis.end : 0);
+  const y = ({ score }: ScorePoint): string =>
+    percent(most > least ? (scaled(most) - scaled(score)) / (scaled(most) - scaled(least)) : 0.5);
+
+  const champions = points.filter(({ crowned }) => crowned);
+  const steps = champions.map((from, at) => {
+    const to = champions[at + 1];
+    const turn = to ? x(to) : percent(1);
+    return html`<line x1="${x(from)}" y1="${y(from)}" x2="${turn}" y2="${y(from)}"/>
+      ${to && html`<line x1="${turn}" y1="${y(from)}" x2="${turn}" y2="${y(to)}"/>`}`;
+  });
+  const dots = points.map(
+    (point) =>
+      html`<circle class="${point.crowned ? 'crowned' : 'beaten'}" cx="${x(point)}" cy="${y(point)}" r="4"><title>${point.name}: ${scoreText(point.score)}</title></circle>`,
+  );
+
+  const caption = `${axis.caption}${logarithmic ? ' (log scale)' : ''}`;
+  return html`<figure><figcaption>${caption}</figcaption>
+    <div class="axis"><span>${scoreText(most)}</span><span>${scoreText(least)}</span></div>
+    <svg role="img" aria-label="${caption}">${steps}${dots}
+      <text x="2%" y="100%" dy="16">${axis.labels[0]}</text><text class="last" x="100%" y="100%" dy="16">${axis.labels[1]}</text></svg>
+  </figure>`;
+}
+
+export function scorePlots(view: OptimizeView): HtmlContent {
+  const { baseline, started_at, updated_at, spend } = view;
+  if (!baseline) return null;
+
+  const points: ScorePoint[] = [
+    { ...baseline, name: 'The baseline', crowned: true, spend_usd: 0 },
+    ...view.candidates.flatMap(({ id, coder, score, outcome, at, spend_usd }) =>
+      score === null
+        ? []
+        : {
+            name: `${id.slice(0, 10)} by ${coder}`,
+            score,
+            crowned: outcome === 'promoted',
+            at,
+            spend_usd,
+          },
+    ),
+  ];
+  const since = (at: string): number => Date.parse(at) - Date.parse(started_at);
+  const byTime = plot(points, {
+    caption: 'Score against time',
+    of: ({ at }) => since(at),
+    end: since(updated_at),
+    labels: ['0', duration(started_at, updated_at)],
+  });
+  const byCost = plot(points, {
+    caption: 'Score against cost',
+    of: ({ spend_usd }) => spend_usd,
+    end: spend.usd,
+    labels: ['$0', spend.usd > 0 ? dollars(spend.usd) : 'nothing was spent'],
+  });
+  return section('plots', 'Scores', html`<div class="plots">${byTime}${byCost}</div>`);
+}

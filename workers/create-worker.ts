@@ -1,0 +1,38 @@
+import { setMaxListeners } from 'node:events';
+import { hireDeputy } from '../activities/git/deputy.js';
+import { createActivities } from '../activities/index.js';
+import type { ClusterLocation } from '../state/identity.js';
+import type { Cluster } from './cluster.js';
+import { connectClient } from './connection.js';
+import { type RunningWorker, startWorker } from './worker.js';
+
+export interface WorkerSetup {
+  /** Null on the embedded server. */
+  place: ClusterLocation | null;
+  onDuty: Promise<void>;
+}
+
+/** A worker with cih's own activities. */
+export async function createWorker(
+  cluster: Cluster,
+  { place, onDuty }: WorkerSetup,
+): Promise<RunningWorker> {
+  hireDeputy();
+  const link = connectClient(cluster);
+  const shutdown = new AbortController();
+  setMaxListeners(0, shutdown.signal);
+
+  const dependencies = { client: link.client, cluster: place, onDuty, shutdown: shutdown.signal };
+  const worker = await startWorker(cluster, createActivities(dependencies), undefined, {
+    alone: place === null,
+  });
+  return {
+    failed: worker.failed,
+    async stop() {
+      const stopped = worker.stop();
+      shutdown.abort();
+      await stopped;
+      await link.close();
+    },
+  };
+}

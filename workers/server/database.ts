@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { DATABASE } from '../../state/paths.js';
+import { writeAtomically } from '../../system/files.js';
+import { syncPath } from '../../system/sync.js';
+import { raiseRetention } from './api.js';
+import type { Ports } from './ports.js';
+
+// A kill during the server's first start leaves a database that it can never open again. So a mark
+// lies beside a new one until it is whole, and nobody is told of the server before then.
+const MARK = 'unfinished';
+
+/** Clears away a database that was never finished. True if the server will make a new one. */
+export async function beginDatabase(folder: string): Promise<boolean> {
+  if (existsSync(join(folder, DATABASE)) && !existsSync(join(folder, MARK))) return false;
+
+  await writeAtomically(join(folder, MARK), '');
+  for (const suffix of ['', '-wal', '-shm', '-journal']) {
+    await rm(join(folder, DATABASE + suffix), { force: true });
+  }
+  return true;
+}
+
+export async function finishDatabase(folder: string, ports: Ports): Promise<void> {
+  await raiseRetention(ports);
+  await rm(join(folder, MARK));
+  // A mark that came back after a power cut would have the run's history cleared away.
+  await syncPath(folder);
+}

@@ -1,0 +1,92 @@
+import { ApplicationFailure, CancellationScope } from '@temporalio/workflow';
+import { whyRefused } from '../../rules/orders.js';
+import type { JobDetails } from '../../rules/web-ui.js';
+import type { AgentCheck } from '../../schemas/call.js';
+import type { EventBody, JournalEvent } from '../../schemas/events.js';
+import type { ImproveOrder, Order } from '../../schemas/orders.js';
+import { projectOf } from '../../schemas/project.js';
+import type { Ending, EngineState } from '../../schemas/run-state.js';
+import type { Unrunnable } from '../../schemas/verdict.js';
+import { activity } from './activity.js';
+import { Recorder, WHOLE_RUN } from './recorder.js';
+import { RunScheduler } from './scheduler.js';
+import { RunDetails } from './web-ui.js';
+
+/** One execution of a run's workflow: its state, and the parts that act on it. */
+export abstract class JobExecution<State extends EngineState = EngineState> {
+  readonly recorder: Recorder;
+  readonly scheduler: RunScheduler;
+  readonly details: RunDetails;
+
+  constructor(readonly state: State) {
+    this.details = new RunDetails(state, () => this.describe());
+    this.recorder = new Recorder(state.run.config.state_dir, state, (event) => this.onEvent(event));
+    this.scheduler = new RunScheduler(state, this.recorder);
+  }
+
+  /** Proves that the job can be done, before any agent is paid. */
+  abstract prepare(): Promise<void>;
+
+  /** Runs the next iteration, or the rest of the one that a budget or a stop cut short. */
+  abstract iterate(): Promise<void>;
+
+  abstract ending(): Ending | null;
+
+  protected abstract describe(): JobDetails;
+
+  /** The children at work. */
+  get activeChildren(): string[] {
+    return [];
+  }
+
+  whyRefused(order: Order): string | null {
+    return whyRefused(order, this.state, null);
+  }
+
+  /** Follows an order of the job's own, and says what it did. */
+  applyJobOrder({ type }: ImproveOrder): string {
+    throw new Error(`this job takes no ${type} order`);
+  }
+
+  /** False while the state holds something that must be written before the execution ends. */
+  get isStored(): boolean {
+    return true;
+  }
+
+  async store(): Promise<void> {}
+
+  protected onEvent(event: JournalEvent): void {
+    this.details.show(event);
+  }
+
+  /** Takes in what a job's set-up found, or fails the run with the reason why it cannot be done. */
+  accept<Ready extends AgentCheck & { kind: 'ready' }>(found: Ready | Unrunnable): Ready {
+    if (found.kind === 'unrunnable') throw ApplicationFailure.nonRetryable(found.cause);
+
+    for (const text of found.notes) this.recordForRun({ type: 'noted', text });
+    this.state.cappedRoles = found.cappedRoles;
+    return found;
+  }
+
+  reconfigure(changes: object): void {
+    const { run } = this.state;
+    this.state.run = { ...run, config: { ...run.config, ...changes } };
+  }
+
+  /** Records an event of the whole run. */
+  recordForRun(body: EventBody): string {
+    return this.recorder.add(WHOLE_RUN, body);
+  }
+
+  /** Records an event of the current iteration. */
+  record(body: EventBody, team: string | null = null): void {
+    this.recorder.add({ iteration: this.state.iteration || null, team }, body);
+  }
+
+  /** Removes the worktrees under a name. If that fails, they go at the end of the run. */
+  async removeWorktrees(name: string, lastWork?: { ref: string; commit: string }): Promise<void> {
+    const clear = activity('clearAway', `remove the worktrees of ${name}`);
+    const request = { project: projectOf(this.state.run), name, lastWork };
+    await CancellationScope.nonCancellable(() => clear(request)).catch(() => {});
+  }
+}

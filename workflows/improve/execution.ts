@@ -1,0 +1,129 @@
+import { endingOf } from '../../rules/ending.js';
+import { activeEntries, expired } from '../../rules/ledger.js';
+import { whyRefused } from '../../rules/orders.js';
+import {
+  type ChildSummary,
+  improveDetails,
+  type JobDetails,
+  teamStageAfter,
+} from '../../rules/web-ui.js';
+import type { JournalEvent } from '../../schemas/events.js';
+import type { LedgerEntry } from '../../schemas/ledger.js';
+import type { ImproveOrder, Order } from '../../schemas/orders.js';
+import type { Ending, ImproveState } from '../../schemas/run-state.js';
+import { activity } from '../engine/activity.js';
+import { JobExecution } from '../engine/job-execution.js';
+import { pausingIfPatched, pausingOnFault } from '../engine/pause-on-fault.js';
+import { iterate } from './iteration.js';
+import { prepare } from './set-up.js';
+
+export class ImproveExecution extends JobExecution<ImproveState> {
+  /** For each team at work, the way to cancel it. */
+  readonly teams = new Map<string, () => void>();
+  private readonly teamLines = new Map<string, ChildSummary>();
+  private readonly unstored = new Map<string, LedgerEntry>();
+
+  constructor(state: ImproveState) {
+    super(state);
+    for (const entry of state.unshelved ?? []) this.unstored.set(entry.fp, entry);
+    delete state.unshelved;
+  }
+
+  prepare(): Promise<void> {
+    return prepare(this);
+  }
+
+  iterate(): Promise<void> {
+    return iterate(this);
+  }
+
+  ending(): Ending | null {
+    return endingOf(this.state, Date.now());
+  }
+
+  protected describe(): JobDetails {
+    return improveDetails(this.state, this.teamLines);
+  }
+
+  protected override onEvent(event: JournalEvent): void {
+    const standing = teamStageAfter(event);
+    if (event.team && standing) {
+      const title =
+        event.type === 'team_started' ? event.title : this.teamLines.get(event.team)?.title;
+      this.teamLines.set(event.team, { title: title ?? '', standing });
+    }
+    super.onEvent(event);
+  }
+
+  override get activeChildren(): string[] {
+    return [...this.teams.keys()];
+  }
+
+  override whyRefused(order: Order): string | null {
+    return whyRefused(order, this.state, {
+      teamsAtWork: this.activeChildren,
+      ledger: this.state.ledger,
+    });
+  }
+
+  override applyJobOrder(order: ImproveOrder): string {
+    switch (order.type) {
+      case 'focus':
+        this.reconfigure({ focus_areas: order.areas });
+        return `The next audit looks at: ${order.areas.join(', ') || 'anything'}.`;
+      case 'cancel_team':
+        this.teams.get(order.team)?.();
+        return `Team ${order.team} is cancelled.`;
+      case 'drop': {
+        const entry = this.state.ledger[order.fp];
+        if (entry) this.updateLedger([expired(entry, 'It was dropped by hand.')]);
+        return `Opportunity ${order.fp} gets no further team.`;
+      }
+    }
+  }
+
+  updateLedger(entries: LedgerEntry[]): void {
+    if (entries.length === 0) return;
+    for (const entry of entries) {
+      this.state.ledger[entry.fp] = entry;
+      this.unstored.set(entry.fp, entry);
+    }
+    this.record({ type: 'ledger_changed', entries });
+  }
+
+  /** Brings entries that are out of play back from the shelf, for this iteration. */
+  async loadEntries(fps: string[]): Promise<void> {
+    const { ledger, run } = this.state;
+    const unknown = fps.filter((fp) => !Object.hasOwn(ledger, fp));
+    if (unknown.length === 0) return;
+
+    const read = activity('recallEntries', 'look opportunities up in the ledger');
+    const entries = await pausingIfPatched(this.scheduler, () =>
+      read({ stateDir: run.config.state_dir, fps: unknown }),
+    );
+    for (const entry of entries) ledger[entry.fp] ??= entry;
+  }
+
+  override get isStored(): boolean {
+    return this.unstored.size === 0;
+  }
+
+  /** Writes changed entries to the shelf, and lets go of those that are out of play. */
+  override async store(): Promise<void> {
+    const { state } = this;
+    const { state_dir: stateDir, value_threshold } = state.run.config;
+
+    while (!this.isStored) {
+      const entries = [...this.unstored.values()];
+      this.unstored.clear();
+      const write = activity('shelveEntries', 'store the ledger');
+      try {
+        await pausingOnFault(this.scheduler, () => write({ stateDir, entries }));
+      } catch (error) {
+        state.unshelved = [...entries, ...this.unstored.values()];
+        throw error;
+      }
+    }
+    if (state.phase.kind !== 'teams') state.ledger = activeEntries(state.ledger, value_threshold);
+  }
+}
