@@ -6,6 +6,8 @@ export type Validated<T> = { valid: true; value: T } | { valid: false; problems:
 
 export interface SchemaProblem {
   path: string[];
+  /** The JSON Schema keyword that the value breaks, such as `required` or `type`. */
+  keyword?: string;
   message: string;
 }
 
@@ -50,6 +52,7 @@ function describe(error: ErrorObject): SchemaProblem {
   const path = error.instancePath.split('/').slice(1);
   const fault = (at: string[], cause: string): SchemaProblem => ({
     path: at,
+    keyword: error.keyword,
     message: `${at.join('.').slice(0, 200) || 'the value'} ${cause}`,
   });
   const got = () =>
