@@ -1,17 +1,39 @@
 import { defineConfig } from 'vitest/config';
 import { HeavyFirst } from './test/support/sequencer.js';
 
+/** Tests that need no Python, no dist/, no server and no browser, and take about a second. */
+const QUICK = [
+  'test/{schemas,rules,system,config,views,state}/**/*.test.ts',
+  'test/**/*.quick.test.ts',
+];
+const WORKFLOWS = ['test/workflows/**/*.test.ts'];
+
+const shared = {
+  setupFiles: 'test/support/reset-modules.ts',
+  // Tests start real servers and suites, so the limits are only there to end a hang.
+  testTimeout: 400_000,
+  hookTimeout: 300_000,
+  expect: { poll: { timeout: 150_000 } },
+};
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: ['test/fixtures/**'],
     globalSetup: 'test/support/global-set-up.ts',
-    // Tests start real servers and suites, so the limits are only there to end a hang.
-    testTimeout: 400_000,
-    hookTimeout: 300_000,
-    expect: { poll: { timeout: 150_000 } },
     // Many tests mostly wait, so this many keep two cores busy.
     maxWorkers: 4,
     sequence: { sequencer: HeavyFirst },
+    projects: [
+      { test: { ...shared, name: 'quick', include: QUICK, isolate: false } },
+      { test: { ...shared, name: 'workflows', include: WORKFLOWS, isolate: false } },
+      {
+        test: {
+          ...shared,
+          name: 'integration',
+          include: ['test/**/*.test.ts'],
+          exclude: [...QUICK, ...WORKFLOWS, 'test/fixtures/**'],
+          globalSetup: 'test/support/integration-set-up.ts',
+        },
+      },
+    ],
   },
 });
