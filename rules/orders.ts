@@ -1,37 +1,35 @@
 import type { Wait } from '../schemas/events.js';
-import type { JobLimits } from '../schemas/job.js';
+import { jobOf } from '../schemas/job-of.js';
+import { JobLimits } from '../schemas/jobs.js';
 import type { Ledger } from '../schemas/ledger.js';
 import type { ImproveOrder, Order } from '../schemas/orders.js';
-import { jobOf } from '../schemas/project.js';
 import type { EngineState } from '../schemas/run-state.js';
 
 const LONGEST_TEXT = 8000;
 const MOST_DIRECTIVES = 30;
 
-const isCount = (least: number) => (value: unknown) =>
-  Number.isInteger(value) && (value as number) >= least;
-const isAmount = (value: unknown): boolean => typeof value === 'number' && value >= 0;
 const isText = (value: unknown): boolean =>
   typeof value === 'string' && value.trim() !== '' && value.length <= LONGEST_TEXT;
 
-// Any client can send an order, and ajv is too heavy to load into every workflow.
-const LIMIT_CHECKS: Record<keyof JobLimits, (value: unknown) => boolean> = {
-  iterations: isCount(1),
-  max_iterations: isCount(1),
-  budget_cap: (value) => value === null || isCount(0)(value),
-  budget_usd: isAmount,
-  max_duration: (value) => value === null || isAmount(value),
-  max_unpriced_calls: (value) => value === null || isCount(0)(value),
-  coder_budget_usd: (value) => value === null || isAmount(value),
-  plateau_iterations: isCount(1),
-};
+/** Any client can send an order, and ajv is too heavy to load into every workflow. */
+function fitsLimit(key: keyof JobLimits, value: unknown): boolean {
+  const { type, minimum = 0 } = JobLimits.properties[key];
+  const types: string[] = [type].flat();
+  // A null `iterations` means that the run is not fixed-N, and a run cannot change its mode.
+  if (value === null) return types.includes('null') && key !== 'iterations';
+  if (typeof value !== 'number' || (types.includes('integer') && !Number.isInteger(value)))
+    return false;
+  return value >= minimum;
+}
 
 function whyBadLimits(limits: Partial<JobLimits>, { run: { config } }: EngineState): string | null {
+  const current: Partial<JobLimits> = config;
   for (const [key, value] of Object.entries(limits ?? {})) {
-    if (!Object.hasOwn(LIMIT_CHECKS, key)) return `${key} is not a limit that can be changed`;
+    if (!Object.hasOwn(JobLimits.properties, key))
+      return `${key} is not a limit that can be changed`;
     if (!(key in config)) return `${key} is not a limit of the ${jobOf(config)} job`;
-    if (!LIMIT_CHECKS[key as keyof JobLimits](value)) return `${key} cannot be ${value}`;
-    if (key === 'iterations' && 'mode' in config && config.mode !== 'fixed-N') {
+    if (!fitsLimit(key as keyof JobLimits, value)) return `${key} cannot be ${value}`;
+    if (key === 'iterations' && current.iterations === null) {
       return 'iterations applies only to a fixed-N run';
     }
   }
@@ -51,7 +49,7 @@ export interface OrderTargets {
   ledger: Ledger;
 }
 
-function whyNotNameable(order: ImproveOrder, { teamsAtWork, ledger }: OrderTargets): string | null {
+function whyBadTarget(order: ImproveOrder, { teamsAtWork, ledger }: OrderTargets): string | null {
   switch (order.type) {
     case 'focus':
       return Array.isArray(order.areas) && order.areas.length <= 30 && order.areas.every(isText)
@@ -72,7 +70,7 @@ function whyNotNameable(order: ImproveOrder, { teamsAtWork, ledger }: OrderTarge
 export function whyRefused(
   order: Order,
   state: EngineState,
-  nameable: OrderTargets | null,
+  targets: OrderTargets | null,
 ): string | null {
   switch (order?.type) {
     case 'pause':
@@ -101,8 +99,8 @@ export function whyRefused(
     case 'focus':
     case 'cancel_team':
     case 'drop':
-      return nameable
-        ? whyNotNameable(order, nameable)
+      return targets
+        ? whyBadTarget(order, targets)
         : `the ${jobOf(state.run.config)} job has no audit, teams or opportunities`;
     default:
       return 'that is not an order that a run knows';

@@ -1,29 +1,31 @@
 import { AgentSettings } from '../schemas/agent-settings.js';
 import { answerSchemas, type Role } from '../schemas/answers.js';
 import { BadInput } from '../schemas/errors.js';
-import type { OptimizeConfig } from '../schemas/optimize/config.js';
-import { isOptimize, isTicket } from '../schemas/project.js';
+import { jobOf } from '../schemas/job-of.js';
+import { JOB_NAMES, JOBS, type Job, type JobConfig } from '../schemas/jobs.js';
 
 type Agent = AgentSettings['agent'];
 
-const ROLES = Object.keys(answerSchemas).filter((role) => role !== 'coder') as Role[];
-export const MAIN_ROLES: Role[] = [
-  'high-planner',
-  'planner',
-  'plan-reviewer',
-  'executor',
-  'execution-reviewer',
-];
-const TICKET_ROLES: Role[] = ['researcher', 'executor'];
+function rolesOf(job: Job): Role[] {
+  return Object.keys(JOBS[job].answers) as Role[];
+}
+
+export const MAIN_ROLES = rolesOf('improve');
+
+/** A job without `role_agents` chooses the agents of its roles in its own way. */
+const FIXED_ROLES = JOB_NAMES.filter(
+  (job) => !('role_agents' in JOBS[job].config.properties),
+).flatMap(rolesOf);
+const ROLES = (Object.keys(answerSchemas) as Role[]).filter((role) => !FIXED_ROLES.includes(role));
 const AGENTS = (AgentSettings.properties.agent as { enum?: Agent[] }).enum ?? [];
 
-interface Casting {
+interface RoleAgent {
   role: Role;
   agent: Agent;
   model: string | undefined;
 }
 
-function readCasting(entry: string): Casting {
+function parseRoleAgent(entry: string): RoleAgent {
   const bad = (why: string): BadInput => new BadInput(`--role-agent ${entry}: ${why}`);
   const [, roleName, agentName, model] = /^([^=]+)=([^:]+)(?::(.+))?$/.exec(entry.trim()) ?? [];
   if (!roleName || !agentName) throw bad('write ROLE=AGENT or ROLE=AGENT:MODEL');
@@ -36,13 +38,14 @@ function readCasting(entry: string): Casting {
 }
 
 /** Who plays which role, where that is not the run's own agent. Throws BadInput for a bad entry. */
-export function roleAgents({ role_agents }: AgentSettings): Casting[] {
-  return role_agents.map(readCasting);
+export function roleAgents({ role_agents }: AgentSettings): RoleAgent[] {
+  return role_agents.map(parseRoleAgent);
 }
 
 /** A command or a recording takes the place of the default agent, so that none is paid by mistake. */
 function ownAgent(settings: AgentSettings): Agent {
-  const unused = (agent: Agent): boolean => !roleAgents(settings).some((c) => c.agent === agent);
+  const unused = (agent: Agent): boolean =>
+    !roleAgents(settings).some((each) => each.agent === agent);
   if (settings.agent !== 'claude') return settings.agent;
   if (settings.agent_command && unused('command')) return 'command';
   return settings.recording && unused('recorded') ? 'recorded' : 'claude';
@@ -64,7 +67,7 @@ export interface AgentGroup {
 /** A job's roles, grouped by the agent and model that play them. */
 export function agentGroups(
   settings: AgentSettings,
-  roles = isTicket(settings) ? TICKET_ROLES : MAIN_ROLES,
+  roles = rolesOf(jobOf(settings)),
 ): AgentGroup[] {
   const groups = new Map<string, AgentGroup>();
   for (const role of roles) {
@@ -76,9 +79,9 @@ export function agentGroups(
 }
 
 /** Whether a host plays any role, through `cih agent`. */
-export function hasExternalAgent(settings: AgentSettings | OptimizeConfig): boolean {
+export function hasExternalAgent(settings: AgentSettings | JobConfig): boolean {
   return (
-    !isOptimize(settings) &&
+    'role_agents' in settings &&
     agentGroups(settings).some((group) => group.settings.agent === 'external')
   );
 }

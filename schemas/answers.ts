@@ -1,78 +1,12 @@
-import { type Static, Type } from '@sinclair/typebox';
+import type { Static } from '@sinclair/typebox';
+import { ofAllJobs } from './jobs.js';
 import { Distilled } from './memory/distilled.js';
-import { Texts } from './parts.js';
-import { Proof } from './verdict.js';
 
-const Score = Type.Number({ minimum: 0, maximum: 1 });
+export * from './improve/answers.js'; // MOVED
+export * from './ticket/answers.js'; // MOVED
 
-export const Opportunity = Type.Object({
-  title: Type.String({ minLength: 1 }),
-  scope: Type.String(),
-  value: Score,
-  confidence: Score,
-  effort: Score,
-  risk: Score,
-  rationale: Type.String(),
-});
-export type Opportunity = Static<typeof Opportunity>;
-
-export const Charter = Type.Object({
-  id: Type.String({ minLength: 1 }),
-  goal: Type.String({ minLength: 1 }),
-  opportunity_index: Type.Optional(Type.Integer({ minimum: 0 })),
-  opportunity_fp: Type.Optional(Type.String()),
-  proof: Type.Optional(Proof),
-  impact_manifest: Type.Object({ intended_files: Texts }),
-});
-export type Charter = Static<typeof Charter>;
-
-export const Audit = Type.Object({
-  opportunities: Type.Array(Opportunity),
-  charters: Type.Array(Charter),
-});
-export type Audit = Static<typeof Audit>;
-
-export const Plan = Type.Object({
-  tasks: Type.Array(Type.Object({ title: Type.String(), details: Type.Optional(Type.String()) })),
-});
-export type Plan = Static<typeof Plan>;
-
-export const PlanReview = Type.Object({ approved: Type.Boolean(), feedback: Type.String() });
-export type PlanReview = Static<typeof PlanReview>;
-
-export const Execution = Type.Object({
-  summary: Type.String(),
-  gave_up: Type.Optional(Type.Boolean()),
-});
-export type Execution = Static<typeof Execution>;
-
-export const ExecutionReview = Type.Object({
-  approved: Type.Boolean(),
-  reasons: Texts,
-  accepted_flags: Type.Optional(Texts),
-});
-export type ExecutionReview = Static<typeof ExecutionReview>;
-
-export const Research = Type.Object({
-  findings: Type.String({ minLength: 1, description: 'Markdown, citing its sources' }),
-  plan: Type.String({ minLength: 1, description: 'Markdown' }),
-});
-export type Research = Static<typeof Research>;
-
-const Coding = Type.Object({
-  summary: Type.String({ description: 'the idea that was tried, in a sentence or two' }),
-});
-
-export const answerSchemas = {
-  'high-planner': Audit,
-  planner: Plan,
-  'plan-reviewer': PlanReview,
-  executor: Execution,
-  'execution-reviewer': ExecutionReview,
-  researcher: Research,
-  coder: Coding,
-  distiller: Distilled,
-};
+/** What each role answers. The distiller works for `cih memory`, which is not a job. */
+export const answerSchemas = { ...ofAllJobs('answers'), distiller: Distilled };
 
 export type Role = keyof typeof answerSchemas;
 export type Answer<R extends Role> = Static<(typeof answerSchemas)[R]>;

@@ -1,33 +1,19 @@
+import type { Static } from '@sinclair/typebox';
 import type { AgentSettings } from './agent-settings.js';
-import type { Answer, Charter, Plan, Role } from './answers.js';
+import type { Answer, Role } from './answers.js';
 import type { ImproveConfig } from './config.js';
-import type { LedgerEntry } from './ledger.js';
+import type { JobConfig, OfAllJobs } from './jobs.js';
 import type { DistillerFacts } from './memory/distilled.js';
-import type { OptimizeConfig } from './optimize/config.js';
-import type { CoderFacts } from './optimize/state.js';
 import type { BlobRef } from './parts.js';
 import type { RunInfo } from './project.js';
 import type { SuiteSettings } from './suite.js';
-import type { DeveloperFacts, ResearcherFacts } from './ticket/state.js';
-import type { Evidence, Flag } from './verdict.js';
+
+type JobFacts = OfAllJobs<'facts'>;
 
 /** What the workflow tells each role, beyond the facts that all of them get. */
-export interface RoleFacts {
-  'high-planner': { ledger: LedgerEntry[]; max_charters: number };
-  planner: { charter: Charter };
-  'plan-reviewer': { charter: Charter; plan: Plan };
-  executor: { charter: Charter; plan: Plan } | DeveloperFacts;
-  'execution-reviewer': {
-    charter: Charter;
-    plan: Plan;
-    summary: string;
-    flags: Flag[];
-    evidence: Evidence;
-  };
-  researcher: ResearcherFacts;
-  coder: CoderFacts;
+export type RoleFacts = { [R in keyof JobFacts]: Static<JobFacts[R]> } & {
   distiller: DistillerFacts;
-}
+};
 
 export interface SharedFacts {
   iteration: number;
@@ -52,7 +38,7 @@ export type RepoSettings = AgentSettings &
   Partial<Pick<ImproveConfig, 'brief' | 'focus_areas' | 'value_threshold' | 'memory_dir'>>;
 
 export interface AgentCall<R extends Role = Role> {
-  run: RunInfo<RepoSettings | OptimizeConfig>;
+  run: RunInfo<RepoSettings | Exclude<JobConfig, RepoSettings>>;
   /** Names this one try, such as `iter-001/team-a/executor-2`. A stored result under it is final. */
   key: string;
   role: R;

@@ -1,12 +1,10 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answers.js';
-import { JobConfig } from './job.js';
-import { LedgerEntry } from './ledger.js';
-import { OPTIMIZE_EVENTS } from './optimize/events.js';
+import { AUDIT_EVENTS } from './improve/events.js';
+import { JOB_NAMES, JOBS, JobConfig } from './jobs.js';
 import { Order } from './orders.js';
-import { BlobRef, OneOf, OrNull, Tagged, Texts } from './parts.js';
-import { TICKET_EVENTS } from './ticket/events.js';
-import { Verdict } from './verdict.js';
+import { BlobRef, OneOf, OrNull, Tagged } from './parts.js';
+
+export * from './improve/events.js'; // MOVED
 
 const Text = Type.String();
 const Sha = Type.String();
@@ -44,29 +42,10 @@ export const Wait = Type.Object({
 });
 export type Wait = Static<typeof Wait>;
 
-export const Stage = OneOf(['plan', 'plan-review', 'execute', 'gate', 'review', 'queue', 'merge']);
-export type Stage = Static<typeof Stage>;
-
-/** `rejected` is the merge queue's refusal; `unfinished` work waits for the run to go on. */
-export const TeamEnd = OneOf(['merged', 'failed', 'rejected', 'cancelled', 'unfinished']);
-export type TeamEnd = Static<typeof TeamEnd>;
-
-export const Deferral = Type.Object({ id: Text, reason: Text });
-export type Deferral = Static<typeof Deferral>;
-
-export const Landing = Type.Object({
-  commit: Sha,
-  parent: Sha,
-  files: Texts,
-  diff: BlobRef,
-  suite: Type.String({ description: 'what the whole suite did on this commit' }),
-});
-export type Landing = Static<typeof Landing>;
-
-export const EventBody = Type.Union([
+const ENGINE_EVENTS = [
   Tagged('run_started', {
     run_id: Text,
-    job: OneOf(['improve', 'optimize', 'ticket']),
+    job: OneOf(JOB_NAMES),
     config: JobConfig,
     base: Type.String({ description: 'empty in the optimize job' }),
     branch: Type.String({ description: 'empty in a job that makes none' }),
@@ -79,10 +58,8 @@ export const EventBody = Type.Union([
   Tagged('run_finished', { stopped_reason: StoppedReason, detail: Text }),
 
   Tagged('iteration_started', { head: Sha }),
-  Tagged('audited', { audit: Audit }),
-  Tagged('audit_failed', { reason: Text }),
-  Tagged('deferred', { deferred: Type.Array(Deferral) }),
-  Tagged('ledger_changed', { entries: Type.Array(LedgerEntry) }),
+  // The main job's, named here only to keep their place in the published schema.
+  ...AUDIT_EVENTS,
   Tagged('iteration_finished', { dry: Type.Boolean() }),
 
   Tagged('call_started', { key: Text, role: Text, reserved_usd: Type.Number() }),
@@ -96,21 +73,10 @@ export const EventBody = Type.Union([
     prompt: OrNull(BlobRef),
     transcript: OrNull(BlobRef),
   }),
+];
+const JOB_EVENTS = JOB_NAMES.flatMap((job) => [...JOBS[job].events]);
 
-  Tagged('team_started', { fp: Text, title: Text, charter: Charter, base: Sha }),
-  Tagged('stage_entered', { stage: Stage }),
-  Tagged('planned', { plan: Plan }),
-  Tagged('plan_reviewed', { review: PlanReview }),
-  Tagged('executed', { base: Sha, commit: Sha, summary: Text }),
-  Tagged('judged', { verdict: Verdict }),
-  Tagged('reviewed', { review: ExecutionReview, objection: OrNull(Text) }),
-  Tagged('sent_back', { reason: Text }),
-  Tagged('landed', { landing: Landing }),
-  Tagged('team_finished', { end: TeamEnd, reason: Text }),
-
-  ...OPTIMIZE_EVENTS,
-  ...TICKET_EVENTS,
-]);
+export const EventBody = Type.Union([...new Set([...ENGINE_EVENTS, ...JOB_EVENTS])]);
 export type EventBody = Static<typeof EventBody>;
 
 const Stamp = Type.Object({

@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Opportunity } from './answers.js';
+import { Opportunity } from './improve/answers.js';
 import { OneOf, OrNull } from './parts.js';
 
 export const LedgerEntry = Type.Object({

@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { JobLimits } from './job.js';
+import { JobLimits } from './jobs.js';
 import { OneOf, Tagged, Texts } from './parts.js';
 
 /** What a person can tell a run. */

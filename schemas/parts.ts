@@ -50,3 +50,8 @@ export const Texts = Type.Array(Type.String());
 /** The SHA-256 that names a file in the state folder's `blobs/`. */
 export const BlobRef = Type.String({ pattern: '^[0-9a-f]{64}$' });
 export type BlobRef = Static<typeof BlobRef>;
+
+/** Carries a type in a table of schemas. Nothing is validated against it. */
+export function TypeOnly<T>(): TUnsafe<T> {
+  return Type.Unsafe<T>();
+}

@@ -1,9 +1,12 @@
 import type { ImproveConfig } from './config.js';
-import type { Job, JobConfig } from './job.js';
+import { jobOf } from './job-of.js';
+import { JOBS, type JobConfig } from './jobs.js';
 import type { OptimizeConfig } from './optimize/config.js';
-import type { EvaluationContext } from './optimize/problem.js';
 import type { SuiteSettings } from './suite.js';
 import type { TicketConfig } from './ticket/config.js';
+
+export * from './job-of.js'; // MOVED
+export * from './optimize/context.js'; // MOVED
 
 /** The user's repo, as it was when the work began. */
 export interface Target {
@@ -36,10 +39,6 @@ export interface RunInfo<Settings = ImproveConfig> {
   testCommand: string;
 }
 
-export function jobOf(config: JobConfig): Job {
-  return 'job' in config ? config.job : 'improve';
-}
-
 export function isOptimize(settings: object): settings is OptimizeConfig {
   return 'job' in settings && settings.job === 'optimize';
 }
@@ -48,27 +47,12 @@ export function isTicket(settings: object): settings is TicketConfig {
   return 'job' in settings && settings.job === 'ticket';
 }
 
-const NO_SUITE: Omit<SuiteSettings, 'sandbox' | 'test_timeout'> = {
-  tdd_adapter: null,
-  test_command: null,
-  setup_command: null,
-  check_command: null,
-  bench_command: null,
-  copy_files: [],
-  forbidden_paths: [],
-  max_parallel_suites: null,
-};
+/** Settings that name no job, such as those of `cih memory`, count as the main job's. */
+type ProjectSettings = JobConfig | (SuiteSettings & { state_dir: string });
 
-type Placed = (SuiteSettings & { state_dir: string }) | OptimizeConfig;
-
-export function projectOf({ config, target }: Pick<RunInfo<Placed>, 'config' | 'target'>): Project {
-  const stateDir = config.state_dir;
-  if (!isOptimize(config)) return { stateDir, target, settings: config };
-
-  const { sandbox, iteration_timeout_seconds: test_timeout } = config;
-  return { stateDir, target, settings: { ...NO_SUITE, sandbox, test_timeout }, heldOut: true };
-}
-
-export function evaluationContextOf(run: RunInfo<OptimizeConfig>): EvaluationContext {
-  return { project: projectOf(run), problem: run.config.problem };
+export function projectOf(run: Pick<RunInfo<ProjectSettings>, 'config' | 'target'>): Project {
+  const { config, target } = run;
+  const job: { project(config: ProjectSettings): Pick<Project, 'settings' | 'heldOut'> } =
+    JOBS[jobOf(config)];
+  return { stateDir: config.state_dir, target, ...job.project(config) };
 }

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { whyRefused } from '../rules/orders.js';
 import { BadInput } from '../schemas/errors.js';
 import type { Order, SentOrder } from '../schemas/orders.js';
-import type { ImproveState } from '../schemas/run-state.js';
+import type { EngineState } from '../schemas/run-state.js';
 import type { RunView } from '../schemas/view.js';
 import { readStored, store } from '../system/files.js';
 import { applyOrder } from './fold/run.js';
 import { readFinalState } from './identity.js';
+import { stateOfJob } from './jobs.js';
 import { withLock } from './lock.js';
 import { statePaths } from './paths.js';
 
@@ -30,19 +30,21 @@ function update(stateDir: string, change: (kept: SentOrder[]) => SentOrder[]): P
 /** The run as it will stand once it has taken these orders. */
 export function withOrders(view: RunView, orders: SentOrder[]): RunView {
   const next = { ...view, steering: [...view.steering], directives: [...view.directives] };
-  const place = { at: view.updated_at, iteration: null, team: null };
-  for (const sent of orders) applyOrder(next, { ...place, ...sent, type: 'steered', outcome: '' });
+  const stamp = { at: view.updated_at, iteration: null, team: null };
+  for (const sent of orders) applyOrder(next, { ...stamp, ...sent, type: 'steered', outcome: '' });
   return next;
 }
 
 /** Checks the order as the workflow would, and keeps it. Returns a sentence that says so. */
 export async function keepOrder(stateDir: string, view: RunView, sent: SentOrder): Promise<string> {
-  const state = (await readFinalState(stateDir))?.state as ImproveState;
-  const nameable = view.job === 'improve' ? { teamsAtWork: [], ledger: state.ledger } : null;
+  const state = (await readFinalState(stateDir))?.state as EngineState;
+  const targets = stateOfJob(view.job).orderTargets?.(state) ?? null;
+  // It needs the schemas, which `cih status` should not load along with this file.
+  const { whyRefused } = await import('../rules/orders.js');
 
   await update(stateDir, (kept) => {
     const { directives } = withOrders(view, kept);
-    const reason = whyRefused(sent.order, { ...state, directives }, nameable);
+    const reason = whyRefused(sent.order, { ...state, directives }, targets);
     if (reason) throw new BadInput(reason);
     return [...kept, sent];
   });
@@ -53,7 +55,7 @@ export function discardKeptOrder(stateDir: string, { id }: SentOrder): Promise<v
   return update(stateDir, (kept) => kept.filter((sent) => sent.id !== id));
 }
 
-/** The kept orders that set limits. The run is taken up with those, or it might end at once. */
+/** The kept orders that set limits. The run resumes with those, or it might end at once. */
 export async function keptLimits(
   stateDir: string,
 ): Promise<{ ids: string[]; limits: Record<string, unknown> }> {

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readRunJson, readStateFile } from '../config/user-file.js';
-import type { ImproveConfig } from '../schemas/config.js';
 import type { JobConfig } from '../schemas/job.js';
-import { jobOf } from '../schemas/project.js';
+import { jobOf } from '../schemas/job-of.js';
 import { writeAtomically } from '../system/files.js';
 import type { Status } from '../views/status.js';
 import { jsonFile } from './canonical/envelope.js';
@@ -24,7 +23,7 @@ export async function readScoped(stateDir: string): Promise<Scoped | null> {
   return { runId: typeof run_id === 'string' ? run_id : null, settings: await readRunJson(run) };
 }
 
-export async function writeScoped(config: ImproveConfig, runId: string): Promise<void> {
+export async function writeScoped(config: JobConfig, runId: string): Promise<void> {
   const now = new Date().toISOString();
   const stamp = { run_id: runId, status: 'scoped', created_at: now, updated_at: now };
   const summary = { iterations_run: 0, stopped_reason: null };

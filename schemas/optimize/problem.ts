@@ -1,6 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { OneOf, OrNull } from '../parts.js';
-import type { Project } from '../project.js';
+
+export type { EvaluationContext } from './context.js'; // MOVED
 
 const closed = { additionalProperties: false };
 const Text = Type.String({ minLength: 1 });
@@ -74,12 +75,6 @@ export const Problem = Type.Object(
   },
 );
 export type Problem = Static<typeof Problem>;
-
-/** All that the evaluator needs. The project's target is the problem's folder, and is held out. */
-export interface EvaluationContext {
-  project: Project;
-  problem: Problem;
-}
 
 /** The files and folders that make up a candidate. */
 export function candidatePaths({ candidate }: Pick<Problem, 'candidate'>): string[] {

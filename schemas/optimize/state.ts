@@ -1,6 +1,9 @@
 import type { EngineState } from '../run-state.js';
 import type { OptimizeConfig } from './config.js';
 import type { Champion, Judgement, Submission } from './events.js';
+import type { Lesson } from './facts.js';
+
+export type * from './facts.js'; // MOVED
 
 /** Each counts a coder's latest turns in a row. */
 export interface Streaks {
@@ -19,15 +22,6 @@ export interface CoderState {
   lastEntry: string | null;
   /** What it is told at its next turn. */
   feedback: string[];
-}
-
-/** One line of the record that all coders share. */
-export interface Lesson extends Pick<Submission, 'commit' | 'parent' | 'summary'> {
-  coder: string;
-  iteration: number;
-  outcome: Judgement['outcome'];
-  score: number | null;
-  reason: string;
 }
 
 /** What a coder's call left behind. */
@@ -65,21 +59,4 @@ export interface OptimizeState extends EngineState<OptimizeConfig> {
   /** The starts of the ids of the candidates that have been judged. */
   judged: string[];
   lessons: Lesson[];
-}
-
-export interface CoderFacts {
-  coder: string;
-  strategy: string | null;
-  problem: {
-    name: string;
-    description: string;
-    files: string[];
-    metric: string;
-    direction: string;
-  };
-  baseline_score: number;
-  champion_score: number;
-  tried: Lesson[];
-  /** How many trial evaluations it may ask for. */
-  trials: number;
 }

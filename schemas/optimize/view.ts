@@ -1,6 +1,6 @@
-import type { EngineView } from '../view.js';
-import type { OptimizeConfig } from './config.js';
 import type { Champion, Judgement, Submission } from './events.js';
+
+export type { OptimizeView } from '../view.js'; // MOVED
 
 export interface CandidateView extends Submission, Judgement {
   coder: string;
@@ -21,8 +21,7 @@ export interface CoderView {
   spend_usd: number;
 }
 
-export interface OptimizeView extends EngineView<OptimizeConfig> {
-  job: 'optimize';
+export interface OptimizeProgress {
   baseline: (Champion & { at: string }) | null;
   champion: Champion | null;
   coders: CoderView[];

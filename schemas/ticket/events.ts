@@ -1,7 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Research } from '../answers.js';
 import { BlobRef, OneOf, OrNull, Tagged, Texts } from '../parts.js';
 import { Verdict } from '../verdict.js';
+import { Research } from './answers.js';
 
 const Text = Type.String();
 

@@ -1,9 +1,9 @@
-import type { Research } from '../answers.js';
-import type { BlobRef } from '../parts.js';
 import type { DraftChange, EngineState } from '../run-state.js';
+import type { Research } from './answers.js';
 import type { TicketConfig } from './config.js';
 import type { Proposal } from './events.js';
-import type { Ticket } from './ticket.js';
+
+export type * from './facts.js'; // MOVED
 
 export type TicketPhase =
   | { kind: 'research' }
@@ -31,18 +31,4 @@ export interface TicketState extends EngineState<TicketConfig> {
     refusals: number;
     checkpoints: number;
   };
-}
-
-export interface ResearcherFacts {
-  ticket: Ticket;
-  /** What the servers and the memory gave. */
-  sources: BlobRef;
-  rejected_plan: string | null;
-}
-
-export interface DeveloperFacts {
-  ticket: Ticket;
-  findings: string;
-  plan: string;
-  compile_command: string | null;
 }

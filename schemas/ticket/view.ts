@@ -1,10 +1,9 @@
-import type { Research } from '../answers.js';
-import type { EngineView } from '../view.js';
-import type { TicketConfig } from './config.js';
+import type { Research } from './answers.js';
 import type { Proposal, TicketStep } from './events.js';
 
-export interface TicketView extends EngineView<TicketConfig> {
-  job: 'ticket';
+export type { TicketView } from '../view.js'; // MOVED
+
+export interface TicketProgress {
   step: { name: TicketStep; at: string } | null;
   /** The latest of each. */
   research: Research | null;

@@ -1,7 +1,11 @@
+import type { JournalEvent } from '../../schemas/events.js';
 import type { BodyOf, StateFileHeader, StateFileName } from '../../schemas/state-files.js';
 
 /** Contents by path, relative to the state folder. */
 export type FileContents = Record<string, string>;
+
+/** Whether any new event passes the test. Always true when all files are to be written. */
+export type Touched = (test: (event: JournalEvent) => boolean) => boolean;
 
 export type Stamp = Pick<StateFileHeader, 'run_id' | 'status' | 'created_at' | 'updated_at'> &
   Partial<Pick<StateFileHeader, 'iteration_id' | 'team_id' | 'attempt_id'>>;

@@ -6,16 +6,16 @@ import { syncPath } from '../../system/sync.js';
 import { progressPage } from '../../views/progress-pages.js';
 import { renderReport } from '../../views/report/index.js';
 import { readBlob } from '../blobs.js';
+import { stateOfJob } from '../jobs.js';
 import { statePaths } from '../paths.js';
-import { type FileContents, jsonFile } from './envelope.js';
-import { jobFiles, type Touched } from './jobs.js';
+import { type FileContents, jsonFile, type Touched } from './envelope.js';
 
-/** The canonical files of a run: all of them, or just those that `news` can have changed. */
-export function canonicalFiles(view: RunView, news?: JournalEvent[]): FileContents {
-  const touched: Touched = (test) => !news || news.some(test);
+/** The canonical files of a run: all of them, or just those that `newEvents` can have changed. */
+export function canonicalFiles(view: RunView, newEvents?: JournalEvent[]): FileContents {
+  const touched: Touched = (test) => !newEvents || newEvents.some(test);
   const { run_id, status, config, stopped_reason, updated_at } = view;
   const stamp = { run_id, status, created_at: view.started_at, updated_at };
-  const files = jobFiles(view, stamp, touched);
+  const files = stateOfJob(view.job).files(view, stamp, touched);
 
   // run.json comes last, so a script that sees the run done finds the other files done too.
   const summary = { iterations_run: view.iterations_run, stopped_reason };

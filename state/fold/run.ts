@@ -1,6 +1,7 @@
 import type { EventOf, JournalEvent } from '../../schemas/events.js';
-import type { JobConfig } from '../../schemas/job.js';
-import type { EngineView, IterationView } from '../../schemas/view.js';
+import type { JobConfig } from '../../schemas/jobs.js';
+import type { EngineView } from '../../schemas/view.js';
+import type { Iteration } from './iteration.js';
 import { addSpend, NO_SPEND } from './spend.js';
 
 type View = EngineView<JobConfig>;
@@ -32,8 +33,7 @@ export function applyOrder(view: View, event: EventOf<'steered'>): void {
 
   if (order.type === 'stop' && order.when === 'now') view.stopping = true;
   if (order.type === 'limits') view.config = { ...view.config, ...order.limits };
-  if (order.type === 'focus' && 'focus_areas' in view.config)
-    view.config = { ...view.config, focus_areas: order.areas };
+  if (order.type === 'focus') view.config = { ...view.config, focus_areas: order.areas };
   if (order.type === 'steer') {
     const number = view.steering.filter((earlier) => earlier.order.type === 'steer').length;
     view.directives.push({ number, text: order.text });
@@ -75,7 +75,7 @@ function applyToRun(view: View, event: JournalEvent): void {
 }
 
 /** What every job's view has. `events` are those of no iteration, in order. */
-export function foldRun(events: JournalEvent[], iterations: IterationView[]): View | null {
+export function foldRun(events: JournalEvent[], iterations: Iteration[]): View | null {
   const start = events.find((event) => event.type === 'run_started');
   if (!start) return null;
 

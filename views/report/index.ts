@@ -1,18 +1,18 @@
 import { basename } from 'node:path';
 import type { ImproveView, RunView } from '../../schemas/view.js';
-import { changesSection, type LandedChange } from './changes.js';
+import { improveMarkdown } from '../improve/markdown.js';
+import { changesSection, type LandedChange } from '../improve/report/changes.js';
+import { ledgerSection } from '../improve/report/ledger.js';
+import { headline, overview } from '../improve/report/overview.js';
+import { plotsSection } from '../improve/report/plots.js';
+import { refusedSection } from '../improve/report/refused.js';
+import { timelineSection } from '../improve/report/timeline.js';
+import { landedIn } from '../improve/teams.js';
+import { optimizeMarkdown, optimizeReport } from '../optimize/report.js';
+import { ticketMarkdown, ticketReport } from '../ticket/report.js';
 import { parseDiff, type ReadBlob } from './diff.js';
-import { ledgerSection } from './ledger.js';
-import { improveMarkdown } from './markdown.js';
-import { optimizeMarkdown, optimizeReport } from './optimize.js';
-import { landedIn } from './outcomes.js';
-import { headline, overview } from './overview.js';
 import { page } from './page.js';
-import { plotsSection } from './plots.js';
-import { refusedSection } from './refused.js';
 import { steeringSection } from './steering.js';
-import { ticketMarkdown, ticketReport } from './ticket.js';
-import { timelineSection } from './timeline.js';
 
 export type { ReadBlob };
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { RunView } from '../../../schemas/view.js';
-import { commandsFor } from '../../../views/report/commands.js';
+import { commandsFor } from '../../../views/improve/commands.js';
 import { parseDiff } from '../../../views/report/diff.js';
 import { renderReport } from '../../../views/report/index.js';
 import { scratch, writeFiles } from '../../support/scratch.js';

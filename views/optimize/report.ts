@@ -3,17 +3,26 @@ import { count, shellWord } from '../../rules/text.js';
 import type { Judgement } from '../../schemas/optimize/events.js';
 import type { CandidateView, OptimizeView } from '../../schemas/optimize/view.js';
 import { dollars } from '../../system/text.js';
-import { lineage } from '../optimize/champion.js';
+import { diffBlock, diffSize, parseDiff, type ReadBlob } from '../report/diff.js';
+import { figure, header } from '../report/header.js';
+import { type HtmlContent, html, type Markup, prose } from '../report/markup.js';
+import { page } from '../report/page.js';
+import {
+  type ChipTone,
+  chip,
+  command,
+  fact,
+  firstOf,
+  rows,
+  section,
+  why,
+} from '../report/parts.js';
+import { code, text } from '../report/safe-markdown.js';
+import { steeringSection } from '../report/steering.js';
 import { distinctCandidates, promotions } from '../status.js';
 import { describeChampion } from '../summary.js';
-import { diffBlock, diffSize, parseDiff, type ReadBlob } from './diff.js';
-import { figure, header } from './header.js';
-import { code, text } from './inert.js';
-import { type HtmlContent, html, type Markup, prose } from './markup.js';
-import { page } from './page.js';
-import { type ChipTone, chip, command, fact, firstOf, rows, section, why } from './parts.js';
+import { lineage } from './champion.js';
 import { scorePlots } from './score-plots.js';
-import { steeringSection } from './steering.js';
 
 const DIFF_LINES = 400;
 

@@ -1,7 +1,7 @@
-import type { ImproveView } from '../../schemas/view.js';
-import { dollars } from '../../system/text.js';
-import { type HtmlContent, html, type Markup } from './markup.js';
-import { section } from './parts.js';
+import type { ImproveView } from '../../../schemas/view.js';
+import { dollars } from '../../../system/text.js';
+import { type HtmlContent, html, type Markup } from '../../report/markup.js';
+import { section } from '../../report/parts.js';
 
 type Point = [iteration: number, value: number];
 
@@ -32,7 +32,7 @@ function plot(caption: string, points: Point[], format: (value: number) => strin
 
 export function plotsSection({ iterations }: ImproveView): HtmlContent {
   if (iterations.length === 0) return null;
-  const spend = iterations.map(({ number, spend }): Point => [number, spend.usd]);
+  const spend = iterations.map((each): Point => [each.number, each.spend_usd]);
   const open = iterations.map((each): Point => [each.number, each.open_opportunities]);
   return section(
     'plots',

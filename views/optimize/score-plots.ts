@@ -1,9 +1,9 @@
 import { scoreText } from '../../rules/optimize/scores.js';
 import type { OptimizeView } from '../../schemas/optimize/view.js';
 import { dollars } from '../../system/text.js';
-import { type HtmlContent, html, type Markup } from './markup.js';
-import { section } from './parts.js';
-import { duration } from './words.js';
+import { type HtmlContent, html, type Markup } from '../report/markup.js';
+import { section } from '../report/parts.js';
+import { duration } from '../report/words.js';
 
 interface ScorePoint {
   name: string;

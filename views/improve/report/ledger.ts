@@ -1,7 +1,7 @@
-import { clip, count } from '../../rules/text.js';
-import type { Ledger, LedgerEntry } from '../../schemas/ledger.js';
-import { type HtmlContent, html, type Markup, prose } from './markup.js';
-import { type ChipTone, chip, rows, section, why } from './parts.js';
+import { clip, count } from '../../../rules/text.js';
+import type { Ledger, LedgerEntry } from '../../../schemas/ledger.js';
+import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
+import { type ChipTone, chip, rows, section, why } from '../../report/parts.js';
 
 // In the order shown: what is still to do comes first.
 const STATES: Record<LedgerEntry['state'], ChipTone> = {

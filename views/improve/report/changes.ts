@@ -1,13 +1,13 @@
-import { clip, count } from '../../rules/text.js';
-import type { Verdict, Witness } from '../../schemas/verdict.js';
-import type { ChangeAttempt } from '../../schemas/view.js';
-import { dollars } from '../../system/text.js';
-import { showOne, takeOne } from './commands.js';
-import { diffBlock, diffSize, type FileDiff } from './diff.js';
-import { type HtmlContent, html, type Markup, prose } from './markup.js';
-import { type Landed, proofOf } from './outcomes.js';
-import { chip, command, fact, firstOf, section } from './parts.js';
-import { PROOFS } from './words.js';
+import { clip, count } from '../../../rules/text.js';
+import type { Verdict, Witness } from '../../../schemas/verdict.js';
+import type { ChangeAttempt } from '../../../schemas/view.js';
+import { dollars } from '../../../system/text.js';
+import { diffBlock, diffSize, type FileDiff } from '../../report/diff.js';
+import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
+import { chip, command, fact, firstOf, section } from '../../report/parts.js';
+import { PROOFS } from '../../report/words.js';
+import { showOne, takeOne } from '../commands.js';
+import { type Landed, proofOf } from '../teams.js';
 
 /** A landed change with its diff, which is null if the blob is gone. */
 export type LandedChange = Landed & { files: FileDiff[] | null };

@@ -1,10 +1,10 @@
 import { count } from '../../rules/text.js';
 import type { ImproveView } from '../../schemas/view.js';
 import { dollars } from '../../system/text.js';
+import { code, text } from '../report/safe-markdown.js';
+import { duration, PROOFS, spendCaveats, standing } from '../report/words.js';
 import { short } from './commands.js';
-import { code, text } from './inert.js';
-import { type Landed, landedIn, proofOf, type TeamResult, unlandedIn } from './outcomes.js';
-import { duration, PROOFS, spendCaveats, standing } from './words.js';
+import { type Landed, landedIn, proofOf, type TeamResult, unlandedIn } from './teams.js';
 
 // GitHub refuses a description of more than 65,536 characters.
 const ROOM = { details: 42_000, titles: 10_000, unlanded: 8000 };

@@ -1,9 +1,9 @@
-import type { ImproveView, IterationView } from '../../schemas/view.js';
-import { dollars } from '../../system/text.js';
-import { type HtmlContent, html, type Markup, prose } from './markup.js';
-import { outcomes, refusalsOf, type TeamResult, unlandedIn } from './outcomes.js';
-import { chip, rows, section, why } from './parts.js';
-import { ENDS } from './words.js';
+import type { ImproveView, IterationView } from '../../../schemas/view.js';
+import { dollars } from '../../../system/text.js';
+import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
+import { chip, rows, section, why } from '../../report/parts.js';
+import { ENDS } from '../../report/words.js';
+import { outcomes, refusalsOf, type TeamResult, unlandedIn } from '../teams.js';
 
 function teamRow({ iteration, team }: TeamResult): Markup {
   const refusals = refusalsOf(team);

@@ -2,9 +2,9 @@ import { addDollars } from '../../rules/money.js';
 import type { JournalEvent } from '../../schemas/events.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { Champion } from '../../schemas/optimize/events.js';
-import type { CandidateView, CoderView, OptimizeView } from '../../schemas/optimize/view.js';
+import type { CandidateView, CoderView, OptimizeProgress } from '../../schemas/optimize/view.js';
 import type { EngineView } from '../../schemas/view.js';
-import { inOrder } from './order.js';
+import type { Iteration } from '../fold/iteration.js';
 
 /** The fleet as an iteration leaves it, with the candidates of that iteration alone. */
 interface FleetSnapshot {
@@ -71,46 +71,38 @@ function fleetAfter(before: FleetSnapshot, events: JournalEvent[]): FleetSnapsho
   const coders = before.coders.map((coder) => ({ ...coder }));
   const fleet: FleetSnapshot = { coders, champion: before.champion, candidates: [] };
 
-  for (const event of inOrder(events)) {
+  for (const event of events) {
     const coder = coders.find(({ id }) => id === event.team);
     if (coder) applyToCoder(fleet, coder, event);
   }
   return fleet;
 }
 
-/** An iteration starts from the fleet that the one before left, so news refolds from there on. */
-export class OptimizeFold {
-  /** By iteration, in order. */
-  private readonly folded: { number: number; fleet: FleetSnapshot }[] = [];
+/** An iteration starts from the fleet that the one before left, so its fold holds only while that does. */
+const cache = new WeakMap<Iteration, { before?: FleetSnapshot; after: FleetSnapshot }>();
 
-  notice({ type, iteration }: JournalEvent): void {
-    // The start names the coders.
-    const from = type === 'run_started' ? 0 : iteration;
-    if (from === null) return;
-    this.folded.length = this.folded.findLastIndex(({ number }) => number < from) + 1;
-  }
-
-  /** `own` are the events of no iteration, and `numbers` all the iterations, both in order. */
-  view(
-    run: EngineView<OptimizeConfig>,
-    own: JournalEvent[],
-    numbers: number[],
-    eventsOf: (iteration: number) => JournalEvent[],
-  ): OptimizeView {
-    let fleet = this.folded.at(-1)?.fleet ?? newFleet(run);
-    for (const number of numbers.slice(this.folded.length)) {
-      fleet = fleetAfter(fleet, eventsOf(number));
-      this.folded.push({ number, fleet });
+export function foldOptimize(
+  own: JournalEvent[],
+  iterations: Iteration[],
+  run: EngineView<OptimizeConfig>,
+): OptimizeProgress {
+  const fleets: FleetSnapshot[] = [];
+  for (const iteration of iterations) {
+    const before = fleets.at(-1);
+    let folded = cache.get(iteration);
+    if (!folded || folded.before !== before) {
+      folded = { before, after: fleetAfter(before ?? newFleet(run), iteration.events) };
+      cache.set(iteration, folded);
     }
-
-    const scored = own.findLast((event) => event.type === 'baseline_scored');
-    return {
-      ...run,
-      job: 'optimize',
-      baseline: scored ? { ...scored.baseline, at: scored.at } : null,
-      champion: fleet.champion ?? scored?.baseline ?? null,
-      coders: fleet.coders,
-      candidates: this.folded.flatMap((each) => each.fleet.candidates),
-    };
+    fleets.push(folded.after);
   }
+
+  const { champion, coders } = fleets.at(-1) ?? newFleet(run);
+  const scored = own.findLast((event) => event.type === 'baseline_scored');
+  return {
+    baseline: scored ? { ...scored.baseline, at: scored.at } : null,
+    champion: champion ?? scored?.baseline ?? null,
+    coders,
+    candidates: fleets.flatMap(({ candidates }) => candidates),
+  };
 }

@@ -1,8 +1,8 @@
 import { iterationName } from '../../rules/names.js';
 import type { IterationView } from '../../schemas/view.js';
 import { iterationPage } from '../../views/progress-pages.js';
-import { type FileContents, jsonFile } from './envelope.js';
-import { passed } from './team.js';
+import { type FileContents, jsonFile } from '../canonical/envelope.js';
+import { passed } from './team-files.js';
 
 /** The iteration's own files, without those of its teams. */
 export function iterationFiles(runId: string, iteration: IterationView): FileContents {

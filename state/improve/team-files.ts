@@ -1,7 +1,7 @@
 import { iterationName, teamPath, teamRef } from '../../rules/names.js';
 import type { BodyOf } from '../../schemas/state-files.js';
 import type { TeamView } from '../../schemas/view.js';
-import { type FileContents, jsonFile } from './envelope.js';
+import { type FileContents, jsonFile } from '../canonical/envelope.js';
 
 /** True if the team's last change passed the gate and its reviewer, whatever the queue then did. */
 export function passed(team: TeamView): boolean {

@@ -1,7 +1,7 @@
-import type { ImproveView, IterationView, TeamView } from '../../schemas/view.js';
-import { type HtmlContent, html, type Markup } from './markup.js';
-import { chip, firstOf, section } from './parts.js';
-import { duration, ENDS, moment, STAGES } from './words.js';
+import type { ImproveView, IterationView, TeamView } from '../../../schemas/view.js';
+import { type HtmlContent, html, type Markup } from '../../report/markup.js';
+import { chip, firstOf, section } from '../../report/parts.js';
+import { duration, ENDS, moment, STAGES } from '../../report/words.js';
 
 const LABELS = { audit: 'audit', ...STAGES };
 

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
-import { count } from '../../rules/text.js';
-import type { ImproveView } from '../../schemas/view.js';
+import { count } from '../../../rules/text.js';
+import type { ImproveView } from '../../../schemas/view.js';
+import { figure, header } from '../../report/header.js';
+import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
+import { chip, command, rows } from '../../report/parts.js';
+import { STAGES } from '../../report/words.js';
+import { commandsFor, takeOne } from '../commands.js';
+import { outcomes, unlandedIn } from '../teams.js';
 import { changeLine, type LandedChange } from './changes.js';
-import { commandsFor, takeOne } from './commands.js';
-import { figure, header } from './header.js';
-import { type HtmlContent, html, type Markup, prose } from './markup.js';
-import { outcomes, unlandedIn } from './outcomes.js';
-import { chip, command, rows } from './parts.js';
-import { STAGES } from './words.js';
 
 export function headline(view: ImproveView, landed: number): string {
   const running = view.status === 'in_progress';

@@ -1,9 +1,12 @@
 import type { ImproveConfig } from '../../schemas/config.js';
 import type { JournalEvent } from '../../schemas/events.js';
+import type { ImproveProgress } from '../../schemas/improve/view.js';
 import type { LedgerEntry } from '../../schemas/ledger.js';
-import type { EngineView, ImproveView, IterationView } from '../../schemas/view.js';
+import type { EngineView } from '../../schemas/view.js';
+import type { Iteration } from '../fold/iteration.js';
+import { foldIteration } from './fold-iteration.js';
 
-function apply(view: ImproveView, event: JournalEvent): void {
+function apply(view: ImproveProgress, event: JournalEvent): void {
   switch (event.type) {
     case 'run_started':
       if (view.head === view.base) view.head = event.base;
@@ -28,13 +31,11 @@ function isLive(entry: LedgerEntry | undefined): boolean {
 
 /** Joins the events that belong to no iteration with the iterations' own folds. */
 export function foldImprove(
-  run: EngineView<ImproveConfig>,
   events: JournalEvent[],
-  iterations: IterationView[],
-): ImproveView {
-  const view: ImproveView = {
-    ...run,
-    job: 'improve',
+  iterations: Iteration[],
+  run: EngineView<ImproveConfig>,
+): ImproveProgress {
+  const view: ImproveProgress = {
     base: '',
     head: '',
     branch: '',
@@ -47,7 +48,7 @@ export function foldImprove(
   for (const event of events) apply(view, event);
 
   let open = Object.values(view.ledger).filter(isLive).length;
-  for (const iteration of iterations) {
+  for (const iteration of iterations.map(foldIteration)) {
     for (const entry of iteration.ledger_changes) {
       open += Number(isLive(entry)) - Number(isLive(view.ledger[entry.fp]));
       view.ledger[entry.fp] = entry;

@@ -1,9 +1,9 @@
 import type { JournalEvent } from '../../schemas/events.js';
-import type { TicketConfig } from '../../schemas/ticket/config.js';
-import type { TicketView } from '../../schemas/ticket/view.js';
-import type { EngineView } from '../../schemas/view.js';
+import type { TicketProgress } from '../../schemas/ticket/view.js';
+import type { Iteration } from '../fold/iteration.js';
+import { inOrder } from '../fold/order.js';
 
-function apply(view: TicketView, event: JournalEvent): void {
+function apply(view: TicketProgress, event: JournalEvent): void {
   switch (event.type) {
     case 'step_entered':
       view.step = { name: event.step, at: event.at };
@@ -27,10 +27,9 @@ function apply(view: TicketView, event: JournalEvent): void {
   }
 }
 
-export function foldTicket(run: EngineView<TicketConfig>, events: JournalEvent[]): TicketView {
-  const view: TicketView = {
-    ...run,
-    job: 'ticket',
+/** Nothing is cached: each iteration takes a person's decision, so there are few events. */
+export function foldTicket(own: JournalEvent[], iterations: Iteration[]): TicketProgress {
+  const view: TicketProgress = {
     step: null,
     research: null,
     proposal: null,
@@ -38,6 +37,7 @@ export function foldTicket(run: EngineView<TicketConfig>, events: JournalEvent[]
     apply_refusal: null,
     applied: null,
   };
+  const events = inOrder([...own, ...iterations.flatMap((iteration) => iteration.events)]);
   for (const event of events) apply(view, event);
   return view;
 }

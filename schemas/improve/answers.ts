@@ -1,0 +1,53 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Texts } from '../parts.js';
+import { Proof } from '../verdict.js';
+
+const Score = Type.Number({ minimum: 0, maximum: 1 });
+
+export const Opportunity = Type.Object({
+  title: Type.String({ minLength: 1 }),
+  scope: Type.String(),
+  value: Score,
+  confidence: Score,
+  effort: Score,
+  risk: Score,
+  rationale: Type.String(),
+});
+export type Opportunity = Static<typeof Opportunity>;
+
+export const Charter = Type.Object({
+  id: Type.String({ minLength: 1 }),
+  goal: Type.String({ minLength: 1 }),
+  opportunity_index: Type.Optional(Type.Integer({ minimum: 0 })),
+  opportunity_fp: Type.Optional(Type.String()),
+  proof: Type.Optional(Proof),
+  impact_manifest: Type.Object({ intended_files: Texts }),
+});
+export type Charter = Static<typeof Charter>;
+
+export const Audit = Type.Object({
+  opportunities: Type.Array(Opportunity),
+  charters: Type.Array(Charter),
+});
+export type Audit = Static<typeof Audit>;
+
+export const Plan = Type.Object({
+  tasks: Type.Array(Type.Object({ title: Type.String(), details: Type.Optional(Type.String()) })),
+});
+export type Plan = Static<typeof Plan>;
+
+export const PlanReview = Type.Object({ approved: Type.Boolean(), feedback: Type.String() });
+export type PlanReview = Static<typeof PlanReview>;
+
+export const Execution = Type.Object({
+  summary: Type.String(),
+  gave_up: Type.Optional(Type.Boolean()),
+});
+export type Execution = Static<typeof Execution>;
+
+export const ExecutionReview = Type.Object({
+  approved: Type.Boolean(),
+  reasons: Texts,
+  accepted_flags: Type.Optional(Texts),
+});
+export type ExecutionReview = Static<typeof ExecutionReview>;

@@ -1,0 +1,35 @@
+import { ImproveConfig, ImproveLimits } from '../config.js';
+import type { LedgerEntry } from '../ledger.js';
+import { TypeOnly } from '../parts.js';
+import type { Evidence, Flag } from '../verdict.js';
+import { Audit, type Charter, Execution, ExecutionReview, Plan, PlanReview } from './answers.js';
+import { AUDIT_EVENTS, TEAM_EVENTS } from './events.js';
+import { IMPROVE_FILES } from './state-files.js';
+import type { ImproveProgress } from './view.js';
+
+type Planned = { charter: Charter; plan: Plan };
+
+export const IMPROVE = {
+  config: ImproveConfig,
+  limits: ImproveLimits.properties,
+  events: [...AUDIT_EVENTS, ...TEAM_EVENTS],
+  progress: TypeOnly<ImproveProgress>(),
+  answers: {
+    'high-planner': Audit,
+    planner: Plan,
+    'plan-reviewer': PlanReview,
+    executor: Execution,
+    'execution-reviewer': ExecutionReview,
+  },
+  facts: {
+    'high-planner': TypeOnly<{ ledger: LedgerEntry[]; max_charters: number }>(),
+    planner: TypeOnly<{ charter: Charter }>(),
+    'plan-reviewer': TypeOnly<Planned>(),
+    executor: TypeOnly<Planned>(),
+    'execution-reviewer': TypeOnly<
+      Planned & { summary: string; flags: Flag[]; evidence: Evidence }
+    >(),
+  },
+  stateFiles: IMPROVE_FILES,
+  project: (settings: ImproveConfig) => ({ settings }),
+};

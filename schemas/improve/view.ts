@@ -1,0 +1,70 @@
+import type { Ledger, LedgerEntry } from '../ledger.js';
+import type { Verdict } from '../verdict.js';
+import type { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answers.js';
+import type { Deferral, Landing, Stage, TeamEnd } from './events.js';
+
+export interface PlanAttempt {
+  at: string;
+  plan: Plan;
+  review: PlanReview | null;
+}
+
+/** One change that the executor submitted, and how far it got. */
+export interface ChangeAttempt {
+  at: string;
+  base: string;
+  commit: string;
+  summary: string;
+  verdict: Verdict | null;
+  review: ExecutionReview | null;
+  refusal: { by: 'gate' | 'reviewer' | 'merge queue'; reason: string } | null;
+}
+
+export interface TeamView {
+  id: string;
+  fp: string;
+  title: string;
+  charter: Charter;
+  started_at: string;
+  updated_at: string;
+  /** Each lasts until the next begins, and the last until `updated_at`. */
+  stages: { stage: Stage; at: string }[];
+  plans: PlanAttempt[];
+  changes: ChangeAttempt[];
+  landing: (Landing & { at: string }) | null;
+  /** Null while the team works. */
+  end: TeamEnd | null;
+  reason: string;
+  spend_usd: number;
+}
+
+export interface IterationView {
+  number: number;
+  started_at: string;
+  updated_at: string;
+  /** Null until the iteration has finished. */
+  dry: boolean | null;
+  audit: Audit | null;
+  audit_failure: string | null;
+  deferred: Deferral[];
+  teams: TeamView[];
+  /** The entries that changed in this iteration, as it left them. */
+  ledger_changes: LedgerEntry[];
+  ledger_updated_at: string;
+  spend_usd: number;
+}
+
+export interface ImproveProgress {
+  base: string;
+  /** The last commit that landed, or the base. */
+  head: string;
+  branch: string;
+  /** Why the branch in the target was left behind; the private clone then has the head. */
+  private_reason: string | null;
+  /** Whether the branch was ever written to the target. */
+  published: boolean;
+  ledger: Ledger;
+  ledger_updated_at: string;
+  /** With the number of open or cooling opportunities that each iteration left. */
+  iterations: (IterationView & { open_opportunities: number })[];
+}

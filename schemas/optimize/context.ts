@@ -1,0 +1,13 @@
+import { type Project, projectOf, type RunInfo } from '../project.js';
+import type { OptimizeConfig } from './config.js';
+import type { Problem } from './problem.js';
+
+/** All that the evaluator needs. The project's target is the problem's folder, and is held out. */
+export interface EvaluationContext {
+  project: Project;
+  problem: Problem;
+}
+
+export function evaluationContextOf(run: RunInfo<OptimizeConfig>): EvaluationContext {
+  return { project: projectOf(run), problem: run.config.problem };
+}

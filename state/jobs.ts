@@ -1,0 +1,37 @@
+import type { OrderTargets } from '../rules/orders.js';
+import type { JournalEvent } from '../schemas/events.js';
+import type { ConfigOf, Job, ProgressOf } from '../schemas/jobs.js';
+import type { EngineState } from '../schemas/run-state.js';
+import type { EngineView, ViewOf } from '../schemas/view.js';
+import type { FileContents, Stamp, Touched } from './canonical/envelope.js';
+import type { Iteration } from './fold/iteration.js';
+import { improveFiles } from './improve/files.js';
+import { foldImprove } from './improve/fold.js';
+import { improveOrderTargets } from './improve/order-targets.js';
+import { optimizeFiles } from './optimize/files.js';
+import { foldOptimize } from './optimize/fold.js';
+import { ticketFiles } from './ticket/files.js';
+import { foldTicket } from './ticket/fold.js';
+
+interface JobState<J extends Job> {
+  /** `events` are those of no iteration. Both lists are in order. */
+  fold(
+    events: JournalEvent[],
+    iterations: Iteration[],
+    run: EngineView<ConfigOf<J>>,
+  ): ProgressOf<J>;
+  /** The canonical files that only this job has. */
+  files(view: ViewOf<J>, stamp: Stamp, touched: Touched): FileContents;
+  /** What an order can name once the run has failed. */
+  orderTargets?(finalState: EngineState): OrderTargets;
+}
+
+const JOBS: { [J in Job]: JobState<J> } = {
+  improve: { fold: foldImprove, files: improveFiles, orderTargets: improveOrderTargets },
+  optimize: { fold: foldOptimize, files: optimizeFiles },
+  ticket: { fold: foldTicket, files: ticketFiles },
+};
+
+export function stateOfJob<J extends Job>(job: J): JobState<J> {
+  return JOBS[job];
+}
