@@ -1,7 +1,7 @@
-import { simpleGit } from 'simple-git';
+import { GitError, simpleGit } from 'simple-git';
 import type { Environment } from '../process/environment.js';
 
-/** All that one start of git needs, as plain data. */
+/** One git command, as plain data. */
 export interface GitInvocation {
   args: string[];
   cwd: string;
@@ -17,13 +17,21 @@ export interface GitResult {
   stderr: string;
 }
 
-/** Starts git as a child of this process. Only `Git` decides what may be run. */
+class NonZeroExit extends GitError {
+  constructor(
+    readonly exitCode: number,
+    stderr: Buffer[],
+  ) {
+    super(undefined, Buffer.concat(stderr).toString());
+  }
+}
+
+/** Runs git as a child of this process. `Git` has checked the command against the allow-list. */
 export async function invoke(
   { args, cwd, env, config, input, encoding }: GitInvocation,
   signal?: AbortSignal,
 ): Promise<GitResult> {
-  let result: GitResult | undefined;
-  await simpleGit({
+  const git = simpleGit({
     baseDir: cwd,
     config,
     allowConfig: config.map((setting) => setting.slice(0, setting.indexOf('='))),
@@ -31,17 +39,25 @@ export async function invoke(
     completion: { onClose: true, onExit: false },
     abort: signal,
     input: () => (input === undefined ? undefined : Buffer.from(input, encoding)),
-    errors(_error, { exitCode, stdOut, stdErr }) {
-      const stdout = Buffer.concat(stdOut).toString(encoding);
-      result = { exitCode: exitCode ?? -1, stdout, stderr: Buffer.concat(stdErr).toString() };
-      return undefined;
-    },
-  })
-    // simple-git waits 50 ms after a command that printed nothing; an empty chunk spares that.
-    .outputHandler((_command, stdout) => queueMicrotask(() => stdout.emit('data', Buffer.of())))
-    .env(env)
-    .raw(args);
+    // By default, a failure with nothing on stderr counts as success. A signal leaves no exit code.
+    errors: (error, { exitCode, stdErr }) =>
+      exitCode === 0 ? error : new NonZeroExit(exitCode ?? -1, stdErr),
+  }).env(env);
 
-  if (!result) throw new Error(`git ${args[0]} gave no result`);
-  return result;
+  // `raw` returns only stdout, and decodes it as UTF-8, which would corrupt other file names.
+  const out: Buffer[] = [];
+  const err: Buffer[] = [];
+  git.outputHandler((_command, stdout, stderr) => {
+    stdout.on('data', (chunk: Buffer) => out.push(chunk));
+    stderr.on('data', (chunk: Buffer) => err.push(chunk));
+  });
+  const stdout = (): string => Buffer.concat(out).toString(encoding);
+
+  try {
+    await git.raw(args);
+    return { exitCode: 0, stdout: stdout(), stderr: Buffer.concat(err).toString() };
+  } catch (error) {
+    if (!(error instanceof NonZeroExit)) throw error;
+    return { exitCode: error.exitCode, stdout: stdout(), stderr: error.message };
+  }
 }

@@ -12,6 +12,10 @@ export const SYNC_SETTINGS = [
   'core.fsyncObjectFiles=true',
 ];
 
+/**
+ * Git 2.36 and later warn of the third setting. That output has a use: after a command that prints
+ * nothing at all, simple-git waits 50 ms, and has no option to turn that off.
+ */
 export function withoutSyncWarning(stderr: string): string {
   return stderr.replace(/^warning: core\.fsyncObjectFiles is deprecated.*\n/gm, '');
 }
