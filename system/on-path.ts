@@ -1,20 +1,9 @@
-import { constants } from 'node:fs';
-import { access, stat } from 'node:fs/promises';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { isAbsolute } from 'node:path';
+import which from 'which';
 
-export async function isProgram(path: string): Promise<boolean> {
-  try {
-    await access(path, constants.X_OK);
-    return (await stat(path)).isFile();
-  } catch {
-    return false;
-  }
-}
-
-// A relative entry would run whatever the current repo keeps under that name.
+/** The program that a name or an absolute path would run, or null if there is none. */
 export async function onPath(name: string, env: NodeJS.ProcessEnv): Promise<string | null> {
-  for (const folder of (env.PATH ?? '').split(delimiter).filter(isAbsolute)) {
-    if (await isProgram(join(folder, name))) return join(folder, name);
-  }
-  return null;
+  const found = await which(name, { path: env.PATH ?? '', all: true, nothrow: true });
+  // A relative PATH entry would run whatever the current repo keeps under that name.
+  return found?.find(isAbsolute) ?? null;
 }

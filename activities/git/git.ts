@@ -21,8 +21,6 @@ export interface GitOptions {
   signal?: AbortSignal;
 }
 
-export { GitFailed };
-
 const DEFAULT_SECONDS = 900;
 /** How long an interrupted git gets to remove its locks. */
 const EXIT_SECONDS = 2;

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { copyFile, link, mkdir, rename } from 'node:fs/promises';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Project } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
 import { syncNames } from '../../system/files.js';
+import { onPath } from '../../system/on-path.js';
 import { syncPath } from '../../system/sync.js';
 import { entryAt } from './folders.js';
 import { gitIn, targetGit } from './git.js';
@@ -14,8 +15,7 @@ const OID_LINE = '^oid sha256:[0-9a-f]{64}$';
 const OID_DIGITS = 64;
 
 export async function hasGitLfs(): Promise<boolean> {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  return (await Promise.all(folders.map((path) => entryAt(join(path, 'git-lfs'))))).some(Boolean);
+  return (await onPath('git-lfs', process.env)) !== null;
 }
 
 /** The filter's only server is the clone itself. An object that it lacks stays a pointer. */

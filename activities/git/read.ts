@@ -1,5 +1,6 @@
 import type { Project } from '../../schemas/project.js';
-import { GitFailed, gitIn } from './git.js';
+import { GitFailed } from './failures.js';
+import { gitIn } from './git.js';
 import { cachedList, cachedOutput } from './output-cache.js';
 
 export interface ChangedFile {

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import type { Scope } from '../process/scope.js';
 import { commitIfChanged } from './commits.js';
+import { GitFailed } from './failures.js';
 import { withScratch } from './folders.js';
-import { decoded, type Git, GitFailed, gitIn, nulSeparated } from './git.js';
+import { decoded, type Git, gitIn, nulSeparated } from './git.js';
 import { stage } from './stage.js';
 
 export type Rebased =

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import type { Scope } from '../process/scope.js';
+import { GitFailed } from './failures.js';
 import { entryAt } from './folders.js';
-import { GitFailed } from './git.js';
 import { importObjects } from './import.js';
 import { importLfs } from './lfs.js';
 import { cachedList } from './output-cache.js';

@@ -1,10 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 import { BadInput, messageOf } from '../../schemas/errors.js';
 import type { SuiteSettings } from '../../schemas/suite.js';
+import { onPath } from '../../system/on-path.js';
 import { bubblewrapArguments, RESTORE_SIGINT } from './bubblewrap.js';
 import { allow } from './rules.js';
 import { SANDBOX_EXEC, seatbeltArguments } from './seatbelt.js';
@@ -39,8 +38,7 @@ async function probe(path: string): Promise<Sandbox> {
     return { kind: 'none', why: `sandbox-exec does not start (${failure})` };
   }
 
-  const folders = path.split(delimiter).filter((folder) => isAbsolute(folder));
-  const program = folders.map((folder) => join(folder, 'bwrap')).find((file) => existsSync(file));
+  const program = await onPath('bwrap', { PATH: path });
   if (!program) return { kind: 'none', why: 'bwrap is not on PATH; install bubblewrap' };
 
   const failure = await failureOf([program, ...bubblewrapArguments(rules, '/'), ...NOTHING]);

@@ -2,11 +2,13 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../schemas/errors.js';
 import { sha256 } from '../../system/sha256.js';
-import type { RunCommand } from './program.js';
 
 const VERSION = '1.7.0';
 const RELEASE = `https://github.com/temporalio/cli/releases/download/v${VERSION}`;
 const DOWNLOAD_MS = 15 * 60_000;
+
+/** Runs a command, and throws if it fails. */
+export type RunCommand = (...argv: string[]) => Promise<void>;
 
 export function archiveName(platform: string = process.platform, arch: string = process.arch) {
   const machine = { x64: 'amd64', arm64: 'arm64' }[arch];
@@ -32,7 +34,7 @@ async function download(url: string): Promise<Buffer> {
 export async function downloadTemporal(
   prefix: string,
   env: NodeJS.ProcessEnv,
-  step: RunCommand,
+  run: RunCommand,
 ): Promise<void> {
   const release = (env.CIH_TEMPORAL_MIRROR || RELEASE).replace(/\/+$/, '');
   const name = archiveName();
@@ -49,6 +51,6 @@ export async function downloadTemporal(
   const file = join(prefix, name);
   await mkdir(bin, { recursive: true });
   await writeFile(file, archive);
-  await step('tar', '-xzf', file, '-C', bin, 'temporal');
+  await run('tar', '-xzf', file, '-C', bin, 'temporal');
   await rm(file);
 }

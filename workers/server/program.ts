@@ -1,22 +1,19 @@
 import { mkdir, rename, rm, symlink } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { childEnvironment } from '../../activities/process/environment.js';
 import { runProcess } from '../../activities/process/run.js';
 import { endLeftovers } from '../../activities/process/scope.js';
 import { messageOf, Refusal } from '../../schemas/errors.js';
 import { withLock } from '../../state/lock.js';
-import { isProgram, onPath } from '../../system/on-path.js';
+import { onPath } from '../../system/on-path.js';
 import { cacheHome } from '../../system/paths.js';
 import { whyUnwritable } from '../../system/writable.js';
-import { downloadTemporal } from './download.js';
+import { downloadTemporal, type RunCommand } from './download.js';
 
 const CONDA_CLIENTS = ['micromamba', 'mamba', 'conda'];
 const INSTALL_SECONDS = 900;
 
 export type Say = (line: string) => void;
-
-/** Runs a step of an install, and throws if it fails. */
-export type RunCommand = (...argv: string[]) => Promise<void>;
 
 interface InstallSource {
   name: string;
@@ -24,7 +21,7 @@ interface InstallSource {
   install(prefix: string): Promise<void>;
 }
 
-async function sources(env: NodeJS.ProcessEnv, step: RunCommand): Promise<InstallSource[]> {
+async function sources(env: NodeJS.ProcessEnv, run: RunCommand): Promise<InstallSource[]> {
   const found: InstallSource[] = [];
   for (const name of CONDA_CLIENTS) {
     const client = await onPath(name, env);
@@ -33,42 +30,42 @@ async function sources(env: NodeJS.ProcessEnv, step: RunCommand): Promise<Instal
     found.push({
       name: `conda-forge, with ${name}`,
       install: (prefix) =>
-        step(client, 'create', '-y', '-q', '-p', prefix, ...onlyCondaForge, 'temporalio-cli'),
+        run(client, 'create', '-y', '-q', '-p', prefix, ...onlyCondaForge, 'temporalio-cli'),
     });
     break;
   }
   found.push({
     name: "Temporal's releases",
-    install: (prefix) => downloadTemporal(prefix, env, step),
+    install: (prefix) => downloadTemporal(prefix, env, run),
   });
   return found;
 }
 
 async function install(home: string, say: Say, env: NodeJS.ProcessEnv): Promise<void> {
   const scope = { signal: new AbortController().signal, registry: join(home, 'processes') };
-  const step: RunCommand = async (...argv) => {
+  const run: RunCommand = async (...argv) => {
     const spec = { argv, cwd: home, env: childEnvironment(env), timeoutSeconds: INSTALL_SECONDS };
     const { ending, exitCode, stderr, stdout } = await runProcess(spec, scope);
     if (exitCode === 0) return;
-    const lastWords = (stderr.trim() || stdout.trim()).split('\n').at(-1);
-    throw new Error(ending === 'timeout' ? 'it timed out' : lastWords || `exit ${exitCode}`);
+    const lastLine = (stderr.trim() || stdout.trim()).split('\n').at(-1);
+    throw new Error(ending === 'timeout' ? 'it timed out' : lastLine || `exit ${exitCode}`);
   };
   await endLeftovers(scope.registry);
 
   const prefix = join(home, 'installed');
   const failures: string[] = [];
-  for (const source of await sources(env, step)) {
+  for (const source of await sources(env, run)) {
     say(`Installing Temporal once, from ${source.name}, into ${home}`);
     try {
       await rm(prefix, { recursive: true, force: true });
       await source.install(prefix);
-      await step(join(prefix, 'bin', 'temporal'), '--version');
+      await run(join(prefix, 'bin', 'temporal'), '--version');
     } catch (error) {
       failures.push(`  ${source.name}: ${messageOf(error)}`);
       continue;
     }
 
-    // The link comes last, so an install that was killed is never taken for a whole one.
+    // The link comes last, so an install that was killed is never taken for a complete one.
     await rm(join(home, 'next'), { force: true });
     await symlink(join('installed', 'bin', 'temporal'), join(home, 'next'));
     return rename(join(home, 'next'), join(home, 'temporal'));
@@ -86,8 +83,8 @@ async function install(home: string, say: Say, env: NodeJS.ProcessEnv): Promise<
 
 /** The user's own `temporal` program, or else the one in the cache; null if there is neither. */
 export async function installedTemporal(env = process.env): Promise<string | null> {
-  const cached = join(cacheHome(env), 'temporal', 'temporal');
-  return (await onPath('temporal', env)) ?? ((await isProgram(cached)) ? cached : null);
+  const cached = resolve(cacheHome(env), 'temporal', 'temporal');
+  return (await onPath('temporal', env)) ?? onPath(cached, env);
 }
 
 /** The path of the `temporal` program, which is installed into the cache if there is none. */
@@ -95,7 +92,7 @@ export async function findTemporal(say: Say, env = process.env): Promise<string>
   const installed = await installedTemporal(env);
   if (installed) return installed;
 
-  const home = join(cacheHome(env), 'temporal');
+  const home = resolve(cacheHome(env), 'temporal');
   const cached = join(home, 'temporal');
 
   await mkdir(home, { recursive: true }).catch((error) => {
@@ -104,7 +101,7 @@ export async function findTemporal(say: Say, env = process.env): Promise<string>
     );
   });
   await withLock(join(home, 'lock'), async () => {
-    if (!(await isProgram(cached))) await install(home, say, env);
+    if (!(await onPath(cached, env))) await install(home, say, env);
   });
   return cached;
 }
