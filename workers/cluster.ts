@@ -26,7 +26,7 @@ export interface Cluster {
 
 type Variables = NodeJS.ProcessEnv;
 
-function switchFrom(env: Variables, name: string): boolean | undefined {
+function booleanFrom(env: Variables, name: string): boolean | undefined {
   const value = env[name]?.trim().toLowerCase();
   if (!value) return undefined;
   if (['1', 't', 'true'].includes(value)) return true;
@@ -48,9 +48,9 @@ async function pemFrom(env: Variables, stem: string, older: string): Promise<Buf
 }
 
 async function tlsFrom(env: Variables): Promise<TLSConfig | boolean | undefined> {
-  const wanted = switchFrom(env, 'TEMPORAL_TLS');
+  const wanted = booleanFrom(env, 'TEMPORAL_TLS');
   if (wanted === false) return false;
-  if (switchFrom(env, 'TEMPORAL_TLS_DISABLE_HOST_VERIFICATION')) {
+  if (booleanFrom(env, 'TEMPORAL_TLS_DISABLE_HOST_VERIFICATION')) {
     throw new BadInput(
       "TEMPORAL_TLS_DISABLE_HOST_VERIFICATION is set, but workers always verify the server; set TEMPORAL_TLS_SERVER_NAME to the name in the server's certificate instead",
     );

@@ -18,11 +18,16 @@ export async function createWorker(
   { place, onDuty }: WorkerSetup,
 ): Promise<RunningWorker> {
   hireDeputy();
-  const link = connectClient(cluster);
+  const connection = connectClient(cluster);
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);
 
-  const dependencies = { client: link.client, cluster: place, onDuty, shutdown: shutdown.signal };
+  const dependencies = {
+    client: connection.client,
+    cluster: place,
+    onDuty,
+    shutdown: shutdown.signal,
+  };
   const worker = await startWorker(cluster, createActivities(dependencies), undefined, {
     alone: place === null,
   });
@@ -32,7 +37,7 @@ export async function createWorker(
       const stopped = worker.stop();
       shutdown.abort();
       await stopped;
-      await link.close();
+      await connection.close();
     },
   };
 }

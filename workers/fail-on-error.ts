@@ -8,14 +8,14 @@ import {
 
 // Runs inside the workflow bundle. Temporal retries a plain error in workflow code for ever, and the
 // run looks alive; here it fails the workflow. The worker's `workflowFailureErrorTypes: ['Error']`
-// would also fail it on non-determinism, which going back to the older cih can still mend.
+// would also fail it on non-determinism, which going back to the older cih can still fix.
 
-async function failing<T>(work: () => Promise<T>): Promise<T> {
+async function failOnError<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    const temporalsOwn = [TemporalFailure, ContinueAsNew, DeterminismViolationError];
-    if (temporalsOwn.some((kind) => error instanceof kind)) throw error;
+    const temporalErrors = [TemporalFailure, ContinueAsNew, DeterminismViolationError];
+    if (temporalErrors.some((kind) => error instanceof kind)) throw error;
     throw ApplicationFailure.fromError(error, { nonRetryable: true });
   }
 }
@@ -23,9 +23,9 @@ async function failing<T>(work: () => Promise<T>): Promise<T> {
 export const interceptors: WorkflowInterceptorsFactory = () => ({
   inbound: [
     {
-      execute: (input, next) => failing(() => next(input)),
-      handleSignal: (input, next) => failing(() => next(input)),
-      handleUpdate: (input, next) => failing(() => next(input)),
+      execute: (input, next) => failOnError(() => next(input)),
+      handleSignal: (input, next) => failOnError(() => next(input)),
+      handleUpdate: (input, next) => failOnError(() => next(input)),
     },
   ],
 });

@@ -1,14 +1,14 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 
-// Each holds off sleep for as long as `cat` runs, and `cat` runs until this process closes the pipe
-// or dies. Only idle sleep is held off: closing the lid still works.
+// Each prevents sleep for as long as `cat` runs, and `cat` runs until this process closes the pipe
+// or dies. Only idle sleep is prevented: closing the lid still works.
 const INHIBITORS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
   darwin: ['caffeinate', '-i', 'cat'],
   linux: ['systemd-inhibit', '--what=idle', '--who=cih', '--why=A run is in progress', 'cat'],
 };
 
-/** Holds off idle sleep where the system lets it, and returns the way to let go. */
+/** Prevents idle sleep where the system allows that, and returns a function that stops doing so. */
 export function keepAwake(env = process.env, platform = process.platform): () => void {
   const inhibitor = INHIBITORS[platform];
   if (!inhibitor) return () => {};

@@ -59,7 +59,7 @@ function trackedIn(running: Set<Promise<unknown>>): WorkerOptions['interceptors'
   return { activity: [() => ({ inbound })] };
 }
 
-async function atMost(ms: number, ...work: Promise<unknown>[]): Promise<void> {
+async function waitAtMost(ms: number, ...work: Promise<unknown>[]): Promise<void> {
   await Promise.race([Promise.allSettled(work), sleep(ms, undefined, { ref: false })]);
 }
 
@@ -102,8 +102,8 @@ export async function startWorker(
     failed,
     async stop() {
       if (worker.getState() === 'RUNNING') worker.shutdown();
-      await atMost(STORE_MS, ...running);
-      await atMost(REPORT_MS, ended);
+      await waitAtMost(STORE_MS, ...running);
+      await waitAtMost(REPORT_MS, ended);
     },
   };
 }

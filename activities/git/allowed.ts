@@ -1,7 +1,7 @@
 /** Which repo a command acts on: the user's, or one in the state folder. */
 export type RepoKind = 'target' | 'private';
 
-const READING = [
+const READ_ONLY = [
   'cat-file',
   'diff-tree',
   'for-each-ref',
@@ -13,10 +13,10 @@ const READING = [
 ];
 
 /** A subcommand that can do more than cih needs is allowed only with these first arguments. */
-const FORMS: Record<RepoKind, string[]> = {
-  target: [...READING, 'config --get', 'fetch', 'status', 'version', 'worktree list'],
+const ALLOWED: Record<RepoKind, string[]> = {
+  target: [...READ_ONLY, 'config --get', 'fetch', 'status', 'version', 'worktree list'],
   private: [
-    ...READING,
+    ...READ_ONLY,
     'clean',
     'commit-tree',
     'diff-files',
@@ -35,14 +35,14 @@ const FORMS: Record<RepoKind, string[]> = {
   ],
 };
 
-/** There is no `push`, `add` or `commit` to be had: files are staged by name, or not at all. */
-export function assertAllowed(place: RepoKind, args: string[]): void {
-  const fits = (form: string): boolean => {
+/** `push`, `add` and `commit` are never allowed: files are staged only by name. */
+export function assertAllowed(kind: RepoKind, args: string[]): void {
+  const matches = (form: string): boolean => {
     const words = form.split(' ');
     if (words[0] === 'update-index' && args.length !== words.length) return false;
     return words.every((word, index) => args[index] === word);
   };
-  if (!FORMS[place].some(fits)) {
-    throw new Error(`cih does not run "git ${args.join(' ')}" in a ${place} repo`);
+  if (!ALLOWED[kind].some(matches)) {
+    throw new Error(`cih does not run "git ${args.join(' ')}" in a ${kind} repo`);
   }
 }

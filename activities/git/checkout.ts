@@ -8,15 +8,15 @@ import type { Scope } from '../process/scope.js';
 import { GitFailed } from './failures.js';
 import { entryAt } from './folders.js';
 import { type Git, gitIn } from './git.js';
-import { becomeUser, mayBeIncomplete } from './last-user.js';
 import { shareNodeModules } from './node-modules.js';
 import { copyFiles, type Provided, runSetup, untrackedIn } from './provide.js';
 import { renewScratchRepo } from './scratch-repo.js';
 import { removeSpecialFiles } from './special-files.js';
 import { submodulesOf } from './submodules.js';
 import { removeWorktrees, type Worktree, worktreeNamed } from './worktree.js';
+import { mayBeIncomplete, recordOwner } from './worktree-owner.js';
 
-/** Git 2.32 and later write many files side by side. Teams do so at once, so each gets only a few. */
+/** Git 2.32 and later check files out in parallel. Several teams do so at once, hence the cap. */
 const WRITERS = `checkout.workers=${Math.min(4, availableParallelism())}`;
 
 /** The worktree itself, or a submodule in it. */
@@ -26,7 +26,7 @@ interface Part {
   git: Git;
 }
 
-/** The caller's own removal of untracked files. If it leaves none, git need not look again. */
+/** The caller's own removal of untracked files. If it leaves none, `git clean` is skipped. */
 export type Sweep = () => Promise<'nothing left' | 'some left'>;
 
 async function writeTracked(
@@ -47,16 +47,16 @@ async function writeTracked(
   if (!(await entryAt(join(worktree.root, '.gitmodules')))) return parts;
 
   for (const submodule of await submodulesOf(project, commit)) {
-    if (!submodule.held) continue;
+    if (!submodule.imported) continue;
     const index = `${worktree.index}-${createHash('sha1').update(submodule.path).digest('hex')}`;
     parts.push(await write(submodule.path, submodule.commit, index));
   }
   return parts;
 }
 
-async function removeUntracked(git: Git, spared: string[]): Promise<void> {
-  const patterns = spared.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
-  // An untracked .gitignore shields its files until it has gone itself.
+async function removeUntracked(git: Git, kept: string[]): Promise<void> {
+  const patterns = kept.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
+  // An untracked .gitignore protects the files that it names until it is removed itself.
   let removed: string;
   do removed = await git.run(['clean', '-ffd', ...patterns]);
   while (removed.includes('.gitignore'));
@@ -65,17 +65,17 @@ async function removeUntracked(git: Git, spared: string[]): Promise<void> {
 async function create(project: Project, name: string, commit: string, scope: Scope): Promise<void> {
   const worktree = worktreeNamed(project, name);
   await removeWorktrees(project, name);
-  await becomeUser(worktree);
+  await recordOwner(worktree);
   await mkdir(worktree.cwd, { recursive: true });
   const parts = await writeTracked(project, worktree, commit, scope);
 
   await copyFiles(project, worktree);
-  const lent = await shareNodeModules(project, worktree, scope);
+  const hasPackages = await shareNodeModules(project, worktree, scope);
   await runSetup(project, worktree, scope);
 
   const provided: Provided = {};
   const { copy_files, setup_command } = project.settings;
-  if (lent || copy_files.length > 0 || setup_command !== null) {
+  if (hasPackages || copy_files.length > 0 || setup_command !== null) {
     await removeSpecialFiles(worktree.root);
     // Set-up may have rewritten tracked files, such as a lock file.
     await writeTracked(project, worktree, commit, scope);
@@ -84,7 +84,7 @@ async function create(project: Project, name: string, commit: string, scope: Sco
   await store(worktree.ready, provided);
 }
 
-/** False if the worktree is missing, half-made or past mending, as it is with a stale lock. */
+/** False if the worktree is missing, incomplete or cannot be reset, as with a stale lock. */
 async function reset(
   project: Project,
   name: string,
@@ -96,13 +96,13 @@ async function reset(
   const provided = await readDisposable<Provided>(worktree.ready);
   if (!provided || !(await entryAt(worktree.root))?.isDirectory()) return false;
   if (await mayBeIncomplete(worktree)) return false;
-  await becomeUser(worktree);
+  await recordOwner(worktree);
   await removeSpecialFiles(worktree.root);
 
   try {
     const parts = await writeTracked(project, worktree, commit, scope);
-    const isBare = (await sweep?.()) === 'nothing left' && parts.length === 1;
-    for (const { path, git } of isBare ? [] : parts) {
+    const isClean = (await sweep?.()) === 'nothing left' && parts.length === 1;
+    for (const { path, git } of isClean ? [] : parts) {
       await removeUntracked(git, provided[`/${path}`]?.visible ?? []);
     }
     await mkdir(worktree.cwd, { recursive: true });

@@ -35,7 +35,7 @@ async function personalIgnores(project: Project, gitDir: string): Promise<string
 /** Wins over any `.gitattributes`, so that files go in and come out byte for byte. */
 const VERBATIM = '* -text -eol -filter -ident -working-tree-encoding\n';
 
-/** Made under another name, so that a clone that exists is whole. */
+/** Built under another name and then renamed, so that a clone that exists is complete. */
 async function createClone(project: Project, gitDir: string | null): Promise<void> {
   const { clone, gitLog } = statePaths(project.stateDir);
   const draft = `${clone}.draft`;
@@ -62,8 +62,8 @@ async function createClone(project: Project, gitDir: string | null): Promise<voi
   await syncNames(draft, firstMade);
 }
 
-/** The tags that the commits descend from, as lines of `packed-refs`: versions are read off them. */
-async function tagsBehind(project: Project, commits: string[]): Promise<string[]> {
+/** The tags that the commits descend from, as `packed-refs` lines. Builds use them as versions. */
+async function ancestorTags(project: Project, commits: string[]): Promise<string[]> {
   const merged = commits.map((commit) => `--merged=${commit}`);
   const args = ['for-each-ref', '--format=%(objectname) %(refname)', ...merged, 'refs/tags'];
   return linesOf(await targetGit(project).run(args));
@@ -79,7 +79,7 @@ async function assertComplete(project: Project, commit: string): Promise<void> {
   );
 }
 
-/** Makes the private clone, which has no remote, and sees that it holds these commits. */
+/** Creates the private clone, which has no remote, and imports these commits into it. */
 export function ensureClone(project: Project, commits: string[], scope: Scope): Promise<void> {
   const { clone } = statePaths(project.stateDir);
 
@@ -88,23 +88,23 @@ export function ensureClone(project: Project, commits: string[], scope: Scope): 
     // Agents can read the clone's objects, so nothing of a held-out target goes into it.
     if (project.heldOut) return exists ? undefined : createClone(project, null);
 
-    const held = exists ? await refsUnder(project, 'imported') : [];
-    const wanted = [...new Set(commits)].filter((commit) => !held.includes(commit));
+    const imported = exists ? await refsUnder(project, 'imported') : [];
+    const wanted = [...new Set(commits)].filter((commit) => !imported.includes(commit));
     if (exists && wanted.length === 0) return;
 
     const gitDir = await commonDirOf(project);
     if (!exists) await createClone(project, gitDir);
     if (wanted.length === 0) return;
 
-    const tags = await tagsBehind(project, wanted);
+    const tags = await ancestorTags(project, wanted);
     const tagged = tags.map(objectOf);
-    const revs = [...wanted, ...tagged, ...held.map((commit) => `^${commit}`)];
+    const revs = [...wanted, ...tagged, ...imported.map((commit) => `^${commit}`)];
     await importObjects(project, gitDir, revs, scope);
     await addTags(project, tags);
 
     for (const commit of wanted) {
-      // A partial clone may hold this commit's files now, though it did not when its child came.
-      if (held.length > 0) await importObjects(project, gitDir, [`${commit}^{tree}`], scope);
+      // A partial clone may have fetched this commit's files since a later commit was imported.
+      if (imported.length > 0) await importObjects(project, gitDir, [`${commit}^{tree}`], scope);
       await assertComplete(project, commit);
       await importLfs(project, gitDir, commit);
       await importSubmodules(project, { root: project.target.root, gitDir, commit }, scope);

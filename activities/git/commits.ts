@@ -4,8 +4,8 @@ import { withScratch } from './folders.js';
 import { decoded, gitIn, nulSeparated } from './git.js';
 import { DIFF_TREE, rawChanges, treeOf } from './read.js';
 
-/** Working commits all bear one date, so that the same work always has the same name. */
-const NO_PARTICULAR_TIME = '2000-01-01T00:00:00Z';
+/** Working commits all have one date, so that the same work always has the same hash. */
+const FIXED_DATE = '2000-01-01T00:00:00Z';
 
 /** The tree of `commit` under a new parent and message. */
 export function commitAs(
@@ -27,7 +27,7 @@ export async function commitIfChanged(
   message: string,
 ): Promise<string> {
   if (tree === (await treeOf(project, parent))) return parent;
-  return commitAs(project, { commit: tree, parent, message, at: NO_PARTICULAR_TIME });
+  return commitAs(project, { commit: tree, parent, message, at: FIXED_DATE });
 }
 
 /** A commit on `onto` with these files as they are in `from`, and deleted if it lacks them. */

@@ -8,7 +8,7 @@ const DAMAGE = /not a git repository|is (empty|corrupt|too small)|bad config|doe
 
 export class GitFailed extends Error {
   override readonly name = 'GitFailed';
-  /** Lets a full disk be told apart, as it is for Node's own errors. */
+  /** `ENOSPC` for a full disk, as in Node's own errors. */
   readonly code: string | undefined;
 
   constructor(args: string[], result: GitResult, repo?: string) {
@@ -32,7 +32,7 @@ export function assertCloneExists(clone: string): void {
   if (!existsSync(join(clone, 'HEAD'))) throw new Damaged(clone, 'it is missing, or has no HEAD');
 }
 
-/** Git may say the same of a repo that an agent made in a worktree, so it must name the clone. */
+/** The error must name the clone: it could also be about a repo that an agent made. */
 export function assertNoDamage(clone: string, stderr: string): void {
   const line = stderr.split('\n').find((each) => each.includes(clone) && DAMAGE.test(each));
   if (line) throw new Damaged(clone, line);

@@ -6,15 +6,15 @@ import { codeOf } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
 
-/** A trip to Node's thread pool costs far more than one small file, but a big tree must not block. */
+/** Trees up to this size are removed synchronously, which is faster than Node's thread pool. */
 const SMALL_TREE = 100;
 
-/** A path that git gave in `latin1`, below a folder. A name that is not UTF-8 stays unharmed. */
+/** Joins a folder and a path read as `latin1`, which preserves names that are not UTF-8. */
 export function under(folder: string, path: string): Buffer {
   return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, 'latin1')]);
 }
 
-/** What lies at a path, without following a link. */
+/** `lstat`, or null if that fails. */
 export function entryAt(path: string | Buffer): Promise<Stats | null> {
   return lstat(path).catch(() => null);
 }
@@ -25,13 +25,13 @@ async function makeWritable(path: string): Promise<void> {
   for (const name of await readdir(path)) await makeWritable(join(path, name));
 }
 
-/** How many of `room` entries are left once the tree is counted; below zero, the count stops. */
-function roomAfter(path: string, room: number): number {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return room - 1;
-  let left = room - 1;
+/** `limit` minus the number of entries in the tree. Counting stops below zero. */
+function remainingAfter(path: string, limit: number): number {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return limit - 1;
+  let left = limit - 1;
   for (const name of readdirSync(path)) {
     if (left < 0) break;
-    left = roomAfter(join(path, name), left);
+    left = remainingAfter(join(path, name), left);
   }
   return left;
 }
@@ -40,7 +40,7 @@ function roomAfter(path: string, room: number): number {
 export async function removeTree(path: string): Promise<void> {
   const remove = async (): Promise<void> => {
     const options = { recursive: true, force: true, maxRetries: 3 };
-    if (roomAfter(path, SMALL_TREE) >= 0) rmSync(path, options);
+    if (remainingAfter(path, SMALL_TREE) >= 0) rmSync(path, options);
     else await rm(path, options);
   };
   try {

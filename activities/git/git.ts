@@ -14,7 +14,7 @@ import { syncAfter, withoutSyncWarning } from './sync.js';
 
 export interface GitOptions {
   input?: string;
-  /** `latin1` carries file names that are not UTF-8 through unharmed, in and out. */
+  /** `latin1` preserves file names that are not UTF-8, in both input and output. */
   encoding?: 'utf8' | 'latin1';
   env?: Environment;
   settings?: string[];
@@ -26,7 +26,7 @@ const DEFAULT_SECONDS = 900;
 const EXIT_SECONDS = 2;
 
 /** Starts git, and ends it when a signal aborts or its time is up. */
-async function bounded(invocation: GitInvocation, given?: AbortSignal): Promise<GitResult> {
+async function runWithTimeout(invocation: GitInvocation, given?: AbortSignal): Promise<GitResult> {
   const seconds = Number(process.env.CIH_GIT_TIMEOUT) || DEFAULT_SECONDS;
   const timeout = new AbortController();
   const signals = [timeout.signal, given, currentCutoff()].filter((each) => each !== undefined);
@@ -44,10 +44,10 @@ async function bounded(invocation: GitInvocation, given?: AbortSignal): Promise<
   }
 }
 
-/** The one way to git: logged, bounded in time, kept to an allow-list, and synced to disk. */
+/** Runs all of cih's git commands, with an allow-list, a log, a timeout and a sync to disk. */
 export class Git {
   constructor(
-    private readonly place: RepoKind,
+    private readonly kind: RepoKind,
     private readonly cwd: string,
     private readonly log: string | null,
     private readonly defaults: GitOptions = {},
@@ -69,18 +69,21 @@ export class Git {
     return (await this.run(args, options)).split('\0').slice(0, -1);
   }
 
-  /** For a command whose exit status is an answer. */
+  /** For a command whose non-zero exit status is a result and not an error. */
   async attempt(args: string[], options: GitOptions = {}): Promise<GitResult> {
-    assertAllowed(this.place, args);
+    assertAllowed(this.kind, args);
     const { input, encoding = 'utf8', signal } = { ...this.defaults, ...options };
-    const env = { ...gitEnvironment(this.place), ...this.defaults.env, ...options.env };
+    const env = { ...gitEnvironment(this.kind), ...this.defaults.env, ...options.env };
     const config = [...SETTINGS, ...(this.defaults.settings ?? []), ...(options.settings ?? [])];
     const clone = env.GIT_DIR;
     if (clone) assertCloneExists(clone);
     signal?.throwIfAborted();
     this.record(args);
 
-    const result = await bounded({ args, cwd: this.cwd, env, config, input, encoding }, signal);
+    const result = await runWithTimeout(
+      { args, cwd: this.cwd, env, config, input, encoding },
+      signal,
+    );
     if (result.exitCode !== 0) {
       const failure = new GitFailed(args, result, clone);
       if (failure.code) throw failure;

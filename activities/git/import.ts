@@ -14,7 +14,7 @@ export function asLines(entries: string[]): string {
   return entries.map((entry) => `${entry}\n`).join('');
 }
 
-/** The commits whose parents a git folder does without. */
+/** The commits at which a shallow repo's history ends. */
 export async function shallowRoots(gitDir: string): Promise<string[]> {
   return linesOf(await readIfPresent(join(gitDir, 'shallow')));
 }

@@ -13,7 +13,7 @@ export const SETTINGS = [
   ...SYNC_SETTINGS,
 ];
 
-const EVERYWHERE = {
+const COMMON_VARIABLES = {
   LC_ALL: 'C',
   GIT_TERMINAL_PROMPT: '0',
   // Without this, even `git status` rewrites the index.
@@ -39,13 +39,13 @@ const WITHOUT_USER_CONFIG = {
 const STARTS_A_PROGRAM = /^(EDITOR|VISUAL|PAGER|SSH_ASKPASS|PREFIX)$/i;
 
 /** The target is read with the user's config, which holds `safe.directory` and their ignores. */
-export function gitEnvironment(place: RepoKind): Environment {
+export function gitEnvironment(kind: RepoKind): Environment {
   const inherited = Object.entries(childEnvironment()).filter(
     ([name]) => !STARTS_A_PROGRAM.test(name),
   );
   return {
     ...Object.fromEntries(inherited),
-    ...EVERYWHERE,
-    ...(place === 'private' ? WITHOUT_USER_CONFIG : {}),
+    ...COMMON_VARIABLES,
+    ...(kind === 'private' ? WITHOUT_USER_CONFIG : {}),
   };
 }

@@ -37,26 +37,26 @@ async function copyFolder(from: string, to: string, scope: Scope): Promise<void>
 }
 
 /** A link that stays in the user's repo, as a workspace's does, must stay in the worktree. */
-async function mendLinks(userRoot: string, root: string, path: string): Promise<void> {
+async function fixLinks(userRoot: string, root: string, path: string): Promise<void> {
   const original = join(userRoot, path);
   for (const entry of await readdir(join(root, path), { withFileTypes: true })) {
     const inner = join(path, entry.name);
     if (entry.isDirectory() && (entry.name.startsWith('@') || entry.name === '.bin')) {
-      await mendLinks(userRoot, root, inner);
+      await fixLinks(userRoot, root, inner);
     }
     if (!entry.isSymbolicLink()) continue;
 
     const written = await readlink(join(root, inner));
     const destination = resolve(original, written);
     const inRepo = `${destination}/`.startsWith(`${userRoot}/`);
-    const mended = inRepo ? relative(original, destination) || '.' : destination;
-    if (mended === written) continue;
+    const fixed = inRepo ? relative(original, destination) || '.' : destination;
+    if (fixed === written) continue;
     await rm(join(root, inner));
-    await symlink(mended, join(root, inner));
+    await symlink(fixed, join(root, inner));
   }
 }
 
-/** Lends a worktree the packages that the user has installed, and says whether there were any. */
+/** Copies the user's installed packages into a worktree. False if there were none. */
 export async function shareNodeModules(
   project: Project,
   { root, index }: Worktree,
@@ -67,7 +67,7 @@ export async function shareNodeModules(
   if (!(await entryAt(join(root, target.subfolder, 'package.json')))) return false;
 
   const git = gitIn(project, root, { env: { GIT_INDEX_FILE: index } });
-  let lent = false;
+  let copied = false;
   for (const manifest of await git.list(['ls-files', '-z', '--', ':(glob)**/package.json'])) {
     const path = join(dirname(manifest), 'node_modules');
     const installed = await realpath(join(target.root, path)).catch(() => null);
@@ -75,8 +75,8 @@ export async function shareNodeModules(
 
     await copyFolder(installed, join(root, path), scope);
     for (const cache of CACHES) await removeTree(join(root, path, cache));
-    await mendLinks(target.root, root, path);
-    lent = true;
+    await fixLinks(target.root, root, path);
+    copied = true;
   }
-  return lent;
+  return copied;
 }

@@ -18,9 +18,9 @@ export class SetupFailed extends Error {
 /** What copies and set-up added, by where git sees it: `/`, or `/` and a submodule's path. */
 export type Provided = Record<string, { visible: string[]; ignored: string[] }>;
 
-const MOST_NAMED_FILES = 1000;
+const MAX_LISTED_FILES = 1000;
 
-/** Where an entry of `copy_files` lies under the target's root; the package's folder goes first. */
+/** The path of a `copy_files` entry from the target's root. The package's folder is tried first. */
 export async function locateCopy({ target }: Project, entry: string): Promise<string | null> {
   for (const folder of [join(target.root, target.subfolder), target.root]) {
     const path = relative(target.root, resolve(folder, entry));
@@ -83,13 +83,13 @@ export async function untrackedIn(git: Git): Promise<Provided[string]> {
   const others = ['ls-files', '-z', '--others', '--exclude-standard'];
   const files = new Set((await git.list(others)).map((path) => toolCacheRoot(path) ?? path));
   const visible =
-    files.size <= MOST_NAMED_FILES ? [...files] : await git.list([...others, '--directory']);
+    files.size <= MAX_LISTED_FILES ? [...files] : await git.list([...others, '--directory']);
 
   // Ignored ones count too: a change to .gitignore must not let a copied .env through.
   const ignored = await git.list([...others, '--ignored', '--directory']);
   const innermost = ignored.filter(
     (path, index) => !(path.endsWith('/') && ignored[index + 1]?.startsWith(path)),
   );
-  const bare = (path: string): string => path.replace(/\/$/, '');
-  return { visible: visible.map(bare), ignored: innermost.map(bare) };
+  const withoutSlash = (path: string): string => path.replace(/\/$/, '');
+  return { visible: visible.map(withoutSlash), ignored: innermost.map(withoutSlash) };
 }

@@ -13,8 +13,8 @@ import { commonDirOf } from './target.js';
 
 export type Publication = { kind: 'published' } | { kind: 'private'; reason: string };
 
-/** Where cih may have left the branch: at one commit, or at either of two if it died in a move. */
-type Whereabouts = string[];
+/** Where cih left the branch: one commit, or two if it was killed while moving the branch. */
+type KnownTips = string[];
 
 const FETCH = [
   'fetch',
@@ -42,14 +42,14 @@ async function isCheckedOut(project: Project, gitDir: string, ref: string): Prom
 }
 
 /** Git cannot have both a branch `cih` and a branch `cih/x`. */
-async function branchInTheWay(git: Git, branch: string): Promise<string | undefined> {
-  const family = `refs/heads/${branch.split('/')[0]}`;
-  const names = await git.line(['for-each-ref', '--format=%(refname:lstrip=2)', family]);
+async function conflictingBranch(git: Git, branch: string): Promise<string | undefined> {
+  const prefix = `refs/heads/${branch.split('/')[0]}`;
+  const names = await git.line(['for-each-ref', '--format=%(refname:lstrip=2)', prefix]);
   return names.split('\n').find((name) => branch.startsWith(`${name}/`));
 }
 
 /** A live git holds a ref's lock for an instant, so one that stays was left by a killed fetch. */
-async function clearDeadLock(lock: string): Promise<void> {
+async function clearStaleLock(lock: string): Promise<void> {
   for (let round = 0; round < 20; round++) {
     const entry = await entryAt(lock);
     if (!entry) return;
@@ -76,16 +76,16 @@ async function moveBranch(project: Project, branch: string, commit: string): Pro
   const now = (await git.attempt(['rev-parse', '--verify', '--quiet', ref])).stdout.trim();
 
   if (now !== commit) {
-    const left = (await readStored<Whereabouts>(record)) ?? [];
-    if (now && !left.includes(now)) return keptPrivate('was moved by someone else');
+    const known = (await readStored<KnownTips>(record)) ?? [];
+    if (now && !known.includes(now)) return keptPrivate('was moved by someone else');
     if (await isCheckedOut(project, gitDir, ref)) return keptPrivate('is checked out');
 
-    const namesake = await branchInTheWay(git, branch);
-    if (namesake) return keptPrivate(`cannot be made while a branch is named ${namesake}`);
+    const conflicting = await conflictingBranch(git, branch);
+    if (conflicting) return keptPrivate(`cannot be made while a branch is named ${conflicting}`);
 
     await store(record, [now, commit]);
-    await clearDeadLock(join(gitDir, `${ref}.lock`));
-    // A power cut can leave the ref empty under git before 2.36, and git itself cannot mend that.
+    await clearStaleLock(join(gitDir, `${ref}.lock`));
+    // A power cut can leave the ref empty under git before 2.36, and git itself cannot fix that.
     const file = await entryAt(join(gitDir, ref));
     if (file?.isFile() && file.size === 0) await rm(join(gitDir, ref));
     await exportLfs(project, gitDir, commit);
@@ -94,7 +94,7 @@ async function moveBranch(project: Project, branch: string, commit: string): Pro
       env: { GIT_ALLOW_PROTOCOL: 'file' },
       settings: ['protocol.version=2', 'fetch.bundleURI='],
     });
-    // Git can turn a ref down and still exit with 0, as it does for a shallow source.
+    // Git can reject a ref and still exit with 0, as it does for a shallow source.
     const after = (await git.attempt(['rev-parse', '--verify', '--quiet', ref])).stdout.trim();
     if (after !== commit) {
       return keptPrivate(`could not be moved (${fetch.stderr.trim() || 'not a fast-forward'})`);

@@ -66,7 +66,7 @@ export async function fileAt(
   } catch (error) {
     if (!(error instanceof GitFailed) || error.code) throw error;
 
-    // A missing commit or object must not pass for a missing file.
+    // A missing commit or object must not be mistaken for a missing file.
     await treeOf(project, commit);
     const git = gitIn(project, undefined, { env: { GIT_LITERAL_PATHSPECS: '1' } });
     if (/^\d+ blob /.test(await git.run(['ls-tree', commit, '--', path]))) throw error;

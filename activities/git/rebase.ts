@@ -38,7 +38,7 @@ export function rebase(
   scope: Scope,
 ): Promise<Rebased> {
   return withScratch(project, async (folder) => {
-    // The merge writes only the files that it changes, so an empty folder does for a checkout.
+    // The merge writes only the files that it changes, so an empty folder is enough.
     const tree = join(folder, 'tree');
     await mkdir(tree);
     const git = gitIn(project, tree, {

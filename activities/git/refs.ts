@@ -9,7 +9,7 @@ import { gitIn } from './git.js';
 
 const INTEGRATION = 'refs/heads/integration';
 
-/** Only the holder of cih's lock writes refs, so a lock of git's that it finds is a dead one. */
+/** Only the holder of cih's lock writes refs, so any git lock file that it finds is stale. */
 function withRef(project: Project, ref: string, work: () => Promise<unknown>): Promise<void> {
   return withLock(gitLock(project, 'refs'), async () => {
     for (const name of [ref, 'HEAD']) {
@@ -35,7 +35,7 @@ export async function refsUnder(project: Project, folder: string): Promise<strin
 
 /**
  * Moves the clone's integration ref by compare-and-swap. It may be at `to` already, or behind `from`
- * if a stop cut the last move off.
+ * if a stop interrupted the last move.
  */
 export function advance(
   project: Project,

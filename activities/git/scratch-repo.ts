@@ -33,7 +33,7 @@ function configFor(commit: string): string {
   return `${[...format, ...rest].join('\n')}\n`;
 }
 
-function isOpenToOwner(entry: Stats): boolean {
+function ownerHasAccess(entry: Stats): boolean {
   const needed = entry.isDirectory() ? 0o700 : 0o600;
   return (entry.mode & needed) === needed;
 }
@@ -43,7 +43,7 @@ function holdsOnly(gitDir: string, files: string[], folder = ''): boolean {
   return readdirSync(join(gitDir, folder)).every((name) => {
     const path = posix.join(folder, name);
     const entry = lstatSync(join(gitDir, path));
-    if (!isOpenToOwner(entry)) return false;
+    if (!ownerHasAccess(entry)) return false;
     if (!entry.isDirectory()) return entry.isFile() && entry.nlink === 1 && files.includes(path);
     return [...FOLDERS, MOUNT_POINT].includes(path) && holdsOnly(gitDir, files, path);
   });
@@ -52,14 +52,14 @@ function holdsOnly(gitDir: string, files: string[], folder = ''): boolean {
 function isReusable(gitDir: string, files: string[]): boolean {
   try {
     const entry = lstatSync(gitDir);
-    return entry.isDirectory() && isOpenToOwner(entry) && holdsOnly(gitDir, files);
+    return entry.isDirectory() && ownerHasAccess(entry) && holdsOnly(gitDir, files);
   } catch {
     return false;
   }
 }
 
 /**
- * Gives a worktree a fresh `.git` for agents, tests and builds. It borrows the clone's objects and
+ * Gives a worktree a fresh `.git` for agents, tests and builds. It reads the clone's objects and
  * shares nothing else, so a stash, branch or setting made in it reaches neither cih nor another team.
  */
 export async function renewScratchRepo(
@@ -68,29 +68,25 @@ export async function renewScratchRepo(
   commit: string,
 ): Promise<void> {
   const { clone } = statePaths(project.stateDir);
-  const borrowed = [
-    'shallow',
-    'lfs.config',
-    ...(isSubmodule ? [] : ['packed-refs', 'info/exclude']),
-  ]
+  const copied = ['shallow', 'lfs.config', ...(isSubmodule ? [] : ['packed-refs', 'info/exclude'])]
     .filter((name) => existsSync(join(clone, name)))
     .map((name) => [name, readFileSync(join(clone, name))]);
   const files: Record<string, Buffer> = {
-    ...Object.fromEntries(borrowed),
+    ...Object.fromEntries(copied),
     HEAD: Buffer.from(`${commit}\n`),
     config: Buffer.from(configFor(commit)),
     'objects/info/alternates': Buffer.from(`${join(clone, 'objects')}\n`),
   };
 
-  // To remove and make a dozen files before every test run costs more than to check them.
+  // This runs before every test run, and checking the files is cheaper than recreating them.
   const gitDir = join(root, '.git');
   if (!isReusable(gitDir, [...Object.keys(files), 'index'])) await removeTree(gitDir);
   for (const folder of FOLDERS) mkdirSync(join(gitDir, folder), { recursive: true });
 
   for (const [name, content] of Object.entries(files)) {
     const path = join(gitDir, name);
-    const isRight = existsSync(path) && readFileSync(path).equals(content);
-    if (!isRight) writeFileSync(path, content);
+    const isCurrent = existsSync(path) && readFileSync(path).equals(content);
+    if (!isCurrent) writeFileSync(path, content);
   }
   await copyIndex(index, join(gitDir, 'index'));
 }

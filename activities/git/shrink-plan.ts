@@ -12,9 +12,9 @@ import { refsUnder } from './refs.js';
 // A plain fetch from a shallow clone works while the user's repo has the commits where the history
 // ends. So some history before the run's base stays, which lets the user rebase or squash that.
 
-/** How many commits before the base to keep: the most that fit in `MOST_HISTORY_BYTES`. */
+/** How many commits before the base to keep: the most that fit in `MAX_HISTORY_BYTES`. */
 const DEPTHS = [0, 2, 8, 32, 128];
-const MOST_HISTORY_BYTES = 4 * 2 ** 20;
+const MAX_HISTORY_BYTES = 4 * 2 ** 20;
 
 export interface ShrinkPlan extends Pick<DroppedHistory, 'parents'> {
   shallow: string[];
@@ -27,7 +27,7 @@ function idOf(line: string): string {
   return line.split(' ', 1)[0] ?? '';
 }
 
-/** All that the run wrote itself. Its state names some commits that no ref does. */
+/** The objects that the run wrote. All are kept, as its state names commits that no ref does. */
 async function looseObjects(clone: string): Promise<Set<string>> {
   const loose = new Set<string>();
   for (const folder of await listIfPresent(join(clone, 'objects'))) {
@@ -103,7 +103,7 @@ export async function planShrink(project: Project): Promise<ShrinkPlan> {
 
   for (const depth of DEPTHS) {
     const plan = depth === 0 ? smallest : await planAt(project, depth);
-    if (chosen && plan.bytes > smallest.bytes + MOST_HISTORY_BYTES) break;
+    if (chosen && plan.bytes > smallest.bytes + MAX_HISTORY_BYTES) break;
     if (await targetHolds(project, Object.keys(plan.parents))) chosen = plan;
   }
   if (chosen) return chosen;

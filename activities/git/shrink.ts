@@ -12,8 +12,8 @@ import { asLines, linesOf, setShallowRoots } from './import.js';
 import { planShrink } from './shrink-plan.js';
 import { objectOf, readTags, writeTags } from './tags.js';
 
-/** For less than this, a whole clone is worth more than the space. */
-const LEAST_SAVING_BYTES = 2 * 2 ** 20;
+/** A smaller saving is not worth losing the history for. */
+const MIN_SAVING_BYTES = 2 * 2 ** 20;
 
 async function bytesIn(folder: string): Promise<number> {
   const names = await listIfPresent(folder);
@@ -33,15 +33,15 @@ async function shrink(project: Project): Promise<void> {
   const { clone } = statePaths(project.stateDir);
   const packs = join(clone, 'objects', 'pack');
   const before = await bytesIn(packs);
-  if (before < LEAST_SAVING_BYTES) return;
+  if (before < MIN_SAVING_BYTES) return;
   const { parents, shallow, objects, bytes } = await planShrink(project);
-  if (before - bytes < LEAST_SAVING_BYTES) return;
+  if (before - bytes < MIN_SAVING_BYTES) return;
 
   const earlier = await readStored<DroppedHistory>(droppedHistoryFile(project));
   const tags = [...new Set([...(await readTags(project)), ...(earlier?.tags ?? [])])];
   const dropped: DroppedHistory = { parents: { ...earlier?.parents, ...parents }, tags };
 
-  // Each step is on disk before the next begins, and leaves a clone that git finds whole.
+  // Each step is on disk before the next begins, and leaves a valid clone.
   const pack = ['pack-objects', '--quiet', '--delta-base-offset', join(packs, 'pack')];
   const input = asLines([...objects, ...(await tagObjects(project, tags))]);
   const hash = await gitIn(project).line(pack, { input });

@@ -16,13 +16,13 @@ function withFolders(path: string): string[] {
   return path.split('/').map((_part, index, parts) => parts.slice(0, index + 1).join('/'));
 }
 
-async function lessLitter(git: Git, paths: string[]): Promise<string[]> {
-  const isDoubtful = (path: string): boolean => !!toolCacheRoot(path) && !isRewrittenByTools(path);
+async function withoutToolCaches(git: Git, paths: string[]): Promise<string[]> {
+  const mayBeSource = (path: string): boolean => !!toolCacheRoot(path) && !isRewrittenByTools(path);
   // A folder such as node_modules is the repo's own where it has files committed in it.
-  const tracked = paths.some(isDoubtful) ? await git.list(['ls-files', '-z']) : [];
+  const tracked = paths.some(mayBeSource) ? await git.list(['ls-files', '-z']) : [];
   const own = new Set(tracked.map(toolCacheRoot));
   return paths.filter(
-    (path) => !toolCacheRoot(path) || (isDoubtful(path) && own.has(toolCacheRoot(path))),
+    (path) => !toolCacheRoot(path) || (mayBeSource(path) && own.has(toolCacheRoot(path))),
   );
 }
 
@@ -33,7 +33,7 @@ async function newFiles(
   live: boolean,
 ): Promise<string[]> {
   const others = await git.list(['ls-files', '-z', '--others', '--exclude-standard']);
-  const paths = await lessLitter(
+  const paths = await withoutToolCaches(
     git,
     others.filter((path) => !withFolders(decoded(path)).some((each) => provided.has(each))),
   );
@@ -47,7 +47,7 @@ async function newFiles(
 
 /**
  * A file committed against its attributes, such as CRLF under `text`, would change by being staged.
- * One that still holds the very bytes of its blob is left alone.
+ * One that still holds the exact bytes of its blob is left alone.
  */
 async function untouched(git: Git, changes: RawChange[]): Promise<Set<RawChange>> {
   const plain = changes.filter(({ mode, oldMode }) => mode === oldMode && mode.startsWith('100'));
@@ -62,16 +62,16 @@ async function untouched(git: Git, changes: RawChange[]): Promise<Set<RawChange>
 }
 
 export interface SnapshotOptions {
-  /** Its agent is at work, and could swap a folder for a link meanwhile, so nothing is removed. */
+  /** Its agent is still running and could swap a folder for a link, so nothing is removed. */
   live?: boolean;
-  /** Hears of the files that were left out, as they would make the change too large. */
+  /** Called with the files that were left out, as they would make the change too large. */
   onOversized?(paths: string[]): void;
 }
 
 /** A live worktree holds a file that git must not open. */
 export class SpecialFileFound extends Error {}
 
-/** One commit on `base` of what the worktree holds, less ignored files, set-up's files and litter. */
+/** One commit on `base` of the worktree, without ignored files, set-up's files and tool caches. */
 export async function snapshot(
   project: Project,
   name: string,

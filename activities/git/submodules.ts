@@ -14,10 +14,10 @@ export interface Submodule {
   path: string;
   commit: string;
   /** Whether the clone has the commit. */
-  held: boolean;
+  imported: boolean;
 }
 
-async function linksIn(project: Project, commit: string): Promise<Omit<Submodule, 'held'>[]> {
+async function linksIn(project: Project, commit: string): Promise<Omit<Submodule, 'imported'>[]> {
   const entries = await cachedList(project, ['ls-tree', '-r', '-d', '-z', commit], [commit]);
   return entries.flatMap((entry) => {
     const [, linked, path] = /^160000 commit (\w+)\t(.*)$/s.exec(entry) ?? [];
@@ -25,14 +25,14 @@ async function linksIn(project: Project, commit: string): Promise<Omit<Submodule
   });
 }
 
-/** The submodules of a commit at any depth, each before its own. */
+/** The submodules of a commit at any depth, parents first. */
 export async function submodulesOf(project: Project, commit: string): Promise<Submodule[]> {
   const kept = await refsUnder(project, 'submodules');
   const found: Submodule[] = [];
   for (const link of await linksIn(project, commit)) {
-    const held = kept.includes(link.commit);
-    const inner = held ? await submodulesOf(project, link.commit) : [];
-    found.push({ ...link, held });
+    const imported = kept.includes(link.commit);
+    const inner = imported ? await submodulesOf(project, link.commit) : [];
+    found.push({ ...link, imported });
     found.push(...inner.map((each) => ({ ...each, path: `${link.path}/${each.path}` })));
   }
   return found;
@@ -58,7 +58,7 @@ export async function importSubmodules(
       await importSubmodules(project, { root, gitDir, commit }, scope);
       await keepRef(project, `submodules/${commit}`, commit);
     } catch (error) {
-      // The commit is not there to be had, which `repoWarnings` will say.
+      // The commit is not available, which `repoWarnings` reports.
       if (!(error instanceof GitFailed) || error.code) throw error;
     }
   }

@@ -20,7 +20,7 @@ export function withoutSyncWarning(stderr: string): string {
   return stderr.replace(/^warning: core\.fsyncObjectFiles is deprecated.*\n/gm, '');
 }
 
-/** A file system writes out by itself what is older than this. */
+/** The file system has flushed anything older than this by itself. */
 const WRITE_BACK_MS = 60_000;
 /** File times lag the clock by a tick. */
 const TICK_MS = 20;
@@ -46,7 +46,7 @@ export async function syncRef(gitDir: string, ref: string): Promise<void> {
   await syncNames(file, join(gitDir, 'refs'));
 }
 
-/** To follow each command in the clone. Trees and blobs count only once a commit names them. */
+/** Called after each command in the clone. Trees and blobs count only once a commit names them. */
 export async function syncAfter([command, ref = '']: string[], gitDir: string): Promise<void> {
   if (command === 'commit-tree' || command === 'pack-objects') await syncObjects(gitDir);
   if (command === 'update-ref') await syncRef(gitDir, ref);

@@ -40,14 +40,14 @@ export async function inspectTarget(path: string): Promise<TargetState> {
 
   await gitVersion(git);
 
-  const place = await git.attempt(['rev-parse', '--show-toplevel', '--show-prefix']);
-  if (place.stderr.includes('not a git repository')) {
+  const location = await git.attempt(['rev-parse', '--show-toplevel', '--show-prefix']);
+  if (location.stderr.includes('not a git repository')) {
     throw new BadInput(`target ${path} is not a git repo; run "git init" there and commit`);
   }
-  if (place.exitCode !== 0) {
-    throw new BadInput(`target ${path} is not a git checkout that can be used: ${place.stderr}`);
+  if (location.exitCode !== 0) {
+    throw new BadInput(`target ${path} is not a git checkout that can be used: ${location.stderr}`);
   }
-  const [root = '', prefix = ''] = place.stdout.split('\n');
+  const [root = '', prefix = ''] = location.stdout.split('\n');
 
   const head = await git.attempt(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']);
   if (head.exitCode !== 0) {

@@ -28,7 +28,7 @@ const BY_PRODUCTS = [
 /** Installed packages. A repo may also commit such a folder, as a fixture or a vendored copy. */
 const INSTALLED = ['node_modules', '.venv', '.tox', '.nox', '.eggs', '.gradle'];
 
-/** Reports are litter where tools write them, and data among a project's tests. */
+/** These count as tool output, except among a project's tests, where they are test data. */
 const REPORTS = [
   'coverage-final.json',
   'clover.xml',
@@ -44,7 +44,7 @@ const MAVEN_OUTPUT = /^(.*\/)?target\/((test-)?classes|generated-(test-)?sources
 
 const isByProduct = picomatch(BY_PRODUCTS, { dot: true });
 
-/** The path's litter folder or file, if it is or lies in one. */
+/** The tool cache or report that this path is, or is inside of. */
 export function toolCacheRoot(path: string): string | null {
   const parts = path.split('/');
   const at = parts.findIndex((part) => isByProduct(part) || INSTALLED.includes(part));
@@ -53,7 +53,7 @@ export function toolCacheRoot(path: string): string | null {
   return MAVEN_OUTPUT.exec(path)?.[0] ?? null;
 }
 
-/** Some repos commit litter by mistake. A test run that rewrites it has changed nothing. */
+/** Some repos commit tool caches by mistake. A test run that rewrites it has changed nothing. */
 export function isRewrittenByTools(path: string): boolean {
   return path.split('/').some((part) => isByProduct(part));
 }

@@ -7,11 +7,11 @@ import { toolCacheRoot } from './tool-caches.js';
 
 const ENV_FILE = /(^|\/)\.env(\.test|\.local|\.test\.local)?$/;
 const EXTENSION = /\.(so|pyd|dylib|node)$/;
-const MOST_NAMED = 3;
+const MAX_LISTED = 3;
 
 function someOf(paths: string[]): string {
-  const more = paths.length - MOST_NAMED;
-  return paths.slice(0, MOST_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  const more = paths.length - MAX_LISTED;
+  return paths.slice(0, MAX_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
 async function copyWarnings(project: Project): Promise<string[]> {
@@ -47,7 +47,7 @@ async function copyWarnings(project: Project): Promise<string[]> {
 }
 
 async function submoduleWarnings(project: Project, commit: string): Promise<string[]> {
-  const missing = (await submodulesOf(project, commit)).filter(({ held }) => !held);
+  const missing = (await submodulesOf(project, commit)).filter(({ imported }) => !imported);
   if (missing.length === 0) return [];
   return [
     `worktrees will lack the submodule ${someOf(missing.map(({ path }) => path))}; ` +

@@ -4,16 +4,16 @@ import type { Project } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
 import { removeTree } from './folders.js';
 
-/** A worktree's files, and what cih knows of them, which lies out of an agent's way. */
+/** The paths of a worktree, and of cih's records of it, which agents cannot reach. */
 export interface Worktree {
   root: string;
-  /** Where the package lies in it. */
+  /** The target's subfolder in it. */
   cwd: string;
   records: string;
   index: string;
-  /** Lists what copies and set-up put there. A worktree without it is half-made. */
+  /** Lists what copies and set-up put there. A worktree without it is incomplete. */
   ready: string;
-  lastUser: string;
+  ownerFile: string;
 }
 
 export function worktreeNamed(project: Project, name: string): Worktree {
@@ -29,7 +29,7 @@ export function worktreeNamed(project: Project, name: string): Worktree {
     records,
     index: join(records, '.index'),
     ready: join(records, '.ready'),
-    lastUser: join(records, '.last-user'),
+    ownerFile: join(records, '.last-user'),
   };
 }
 

@@ -1,5 +1,5 @@
 const TICK_MS = 100;
-const LONGEST_TICK_MS = 2000;
+const MAX_TICK_MS = 2000;
 
 export interface AwakeTimer {
   restart(): void;
@@ -14,7 +14,7 @@ export function awakeTimer(seconds: number, expire: () => void): AwakeTimer {
   const ticker = setInterval(() => {
     const now = performance.now();
     const passed = now - last;
-    awakeMs += passed > LONGEST_TICK_MS ? TICK_MS : passed;
+    awakeMs += passed > MAX_TICK_MS ? TICK_MS : passed;
     last = now;
     if (awakeMs < seconds * 1000) return;
     clearInterval(ticker);

@@ -1,6 +1,6 @@
 export type Environment = Record<string, string>;
 
-/** The environment for a child, less the `GIT_*` that a hook would point at another repo. */
+/** The environment for a child, without `GIT_*`: in a git hook, those point at another repo. */
 export function childEnvironment(from: NodeJS.ProcessEnv = process.env): Environment {
   const kept = Object.entries(from).filter(
     (entry): entry is [string, string] => entry[1] !== undefined && !entry[0].startsWith('GIT_'),

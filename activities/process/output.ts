@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 
-const LONGEST_LINE = 16 * 1024 * 1024;
+const MAX_LINE_LENGTH = 16 * 1024 * 1024;
 
 /** Keeps the last bytes of a stream, so that memory stays flat however much is printed. */
 export class Tail {
@@ -31,7 +31,7 @@ export class Lines {
 
   add(chunk: Buffer): void {
     const [first = '', ...rest] = this.decoder.write(chunk).split('\n');
-    if (this.partial.length < LONGEST_LINE) this.partial += first;
+    if (this.partial.length < MAX_LINE_LENGTH) this.partial += first;
     for (const next of rest) {
       this.onLine(this.partial);
       this.partial = next;

@@ -26,7 +26,7 @@ export interface ProcessSpec {
   graceSeconds?: number;
   /** How much of the end of each stream is kept; 64 KiB by default. */
   tailBytes?: number;
-  /** Called once the program has been let go. */
+  /** Called once the program is allowed to start. */
   onStart?: () => void;
   onLine?: (line: string) => void;
   /** A file that takes stdout, unredacted, in the place of a pipe. The caller removes it. */
@@ -36,7 +36,7 @@ export interface ProcessSpec {
 }
 
 export interface ProcessResult {
-  /** `aborted` is the scope's doing, and `stopped` the caller's. */
+  /** `aborted` comes from the scope's signal, and `stopped` from the spec's `stop`. */
   ending: 'exited' | 'timeout' | 'idle' | 'stopped' | 'aborted';
   /** Null if a signal ended it. A program that cannot be found gives 127. */
   exitCode: number | null;
@@ -45,9 +45,9 @@ export interface ProcessResult {
   stderr: string;
 }
 
-// The program waits for a word on descriptor 3, sent once it is listed in the registry. A watcher
+// The program waits for a line on descriptor 3, sent once it is listed in the registry. A watcher
 // then holds that pipe, and kills the group when it closes: so nothing outlives a killed harness.
-const LIFELINE = `read -r _ <&3 || exit 1
+const SUPERVISOR_SCRIPT = `read -r _ <&3 || exit 1
 ( (trap '' INT TERM; read -r _ <&3; kill -9 0) </dev/null >/dev/null 2>&1 & )
 exec "$@" 3<&-`;
 
@@ -77,8 +77,8 @@ async function supervise(
   scope: Scope,
 ): Promise<ProcessResult> {
   const tag = randomBytes(12).toString('hex');
-  const strangers = listProcesses();
-  const child = spawn('/bin/sh', ['-c', LIFELINE, 'cih', ...spec.argv], {
+  const preexisting = listProcesses();
+  const child = spawn('/bin/sh', ['-c', SUPERVISOR_SCRIPT, 'cih', ...spec.argv], {
     cwd: spec.cwd,
     env: { ...spec.env, PWD: spec.cwd, [tagVariable(tag)]: '1' },
     stdio: ['pipe', spool?.file.fd ?? 'pipe', 'pipe', 'pipe'],
@@ -88,7 +88,7 @@ async function supervise(
   const pid = child.pid as number;
   const exit = once(child, 'exit') as Promise<[number | null, NodeJS.Signals | null]>;
   const tree = { leader: identify(pid), tag };
-  const lifeline = child.stdio[3] as Writable;
+  const controlPipe = child.stdio[3] as Writable;
 
   let ending: ProcessResult['ending'] = 'exited';
   let kill: NodeJS.Timeout | undefined;
@@ -105,16 +105,16 @@ async function supervise(
   const stdout = new Tail(spec.tailBytes ?? TAIL_BYTES);
   const stderr = new Tail(spec.tailBytes ?? TAIL_BYTES);
   const lines = spec.onLine && new Lines(spec.onLine);
-  const take = (chunk: Buffer): void => {
+  const onStdout = (chunk: Buffer): void => {
     idle.restart();
     stdout.add(chunk);
     lines?.add(chunk);
   };
-  const gone = new AbortController();
-  const following = spool?.follow(pid, gone.signal, take);
+  const exited = new AbortController();
+  const following = spool?.follow(pid, exited.signal, onStdout);
   // Its error is thrown below, once the process has ended.
   following?.catch(end('stopped'));
-  child.stdout?.on('data', take);
+  child.stdout?.on('data', onStdout);
   child.stderr.on('data', (chunk: Buffer) => {
     idle.restart();
     stderr.add(chunk);
@@ -122,12 +122,12 @@ async function supervise(
 
   // A program is free to exit without reading its input.
   child.stdin.on('error', () => {}).end(spec.input ?? '');
-  lifeline.on('error', () => {});
+  controlPipe.on('error', () => {});
 
-  let strikeOut: (() => Promise<void>) | undefined;
+  let unregister: (() => Promise<void>) | undefined;
   try {
-    strikeOut = await registerProcessTree(scope, { ...tree, temporary: spec.ownFolder });
-    if (ending === 'exited') lifeline.write('go\n', () => spec.onStart?.());
+    unregister = await registerProcessTree(scope, { ...tree, temporary: spec.ownFolder });
+    if (ending === 'exited') controlPipe.write('go\n', () => spec.onStart?.());
     await exit;
   } finally {
     timeout.cancel();
@@ -135,15 +135,15 @@ async function supervise(
     clearTimeout(kill);
     for (const stopListening of unlisten) stopListening();
     signalProcess(-pid, 'SIGKILL');
-    await killProcessTree(tree, strangers());
-    gone.abort();
-    lifeline.destroy();
-    await strikeOut?.();
+    await killProcessTree(tree, preexisting());
+    exited.abort();
+    controlPipe.destroy();
+    await unregister?.();
   }
 
   await following;
 
-  // A descendant that got away could hold the pipes open for ever.
+  // A descendant that escaped the kill could hold the pipes open for ever.
   const pipes = [child.stdout, child.stderr].filter((pipe) => pipe !== null);
   const drained = Promise.allSettled(pipes.map((pipe) => finished(pipe)));
   // After a stall, the timer fires before the pipes are read; the immediate comes after.

@@ -13,17 +13,17 @@ export interface Scope {
 
 export const SHUTDOWN = 'WORKER_SHUTDOWN';
 
-/** Whether work was stopped only as its worker leaves, so that another will do it. */
+/** Whether work was stopped only because its worker is shutting down, so another will retry it. */
 export function isShutdown(signal: AbortSignal): boolean {
   return signal.aborted && signal.reason?.message === SHUTDOWN;
 }
 
 interface RegistryEntry extends ProcessTree {
-  /** Removed with the family, if its harness did not live to do that. */
+  /** A folder to remove with the processes, if the harness died before it could. */
   temporary?: string;
 }
 
-/** Lists a family in the scope's registry, and returns the way to strike it out. */
+/** Lists a process tree in the scope's registry, and returns a function that unregisters it. */
 export async function registerProcessTree(
   scope: Scope,
   tree: RegistryEntry,
@@ -34,7 +34,7 @@ export async function registerProcessTree(
   return async () => rmSync(entry, { force: true });
 }
 
-/** Ends the processes that earlier attempts listed and did not live to end. */
+/** Kills the processes that earlier attempts registered and left running. */
 export async function endLeftovers(registry: string): Promise<void> {
   for (const name of await listIfPresent(registry)) {
     const entry = join(registry, name);

@@ -6,7 +6,7 @@ import { signalProcess, suspendGroup } from './tree.js';
 
 const POLL_MS = 25;
 const CHUNK = 64 * 1024;
-const LARGEST = 32 * 1024 * 1024;
+const MAX_BYTES = 32 * 1024 * 1024;
 
 /** How much of a spool's end is sure to be there. */
 export const SPOOL_KEEPS = 4 * 1024 * 1024;
@@ -19,7 +19,7 @@ async function lastBytes(file: FileHandle, count: number): Promise<Buffer> {
 }
 
 /** The end of what a process wrote to its spool; nothing if there is none. */
-export async function readSpool(path: string, bytes = LARGEST): Promise<string> {
+export async function readSpool(path: string, bytes = MAX_BYTES): Promise<string> {
   let file: FileHandle | undefined;
   try {
     file = await open(path, 'r');
@@ -44,38 +44,38 @@ export class Spool {
     return new Spool(file);
   }
 
-  /** Hands on what the group writes, until it has ended and all is read. */
-  async follow(group: number, ended: AbortSignal, take: (chunk: Buffer) => void): Promise<void> {
+  /** Passes on what the process group writes, until it has ended and everything is read. */
+  async follow(group: number, ended: AbortSignal, onChunk: (chunk: Buffer) => void): Promise<void> {
     for (;;) {
       const last = ended.aborted;
       const { size } = fstatSync(this.file.fd);
-      // A program that opens /dev/stdout anew empties the file.
+      // A program that reopens /dev/stdout empties the file.
       if (size < this.position) this.position = 0;
 
-      if (size > LARGEST && !last) await this.shorten(group, take);
-      else if (size > this.position && !last) await this.readChunk(take);
-      else if (last) return this.readTo(size, take);
+      if (size > MAX_BYTES && !last) await this.shorten(group, onChunk);
+      else if (size > this.position && !last) await this.readChunk(onChunk);
+      else if (last) return this.readTo(size, onChunk);
       else await sleep(POLL_MS, undefined, { signal: ended }).catch(() => {});
     }
   }
 
-  private async readChunk(take: (chunk: Buffer) => void): Promise<boolean> {
+  private async readChunk(onChunk: (chunk: Buffer) => void): Promise<boolean> {
     const buffer = Buffer.allocUnsafe(CHUNK);
     const { bytesRead } = await this.file.read(buffer, 0, CHUNK, this.position);
     this.position += bytesRead;
-    take(buffer.subarray(0, bytesRead));
+    onChunk(buffer.subarray(0, bytesRead));
     return bytesRead > 0;
   }
 
-  private async readTo(end: number, take: (chunk: Buffer) => void): Promise<void> {
-    while (this.position < end && (await this.readChunk(take)));
+  private async readTo(end: number, onChunk: (chunk: Buffer) => void): Promise<void> {
+    while (this.position < end && (await this.readChunk(onChunk)));
   }
 
-  /** A file, unlike a pipe, never makes its writer wait. So the group is held while it is cut. */
-  private async shorten(group: number, take: (chunk: Buffer) => void): Promise<void> {
+  /** A file has no backpressure, so the writers are suspended while it is truncated. */
+  private async shorten(group: number, onChunk: (chunk: Buffer) => void): Promise<void> {
     await suspendGroup(group);
     try {
-      await this.readTo((await this.file.stat()).size, take);
+      await this.readTo((await this.file.stat()).size, onChunk);
       const kept = await lastBytes(this.file, SPOOL_KEEPS);
       await this.file.truncate(0);
       await this.file.appendFile(kept);

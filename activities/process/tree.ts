@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { identify, type ProcessIdentity, runsHere } from '../../system/process-identity.js';
 
-const CENSUS_HOLDS_MS = 3000;
+/** No process id is reused within this time. */
+const PID_REUSE_MS = 3000;
 
 /** A process that cih started, with its descendants. */
 export interface ProcessTree {
@@ -12,7 +13,7 @@ export interface ProcessTree {
   tag: string;
 }
 
-/** The variable is named for the tag, so that nested families each keep their own. */
+/** The variable is named for the tag, so that nested process trees each keep their own. */
 export function tagVariable(tag: string): string {
   return `CIH_FAMILY_${tag}`;
 }
@@ -30,13 +31,13 @@ function allProcesses(): string[] {
   return readdirSync('/proc').filter((name) => /^\d+$/.test(name));
 }
 
-/** The processes that run now. For as long as no id can have come round again, they need no search. */
+/** Gives the processes that run now, for a later search to skip; none once an id may be reused. */
 export function listProcesses(): () => Set<string> {
   const [pids, at] = [allProcesses(), performance.now()];
-  return () => new Set(performance.now() - at < CENSUS_HOLDS_MS ? pids : []);
+  return () => new Set(performance.now() - at < PID_REUSE_MS ? pids : []);
 }
 
-function isAtWork(pid: string, group: number): boolean {
+function isRunning(pid: string, group: number): boolean {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     const [state = '', , ownGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
@@ -51,16 +52,16 @@ export async function suspendGroup(group: number): Promise<void> {
   signalProcess(-group, 'SIGSTOP');
   for (let round = 0; round < 200; round++) {
     await sleep(5);
-    if (!allProcesses().some((pid) => isAtWork(pid, group))) return;
+    if (!allProcesses().some((pid) => isRunning(pid, group))) return;
   }
 }
 
-function carriers(tag: string, strangers: Set<string>): number[] {
+function processesTagged(tag: string, preexisting: Set<string>): number[] {
   const mark = `${tagVariable(tag)}=`;
   return allProcesses()
     .filter((pid) => {
       try {
-        return !strangers.has(pid) && readFileSync(`/proc/${pid}/environ`).includes(mark);
+        return !preexisting.has(pid) && readFileSync(`/proc/${pid}/environ`).includes(mark);
       } catch {
         return false;
       }
@@ -68,17 +69,17 @@ function carriers(tag: string, strangers: Set<string>): number[] {
     .map(Number);
 }
 
-/** Kills the family by process id, and waits until it is gone. `strangers` are older than it is. */
+/** Kills the tree by process id, and waits until it is gone. `preexisting` ids are not searched. */
 export async function killProcessTree(
   { leader, tag }: ProcessTree,
-  strangers = new Set<string>(),
+  preexisting = new Set<string>(),
 ): Promise<void> {
   if (leader && runsHere(leader)) signalProcess(-leader.pid, 'SIGKILL');
 
   // A dying process shows no environment, so those that were found are remembered.
   let dying = leader ? [leader] : [];
   for (let round = 0; round < 200; round++) {
-    const found = carriers(tag, strangers);
+    const found = processesTagged(tag, preexisting);
     dying = [...dying.filter(runsHere), ...found.flatMap((pid) => identify(pid) ?? [])];
     if (dying.length === 0) return;
     for (const pid of found) signalProcess(pid, 'SIGKILL');

@@ -12,14 +12,14 @@ export type SandboxMode = SuiteSettings['sandbox'];
 
 export type Sandbox =
   /** `program` is absolute, as a test's PATH may begin in its workspace. */
-  | { kind: 'bubblewrap'; program: string; hearing: string[] }
+  | { kind: 'bubblewrap'; program: string; restoreSigint: string[] }
   | { kind: 'seatbelt' }
   | { kind: 'none'; why: string };
 
-const NOTHING = ['/bin/sh', '-c', ':'];
+const NO_OP = ['/bin/sh', '-c', ':'];
 const PROBE_MS = 120_000;
 
-/** Null if the program ran, or else what it said. */
+/** Null if the program ran, or else its error output. */
 async function failureOf([program = '', ...args]: string[]): Promise<string | null> {
   try {
     await promisify(execFile)(program, args, { cwd: '/', timeout: PROBE_MS });
@@ -33,7 +33,7 @@ async function probe(path: string): Promise<Sandbox> {
   const rules = [...allow('hidden', [tmpdir()]), ...allow('read', ['/usr'])];
   if (process.platform === 'darwin') {
     const profile = seatbeltArguments([...rules, ...allow('write', ['/dev'])]);
-    const failure = await failureOf([SANDBOX_EXEC, ...profile, ...NOTHING]);
+    const failure = await failureOf([SANDBOX_EXEC, ...profile, ...NO_OP]);
     if (failure === null) return { kind: 'seatbelt' };
     return { kind: 'none', why: `sandbox-exec does not start (${failure})` };
   }
@@ -41,13 +41,13 @@ async function probe(path: string): Promise<Sandbox> {
   const program = await onPath('bwrap', { PATH: path });
   if (!program) return { kind: 'none', why: 'bwrap is not on PATH; install bubblewrap' };
 
-  const failure = await failureOf([program, ...bubblewrapArguments(rules, '/'), ...NOTHING]);
+  const failure = await failureOf([program, ...bubblewrapArguments(rules, '/'), ...NO_OP]);
   if (failure !== null) {
     const why = `bwrap does not start (${failure}); allow it to make user namespaces`;
     return { kind: 'none', why };
   }
-  const hears = (await failureOf([...RESTORE_SIGINT, ...NOTHING])) === null;
-  return { kind: 'bubblewrap', program, hearing: hears ? RESTORE_SIGINT : [] };
+  const canRestore = (await failureOf([...RESTORE_SIGINT, ...NO_OP])) === null;
+  return { kind: 'bubblewrap', program, restoreSigint: canRestore ? RESTORE_SIGINT : [] };
 }
 
 const probed = new Map<string, Promise<Sandbox>>();

@@ -35,24 +35,24 @@ export function bubblewrapArguments(rules: Rule[], cwd: string): string[] {
     .flatMap((name) => ['--dev-bind-try', join('/dev', name), join('/dev', name)]);
   const mounts = rules.map((rule) => ({ ...rule, words: mount(rule) }));
 
-  // Sealed last, since what stays visible inside a hidden folder needs its mount point made there.
-  const seals = mounts
+  // Made read-only last, since what stays visible in a hidden folder needs a mount point there.
+  const remounts = mounts
     .filter(({ access, words }) => access === 'hidden' && words[0] === '--tmpfs')
     .flatMap(({ path }) => ['--remount-ro', path]);
   const mounting = mounts.flatMap(({ words }) => words);
-  return [...ISOLATION, ...devices, ...mounting, ...seals, '--chdir', cwd, '--'];
+  return [...ISOLATION, ...devices, ...mounting, ...remounts, '--chdir', cwd, '--'];
 }
 
-/** Bubblewrap would die of SIGINT and take the program along, so only the program may hear it. */
+/** Bubblewrap would die of SIGINT and kill the program, so only the program may receive it. */
 export function ignoringSigint(argv: string[]): string[] {
   return ['/bin/sh', '-c', `trap '' INT; exec "$@"`, 'cih', ...argv];
 }
 
-/** An ignored signal is inherited, and a shell cannot take it up again; GNU's `env` can. */
+/** An ignored signal is inherited, and a shell cannot restore it; GNU's `env` can. */
 export const RESTORE_SIGINT = ['/usr/bin/env', '--default-signal=INT'];
 
 /** Another program removed a file just as it was being mounted, and nothing has run yet. */
-export function lostAMount({ exitCode, stdout, stderr }: ProcessResult): boolean {
+export function mountSourceVanished({ exitCode, stdout, stderr }: ProcessResult): boolean {
   const gone = /^bwrap: Can't [^\n]*(No such file|Read-only file|mount table)[^\n]*\n$/;
   return exitCode === 1 && stdout === '' && gone.test(stderr);
 }

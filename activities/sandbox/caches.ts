@@ -16,7 +16,7 @@ const CACHE_VARIABLES = [
 ];
 
 /** Folders of `~/.cache` whose tools fail if they cannot write there. */
-const REWRITTEN = new Set([
+const NEED_WRITING = new Set([
   ...['cih', 'go-build', 'golangci-lint', 'staticcheck', 'pnpm', 'yarn', 'node-gyp', 'deno'],
   ...['pip', 'pip-tools', 'pipenv', 'uv', 'pre-commit', 'bazel', 'composer', 'zig'],
 ]);
@@ -40,13 +40,13 @@ export async function goChecksums(env: Environment): Promise<Rule[]> {
   return allow('private', [folder]);
 }
 
-/** Go, Maven and Gradle can draw on the user's downloads without writing to them. */
-async function borrowing(folder: string, env: Environment): Promise<Environment> {
+/** Go, Maven and Gradle can read the user's downloads without writing to them. */
+async function readThroughVariables(folder: string, env: Environment): Promise<Environment> {
   const home = homeFolder(env);
   const goPath = await goPathOf(env);
   const modules = (await goSetting('GOMODCACHE', env)) ?? join(goPath, 'pkg', 'mod');
   const proxy = (await goSetting('GOPROXY', env)) ?? 'https://proxy.golang.org,direct';
-  // Private modules pass by any proxy, and could not be fetched again without credentials.
+  // Private modules bypass any proxy, and could not be fetched again without credentials.
   const isPrivate = (await goSetting('GOPRIVATE', env)) ?? (await goSetting('GONOPROXY', env));
 
   const maven = env.MAVEN_OPTS ?? '';
@@ -72,12 +72,16 @@ export async function provideCaches(folder: string, env: Environment): Promise<E
   const theirs = env.XDG_CACHE_HOME || join(homeFolder(env), '.cache');
   const present = new Set(await readdir(folder));
   for (const name of await readdir(theirs).catch(() => [])) {
-    if (present.has(name) || REWRITTEN.has(name)) continue;
+    if (present.has(name) || NEED_WRITING.has(name)) continue;
     await symlink(join(theirs, name), join(folder, name)).catch(() => {});
   }
 
   const own = CACHE_VARIABLES.map((name) => [name, join(folder, name.toLowerCase())]);
-  return { XDG_CACHE_HOME: folder, ...Object.fromEntries(own), ...(await borrowing(folder, env)) };
+  return {
+    XDG_CACHE_HOME: folder,
+    ...Object.fromEntries(own),
+    ...(await readThroughVariables(folder, env)),
+  };
 }
 
 /** Only for set-up: at other times, Poetry must find the user's environments in the user's cache. */

@@ -21,13 +21,13 @@ export interface CliHome {
 
 export interface ProvidedHome {
   rules: Rule[];
-  /** Call when the CLI has ended. Sets aside the settings that it planted, and names them. */
+  /** Call when the CLI has ended. Sets aside settings that it added, and returns their paths. */
   takeBack(): Promise<string[]>;
 }
 
-const nothingPlanted = async (): Promise<string[]> => [];
+const nothingAdded = async (): Promise<string[]> => [];
 
-/** A mount cannot guard a name that is free, nor a link. Null is a free name. */
+/** The paths that a mount cannot protect: links, with their targets, and missing ones, as null. */
 async function unguarded(paths: string[]): Promise<Map<string, string | null>> {
   const found = new Map<string, string | null>();
   for (const path of paths) {
@@ -39,29 +39,29 @@ async function unguarded(paths: string[]): Promise<Map<string, string | null>> {
 }
 
 async function restore(before: Map<string, string | null>): Promise<string[]> {
-  const planted: string[] = [];
+  const added: string[] = [];
   for (const [path, link] of before) {
     if (link !== null && link === (await readlink(path).catch(() => null))) continue;
     if (await entryAt(path)) {
       // It is kept, since the user may have made it meanwhile.
       await rename(path, `${path}.set-aside-by-cih-${Date.now()}`).catch(() => {});
-      planted.push(path);
+      added.push(path);
     }
     if (link !== null) await symlink(link, path).catch(() => {});
   }
-  return planted;
+  return added;
 }
 
 export async function provideHome(home: CliHome): Promise<ProvidedHome> {
   await mkdir(home.folder, { recursive: true, mode: 0o700 }).catch(() => {});
-  if (!existsSync(home.folder)) return { rules: [], takeBack: nothingPlanted };
+  if (!existsSync(home.folder)) return { rules: [], takeBack: nothingAdded };
   const folder = realPath(home.folder);
   const at = (names: string[]): string[] => names.map((name) => join(folder, name));
 
   // With a key in the environment there is no login to refresh, and nothing need reach the disk.
   if (process.platform === 'linux' && !at(home.login).some((file) => existsSync(file))) {
     const rules = privateView(folder, (name) => !home.working.includes(name));
-    return { rules, takeBack: nothingPlanted };
+    return { rules, takeBack: nothingAdded };
   }
 
   // A refresh takes locks and renames files, in step with the user's own sessions. So the real

@@ -7,14 +7,19 @@ import { removeTree } from '../git/folders.js';
 import { type ProcessResult, type ProcessSpec, runProcess } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 import { type Sandbox, type SandboxMode, sandboxFor } from './available.js';
-import { bubblewrapArguments, ignoringSigint, lostAMount, withSignal } from './bubblewrap.js';
+import {
+  bubblewrapArguments,
+  ignoringSigint,
+  mountSourceVanished,
+  withSignal,
+} from './bubblewrap.js';
 import { forInstalling, goChecksums, provideCaches } from './caches.js';
 import { forAgents, forTests } from './credentials.js';
 import { type Confinement, layoutFor } from './layout.js';
 import { redactorFor } from './redact.js';
 import { allow, inOrder, type Rule } from './rules.js';
 import { SANDBOX_EXEC, seatbeltArguments } from './seatbelt.js';
-import { tmpBeside } from './tmp.js';
+import { tmpAccess } from './tmp.js';
 
 export interface ConfinedSpec extends ProcessSpec, Confinement {
   sandbox: SandboxMode;
@@ -29,7 +34,7 @@ type RealSandbox = Exclude<Sandbox, { kind: 'none' }>;
 const MOUNT_TRIES = 3;
 
 const REFUSED_WRITE = /read-only file system|EROFS/i;
-const WAY_OUT =
+const WRITE_HINT =
   'cih: the sandbox refuses writes outside the workspace; the user can list a folder in CIH_SANDBOX_WRITABLE\n';
 
 /** As `runProcess`, for what is not trusted: confined, without credentials, its output redacted. */
@@ -55,18 +60,18 @@ export async function runConfined(spec: ConfinedSpec, scope: Scope): Promise<Pro
     const own = spec.temporary ? [] : allow('write', [temporary]);
     const rules = [...layoutFor(spec), ...own];
     const ran = await runInside(sandbox, { ...plain, temporary, rules }, scope);
-    return redact(explained(ran, spec));
+    return redact(withWriteHint(ran, spec));
   } finally {
     if (!spec.temporary) await removeTree(temporary);
   }
 }
 
 /** A program that works in the user's own shell would otherwise fail here for no visible reason. */
-function explained(ran: ProcessResult, { who }: Confinement): ProcessResult {
-  // An agent's stdout also tells of what it tried and got over.
-  const said = who === 'agent' ? ran.stderr : ran.stdout + ran.stderr;
-  if (!ran.exitCode || !REFUSED_WRITE.test(said)) return ran;
-  return { ...ran, stderr: `${ran.stderr.trimEnd()}\n${WAY_OUT}` };
+function withWriteHint(ran: ProcessResult, { who }: Confinement): ProcessResult {
+  // An agent's stdout also shows errors that it recovered from.
+  const output = who === 'agent' ? ran.stderr : ran.stdout + ran.stderr;
+  if (!ran.exitCode || !REFUSED_WRITE.test(output)) return ran;
+  return { ...ran, stderr: `${ran.stderr.trimEnd()}\n${WRITE_HINT}` };
 }
 
 async function runInside(
@@ -89,13 +94,13 @@ async function runInside(
   const own = [...allow('write', [caches]), ...(await goChecksums(spec.env)), ...spec.rules];
 
   for (let tries = 1; ; tries++) {
-    const tmp = tmpBeside(own);
+    const tmp = tmpAccess(own);
     if (!tmp.writable) env.JAVA_TOOL_OPTIONS ??= `-Djava.io.tmpdir=${spec.temporary}`;
     const rules = inOrder([...tmp.rules, ...own]);
 
     const ran = await runProcess({ ...spec, env, argv: wrapped(sandbox, rules, spec) }, scope);
     if (sandbox.kind === 'seatbelt') return ran;
-    if (!lostAMount(ran) || tries === MOUNT_TRIES) return withSignal(ran);
+    if (!mountSourceVanished(ran) || tries === MOUNT_TRIES) return withSignal(ran);
   }
 }
 
@@ -106,5 +111,5 @@ function wrapped(sandbox: RealSandbox, rules: Rule[], spec: ProcessSpec): string
 
   const bwrap = [sandbox.program, ...bubblewrapArguments(rules, realPath(spec.cwd))];
   if (!spec.graceSeconds) return [...bwrap, ...program];
-  return ignoringSigint([...bwrap, ...sandbox.hearing, ...program]);
+  return ignoringSigint([...bwrap, ...sandbox.restoreSigint, ...program]);
 }

@@ -59,12 +59,12 @@ function without(env: Environment, withheld: (name: string) => boolean): Environ
   return Object.fromEntries(Object.entries(env).filter(([name]) => !withheld(name)));
 }
 
-/** Less what could push, or reach the cluster. */
+/** Removes the variables that could push, or reach the cluster. */
 export function forAgents(env: Environment): Environment {
   return without(env, (name) => PUSH_VARIABLES.some((pattern) => pattern.test(name)));
 }
 
-/** Less the model keys too. */
+/** Removes the model keys too. */
 export function forTests(env: Environment): Environment {
   const clouds = payingClouds(env);
   const isModelKey = (name: string): boolean =>

@@ -8,8 +8,10 @@ import { allow, type Rule } from './rules.js';
 
 /** Installed packages, which are no part of an evaluator though they may lie in its folder. */
 export function isInstallation(path: string): boolean {
-  const marks = ['pyvenv.cfg', 'conda-meta'];
-  return basename(path) === 'node_modules' || marks.some((mark) => existsSync(join(path, mark)));
+  const markers = ['pyvenv.cfg', 'conda-meta'];
+  return (
+    basename(path) === 'node_modules' || markers.some((marker) => existsSync(join(path, marker)))
+  );
 }
 
 function pointedAt(file: string, prefix = ''): string[] {
@@ -31,8 +33,8 @@ function gitFoldersAround(folder: string): string[] {
 
 function installationsIn(root: string, env: Environment): string[] {
   const entries = existsSync(root) ? readdirSync(root).map((name) => join(root, name)) : [];
-  const onPath = (env.PATH ?? '').split(delimiter).filter(isAbsolute).map(dirname).map(realPath);
-  const inside = onPath.filter((path) => path.startsWith(`${root}/`));
+  const prefixes = (env.PATH ?? '').split(delimiter).filter(isAbsolute).map(dirname).map(realPath);
+  const inside = prefixes.filter((path) => path.startsWith(`${root}/`));
   return [...entries, ...inside].filter(isInstallation);
 }
 

@@ -11,8 +11,8 @@ function textOf(path: string): string {
 }
 
 /**
- * The id on this machine of a process that knows itself as `pid`. A sandbox numbers its processes
- * anew; the right one is known by the `scratch` folder that is mounted in it.
+ * The host's id of the process that has `pid` inside a sandbox. Each sandbox has its own pid
+ * namespace, so the right one is identified by the `scratch` folder that is mounted in it.
  */
 export async function hostPid(pid: number, scratch: string): Promise<number> {
   const nested = new RegExp(`^NSpid:.*\\d\\t${pid}$`, 'm');

@@ -28,7 +28,7 @@ function workspaceRules({ who, place }: Confinement, env: Environment): Rule[] {
     ...allow(writable ? 'write' : 'read', [root]),
     // Set-up may install git hooks; the `.git` that it changes is replaced afterwards.
     ...(who === 'set-up' ? [] : allow('read', [join(root, '.git')])),
-    // Even `git diff` needs room for the LFS filter's files.
+    // Even `git diff` must write the LFS filter's files.
     ...allow('private', [join(root, '.git', 'lfs')]),
   ];
 }

@@ -18,7 +18,7 @@ async function filesWith(project: Project, commit: string, secrets: Secret[]): P
 
 /**
  * Says which secrets a snapshot adds to its base, if any, and removes those files' contents from
- * the clone, which spoils that snapshot. A value that the base holds already is no secret.
+ * the clone, which makes that snapshot unusable. A value that the base holds already is no secret.
  */
 export async function discardIfLeaking(
   project: Project,

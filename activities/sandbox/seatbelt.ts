@@ -2,7 +2,7 @@ import type { Rule } from './rules.js';
 
 export const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
-const OPENING = [
+const PREAMBLE = [
   '(version 1)',
   '(allow default)',
   '(deny file-write*)',
@@ -31,5 +31,5 @@ function clauses({ access }: Rule, index: number): string[] {
 /** The arguments that go between `sandbox-exec` and the program. Paths are never profile text. */
 export function seatbeltArguments(rules: Rule[]): string[] {
   const parameters = rules.flatMap(({ path }, index) => ['-D', `P${index}=${path}`]);
-  return [...parameters, '-p', [...OPENING, ...rules.flatMap(clauses)].join('\n')];
+  return [...parameters, '-p', [...PREAMBLE, ...rules.flatMap(clauses)].join('\n')];
 }

@@ -9,7 +9,7 @@ export interface Secret {
   value: string;
 }
 
-const SHORTEST = 8;
+const MIN_LENGTH = 8;
 const SECRET_NAME =
   /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY|CREDENTIAL)S?(_|$)|(^|_)(KEY|PASS|PAT|AUTH|DSN|WEBHOOK|AUTHORIZATION)(_|$)|_PWD$|_HEADERS$|KEY_ID$/;
 const ABOUT_A_SECRET =
@@ -26,10 +26,10 @@ export function looksSecret(name: string): boolean {
   return SECRET_NAME.test(upper) && !ABOUT_A_SECRET.test(upper);
 }
 
-/** Short values, plain words, small numbers, paths and references also occur in honest text. */
+/** Short values, plain words, small numbers, paths and references also occur in ordinary text. */
 function isHarmless(value: string): boolean {
   const ordinary = /^([a-z]{1,12}|[\d.]{1,12}|[~.]*(\/[\w.-]+){2,}\/?|\$[{(]?\w.*|<.*>)$/;
-  return value.length < SHORTEST || ordinary.test(value) || PLACEHOLDER.test(value);
+  return value.length < MIN_LENGTH || ordinary.test(value) || PLACEHOLDER.test(value);
 }
 
 /** The secrets in one variable: its value or each line of it, and the password of any URL. */
@@ -66,8 +66,11 @@ function namesIn(folder: string): string[] {
   }
 }
 
-/** A password for development is often the project's own name, and paths must stay whole. */
-function lessOwnNames(secrets: Secret[], { target_repo = '', state_dir = '' }: Places): Secret[] {
+/** A password for development is often the project's own name, and paths must not be redacted. */
+function withoutProjectNames(
+  secrets: Secret[],
+  { target_repo = '', state_dir = '' }: Places,
+): Secret[] {
   const names = [target_repo, state_dir, ...namesIn(target_repo)];
   return secrets.filter(({ value }) => !names.some((name) => name.includes(value)));
 }
@@ -76,10 +79,10 @@ function lessOwnNames(secrets: Secret[], { target_repo = '', state_dir = '' }: P
 export function inheritedSecrets(places: Places = {}): Secret[] {
   const variables = Object.entries(process.env);
   const secrets = variables.flatMap(([name, value = '']) => secretsIn(name, value));
-  return lessOwnNames(secrets, places);
+  return withoutProjectNames(secrets, places);
 }
 
-/** Those, and the secrets of the .env files that a project copies. */
+/** The inherited secrets, and those of the .env files that a project copies. */
 export function knownSecrets(project?: Project): Secret[] {
   if (!project) return inheritedSecrets();
 
@@ -90,5 +93,5 @@ export function knownSecrets(project?: Project): Secret[] {
   const copied = [...new Set(files)].flatMap(secretsInFile);
 
   const places = { target_repo: resolve(root, subfolder), state_dir: project.stateDir };
-  return lessOwnNames([...inheritedSecrets(), ...copied], places);
+  return withoutProjectNames([...inheritedSecrets(), ...copied], places);
 }

@@ -12,7 +12,7 @@ interface SandboxedCheckout {
   scope: Scope;
 }
 
-/** The gate goes on to write its own files in this folder, and must not be led out of it. */
+/** The gate goes on to write its own files in this folder, and must not follow a link out of it. */
 async function removeLinks(folder: string): Promise<void> {
   for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
     if (entry.isSymbolicLink()) await rm(join(folder, entry.name), { force: true });

@@ -13,16 +13,16 @@ import { commonDirOf } from '../git/target.js';
 import { sandboxFor } from './available.js';
 import { redactorFor } from './redact.js';
 
-/** A mark for each ref and for each file that differs from HEAD. */
-type Marks = Record<string, string>;
+/** A fingerprint for each ref and for each file that differs from HEAD. */
+type Fingerprints = Record<string, string>;
 
 interface Watch {
-  marks: Marks;
-  /** Each thing is named once, or a user who works on would hear of it after every call. */
+  marks: Fingerprints;
+  /** Each change is reported once, or a user who keeps working would be told after every call. */
   named: string[];
 }
 
-const MOST_NAMED = 10;
+const MAX_LISTED = 10;
 const STATUS = ['--porcelain', '-z', '--no-renames', '--untracked-files=all'];
 
 async function stamp(path: string): Promise<string> {
@@ -30,10 +30,10 @@ async function stamp(path: string): Promise<string> {
   return found ? `${found.size} ${found.mtimeMs} ${found.mode}` : 'absent';
 }
 
-async function marksOf(project: Project): Promise<Marks> {
+async function fingerprintsOf(project: Project): Promise<Fingerprints> {
   const git = targetGit(project);
   const gitDir = await commonDirOf(project);
-  const marks: Marks = {
+  const marks: Fingerprints = {
     HEAD: (await git.attempt(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])).stdout,
   };
 
@@ -56,14 +56,14 @@ function watchFile({ stateDir }: Project): string {
   return join(statePaths(stateDir).cache, 'target-watch');
 }
 
-/** Takes the first look, which later ones are compared with. */
+/** Records the target's state, for later checks to compare with. */
 export async function watchTarget(project: Project): Promise<void> {
   if (!existsSync(watchFile(project))) await targetChanges(project);
 }
 
 /**
  * Where `auto` found no sandbox, or the agents are external and so outside it, a note on what has
- * changed in the target since the last look.
+ * changed in the target since the last check.
  * It is only a note: the user is free to work in their checkout, and cih cannot tell who wrote.
  */
 export async function targetChanges(project: Project): Promise<string[]> {
@@ -79,10 +79,13 @@ export async function targetChanges(project: Project): Promise<string[]> {
 
   return withLock(join(locks, 'target-watch'), async () => {
     const before = await readDisposable<Watch>(file);
-    const marks = await marksOf(project).then(redactorFor(project), (error: unknown): Marks => {
-      if (error instanceof GitFailed && error.code) throw error;
-      return { '.git, which git cannot read now': '' };
-    });
+    const marks = await fingerprintsOf(project).then(
+      redactorFor(project),
+      (error: unknown): Fingerprints => {
+        if (error instanceof GitFailed && error.code) throw error;
+        return { '.git, which git cannot read now': '' };
+      },
+    );
 
     const named = new Set(before?.named);
     const changed = Object.keys({ ...marks, ...before?.marks }).filter(
@@ -91,10 +94,10 @@ export async function targetChanges(project: Project): Promise<string[]> {
     await store(file, { marks, named: [...named, ...changed] });
     if (changed.length === 0) return [];
 
-    const more = changed.length > MOST_NAMED ? ` and ${changed.length - MOST_NAMED} more` : '';
+    const more = changed.length > MAX_LISTED ? ` and ${changed.length - MAX_LISTED} more` : '';
     return [
       `The target changed while agents and tests ran without a sandbox: ` +
-        `${changed.slice(0, MOST_NAMED).join(', ')}${more}. If that was not you, look it over.`,
+        `${changed.slice(0, MAX_LISTED).join(', ')}${more}. If that was not you, look it over.`,
     ];
   });
 }

@@ -4,7 +4,7 @@ import { realPath } from '../../system/paths.js';
 import { privateView, type Rule } from './rules.js';
 
 /** Each entry costs a mount at every start. */
-const MOST_ENTRIES = 300;
+const MAX_ENTRIES = 300;
 
 /** These act for whoever connects, which a read-only mount does not prevent. */
 const SOCKETS =
@@ -17,17 +17,17 @@ export interface Tmp {
 }
 
 /**
- * What becomes of /tmp, for tools that ignore TMPDIR. It is private where it can be, unless one of
- * the `others` opens the real one.
+ * The rules for /tmp, for tools that ignore TMPDIR. It is private where it can be, unless one of
+ * the `others` makes the real one writable.
  */
-export function tmpBeside(others: Rule[], folder = '/tmp'): Tmp {
+export function tmpAccess(others: Rule[], folder = '/tmp'): Tmp {
   if (!existsSync(folder)) return { rules: [], writable: false };
   const tmp = realPath(folder);
   const opened = others.some(({ path, access }) => path === tmp && access === 'write');
 
   if (process.platform === 'linux' && !opened) {
     const rules = privateView(tmp, (name) => !SOCKETS.test(name) && !OF_OTHER_SANDBOXES.test(name));
-    if (rules.length <= MOST_ENTRIES) return { rules, writable: true };
+    if (rules.length <= MAX_ENTRIES) return { rules, writable: true };
   }
   const sockets = readdirSync(tmp).filter((name) => SOCKETS.test(name));
   const rules = sockets.map((name): Rule => ({ path: join(tmp, name), access: 'hidden' }));

@@ -9,14 +9,14 @@ export interface ServerAddress {
   uiUrl: string;
 }
 
-interface Notice {
+interface AddressRecord {
   address: string;
   ui_url: string;
   owner: ProcessIdentity | null;
   folder: string;
 }
 
-function noticeFile(stateDir: string): string {
+function addressFile(stateDir: string): string {
   return join(statePaths(stateDir).temporal, 'address');
 }
 
@@ -27,23 +27,23 @@ export async function folderId(stateDir: string): Promise<string> {
 }
 
 export async function publishAddress(stateDir: string, server: ServerAddress): Promise<void> {
-  const notice: Notice = {
+  const record: AddressRecord = {
     address: server.address,
     ui_url: server.uiUrl,
     owner: identify(process.pid),
     folder: await folderId(stateDir),
   };
-  await store(noticeFile(stateDir), notice);
+  await store(addressFile(stateDir), record);
 }
 
 export function removeAddress(stateDir: string): Promise<void> {
-  return rm(noticeFile(stateDir), { force: true });
+  return rm(addressFile(stateDir), { force: true });
 }
 
 /** The embedded server of this state folder, or null unless its owner is alive. */
 export async function publishedServer(stateDir: string): Promise<ServerAddress | null> {
-  const notice = await readDisposable<Notice>(noticeFile(stateDir));
-  if (!notice?.owner || !runsHere(notice.owner)) return null;
-  if (notice.folder !== (await folderId(stateDir))) return null;
-  return { address: notice.address, uiUrl: notice.ui_url };
+  const record = await readDisposable<AddressRecord>(addressFile(stateDir));
+  if (!record?.owner || !runsHere(record.owner)) return null;
+  if (record.folder !== (await folderId(stateDir))) return null;
+  return { address: record.address, uiUrl: record.ui_url };
 }

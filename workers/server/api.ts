@@ -3,17 +3,17 @@ import { type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { LOOPBACK, type Ports } from './ports.js';
 
-// The server's HTTP API spares loading a gRPC client. Not by fetch, which may go through a proxy.
+// The server's HTTP API avoids loading a gRPC client. `fetch` is not used, as it may use a proxy.
 
 const NAMESPACE = '/api/v1/namespaces/default';
-const ANSWER_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 /** Temporal's default is one day. */
 const RETENTION_DAYS = 36_500;
 
 async function call(ports: Ports, path: string, body?: object): Promise<void> {
   const target = { host: LOOPBACK, port: ports.http, path, method: body ? 'POST' : 'GET' };
-  const sent = request({ ...target, agent: false, signal: AbortSignal.timeout(ANSWER_MS) });
+  const sent = request({ ...target, agent: false, signal: AbortSignal.timeout(TIMEOUT_MS) });
   sent.on('error', () => {}).end(body && JSON.stringify(body));
 
   const [response] = (await once(sent, 'response')) as [IncomingMessage];
@@ -21,7 +21,7 @@ async function call(ports: Ports, path: string, body?: object): Promise<void> {
   if (response.statusCode !== 200) throw new Error(`it answered ${path} with ${answer}`);
 }
 
-export function serves(ports: Ports): Promise<boolean> {
+export function isServing(ports: Ports): Promise<boolean> {
   return call(ports, NAMESPACE).then(
     () => true,
     () => false,

@@ -7,15 +7,15 @@ import { syncPath } from '../../system/sync.js';
 import { raiseRetention } from './api.js';
 import type { Ports } from './ports.js';
 
-// A kill during the server's first start leaves a database that it can never open again. So a mark
-// lies beside a new one until it is whole, and nobody is told of the server before then.
-const MARK = 'unfinished';
+// A kill during the server's first start leaves a database that it can never open again. So a new
+// one has a marker file until it is complete, and the address is not published before then.
+const MARKER = 'unfinished';
 
-/** Clears away a database that was never finished. True if the server will make a new one. */
+/** Deletes a database that was never finished. True if the server will make a new one. */
 export async function beginDatabase(folder: string): Promise<boolean> {
-  if (existsSync(join(folder, DATABASE)) && !existsSync(join(folder, MARK))) return false;
+  if (existsSync(join(folder, DATABASE)) && !existsSync(join(folder, MARKER))) return false;
 
-  await writeAtomically(join(folder, MARK), '');
+  await writeAtomically(join(folder, MARKER), '');
   for (const suffix of ['', '-wal', '-shm', '-journal']) {
     await rm(join(folder, DATABASE + suffix), { force: true });
   }
@@ -24,7 +24,7 @@ export async function beginDatabase(folder: string): Promise<boolean> {
 
 export async function finishDatabase(folder: string, ports: Ports): Promise<void> {
   await raiseRetention(ports);
-  await rm(join(folder, MARK));
-  // A mark that came back after a power cut would have the run's history cleared away.
+  await rm(join(folder, MARKER));
+  // If the marker came back after a power cut, the run's history would be deleted.
   await syncPath(folder);
 }

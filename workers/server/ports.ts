@@ -26,8 +26,8 @@ async function areFree(ports: Ports): Promise<boolean> {
   return (await Promise.all(Object.values(ports).map(isFree))).every(Boolean);
 }
 
-export async function freePorts(wished: Ports | null = null): Promise<Ports> {
-  if (wished && (await areFree(wished))) return wished;
+export async function freePorts(preferred: Ports | null = null): Promise<Ports> {
+  if (preferred && (await areFree(preferred))) return preferred;
   for (let tries = 0; tries < 100; tries++) {
     const first = randomInt(LOWEST, HIGHEST);
     const ports = { grpc: first, http: first + 1, ui: first + 2 };

@@ -11,7 +11,7 @@ import { SEARCH_ATTRIBUTES } from '../../schemas/search.js';
 import { DATABASE } from '../../state/paths.js';
 import { writeAtomically } from '../../system/files.js';
 import { cacheHome, homeFolder } from '../../system/paths.js';
-import { serves } from './api.js';
+import { isServing } from './api.js';
 import { throughLoader } from './loader.js';
 import { LOOPBACK, type Ports } from './ports.js';
 
@@ -80,12 +80,12 @@ export function whyEnded({ ending, exitCode, signal, stdout }: ProcessResult): s
   if (ending === 'stopped') return `it was not ready after ${START_SECONDS} s`;
   if (signal) return `it was ended by ${signal}`;
   const lines = stdout.trim().split('\n');
-  const complaint = lines.findLast((line) => /^(error|panic)\b/i.test(line)) ?? lines.at(-1);
-  return complaint || `it exited with status ${exitCode}`;
+  const errorLine = lines.findLast((line) => /^(error|panic)\b/i.test(line)) ?? lines.at(-1);
+  return errorLine || `it exited with status ${exitCode}`;
 }
 
-// A stop is a kill. The server has synced all that it acknowledged, and its orderly way out takes
-// a second and leaves the database no tidier.
+// The server is stopped with SIGKILL. It has synced all that it acknowledged, and a graceful
+// shutdown takes a second for no gain.
 async function launchWith(
   command: string[],
   flags: string[],
@@ -93,7 +93,7 @@ async function launchWith(
 ): Promise<ServerProcess> {
   const { folder, ports, scope } = launch;
   const tooSlow = new AbortController();
-  const patience = awakeTimer(START_SECONDS, () => tooSlow.abort());
+  const timer = awakeTimer(START_SECONDS, () => tooSlow.abort());
   let holdsPort = false;
 
   const ended = runProcess(
@@ -114,13 +114,13 @@ async function launchWith(
   );
 
   try {
-    while (!(holdsPort && (await serves(ports)))) {
+    while (!(holdsPort && (await isServing(ports)))) {
       const result = await Promise.race([ended, sleep(POLL_MS)]);
       if (result) throw new Error(whyEnded(result));
     }
     return { ended };
   } finally {
-    patience.cancel();
+    timer.cancel();
   }
 }
 

@@ -28,12 +28,12 @@ export interface EmbeddedServer extends ServerAddress {
   failed: Promise<never>;
 }
 
-type Wanted = Omit<ServerLaunch, 'ports' | 'scope'>;
+type ServerSpec = Omit<ServerLaunch, 'ports' | 'scope'>;
 
-interface Running {
+interface RunningServer {
   launch: ServerLaunch;
   server: ServerProcess;
-  stopper: AbortController;
+  controller: AbortController;
 }
 
 async function storedPorts(file: string, say: Say): Promise<Ports | null> {
@@ -46,13 +46,13 @@ async function storedPorts(file: string, say: Say): Promise<Ports | null> {
   }
 }
 
-async function startOnce(wanted: Wanted, registry: string, say: Say): Promise<Running> {
-  const { folder } = wanted;
-  const stopper = new AbortController();
-  const scope = { signal: stopper.signal, registry };
+async function startOnce(spec: ServerSpec, registry: string, say: Say): Promise<RunningServer> {
+  const { folder } = spec;
+  const controller = new AbortController();
+  const scope = { signal: controller.signal, registry };
   // The same ports as last time, so that a page of the Web UI outlives the command that served it.
   const lastPorts = join(folder, 'ports');
-  const launch = { ...wanted, ports: await freePorts(await storedPorts(lastPorts, say)), scope };
+  const launch = { ...spec, ports: await freePorts(await storedPorts(lastPorts, say)), scope };
   await store(lastPorts, launch.ports);
 
   const isNew = await beginDatabase(folder);
@@ -60,24 +60,24 @@ async function startOnce(wanted: Wanted, registry: string, say: Say): Promise<Ru
   try {
     if (isNew) await finishDatabase(folder, launch.ports);
   } catch (error) {
-    stopper.abort();
+    controller.abort();
     await server.ended;
     throw error;
   }
-  return { launch, server, stopper };
+  return { launch, server, controller };
 }
 
-// Another program can take a port between the look and the start, so one failure is not final.
-async function start(wanted: Wanted, registry: string, say: Say): Promise<Running> {
+// Another program can take a port between the check and the start, so one failure is not final.
+async function start(spec: ServerSpec, registry: string, say: Say): Promise<RunningServer> {
   for (let tries = 1; ; tries++) {
     try {
-      return await startOnce(wanted, registry, say);
+      return await startOnce(spec, registry, say);
     } catch (error) {
-      assertDatabaseWhole(wanted.folder, error);
+      assertDatabaseWhole(spec.folder, error);
       if (tries < START_TRIES) continue;
       throw new Refusal(
-        `the Temporal server (${wanted.program}) did not start in ${wanted.folder}: ${messageOf(error)}\n` +
-          'Mend that and repeat the command, or name a running server with --address.',
+        `the Temporal server (${spec.program}) did not start in ${spec.folder}: ${messageOf(error)}\n` +
+          'Fix that and repeat the command, or name a running server with --address.',
       );
     }
   }
@@ -98,12 +98,12 @@ async function restart(launch: ServerLaunch): Promise<ServerProcess | null> {
   }
   throw new Refusal(
     `the Temporal server died and would not start again: ${messageOf(cause)}\n` +
-      'The run is saved; mend that, then go on with cih resume.',
+      'The run is saved; fix that, then go on with cih resume.',
   );
 }
 
 /** Keeps a server on the same ports, so that workers and clients find it again by themselves. */
-async function supervise({ launch, server }: Running, say: Say): Promise<void> {
+async function supervise({ launch, server }: RunningServer, say: Say): Promise<void> {
   for (let current: ServerProcess | null = server; current; current = await restart(launch)) {
     const result = await current.ended;
     if (launch.scope.signal.aborted) return;
@@ -139,7 +139,7 @@ export async function startServer(
   }, REPUBLISH_MS).unref();
   const stop = async (): Promise<void> => {
     clearInterval(republish);
-    running.stopper.abort();
+    running.controller.abort();
     await Promise.allSettled([removeAddress(stateDir), supervised]);
   };
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { runConfined } from '../../../activities/sandbox/confine.js';
 import { allow, type Rule } from '../../../activities/sandbox/rules.js';
-import { tmpBeside } from '../../../activities/sandbox/tmp.js';
+import { tmpAccess } from '../../../activities/sandbox/tmp.js';
 import { emptyHome, hasBubblewrap, setEnvironment } from '../../support/sandbox.js';
 import { newScope, scratch, writeFiles } from '../../support/scratch.js';
 
@@ -21,7 +21,7 @@ async function reach(cwd: string, others: Rule[] = []) {
   const home = emptyHome();
   setEnvironment(home);
   const env = { PATH: process.env.PATH ?? '', HOME: home.HOME };
-  const rules = [...tmpBeside(others, cwd).rules, ...others];
+  const rules = [...tmpAccess(others, cwd).rules, ...others];
   const spec = { argv: ['/bin/sh', '-c', TRY], cwd, env, timeoutSeconds: 120, rules };
 
   const { stdout } = await runConfined({ ...spec, sandbox: 'require', who: 'tests' }, newScope());
