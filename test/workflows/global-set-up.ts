@@ -1,0 +1,45 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { TestWorkflowEnvironment } from '@temporalio/testing';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { packageFile } from '../../system/paths.js';
+import { installRuntime } from '../../workers/sdk-runtime.js';
+import { findTemporal } from '../../workers/server/program.js';
+
+const dynamicConfigFlags = () =>
+  [
+    'history.workflowIdReuseMinimalInterval="0s"',
+    'history.timerProcessorMaxTimeShift="10ms"',
+    'history.transferProcessorMaxPollRPS=1000',
+    'history.timerProcessorMaxPollRPS=1000',
+    'matching.numTaskqueueReadPartitions=1',
+    'matching.numTaskqueueWritePartitions=1',
+    'system.enableActivityEagerExecution=true',
+  ].flatMap((setting) => ['--dynamic-config-value', setting]);
+
+/** One in-memory server and one bundle, made from the source, serve all workflow tests. */
+export default async function setUp({ provide }) {
+  installRuntime();
+  const executable = { type: 'existing-path', path: await findTemporal(console.error) } as const;
+  const [environment, { code }] = await Promise.all([
+    TestWorkflowEnvironment.createLocal({
+      server: { executable, extraArgs: dynamicConfigFlags() },
+    }),
+    bundleWorkflowCode({
+      workflowsPath: packageFile('workflows', 'index.ts'),
+      workflowInterceptorModules: [packageFile('workers', 'fail-on-error.ts')],
+      logger: new DefaultLogger('ERROR'),
+    }),
+  ]);
+
+  const folder = mkdtempSync(join(tmpdir(), 'cih-workflows-'));
+  const codePath = join(folder, 'bundle.js');
+  writeFileSync(codePath, code);
+  provide('temporal', { address: environment.address, codePath });
+
+  return async () => {
+    await environment.teardown();
+    rmSync(folder, { recursive: true });
+  };
+}

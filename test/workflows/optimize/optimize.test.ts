@@ -1,0 +1,150 @@
+import { describe, expect, test } from 'vitest';
+import { BLOB, READY, stubJob } from '../stub-run.js';
+
+// A candidate's commit is its score, and lower is better. The baseline scores 100.
+const start = stubJob({
+  config: {
+    job: 'optimize',
+    run_name: 'test',
+    target_repo: '/problem',
+    budget_usd: 50,
+    max_iterations: 20,
+    repeat_k: 1,
+    eval_recency_iters: 4,
+    iteration_timeout_seconds: 60,
+    trials_per_iteration: 0,
+  },
+  agent: ({ facts }) => ({ name: facts.coder, answer: { summary: '' } }),
+  activities: {
+    prepareFleet: () => ({ ...READY, baseline: { id: '100', commit: '100', score: 100 } }),
+    takeEntries: ({ parent, commit }) => ({
+      entries: Number(commit)
+        ? [{ id: commit, commit, parent, summary: '', diff: BLOB, trial: false }]
+        : [],
+      unchanged: null,
+      problem: null,
+    }),
+    evaluate: ({ candidate }) => ({ kind: 'scored', score: Number(candidate.id), samples: [] }),
+    challenge(sides) {
+      const [champion, challenger] = [Number(sides.champion.id), Number(sides.challenger.id)];
+      const kind = challenger < champion ? 'better' : 'not-better';
+      return { kind, champion, challenger, gain: 1 - challenger / champion, rounds: 1 };
+    },
+    discardCopies: () => {},
+  },
+});
+
+/** Each coder has a list of steps, or of the scores that it hands in. */
+function optimize({ usd = 0.1, strategies = [], ...coders }, settings = {}) {
+  const entrypoints = { correctness: 'check {seed}', benchmark: 'score' };
+  const script = Object.entries(coders).map(([id, steps]) => [
+    id,
+    steps.map((step) => (typeof step === 'number' ? { commit: `${step}` } : step)),
+  ]);
+  return start(
+    { usd, ...Object.fromEntries(script) },
+    {
+      coders: Object.keys(coders).map((id) => ({
+        id,
+        model: 'own',
+        adapter: 'cli_subprocess',
+        command: 'coder',
+      })),
+      problem: { name: 'smallest', entrypoints, correctness: { seeds: [1] }, strategies },
+      ...settings,
+    },
+  );
+}
+
+const warnings = (run, coder: string) =>
+  run
+    .events('watchdog_acted')
+    .filter(({ team }) => team === coder)
+    .map(({ iteration, action }) => `${iteration} ${action}`);
+
+describe.concurrent('a fleet', () => {
+  test('crowns only gains, and ends at the target score', async () => {
+    const run = await optimize({ a: [80, 90, 70] }, { target_score: 70 });
+
+    expect(await run.result()).toMatchObject({
+      stopped_reason: 'completed',
+      champion_score: 70,
+      promotions: 2,
+      iterations_run: 3,
+    });
+    expect(run.calls().map(({ request }) => request.workspace.start)).toEqual(['100', '80', '80']);
+  });
+
+  test('evaluates a candidate once, whoever hands it in', async () => {
+    const run = await optimize({ a: [50], b: [50] }, { max_iterations: 1 });
+
+    expect((await run.result()).promotions).toBe(1);
+    expect(run.inputs.evaluate).toHaveLength(1);
+  });
+
+  test('moves to untried strategies on a plateau, and ends when none is left', async () => {
+    const strategies = ['by halves', 'by guessing'];
+    const run = await optimize({ a: [101, 102], strategies }, { plateau_iterations: 1 });
+
+    expect(await run.result()).toMatchObject({
+      stopped_reason: 'converged',
+      iterations_run: 2,
+      promotions: 0,
+    });
+    expect(run.calls().map(({ strategy }) => strategy)).toEqual(strategies);
+  });
+
+  test('lets the first coder go alone under a tight budget', async () => {
+    const run = await optimize({ usd: 1.5, a: [90], b: [90], c: [90], d: [90] }, { budget_usd: 2 });
+
+    expect(await run.result()).toMatchObject({
+      stopped_reason: 'budget_exhausted',
+      spend_usd: 1.5,
+      champion_score: 90,
+    });
+  });
+
+  test("stops at the coders' budget, and resumes when that is raised", async () => {
+    const run = await optimize(
+      { usd: 1, a: [90, 80, 70] },
+      { coder_budget_usd: 2.5, target_score: 70 },
+    );
+    expect(await run.result()).toMatchObject({
+      stopped_reason: 'budget_exhausted',
+      stopped_detail: expect.stringContaining('--coder-budget-usd'),
+      spend_usd: 2,
+      champion_score: 80,
+    });
+
+    await run.restart({ coder_budget_usd: 9 });
+    expect(await run.result()).toMatchObject({
+      stopped_reason: 'completed',
+      spend_usd: 3,
+      promotions: 3,
+    });
+  });
+});
+
+describe.concurrent('the watchdog nudges and then ends a coder that', () => {
+  test.each([
+    ['repeats itself', [50], ['2 nudged', '3 ended']],
+    ['hands in nothing', [{}], ['2 nudged', '3 nudged', '4 ended']],
+  ])('%s', async (_, steps, expected) => {
+    const run = await optimize({ a: steps });
+
+    expect((await run.result()).stopped_reason).toBe('converged');
+    expect(warnings(run, 'a')).toEqual(expected);
+    expect(run.calls()[2].feedback.join()).toContain('watchdog nudges');
+  });
+
+  test('runs over time, and the others go on', async () => {
+    const overtime = { result: { kind: 'failed', detail: 'it ran over time', overtime: true } };
+    const run = await optimize(
+      { sleeper: [overtime], honest: [90, 80, 50] },
+      { max_iterations: 3 },
+    );
+
+    expect(await run.result()).toMatchObject({ iterations_run: 3, champion_score: 50 });
+    expect(warnings(run, 'sleeper')).toEqual(['1 nudged', '2 ended']);
+  });
+});
