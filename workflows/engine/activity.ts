@@ -10,7 +10,7 @@ import type { SuiteSettings } from '../../schemas/suite.js';
 
 /**
  * Temporal retries without limit, since a dead worker or a sleeping machine must use up no attempt.
- * The activity itself counts its real failures, and ends the retries after a few.
+ * The activity itself counts its real failures, and stops the retries after a few.
  */
 export function activity<Name extends keyof Activities>(
   name: Name,

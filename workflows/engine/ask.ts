@@ -1,17 +1,18 @@
 import { CancellationScope, CancelledFailure, patched, sleep } from '@temporalio/workflow';
 import { charge } from '../../rules/budget.js';
 import { clip } from '../../rules/text.js';
+import type { AgentSettings } from '../../schemas/agent-settings.js';
 import type { Answer, Role } from '../../schemas/answers.js';
 import type { AgentCall, CallResult, RoleFacts, Workspace } from '../../schemas/call.js';
-import { isOptimize } from '../../schemas/project.js';
+import type { SuiteSettings } from '../../schemas/suite.js';
 import { activity, rootMessage } from './activity.js';
 import { faultIn } from './pause-on-fault.js';
 import { type EventScope, type Recorder, WHOLE_RUN } from './recorder.js';
 import type { CallScheduler, Permit } from './scheduler.js';
 
-const SECOND_CHANCES = 2;
+const RETRIES = 2;
 
-/** Seconds before each new try. A vendor's outage gets far more patience than a crash. */
+/** Seconds before each new try. A vendor's outage gets far more retries than a crash. */
 const BACKOFF = { failed: [1, 4, 16], unreachable: [2, 8, 30, 60, 120, 300, 600] };
 
 /** Who asks: the audit, a team, a coder or a ticket. */
@@ -19,11 +20,13 @@ export interface Caller {
   run: AgentCall['run'];
   name: string;
   scope: EventScope & { iteration: number };
+  /** How long one call may take. */
+  callSeconds: number;
   scheduler: CallScheduler;
   recorder: Recorder;
   /** Counts the caller's tries, so that each has a key of its own. */
   nextCall(): number;
-  /** Hears of every try, answered or not. */
+  /** Called after every try, answered or not. */
   onResult?(result: CallResult): void;
 }
 
@@ -33,11 +36,16 @@ export interface Question<R extends Role> {
   attempt: number;
   feedback: string[];
   facts: RoleFacts[R];
-  /** No second chance after a crash, a hang or a bad answer. */
-  oneGo?: boolean;
+  /** No retry after a crash, a hang or a bad answer. */
+  noRetry?: boolean;
   free?: boolean;
-  /** What its calls are priced under, if not the role. */
+  /** The key under which its calls' prices are tracked, if not the role. */
   priceKey?: string;
+}
+
+/** A call on a repo may first run the set-up command, which has the suite's time limit. */
+export function callSeconds(config: AgentSettings & SuiteSettings): number {
+  return config.agent_timeout + config.test_timeout;
 }
 
 export class OutOfBudget extends Error {}
@@ -51,12 +59,12 @@ export class NoAnswer extends Error {
   }
 }
 
-/** Gets a valid answer from an agent, through limits, restarts and passing trouble. */
+/** Gets a valid answer from an agent, and retries after usage limits, restarts and outages. */
 export async function ask<R extends Role>(
   caller: Caller,
   question: Question<R>,
 ): Promise<{ answer: Answer<R>; commit: string }> {
-  const setbacks = { invalid: 0, failed: 0, unreachable: 0, capped: 0 };
+  const failures = { invalid: 0, failed: 0, unreachable: 0, capped: 0 };
   let current = question;
 
   for (;;) {
@@ -66,7 +74,7 @@ export async function ask<R extends Role>(
         return result;
       case 'invalid': {
         const problem = `Your last answer was not valid: ${result.detail}`;
-        if (question.oneGo || ++setbacks.invalid > SECOND_CHANCES) {
+        if (question.noRetry || ++failures.invalid > RETRIES) {
           throw new NoAnswer(`the ${question.role} gave no valid answer: ${result.detail}`, result);
         }
         const workspace = { ...question.workspace, start: result.commit };
@@ -75,18 +83,18 @@ export async function ask<R extends Role>(
       }
       case 'failed':
       case 'unreachable': {
-        if (question.oneGo && result.kind === 'failed') throw new NoAnswer(result.detail, result);
-        const seconds = BACKOFF[result.kind][setbacks[result.kind]++];
+        if (question.noRetry && result.kind === 'failed') throw new NoAnswer(result.detail, result);
+        const seconds = BACKOFF[result.kind][failures[result.kind]++];
         if (!seconds)
           throw new NoAnswer(`the ${question.role} keeps failing: ${result.detail}`, result);
         await sleep(seconds * 1000, { summary: `before the ${question.role} is tried again` });
         break;
       }
       case 'capped':
-        // Each cut raises the next reservation, so this many mean that there is no more to give.
-        if (++setbacks.capped > SECOND_CHANCES) throw new OutOfBudget();
+        // Each capped call raises the next reservation, so several mean that no money is left.
+        if (++failures.capped > RETRIES) throw new OutOfBudget();
         break;
-      // The desk makes the next try wait.
+      // The scheduler makes the next try wait.
       case 'blocked':
       case 'limited':
       case 'interrupted':
@@ -99,7 +107,7 @@ async function tryOnce<R extends Role>(
   caller: Caller,
   { role, workspace, attempt, feedback, facts, free, priceKey }: Question<R>,
 ): Promise<CallResult<R>> {
-  const { run, scope: place, scheduler, recorder } = caller;
+  const { run, scope, scheduler, recorder } = caller;
   const key = `${caller.name}/${caller.nextCall()}-${role}`;
 
   if (CancellationScope.current().consideredCancelled) throw new CancelledFailure('cancelled');
@@ -107,8 +115,8 @@ async function tryOnce<R extends Role>(
   if (!permit) throw new OutOfBudget();
   const { reservedUsd, steering, terms } = permit;
 
-  recorder.add(place, { type: 'call_started', key, role, reserved_usd: reservedUsd });
-  const shared = { iteration: place.iteration, attempt, feedback, steering };
+  recorder.add(scope, { type: 'call_started', key, role, reserved_usd: reservedUsd });
+  const shared = { iteration: scope.iteration, attempt, feedback, steering };
   const request = {
     run,
     key,
@@ -117,7 +125,7 @@ async function tryOnce<R extends Role>(
     reservedUsd,
     facts: { ...shared, ...(facts as RoleFacts[Role]) },
   };
-  const result = (await call(request, terms)) as CallResult<R>;
+  const result = (await call(request, terms, caller.callSeconds)) as CallResult<R>;
 
   const { kind: outcome, cost, prompt, transcript } = result;
   const detail = 'detail' in result ? clip(result.detail, 2000) : '';
@@ -128,8 +136,8 @@ async function tryOnce<R extends Role>(
     scheduler.settle({ key, outcome, cost, reservedUsd, limit, obstacle }),
   );
 
-  // Only now, as a command may leave once the journal shows no call running.
-  recorder.add(place, {
+  // Recorded after settling, because a command may exit once the journal shows no running call.
+  recorder.add(scope, {
     type: 'call_finished',
     ...{ key, role, outcome, detail, cost: cost.kind, usd, prompt, transcript },
   });
@@ -138,32 +146,31 @@ async function tryOnce<R extends Role>(
   return result;
 }
 
-/** Always comes back with a cost, even when the activity was cancelled or broke. */
-async function call(request: AgentCall, terms: Permit['terms']): Promise<CallResult> {
-  const { config } = request.run;
+/** Always returns a cost, even if the activity was cancelled or failed. */
+async function call(
+  request: AgentCall,
+  terms: Permit['terms'],
+  seconds: number,
+): Promise<CallResult> {
   try {
-    const seconds =
-      600 +
-      (isOptimize(config)
-        ? 2 * config.iteration_timeout_seconds
-        : config.agent_timeout + config.test_timeout);
     const summary = `${request.role}, attempt ${request.facts.attempt}`;
-    return await activity('callAgent', summary, seconds)({ ...request, terms });
+    return await activity('callAgent', summary, 600 + seconds)({ ...request, terms });
   } catch (error) {
     const abandon = activity('abandonCall', `end the ${request.role} and learn its cost`);
-    let left: CallResult;
+    let abandoned: CallResult;
     try {
-      left = await CancellationScope.nonCancellable(() => abandon(request));
+      abandoned = await CancellationScope.nonCancellable(() => abandon(request));
     } catch (second) {
       if (!patched('settle-unabandoned')) throw second;
-      left = { kind: 'interrupted', cost: { kind: 'lost' }, prompt: null, transcript: null };
+      abandoned = { kind: 'interrupted', cost: { kind: 'lost' }, prompt: null, transcript: null };
     }
-    if (left.kind !== 'interrupted' || CancellationScope.current().consideredCancelled) return left;
+    if (abandoned.kind !== 'interrupted' || CancellationScope.current().consideredCancelled)
+      return abandoned;
 
     const detail = rootMessage(error);
     const cause = faultIn(error);
     return cause
-      ? { ...left, kind: 'blocked', cause, detail }
-      : { ...left, kind: 'failed', detail };
+      ? { ...abandoned, kind: 'blocked', cause, detail }
+      : { ...abandoned, kind: 'failed', detail };
   }
 }

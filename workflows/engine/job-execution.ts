@@ -18,23 +18,22 @@ export abstract class JobExecution<State extends EngineState = EngineState> {
   readonly scheduler: RunScheduler;
   readonly details: RunDetails;
 
-  constructor(readonly state: State) {
+  constructor(
+    readonly state: State,
+    { reviewsChanges = false } = {},
+  ) {
     this.details = new RunDetails(state, () => this.describe());
     this.recorder = new Recorder(state.run.config.state_dir, state, (event) => this.onEvent(event));
-    this.scheduler = new RunScheduler(state, this.recorder);
+    this.scheduler = new RunScheduler(state, this.recorder, reviewsChanges);
   }
 
-  /** Proves that the job can be done, before any agent is paid. */
-  abstract prepare(): Promise<void>;
-
-  /** Runs the next iteration, or the rest of the one that a budget or a stop cut short. */
-  abstract iterate(): Promise<void>;
-
+  /** Why the run ends now, or null if it continues. */
   abstract ending(): Ending | null;
 
+  /** What Temporal's Web UI shows. */
   protected abstract describe(): JobDetails;
 
-  /** The children at work. */
+  /** The names of the running child workflows. */
   get activeChildren(): string[] {
     return [];
   }
@@ -43,7 +42,7 @@ export abstract class JobExecution<State extends EngineState = EngineState> {
     return whyRefused(order, this.state, null);
   }
 
-  /** Follows an order of the job's own, and says what it did. */
+  /** Applies an order that only this job takes, and says what it did. */
   applyJobOrder({ type }: ImproveOrder): string {
     throw new Error(`this job takes no ${type} order`);
   }
@@ -59,7 +58,7 @@ export abstract class JobExecution<State extends EngineState = EngineState> {
     this.details.show(event);
   }
 
-  /** Takes in what a job's set-up found, or fails the run with the reason why it cannot be done. */
+  /** Records the result of a job's set-up, or fails the run if the job cannot be done. */
   accept<Ready extends AgentCheck & { kind: 'ready' }>(found: Ready | Unrunnable): Ready {
     if (found.kind === 'unrunnable') throw ApplicationFailure.nonRetryable(found.cause);
 

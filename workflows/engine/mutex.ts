@@ -1,17 +1,17 @@
 import { condition } from '@temporalio/workflow';
 
-/** Lets work through one piece at a time, in the order in which it comes. */
+/** Runs one piece of work at a time, first come, first served. */
 export class Mutex {
   private readonly waiting: object[] = [];
 
   async run<T>(work: () => Promise<T>): Promise<T> {
-    const place = {};
-    this.waiting.push(place);
+    const token = {};
+    this.waiting.push(token);
     try {
-      await condition(() => this.waiting[0] === place);
+      await condition(() => this.waiting[0] === token);
       return await work();
     } finally {
-      this.waiting.splice(this.waiting.indexOf(place), 1);
+      this.waiting.splice(this.waiting.indexOf(token), 1);
     }
   }
 }

@@ -37,7 +37,7 @@ export function pausingInSetUp<T>(scheduler: CallScheduler, step: () => Promise<
   return pausingOnFault(scheduler, step, 'fault');
 }
 
-/** As `pausingOnFault`, for a step that released histories ran bare: one more tick can reorder them. */
+/** As `pausingOnFault`, for a step that had no such wrapper in released histories: an extra tick can reorder their commands. */
 export function pausingIfPatched<T>(scheduler: CallScheduler, step: () => Promise<T>): Promise<T> {
   return patched('pause-on-fault') ? pausingOnFault(scheduler, step) : step();
 }

@@ -11,7 +11,7 @@ export interface EventScope {
 
 export const WHOLE_RUN: EventScope = { iteration: null, team: null };
 
-/** Says what happened. Events are buffered, and written in the background. */
+/** Writes to the journal. Events are buffered, and written in the background. */
 export class Recorder {
   private pending: JournalEvent[] = [];
   private writing = false;
@@ -25,14 +25,14 @@ export class Recorder {
   ) {}
 
   /** Returns the event's time. */
-  add(place: EventScope, body: EventBody): string {
+  add(scope: EventScope, body: EventBody): string {
     // The fold orders by time, so time must not run backwards with the machine's clock.
     this.latest = Math.max(this.latest, Date.now());
     const at = new Date(this.latest).toISOString();
     const id = `${workflowInfo().workflowId}#${++this.counter.eventCount}`;
 
-    // A copy, since the workflow goes on changing its own objects.
-    const event: JournalEvent = JSON.parse(JSON.stringify({ id, at, ...place, ...body }));
+    // Copied, because the workflow keeps changing its own objects.
+    const event: JournalEvent = JSON.parse(JSON.stringify({ id, at, ...scope, ...body }));
     this.pending.push(event);
     this.onEvent?.(event);
     if (!this.writing) void CancellationScope.nonCancellable(() => this.write());

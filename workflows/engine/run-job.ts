@@ -27,19 +27,23 @@ export interface RunResult {
   spend_usd: number;
 }
 
-/** What sets one job apart from the others. */
-export interface JobRules<State extends EngineState> {
-  first(run: State['run']): State;
-  /** Mends the state of a finished run that is taken up again. */
-  again(state: State): State;
-  shift(state: State): JobExecution<State>;
+/** What a job gives the engine. */
+interface JobDefinition<State extends EngineState, Execution extends JobExecution<State>> {
+  Execution: new (state: State) => Execution;
+  initialState(run: State['run']): State;
+  /** The state with which a finished run is resumed. */
+  resumedState(state: State): State;
+  /** Checks that the job can be done, before any agent is paid. */
+  prepare(execution: Execution): Promise<void>;
+  /** Runs the next iteration, or the rest of one that a budget or a stop interrupted. */
+  iterate(execution: Execution): Promise<void>;
 }
 
 export type JobInput<Given, State> = Given | { carried: State };
 
-/** One execution of a job's workflow: it runs one iteration, and hands its state to the next. */
-export async function runJob<State extends EngineState>(
-  job: JobRules<State>,
+/** One execution of a job's workflow: it runs one iteration, and then ends or continues as new. */
+export async function runJob<State extends EngineState, Execution extends JobExecution<State>>(
+  job: JobDefinition<State, Execution>,
   input: JobInput<object, State>,
 ): Promise<RunResult> {
   if (!input || ('carried' in input && !workflowInfo().continuedFromExecutionRunId)) {
@@ -48,23 +52,23 @@ export async function runJob<State extends EngineState>(
     );
   }
   const steering = new Steering();
-  const execution = 'carried' in input ? job.shift(input.carried) : await open(job, input);
+  const execution = 'carried' in input ? new job.Execution(input.carried) : await open(job, input);
   const { state } = execution;
   steering.execution = execution;
   serveChildren(execution.scheduler, () => execution.details.refresh());
-  execution.scheduler.announce();
+  execution.scheduler.recordWait();
 
-  let failure = await untilHalted(state, async () => {
-    if (!state.prepared) await execution.prepare();
+  let failure = await untilStopped(state, async () => {
+    if (!state.prepared) await job.prepare(execution);
     if (execution.ending()) return;
-    await execution.iterate();
+    await job.iterate(execution);
   });
 
   const root = CancellationScope.current();
   return CancellationScope.nonCancellable(async () => {
-    // Orders keep coming, so the run is at rest only when all three hold at once.
+    // Orders can arrive at any time, so all three conditions must hold at once.
     const isStored = (): boolean => execution.isStored || !canStore;
-    const atRest = (): boolean => isStored() && execution.recorder.idle && allHandlersFinished();
+    const isIdle = (): boolean => isStored() && execution.recorder.idle && allHandlersFinished();
     let canStore = true;
     do {
       try {
@@ -74,8 +78,8 @@ export async function runJob<State extends EngineState>(
         canStore = false;
         if (!isCancellation(error)) failure ??= { reason: 'failed', detail: rootMessage(error) };
       }
-      await condition(() => atRest() || !isStored());
-    } while (!atRest());
+      await condition(() => isIdle() || !isStored());
+    } while (!isIdle());
 
     // A cancellation from outside, as from the Web UI, is a stop.
     if (root.consideredCancelled) state.stop = 'now';
@@ -86,21 +90,23 @@ export async function runJob<State extends EngineState>(
   });
 }
 
-/** Starts a run from its config, or takes up the finished one that its state folder holds. */
-async function open<State extends EngineState>(
-  job: JobRules<State>,
+/** Starts a run from its config, or resumes the finished run in its state folder. */
+async function open<State extends EngineState, Execution extends JobExecution<State>>(
+  job: JobDefinition<State, Execution>,
   input: object,
-): Promise<JobExecution<State>> {
+): Promise<Execution> {
   const check = activity('openRun', 'check the config');
   const { run, carry, notes, searchable } = await CancellationScope.nonCancellable(() =>
     check(input),
   );
   if (searchable) makeSearchable(jobOf(run.config), run.config.target_repo);
 
-  // `openRun` has seen to it that the config and the state folder are this job's.
+  // `openRun` has checked that the config and the state folder belong to this job.
   const idleMs = carry ? Date.now() - Date.parse(carry.finishedAt) : 0;
-  const execution = job.shift(
-    carry ? job.again(reopenedState(carry.state as State, run, idleMs)) : job.first(run),
+  const execution = new job.Execution(
+    carry
+      ? job.resumedState(reopenedState(carry.state as State, run, idleMs))
+      : job.initialState(run),
   );
   execution.recordForRun({
     type: 'run_started',
@@ -115,8 +121,8 @@ async function open<State extends EngineState>(
   return execution;
 }
 
-/** Runs `work` until it ends, or a stop or the deadline cuts it short. Returns its failure. */
-async function untilHalted(state: EngineState, work: () => Promise<void>): Promise<Ending | null> {
+/** Runs `work` until it ends, or a stop or the deadline cancels it. Returns its failure. */
+async function untilStopped(state: EngineState, work: () => Promise<void>): Promise<Ending | null> {
   const scope = new CancellationScope();
   const watch = new CancellationScope();
   watch

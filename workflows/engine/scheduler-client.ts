@@ -6,12 +6,12 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { PermitRequest } from '../../rules/running-calls.js';
-import type { CallReport, CallScheduler, Obstacle, Permit } from './scheduler.js';
+import type { CallReport, CallScheduler, PauseCause, Permit } from './scheduler.js';
 
-// The desk lives in the parent workflow. A team reaches it by signals.
+// The scheduler runs in the parent workflow. A child workflow reaches it by signals.
 
 type RequestBody =
-  { kind: 'admit'; applicant: PermitRequest } | { kind: 'hold'; obstacle: Obstacle };
+  { kind: 'admit'; applicant: PermitRequest } | { kind: 'hold'; obstacle: PauseCause };
 
 interface ChildRequest {
   from: string;
@@ -32,14 +32,14 @@ export function serveChildren(scheduler: CallScheduler, onSettled: () => void): 
     await getExternalWorkflowHandle(from).signal(replySignal, { number, permit });
   }
 
-  // The team may be gone by the time that there is an answer.
+  // The child may have ended before the reply is ready.
   setHandler(questionSignal, (request) => void (request && answer(request).catch(() => {})));
   setHandler(settleSignal, (report) => void (report && scheduler.settle(report).then(onSettled)));
 }
 
 export function parentScheduler(): CallScheduler {
   const { workflowId, parent } = workflowInfo();
-  if (!parent) throw new Error('a team runs only as the child of a run');
+  if (!parent) throw new Error('a team or coder runs only as the child of a run');
   const run = getExternalWorkflowHandle(parent.workflowId, parent.runId);
 
   const replies = new Map<number, Permit | null>();

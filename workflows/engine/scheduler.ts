@@ -11,7 +11,6 @@ import { deadline } from '../../rules/engine.js';
 import { type PermitRequest, RunningCalls } from '../../rules/running-calls.js';
 import type { Wait } from '../../schemas/events.js';
 import type { Decision } from '../../schemas/orders.js';
-import { jobOf } from '../../schemas/project.js';
 import type { EngineState } from '../../schemas/run-state.js';
 import { type Recorder, WHOLE_RUN } from './recorder.js';
 
@@ -25,18 +24,18 @@ export interface CallReport extends Settlement {
   key: string;
   /** Set if the call met a usage limit. */
   limit: { detail: string; until: number | null } | null;
-  obstacle: Obstacle | null;
+  obstacle: PauseCause | null;
 }
 
-export type Obstacle = Pick<Wait, 'reason' | 'detail'>;
+export type PauseCause = Pick<Wait, 'reason' | 'detail'>;
 
-/** Every agent call of a run passes here, so budget, pauses and steering have one keeper. */
+/** Admits every agent call of a run, so that one place enforces the budget, pauses and steering. */
 export interface CallScheduler {
   /** Waits until the call may start. Null if the budget cannot cover it. */
   admit(permitRequest: PermitRequest): Promise<Permit | null>;
   settle(report: CallReport): Promise<void>;
-  /** Pauses the run for what only a person can mend, and returns when it is resumed. */
-  hold(obstacle: Obstacle): Promise<void>;
+  /** Pauses the run for a problem that only a person can fix, and returns when it is resumed. */
+  hold(cause: PauseCause): Promise<void>;
 }
 
 const HOUR_MS = 3_600_000;
@@ -45,10 +44,10 @@ const HOUR_MS = 3_600_000;
 const PROBE_AFTER = 3;
 
 export class RunScheduler implements CallScheduler {
-  /** False in an execution that format version 1 began, which keeps that version's rules. */
+  /** False in an execution started before the patch, which keeps the older budget rule. */
   readonly hasCeiling = patched('budget-ceiling');
   private readonly running: RunningCalls;
-  private obstacle: Obstacle | null = null;
+  private pauseCause: PauseCause | null = null;
   private limit: { detail: string; until: number } | null = null;
   private limitsInARow = 0;
   private checkpoint: Wait | null = null;
@@ -58,12 +57,13 @@ export class RunScheduler implements CallScheduler {
   constructor(
     private readonly state: EngineState,
     private readonly recorder: Recorder,
+    reviewsChanges: boolean,
   ) {
-    this.running = new RunningCalls(jobOf(state.run.config) === 'improve');
+    this.running = new RunningCalls(reviewsChanges);
   }
 
-  /** Serves a caller for as long as `work` runs, and then frees whatever it still holds. */
-  async serving<T>(caller: string, work: () => Promise<T>): Promise<T> {
+  /** Admits a caller's calls while `work` runs, and then releases its reservations. */
+  async withCaller<T>(caller: string, work: () => Promise<T>): Promise<T> {
     this.running.join(caller);
     try {
       return await work();
@@ -72,15 +72,15 @@ export class RunScheduler implements CallScheduler {
     }
   }
 
-  async admit(asking: PermitRequest): Promise<Permit | null> {
-    const permitRequest = this.hasCeiling ? asking : { ...asking, priceKey: asking.role };
+  async admit(given: PermitRequest): Promise<Permit | null> {
+    const permitRequest = this.hasCeiling ? given : { ...given, priceKey: given.role };
     this.running.releaseReviewOnRetry(permitRequest);
     const decide = (): Reservation =>
       this.running.serves(permitRequest.caller)
         ? this.reservationFor(permitRequest)
         : { kind: 'refused' };
 
-    // Several callers can wake at once, so each looks again.
+    // Several callers can wake at once, so each checks again.
     while (decide().kind === 'later') await condition(() => decide().kind !== 'later');
     const reservation = decide();
     if (reservation.kind !== 'granted') return null;
@@ -99,29 +99,29 @@ export class RunScheduler implements CallScheduler {
     if (!call) return;
     if (!call.free) this.state.spend = settle(this.state.spend, call.priceKey, report);
 
-    this.obstacle ??= report.obstacle;
-    this.announce();
-    if (report.limit) this.sleepThrough(report.limit);
+    this.pauseCause ??= report.obstacle;
+    this.recordWait();
+    if (report.limit) this.waitForReset(report.limit);
     else if (report.outcome === 'answered') this.limitsInARow = 0;
   }
 
-  async hold(obstacle: Obstacle): Promise<void> {
-    this.obstacle ??= obstacle;
-    const met = this.obstacle;
-    this.announce();
-    // No cancellation reaches a step that must be seen through, but a stop has to end its pause.
+  async hold(cause: PauseCause): Promise<void> {
+    this.pauseCause ??= cause;
+    const current = this.pauseCause;
+    this.recordWait();
+    // A non-cancellable step gets no cancellation, but a stop must still end its pause.
     const stoppable = this.hasCeiling && !CancellationScope.current().cancellable;
     const isStopped = (): boolean => stoppable && this.state.stop === 'now';
-    await condition(() => this.obstacle !== met || isStopped());
+    await condition(() => this.pauseCause !== current || isStopped());
     if (isStopped()) throw new CancelledFailure('stopped');
   }
 
-  /** Waits for a person's word on what `hash` names. Null if the run is told to stop first. */
-  async awaitDecision(checkpoint: Obstacle & { hash: string }): Promise<Decision | null> {
+  /** Waits until a person approves or rejects what `hash` identifies. Null if the run is told to stop first. */
+  async awaitDecision(checkpoint: PauseCause & { hash: string }): Promise<Decision | null> {
     this.checkpointSince = Date.now();
     this.decision = null;
     this.checkpoint = { ...checkpoint, until: null };
-    this.announce();
+    this.recordWait();
     try {
       await condition(() => this.decision !== null || this.state.stop !== null);
       return this.decision;
@@ -130,7 +130,7 @@ export class RunScheduler implements CallScheduler {
     }
   }
 
-  /** A decision carries the run on, so it lifts a pause too. */
+  /** A decision also ends a pause. */
   decide(decision: Decision): void {
     this.decision = decision;
     this.state.paused = false;
@@ -141,23 +141,23 @@ export class RunScheduler implements CallScheduler {
     if (!this.checkpoint) return;
     this.state.clockStart += Date.now() - this.checkpointSince;
     this.checkpoint = null;
-    this.announce();
+    this.recordWait();
   }
 
   pause(): void {
     this.state.paused = true;
-    this.announce();
+    this.recordWait();
   }
 
   resume(): void {
     this.state.paused = false;
-    this.obstacle = null;
+    this.pauseCause = null;
     this.limit = null;
-    this.announce();
+    this.recordWait();
   }
 
   /** Records what the run waits for, if that has changed. */
-  announce(): void {
+  recordWait(): void {
     const wait = this.wait();
     if (JSON.stringify(wait) === JSON.stringify(this.state.wait)) return;
     this.state.wait = wait;
@@ -167,7 +167,7 @@ export class RunScheduler implements CallScheduler {
   private wait(): Wait | null {
     if (this.checkpoint) return this.checkpoint;
     if (this.state.paused) return { reason: 'paused', detail: 'it was told to pause', until: null };
-    if (this.obstacle) return { ...this.obstacle, until: null };
+    if (this.pauseCause) return { ...this.pauseCause, until: null };
     if (!this.limit) return null;
     const until = new Date(this.limit.until).toISOString();
     return { reason: 'usage_limit', detail: this.limit.detail, until };
@@ -185,7 +185,7 @@ export class RunScheduler implements CallScheduler {
     return (this.hasCeiling ? reserve : reserveAsV1)(run.config, spend, request);
   }
 
-  private sleepThrough({ detail, until: reset }: NonNullable<CallReport['limit']>): void {
+  private waitForReset({ detail, until: reset }: NonNullable<CallReport['limit']>): void {
     if (!this.limit) this.limitsInARow++;
 
     // The backoff guards against a reset that is unknown, or that keeps proving too early.
@@ -197,12 +197,12 @@ export class RunScheduler implements CallScheduler {
 
     const limit = { detail, until };
     this.limit = limit;
-    this.announce();
+    this.recordWait();
     void CancellationScope.nonCancellable(async () => {
       await sleep(until - Date.now(), { summary: 'until the usage limit resets' });
       if (this.limit !== limit) return;
       this.limit = null;
-      this.announce();
+      this.recordWait();
     });
   }
 }

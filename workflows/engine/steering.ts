@@ -7,7 +7,7 @@ import type { JobExecution } from './job-execution.js';
 
 const ORDERS_REMEMBERED = 500;
 
-/** Takes orders from the workflow's first moment, and applies them once there is a shift. */
+/** Accepts orders as soon as the workflow starts, and applies them once the run is open. */
 export class Steering {
   execution: JobExecution | null = null;
   /** Set once the run has decided to end. */
@@ -28,8 +28,8 @@ export class Steering {
     if (execution?.state.recentOrders.includes(sent?.id)) return;
     if (this.closed) throw ApplicationFailure.nonRetryable('the run is ending', 'Ending');
 
-    const stamped = typeof sent?.id === 'string' && typeof sent.source === 'string';
-    const reason = stamped
+    const isValid = typeof sent?.id === 'string' && typeof sent.source === 'string';
+    const reason = isValid
       ? execution?.whyRefused(sent.order)
       : "an order needs an id, a source and, on the embedded server, the state folder's signature";
     if (reason) throw ApplicationFailure.nonRetryable(reason, 'Refused');

@@ -1,4 +1,5 @@
 import { endingOf } from '../../rules/ending.js';
+import { initialState as initialEngineState } from '../../rules/engine.js';
 import { activeEntries, expired } from '../../rules/ledger.js';
 import { whyRefused } from '../../rules/orders.js';
 import {
@@ -10,31 +11,41 @@ import {
 import type { JournalEvent } from '../../schemas/events.js';
 import type { LedgerEntry } from '../../schemas/ledger.js';
 import type { ImproveOrder, Order } from '../../schemas/orders.js';
-import type { Ending, ImproveState } from '../../schemas/run-state.js';
+import type { Ending, ImprovePhase, ImproveState } from '../../schemas/run-state.js';
 import { activity } from '../engine/activity.js';
 import { JobExecution } from '../engine/job-execution.js';
 import { pausingIfPatched, pausingOnFault } from '../engine/pause-on-fault.js';
-import { iterate } from './iteration.js';
-import { prepare } from './set-up.js';
+
+export const NO_FAILED_AUDITS = { inARow: 0, lastReason: '' };
+
+export function initialState(run: ImproveState['run']): ImproveState {
+  return {
+    ...initialEngineState(run, Date.now()),
+    phase: { kind: 'finished' },
+    ledger: {},
+    dryStreak: 0,
+    failedAudits: NO_FAILED_AUDITS,
+    auditCalls: 0,
+    teamsStarted: 0,
+  };
+}
+
+/** An iteration whose audit failed has done nothing, so it is run again. */
+export function resumedState(state: ImproveState): ImproveState {
+  const phase: ImprovePhase = state.failedAudits.inARow > 0 ? { kind: 'audit' } : state.phase;
+  return { ...state, phase, failedAudits: NO_FAILED_AUDITS };
+}
 
 export class ImproveExecution extends JobExecution<ImproveState> {
-  /** For each team at work, the way to cancel it. */
+  /** The function that cancels each running team. */
   readonly teams = new Map<string, () => void>();
-  private readonly teamLines = new Map<string, ChildSummary>();
+  private readonly teamSummaries = new Map<string, ChildSummary>();
   private readonly unstored = new Map<string, LedgerEntry>();
 
   constructor(state: ImproveState) {
-    super(state);
+    super(state, { reviewsChanges: true });
     for (const entry of state.unshelved ?? []) this.unstored.set(entry.fp, entry);
     delete state.unshelved;
-  }
-
-  prepare(): Promise<void> {
-    return prepare(this);
-  }
-
-  iterate(): Promise<void> {
-    return iterate(this);
   }
 
   ending(): Ending | null {
@@ -42,15 +53,15 @@ export class ImproveExecution extends JobExecution<ImproveState> {
   }
 
   protected describe(): JobDetails {
-    return improveDetails(this.state, this.teamLines);
+    return improveDetails(this.state, this.teamSummaries);
   }
 
   protected override onEvent(event: JournalEvent): void {
     const standing = teamStageAfter(event);
     if (event.team && standing) {
       const title =
-        event.type === 'team_started' ? event.title : this.teamLines.get(event.team)?.title;
-      this.teamLines.set(event.team, { title: title ?? '', standing });
+        event.type === 'team_started' ? event.title : this.teamSummaries.get(event.team)?.title;
+      this.teamSummaries.set(event.team, { title: title ?? '', standing });
     }
     super.onEvent(event);
   }
@@ -91,7 +102,7 @@ export class ImproveExecution extends JobExecution<ImproveState> {
     this.record({ type: 'ledger_changed', entries });
   }
 
-  /** Brings entries that are out of play back from the shelf, for this iteration. */
+  /** Loads stored entries that the workflow no longer carries, for this iteration. */
   async loadEntries(fps: string[]): Promise<void> {
     const { ledger, run } = this.state;
     const unknown = fps.filter((fp) => !Object.hasOwn(ledger, fp));
@@ -108,7 +119,7 @@ export class ImproveExecution extends JobExecution<ImproveState> {
     return this.unstored.size === 0;
   }
 
-  /** Writes changed entries to the shelf, and lets go of those that are out of play. */
+  /** Stores the changed entries, and drops from the state those that can get no team. */
   override async store(): Promise<void> {
     const { state } = this;
     const { state_dir: stateDir, value_threshold } = state.run.config;

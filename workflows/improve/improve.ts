@@ -1,33 +1,324 @@
-import { initialState } from '../../rules/engine.js';
+import { CancellationScope, executeChild } from '@temporalio/workflow';
+import { assign, callsOwed, withFeedback } from '../../rules/assignment.js';
+import { affordableTeams, likelyTeams } from '../../rules/budget.js';
+import { dispatch, mentioned } from '../../rules/dispatch.js';
+import { teamsLeft } from '../../rules/ending.js';
+import {
+  addOpportunities,
+  failed,
+  inherited,
+  isClosed,
+  merged,
+  reopenCooled,
+} from '../../rules/ledger.js';
+import { iterationName, teamPath, teamRef } from '../../rules/names.js';
+import { clip } from '../../rules/text.js';
+import { charterDetails, escapedMarkdown } from '../../rules/web-ui.js';
+import type { Audit } from '../../schemas/answers.js';
 import type { ConfigInput, SeriesInput } from '../../schemas/config.js';
-import type { ImproveState } from '../../schemas/run-state.js';
-import { type JobInput, type JobRules, type RunResult, runJob } from '../engine/run-job.js';
-import { ImproveExecution } from './execution.js';
+import type { TeamEnd } from '../../schemas/events.js';
+import type {
+  Assignment,
+  ImprovePhase,
+  ImproveState,
+  TeamOutcome,
+} from '../../schemas/run-state.js';
+import { activity, rootMessage, suiteSeconds } from '../engine/activity.js';
+import { ask, type Caller, callSeconds, NoAnswer, OutOfBudget } from '../engine/ask.js';
+import { childOptions } from '../engine/child.js';
+import { pausingInSetUp } from '../engine/pause-on-fault.js';
+import { type JobInput, type RunResult, runJob } from '../engine/run-job.js';
+import { ImproveExecution, initialState, NO_FAILED_AUDITS, resumedState } from './execution.js';
+import { MergeQueue } from './merge-queue.js';
+import type { team } from './team.js';
 
-const NO_FAILED_AUDITS = { inARow: 0, lastReason: '' };
-
-const RULES: JobRules<ImproveState> = {
-  first: (run) => ({
-    ...initialState(run, Date.now()),
-    phase: { kind: 'finished' },
-    ledger: {},
-    dryStreak: 0,
-    failedAudits: NO_FAILED_AUDITS,
-    auditCalls: 0,
-    teamsStarted: 0,
-  }),
-  again: (state) => ({
-    ...state,
-    // An iteration whose audit failed has done nothing, so it is run again.
-    phase: state.failedAudits.inARow > 0 ? { kind: 'audit' } : state.phase,
-    failedAudits: NO_FAILED_AUDITS,
-  }),
-  shift: (state) => new ImproveExecution(state),
-};
-
-/** The main job: audit, teams and merge queue, until the ledger is dry. */
+/** The main job: each iteration audits the repo, runs teams and lands their changes. */
 export function improve(
   input: JobInput<ConfigInput | SeriesInput, ImproveState>,
 ): Promise<RunResult> {
-  return runJob(RULES, input);
+  return runJob(
+    { Execution: ImproveExecution, initialState, resumedState, prepare, iterate },
+    input,
+  );
+}
+
+/** Clones the target and checks that its suite and the agents can run, before any agent is paid. */
+async function prepare(execution: ImproveExecution): Promise<void> {
+  const { state, scheduler } = execution;
+  const check = activity(
+    'prepareRun',
+    'clone and run the baseline',
+    suiteSeconds(state.run.config),
+  );
+  const ready = execution.accept(await pausingInSetUp(scheduler, () => check(state.run)));
+  state.run = { ...state.run, testCommand: ready.testCommand };
+
+  await inheritLedger(execution);
+  state.prepared = true;
+}
+
+/** Reads in pages, because a ledger from many runs can exceed Temporal's payload limit. */
+async function inheritLedger(execution: ImproveExecution): Promise<void> {
+  const { continue_from: stateDir } = execution.state.run.config;
+  if (stateDir === null) return;
+
+  for (let page = 0; ; page++) {
+    const entries = await activity(
+      'readEarlierLedger',
+      "read an earlier run's ledger",
+    )({ stateDir, page });
+    if (entries.length === 0) return;
+    execution.updateLedger(entries.map(inherited));
+    await execution.store();
+  }
+}
+
+type TeamsPhase = Extract<ImprovePhase, { kind: 'teams' }>;
+
+async function iterate(execution: ImproveExecution): Promise<void> {
+  const { state } = execution;
+
+  if (state.phase.kind === 'finished') {
+    state.iteration++;
+    state.phase = { kind: 'audit' };
+    execution.record({ type: 'iteration_started', head: state.head });
+    execution.updateLedger(reopenCooled(Object.values(state.ledger), state.iteration));
+  }
+  if (state.phase.kind === 'audit') state.phase = await auditAndDispatch(execution);
+
+  const { phase } = state;
+  if (phase.kind !== 'teams') return;
+  if (phase.unfinished.length > 0) {
+    await runTeams(execution, phase);
+    await execution.removeWorktrees(iterationName(state.iteration));
+  }
+  if (phase.unfinished.length > 0) return;
+
+  state.phase = { kind: 'finished' };
+  state.dryStreak = phase.dry ? state.dryStreak + 1 : 0;
+  execution.record({ type: 'iteration_finished', dry: phase.dry });
+}
+
+async function auditAndDispatch(execution: ImproveExecution): Promise<ImprovePhase> {
+  const { state } = execution;
+  try {
+    const audit = await runAudit(execution);
+    state.failedAudits = NO_FAILED_AUDITS;
+    execution.record({ type: 'audited', audit });
+    // The audit is paid for, so a stop must not lose it.
+    return await CancellationScope.nonCancellable(() => pickCharters(execution, audit));
+  } catch (error) {
+    if (error instanceof OutOfBudget) {
+      state.starved = true;
+      return { kind: 'audit' };
+    }
+    if (!(error instanceof NoAnswer)) throw error;
+    state.failedAudits = { inARow: state.failedAudits.inARow + 1, lastReason: error.message };
+    execution.record({ type: 'audit_failed', reason: error.message });
+    return { kind: 'teams', unfinished: [], dry: false };
+  }
+}
+
+async function runAudit({ state, scheduler, recorder }: ImproveExecution): Promise<Audit> {
+  const { iteration, head } = state;
+  const caller: Caller = {
+    get run() {
+      return state.run;
+    },
+    name: `${iterationName(iteration)}/audit`,
+    scope: { iteration, team: null },
+    callSeconds: callSeconds(state.run.config),
+    scheduler,
+    recorder,
+    nextCall: () => ++state.auditCalls,
+  };
+  const facts = {
+    ledger: Object.values(state.ledger),
+    max_charters: state.run.config.max_teams_per_iteration,
+  };
+  const workspace = { name: 'audit', base: head, start: head };
+
+  const { answer } = await scheduler.withCaller(caller.name, () =>
+    ask(caller, { role: 'high-planner', workspace, attempt: 1, feedback: [], facts }),
+  );
+  return answer;
+}
+
+async function pickCharters(execution: ImproveExecution, audit: Audit): Promise<TeamsPhase> {
+  const { state } = execution;
+  const { ledger, iteration, head } = state;
+
+  await execution.loadEntries(mentioned(audit));
+  execution.updateLedger(reopenCooled(Object.values(ledger), iteration));
+  execution.updateLedger(addOpportunities(ledger, audit.opportunities));
+
+  const { chosen, deferred, neglected, dry } = dispatch(audit, ledger, state.run.config);
+  if (deferred.length > 0) execution.record({ type: 'deferred', deferred });
+
+  const reason = 'The audit gave it no usable charter, though a team was free.';
+  execution.updateLedger(
+    neglected.map((entry) => failed(entry, reason, iteration, state.run.config)),
+  );
+  return { kind: 'teams', unfinished: chosen.map((choice) => assign(choice, head)), dry };
+}
+
+/** Starts as many teams as the budget should cover, and more if money is left when they end. */
+async function runTeams(execution: ImproveExecution, phase: TeamsPhase): Promise<void> {
+  const { state } = execution;
+  const queue = new MergeQueue(execution);
+  const isStopped = (): boolean => CancellationScope.current().consideredCancelled;
+  const triedUnder = new Map<Assignment, object>();
+
+  while (!isStopped()) {
+    phase.unfinished = phase.unfinished.filter((work) => !deferIfClosed(execution, work));
+    // A team that ran out of money is started again only under new limits.
+    const eligible = phase.unfinished.filter((work) => triedUnder.get(work) !== state.run.config);
+    const wave = nextWave(execution, eligible);
+    if (wave.length === 0) break;
+
+    await Promise.all(
+      wave.map(async (work) => {
+        triedUnder.set(work, state.run.config);
+        if ((await runCharter(execution, queue, work)) === 'unfinished') return;
+        phase.unfinished = phase.unfinished.filter((other) => other !== work);
+      }),
+    );
+  }
+
+  if (!isStopped()) state.starved = phase.unfinished.length > 0;
+  const reason = isStopped() ? 'the run stopped first' : 'the budget does not cover another team';
+  const waiting = phase.unfinished.filter((work) => work.counts.stints === 0);
+  if (waiting.length === 0) return;
+  execution.record({
+    type: 'deferred',
+    deferred: waiting.map(({ team }) => ({ id: team, reason })),
+  });
+}
+
+/** Defers a charter whose opportunity was closed before its team started. True if it did. */
+function deferIfClosed(execution: ImproveExecution, work: Assignment): boolean {
+  const entry = execution.state.ledger[work.fp];
+  if (work.counts.stints > 0 || !entry || !isClosed(entry)) return false;
+  const reason = `its opportunity is already ${entry.state}`;
+  execution.record({ type: 'deferred', deferred: [{ id: work.team, reason }] });
+  return true;
+}
+
+function nextWave({ state, scheduler }: ImproveExecution, eligible: Assignment[]): Assignment[] {
+  const started = eligible.filter((work) => work.counts.stints > 0);
+  const teamsFor = scheduler.hasCeiling ? affordableTeams : likelyTeams;
+  const affordable = teamsFor(state.run.config, state.spend, started.flatMap(callsOwed));
+  const capacity = Math.max(0, Math.min(affordable, teamsLeft(state)));
+
+  const fresh = eligible.filter((work) => work.counts.stints === 0).slice(0, capacity);
+  for (const work of fresh) {
+    work.base = state.head;
+    work.draft = state.head;
+  }
+  state.teamsStarted += fresh.length;
+  return [...started, ...fresh];
+}
+
+interface Conclusion {
+  end: TeamEnd;
+  reason: string;
+}
+
+const OUT_OF_BUDGET: Conclusion = { end: 'unfinished', reason: 'The budget ran out.' };
+const STOPPED: Conclusion = { end: 'unfinished', reason: 'The run stopped first.' };
+const CANCELLED: Conclusion = { end: 'cancelled', reason: 'The team was cancelled by hand.' };
+
+/** Runs one charter's team and lands its change. `work` is updated with the progress made. */
+async function runCharter(
+  execution: ImproveExecution,
+  queue: MergeQueue,
+  work: Assignment,
+): Promise<TeamEnd> {
+  const { fp, title, charter, base } = work;
+  execution.record({ type: 'team_started', fp, title, charter, base }, work.team);
+
+  const scope = new CancellationScope();
+  let ifCancelled = STOPPED;
+  execution.teams.set(work.team, () => {
+    ifCancelled = CANCELLED;
+    scope.cancel();
+  });
+
+  const conclusion = await scope
+    .run(() => workUntilLanded(execution, queue, work))
+    .catch((error): Conclusion => ({ end: 'failed', reason: rootMessage(error) }));
+  execution.teams.delete(work.team);
+
+  const interrupted = scope.consideredCancelled && conclusion.end !== 'merged';
+  const { end, reason } = interrupted ? ifCancelled : conclusion;
+  execution.record({ type: 'team_finished', end, reason: clip(reason, 8000) }, work.team);
+  recordInLedger(execution, work, { end, reason });
+
+  const { iteration } = execution.state;
+  const lastWork = { ref: teamRef(iteration, work.team), commit: work.draft };
+  await execution.removeWorktrees(teamPath(iteration, work.team), lastWork);
+  return end;
+}
+
+async function workUntilLanded(
+  execution: ImproveExecution,
+  queue: MergeQueue,
+  work: Assignment,
+): Promise<Conclusion> {
+  const { integration_retries, per_team_attempt_cap } = execution.state.run.config;
+
+  for (;;) {
+    if (!work.proven) {
+      const outcome = await runTeam(execution, work);
+      Object.assign(work, outcome.work);
+      if (outcome.kind === 'failed') return { end: 'failed', reason: outcome.reason };
+      if (outcome.kind === 'out_of_budget') return OUT_OF_BUDGET;
+    }
+    if (!work.proven) return CANCELLED;
+
+    const merge = await queue.submit(work, work.proven);
+    if (merge.kind === 'landed') return { end: 'merged', reason: 'passed' };
+    if (merge.kind === 'empty') {
+      return { end: 'rejected', reason: 'The branch has these edits already.' };
+    }
+
+    execution.record({ type: 'sent_back', reason: merge.reason }, work.team);
+    const { counts } = work;
+    if (++counts.sendBacks > integration_retries || counts.changes >= per_team_attempt_cap) {
+      return { end: 'rejected', reason: merge.reason };
+    }
+    counts.refusals = 0;
+    work.proven = null;
+    work.base = merge.base;
+    work.draft = merge.draft;
+    work.feedback = withFeedback([], merge.reason);
+  }
+}
+
+function runTeam(execution: ImproveExecution, work: Assignment): Promise<TeamOutcome> {
+  const { run, iteration } = execution.state;
+  const childNumber = ++work.counts.stints;
+
+  return execution.scheduler.withCaller(teamPath(iteration, work.team), () =>
+    executeChild<typeof team>('team', {
+      ...childOptions(iteration, work.team, childNumber),
+      staticSummary: escapedMarkdown(`${work.team}: ${work.title}`, 150),
+      staticDetails: charterDetails(work),
+      args: [{ run, iteration, work }],
+    }),
+  );
+}
+
+/** Running out of money or time says nothing about the opportunity, so it is no failed attempt. */
+function recordInLedger(
+  execution: ImproveExecution,
+  work: Assignment,
+  { end, reason }: Conclusion,
+): void {
+  const { ledger, iteration, run } = execution.state;
+  const entry = ledger[work.fp];
+  if (!entry || end === 'unfinished') return;
+  execution.updateLedger([
+    end === 'merged' ? merged(entry) : failed(entry, reason, iteration, run.config),
+  ]);
 }

@@ -8,7 +8,7 @@ import type { Assignment, ProvenChange } from '../../schemas/run-state.js';
 import { activity, suiteSeconds } from '../engine/activity.js';
 import { pausingOnFault, withSuite } from '../engine/pause-on-fault.js';
 import type { ImproveExecution } from './execution.js';
-import { behind, type Outlook, type QueueEntry } from './queue-entry.js';
+import { type Forecast, forecastAfter, type QueueEntry } from './queue-entry.js';
 
 export type MergeOutcome =
   | { kind: 'landed'; landing: Landing }
@@ -19,65 +19,65 @@ export type MergeOutcome =
 
 /**
  * Lands changes one at a time, in the order in which they come, and only as they were tested.
- * Those that wait have their suites run ahead, but each is judged only when it comes first.
+ * Waiting changes have their suites run ahead, but each is judged only when it is first.
  */
 export class MergeQueue {
-  private readonly line: QueueEntry[] = [];
+  private readonly entries: QueueEntry[] = [];
 
   constructor(private readonly execution: ImproveExecution) {}
 
   async submit(work: Assignment, proven: ProvenChange): Promise<MergeOutcome> {
-    const place: QueueEntry = { work, proven, stack: null };
-    this.line.push(place);
+    const entry: QueueEntry = { work, proven, stack: null };
+    this.entries.push(entry);
     try {
       this.execution.record({ type: 'stage_entered', stage: 'queue' }, work.team);
-      if (patched('test-ahead')) await this.waitTesting(place);
-      else await condition(() => this.isFirst(place));
+      if (patched('test-ahead')) await this.testWhileWaiting(entry);
+      else await condition(() => this.isFirst(entry));
       this.execution.record({ type: 'stage_entered', stage: 'merge' }, work.team);
-      return await this.merge(place);
+      return await this.merge(entry);
     } finally {
-      this.line.splice(this.line.indexOf(place), 1);
+      this.entries.splice(this.entries.indexOf(entry), 1);
     }
   }
 
-  private isFirst(place: QueueEntry): boolean {
-    return this.line[0] === place;
+  private isFirst(entry: QueueEntry): boolean {
+    return this.entries[0] === entry;
   }
 
-  private outlook(place: QueueEntry): Outlook | null {
+  private forecast(entry: QueueEntry): Forecast | null {
     const { head, run } = this.execution.state;
-    const inFront = this.line.slice(0, this.line.indexOf(place));
-    return behind(inFront, head, run.config.max_parallel_suites);
+    const inFront = this.entries.slice(0, this.entries.indexOf(entry));
+    return forecastAfter(inFront, head, run.config.max_parallel_suites);
   }
 
-  /** Waits for the first place, and meanwhile keeps the change tested on those in front. */
-  private async waitTesting(place: QueueEntry): Promise<void> {
+  /** Waits until the entry is first. Meanwhile it keeps the change tested on those in front. */
+  private async testWhileWaiting(entry: QueueEntry): Promise<void> {
     for (;;) {
-      await condition(() => this.outlook(place)?.room === true);
-      if (this.isFirst(place)) return;
-      const outlook = this.outlook(place);
-      if (!outlook?.room) continue;
+      await condition(() => this.forecast(entry)?.hasCapacity === true);
+      if (this.isFirst(entry)) return;
+      const forecast = this.forecast(entry);
+      if (!forecast?.hasCapacity) continue;
 
-      const stale = (): boolean => this.outlook(place)?.tip !== outlook.tip;
+      const stale = (): boolean => this.forecast(entry)?.tip !== forecast.tip;
       const scope = new CancellationScope();
-      // Any trouble that is the change's own, or the machine's, shows again in the first place.
-      const trial = scope.run(() => this.testAhead(place, outlook.tip)).catch(() => {});
+      // A failure here can be ignored: it happens again when the entry is first.
+      const testing = scope.run(() => this.testAhead(entry, forecast.tip)).catch(() => {});
       try {
-        await condition(() => stale() || this.isFirst(place));
+        await condition(() => stale() || this.isFirst(entry));
         if (stale()) scope.cancel();
       } finally {
-        await trial;
+        await testing;
       }
     }
   }
 
-  private async testAhead(place: QueueEntry, onto: string): Promise<void> {
+  private async testAhead(entry: QueueEntry, onto: string): Promise<void> {
     const { run, iteration, head } = this.execution.state;
-    const { team } = place.work;
-    // A claim of its own, since a cancellation ends whatever holds the claim.
+    const { team } = entry.work;
+    // It needs its own claim, because a cancellation ends whatever holds the claim.
     const name = `${teamPath(iteration, team)}/ahead`;
-    const stacked = await this.stack(place, onto, name);
-    place.stack = { ...stacked, onto };
+    const stacked = await this.stack(entry, onto, name);
+    entry.stack = { ...stacked, onto };
     if (stacked.kind !== 'clean') return;
 
     const test = activity('testAhead', `whole suite ahead with ${team}`, suiteSeconds(run.config));
@@ -85,10 +85,10 @@ export class MergeQueue {
   }
 
   /** Not `async`: one more tick would reorder the commands of released histories. */
-  private stack(place: QueueEntry, onto: string, name: string): Promise<Stacked> {
-    if (place.stack?.onto === onto) return Promise.resolve(place.stack);
+  private stack(entry: QueueEntry, onto: string, name: string): Promise<Stacked> {
+    if (entry.stack?.onto === onto) return Promise.resolve(entry.stack);
     const { run } = this.execution.state;
-    const { work, proven } = place;
+    const { work, proven } = entry;
 
     const stack = activity('stackChange', `rebase ${work.team}`);
     const change = { base: work.base, head: proven.commit };
@@ -97,15 +97,15 @@ export class MergeQueue {
     return stack({ project: projectOf(run), name, change, onto, message, at });
   }
 
-  private async merge(place: QueueEntry): Promise<MergeOutcome> {
+  private async merge(entry: QueueEntry): Promise<MergeOutcome> {
     const { scheduler, state } = this.execution;
     const { run, head: onto } = state;
-    const { work, proven } = place;
+    const { work, proven } = entry;
     const project = projectOf(run);
     const change = { base: work.base, head: proven.commit };
 
-    const stacked = await pausingOnFault(scheduler, () => this.stack(place, onto, 'queue'));
-    place.stack = { ...stacked, onto };
+    const stacked = await pausingOnFault(scheduler, () => this.stack(entry, onto, 'queue'));
+    entry.stack = { ...stacked, onto };
     if (stacked.kind === 'empty') return stacked;
 
     const { commit } = stacked;
@@ -129,7 +129,7 @@ export class MergeQueue {
     return { kind: 'landed', landing };
   }
 
-  /** Once the branch starts to move, a stop must not keep the run from learning that it has. */
+  /** Not cancellable: the run must learn whether the branch moved. */
   private async land(work: Assignment, commit: string, suite: string): Promise<Landing> {
     const { scheduler, state } = this.execution;
     const parent = state.head;

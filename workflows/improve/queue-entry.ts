@@ -5,29 +5,29 @@ import type { Assignment, ProvenChange } from '../../schemas/run-state.js';
 export interface QueueEntry {
   work: Assignment;
   proven: ProvenChange;
-  /** Its last stacking, which holds only while the branch is bound for `onto`. */
+  /** Its last rebase, which is valid only while the entries in front lead to `onto`. */
   stack: (Stacked & { onto: string }) | null;
 }
 
-export interface Outlook {
+export interface Forecast {
   /** Where the branch will be if every change that fits lands. */
   tip: string;
-  /** Whether their suites leave room for one more. */
-  room: boolean;
+  /** Whether one more suite may run beside theirs. */
+  hasCapacity: boolean;
 }
 
-/** What lies behind these places. Null while one of them has yet to be stacked, or stacked again. */
-export function behind(
-  places: QueueEntry[],
+/** The state after these entries. Null while one of them still has to be rebased. */
+export function forecastAfter(
+  entries: QueueEntry[],
   head: string,
   mostSuites: number | null,
-): Outlook | null {
-  let outlook = { tip: head, room: true };
+): Forecast | null {
+  let forecast = { tip: head, hasCapacity: true };
   let suites = 0;
-  for (const { stack } of places) {
-    if (stack?.onto !== outlook.tip) return null;
+  for (const { stack } of entries) {
+    if (stack?.onto !== forecast.tip) return null;
     if (stack.kind !== 'clean') continue;
-    outlook = { tip: stack.commit, room: ++suites < (mostSuites ?? stack.cores ?? 1) };
+    forecast = { tip: stack.commit, hasCapacity: ++suites < (mostSuites ?? stack.cores ?? 1) };
   }
-  return outlook;
+  return forecast;
 }

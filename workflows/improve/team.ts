@@ -8,7 +8,7 @@ import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { Assignment, DraftChange, TeamOutcome } from '../../schemas/run-state.js';
 import type { Verdict } from '../../schemas/verdict.js';
 import { activity, rootMessage, suiteSeconds } from '../engine/activity.js';
-import { ask, type Caller, OutOfBudget } from '../engine/ask.js';
+import { ask, type Caller, callSeconds, OutOfBudget } from '../engine/ask.js';
 import { withSuite } from '../engine/pause-on-fault.js';
 import { Recorder } from '../engine/recorder.js';
 import { parentScheduler } from '../engine/scheduler-client.js';
@@ -32,6 +32,7 @@ export async function team({ run, iteration, work }: TeamInput): Promise<TeamOut
     work,
     name: teamPath(iteration, work.team),
     scope: { iteration, team: work.team },
+    callSeconds: callSeconds(run.config),
     scheduler: parentScheduler(),
     recorder: new Recorder(run.config.state_dir, { eventCount: 0 }),
     nextCall: () => ++work.counts.calls,
@@ -62,14 +63,14 @@ async function planUntilApproved(self: Team): Promise<string | null> {
   while (!work.planApproved) {
     work.plan ??= await makePlan(self);
     const facts = { charter: work.charter, plan: work.plan };
-    const { answer: review } = await turn(
+    const { answer: review } = await askRole(
       self,
       'plan-review',
       'plan-reviewer',
       work.counts.plans,
       facts,
     );
-    tell(self, { type: 'plan_reviewed', review });
+    record(self, { type: 'plan_reviewed', review });
 
     if (review.approved) {
       work.planApproved = true;
@@ -113,16 +114,16 @@ async function changeUntilApproved(self: Team): Promise<string | null> {
 
 async function makePlan(self: Team): Promise<Plan> {
   const { charter, counts } = self.work;
-  const { answer: plan } = await turn(self, 'plan', 'planner', counts.plans + 1, { charter });
+  const { answer: plan } = await askRole(self, 'plan', 'planner', counts.plans + 1, { charter });
   counts.plans++;
-  tell(self, { type: 'planned', plan });
+  record(self, { type: 'planned', plan });
   return plan;
 }
 
 async function execute(self: Team, plan: Plan) {
   const { work } = self;
   const facts = { charter: work.charter, plan };
-  const { answer, commit } = await turn(
+  const { answer, commit } = await askRole(
     self,
     'execute',
     'executor',
@@ -131,21 +132,21 @@ async function execute(self: Team, plan: Plan) {
   );
   work.counts.changes++;
   work.draft = commit;
-  tell(self, { type: 'executed', base: work.base, commit, summary: answer.summary });
+  record(self, { type: 'executed', base: work.base, commit, summary: answer.summary });
   return { answer, commit };
 }
 
 async function gate(self: Team, change: DraftChange): Promise<Verdict> {
   const { run, work } = self;
   const proof = work.charter.proof ?? 'fix';
-  tell(self, { type: 'stage_entered', stage: 'gate' });
+  record(self, { type: 'stage_entered', stage: 'gate' });
 
   const judge = activity('judge', `gate: ${proof} proof`, suiteSeconds(run.config));
   const request = { name: `${self.name}/gate`, base: work.base, head: change.commit, proof };
   const { verdict } = await withSuite(self.scheduler, () =>
     judge({ project: projectOf(run), ...request }),
   );
-  tell(self, { type: 'judged', verdict });
+  record(self, { type: 'judged', verdict });
   return verdict;
 }
 
@@ -159,15 +160,21 @@ async function review(
   const { work } = self;
   const { flags, evidence } = verdict;
   const facts = { charter: work.charter, plan, summary: change.summary, flags, evidence };
-  const { answer } = await turn(self, 'review', 'execution-reviewer', work.counts.changes, facts);
+  const { answer } = await askRole(
+    self,
+    'review',
+    'execution-reviewer',
+    work.counts.changes,
+    facts,
+  );
 
   const objection = objectionIn(answer, flags);
-  tell(self, { type: 'reviewed', review: answer, objection });
+  record(self, { type: 'reviewed', review: answer, objection });
   if (objection === null) work.proven = { ...change, verdict, review: answer };
   return objection;
 }
 
-function turn<R extends Role>(
+function askRole<R extends Role>(
   self: Team,
   stage: Stage,
   role: R,
@@ -175,12 +182,12 @@ function turn<R extends Role>(
   facts: RoleFacts[R],
 ) {
   const { base, draft, feedback } = self.work;
-  tell(self, { type: 'stage_entered', stage });
+  record(self, { type: 'stage_entered', stage });
   const workspace = { name: `${self.name}/work`, base, start: draft };
   return ask(self, { role, workspace, attempt, feedback, facts });
 }
 
-function tell(self: Team, body: EventBody): void {
+function record(self: Team, body: EventBody): void {
   self.recorder.add(self.scope, body);
   if (body.type === 'stage_entered') showTeam(self.scope.iteration, self.work, body.stage);
 }

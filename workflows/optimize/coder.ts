@@ -21,18 +21,19 @@ export interface CoderInput {
   turn: CoderTurn;
 }
 
-interface Work extends Pick<CoderOutput, 'trouble' | 'overtime'> {
+interface CoderWork extends Pick<CoderOutput, 'trouble' | 'overtime'> {
   commit: string | null;
   summary: string;
 }
 
-/** One coder's turn. It comes back with no harvest if a budget or a stop cut it short. */
+/** One coder's turn. Its `harvest` stays null if a budget or a stop interrupts it. */
 export async function coder(input: CoderInput): Promise<CoderTurn> {
   const { run, iteration, turn } = input;
   const self: Caller = {
     run,
     name: coderPath(iteration, turn.coder),
     scope: { iteration, team: turn.coder },
+    callSeconds: 2 * run.config.iteration_timeout_seconds,
     scheduler: parentScheduler(),
     recorder: new Recorder(run.config.state_dir, { eventCount: 0 }),
     nextCall: () => ++turn.calls,
@@ -43,27 +44,30 @@ export async function coder(input: CoderInput): Promise<CoderTurn> {
     const work = await code(self, input);
     // The work is paid for, so a stop must not lose it.
     turn.harvest = await pausingIfPatched(self.scheduler, () =>
-      CancellationScope.nonCancellable(() => gather(input, work)),
+      CancellationScope.nonCancellable(() => collectCandidates(input, work)),
     );
     for (const entry of turn.harvest.entries)
       self.recorder.add(self.scope, { type: 'submitted', entry });
   } catch (error) {
-    const cutShort =
+    const interrupted =
       CancellationScope.current().consideredCancelled || error instanceof OutOfBudget;
     const trouble = rootMessage(error);
-    if (!cutShort) turn.harvest = { entries: [], unchanged: null, trouble, overtime: false };
+    if (!interrupted) turn.harvest = { entries: [], unchanged: null, trouble, overtime: false };
   }
   await self.recorder.flush();
   return turn;
 }
 
 /** The evaluator is the judge, so the edits of a coder that crashed or hung still count. */
-async function code(self: Caller, { run, champion, facts, feedback }: CoderInput): Promise<Work> {
+async function code(
+  self: Caller,
+  { run, champion, facts, feedback }: CoderInput,
+): Promise<CoderWork> {
   const workspace = { name: `${self.name}/work`, base: champion, start: champion };
   const free = isFree(run.config, facts.coder);
   const priceKey = priceKeyOf(run.config, facts.coder);
   try {
-    const question = { workspace, attempt: 1, feedback, facts, oneGo: true, free, priceKey };
+    const question = { workspace, attempt: 1, feedback, facts, noRetry: true, free, priceKey };
     const { answer, commit } = await ask(self, { role: 'coder', ...question });
     return { commit, summary: clip(answer.summary, 2000), trouble: null, overtime: false };
   } catch (error) {
@@ -74,7 +78,10 @@ async function code(self: Caller, { run, champion, facts, feedback }: CoderInput
   }
 }
 
-async function gather({ run, champion, turn }: CoderInput, work: Work): Promise<CoderOutput> {
+async function collectCandidates(
+  { run, champion, turn }: CoderInput,
+  work: CoderWork,
+): Promise<CoderOutput> {
   const { commit, summary, overtime } = work;
   const take = activity('takeEntries', `take the candidates of ${turn.coder}`);
   const request = {

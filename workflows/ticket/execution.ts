@@ -1,0 +1,38 @@
+import { initialState as initialEngineState } from '../../rules/engine.js';
+import { endingOf } from '../../rules/ticket.js';
+import type { JobDetails } from '../../rules/web-ui.js';
+import type { Ending } from '../../schemas/run-state.js';
+import type { TicketState } from '../../schemas/ticket/state.js';
+import { JobExecution } from '../engine/job-execution.js';
+
+export function initialState(run: TicketState['run']): TicketState {
+  return {
+    ...initialEngineState(run, Date.now()),
+    iteration: 1,
+    phase: { kind: 'research' },
+    compileCommand: null,
+    rejections: [],
+    objection: null,
+    rejectedPlan: null,
+    counts: { calls: 0, researches: 0, changes: 0, refusals: 0, checkpoints: 0 },
+  };
+}
+
+export function resumedState(state: TicketState): TicketState {
+  return { ...state, counts: { ...state.counts, refusals: 0 } };
+}
+
+export class TicketExecution extends JobExecution<TicketState> {
+  ending(): Ending | null {
+    return endingOf(this.state, Date.now());
+  }
+
+  protected describe(): JobDetails {
+    const { phase, run } = this.state;
+    const facts: JobDetails['facts'] = [
+      ['Ticket', run.config.ticket.title],
+      ['Repo', run.config.target_repo],
+    ];
+    return { stage: phase.kind, facts, heading: '', children: new Map() };
+  }
+}
