@@ -1,6 +1,8 @@
-import type { EventBody, JournalEvent } from '../schemas/events.js';
-import type { Assignment, Ending, EngineState, ImproveState } from '../schemas/run-state.js';
+import type { JournalEvent } from '../schemas/events.js';
+import type { Ending, EngineState } from '../schemas/run-state.js';
 import { clip } from './text.js';
+
+export * from './improve/web-ui.js'; // MOVED
 
 // What Temporal's Web UI says about a run. It renders all of this as Markdown.
 
@@ -17,11 +19,11 @@ export function escapedMarkdown(words: string, longest = 300): string {
     .replaceAll('$', DOLLAR);
 }
 
-function fact(label: string, words: string, longest?: number): string {
+export function fact(label: string, words: string, longest?: number): string {
   return `- **${label}:** ${escapedMarkdown(words, longest)}`;
 }
 
-function section(title: string, items: string[]): string[] {
+export function section(title: string, items: string[]): string[] {
   return items.length > 0 ? ['', `**${title}**`, '', ...items] : [];
 }
 
@@ -32,21 +34,6 @@ export interface JobDetails {
   /** Its teams or coders. */
   heading: string;
   children: Map<string, ChildSummary>;
-}
-
-export function improveDetails(
-  { run, phase, head }: ImproveState,
-  children: Map<string, ChildSummary>,
-): JobDetails {
-  return {
-    stage: phase.kind === 'finished' ? 'iteration-done' : phase.kind,
-    facts: [
-      ['Repo', run.config.target_repo],
-      ['Branch', `${run.branch} at ${head.slice(0, 10)}`],
-    ],
-    heading: 'Teams of this iteration',
-    children,
-  };
 }
 
 /** Where the run stands, in a word: the `CihStage` of its workflow. */
@@ -61,69 +48,25 @@ export interface ChildSummary {
   standing: string;
 }
 
-/** Where an event of the parent workflow leaves a team, or null if it does not move it. */
-export function teamStageAfter(event: EventBody): string | null {
-  switch (event.type) {
-    case 'team_started':
-      return 'at work';
-    case 'stage_entered':
-      return event.stage === 'queue' ? 'in the merge queue' : 'being merged';
-    case 'sent_back':
-      return `at work again. ${event.reason}`;
-    case 'landed':
-      return `landed as ${event.landing.commit.slice(0, 10)}`;
-    case 'team_finished':
-      return event.end === 'merged' ? null : `${event.end}. ${event.reason}`;
-    default:
-      return null;
-  }
-}
-
-export function runDetails(state: EngineState, caption: JobDetails, ending: Ending | null): string {
+export function runDetails(state: EngineState, details: JobDetails, ending: Ending | null): string {
   const { run, iteration, spend, wait, directives } = state;
   const until = wait?.until ? `, until ${wait.until}` : '';
-  const teamLines = [...caption.children].map(
+  const childLines = [...details.children].map(
     ([id, { title, standing }]) =>
       `- **${escapedMarkdown(id)}** (${escapedMarkdown(title, 120)}): ${escapedMarkdown(standing)}`,
   );
   const steering = directives.map(({ number, text }) => fact(String(number), text));
 
   return [
-    `**Iteration ${iteration}: ${escapedMarkdown(runStage(state, caption, ending))}**`,
+    `**Iteration ${iteration}: ${escapedMarkdown(runStage(state, details, ending))}**`,
     '',
     ...(ending ? [fact('Ended', ending.detail, 1000)] : []),
     ...(wait && !ending ? [fact('Waiting', `${wait.reason}${until}: ${wait.detail}`, 1000)] : []),
     fact('Spent', `$${spend.usd.toFixed(2)} of $${run.config.budget_usd.toFixed(2)}`),
-    ...caption.facts.map(([label, words]) => fact(label, words)),
+    ...details.facts.map(([label, words]) => fact(label, words)),
     fact('State folder', run.config.state_dir),
-    ...section(caption.heading, teamLines),
+    ...section(details.heading, childLines),
     ...section('Steering in force', steering),
-  ].join('\n');
-}
-
-export function charterDetails({ charter }: Assignment): string {
-  return [
-    fact('Goal', charter.goal, 1000),
-    fact('Proof', charter.proof ?? 'fix'),
-    fact('Files', charter.impact_manifest.intended_files.join(', '), 500),
-  ].join('\n');
-}
-
-/** `outcome` is why the team ended without a change, if it did. */
-export function teamDetails(work: Assignment, stage: string, outcome: string | null): string {
-  const { counts, plan, feedback } = work;
-  const change = work.proven ?? work.change;
-  const items = (lines: string[]): string[] =>
-    lines.map((line) => `- ${escapedMarkdown(line, 500)}`);
-
-  return [
-    `**${escapedMarkdown(work.team)}: ${escapedMarkdown(stage)}**`,
-    '',
-    ...(outcome ? [fact('Why', outcome, 1000)] : []),
-    fact('Tries', `plans ${counts.plans}, changes ${counts.changes}`),
-    ...(change ? [fact(work.proven ? 'Proven change' : 'Change', change.summary, 1000)] : []),
-    ...section('Plan', items(plan?.tasks.slice(0, 20).map(({ title }) => title) ?? [])),
-    ...section('Feedback so far', items(feedback.filter((line) => line !== outcome))),
   ].join('\n');
 }
 

@@ -3,7 +3,7 @@ import type { JournalEvent } from '../../schemas/events.js';
 import type { RunView } from '../../schemas/view.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
 import { syncPath } from '../../system/sync.js';
-import { progressPage } from '../../views/progress-pages.js';
+import { progressPage } from '../../views/progress-page.js';
 import { renderReport } from '../../views/report/index.js';
 import { readBlob } from '../blobs.js';
 import { stateOfJob } from '../jobs.js';

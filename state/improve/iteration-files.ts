@@ -1,6 +1,6 @@
 import { iterationName } from '../../rules/names.js';
 import type { IterationView } from '../../schemas/view.js';
-import { iterationPage } from '../../views/progress-pages.js';
+import { iterationPage } from '../../views/improve/progress.js';
 import { type FileContents, jsonFile } from '../canonical/envelope.js';
 import { passed } from './team-files.js';
 

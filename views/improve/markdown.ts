@@ -2,8 +2,9 @@ import { count } from '../../rules/text.js';
 import type { ImproveView } from '../../schemas/view.js';
 import { dollars } from '../../system/text.js';
 import { code, text } from '../report/safe-markdown.js';
-import { duration, PROOFS, spendCaveats, standing } from '../report/words.js';
+import { duration, spendCaveats, standing } from '../report/words.js';
 import { short } from './commands.js';
+import { PROOFS } from './labels.js';
 import { type Landed, landedIn, proofOf, type TeamResult, unlandedIn } from './teams.js';
 
 // GitHub refuses a description of more than 65,536 characters.

@@ -1,5 +1,7 @@
-import type { Landing } from '../../schemas/events.js';
-import type { ChangeAttempt, ImproveView, TeamView } from '../../schemas/view.js';
+import type { Landing } from '../../schemas/improve/events.js';
+import type { ChangeAttempt, TeamView } from '../../schemas/improve/view.js';
+import type { Proof } from '../../schemas/verdict.js';
+import type { ImproveView, RunView } from '../../schemas/view.js';
 
 export interface TeamResult {
   iteration: number;
@@ -53,6 +55,19 @@ export function refusalsOf({ plans, changes }: TeamView): RefusedAttempt[] {
   return [...ofPlans, ...ofChanges];
 }
 
-export function proofOf({ attempt, team }: Landed) {
+export function proofOf({ attempt, team }: Landed): Proof {
   return attempt?.verdict?.proof ?? team.charter.proof ?? 'fix';
+}
+
+export function landedTeams(view: ImproveView): TeamView[] {
+  return landedIn(view).map(({ team }) => team);
+}
+
+export function teamsAtWork(view: RunView | null): TeamView[] {
+  if (view?.job !== 'improve') return [];
+  return view.iterations.at(-1)?.teams.filter(({ end }) => end === null) ?? [];
+}
+
+export function teamState(team: TeamView): string {
+  return team.end ?? team.stages.at(-1)?.stage ?? 'starting';
 }

@@ -4,8 +4,7 @@ import type { Champion } from '../../schemas/optimize/events.js';
 import type { CandidateView, OptimizeView } from '../../schemas/optimize/view.js';
 import type { RunView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
-import { promotions } from '../status.js';
-import { describeChampion } from '../summary.js';
+import { describeChampion, promotions } from './status.js';
 
 export function requireChampion(view: RunView): OptimizeView & { champion: Champion } {
   if (view.job !== 'optimize') {

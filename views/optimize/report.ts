@@ -1,5 +1,5 @@
 import { changeText, scoreText } from '../../rules/optimize/scores.js';
-import { count, shellWord } from '../../rules/text.js';
+import { shellWord } from '../../rules/text.js';
 import type { Judgement } from '../../schemas/optimize/events.js';
 import type { CandidateView, OptimizeView } from '../../schemas/optimize/view.js';
 import { dollars } from '../../system/text.js';
@@ -17,12 +17,9 @@ import {
   section,
   why,
 } from '../report/parts.js';
-import { code, text } from '../report/safe-markdown.js';
-import { steeringSection } from '../report/steering.js';
-import { distinctCandidates, promotions } from '../status.js';
-import { describeChampion } from '../summary.js';
 import { lineage } from './champion.js';
 import { scorePlots } from './score-plots.js';
+import { distinctCandidates, promotions } from './status.js';
 
 const DIFF_LINES = 400;
 
@@ -94,13 +91,13 @@ function codersSection({ coders }: OptimizeView): HtmlContent {
   return section('coders', 'Coders', rows(lines, 16));
 }
 
-export async function optimizeReport(view: OptimizeView, readBlob: ReadBlob): Promise<string> {
+export async function report(view: OptimizeView, readBlob: ReadBlob): Promise<string> {
   const line = lineage(view);
   const cards: Markup[] = [];
   for (const candidate of line.toReversed()) cards.push(await ancestor(candidate, readBlob));
   const others = distinctCandidates(view).filter((each) => !line.includes(each));
 
-  return page(`${view.config.problem.name}: ${headline(view)}`, view.status === 'in_progress', [
+  return page(view, `${view.config.problem.name}: ${headline(view)}`, [
     overview(view),
     scorePlots(view),
     cards.length > 0 &&
@@ -111,19 +108,5 @@ export async function optimizeReport(view: OptimizeView, readBlob: ReadBlob): Pr
       ),
     others.length > 0 && section('others', 'Other candidates', rows(others.map(other), 12)),
     codersSection(view),
-    steeringSection(view.steering),
   ]);
-}
-
-export function optimizeMarkdown(view: OptimizeView): string {
-  const steps = lineage(view).map(
-    ({ summary, reason }, at) => `${at + 1}. ${text(`${summary} ${reason}`)}`,
-  );
-  const effort = `${count(view.iterations_run, 'iteration')}, ${dollars(view.spend.usd)}`;
-  const blocks = [
-    `${text(view.config.problem.name)}: ${text(describeChampion(view))}.`,
-    `Run ${code(view.run_id)}: ${effort}. Each step passed the held-out seeds, and beat the champion of its time in interleaved runs.`,
-    steps.join('\n'),
-  ];
-  return `${blocks.join('\n\n').trimEnd()}\n`;
 }

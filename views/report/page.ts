@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import type { RunView } from '../../schemas/view.js';
 import { type HtmlContent, html } from './markup.js';
+import { steeringSection } from './steering.js';
 import { CHART_STYLE } from './style/charts.js';
 import { CONTENT_STYLE } from './style/content.js';
 import { PAGE_STYLE } from './style/page.js';
@@ -13,7 +15,8 @@ const STYLE_HASH = createHash('sha256').update(STYLE.source).digest('base64');
 const POLICY = html`default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`;
 
 /** A whole document that needs no other file, no network and no script. */
-export function page(title: string, live: boolean, body: HtmlContent): string {
+export function page(view: RunView, title: string, body: HtmlContent): string {
+  const live = view.status === 'in_progress';
   return html`<!doctype html>
     <html lang="en">
     <head>
@@ -24,6 +27,6 @@ export function page(title: string, live: boolean, body: HtmlContent): string {
       <title>${title}</title>
       <style>${STYLE}</style>
     </head>
-    <body><main>${body}</main></body>
+    <body><main>${body}${steeringSection(view.steering)}</main></body>
     </html>\n`.source;
 }

@@ -1,10 +1,9 @@
 import { count } from '../../rules/text.js';
-import type { Stage, StoppedReason, TeamEnd, Wait } from '../../schemas/events.js';
-import type { Proof } from '../../schemas/verdict.js';
+import type { StoppedReason, Wait } from '../../schemas/events.js';
 import type { RunView, SpendView } from '../../schemas/view.js';
 import type { ChipTone } from './parts.js';
 
-type Label = [text: string, tone: ChipTone];
+export type Label = [text: string, tone: ChipTone];
 
 const STOPS: Record<StoppedReason, Label> = {
   completed: ['Completed', 'good'],
@@ -27,31 +26,6 @@ const WAITS: Record<Wait['reason'], string> = {
   fault: 'Paused: a step of cih keeps failing',
   plan_approval: 'The plan waits for you',
   change_approval: 'The change waits for you',
-};
-
-export const ENDS: Record<TeamEnd, Label> = {
-  merged: ['landed', 'good'],
-  failed: ['failed', 'bad'],
-  rejected: ['did not merge', 'bad'],
-  cancelled: ['cancelled', 'plain'],
-  unfinished: ['unfinished', 'warn'],
-};
-
-export const STAGES: Record<Stage, string> = {
-  plan: 'plan',
-  'plan-review': 'plan review',
-  execute: 'execute',
-  gate: 'gate',
-  review: 'review',
-  queue: 'in the queue',
-  merge: 'merge',
-};
-
-export const PROOFS: Record<Proof, string> = {
-  fix: 'fix',
-  tests: 'new tests',
-  refactor: 'refactor',
-  perf: 'speed-up',
 };
 
 /** In UTC, so that the same run gives the same report anywhere. */

@@ -7,9 +7,7 @@ import { figure, header } from '../report/header.js';
 import { type HtmlContent, html, type Markup, prose } from '../report/markup.js';
 import { page } from '../report/page.js';
 import { fact, rows, section, why } from '../report/parts.js';
-import { code, text } from '../report/safe-markdown.js';
-import { steeringSection } from '../report/steering.js';
-import { describeChecks } from '../summary.js';
+import { describeChecks } from './status.js';
 
 const DIFF_LINES = 4000;
 const LONGEST_TEXT = 100_000;
@@ -52,11 +50,11 @@ function blocksOf(markdown: string): HtmlContent {
   });
 }
 
-export async function ticketReport(view: TicketView, readBlob: ReadBlob): Promise<string> {
+export async function report(view: TicketView, readBlob: ReadBlob): Promise<string> {
   const { config, research, proposal } = view;
   const refusals = view.refusals.map(({ reason }) => html`<li>${why('', reason)}</li>`);
 
-  return page(config.ticket.title, view.status === 'in_progress', [
+  return page(view, config.ticket.title, [
     overview(view),
     proposal && section('change', 'The change', await changeCard(proposal, readBlob)),
     research && [
@@ -64,15 +62,5 @@ export async function ticketReport(view: TicketView, readBlob: ReadBlob): Promis
       section('findings', 'Findings', blocksOf(research.findings)),
     ],
     refusals.length > 0 && section('refused', 'Attempts that failed a check', rows(refusals, 6)),
-    steeringSection(view.steering),
   ]);
-}
-
-export function ticketMarkdown({ run_id, config, proposal }: TicketView): string {
-  const blocks = [
-    `${text(config.ticket.title)} (${config.ticket.type}; run ${code(run_id)})`,
-    proposal ? text(proposal.summary, 4000) : 'No change has been proposed.',
-    (proposal ? describeChecks(proposal) : []).map((line) => `- ${text(line)}`).join('\n'),
-  ];
-  return `${blocks.join('\n\n').trimEnd()}\n`;
 }

@@ -5,8 +5,8 @@ import { dollars } from '../../../system/text.js';
 import { diffBlock, diffSize, type FileDiff } from '../../report/diff.js';
 import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
 import { chip, command, fact, firstOf, section } from '../../report/parts.js';
-import { PROOFS } from '../../report/words.js';
 import { showOne, takeOne } from '../commands.js';
+import { PROOFS } from '../labels.js';
 import { type Landed, proofOf } from '../teams.js';
 
 /** A landed change with its diff, which is null if the blob is gone. */

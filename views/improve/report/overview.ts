@@ -4,8 +4,8 @@ import type { ImproveView } from '../../../schemas/view.js';
 import { figure, header } from '../../report/header.js';
 import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
 import { chip, command, rows } from '../../report/parts.js';
-import { STAGES } from '../../report/words.js';
 import { commandsFor, takeOne } from '../commands.js';
+import { STAGES } from '../labels.js';
 import { outcomes, unlandedIn } from '../teams.js';
 import { changeLine, type LandedChange } from './changes.js';
 

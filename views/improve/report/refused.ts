@@ -2,7 +2,7 @@ import type { ImproveView, IterationView } from '../../../schemas/view.js';
 import { dollars } from '../../../system/text.js';
 import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
 import { chip, rows, section, why } from '../../report/parts.js';
-import { ENDS } from '../../report/words.js';
+import { ENDS } from '../labels.js';
 import { outcomes, refusalsOf, type TeamResult, unlandedIn } from '../teams.js';
 
 function teamRow({ iteration, team }: TeamResult): Markup {

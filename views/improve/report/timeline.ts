@@ -1,7 +1,8 @@
 import type { ImproveView, IterationView, TeamView } from '../../../schemas/view.js';
 import { type HtmlContent, html, type Markup } from '../../report/markup.js';
 import { chip, firstOf, section } from '../../report/parts.js';
-import { duration, ENDS, moment, STAGES } from '../../report/words.js';
+import { duration, moment } from '../../report/words.js';
+import { ENDS, STAGES } from '../labels.js';
 
 const LABELS = { audit: 'audit', ...STAGES };
 

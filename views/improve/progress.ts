@@ -1,8 +1,8 @@
-import { count } from '../rules/text.js';
-import type { IterationView, RunView, TeamView } from '../schemas/view.js';
-import { markdownText } from '../system/text.js';
-import { describeSpend, describeState, teamState } from './status.js';
-import { summaryLines } from './summary.js';
+import { count } from '../../rules/text.js';
+import type { IterationView, TeamView } from '../../schemas/improve/view.js';
+import type { ImproveView } from '../../schemas/view.js';
+import { markdownText } from '../../system/text.js';
+import { teamState } from './teams.js';
 
 function teamLine(team: TeamView): string {
   const why = team.end && team.end !== 'merged' ? `. ${markdownText(team.reason)}` : '';
@@ -25,19 +25,9 @@ export function iterationPage(iteration: IterationView): string {
   return `# Iteration ${iteration.number}: ${summaryOf(iteration)}\n\n${lines.join('\n')}\n`;
 }
 
-function progressLines(view: RunView): string[] {
-  if (view.job !== 'improve') {
-    return summaryLines(view).map(
-      (line) => `${line.startsWith(' ') ? '  ' : ''}- ${markdownText(line)}`,
-    );
-  }
+export function improveProgress(view: ImproveView): string[] {
   return view.iterations.flatMap((iteration) => [
     `- ${iteration.started_at} iteration ${iteration.number}: ${summaryOf(iteration)}`,
     ...(iteration.dry === null ? iteration.teams.map((team) => `  ${teamLine(team)}`) : []),
   ]);
-}
-
-export function progressPage(view: RunView): string {
-  const state = markdownText(describeState(view), 2000);
-  return `# ${view.run_id}\n\n${state}\n\nSpent ${describeSpend(view)}.\n\n${progressLines(view).join('\n')}\n`;
 }

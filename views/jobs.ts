@@ -1,0 +1,69 @@
+import type { JournalEvent } from '../schemas/events.js';
+import type { Job } from '../schemas/jobs.js';
+import type { ViewOf } from '../schemas/view.js';
+import { improveLogLine } from './improve/log-line.js';
+import { improveMarkdown } from './improve/markdown.js';
+import { improveProgress } from './improve/progress.js';
+import { type ImproveStatus, improveStatus, improveSummary } from './improve/status.js';
+import { optimizeLogLine } from './optimize/log-line.js';
+import { optimizeMarkdown } from './optimize/markdown.js';
+import { type OptimizeStatus, optimizeStatus, optimizeSummary } from './optimize/status.js';
+import type { ReadBlob } from './report/diff.js';
+import { ticketLogLine } from './ticket/log-line.js';
+import { ticketMarkdown } from './ticket/markdown.js';
+import { type TicketStatus, ticketStatus, ticketSummary } from './ticket/status.js';
+
+/** The keys that the jobs add to `cih status --json`. */
+export type JobStatus = ImproveStatus & OptimizeStatus & TicketStatus;
+
+interface JobViews<View> {
+  status(view: View): Partial<JobStatus>;
+  /** What the run has done so far, as lines for a person. */
+  summary(view: View): string[];
+  /** Shown in place of the iteration's number. */
+  currentStep?(view: View): string | undefined;
+  /** The list in progress.md, if it is not the summary. */
+  progress?(view: View): string[];
+  /** Null leaves the event to the other jobs and the engine; an empty line hides it. */
+  logLine(event: JournalEvent): string | null;
+  /** A pull request description. */
+  markdown(view: View): string;
+  /** report.html. It is loaded on demand, so that `cih status` starts quickly. */
+  loadReport(): Promise<{ report(view: View, readBlob: ReadBlob): Promise<string> }>;
+}
+
+const JOBS: { [J in Job]: JobViews<ViewOf<J>> } = {
+  improve: {
+    status: improveStatus,
+    summary: improveSummary,
+    progress: improveProgress,
+    logLine: improveLogLine,
+    markdown: improveMarkdown,
+    loadReport: () => import('./improve/report/index.js'),
+  },
+  optimize: {
+    status: optimizeStatus,
+    summary: optimizeSummary,
+    logLine: optimizeLogLine,
+    markdown: optimizeMarkdown,
+    loadReport: () => import('./optimize/report.js'),
+  },
+  ticket: {
+    status: ticketStatus,
+    summary: ticketSummary,
+    currentStep: ({ step }) => step?.name,
+    logLine: ticketLogLine,
+    markdown: ticketMarkdown,
+    loadReport: () => import('./ticket/report.js'),
+  },
+};
+
+export function viewsOfJob<J extends Job>(job: J): JobViews<ViewOf<J>> {
+  return JOBS[job];
+}
+
+/** An event does not name its job, so each is asked. */
+export function jobLogLine(event: JournalEvent): string | null {
+  const lines = Object.values(JOBS).map(({ logLine }) => logLine(event));
+  return lines.find((line) => line !== null) ?? null;
+}

@@ -1,0 +1,19 @@
+import { count } from '../../rules/text.js';
+import type { OptimizeView } from '../../schemas/view.js';
+import { dollars } from '../../system/text.js';
+import { code, text } from '../report/safe-markdown.js';
+import { lineage } from './champion.js';
+import { describeChampion } from './status.js';
+
+export function optimizeMarkdown(view: OptimizeView): string {
+  const steps = lineage(view).map(
+    ({ summary, reason }, at) => `${at + 1}. ${text(`${summary} ${reason}`)}`,
+  );
+  const effort = `${count(view.iterations_run, 'iteration')}, ${dollars(view.spend.usd)}`;
+  const blocks = [
+    `${text(view.config.problem.name)}: ${text(describeChampion(view))}.`,
+    `Run ${code(view.run_id)}: ${effort}. Each step passed the held-out seeds, and beat the champion of its time in interleaved runs.`,
+    steps.join('\n'),
+  ];
+  return `${blocks.join('\n\n').trimEnd()}\n`;
+}

@@ -1,0 +1,62 @@
+import { changeText, scoreText } from '../../rules/optimize/scores.js';
+import { count } from '../../rules/text.js';
+import type { CandidateView } from '../../schemas/optimize/view.js';
+import type { OptimizeView } from '../../schemas/view.js';
+import { oneLine } from '../../system/text.js';
+import { lastLines } from '../last-lines.js';
+
+export interface OptimizeStatus {
+  /** In the optimize job. The scores are null until the baseline has one. */
+  baseline_score: number | null;
+  champion_score: number | null;
+  promotions: number;
+  candidates: number;
+}
+
+export function distinctCandidates({ candidates }: OptimizeView): CandidateView[] {
+  return candidates.filter(({ outcome }) => outcome !== 'repeat');
+}
+
+export function promotions({ candidates }: OptimizeView): CandidateView[] {
+  return candidates.filter(({ outcome }) => outcome === 'promoted');
+}
+
+export function optimizeStatus(view: OptimizeView): OptimizeStatus {
+  return {
+    baseline_score: view.baseline?.score ?? null,
+    champion_score: view.champion?.score ?? null,
+    promotions: promotions(view).length,
+    candidates: distinctCandidates(view).length,
+  };
+}
+
+/** The champion's score beside the baseline's. */
+export function describeChampion(view: OptimizeView): string {
+  const { baseline, champion, config } = view;
+  if (!baseline || !champion) return 'none yet';
+  const score = `${scoreText(champion.score)} ${oneLine(config.problem.score.metric, 40)}`;
+  if (champion.id === baseline.id) return `${score}, which is still the baseline`;
+  return `${score}, ${changeText(baseline.score, champion.score)} than the baseline's ${scoreText(baseline.score)}`;
+}
+
+export function optimizeSummary(view: OptimizeView): string[] {
+  const shown = view.coders.filter(({ stage }) => view.finished_at === null || stage === 'ended');
+  const promoted = promotions(view);
+  const tried = distinctCandidates(view);
+  const failed = tried.filter(({ outcome }) => outcome === 'failed');
+
+  return [
+    ...shown.map(({ id, stage, strategy, remark }) => {
+      const facts = stage === 'ended' ? [remark] : [stage, strategy, remark];
+      return `  ${id}: ${oneLine(facts.filter(Boolean).join('; '), 160)}`;
+    }),
+    `${count(tried.length, 'candidate')} in ${count(view.iterations_run, 'iteration')}: ${promoted.length} promoted, ${failed.length} failed`,
+    ...lastLines(
+      promoted.map(
+        ({ id, score, coder, summary }) =>
+          `  ${id.slice(0, 10)} ${scoreText(score ?? 0)} by ${coder}. ${oneLine(summary, 80)}`,
+      ),
+    ),
+    `Champion: ${describeChampion(view)}`,
+  ];
+}

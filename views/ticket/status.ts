@@ -1,0 +1,49 @@
+import { count } from '../../rules/text.js';
+import type { Proposal } from '../../schemas/ticket/events.js';
+import type { TicketView } from '../../schemas/view.js';
+import { oneLine } from '../../system/text.js';
+import { lastLines } from '../last-lines.js';
+
+export interface TicketStatus {
+  /** In the ticket job. `checkpoint` is the hash that an approval names. */
+  checkpoint: string | null;
+  findings: string | null;
+  plan: string | null;
+  files: string[];
+  applied: boolean;
+}
+
+export function ticketStatus(view: TicketView): TicketStatus {
+  return {
+    checkpoint: view.wait?.hash ?? null,
+    findings: view.research?.findings ?? null,
+    plan: view.research?.plan ?? null,
+    files: view.proposal?.files ?? [],
+    applied: view.applied !== null,
+  };
+}
+
+export function describeChecks({ compile_command, verdict }: Proposal): string[] {
+  const compiled = compile_command ? `passed (${compile_command})` : 'none was run';
+  if (!verdict)
+    return [`Compile check: ${compiled}`, 'Gate: no verdict, as no supported suite runs here'];
+
+  return [
+    `Compile check: ${compiled}`,
+    verdict.proven ? `Gate: proven (${verdict.proof})` : `Gate: NOT proven. ${verdict.reason}`,
+    ...verdict.evidence.summary.map((line) => `  ${line}`),
+    ...verdict.flags.map(({ id, detail }) => `  Flag ${id}: ${oneLine(detail, 400)}`),
+  ];
+}
+
+export function ticketSummary({ config, proposal, applied, apply_refusal }: TicketView): string[] {
+  const written = applied === null ? [] : (proposal?.files ?? []);
+  return [
+    `Ticket: ${oneLine(config.ticket.title, 120)}`,
+    ...(apply_refusal ? [apply_refusal] : []),
+    ...(applied === null
+      ? []
+      : [`${count(applied, 'file')} written, named from the top of the repo:`]),
+    ...lastLines(written.map((path) => `  ${oneLine(path)}`)),
+  ];
+}
