@@ -1,5 +1,6 @@
-import type { ExecutionReview, Role } from '../schemas/answers.js';
-import type { Assignment } from '../schemas/run-state.js';
+import type { Role } from '../schemas/answers.js';
+import type { ExecutionReview } from '../schemas/improve/answers.js';
+import type { Assignment } from '../schemas/improve/state.js';
 import type { Flag } from '../schemas/verdict.js';
 import type { Chosen } from './dispatch.js';
 import { clip } from './text.js';

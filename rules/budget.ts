@@ -12,7 +12,7 @@ import { addDollars } from './money.js';
 const REVIEWER: Role = 'execution-reviewer';
 export const TEAM_ROLES: Role[] = ['planner', 'plan-reviewer', 'executor', REVIEWER];
 
-/** An agent that stops at its reservation loses the call's work, so it gets room to spare. */
+/** An agent that stops at its reservation loses the call's work, so it reserves more than it is likely to need. */
 const HEADROOM = 4;
 
 export type Budget = Pick<ImproveConfig, 'budget_usd' | 'max_unpriced_calls'> &
@@ -37,7 +37,7 @@ export interface ReservationRequest {
   priceKey: string;
   capped: boolean;
   running: RunningCall[];
-  /** How many callers are at work, this one included. */
+  /** How many callers are active, this one included. */
   callers: number;
   /** The changes that are being made or proven, and so are owed a review. */
   reviewsOwed?: number;
@@ -149,10 +149,11 @@ export function settle(spend: Spend, priceKey: string, settlement: Settlement): 
     unpricedCalls: spend.unpricedCalls + Number(cost.kind === 'unpriced'),
   };
 
-  // A call that was cut short can show that a role is dear, but not that it is cheap.
+  // A call that was cut short can show that a role is expensive, but not that it is cheap.
   const ranToEnd = outcome === 'answered' || outcome === 'invalid';
-  const telling = cost.kind !== 'lost' && (ranToEnd || usd > (likelyPrice(spend, priceKey) ?? 0));
-  if (!telling) return { ...spend, ...totals };
+  const showsPrice =
+    cost.kind !== 'lost' && (ranToEnd || usd > (likelyPrice(spend, priceKey) ?? 0));
+  if (!showsPrice) return { ...spend, ...totals };
 
   const before = spend.dearest[priceKey];
   const others = (spend.unsure ?? []).filter((key) => key !== priceKey);

@@ -3,18 +3,18 @@ import type { Spend } from '../schemas/run-state.js';
 // What a call will cost, judged from the calls so far. Prices are kept under a key: the role, or a
 // coder's model. The budget holds as long as the three figures below do.
 
-/** No call costs more than this many times the dearest of its key so far. */
+/** No call costs more than this many times the most expensive of its key so far. */
 const SPREAD_WITHIN_KEY = 1.5;
 /** No key costs more than this many times the cheapest. */
 const SPREAD_BETWEEN_KEYS = 50;
 /** While no call has cost anything, none costs more than this. */
-const DEAREST_FIRST_USD = 10;
+const HIGHEST_FIRST_USD = 10;
 
 function pricesIn({ dearest }: Spend): number[] {
   return Object.values(dearest).filter((usd) => usd !== undefined);
 }
 
-/** The key's dearest call; before its first, any key's; before any, null. */
+/** The key's most expensive call; before its first, any key's; before any, null. */
 export function likelyPrice(spend: Spend, key: string): number | null {
   const all = pricesIn(spend);
   return spend.dearest[key] ?? (all.length > 0 ? Math.max(...all) : null);
@@ -36,6 +36,6 @@ export function highestPrice(spend: Spend, key: string, oneAgent: boolean): numb
     .filter(isSure)
     .map((each) => spend.dearest[each] ?? 0)
     .filter((usd) => usd > 0);
-  const guess = paid.length > 0 ? SPREAD_BETWEEN_KEYS * Math.min(...paid) : DEAREST_FIRST_USD;
+  const guess = paid.length > 0 ? SPREAD_BETWEEN_KEYS * Math.min(...paid) : HIGHEST_FIRST_USD;
   return Math.max(guess, dearestCall(spend));
 }

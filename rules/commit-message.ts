@@ -1,4 +1,4 @@
-import type { Assignment, ProvenChange } from '../schemas/run-state.js';
+import type { Assignment, ProvenChange } from '../schemas/improve/state.js';
 import { clip } from './text.js';
 
 function line(text: string, longest: number): string {

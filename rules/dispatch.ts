@@ -1,6 +1,6 @@
-import type { Audit, Charter } from '../schemas/answers.js';
 import type { ImproveConfig } from '../schemas/config.js';
-import type { Deferral } from '../schemas/events.js';
+import type { Audit, Charter } from '../schemas/improve/answers.js';
+import type { Deferral } from '../schemas/improve/events.js';
 import type { Ledger, LedgerEntry } from '../schemas/ledger.js';
 import { deservesTeam, fingerprint } from './ledger.js';
 import { teamName } from './names.js';
@@ -21,7 +21,7 @@ export interface Dispatch {
   dry: boolean;
 }
 
-/** The fingerprints that an audit speaks of. */
+/** The fingerprints that an audit mentions. */
 export function mentioned(audit: Audit): string[] {
   const named = audit.charters.flatMap((charter) => charter.opportunity_fp || []);
   return [...new Set([...audit.opportunities.map(fingerprint), ...named])];
@@ -58,7 +58,7 @@ function overlap(a: string, b: string): boolean {
   return segments(a).every((part, index) => index >= other.length || other[index] === part);
 }
 
-function whyNoRoom(charter: Charter, chosen: Chosen[], policy: Policy): string | null {
+function whyNoTeam(charter: Charter, chosen: Chosen[], policy: Policy): string | null {
   for (const other of chosen) {
     const theirs = other.charter.impact_manifest.intended_files;
     const shared = charter.impact_manifest.intended_files.find((file) =>
@@ -70,7 +70,7 @@ function whyNoRoom(charter: Charter, chosen: Chosen[], policy: Policy): string |
   return chosen.length >= most ? `it exceeds the limit of ${most} teams an iteration` : null;
 }
 
-/** Picks the charters that get a team, in the audit's order. The ledger has taken the audit in. */
+/** Picks the charters that get a team, in the audit's order. The ledger already holds the audit's opportunities. */
 export function dispatch(audit: Audit, ledger: Ledger, policy: Policy): Dispatch {
   const chosen: Chosen[] = [];
   const deferred: Deferral[] = [];
@@ -89,7 +89,7 @@ export function dispatch(audit: Audit, ledger: Ledger, policy: Policy): Dispatch
     const unfit = whyUnfit(charter, entry, policy);
     if (unfit === null) chartered.add(entry.fp);
 
-    const reason = unfit ?? whyNoRoom(charter, chosen, policy);
+    const reason = unfit ?? whyNoTeam(charter, chosen, policy);
     if (reason === null) chosen.push({ team, entry, charter });
     else deferred.push({ id: team, reason });
   }

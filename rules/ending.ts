@@ -1,4 +1,5 @@
-import type { Ending, ImproveState } from '../schemas/run-state.js';
+import type { ImproveState } from '../schemas/improve/state.js';
+import type { Ending } from '../schemas/run-state.js';
 import { canAfford } from './budget.js';
 import { budgetEnding, haltEnding, outOfIterations, outOfMoneyEnding } from './engine.js';
 
@@ -8,7 +9,7 @@ export function teamsLeft(state: ImproveState): number {
   return (state.run.config.budget_cap ?? Number.POSITIVE_INFINITY) - state.teamsStarted;
 }
 
-/** The ends that a run comes to by itself, between iterations. */
+/** The endings that need no order and no budget, checked between iterations. */
 function naturalEnding(state: ImproveState): Ending | null {
   const { config } = state.run;
   const { inARow, lastReason } = state.failedAudits;
@@ -30,9 +31,9 @@ function exhaustedBudget(state: ImproveState): Ending | null {
   const { config } = state.run;
   const { phase, spend } = state;
 
-  const teamsAtWork =
+  const hasStartedTeams =
     phase.kind === 'teams' && phase.unfinished.some((work) => work.counts.stints > 0);
-  if (teamsLeft(state) <= 0 && !teamsAtWork) {
+  if (teamsLeft(state) <= 0 && !hasStartedTeams) {
     return budgetEnding(
       `It has started all ${config.budget_cap} teams allowed; cih resume goes on with a higher --budget-cap.`,
     );
@@ -42,7 +43,7 @@ function exhaustedBudget(state: ImproveState): Ending | null {
   return state.starved || noAudit ? outOfMoneyEnding(state) : null;
 }
 
-/** Why the main job ends here, or null if it goes on. No agent has a say in this. */
+/** Why the main job ends here, or null if it goes on. No agent decides this. */
 export function endingOf(state: ImproveState, now: number): Ending | null {
   const between = state.phase.kind === 'finished';
   const natural = between ? naturalEnding(state) : null;

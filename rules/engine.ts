@@ -1,9 +1,9 @@
-import type { JobConfig } from '../schemas/job.js';
+import type { JobConfig } from '../schemas/jobs.js';
 import type { RunInfo } from '../schemas/project.js';
 import type { Ending, EngineState } from '../schemas/run-state.js';
 import { NOTHING_SPENT, whyOutOfMoney } from './budget.js';
 
-// How a run of any job begins, is cut short, and goes on.
+// How a run of any job starts, is stopped early, and resumes.
 
 export function initialState<Settings extends JobConfig>(
   run: RunInfo<Settings>,
@@ -44,7 +44,7 @@ export function outOfIterations({ iteration }: EngineState): Ending {
   return { reason: 'max_iterations', detail };
 }
 
-/** The end that an order or the clock puts to a run. `between` says that no iteration is open. */
+/** The ending due to a stop order or to the deadline. `between` says that no iteration is open. */
 export function haltEnding(state: EngineState, now: number, between: boolean): Ending | null {
   if (state.stop === 'now' || (state.stop && between)) {
     return { reason: 'stopped', detail: 'It was told to stop.' };
@@ -57,7 +57,7 @@ export function outOfMoneyEnding({ run, spend }: EngineState): Ending {
   return budgetEnding(whyOutOfMoney(run.config, spend));
 }
 
-/** A finished run's state, made ready to go on under a config with other limits. */
+/** A finished run's state, made ready to resume under a config with other limits. */
 export function reopenedState<State extends EngineState>(
   state: State,
   run: State['run'],

@@ -1,13 +1,13 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils';
-import type { Opportunity } from '../schemas/answers.js';
 import type { ImproveConfig } from '../schemas/config.js';
+import type { Opportunity } from '../schemas/improve/answers.js';
 import type { Ledger, LedgerEntry } from '../schemas/ledger.js';
 import { clip } from './text.js';
 
 // Each rule returns the entries that it changes, and leaves the ledger as it is.
 
-const MOST_IN_PLAY = 200;
+const MOST_ACTIVE = 200;
 
 type RetryLimits = Pick<ImproveConfig, 'cooldown_iterations' | 'opportunity_max_attempts'>;
 
@@ -69,12 +69,12 @@ export function failed(
   entry: LedgerEntry,
   reason: string,
   iteration: number,
-  patience: RetryLimits,
+  limits: RetryLimits,
 ): LedgerEntry {
   if (isClosed(entry)) return entry;
   const spent = { ...expired(entry, reason), attempt_count: entry.attempt_count + 1 };
-  if (spent.attempt_count >= patience.opportunity_max_attempts) return spent;
-  return { ...spent, state: 'cooldown', cooldown_until: iteration + patience.cooldown_iterations };
+  if (spent.attempt_count >= limits.opportunity_max_attempts) return spent;
+  return { ...spent, state: 'cooldown', cooldown_until: iteration + limits.cooldown_iterations };
 }
 
 /** An earlier run's entry. Its cooldown was counted in that run's iterations, so it is over. */
@@ -87,6 +87,6 @@ export function activeEntries(ledger: Ledger, threshold: number): Ledger {
   const live = Object.values(ledger)
     .filter((entry) => !isClosed(entry) && entry.value >= threshold)
     .sort((a, b) => b.value - a.value)
-    .slice(0, MOST_IN_PLAY);
+    .slice(0, MOST_ACTIVE);
   return Object.fromEntries(live.map((entry) => [entry.fp, entry]));
 }

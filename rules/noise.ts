@@ -128,8 +128,8 @@ export function compareScores(
 /** Whether scores that were not taken in turn are too far apart for any load to explain. */
 export function isFarBehind({ champion, challenger }: Scores, { direction }: Goal): boolean {
   const [low, high] = direction === 'minimize' ? [champion, challenger] : [challenger, champion];
-  const areTelling = low.length >= FEWEST_ROUNDS && low.every((score) => score > 0);
-  return areTelling && Math.min(...high) >= FAR_BEHIND * Math.max(...low);
+  const areReliable = low.length >= FEWEST_ROUNDS && low.every((score) => score > 0);
+  return areReliable && Math.min(...high) >= FAR_BEHIND * Math.max(...low);
 }
 
 /** The Thue-Morse sequence has no period, so no rhythm of the machine can favour one side. */

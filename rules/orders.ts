@@ -58,7 +58,7 @@ function whyBadTarget(order: ImproveOrder, { teamsAtWork, ledger }: OrderTargets
     case 'cancel_team':
       return teamsAtWork.includes(order.team)
         ? null
-        : `no team ${order.team} is at work; these are: ${teamsAtWork.join(', ') || 'none'}`;
+        : `no team ${order.team} is running; these are: ${teamsAtWork.join(', ') || 'none'}`;
     case 'drop':
       return Object.hasOwn(ledger, order.fp)
         ? null

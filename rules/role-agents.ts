@@ -64,7 +64,7 @@ export interface AgentGroup {
   roles: Role[];
 }
 
-/** A job's roles, grouped by the agent and model that play them. */
+/** A job's roles, grouped by their agent and model. */
 export function agentGroups(
   settings: AgentSettings,
   roles = rolesOf(jobOf(settings)),

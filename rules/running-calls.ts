@@ -7,13 +7,13 @@ export interface PermitRequest {
   role: Role;
   /** What its calls are priced under, if not the role. */
   priceKey?: string;
-  /** The agent can cost nothing, so the budget has no say. */
+  /** The agent can cost nothing, so the budget does not apply. */
   free?: boolean;
 }
 
 type ActiveCall = RunningCall & Pick<PermitRequest, 'caller' | 'free'>;
 
-/** Who is at work, which calls are running, and whose changes have money set aside for a review. */
+/** Which callers are active, which calls are running, and whose changes have money set aside for a review. */
 export class RunningCalls {
   private readonly callers = new Set<string>();
   private readonly calls = new Map<string, ActiveCall>();

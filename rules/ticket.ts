@@ -1,14 +1,9 @@
-import { sha256 } from '@noble/hashes/sha2';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils';
 import type { Ending } from '../schemas/run-state.js';
 import type { TicketState } from '../schemas/ticket/state.js';
 import { haltEnding, outOfMoneyEnding } from './engine.js';
 import { count } from './text.js';
 
-/** With the checkpoint's number in it, no decision can apply twice, though the same thing is shown. */
-export function checkpointHash(runId: string, number: number, shown: object): string {
-  return bytesToHex(sha256(utf8ToBytes(JSON.stringify([runId, number, shown])))).slice(0, 16);
-}
+export * from './ticket/checkpoint-hash.js'; // MOVED
 
 /** Whether a run of `cih ticket research` has what it was started for. */
 export function isResearchDone({ phase, run }: TicketState): boolean {
@@ -25,7 +20,7 @@ export function endingOf(state: TicketState, now: number): Ending | null {
     return { reason: 'completed', detail };
   }
   if (isResearchDone(state)) return { reason: 'completed', detail: 'The research is done.' };
-  // An approved change may be half written, so nothing comes between.
+  // An approved change may be half written, so nothing may interrupt it.
   if (phase.kind === 'apply') return null;
 
   if (counts.refusals > compile_retries) {

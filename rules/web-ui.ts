@@ -7,7 +7,7 @@ export * from './improve/web-ui.js'; // MOVED
 // What Temporal's Web UI says about a run. It renders all of this as Markdown.
 
 const WORD_JOINER = '\u2060';
-/** The UI takes what lies between two plain ones for a formula. */
+/** The UI renders text between two plain dollar signs as a formula. */
 const DOLLAR = '&#36;';
 
 /** Words from an agent, a repo or a user, on one line. They make no link, image, tag or emphasis. */
@@ -27,7 +27,7 @@ export function section(title: string, items: string[]): string[] {
   return items.length > 0 ? ['', `**${title}**`, '', ...items] : [];
 }
 
-/** What a job says of itself. */
+/** The job's own part of a run's details. */
 export interface JobDetails {
   stage: string;
   facts: [label: string, words: string][];
@@ -36,7 +36,7 @@ export interface JobDetails {
   children: Map<string, ChildSummary>;
 }
 
-/** Where the run stands, in a word: the `CihStage` of its workflow. */
+/** The run's stage, in a word: the `CihStage` of its workflow. */
 export function runStage(state: EngineState, { stage }: JobDetails, ending: Ending | null): string {
   if (ending) return ending.reason;
   if (state.wait) return 'waiting';
@@ -96,7 +96,7 @@ export function eventSummary(event: JournalEvent): string {
     case 'steered':
       return `order: ${event.order.type}`;
     case 'waiting':
-      return event.wait ? `waiting: ${event.wait.reason}` : 'back at work';
+      return event.wait ? `waiting: ${event.wait.reason}` : 'running again';
     case 'run_finished':
       return `run ended: ${event.stopped_reason}`;
     default:

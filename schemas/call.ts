@@ -65,7 +65,7 @@ export type CallOutcome<R extends Role = Role> =
   | { kind: 'invalid'; detail: string; commit: string }
   /** `until` is the reset, in milliseconds since the epoch, if the agent gave one. */
   | { kind: 'limited'; detail: string; until: number | null }
-  /** Only a person can mend this. */
+  /** Only a person can fix this. */
   | { kind: 'blocked'; cause: 'auth' | 'billing' | 'setup' | MachineFault; detail: string }
   /** The agent stopped at its reservation. */
   | { kind: 'capped' }
@@ -80,7 +80,7 @@ export type CallResult<R extends Role = Role> = CallOutcome<R> & {
   cost: Cost;
   prompt: BlobRef | null;
   transcript: BlobRef | null;
-  /** What the user should hear of, such as a target that changed under the call. */
+  /** What the user should be told, such as a target that changed under the call. */
   notes?: string[];
   /** The commits of the candidates that a coder had evaluated on trial. */
   trials?: string[];

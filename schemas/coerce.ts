@@ -35,7 +35,7 @@ function memberOf(schema: TSchema, type: string): TSchema {
   return members.find((member) => typesOf(member).includes(type)) ?? schema;
 }
 
-function loosenText(key: string, schema: TSchema, value: string): unknown {
+function coerceText(key: string, schema: TSchema, value: string): unknown {
   const text = value.trim().toLowerCase();
   const word = wordsOf(schema).find((w) => typeof w === 'string' && w.toLowerCase() === text);
   if (word) return word;
@@ -48,7 +48,7 @@ function loosenText(key: string, schema: TSchema, value: string): unknown {
   return (/_(duration|timeout)$/.test(key) ? duration(text) : null) ?? value;
 }
 
-function loosenKeys(schema: TSchema, input: object, path: Path, spell?: Spelling) {
+function coerceKeys(schema: TSchema, input: object, path: Path, spell?: Spelling) {
   const known: Record<string, TSchema> = schema.properties ?? {};
   const names = new Map(Object.keys(known).map((name) => [name.toLowerCase(), name]));
   const [anyKey] = Object.values<TSchema>(schema.patternProperties ?? {});
@@ -62,28 +62,28 @@ function loosenKeys(schema: TSchema, input: object, path: Path, spell?: Spelling
 
     const key = name === undefined || taken.has(name) ? typed : name;
     taken.add(key);
-    return [[key, loosenValue(part, value, [...path, key], spell)]];
+    return [[key, coerceValue(part, value, [...path, key], spell)]];
   });
   return Object.fromEntries(entries) as Record<string, unknown>;
 }
 
-function loosenValue(
+function coerceValue(
   schema: TSchema | undefined,
   value: unknown,
   path: Path,
   spell?: Spelling,
 ): unknown {
   if (!schema || value === null) return value;
-  if (typeof value === 'string') return loosenText(String(path.at(-1)), schema, value);
+  if (typeof value === 'string') return coerceText(String(path.at(-1)), schema, value);
 
   const types = typesOf(schema);
   if (Array.isArray(value)) {
     const { items } = memberOf(schema, 'array');
-    return value.map((item, index) => loosenValue(items, item, [...path, index], spell));
+    return value.map((item, index) => coerceValue(items, item, [...path, index], spell));
   }
   if (typeof value === 'object') {
     const member = memberOf(schema, 'object');
-    return types.includes('object') ? loosenKeys(member, value, path, spell) : value;
+    return types.includes('object') ? coerceKeys(member, value, path, spell) : value;
   }
   const fits =
     (Number.isInteger(value) && types.includes('integer')) || types.includes(typeof value);
@@ -95,5 +95,5 @@ function loosenValue(
  * with units. What makes no sense is left as it is, for validation to name.
  */
 export function coerce(schema: TSchema, input: object, spell?: Spelling): Record<string, unknown> {
-  return loosenKeys(schema, input, [], spell);
+  return coerceKeys(schema, input, [], spell);
 }

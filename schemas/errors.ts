@@ -3,7 +3,7 @@ export class BadInput extends Error {
   override readonly name = 'BadInput';
 }
 
-/** Something expected stands in the way. A command prints the message and exits with status 1. */
+/** An expected condition prevents the command. A command prints the message and exits with status 1. */
 export class Refusal extends Error {
   override readonly name: string = 'Refusal';
 }

@@ -21,7 +21,7 @@ export type Order = Static<typeof Order>;
 /** The orders that only the main job takes. */
 export type ImproveOrder = Extract<Order, { type: 'focus' | 'cancel_team' | 'drop' }>;
 
-/** A person's word at a checkpoint. */
+/** A person's decision at a checkpoint. */
 export type Decision = Extract<Order, { type: 'approve' | 'reject' }>;
 
 export interface SentOrder {

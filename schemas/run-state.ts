@@ -11,7 +11,7 @@ export type * from './improve/state.js'; // MOVED
 
 export interface Spend {
   usd: number;
-  /** The dearest call so far, for each role or each coder's model. */
+  /** The most expensive call so far, for each role or each coder's model. */
   dearest: Partial<Record<string, number>>;
   /** Those of `dearest` whose full price is not known: their calls were cut short, or one gave no cost. */
   unsure?: string[];
@@ -39,7 +39,7 @@ export interface EngineState<Settings extends JobConfig = JobConfig> {
   spend: Spend;
   /** The money or the calls ran out, and no limit has changed since. */
   starved: boolean;
-  /** When `max_duration` began to count, less any time for which the run stood finished. */
+  /** When `max_duration` began to count, less any time for which the run was finished. */
   clockStart: number;
   paused: boolean;
   stop: 'now' | 'after_iteration' | null;
@@ -51,7 +51,7 @@ export interface EngineState<Settings extends JobConfig = JobConfig> {
   eventCount: number;
 }
 
-/** What a finished run leaves in its state folder, so that a raised limit can carry it on. */
+/** What a finished run leaves in its state folder, so that it can resume with a higher limit. */
 export interface FinalState {
   state: EngineState;
   execution: string;

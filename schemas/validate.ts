@@ -50,7 +50,7 @@ function aboutUnknown(key: string, error: ErrorObject): string {
 
 function describe(error: ErrorObject): SchemaProblem {
   const path = error.instancePath.split('/').slice(1);
-  const fault = (at: string[], cause: string): SchemaProblem => ({
+  const problem = (at: string[], cause: string): SchemaProblem => ({
     path: at,
     keyword: error.keyword,
     message: `${at.join('.').slice(0, 200) || 'the value'} ${cause}`,
@@ -60,18 +60,18 @@ function describe(error: ErrorObject): SchemaProblem {
 
   switch (error.keyword) {
     case 'required':
-      return fault([...path, error.params.missingProperty], 'is missing');
+      return problem([...path, error.params.missingProperty], 'is missing');
     case 'additionalProperties': {
       const key = String(error.params.additionalProperty);
-      return fault([...path, key], aboutUnknown(key, error));
+      return problem([...path, key], aboutUnknown(key, error));
     }
     case 'enum': {
       const words = (error.params.allowedValues as unknown[]).filter((word) => word !== null);
       const why = typeof error.data === 'string' ? whyRefused(error.data.toLowerCase(), error) : '';
-      return fault(path, `must be one of ${words.join(', ')}, got ${got()}${why}`);
+      return problem(path, `must be one of ${words.join(', ')}, got ${got()}${why}`);
     }
     default:
-      return fault(path, `${error.message?.replace(',null', '')}, got ${got()}`);
+      return problem(path, `${error.message?.replace(',null', '')}, got ${got()}`);
   }
 }
 

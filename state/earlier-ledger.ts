@@ -10,7 +10,7 @@ import { FINGERPRINT } from './ledger-store.js';
 import { statePaths } from './paths.js';
 
 /** The Python tool keeps no reasons for failures, and does not hold scores between 0 and 1. */
-function adopted(path: string, key: string, raw: unknown): LedgerEntry {
+function importedEntry(path: string, key: string, raw: unknown): LedgerEntry {
   const given = isRecord(raw) ? { ...raw } : {};
   for (const score of ['value', 'confidence', 'effort', 'risk']) {
     const number = given[score];
@@ -30,7 +30,7 @@ export async function readEarlierLedger(stateDir: string): Promise<LedgerEntry[]
   const { ledger: path, run } = statePaths(stateDir);
   if (existsSync(path)) {
     const { body } = await readStateFile(path);
-    return Object.entries(body).map(([key, raw]) => adopted(path, key, raw));
+    return Object.entries(body).map(([key, raw]) => importedEntry(path, key, raw));
   }
 
   const view = await readView(stateDir);

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { basename, join } from 'node:path';
-import type { JobConfig } from '../schemas/job.js';
+import type { JobConfig } from '../schemas/jobs.js';
 import type { FinalState } from '../schemas/run-state.js';
 import { readStored, store } from '../system/files.js';
 import { withLock } from './lock.js';
@@ -68,7 +68,7 @@ export function claimIdentity(
   });
 }
 
-/** Present once the run has finished and been exported. It stays when the run goes on. */
+/** Present once the run has finished and been exported. It stays when the run resumes. */
 export function readFinalState(stateDir: string): Promise<FinalState | null> {
   return readStored<FinalState>(statePaths(stateDir).carry);
 }

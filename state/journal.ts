@@ -14,7 +14,7 @@ export function eventLines(events: JournalEvent[]): string {
   return events.map((event) => `${JSON.stringify(event)}\n`).join('');
 }
 
-/** A line that a crash cut short is passed over; its event is appended again by the retry. */
+/** A line that a crash cut short is skipped; its event is appended again by the retry. */
 function parseLine(line: string): JournalEvent[] {
   try {
     const event = JSON.parse(line) as JournalEvent | null;
@@ -28,7 +28,7 @@ function identityOf({ ino, birthtimeMs }: Stats): string {
   return `${ino} ${birthtimeMs}`;
 }
 
-/** `events.jsonl` and its fold. It reads only what was added since it last looked. */
+/** `events.jsonl` and its fold. It reads only what was added since its last read. */
 export class Journal {
   private fold = new Fold();
   private file = '';
@@ -37,10 +37,10 @@ export class Journal {
 
   constructor(readonly stateDir: string) {}
 
-  /** Takes in what others have appended, and returns those events: all, if the file is new. */
+  /** Reads what others have appended, and returns those events: all, if the file is new. */
   async catchUp(): Promise<JournalEvent[]> {
     const path = statePaths(this.stateDir).events;
-    // Most looks find nothing new, and this one call costs less than opening the file.
+    // Most polls find nothing new, and this one call costs less than opening the file.
     const seen = unlessMissingSync(() => statSync(path));
     if (seen?.size === this.offset && identityOf(seen) === this.file) {
       this.torn = false;

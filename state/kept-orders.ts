@@ -10,7 +10,7 @@ import { stateOfJob } from './jobs.js';
 import { withLock } from './lock.js';
 import { statePaths } from './paths.js';
 
-// A failed run has no workflow to take an order, so the order is kept here until the run goes on.
+// A failed run has no workflow to take an order, so the order is kept here until the run resumes.
 
 export function canBeKept({ type }: Order): boolean {
   return ['steer', 'withdraw', 'limits', 'focus', 'drop'].includes(type);
@@ -27,7 +27,7 @@ function update(stateDir: string, change: (kept: SentOrder[]) => SentOrder[]): P
   );
 }
 
-/** The run as it will stand once it has taken these orders. */
+/** The run as it will be once these orders are applied. */
 export function withOrders(view: RunView, orders: SentOrder[]): RunView {
   const next = { ...view, steering: [...view.steering], directives: [...view.directives] };
   const stamp = { at: view.updated_at, iteration: null, team: null };

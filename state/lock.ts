@@ -18,7 +18,7 @@ import { identify, type ProcessIdentity, runsHere, thisHost } from '../system/pr
 
 // A lock is a folder of numbered claims, and the highest one counts. Taking over from a dead holder
 // adds a claim rather than removing one, so two takers cannot both win. On its own host a holder
-// keeps the lock for as long as it lives, even through a sleep; lock libraries go by age alone.
+// keeps the lock for as long as it lives, even while the machine sleeps; lock libraries go by age alone.
 
 const RENEW_MS = 2000;
 const FOREIGN_LEASE_MS = 10_000;

@@ -17,7 +17,9 @@ export function statePaths(stateDir: string) {
     iterations: at('iterations'),
     blobs: at('blobs'),
     calls: at('calls'),
+    /** The main job's whole ledger. */
     shelf: at('shelf'),
+    /** The optimize job's frozen problem and its evaluations. */
     lab: at('lab'),
     clone: at(CLONE_FOLDER),
     worktrees: at('worktrees'),
@@ -27,6 +29,7 @@ export function statePaths(stateDir: string) {
     identity: at('temporal', 'identity'),
     key: at('temporal', 'key'),
     history: at('temporal', DATABASE),
+    /** A finished run's `FinalState`. */
     carry: at('temporal', 'carry'),
     shown: at('temporal', 'shown'),
     stopping: at('temporal', 'stopping'),

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readRunJson, readStateFile } from '../config/user-file.js';
-import type { JobConfig } from '../schemas/job.js';
 import { jobOf } from '../schemas/job-of.js';
+import type { JobConfig } from '../schemas/jobs.js';
 import { writeAtomically } from '../system/files.js';
 import type { Status } from '../views/status.js';
 import { jsonFile } from './canonical/envelope.js';

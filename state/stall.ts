@@ -12,7 +12,7 @@ export function diskWait(detail: string): Wait {
   return { reason: 'disk', detail, until: null };
 }
 
-/** Measured each time, as a full disk has no room for a note of it. The folder need not exist yet. */
+/** Measured each time, as a full disk has no space to record it. The folder need not exist yet. */
 export async function fullDisk(stateDir: string): Promise<Wait | null> {
   const why = await whyDiskFull(nearestExisting(stateDir)).catch(() => null);
   return why === null ? null : diskWait(why);

@@ -26,7 +26,7 @@ function engineLogLine(event: JournalEvent): string | null {
       return `${event.source}: ${event.outcome}${words === null ? '' : ` "${words}"`}`;
     }
     case 'waiting':
-      return event.wait ? describeWait(event.wait) : 'Back at work.';
+      return event.wait ? describeWait(event.wait) : 'Running again.';
     case 'published':
       return event.private_reason && `The run goes on privately: ${event.private_reason}`;
     case 'run_finished':

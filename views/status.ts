@@ -58,7 +58,7 @@ export function describeState(view: RunView): string {
   if (view.wait) return describeWait(view.wait);
   if (view.stopped_reason) return `Ended (${view.stopped_reason}). ${view.stopped_detail}`;
   const step = viewsOfJob(view.job).currentStep?.(view);
-  if (step) return `At work: ${step}.`;
+  if (step) return `Running: ${step}.`;
   const iteration = view.iterations_run;
   return iteration === 0 ? 'Setting up.' : `In iteration ${iteration}.`;
 }

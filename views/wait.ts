@@ -21,6 +21,6 @@ export function describeWait({ reason, detail, until }: Wait): string {
   if (reason === 'usage_limit')
     return `Waiting for a usage limit to reset, until ${until}: ${detail}`;
   if (reason === 'disk')
-    return `Paused, as the disk is full: ${detail}. Make room; a cih that is still running goes on by itself for ten minutes, and otherwise run cih resume.`;
-  return `Paused, as ${CAUSES[reason]}; mend that and run cih resume. ${detail}`;
+    return `Paused, as the disk is full: ${detail}. Free some space; a cih that is still running goes on by itself for ten minutes, and otherwise run cih resume.`;
+  return `Paused, as ${CAUSES[reason]}; fix that and run cih resume. ${detail}`;
 }

@@ -17,15 +17,15 @@ export function improveDetails(
   };
 }
 
-/** Where an event of the parent workflow leaves a team, or null if it does not move it. */
+/** A team's stage after an event of the parent workflow, or null if the event does not change it. */
 export function teamStageAfter(event: EventBody): string | null {
   switch (event.type) {
     case 'team_started':
-      return 'at work';
+      return 'running';
     case 'stage_entered':
       return event.stage === 'queue' ? 'in the merge queue' : 'being merged';
     case 'sent_back':
-      return `at work again. ${event.reason}`;
+      return `running again. ${event.reason}`;
     case 'landed':
       return `landed as ${event.landing.commit.slice(0, 10)}`;
     case 'team_finished':

@@ -22,7 +22,7 @@ export function isFree(config: OptimizeConfig, id: string): boolean {
   return coderNamed(config, id).adapter === 'scripted';
 }
 
-/** Coders of one model cost about the same, and a fleet may mix cheap models with dear ones. */
+/** Coders of one model cost about the same, and a fleet may mix cheap models with expensive ones. */
 export function priceKeyOf(config: OptimizeConfig, id: string): string {
   const { adapter, model } = coderNamed(config, id);
   return `coder ${adapter} ${model}`;

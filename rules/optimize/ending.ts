@@ -27,7 +27,7 @@ function naturalEnding(state: OptimizeState): Ending | null {
   return iteration >= config.max_iterations ? outOfIterations(state) : null;
 }
 
-function isPenniless(state: OptimizeState): boolean {
+function isOutOfMoney(state: OptimizeState): boolean {
   const { config } = state.run;
   return (
     !canAfford(config, state.spend, 'coder') &&
@@ -40,5 +40,5 @@ export function endingOf(state: OptimizeState, now: number): Ending | null {
   const between = state.turns === null;
   const ending = (between ? naturalEnding(state) : null) ?? haltEnding(state, now, between);
   if (ending) return ending;
-  return state.starved || (between && isPenniless(state)) ? outOfMoneyEnding(state) : null;
+  return state.starved || (between && isOutOfMoney(state)) ? outOfMoneyEnding(state) : null;
 }

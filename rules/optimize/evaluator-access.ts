@@ -30,7 +30,7 @@ function filesNamedIn({ path, text }: SourceFile): Set<string> {
 /**
  * Finds a file of the evaluator that the candidate opens or imports by name, and the baseline does
  * not. Coders never see those files, so they have no honest use for them. A name can be disguised:
- * this is a tripwire, and only the isolated form is a wall.
+ * this only detects careless access, and only the isolated form prevents it.
  */
 export function evaluatorAccessIn(
   files: SourceFile[],

@@ -55,15 +55,15 @@ export function markJudged(state: OptimizeState, id: string): void {
   state.judged = [...state.judged, id.slice(0, ID_DIGITS)].slice(-IDS_REMEMBERED);
 }
 
-/** Adds a finding to the record that all coders see. */
+/** Adds a judgement to the record that all coders see. */
 export function addLesson(
   state: OptimizeState,
   coder: string,
   entry: Submission,
-  finding: Judgement,
+  judgement: Judgement,
 ): void {
-  if (finding.outcome === 'repeat') return;
-  if (finding.outcome !== 'unraced') markJudged(state, entry.id);
+  if (judgement.outcome === 'repeat') return;
+  if (judgement.outcome !== 'unraced') markJudged(state, entry.id);
 
   const lesson = {
     coder,
@@ -71,9 +71,9 @@ export function addLesson(
     commit: entry.commit,
     parent: entry.parent,
     summary: clip(entry.summary, 400),
-    outcome: finding.outcome,
-    score: finding.score,
-    reason: clip(finding.reason, 400),
+    outcome: judgement.outcome,
+    score: judgement.score,
+    reason: clip(judgement.reason, 400),
   };
   state.lessons = [...state.lessons, lesson].slice(-MOST_LESSONS);
 }

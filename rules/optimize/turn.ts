@@ -1,11 +1,7 @@
 import type { Judgement } from '../../schemas/optimize/events.js';
+import type { CoderFacts } from '../../schemas/optimize/facts.js';
 import { candidatePaths } from '../../schemas/optimize/problem.js';
-import type {
-  CoderFacts,
-  CoderOutput,
-  CoderState,
-  OptimizeState,
-} from '../../schemas/optimize/state.js';
+import type { CoderOutput, CoderState, OptimizeState } from '../../schemas/optimize/state.js';
 import { isFree } from './coders.js';
 import type { Observation, Warning } from './watchdog.js';
 
@@ -26,27 +22,27 @@ export function briefFor(state: OptimizeState, { id, strategy }: CoderState): Co
 }
 
 export function observationOf(
-  harvest: CoderOutput,
-  findings: Judgement[],
+  output: CoderOutput,
+  judgements: Judgement[],
   coder: CoderState,
 ): Observation {
-  const { overtime, unchanged } = harvest;
-  if (findings.some(({ outcome }) => outcome !== 'repeat')) return { yield: 'fresh', overtime };
+  const { overtime, unchanged } = output;
+  if (judgements.some(({ outcome }) => outcome !== 'repeat')) return { yield: 'fresh', overtime };
 
   // A coder that writes its own winning candidate again leaves the champion unchanged.
-  const repeated = findings.length > 0 || (unchanged !== null && unchanged === coder.lastEntry);
+  const repeated = judgements.length > 0 || (unchanged !== null && unchanged === coder.lastEntry);
   return { yield: repeated ? 'repeat' : 'nothing', overtime };
 }
 
 /** What a coder is told of its last turn. */
 export function feedbackOn(
-  harvest: CoderOutput,
-  findings: Judgement[],
+  output: CoderOutput,
+  judgements: Judgement[],
   warning: Warning | null,
 ): string[] {
-  const last = harvest.entries.at(-1)?.trial === false ? findings.at(-1) : undefined;
+  const last = output.entries.at(-1)?.trial === false ? judgements.at(-1) : undefined;
   return [
-    harvest.trouble && `Your last turn: ${harvest.trouble}.`,
+    output.trouble && `Your last turn: ${output.trouble}.`,
     last && `Your last candidate (${last.outcome}): ${last.reason}`,
     warning &&
       `The watchdog nudges you, as ${warning.reason.replace(/^it /, 'you ')}. Try a different and smaller change, or you will be ended.`,

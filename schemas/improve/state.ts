@@ -9,7 +9,7 @@ export interface ProvenChange extends DraftChange {
   review: ExecutionReview;
 }
 
-/** A team's charter and its work so far: enough to take the work up again at the same step. */
+/** A team's charter and its work so far: enough to resume at the same step. */
 export interface Assignment {
   team: string;
   fp: string;
@@ -52,7 +52,7 @@ export type ImprovePhase =
 /** The main job's state. */
 export interface ImproveState extends EngineState<ImproveConfig> {
   phase: ImprovePhase;
-  /** The entries that can still earn a team; the rest are on the state folder's shelf. */
+  /** The entries that can still earn a team; the rest are in the state folder's `shelf/`. */
   ledger: Ledger;
   /** Changed entries that could not be stored before the run ended. */
   unshelved?: LedgerEntry[];

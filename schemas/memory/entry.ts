@@ -37,7 +37,7 @@ export const HEADINGS = [
 ] as const;
 export type EntryHeading = (typeof HEADINGS)[number];
 
-/** Stands in a section for which a draft's sources had nothing. */
+/** Fills a section for which a draft's sources had nothing. */
 export const NOT_STATED = 'Not stated.';
 
 /** Each is Markdown, and empty if the entry has none. */

@@ -35,7 +35,7 @@ export interface CoderOutput {
   overtime: boolean;
 }
 
-/** A coder's work in one iteration: enough to take it up again at the same step. */
+/** A coder's work in one iteration: enough to resume it at the same step. */
 export interface CoderTurn {
   coder: string;
   /** Child workflows started. */
@@ -56,7 +56,7 @@ export interface OptimizeState extends EngineState<OptimizeConfig> {
   /** The last iteration with a gain or a change of strategy. */
   lastMove: number;
   strategiesTried: string[];
-  /** The starts of the ids of the candidates that have been judged. */
+  /** Prefixes of the ids of the candidates that have been judged. */
   judged: string[];
   lessons: Lesson[];
 }

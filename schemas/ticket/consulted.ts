@@ -10,7 +10,7 @@ export interface Query {
 export const Passage = Type.Object({ source: Type.String(), text: Type.String() });
 export type Passage = Static<typeof Passage>;
 
-/** The address is fit to show: it holds no credential. */
+/** The address is safe to show: it holds no credential. */
 const Asked = { server: Type.String(), address: Type.String() };
 
 export const Consulted = Type.Union([

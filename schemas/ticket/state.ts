@@ -20,7 +20,7 @@ export interface TicketState extends EngineState<TicketConfig> {
   compileCommand: string | null;
   /** What the person said at the current checkpoint's rejections. */
   rejections: string[];
-  /** What the harness has against the executor's last try. */
+  /** Why the harness refused the executor's last try. */
   objection: string | null;
   /** The plan that was last rejected. */
   rejectedPlan: string | null;

@@ -11,7 +11,7 @@ function compareEvents(a: JournalEvent, b: JournalEvent): number {
   return compareText(workflowA, workflowB) || Number(counterA) - Number(counterB);
 }
 
-/** Each event once, in an order that owes nothing to the order of arrival. */
+/** Each event once, in an order that does not depend on the order of arrival. */
 export function inOrder(events: Iterable<JournalEvent>): JournalEvent[] {
   const byId = new Map<string, JournalEvent>();
   for (const event of events) byId.set(event.id, event);

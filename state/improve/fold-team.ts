@@ -1,6 +1,6 @@
 import { addDollars } from '../../rules/money.js';
 import type { EventOf, JournalEvent } from '../../schemas/events.js';
-import type { TeamView } from '../../schemas/view.js';
+import type { TeamView } from '../../schemas/improve/view.js';
 
 export function newTeam(id: string, event: EventOf<'team_started'>): TeamView {
   return {

@@ -1,5 +1,5 @@
 import { iterationName } from '../../rules/names.js';
-import type { IterationView } from '../../schemas/view.js';
+import type { IterationView } from '../../schemas/improve/view.js';
 import { iterationPage } from '../../views/improve/progress.js';
 import { type FileContents, jsonFile } from '../canonical/envelope.js';
 import { passed } from './team-files.js';

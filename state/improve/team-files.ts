@@ -1,6 +1,6 @@
 import { iterationName, teamPath, teamRef } from '../../rules/names.js';
+import type { TeamView } from '../../schemas/improve/view.js';
 import type { BodyOf } from '../../schemas/state-files.js';
-import type { TeamView } from '../../schemas/view.js';
 import { type FileContents, jsonFile } from '../canonical/envelope.js';
 
 /** True if the team's last change passed the gate and its reviewer, whatever the queue then did. */

@@ -132,7 +132,7 @@ test('that property finds the overshoot of the rule that trusts every reservatio
   expect(fc.check(teamsKeepTheCeiling(reserveAsV1), settings).failed).toBe(true);
 });
 
-test('a fleet of cheap and dear models passes the budget by one call at most', () => {
+test('a fleet of cheap and expensive models passes the budget by one call at most', () => {
   const models = ['a', 'b', 'c', 'd', 'e'];
   const coders = fc.array(fc.constantFrom(...models), { minLength: 1, maxLength: 16, size: 'max' });
   fc.assert(
@@ -173,7 +173,7 @@ test("an executor does not start on its review's money", () => {
   expect(run.refused).toEqual(['executor']);
 });
 
-test('a roomy budget starts all teams at once, and all their executors', () => {
+test('a large budget starts all teams at once, and all their executors', () => {
   const run = newRun({ budget_usd: 50 }, executorAt(4));
   run.play([['high-planner']]);
   expect(affordableTeams(run.budget, run.spend)).toBeGreaterThanOrEqual(4);

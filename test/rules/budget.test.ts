@@ -79,7 +79,7 @@ test('a call that met a limit for free does not make its role look cheap', () =>
   expect(reserve(budgetOf(50), spend, asking('executor'))).toEqual({ kind: 'granted', usd: 2 });
 });
 
-test('an agent that stops at its reservation gets room beyond its dearest call', () => {
+test('an agent that stops at its reservation reserves more than its most expensive call', () => {
   const spend = settle(NOTHING_SPENT, answered('executor', 2));
   expect(reserve(budgetOf(50), spend, asking('executor', [], true)).usd).toBe(8);
   expect(reserve(budgetOf(5), spend, asking('executor', [], true)).usd).toBe(3);

@@ -59,7 +59,7 @@ test.each(['normal', 'uniform', 'skewed', 'spiky', 'drifting'] as const)(
   },
 );
 
-test('a long tail or a coarse clock crowns no more equals', async () => {
+test('a long tail or a coarse clock promotes no more equals', async () => {
   const { skewed } = noises(12);
   expect((await simulate(8000, 1, () => skewed() ** 5)).wins).toBeLessThan(0.001);
   expect((await simulate(8000, 1, () => (skewed() < 1 ? 1 : 2))).wins).toBeLessThan(0.001);

@@ -24,13 +24,14 @@ describe.each(['improve-1', 'optimize-1', 'ticket-1'])('%s', (fixture) => {
   const shuffled = fc.shuffledSubarray(all, { minLength: all.length });
   const sizes = fc.infiniteStream(fc.integer({ min: 1, max: 12 }));
 
-  test('the files do not depend on the order of arrival, on repeats, or on looks in between', () => {
-    const expected = canonicalFiles(fold(all));
+  test('the files do not depend on the order of arrival, on repeats, or on reads in between', () => {
+    const view = fold(all);
+    const expected = canonicalFiles(view);
     fc.assert(
       fc.property(shuffled, fc.subarray(all), (events, repeats) => {
         const growing = new Fold();
         for (const event of [...events, ...repeats]) growing.add([event]).view();
-        expect(growing.view()).toEqual(fold(all));
+        expect(growing.view()).toEqual(view);
         expect(canonicalFiles(growing.view())).toEqual(expected);
       }),
       QUICK,
@@ -38,6 +39,7 @@ describe.each(['improve-1', 'optimize-1', 'ticket-1'])('%s', (fixture) => {
   });
 
   test('files that are updated batch by batch equal those made in one go, at every moment', () => {
+    const expected = all.map((_, last) => canonicalFiles(fold(all.slice(0, last + 1))));
     fc.assert(
       fc.property(sizes, (stream) => {
         const growing = new Fold();
@@ -46,7 +48,7 @@ describe.each(['improve-1', 'optimize-1', 'ticket-1'])('%s', (fixture) => {
           const batch = all.slice(done, done + stream.next().value);
           done += batch.length;
           Object.assign(files, canonicalFiles(growing.add(batch).view(), batch));
-          expect(files).toEqual(canonicalFiles(fold(all.slice(0, done))));
+          expect(files).toEqual(expected[done - 1]);
         }
       }),
       QUICK,
@@ -54,7 +56,7 @@ describe.each(['improve-1', 'optimize-1', 'ticket-1'])('%s', (fixture) => {
   });
 });
 
-test("news of a fleet's last iteration leaves the earlier ones as they were folded", () => {
+test("an event in a fleet's last iteration leaves the earlier ones as they were folded", () => {
   const all = recorded('optimize-1');
   const last = all.findLast(({ type }) => type === 'candidate_judged');
   const growing = new Fold().add(all.filter((event) => event !== last));

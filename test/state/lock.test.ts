@@ -23,10 +23,12 @@ test("a killed holder's lock is free at once, and only one taker gets it", async
   const script = `const { tryLock } = await import(process.argv[1]);
     if (await tryLock(process.argv[2])) process.kill(process.pid, 'SIGKILL');`;
   const args = [
+    '--import',
+    'tsx',
     '--input-type=module',
     '-e',
     script,
-    packageFile('dist', 'state', 'lock.js'),
+    packageFile('state', 'lock.ts'),
     folder,
   ];
   expect(spawnSync(process.execPath, args).signal).toBe('SIGKILL');

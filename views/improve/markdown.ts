@@ -2,13 +2,13 @@ import { count } from '../../rules/text.js';
 import type { ImproveView } from '../../schemas/view.js';
 import { dollars } from '../../system/text.js';
 import { code, text } from '../report/safe-markdown.js';
-import { duration, spendCaveats, standing } from '../report/words.js';
+import { duration, runState, spendCaveats } from '../report/words.js';
 import { short } from './commands.js';
 import { PROOFS } from './labels.js';
-import { type Landed, landedIn, proofOf, type TeamResult, unlandedIn } from './teams.js';
+import { type IterationTeam, type LandedTeam, landedIn, proofOf, unlandedIn } from './teams.js';
 
 // GitHub refuses a description of more than 65,536 characters.
-const ROOM = { details: 42_000, titles: 10_000, unlanded: 8000 };
+const MOST_CHARACTERS = { details: 42_000, titles: 10_000, unlanded: 8000 };
 const MOST_ITEMS = 10;
 
 function bullets(label: string, items: string[]): string[] {
@@ -17,7 +17,7 @@ function bullets(label: string, items: string[]): string[] {
   return items.length > 0 ? [`- **${label}**`, ...lines] : [];
 }
 
-function details(change: Landed): string {
+function details(change: LandedTeam): string {
   const { number, team, landing, attempt } = change;
   const { evidence, flags = [] } = attempt?.verdict ?? {};
   const texts = (lines: string[] = []): string[] => lines.map((line) => text(line, 400));
@@ -40,32 +40,32 @@ function details(change: Landed): string {
   return [heading, text(team.charter.goal), facts.join('\n')].join('\n\n');
 }
 
-function titleLine({ team, landing, attempt }: Landed): string {
+function titleLine({ team, landing, attempt }: LandedTeam): string {
   const flags = attempt?.verdict?.flags.length ?? 0;
   const flagged = flags > 0 ? ` (**${count(flags, 'flag')}**)` : '';
   return `- ${short(landing.commit)} ${text(team.title, 200)}${flagged}`;
 }
 
-function unlandedLine({ team }: TeamResult): string {
+function unlandedLine({ team }: IterationTeam): string {
   return `- ${text(team.title, 200)}: ${text(team.reason.trim().split('\n')[0] ?? '', 300)}`;
 }
 
-function fitting(blocks: string[], room: number): string[] {
+function fitting(blocks: string[], mostCharacters: number): string[] {
   let used = 0;
   return blocks.filter((block) => {
     used += block.length + 2;
-    return used <= room;
+    return used <= mostCharacters;
   });
 }
 
-function list(heading: string, lines: string[], room: number): string[] {
-  const shown = fitting(lines, room);
+function list(heading: string, lines: string[], mostCharacters: number): string[] {
+  const shown = fitting(lines, mostCharacters);
   const rest = shown.length < lines.length ? [`- and ${lines.length - shown.length} more`] : [];
   return lines.length > 0 ? [`## ${heading}`, [...shown, ...rest].join('\n')] : [];
 }
 
 function summary(view: ImproveView, landed: number): string {
-  const { label, detail } = standing(view);
+  const { label, detail } = runState(view);
   const what =
     landed > 0
       ? `${count(landed, 'change')} by coding agents, on top of ${short(view.base)}. Each is one commit, which cih proved by running the tests itself.`
@@ -78,13 +78,21 @@ function summary(view: ImproveView, landed: number): string {
 /** A pull request description for the run's branch. */
 export function improveMarkdown(view: ImproveView): string {
   const landed = landedIn(view);
-  const detailed = fitting(landed.map(details), ROOM.details);
+  const detailed = fitting(landed.map(details), MOST_CHARACTERS.details);
 
   const blocks = [
     summary(view, landed.length),
     ...(detailed.length > 0 ? ['## Changes', ...detailed] : []),
-    ...list('Further changes', landed.slice(detailed.length).map(titleLine), ROOM.titles),
-    ...list('Tried, and not in this branch', unlandedIn(view).map(unlandedLine), ROOM.unlanded),
+    ...list(
+      'Further changes',
+      landed.slice(detailed.length).map(titleLine),
+      MOST_CHARACTERS.titles,
+    ),
+    ...list(
+      'Tried, and not in this branch',
+      unlandedIn(view).map(unlandedLine),
+      MOST_CHARACTERS.unlanded,
+    ),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

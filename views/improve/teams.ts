@@ -3,13 +3,13 @@ import type { ChangeAttempt, TeamView } from '../../schemas/improve/view.js';
 import type { Proof } from '../../schemas/verdict.js';
 import type { ImproveView, RunView } from '../../schemas/view.js';
 
-export interface TeamResult {
+export interface IterationTeam {
   iteration: number;
   team: TeamView;
 }
 
-export interface Landed extends TeamResult {
-  /** Its place on the branch, from 1. */
+export interface LandedTeam extends IterationTeam {
+  /** Its position on the branch, from 1. */
   number: number;
   landing: Landing;
   /** The attempt that landed. */
@@ -22,15 +22,15 @@ export interface RefusedAttempt {
   reason: string;
 }
 
-export function outcomes(view: ImproveView): TeamResult[] {
+export function allTeams(view: ImproveView): IterationTeam[] {
   return view.iterations.flatMap(({ number, teams }) =>
     teams.map((team) => ({ iteration: number, team })),
   );
 }
 
 /** The changes on the branch, oldest first. */
-export function landedIn(view: ImproveView): Landed[] {
-  return outcomes(view)
+export function landedIn(view: ImproveView): LandedTeam[] {
+  return allTeams(view)
     .flatMap(({ iteration, team }) =>
       team.landing ? { iteration, team, landing: team.landing } : [],
     )
@@ -39,8 +39,8 @@ export function landedIn(view: ImproveView): Landed[] {
 }
 
 /** Teams that ended with nothing on the branch. */
-export function unlandedIn(view: ImproveView): TeamResult[] {
-  return outcomes(view).filter(({ team }) => team.end !== null && !team.landing);
+export function unlandedIn(view: ImproveView): IterationTeam[] {
+  return allTeams(view).filter(({ team }) => team.end !== null && !team.landing);
 }
 
 export function refusalsOf({ plans, changes }: TeamView): RefusedAttempt[] {
@@ -55,7 +55,7 @@ export function refusalsOf({ plans, changes }: TeamView): RefusedAttempt[] {
   return [...ofPlans, ...ofChanges];
 }
 
-export function proofOf({ attempt, team }: Landed): Proof {
+export function proofOf({ attempt, team }: LandedTeam): Proof {
   return attempt?.verdict?.proof ?? team.charter.proof ?? 'fix';
 }
 

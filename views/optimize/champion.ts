@@ -1,8 +1,8 @@
 import { scoreText } from '../../rules/optimize/scores.js';
 import { Refusal } from '../../schemas/errors.js';
 import type { Champion } from '../../schemas/optimize/events.js';
-import type { CandidateView, OptimizeView } from '../../schemas/optimize/view.js';
-import type { RunView } from '../../schemas/view.js';
+import type { CandidateView } from '../../schemas/optimize/view.js';
+import type { OptimizeView, RunView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
 import { describeChampion, promotions } from './status.js';
 

@@ -1,7 +1,8 @@
 import { changeText, scoreText } from '../../rules/optimize/scores.js';
 import { shellWord } from '../../rules/text.js';
 import type { Judgement } from '../../schemas/optimize/events.js';
-import type { CandidateView, OptimizeView } from '../../schemas/optimize/view.js';
+import type { CandidateView } from '../../schemas/optimize/view.js';
+import type { OptimizeView } from '../../schemas/view.js';
 import { dollars } from '../../system/text.js';
 import { diffBlock, diffSize, parseDiff, type ReadBlob } from '../report/diff.js';
 import { figure, header } from '../report/header.js';

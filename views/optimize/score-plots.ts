@@ -1,5 +1,5 @@
 import { scoreText } from '../../rules/optimize/scores.js';
-import type { OptimizeView } from '../../schemas/optimize/view.js';
+import type { OptimizeView } from '../../schemas/view.js';
 import { dollars } from '../../system/text.js';
 import { type HtmlContent, html, type Markup } from '../report/markup.js';
 import { section } from '../report/parts.js';
@@ -8,7 +8,7 @@ import { duration } from '../report/words.js';
 interface ScorePoint {
   name: string;
   score: number;
-  crowned: boolean;
+  isChampion: boolean;
   at: string;
   spend_usd: number;
 }
@@ -38,7 +38,7 @@ function plot(points: ScorePoint[], axis: Axis): Markup {
   const y = ({ score }: ScorePoint): string =>
     percent(most > least ? (scaled(most) - scaled(score)) / (scaled(most) - scaled(least)) : 0.5);
 
-  const champions = points.filter(({ crowned }) => crowned);
+  const champions = points.filter(({ isChampion }) => isChampion);
   const steps = champions.map((from, at) => {
     const to = champions[at + 1];
     const turn = to ? x(to) : percent(1);
@@ -47,7 +47,7 @@ function plot(points: ScorePoint[], axis: Axis): Markup {
   });
   const dots = points.map(
     (point) =>
-      html`<circle class="${point.crowned ? 'crowned' : 'beaten'}" cx="${x(point)}" cy="${y(point)}" r="4"><title>${point.name}: ${scoreText(point.score)}</title></circle>`,
+      html`<circle class="${point.isChampion ? 'crowned' : 'beaten'}" cx="${x(point)}" cy="${y(point)}" r="4"><title>${point.name}: ${scoreText(point.score)}</title></circle>`,
   );
 
   const caption = `${axis.caption}${logarithmic ? ' (log scale)' : ''}`;
@@ -63,14 +63,14 @@ export function scorePlots(view: OptimizeView): HtmlContent {
   if (!baseline) return null;
 
   const points: ScorePoint[] = [
-    { ...baseline, name: 'The baseline', crowned: true, spend_usd: 0 },
+    { ...baseline, name: 'The baseline', isChampion: true, spend_usd: 0 },
     ...view.candidates.flatMap(({ id, coder, score, outcome, at, spend_usd }) =>
       score === null
         ? []
         : {
             name: `${id.slice(0, 10)} by ${coder}`,
             score,
-            crowned: outcome === 'promoted',
+            isChampion: outcome === 'promoted',
             at,
             spend_usd,
           },

@@ -3,7 +3,7 @@ import type { RunView } from '../../schemas/view.js';
 import { dollars } from '../../system/text.js';
 import { type HtmlContent, html, type Markup, prose } from './markup.js';
 import { chip } from './parts.js';
-import { duration, moment, spendCaveats, standing } from './words.js';
+import { duration, runState, spendCaveats, timestamp } from './words.js';
 
 export function figure(label: string, value: HtmlContent, note: string): Markup {
   return html`<div><dt>${label}</dt><dd><b>${value}</b> <span class="dim">${note}</span></dd></div>`;
@@ -37,15 +37,15 @@ export interface ReportHeading {
   figures: HtmlContent;
 }
 
-/** The first screen of any report: how the run stands, what it made and what it cost. */
+/** The first screen of any report: the run's state, result and cost. */
 export function header(
   view: RunView,
   { subject, headline, figures }: ReportHeading,
   body: HtmlContent,
 ): Markup {
-  const { label, detail } = standing(view);
+  const { label, detail } = runState(view);
   return html`<header id="overview">
-    <p class="dim"><b>${subject}</b> · ${view.run_id} · ${moment(view.started_at)}</p>
+    <p class="dim"><b>${subject}</b> · ${view.run_id} · ${timestamp(view.started_at)}</p>
     <h1>${headline}</h1>
     <p class="standing">${chip(...label)} ${prose(detail)}</p>
     <dl class="figures">${figures}${effort(view)}</dl>

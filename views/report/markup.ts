@@ -34,7 +34,7 @@ export function html(template: TemplateStringsArray, ...values: HtmlContent[]): 
   return new Markup(pieces.join(''));
 }
 
-/** Cuts text at its `code spans`, which come out at the odd places without their backticks. */
+/** Cuts text at its `code spans`, which come out at the odd indexes without their backticks. */
 export function splitAtCode(text: string): string[] {
   return text.split(/(?<!`)`([^`\n]+)`(?!`)/);
 }

@@ -5,13 +5,13 @@ const WORD_JOINER = '\u2060';
 
 /** An agent's words on one line. They make no link, image or tag, mention nobody, close no issue. */
 export function text(words: string, longest = 1000): string {
-  const inert = (piece: string): string =>
+  const escaped = (piece: string): string =>
     piece
       .replace(/[\\`*[\]<>&~|$]|#(?!\w)|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&')
       .replace(/@|#(?=\w)|:(?=\/\/)|www(?=\.)|GH(?=-\d)/gi, `$&${WORD_JOINER}`);
   const pieces = splitAtCode(oneLine(words, longest));
   return pieces
-    .map((piece, at) => (at % 2 ? `\`${piece}\`` : inert(piece)))
+    .map((piece, at) => (at % 2 ? `\`${piece}\`` : escaped(piece)))
     .join('')
     .replace(/^(\d*)([-+=.)])/, '$1\\$2');
 }

@@ -29,7 +29,7 @@ const WAITS: Record<Wait['reason'], string> = {
 };
 
 /** In UTC, so that the same run gives the same report anywhere. */
-export function moment(at: string): string {
+export function timestamp(at: string): string {
   return `${at.slice(0, 10)} ${at.slice(11, 16)} UTC`;
 }
 
@@ -41,23 +41,23 @@ export function duration(from: string, to: string): string {
 }
 
 /** Why the run stopped, or what it is doing. */
-export function standing(view: RunView): { label: Label; detail: string } {
+export function runState(view: RunView): { label: Label; detail: string } {
   const { stopped_reason, wait } = view;
   if (stopped_reason) return { label: STOPS[stopped_reason], detail: view.stopped_detail };
 
   if (wait) {
     const next = wait.until
-      ? `It goes on at ${moment(wait.until)}.`
+      ? `It goes on at ${timestamp(wait.until)}.`
       : `It goes on at ${wait.hash ? '`cih approve` or `cih reject`' : '`cih resume`'}.`;
     const cause = wait.detail.trim().replace(/[^.!?]$/, '$&.');
     return { label: [WAITS[wait.reason], 'warn'], detail: `${cause} ${next}` };
   }
   const iteration = view.iterations_run;
   const where = iteration ? `In iteration ${iteration}` : 'Setting up';
-  return { label: ['Running', 'live'], detail: `${where}, as of ${moment(view.updated_at)}.` };
+  return { label: ['Running', 'live'], detail: `${where}, as of ${timestamp(view.updated_at)}.` };
 }
 
-/** The ways in which the dollars are not the whole truth. */
+/** Why the reported spend may be inexact. */
 export function spendCaveats({ estimated, unpriced_calls, lost_calls }: SpendView): string[] {
   return [
     estimated && 'The dollars are an estimate, as a subscription paid.',

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { clip, count } from '../../rules/text.js';
 import type { Proposal } from '../../schemas/ticket/events.js';
-import type { TicketView } from '../../schemas/ticket/view.js';
+import type { TicketView } from '../../schemas/view.js';
 import { diffBlock, parseDiff, type ReadBlob } from '../report/diff.js';
 import { figure, header } from '../report/header.js';
 import { type HtmlContent, html, type Markup, prose } from '../report/markup.js';

@@ -16,7 +16,7 @@ test('the report refreshes itself only while the run is in progress', async () =
   expect(await render(sampleRun())).not.toContain('http-equiv="refresh"');
 });
 
-test("the bytes owe nothing to the order of the ledger's keys", async () => {
+test("the bytes do not depend on the order of the ledger's keys", async () => {
   const view = sampleRun({ iterations: 3 });
   const ledger = Object.fromEntries(Object.entries(view.ledger).reverse());
 

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { Value } from '@sinclair/typebox/value';
 import { ImproveConfig } from '../../../schemas/config.js';
-import type { EventBody, JournalEvent, Stage } from '../../../schemas/events.js';
+import type { EventBody, JournalEvent } from '../../../schemas/events.js';
+import type { Stage } from '../../../schemas/improve/events.js';
 import type { LedgerEntry } from '../../../schemas/ledger.js';
 import type { RunView } from '../../../schemas/view.js';
 import { fold } from '../../../state/fold/index.js';

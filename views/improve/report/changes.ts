@@ -1,18 +1,18 @@
 import { clip, count } from '../../../rules/text.js';
+import type { ChangeAttempt } from '../../../schemas/improve/view.js';
 import type { Verdict, Witness } from '../../../schemas/verdict.js';
-import type { ChangeAttempt } from '../../../schemas/view.js';
 import { dollars } from '../../../system/text.js';
 import { diffBlock, diffSize, type FileDiff } from '../../report/diff.js';
 import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
 import { chip, command, fact, firstOf, section } from '../../report/parts.js';
 import { showOne, takeOne } from '../commands.js';
 import { PROOFS } from '../labels.js';
-import { type Landed, proofOf } from '../teams.js';
+import { type LandedTeam, proofOf } from '../teams.js';
 
 /** A landed change with its diff, which is null if the blob is gone. */
-export type LandedChange = Landed & { files: FileDiff[] | null };
+export type LandedChange = LandedTeam & { files: FileDiff[] | null };
 
-// What keeps the page quick however long the run: the diffs share a number of lines between them.
+// All diffs share one limit on lines, so that the page of a long run still loads quickly.
 const DIFF_LINES = { inAll: 30_000, mostEach: 800, leastEach: 20 };
 const OPEN_CHANGES = 12;
 

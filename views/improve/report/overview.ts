@@ -6,7 +6,7 @@ import { type HtmlContent, html, type Markup, prose } from '../../report/markup.
 import { chip, command, rows } from '../../report/parts.js';
 import { commandsFor, takeOne } from '../commands.js';
 import { STAGES } from '../labels.js';
-import { outcomes, unlandedIn } from '../teams.js';
+import { allTeams, unlandedIn } from '../teams.js';
 import { changeLine, type LandedChange } from './changes.js';
 
 export function headline(view: ImproveView, landed: number): string {
@@ -17,7 +17,7 @@ export function headline(view: ImproveView, landed: number): string {
 
 function figures(view: ImproveView, changes: LandedChange[]): HtmlContent {
   const flagged = changes.filter(({ attempt }) => attempt?.verdict?.flags.length).length;
-  const refused = outcomes(view).flatMap(({ team }) => team.changes.filter((each) => each.refusal));
+  const refused = allTeams(view).flatMap(({ team }) => team.changes.filter((each) => each.refusal));
   return [
     figure('Landed', changes.length, flagged ? `${flagged} with flags to read` : 'none flagged'),
     figure(
@@ -46,8 +46,8 @@ function landedList(view: ImproveView, changes: LandedChange[]): HtmlContent {
     </dl>`;
 }
 
-function atWork(view: ImproveView): HtmlContent {
-  const working = outcomes(view).filter(({ team }) => team.end === null && !team.landing);
+function runningList(view: ImproveView): HtmlContent {
+  const working = allTeams(view).filter(({ team }) => team.end === null && !team.landing);
   if (view.status !== 'in_progress' || working.length === 0) return null;
 
   const lines = working.map(({ team }) => {
@@ -55,7 +55,7 @@ function atWork(view: ImproveView): HtmlContent {
     return html`<li class="line"><span class="title">${prose(team.title, 200)}</span>
       <span class="tags">${chip(stage ? STAGES[stage] : 'starting', 'live')}</span></li>`;
   });
-  return html`<h3>At work</h3>${rows(lines, 16)}`;
+  return html`<h3>Running</h3>${rows(lines, 16)}`;
 }
 
 /** Why the run stopped, what landed, and how to take it. */
@@ -70,6 +70,6 @@ export function overview(view: ImproveView, changes: LandedChange[]): Markup {
     private_reason &&
       html`<p class="flag"><b>The branch in your repo is behind:</b> ${private_reason}</p>`,
     landedList(view, changes),
-    atWork(view),
+    runningList(view),
   ]);
 }

@@ -1,16 +1,17 @@
-import type { ImproveView, IterationView } from '../../../schemas/view.js';
+import type { IterationView } from '../../../schemas/improve/view.js';
+import type { ImproveView } from '../../../schemas/view.js';
 import { dollars } from '../../../system/text.js';
 import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
 import { chip, rows, section, why } from '../../report/parts.js';
 import { ENDS } from '../labels.js';
-import { outcomes, refusalsOf, type TeamResult, unlandedIn } from '../teams.js';
+import { allTeams, type IterationTeam, refusalsOf, unlandedIn } from '../teams.js';
 
-function teamRow({ iteration, team }: TeamResult): Markup {
+function teamRow({ iteration, team }: IterationTeam): Markup {
   const refusals = refusalsOf(team);
   const lines = refusals.map(({ what, by, reason }) => why(`${what}, by the ${by}`, reason));
   const end = team.landing ? chip('landed later', 'good') : team.end && chip(...ENDS[team.end]);
   const last = refusals.at(-1)?.reason;
-  // The closing reason often just quotes the last refusal, which stands above it.
+  // The closing reason often just quotes the last refusal, which is shown above it.
   const saysMore = !team.landing && team.reason && !(last && team.reason.includes(last));
 
   return html`<li><div class="line"><span class="title">${prose(team.title, 200)}</span>
@@ -18,7 +19,7 @@ function teamRow({ iteration, team }: TeamResult): Markup {
     ${lines} ${saysMore && why('', team.reason)}</li>`;
 }
 
-function setbacks({ number, audit_failure, deferred }: IterationView): Markup[] {
+function notStartedRows({ number, audit_failure, deferred }: IterationView): Markup[] {
   const row = (title: string, reason: string) =>
     html`<li><div class="line"><span class="title">${title}</span>
       <span class="dim">iteration ${number}</span></div>${why('', reason)}</li>`;
@@ -29,13 +30,13 @@ function setbacks({ number, audit_failure, deferred }: IterationView): Markup[] 
 }
 
 export function refusedSection(view: ImproveView): HtmlContent {
-  const sentBack = outcomes(view).filter(
+  const sentBack = allTeams(view).filter(
     ({ team }) => (team.landing || team.end === null) && refusalsOf(team).length > 0,
   );
   const groups: [string, Markup[]][] = [
     ['Did not land', unlandedIn(view).map(teamRow)],
     ['Sent back for another try', sentBack.map(teamRow)],
-    ['Not started', view.iterations.flatMap(setbacks)],
+    ['Not started', view.iterations.flatMap(notStartedRows)],
   ];
 
   const filled = groups.filter(([, items]) => items.length > 0);

@@ -1,7 +1,8 @@
-import type { ImproveView, IterationView, TeamView } from '../../../schemas/view.js';
+import type { IterationView, TeamView } from '../../../schemas/improve/view.js';
+import type { ImproveView } from '../../../schemas/view.js';
 import { type HtmlContent, html, type Markup } from '../../report/markup.js';
 import { chip, firstOf, section } from '../../report/parts.js';
-import { duration, moment } from '../../report/words.js';
+import { duration, timestamp } from '../../report/words.js';
 import { ENDS, STAGES } from '../labels.js';
 
 const LABELS = { audit: 'audit', ...STAGES };
@@ -38,7 +39,7 @@ function lane(
   return html`<div class="lane"><span title="${name}">${name}</span><svg role="img" aria-label="Stages of ${name}">${bars}</svg><span>${end}</span></div>`;
 }
 
-// Each iteration has its own scale. On the whole night's, every stage would be a sliver.
+// Each iteration has its own scale. On the whole run's, every stage would be too thin to see.
 function iterationBlock(iteration: IterationView): Markup {
   const { number, started_at, updated_at, teams } = iteration;
   const [firstStart = updated_at] = teams.map((team) => team.started_at).sort();
@@ -47,7 +48,7 @@ function iterationBlock(iteration: IterationView): Markup {
     iteration.audit_failure === null ? iteration.dry && chip('dry') : chip('failed', 'bad');
 
   return html`<div class="iteration">
-    <p><b>Iteration ${number}</b> <span class="dim">${moment(started_at)} · ${duration(started_at, updated_at)}</span></p>
+    <p><b>Iteration ${number}</b> <span class="dim">${timestamp(started_at)} · ${duration(started_at, updated_at)}</span></p>
     ${lane('audit', [audit], iteration, auditEnd)}
     ${teams.map((team) =>
       lane(team.id, spansOf(team, updated_at), iteration, team.end && chip(...ENDS[team.end])),
