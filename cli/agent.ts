@@ -8,9 +8,9 @@ import { readView } from '../state/journal.js';
 import { scopedStatus } from '../state/scoped.js';
 import { describeState, type Status, statusOf } from '../views/status.js';
 import { answerCall, type Outcome } from './external/done.js';
-import type { HandedCall } from './external/hand-out.js';
-import { awaitBeginning, next } from './external/next.js';
-import { OwnerKeeper, waitsForPerson } from './external/owner.js';
+import { awaitStart, next } from './external/next.js';
+import type { OpenCall } from './external/open-calls.js';
+import { OwnerSupervisor, waitsForPerson } from './external/owner.js';
 import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { printStatus } from './output/result.js';
 import { scopedRun } from './output/scoped.js';
@@ -48,14 +48,14 @@ export function register(program: Command): void {
     .option('--wait <seconds>', 'how long to wait if none is ready', seconds, 60)
     .option(
       '--working-on <id>',
-      'leave out this call, which you have in hand (may be repeated)',
+      'leave out this call, which you are working on (may be repeated)',
       (id, ids: string[] = []) => [...ids, id],
     )
     .option('--json', "print the calls and the run's status as JSON")
     .option('--short', 'leave the prompt, input and schema out of the JSON; prompt_file has them')
     .action(printNext);
 
-  const example = `cih agent done iter-001.teams.a.3-executor --answer '{"summary": "Mended."}'`;
+  const example = `cih agent done iter-001.teams.a.3-executor --answer '{"summary": "Fixed."}'`;
   runCommand(agent, 'done', "Take a call's answer, as JSON on stdin or in a flag.", example)
     .argument('<id>', 'the call, as cih agent next names it')
     .addOption(new Option('--answer <json>', 'the answer').conflicts('answerFile'))
@@ -78,13 +78,13 @@ async function externalRun(stateDir: string): Promise<Status> {
   throw new BadInput(`the run in ${stateDir} has no external agent; ${wayOut}`);
 }
 
-function shortened({ prompt, input, answer_schema, ...rest }: HandedCall): object {
+function shortened({ prompt, input, answer_schema, ...rest }: OpenCall): object {
   return rest;
 }
 
 async function printNext(flags: NextFlags): Promise<void> {
   const stateDir = await stateDirOf(flags);
-  await awaitBeginning(stateDir, flags.wait);
+  await awaitStart(stateDir, flags.wait);
   const before = await externalRun(stateDir);
   const asked = { waitSeconds: flags.wait, workingOn: flags.workingOn ?? [] };
   const { view, ended, calls } = await next(stateDir, asked);
@@ -121,7 +121,7 @@ async function takeAnswer(id: string, flags: DoneFlags): Promise<void> {
   const text = await answerText(flags);
   const outcome = await answerCall(stateDir, await readView(stateDir), id, text);
 
-  await new OwnerKeeper(stateDir).ensure();
+  await new OwnerSupervisor(stateDir).ensure();
   if (flags.json) printJson({ id, outcome });
   else print(OUTCOMES[outcome]);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { JournalFollower } from '../client/follow.js';
-import { Pulse } from '../client/library/pulse.js';
+import { LivenessProbe } from '../client/liveness.js';
 import { isExported, requireIdentity } from '../client/runs.js';
 import { readStall } from '../state/stall.js';
 import type { ClusterFlags } from '../workers/cluster.js';
@@ -32,12 +32,12 @@ async function attach(flags: StateDirFlags & ClusterFlags): Promise<void> {
 async function follow(stateDir: string, flags: ClusterFlags): Promise<void> {
   let view = await requireView(stateDir);
   const follower = new JournalFollower(stateDir, sayEvent);
-  const pulse = new Pulse(stateDir, await requireIdentity(stateDir), flags);
+  const probe = new LivenessProbe(stateDir, await requireIdentity(stateDir), flags);
 
-  for (let beats = true; ; beats = await sleep(100).then(() => pulse.beats())) {
+  for (let alive = true; ; alive = await sleep(100).then(() => probe.isAlive())) {
     view = (await follower.current()) ?? view;
     const stalled = view.wait?.reason === 'fault' && (await readStall(stateDir));
-    if (!beats || stalled || (await isExported(stateDir, view)))
+    if (!alive || stalled || (await isExported(stateDir, view)))
       return printResultAndExitStatus(stateDir, view, false);
   }
 }

@@ -4,6 +4,14 @@ import { JobLimits } from '../schemas/job.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
 import { type OrderFlags, orderCommand, sendAndPrint } from './running/order.js';
 
+/** The limits that were given as flags, validated. Null if there are none. */
+export function givenLimits(command: Command): Partial<JobLimits> | null {
+  const given = givenFlags(command, JobLimits);
+  if (Object.keys(given).length === 0) return null;
+  const values = Object.entries(valuesFrom(command, JobLimits));
+  return Object.fromEntries(values.filter(([key]) => key in given));
+}
+
 export function register(program: Command): void {
   const description = 'Raise or lower the limits of an unfinished run.';
   const command = orderCommand(
@@ -13,11 +21,8 @@ export function register(program: Command): void {
     'cih budget --budget-usd 80 --max-duration 12h',
   );
   addSchemaOptions(command, JobLimits).action((flags: OrderFlags) => {
-    const given = Object.keys(givenFlags(command, JobLimits));
-    if (given.length === 0) throw new BadInput('give a limit to change, such as --budget-usd 80');
-
-    const values = Object.entries(valuesFrom(command, JobLimits));
-    const limits = Object.fromEntries(values.filter(([key]) => given.includes(key)));
+    const limits = givenLimits(command);
+    if (!limits) throw new BadInput('give a limit to change, such as --budget-usd 80');
     return sendAndPrint(flags, { type: 'limits', limits });
   });
 }

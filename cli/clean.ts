@@ -5,11 +5,11 @@ import { BadInput, messageOf, Refusal } from '../schemas/errors.js';
 import { type Kept, whyKept } from './disk/keep.js';
 import { type ListedRun, listed, listingLines, sizeText, totalBytes } from './disk/listing.js';
 import { removeLeftovers, removeRun } from './disk/remove.js';
+import { addRepoFilterOptions, filterByRepo, type RepoFilterFlags } from './disk/repo-filter.js';
 import { type RunFolder, readRunFolders } from './disk/run-folders.js';
-import { addScopeOptions, inScope, type ScopeFlags } from './disk/scope.js';
 import { print, printJson } from './terminal.js';
 
-interface Flags extends ScopeFlags {
+interface Flags extends RepoFilterFlags {
   dryRun?: boolean;
   olderThan?: string;
 }
@@ -41,14 +41,14 @@ async function clean(flags: Flags): Promise<void> {
   const { olderThan = '0s', dryRun } = flags;
   const cutoff = Date.now() - 1000 * secondsIn(olderThan);
   const all = await readRunFolders();
-  const chosen = await inScope(all, flags);
+  const chosen = await filterByRepo(all, flags);
 
   const judge = async (run: RunFolder, others: RunFolder[]): Promise<Kept | null> => {
-    const isRecent = run.kind === 'finished' && Date.parse(run.carry.finishedAt) > cutoff;
+    const isRecent = run.kind === 'finished' && Date.parse(run.finalState.finishedAt) > cutoff;
     const recent: Kept = { reason: 'recent', detail: `it ended less than ${olderThan} ago` };
     return (await whyKept(run, others)) ?? (isRecent ? recent : null);
   };
-  // Since the first look, the run may have been resumed, or a new one may continue from it.
+  // Since the first read, the run may have been resumed, or a new one may continue from it.
   const judgeAgain = async (stale: RunFolder): Promise<Kept | null> => {
     const now = await readRunFolders(all.filter((run) => run !== stale && run.kind === 'finished'));
     return judge(now.find(({ stateDir }) => stateDir === stale.stateDir) ?? stale, now);
@@ -73,7 +73,7 @@ async function clean(flags: Flags): Promise<void> {
 }
 
 export function register(program: Command): void {
-  addScopeOptions(program.command('clean'))
+  addRepoFilterOptions(program.command('clean'))
     .description(
       'Remove finished runs, but never the latest of a repo or the only copy of a landed change.',
     )

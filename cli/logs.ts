@@ -36,8 +36,8 @@ export function register(program: Command): void {
       const follower = new JournalFollower(stateDir, printEvent);
       if ((await follower.look())?.finished_at || !flags.follow) return;
 
-      const { Pulse } = await import('../client/library/pulse.js');
-      const pulse = new Pulse(stateDir, await requireIdentity(stateDir), {});
-      while (!(await follower.look())?.finished_at && (await pulse.beats())) await sleep(100);
+      const { LivenessProbe } = await import('../client/liveness.js');
+      const probe = new LivenessProbe(stateDir, await requireIdentity(stateDir), {});
+      while (!(await follower.look())?.finished_at && (await probe.isAlive())) await sleep(100);
     });
 }

@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import type { ErrorReport } from '../client/detach.js';
 import { Stalled } from '../client/errors.js';
 import { BadInput, Damaged, isDiskFull, messageOf, Refusal } from '../schemas/errors.js';
 import { packageFile } from '../system/paths.js';
+import { plain } from '../system/text.js';
 import { isInteractive } from './session/interactive.js';
 import { say } from './terminal.js';
 
@@ -63,17 +65,23 @@ async function buildProgram(args: string[]): Promise<Command> {
   return program;
 }
 
+function reportError(error: string): void {
+  say(`cih: ${error}`);
+  // Only a detached command has this channel. The process that started it may have exited.
+  process.send?.({ error: plain(error) } satisfies ErrorReport, () => {});
+}
+
 function exitStatusFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
 
   if (isDiskFull(error)) {
-    say(`cih: the disk is full (${messageOf(error)}); make room, and repeat the command`);
+    reportError(`the disk is full (${messageOf(error)}); free some space, and repeat the command`);
     return 3;
   }
 
   const expected = error instanceof BadInput || error instanceof Refusal;
   const showStack = !expected && process.env.CIH_DEBUG && error instanceof Error;
-  say(`cih: ${showStack ? error.stack : messageOf(error)}`);
+  reportError((showStack && error.stack) || messageOf(error));
   if (error instanceof Damaged || error instanceof Stalled) return 3;
   return error instanceof BadInput ? 2 : 1;
 }

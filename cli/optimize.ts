@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { fleetSettings } from '../client/optimize.js';
+import { fleetSettings } from '../client/fleet-settings.js';
 import { OptimizeFlags } from '../schemas/optimize/config.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './running/start.js';

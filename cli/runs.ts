@@ -3,14 +3,14 @@ import { count } from '../rules/text.js';
 import { stateHome } from '../system/paths.js';
 import { whyKept } from './disk/keep.js';
 import { type ListedRun, listed, listingLines, sizeText, totalBytes } from './disk/listing.js';
+import { addRepoFilterOptions, filterByRepo, type RepoFilterFlags } from './disk/repo-filter.js';
 import { readRunFolders } from './disk/run-folders.js';
-import { addScopeOptions, inScope, type ScopeFlags } from './disk/scope.js';
 import { print, printJson } from './terminal.js';
 
-async function listRuns(flags: ScopeFlags): Promise<void> {
+async function listRuns(flags: RepoFilterFlags): Promise<void> {
   const all = await readRunFolders();
   const runs: ListedRun[] = [];
-  for (const run of await inScope(all, flags)) runs.push(listed(run, await whyKept(run, all)));
+  for (const run of await filterByRepo(all, flags)) runs.push(listed(run, await whyKept(run, all)));
   if (flags.json) return printJson(runs);
 
   const total = `${count(runs.length, 'run')}, ${sizeText(totalBytes(runs))}, in ${stateHome()}`;
@@ -20,7 +20,7 @@ async function listRuns(flags: ScopeFlags): Promise<void> {
 }
 
 export function register(program: Command): void {
-  addScopeOptions(program.command('runs'))
+  addRepoFilterOptions(program.command('runs'))
     .description('List runs with their sizes, apart from those that were given a --state-dir.')
     .addHelpText('after', '\nExample:\n  cih runs --target-repo .')
     .action(listRuns);

@@ -7,7 +7,7 @@ interface Flags extends OrderFlags {
 }
 
 export function register(program: Command): void {
-  const description = 'End a run now. What has landed stays, and cih resume takes up the rest.';
+  const description = 'End a run now. What has landed stays, and cih resume continues the rest.';
   const command = orderCommand(program, 'stop', description, 'cih stop --after-iteration');
   command
     .option('--after-iteration', 'let the current iteration finish first')

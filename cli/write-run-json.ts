@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { scopeRun } from '../client/scope.js';
+import { scopeRun } from '../client/scoped-run.js';
 import { addConfigOptions, givenConfig } from './input/config.js';
 import { depthOption } from './interview/depth.js';
 import { printScoped } from './output/scoped.js';

@@ -17,9 +17,9 @@ export async function askCluster(
 
   const { client, close } = connectClient(cluster);
   try {
-    const line = { stateDir, client, cluster, alive: async () => true };
-    const status = await workflowStatus(line, identity, 1);
-    await checkStall(line, identity);
+    const host = { stateDir, client, cluster, alive: async () => true };
+    const status = await workflowStatus(host, identity, 1);
+    await checkStall(host, identity);
     return status === 'RUNNING' ? 'open' : 'closed';
   } catch (error) {
     if (error instanceof Unreachable) return 'unreachable';

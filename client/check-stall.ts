@@ -6,11 +6,11 @@ import { findFailure } from './failure.js';
 import type { Host } from './host.js';
 import { type HostConnection, withRetry } from './retry.js';
 
-/** How long a new worker gets to overcome a failure from before its time. */
+/** How long a new worker gets to get past a failure from before it started. */
 const GRACE_MS = 20_000;
 
 export type Health =
-  | { kind: 'moving' }
+  | { kind: 'healthy' }
   | { kind: 'unreachable' }
   /** It was failing before this process started its worker, which may be the fix. */
   | { kind: 'retrying' }
@@ -27,7 +27,7 @@ export async function checkStall(
     if (failure && failure.at < since && Date.now() < since + GRACE_MS) return { kind: 'retrying' };
 
     await storeStall(host.stateDir, failure?.wait ?? null);
-    return failure ? { kind: 'stalled', wait: failure.wait } : { kind: 'moving' };
+    return failure ? { kind: 'stalled', wait: failure.wait } : { kind: 'healthy' };
   } catch (error) {
     if (error instanceof Unreachable) return { kind: 'unreachable' };
     throw error;

@@ -21,18 +21,18 @@ export async function chosenCluster(flags: ClusterFlags): Promise<Cluster | null
 
 /** A run stays where its history is. Only the address may change, as a cluster can have several. */
 export async function clusterOf(identity: Identity, flags: ClusterFlags): Promise<Cluster | null> {
-  const { cluster: place, run_id } = identity;
-  if (!place) {
+  const { cluster: location, run_id } = identity;
+  if (!location) {
     if (flags.address === undefined) return null;
     throw new BadInput(`${run_id} is on its own embedded server; drop --address`);
   }
 
-  const { namespace, task_queue: taskQueue } = place;
+  const { namespace, task_queue: taskQueue } = location;
   if (
     (flags.namespace ?? namespace) !== namespace ||
     (flags.taskQueue ?? taskQueue) !== taskQueue
   ) {
     throw new BadInput(`${run_id} is in namespace ${namespace}, on task queue ${taskQueue}`);
   }
-  return clusterFrom({ address: flags.address ?? place.address, namespace, taskQueue });
+  return clusterFrom({ address: flags.address ?? location.address, namespace, taskQueue });
 }

@@ -2,15 +2,19 @@ import { isDeepStrictEqual } from 'node:util';
 import { Damaged } from '../schemas/errors.js';
 import { readFinalState } from '../state/identity.js';
 import { readView } from '../state/journal.js';
-import type { HostOptions } from './host.js';
 import { assertIntact } from './intact.js';
-import type { GivenSettings } from './plan.js';
-import { currentRepo, isExported, isOwned, latestRun, newStateDir } from './runs.js';
+import { clientJob } from './jobs.js';
+import type { GivenSettings, HostOptions } from './options.js';
+import { currentRepo, isExported, isOwned, newStateDir, runsOf } from './runs.js';
 
-/** Runs of other jobs, tickets and problems may wait beside the one that is meant. An edited ticket is another. */
-function isSameWork(config: GivenSettings | undefined, given: GivenSettings): boolean {
-  const subject = given.job === 'optimize' ? ['target_repo', 'run_name'] : ['ticket', 'until'];
-  return ['job', ...subject].every((key) => isDeepStrictEqual(config?.[key], given[key]));
+/** A repo may have unfinished runs of several jobs, tickets and problems. */
+async function latestOfSameWork(repo: string, given: GivenSettings): Promise<string | null> {
+  const keys = ['job', ...clientJob(given.job).subjectKeys];
+  for await (const { stateDir, identity } of runsOf(repo)) {
+    const config: GivenSettings | undefined = (identity ?? (await readView(stateDir)))?.config;
+    if (keys.every((key) => isDeepStrictEqual(config?.[key], given[key]))) return stateDir;
+  }
+  return null;
 }
 
 /** The folder that was given, or else that of the unfinished run of the same work, or a new one. */
@@ -19,11 +23,10 @@ export async function chooseStateDir(
   say?: HostOptions['say'],
 ): Promise<string> {
   if (given.state_dir !== undefined) return String(given.state_dir);
-  // A problem's folder is no repo, so its runs are found from where the user stands.
-  const repo = String((given.job === 'optimize' ? null : given.target_repo) ?? currentRepo());
-  const latest = await latestRun(repo, async (identity, stateDir) =>
-    isSameWork((identity ?? (await readView(stateDir)))?.config, given),
+  const repo = String(
+    (clientJob(given.job).targetIsRepo ? given.target_repo : null) ?? currentRepo(),
   );
+  const latest = await latestOfSameWork(repo, given);
   if (!latest) return newStateDir(repo);
 
   try {

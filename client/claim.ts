@@ -6,7 +6,8 @@ import { fullDisk } from '../state/stall.js';
 import type { ClusterFlags } from '../workers/cluster.js';
 import { chosenCluster, locationOf } from './choose-cluster.js';
 import { chooseStateDir } from './choose-state-dir.js';
-import { type GivenSettings, type PlanOptions, planRun, type RunPlan } from './plan.js';
+import type { GivenSettings } from './options.js';
+import { type PlanOptions, planRun, type RunPlan } from './plan.js';
 import { assertNoConflict } from './resume-limits.js';
 
 /** The identity of the config's state folder, which becomes that of a new run if it has none. */
@@ -22,16 +23,16 @@ export async function claimRun(given: GivenSettings, options: PlanOptions): Prom
   const plan = await planRun(given, options);
   const stateDir = plan.config.state_dir;
   if (given.state_dir !== undefined || (await readIdentity(stateDir))) return plan;
-  // Nothing starts on a full disk, and the lock would need room.
+  // Nothing starts on a full disk, and the lock would need space.
   if (await fullDisk(stateDir)) return plan;
 
-  const rival = await withLock(join(dirname(stateDir), 'starting'), async () => {
+  const winner = await withLock(join(dirname(stateDir), 'starting'), async () => {
     const identity = await readIdentity(await chooseStateDir(given));
     if (!identity) await ensureIdentity(plan.config, options);
     return identity;
   });
-  if (!rival) return plan;
+  if (!winner) return plan;
 
-  assertNoConflict(rival, rival.config, given);
-  return planRun({ ...given, state_dir: rival.config.state_dir }, options);
+  assertNoConflict(winner, winner.config, given);
+  return planRun({ ...given, state_dir: winner.config.state_dir }, options);
 }

@@ -7,7 +7,7 @@ import { readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { readKeptOrders, withOrders } from '../state/kept-orders.js';
 import { fullDisk, readStall } from '../state/stall.js';
-import type { HostOptions } from './host.js';
+import type { HostOptions } from './options.js';
 import { isExported, isOwned } from './runs.js';
 
 const CLUSTER_MS = 2000;
@@ -34,7 +34,7 @@ export async function withUnrecorded(
   return view.status === 'failed' ? withOrders(view, await readKeptOrders(stateDir)) : view;
 }
 
-/** Where the run stands. If it is on a cluster and no process follows it, the cluster is asked. */
+/** The run's current state. If it is on a cluster and no process follows it, the cluster is asked. */
 export async function currentView(
   stateDir: string,
   options: HostOptions = {},
@@ -43,8 +43,8 @@ export async function currentView(
   const identity = view?.finished_at ? null : await readIdentity(stateDir);
   if (identity?.cluster && !(await isOwned(stateDir))) {
     const { askCluster } = await import('./ask-cluster.js');
-    const asked = askCluster(stateDir, identity, options).catch(() => 'unreachable');
-    const answer = await Promise.race([asked, sleep(CLUSTER_MS, 'unreachable', { ref: false })]);
+    const pending = askCluster(stateDir, identity, options).catch(() => 'unreachable');
+    const answer = await Promise.race([pending, sleep(CLUSTER_MS, 'unreachable', { ref: false })]);
     if (answer === 'unreachable') {
       const { address } = identity.cluster;
       options.say?.(`Temporal at ${address} could not be asked, so this may be out of date.`);

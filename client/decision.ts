@@ -2,15 +2,13 @@ import { fstatSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { BadInput, Refusal } from '../schemas/errors.js';
 import type { Decision } from '../schemas/orders.js';
-import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
-import type { Identity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { statePaths } from '../state/paths.js';
 import { readDisposable, store } from '../system/files.js';
 import { describeState } from '../views/status.js';
 import type { RunPlan } from './plan.js';
-import { isOwned, requireIdentity, stateDirsOf } from './runs.js';
+import { isOwned, requireIdentity } from './runs.js';
 
 /** A decision whose hash may be left out, to mean what was last shown. */
 export type DecisionInput = { hash?: string | undefined } & (
@@ -22,13 +20,13 @@ export type DecisionInput = { hash?: string | undefined } & (
 export class NotShown extends Refusal {}
 
 export function nothingWaits(view: RunView): Refusal {
-  const wayOut = view.stopped_reason === 'stopped' ? ' Take it up again with cih resume.' : '';
+  const wayOut = view.stopped_reason === 'stopped' ? ' Go on with cih resume.' : '';
   return new Refusal(
     `nothing in ${view.run_id} waits for approval. ${describeState(view)}${wayOut}`,
   );
 }
 
-/** A detached process prints into the run's log, where nobody has looked. */
+/** A detached process prints into the run's log, which nobody has read. */
 async function printsToLog(stateDir: string): Promise<boolean> {
   const log = await stat(statePaths(stateDir).log).catch(() => null);
   const output = fstatSync(process.stdout.fd);
@@ -38,27 +36,8 @@ async function printsToLog(stateDir: string): Promise<boolean> {
 export async function markShown(stateDir: string, { wait }: RunView): Promise<void> {
   if (await printsToLog(stateDir)) return;
   const { shown } = statePaths(stateDir);
-  // Someone who may only read the state folder can still look.
+  // Someone who may only read the state folder can still view the run.
   if (wait?.hash) await store(shown, wait.hash).catch(() => {});
-}
-
-export interface TicketRun {
-  stateDir: string;
-  /** When it was last shown, or else started. */
-  seenMs: number;
-}
-
-/** A repo's runs of the ticket job in the state home. */
-export async function ticketRunsOf(repo: string): Promise<TicketRun[]> {
-  const runs = [];
-  for (const stateDir of await stateDirsOf(repo)) {
-    const config = (await readDisposable<Identity>(statePaths(stateDir).identity))?.config;
-    if (!config || jobOf(config) !== 'ticket') continue;
-    const { shown, identity } = statePaths(stateDir);
-    const { mtimeMs } = await stat(shown).catch(() => stat(identity));
-    runs.push({ stateDir, seenMs: mtimeMs });
-  }
-  return runs;
 }
 
 /** True if the run took this very decision, and its process then died. */
@@ -72,11 +51,11 @@ async function wasCutOff(
   return same && view.finished_at === null && !(await isOwned(stateDir));
 }
 
-/** Plans to give a run a person's decision, and to carry it on from there. */
-export async function planDecision(stateDir: string, word: DecisionInput): Promise<RunPlan> {
+/** Plans to give a run a person's decision, and to resume it from there. */
+export async function planDecision(stateDir: string, input: DecisionInput): Promise<RunPlan> {
   if (
-    word.type === 'reject' &&
-    (typeof word.feedback !== 'string' || word.feedback.trim() === '')
+    input.type === 'reject' &&
+    (typeof input.feedback !== 'string' || input.feedback.trim() === '')
   ) {
     throw new BadInput('a rejection needs feedback, so that the next try can do better');
   }
@@ -84,16 +63,22 @@ export async function planDecision(stateDir: string, word: DecisionInput): Promi
   const view = await readView(stateDir);
   if (!view) throw new Refusal(`nothing in ${run_id} waits for approval: it is still starting`);
 
-  const hash = word.hash ?? (await readDisposable<string>(statePaths(stateDir).shown)) ?? undefined;
+  const hash =
+    input.hash ?? (await readDisposable<string>(statePaths(stateDir).shown)) ?? undefined;
   const config = { ...view.config, state_dir: stateDir };
+  const plan: RunPlan = {
+    config,
+    intent: {},
+    command: { name: 'resume', limits: {} },
+    ended: null,
+  };
   const waiting = view.wait?.hash;
 
   if (!waiting) {
-    if (await wasCutOff(stateDir, view, { ...word, hash }))
-      return { config, intent: {}, ended: null };
+    if (await wasCutOff(stateDir, view, { ...input, hash })) return plan;
     throw nothingWaits(view);
   }
-  if (hash !== waiting && word.hash === undefined) {
+  if (hash !== waiting && input.hash === undefined) {
     throw new NotShown('nothing was decided, as what waits now had not been shown yet');
   }
   if (hash !== waiting) {
@@ -101,6 +86,6 @@ export async function planDecision(stateDir: string, word: DecisionInput): Promi
       `that decision is stale: it names ${hash}, and ${waiting} waits now; see it with cih status`,
     );
   }
-  const decision: Decision = { ...word, hash: waiting };
-  return { config, intent: { orders: [decision] }, ended: null };
+  const decision: Decision = { ...input, hash: waiting };
+  return { ...plan, intent: { orders: [decision] } };
 }

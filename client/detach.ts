@@ -3,17 +3,17 @@ import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from 'node:fs
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { flagFor } from '../schemas/coerce.js';
-import type { JobConfig } from '../schemas/job.js';
 import type { RunView } from '../schemas/view.js';
 import { statePaths } from '../state/paths.js';
-import { fullDisk, readStall } from '../state/stall.js';
+import { readStall } from '../state/stall.js';
 import { store } from '../system/files.js';
 import { packageFile } from '../system/paths.js';
 import type { ClusterFlags } from '../workers/cluster.js';
 import { JournalFollower } from './follow.js';
+import type { RunPlan } from './plan.js';
 import { isOwned } from './runs.js';
 
-export interface DetachFlags extends ClusterFlags {
+export interface DetachOptions extends ClusterFlags {
   worker?: boolean;
   /** For a caller that watches the run: return once it takes orders, before its preflight. */
   early?: boolean;
@@ -24,17 +24,19 @@ export interface Detached {
   /** Null while the process runs. */
   exitCode: number | null;
   /** What it has printed so far. */
-  said: string;
+  output: string;
+  /** Why it ended, if it has. */
+  error: string;
   view: RunView | null;
 }
 
-/** A detached command needs room for its log. On a full disk, the caller reports that itself. */
-export async function canDetach(stateDir: string): Promise<boolean> {
-  return (await fullDisk(stateDir)) === null;
+/** What a detached command sends to the process that started it, if it ends with an error. */
+export interface ErrorReport {
+  error: string;
 }
 
-/** The command line of `cih run` for this config. */
-export async function runArgs(config: JobConfig): Promise<string[]> {
+async function commandLine({ config, command }: RunPlan): Promise<string[]> {
+  if (command.name === 'resume') return resumeArgs(command.limits);
   const request = join(statePaths(config.state_dir).temporal, 'request');
   await store(request, config);
   return ['run', '--yes', '--from-run-json', request];
@@ -45,7 +47,7 @@ export function resumeArgs(limits: object): string[] {
   return ['resume', ...flags];
 }
 
-function clusterArgs({ address, namespace, taskQueue, worker }: DetachFlags): string[] {
+function clusterArgs({ address, namespace, taskQueue, worker }: DetachOptions): string[] {
   const given = Object.entries({ address, namespace, 'task-queue': taskQueue });
   return [
     ...given.flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value])),
@@ -53,7 +55,7 @@ function clusterArgs({ address, namespace, taskQueue, worker }: DetachFlags): st
   ];
 }
 
-/** Starts `cih ...args` apart from this process, with its output in the state folder's log. */
+/** Starts `cih ...args` in the background, with its output in the state folder's log. */
 export function spawnDetached(
   stateDir: string,
   args: string[],
@@ -62,50 +64,58 @@ export function spawnDetached(
   const { log } = statePaths(stateDir);
   mkdirSync(stateDir, { recursive: true });
 
-  const output = openSync(log, 'a');
-  const earlier = fstatSync(output).size;
+  const logFd = openSync(log, 'a');
+  const earlier = fstatSync(logFd).size;
   const argv = [packageFile('dist', 'cli', 'main.js'), ...args, '--state-dir', stateDir];
   const child = spawn(process.execPath, argv, {
     ...options,
     detached: true,
-    stdio: ['ignore', output, output],
+    stdio: ['ignore', logFd, logFd, 'ipc'],
   });
-  closeSync(output);
-  child.unref();
+  closeSync(logFd);
 
+  let report: ErrorReport | undefined;
+  child.on('message', (message: ErrorReport) => {
+    report = message;
+  });
+  child.unref();
+  child.channel?.unref();
+
+  const output = (): string => readFileSync(log).subarray(earlier).toString().trimEnd();
   return {
     child,
-    runs: (): boolean => child.exitCode === null && child.signalCode === null,
-    said: (): string => readFileSync(log).subarray(earlier).toString().trimEnd(),
+    output,
+    isRunning: (): boolean => child.exitCode === null && child.signalCode === null,
+    // A process that crashed has sent no report.
+    error: (): string => report?.error ?? output(),
   };
 }
 
-/** Runs `cih ...args` apart from this process. Returns once it is past its preflight, or has ended. */
-export async function startDetached(
-  stateDir: string,
-  args: string[],
-  flags: DetachFlags,
-): Promise<Detached> {
+/** Carries out a plan in a background process. Returns once it is past its preflight, or has ended. */
+export async function startDetached(plan: RunPlan, options: DetachOptions): Promise<Detached> {
+  const stateDir = plan.config.state_dir;
+  const args = [...(await commandLine(plan)), ...clusterArgs(options)];
   const follower = new JournalFollower(stateDir);
   const before = await follower.look();
-  const { child, runs, said } = spawnDetached(stateDir, [...args, ...clusterArgs(flags)]);
+  const { child, isRunning, output, error } = spawnDetached(stateDir, args);
 
-  // Whoever looks at the run next must not find the wait that this is about to lift.
-  const lifts = args[0] === 'resume' && before?.wait && !before.stopping;
-  const orders = lifts ? before.steering.length + 1 : 0;
+  // The caller must not see the wait that this process is about to end.
+  const endsWait = plan.command.name === 'resume' && before?.wait && !before.stopping;
+  const orders = endsWait ? before.steering.length + 1 : 0;
 
   let view = null;
-  let underWay = false;
-  while (!underWay && runs()) {
+  let started = false;
+  while (!started && isRunning()) {
     await sleep(100);
     view = await follower.current();
-    underWay =
+    started =
       view?.status === 'in_progress' &&
       !view.stopping &&
       !(await readStall(stateDir)) &&
-      (flags.early || view.iterations_run > 0) &&
+      (options.early || view.iterations_run > 0) &&
       view.steering.length >= orders &&
       (await isOwned(stateDir));
   }
-  return { pid: child.pid, exitCode: underWay ? null : (child.exitCode ?? 1), said: said(), view };
+  const exitCode = started ? null : (child.exitCode ?? 1);
+  return { pid: child.pid, exitCode, output: output(), error: error(), view };
 }

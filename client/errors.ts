@@ -8,6 +8,8 @@ export class HostGone extends Error {}
 
 export class Unreachable extends Refusal {}
 
+export class RunEnded extends Refusal {}
+
 /** The run cannot move, and cannot record that itself. A command exits with status 3. */
 export class Stalled extends Refusal {
   constructor(readonly wait: Wait) {
@@ -16,7 +18,7 @@ export class Stalled extends Refusal {
 }
 
 /** The wait for the disk, if a full one explains the error. The server's errors have no code. */
-export async function diskBehind(error: unknown, stateDir: string): Promise<Wait | null> {
+export async function diskWaitFor(error: unknown, stateDir: string): Promise<Wait | null> {
   if (error instanceof BadInput || error instanceof Damaged) return null;
   return (await fullDisk(stateDir)) ?? (isDiskFull(error) ? diskWait(messageOf(error)) : null);
 }

@@ -9,8 +9,8 @@ import { oneLine } from '../system/text.js';
 
 /** `WORKFLOW_TASK_FAILED_CAUSE_NON_DETERMINISTIC_ERROR`; the SDK's client does not export the enum. */
 const NON_DETERMINISTIC = 24;
-/** Any other failure may pass, so it counts only from this attempt on. */
-const LASTING_ATTEMPT = 4;
+/** Any other failure may be transient, so it counts only from this attempt on. */
+const PERSISTENT_ATTEMPT = 4;
 
 export interface WorkflowFailure {
   wait: Wait;
@@ -44,7 +44,7 @@ async function failingTask(
       event.workflowTaskFailedEventAttributes || event.workflowTaskCompletedEventAttributes,
   );
   const failed = last?.workflowTaskFailedEventAttributes;
-  if (!failed || (failed.cause !== NON_DETERMINISTIC && attempt < LASTING_ATTEMPT)) return null;
+  if (!failed || (failed.cause !== NON_DETERMINISTIC && attempt < PERSISTENT_ATTEMPT)) return null;
 
   const detail =
     `The workflow ${id} cannot take its next step: ${oneLine(failed.failure?.message ?? 'no cause is given', 600)}. ` +
@@ -58,7 +58,7 @@ function failingRecord({ pendingActivities }: Description): WorkflowFailure | nu
     const { activityType, attempt, lastFailure, lastAttemptCompleteTime: time } = pending;
     // A time-out has no application failure, and a worker that shuts down gives `Interrupted`.
     const info = lastFailure?.applicationFailureInfo;
-    if (!info || info.type === 'Interrupted' || (attempt ?? 1) < LASTING_ATTEMPT) continue;
+    if (!info || info.type === 'Interrupted' || (attempt ?? 1) < PERSISTENT_ATTEMPT) continue;
 
     const cause = oneLine(lastFailure?.message ?? '', 600);
     if (info.type === 'DiskFull') return failure(diskWait(cause), time);

@@ -45,6 +45,6 @@ export class JournalFollower {
   }
 }
 
-export function isQuiet(view: RunView): boolean {
+export function isIdle(view: RunView): boolean {
   return view.calls_running.length === 0;
 }

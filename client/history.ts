@@ -1,11 +1,12 @@
 import type { Client } from '@temporalio/client';
 import { exportHistory } from '../activities/export/export.js';
 import type { RunView } from '../schemas/view.js';
-import { type HostOptions, withHost } from './host.js';
+import { withHost } from './host.js';
+import type { HostOptions } from './options.js';
 import { workflowStatus } from './retry.js';
 import { requireIdentity } from './runs.js';
 
-/** Lends `read` a connection to the run's history. No worker is started, so the run stands still. */
+/** Calls `read` with a connection to the run's history. No worker starts, so the run does not advance. */
 export async function withHistory<T>(
   stateDir: string,
   options: HostOptions,

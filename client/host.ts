@@ -5,26 +5,19 @@ import { lockHolder, tryLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { signingCodec, signingKey } from '../state/signing.js';
 import { assertWritable } from '../system/writable.js';
-import { type Cluster, type ClusterFlags, embeddedCluster } from '../workers/cluster.js';
+import { type Cluster, embeddedCluster } from '../workers/cluster.js';
 import { assertDatabaseWhole } from '../workers/server/database-damage.js';
 import { startServer } from '../workers/server/server.js';
 import { clusterOf, locationOf } from './choose-cluster.js';
-import { diskBehind, HostGone, Stalled, Unreachable } from './errors.js';
+import { diskWaitFor, HostGone, Stalled, Unreachable } from './errors.js';
 import { assertIntact } from './intact.js';
+import type { HostOptions } from './options.js';
 import { assertNotMoved } from './runs.js';
 import { ownersServer, takeServerLock } from './server-lock.js';
 
 const WORKER_TRIES = 20;
 
-export interface HostOptions extends ClusterFlags {
-  /** Gets progress, a line at a time. */
-  say?: (line: string) => void;
-  signal?: AbortSignal;
-  /** Called when a server of this process's own has begun to start. */
-  onLaunch?: () => void;
-}
-
-/** This process's way to a run's workflow: through a server of its own, or another's. */
+/** This process's connection to a run's workflow, through a server of its own, or another's. */
 export interface Host {
   stateDir: string;
   client: Client;
@@ -34,8 +27,8 @@ export interface Host {
   owner: boolean;
   /** Set once this process has a worker, in milliseconds since the epoch. */
   workerStartedAt?: number;
-  /** Starts a worker that takes orders. It starts agents and tests once the result is called. */
-  standBy(): Promise<() => void>;
+  /** Starts a worker that takes orders. It starts no agent or test until the result is called. */
+  startStandbyWorker(): Promise<() => void>;
   /** False once the owner that this process relies on has gone. Throws if its own parts died. */
   alive(): Promise<boolean>;
   close(): Promise<void>;
@@ -49,14 +42,14 @@ export async function openHost(
   const ownerLock = statePaths(stateDir).owner;
   assertWritable(ownerLock, "run cih as the folder's owner, where it can be written");
   const remote = await clusterOf(identity, options);
-  const undo: (() => Promise<void>)[] = [];
+  const cleanUps: (() => Promise<void>)[] = [];
   const close = async (): Promise<void> => {
-    for (let step = undo.pop(); step; step = undo.pop()) await step().catch(() => {});
+    for (let step = cleanUps.pop(); step; step = cleanUps.pop()) await step().catch(() => {});
   };
 
   let failure: unknown = null;
-  const adopt = (part: { stop(): Promise<void>; failed: Promise<never> }): void => {
-    undo.push(() => part.stop());
+  const supervise = (part: { stop(): Promise<void>; failed: Promise<never> }): void => {
+    cleanUps.push(() => part.stop());
     part.failed.catch((error) => {
       failure = error;
     });
@@ -70,14 +63,14 @@ export async function openHost(
       server = await ownersServer(stateDir);
       if (!server) lock = await sleep(50, null, options).then(() => tryLock(ownerLock));
     }
-    if (lock) undo.push(lock.release);
-    if (lock && !remote) undo.push((await takeServerLock(stateDir, options)).release);
+    if (lock) cleanUps.push(lock.release);
+    if (lock && !remote) cleanUps.push((await takeServerLock(stateDir, options)).release);
     if (lock) await assertIntact(stateDir);
     // Made before the server starts, so whoever finds the server finds the key.
     const key = remote ? null : await signingKey(stateDir, lock ? 'make' : 'fail');
     if (lock && !remote) {
       const own = await startServer(stateDir, options.say ?? (() => {}), options.onLaunch);
-      adopt(own);
+      supervise(own);
       server = own;
     }
 
@@ -85,30 +78,35 @@ export async function openHost(
       ...embeddedCluster(server?.address ?? ''),
       dataConverter: { payloadCodecs: key ? [signingCodec(key)] : [] },
     };
-    const link = (await import('../workers/connection.js')).connectClient(cluster);
-    undo.push(link.close);
+    const connection = (await import('../workers/connection.js')).connectClient(cluster);
+    cleanUps.push(connection.close);
     const holder = await lockHolder(ownerLock);
 
     const host: Host = {
       stateDir,
-      client: link.client,
+      client: connection.client,
       cluster,
       uiUrl: server?.uiUrl ?? null,
       owner: lock !== null,
-      async standBy() {
+      async startStandbyWorker() {
         await assertNotMoved(stateDir);
         const { createWorker } = await import('../workers/create-worker.js');
         host.workerStartedAt = Date.now();
-        let goOnDuty = (): void => {};
-        const onDuty = new Promise<void>((resolve) => {
-          goOnDuty = resolve;
+        let activate = (): void => {};
+        const activated = new Promise<void>((resolve) => {
+          activate = resolve;
         });
         for (let tries = 1; ; tries++) {
           try {
-            adopt(await createWorker(cluster, { place: remote && locationOf(remote), onDuty }));
-            return goOnDuty;
+            supervise(
+              await createWorker(cluster, {
+                place: remote && locationOf(remote),
+                onDuty: activated,
+              }),
+            );
+            return activate;
           } catch (error) {
-            // The embedded server may have been killed just now, and be on its way back.
+            // The embedded server may have been killed just now, and be restarting.
             if (remote || failure || tries >= WORKER_TRIES) throw failure ?? error;
             await sleep(500, null, options);
           }
@@ -125,7 +123,7 @@ export async function openHost(
     return host;
   } catch (error) {
     await close();
-    const wait = await diskBehind(error, stateDir);
+    const wait = await diskWaitFor(error, stateDir);
     throw wait ? new Stalled(wait) : error;
   }
 }

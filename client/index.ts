@@ -6,9 +6,9 @@ import type { TicketConfig } from '../schemas/ticket/config.js';
 import { realPath } from '../system/paths.js';
 import { clusterOf } from './choose-cluster.js';
 import { claimRun } from './claim.js';
-import { runArgs } from './detach.js';
+import { fleetSettings } from './fleet-settings.js';
 import { assertPath, givenConfig } from './library/given.js';
-import { driveOptions, Handle } from './library/handle.js';
+import { controlOptions, LibraryRun } from './library/run.js';
 import type {
   OptimizeSettings,
   Run,
@@ -16,9 +16,8 @@ import type {
   RunOptions,
   TicketSettings,
 } from './library/types.js';
-import { fleetSettings } from './optimize.js';
-import type { GivenSettings } from './plan.js';
-import { ticketSettings } from './ticket.js';
+import type { GivenSettings } from './options.js';
+import { ticketSettings } from './ticket-settings.js';
 
 export { BadInput, Refusal } from '../schemas/errors.js';
 export type { Order } from '../schemas/orders.js';
@@ -67,9 +66,9 @@ export async function startTicket(
 }
 
 async function start<Settings>(given: GivenSettings, options: RunOptions): Promise<Run<Settings>> {
-  const plan = await claimRun(given, driveOptions(options));
-  const run = new Handle(plan.config.state_dir, options);
-  await run.takeUp(plan, () => runArgs(plan.config));
+  const plan = await claimRun(given, controlOptions(options));
+  const run = new LibraryRun(plan.config.state_dir, options);
+  await run.start(plan);
   await run.identify();
   return run as Run<Settings>;
 }
@@ -80,7 +79,7 @@ export async function attachRun<Settings = ImproveConfig>(
   options: RunOptions = {},
 ): Promise<Run<Settings>> {
   assertPath('the state folder', stateDir);
-  const run = new Handle(realPath(stateDir), options);
+  const run = new LibraryRun(realPath(stateDir), options);
   // Refuses options that contradict where the run is.
   await clusterOf(await run.identify(), options);
   return run as Run<Settings>;

@@ -17,7 +17,7 @@ export async function assertIntact(stateDir: string): Promise<void> {
   if (present) await signingKey(stateDir, 'fail');
   if (present && statSync(history).size > 0) return;
 
-  // The server would make a new database. Only a finished run can go on in that, from its carry.
+  // The server would make a new database. Only a finished run can go on in that, from its final state.
   const view = await readView(stateDir);
   if (view && !(await isExported(stateDir, view))) {
     throw new Damaged(history, present ? 'it is empty' : 'it is missing');

@@ -17,15 +17,14 @@ import { fullDisk, readStall } from '../state/stall.js';
 import { clearStopRequest, requestStop } from '../state/stop-request.js';
 import { orderUpdate } from '../workflows/messages.js';
 import { checkStall } from './check-stall.js';
-import { HostGone, Stalled, Unreachable } from './errors.js';
-import { type Host, type HostOptions, withHost } from './host.js';
+import { HostGone, RunEnded, Stalled, Unreachable } from './errors.js';
+import { type Host, withHost } from './host.js';
+import type { DriveOptions, HostOptions } from './options.js';
 import { withRetry, workflowStatus } from './retry.js';
 import { isExported, requireIdentity } from './runs.js';
 
 const TRIES_ON_FULL_DISK = 3;
-const LOOKS_PER_CHECK = 20;
-
-export class RunEnded extends Refusal {}
+const POLLS_PER_CHECK = 20;
 
 function ended({ run_id }: Identity): RunEnded {
   return new RunEnded(`${run_id} has ended, so it takes no orders; cih resume carries it on`);
@@ -37,7 +36,7 @@ export function stamp(order: Order, source: string): SentOrder {
 }
 
 /** Throws `Stalled` if the run cannot act on an order, however long the caller waits. */
-async function assertMoving(host: Host, identity: Identity): Promise<void> {
+async function assertNotStalled(host: Host, identity: Identity): Promise<void> {
   const health = await checkStall(host, identity);
   if (health.kind === 'stalled') throw new Stalled(health.wait);
 }
@@ -52,7 +51,7 @@ async function update(host: Host, identity: Identity, sent: SentOrder): Promise<
     const { cause } = error;
     const refused = cause instanceof ApplicationFailure && cause.type === 'Refused';
     if (!refused) throw ended(identity);
-    // A decision that came too late was not wrong to give.
+    // A late decision is not bad input.
     throw 'hash' in sent.order ? new Refusal(cause.message) : new BadInput(cause.message);
   }
 }
@@ -68,7 +67,7 @@ export async function deliver(
       return await withRetry(host, 1, () => update(host, identity, sent));
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;
-      await assertMoving(host, identity);
+      await assertNotStalled(host, identity);
       const full = tried >= TRIES_ON_FULL_DISK && (await fullDisk(host.stateDir));
       if (full) throw new Stalled(full);
       if (tried >= tries) throw error;
@@ -77,7 +76,7 @@ export async function deliver(
   }
 }
 
-/** Gives a run the orders that were kept while it stood failed. Their ids make a repeat harmless. */
+/** Gives a run the orders that were kept while it had failed. Their ids make a repeat harmless. */
 export async function deliverKept(
   host: Host,
   identity: Identity,
@@ -99,7 +98,7 @@ export async function deliverKept(
 export async function sendOrder(
   stateDir: string,
   order: Order,
-  options: HostOptions & { source?: string } = {},
+  options: DriveOptions,
 ): Promise<string> {
   const identity = await requireIdentity(stateDir);
   const view = await readView(stateDir);
@@ -110,7 +109,7 @@ export async function sendOrder(
   }
 
   if (order.type !== 'stop' || order.when !== 'now')
-    return withHost(stateDir, identity, options, (host) => deliverSomehow(host, identity, sent));
+    return withHost(stateDir, identity, options, (host) => deliverWithWorker(host, identity, sent));
 
   // A resume waits for this lock, so that it cannot overtake the stop. A stop goes on without it.
   const lock = await tryLock(statePaths(stateDir).stopCommand).catch(() => null);
@@ -123,8 +122,8 @@ export async function sendOrder(
   }
 }
 
-async function deliverSomehow(host: Host, identity: Identity, sent: SentOrder): Promise<string> {
-  // A cluster's own workers get the first chance, as one on standby holds up other runs' work.
+async function deliverWithWorker(host: Host, identity: Identity, sent: SentOrder): Promise<string> {
+  // A cluster's own workers get the first chance, as a standby worker delays other runs' work.
   if (host.owner && identity.cluster) {
     try {
       return await deliver(host, identity, sent, 1);
@@ -132,7 +131,7 @@ async function deliverSomehow(host: Host, identity: Identity, sent: SentOrder): 
       if (!(error instanceof Unreachable)) throw error;
     }
   }
-  if (host.owner) await host.standBy();
+  if (host.owner) await host.startStandbyWorker();
   return deliver(host, identity, sent);
 }
 
@@ -147,7 +146,7 @@ async function stopNow(
   const isOpening = (await readView(host.stateDir)) === null && (await isRunning());
   if (isOpening) await requestStop(host.stateDir);
 
-  const outcome = await deliverSomehow(host, identity, sent).catch(async (error) => {
+  const outcome = await deliverWithWorker(host, identity, sent).catch(async (error) => {
     if (isOpening) clearStopRequest(host.stateDir);
     if (!(error instanceof RunEnded) || !(await isRunning())) throw error;
     // The run takes no more orders, but its last activities can still be cut short.
@@ -156,8 +155,8 @@ async function stopNow(
   });
 
   try {
-    for (let looks = 1; await isRunning(); looks++) {
-      if (looks % LOOKS_PER_CHECK === 0) await assertMoving(host, identity);
+    for (let polls = 1; await isRunning(); polls++) {
+      if (polls % POLLS_PER_CHECK === 0) await assertNotStalled(host, identity);
       await sleep(100, null, options);
     }
   } catch (error) {

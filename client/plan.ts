@@ -16,34 +16,41 @@ import { readScoped } from '../state/scoped.js';
 import { fullDisk } from '../state/stall.js';
 import { assertStateDirWritable } from '../system/writable.js';
 import { chooseStateDir } from './choose-state-dir.js';
-import type { DriveOptions } from './drive-run.js';
-import type { HostOptions } from './host.js';
-import { loadKeys } from './keys.js';
+import { clientJob } from './jobs.js';
+import type { DriveOptions, GivenSettings, HostOptions } from './options.js';
 import { checkAgentsHere } from './preflight.js';
 import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './resume-limits.js';
 import { currentRepo, isExported, isOwned, requireIdentity } from './runs.js';
 
 const NEVER_IN_CONFLICT = ['state_dir', 'report', 'env_file', 'ticket_file'];
 
-/** The settings that the user gave, normalized, and no defaults. */
-export type GivenSettings = Record<string, unknown>;
+export type { GivenSettings };
 
 export type PlanOptions = HostOptions & Pick<DriveOptions, 'worker'>;
 
-export type Intent = Pick<DriveOptions, 'reopen' | 'orders' | 'inConfig'> & {
-  /** The run stood paused before this command, and the command does not lift that. */
+/** What to do with a run that exists already. */
+export interface Intent {
+  /** Restarts a run that has ended, under the plan's config. */
+  reopen?: boolean;
+  /** Sent to a run that is in progress. */
+  orders?: Order[];
+  /** The ids of the kept orders that the plan's config includes, so that they need not be sent. */
+  inConfig?: string[];
+  /** The run was paused before this command, and the command does not resume it. */
   leftPaused?: boolean;
-};
+}
 
-/** What a request comes to, given what its state folder holds. */
+/** What a request amounts to, given what its state folder holds. */
 export interface RunPlan {
   config: JobConfig;
   intent: Intent;
-  /** Set if the run has ended, and the request does not take it up again. */
+  /** The command with which a detached process makes the same plan. */
+  command: { name: 'run' } | { name: 'resume'; limits: GivenSettings };
+  /** Set if the run has ended, and the request does not reopen it. */
   ended: RunView | null;
 }
 
-/** Plans to start the run that these settings describe, or to go on with their state folder's. */
+/** Plans to start the run that these settings describe, or to continue their state folder's. */
 export async function planRun(given: GivenSettings, options: PlanOptions): Promise<RunPlan> {
   const stateDir = await chooseStateDir(given, options.say);
   const identity = await readIdentity(stateDir);
@@ -54,39 +61,35 @@ export async function planRun(given: GivenSettings, options: PlanOptions): Promi
     assertNoConflict(identity, identity.config, given);
 
   if (identity && view && !(await takesNewSettings(stateDir, view, given))) {
-    const { config, intent } = await goOn(stateDir, identity, view, given);
-    return planOf(config, intent, view);
+    return planOf(await continueRun(stateDir, identity, view, given), { name: 'run' }, view);
   }
 
-  // The research stands, so what it is about must stay the same.
-  if (view?.job === 'ticket' && view.research) {
-    const { ticket, target_repo } = given;
-    assertNoConflict(view, view.config, { ticket, target_repo });
+  if (view) {
+    const keys = clientJob(view.job).fixedKeys?.(view) ?? [];
+    assertNoConflict(view, view.config, Object.fromEntries(keys.map((key) => [key, given[key]])));
   }
-  const { config, intent } = await startNew(stateDir, identity, given, options);
-  return planOf(config, intent, view);
+  return planOf(await startNew(stateDir, identity, given, options), { name: 'run' }, view);
 }
 
-/** True of a run that failed in set-up, and of finished research that is now to be carried out. */
+/** True of a finished run that failed in set-up, or that is now to go on to its next stage. */
 async function takesNewSettings(
   stateDir: string,
   view: RunView,
   given: GivenSettings,
 ): Promise<boolean> {
   if (view.finished_at === null) return false;
-  if (view.job === 'ticket' && view.config.until === 'research' && view.research)
-    return given.until === 'applied';
+  if (clientJob(view.job).hasNextStage?.(view, given)) return true;
   return (await readFinalState(stateDir))?.state.prepared === false;
 }
 
-/** Plans to carry a run on from whatever holds it: a pause, a stop, a failure or a limit. */
+/** Plans to resume a run after a pause, a stop, a failure or a limit. */
 export async function planResume(
   stateDir: string,
   given: GivenSettings,
   options: HostOptions = {},
 ): Promise<RunPlan> {
   const identity = await requireIdentity(stateDir);
-  await untilStopReturned(stateDir, options);
+  await waitForStopCommand(stateDir, options);
   const kept = await keptLimits(stateDir);
   const limits = { ...kept.limits, ...given };
   const view = await readView(stateDir);
@@ -94,24 +97,29 @@ export async function planResume(
   const config = resolveJobConfig({ ...withLimits(current, limits), state_dir: stateDir });
 
   const cutShort = view?.stopping || ['stopped', 'failed'].includes(view?.stopped_reason ?? '');
-  // Such a run ends again at once, and its last steps write the branch.
-  const unpublished = view?.job === 'improve' && view.finished_at && view.private_reason;
+  // Such a run ends again at once, and its last steps publish the result.
+  const unpublished = view?.finished_at && clientJob(view.job).isUnpublished?.(view);
   const reopen = view !== null && (cutShort || Boolean(unpublished) || isRaised(view, config));
-  const lift: Order[] = view?.wait && !view.wait.hash ? [{ type: 'resume' }] : [];
-  const orders = [...limitOrders(current, config), ...lift];
-  return planOf(config, { reopen, orders, inConfig: kept.ids }, view);
+  const resume: Order[] = view?.wait && !view.wait.hash ? [{ type: 'resume' }] : [];
+  const orders = [...limitOrders(current, config), ...resume];
+  const intent = { reopen, orders, inConfig: kept.ids };
+  return planOf({ config, intent }, { name: 'resume', limits: given }, view);
 }
 
 /** A stop that was given first may not have reached the run yet. */
-async function untilStopReturned(stateDir: string, options: HostOptions): Promise<void> {
+async function waitForStopCommand(stateDir: string, options: HostOptions): Promise<void> {
   const isStopping = () => lockHolder(statePaths(stateDir).stopCommand);
   if (await isStopping()) options.say?.('Waiting for cih stop to finish; the run then goes on.');
   while (await isStopping()) await sleep(100, null, options);
 }
 
-async function planOf(config: JobConfig, intent: Intent, view: RunView | null): Promise<RunPlan> {
+async function planOf(
+  { config, intent }: Pick<RunPlan, 'config' | 'intent'>,
+  command: RunPlan['command'],
+  view: RunView | null,
+): Promise<RunPlan> {
   const stays = !intent.reopen && (await isExported(config.state_dir, view));
-  return { config, intent, ended: stays ? view : null };
+  return { config, intent, command, ended: stays ? view : null };
 }
 
 function assertSameJob({ run_id, config }: Identity, given: GivenSettings): void {
@@ -159,16 +167,21 @@ async function startNew(
     ...given,
     state_dir: stateDir,
   });
-  await loadKeys(config);
+  await clientJob(jobOf(config)).loadKeys?.(config);
   await checkPlaces(config);
-  // The check needs room too, and nothing starts on a full disk.
+  // The check needs space too, and nothing starts on a full disk.
   if (options.worker !== false && !(await fullDisk(stateDir))) await checkAgentsHere(config);
 
   const intent: Intent = { reopen: true, inConfig: kept.ids };
   return { config, intent };
 }
 
-async function goOn(stateDir: string, identity: Identity, view: RunView, given: GivenSettings) {
+async function continueRun(
+  stateDir: string,
+  identity: Identity,
+  view: RunView,
+  given: GivenSettings,
+) {
   const live = view.finished_at === null && (await isOwned(stateDir));
   const fixed = Object.entries(given).filter(
     ([key]) => !NEVER_IN_CONFLICT.includes(key) && (live || !isLimit(key)),
@@ -180,13 +193,13 @@ async function goOn(stateDir: string, identity: Identity, view: RunView, given: 
     state_dir: stateDir,
   });
   const paused = view.wait?.reason === 'paused';
-  const obstructed =
+  const blocked =
     view.wait !== null && !paused && !view.wait.hash && view.wait.reason !== 'usage_limit';
   const intent: Intent = {
     reopen: isRaised(view, config),
     orders: [
       ...limitOrders(view.config, config),
-      ...(obstructed ? [{ type: 'resume' as const }] : []),
+      ...(blocked ? [{ type: 'resume' as const }] : []),
     ],
     leftPaused: paused,
   };

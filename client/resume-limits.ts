@@ -6,6 +6,8 @@ import { type JobConfig, JobLimits } from '../schemas/job.js';
 import type { Order } from '../schemas/orders.js';
 import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
+import { clientJob } from './jobs.js';
+import type { GivenSettings } from './options.js';
 
 type Limit = keyof JobLimits;
 const LIMITS = Object.keys(JobLimits.properties) as Limit[];
@@ -24,24 +26,12 @@ const CAUSES: Partial<Record<StoppedReason, Limit[]>> = {
   converged: ['plateau_iterations'],
 };
 
-/** How to say that a setting differs, where no flag of its name gives it. */
-const NO_FLAGS: Record<string, string> = {
-  problem: 'its problem differs from what the file says now',
-  coders: 'its coders differ from what the file says now',
-  ticket: 'its ticket differs from what the file says now',
-  until: 'one is cih ticket research, and the other cih ticket full',
-  mcp_servers: 'its MCP servers are others than the profile, flags and variables give now',
-};
-
 export function isLimit(key: string): key is Limit {
   return (LIMITS as string[]).includes(key);
 }
 
 /** The run's config under the limits that were given now. */
-export function withLimits(
-  config: JobConfig,
-  given: Record<string, unknown>,
-): Record<string, unknown> {
+export function withLimits(config: JobConfig, given: GivenSettings): GivenSettings {
   const limits = Object.fromEntries(Object.entries(given).filter(([key]) => isLimit(key)));
   const foreign = Object.keys(limits).find((key) => !(key in config));
   if (foreign) throw new BadInput(`${flagFor(foreign)} is not a limit of the ${jobOf(config)} job`);
@@ -74,7 +64,7 @@ export function isRaised(view: RunView, next: Partial<JobLimits>): boolean {
 export function assertNoConflict(
   view: Pick<RunView, 'run_id' | 'config'>,
   launched: JobConfig,
-  given: Record<string, unknown>,
+  given: GivenSettings,
 ): void {
   const [now, first]: Record<string, unknown>[] = [view.config, launched];
   const conflicts = Object.keys(given).filter(
@@ -82,17 +72,18 @@ export function assertNoConflict(
   );
   if (conflicts.length === 0) return;
 
+  const withoutFlag = clientJob(jobOf(launched)).conflicts ?? {};
   const differences = conflicts.map(
     (key) =>
-      NO_FLAGS[key] ??
+      withoutFlag[key] ??
       `${key} (${flagFor(key)}) is ${JSON.stringify(now?.[key])} there, not ${JSON.stringify(given[key])}`,
   );
-  const goOn = conflicts.some((key) => key in NO_FLAGS)
+  const advice = conflicts.some((key) => key in withoutFlag)
     ? 'cih resume goes on with it as it was'
     : 'drop that to go on with it';
   const wayOut = conflicts.every(isLimit)
     ? 'change the limits of a live run with cih budget'
-    : `${goOn}, or start a new run with another --state-dir`;
+    : `${advice}, or start a new run with another --state-dir`;
   throw new BadInput(
     `${view.run_id} has a conflicting config: ${differences.join('; ')}; ${wayOut}`,
   );

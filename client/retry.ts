@@ -7,7 +7,7 @@ import type { Host } from './host.js';
 
 // Cancelled, unknown, deadline exceeded, resource exhausted, failed precondition (a starved worker's
 // workflow task has timed out), aborted, internal, unavailable.
-const PASSING_CODES = [1, 2, 4, 8, 9, 10, 13, 14];
+const TRANSIENT_CODES = [1, 2, 4, 8, 9, 10, 13, 14];
 const CALL_MS = 5000;
 
 export type HostConnection = Pick<Host, 'client' | 'cluster' | 'alive'>;
@@ -16,9 +16,9 @@ function rootOf(error: unknown): unknown {
   return error instanceof Error && error.cause ? rootOf(error.cause) : error;
 }
 
-function isPassing(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   const root = rootOf(error);
-  if (isGrpcServiceError(root)) return PASSING_CODES.includes(root.code);
+  if (isGrpcServiceError(root)) return TRANSIENT_CODES.includes(root.code);
   return /Failed to connect/i.test(messageOf(root));
 }
 
@@ -34,7 +34,7 @@ export async function withRetry<T>(
     } catch (error) {
       if (!(await host.alive())) throw new HostGone();
       const cause = messageOf(rootOf(error));
-      if (!isPassing(error)) {
+      if (!isTransient(error)) {
         if (!isGrpcServiceError(rootOf(error))) throw error;
         throw new Refusal(`Temporal at ${host.cluster.address} refused a call: ${cause}`);
       }

@@ -4,48 +4,49 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { messageOf, Refusal } from '../schemas/errors.js';
 import type { Wait } from '../schemas/events.js';
 import type { JobConfig } from '../schemas/job.js';
-import { isOptimize, isTicket, jobOf } from '../schemas/project.js';
+import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
 import type { Identity } from '../state/identity.js';
 import { fullDisk, storeStall } from '../state/stall.js';
 import { markdownText } from '../system/text.js';
 import { checkStall, type Health } from './check-stall.js';
-import type { DriveOptions } from './drive-run.js';
-import { HostGone, Stalled, Unreachable } from './errors.js';
-import { isQuiet, type JournalFollower } from './follow.js';
+import { HostGone, RunEnded, Stalled, Unreachable } from './errors.js';
+import { isIdle, type JournalFollower } from './follow.js';
 import type { Host } from './host.js';
-import { deliver, deliverKept, RunEnded, stamp } from './orders.js';
+import { clientJob } from './jobs.js';
+import type { DriveOptions } from './options.js';
+import { deliver, deliverKept, stamp } from './orders.js';
+import type { RunPlan } from './plan.js';
 import { isRaised } from './resume-limits.js';
 import { withRetry, workflowStatus } from './retry.js';
 import { isExported } from './runs.js';
 import type { StallWatch } from './stall-watch.js';
 
-const LOOK_MS = 100;
-const LOOKS_PER_CHECK = 20;
+const POLL_MS = 100;
+const POLLS_PER_CHECK = 20;
 
-function titleOf(config: JobConfig): string {
-  if (isOptimize(config)) return `Optimize ${config.problem.name}`;
-  return isTicket(config) ? `Ticket: ${config.ticket.title}` : `Improve ${config.target_repo}`;
-}
-
-/** Brings a run's workflow under way on a host, and follows it. */
+/** Starts or resumes a run's workflow on a host, and follows it. */
 export class RunDriver {
+  private readonly config: JobConfig;
+  private readonly inConfig: string[] | undefined;
   private readonly unsent;
   private reopen: boolean;
-  /** The end that this call has taken the run up from. */
-  private passedEnd: string | null = null;
-  /** Set while an activity fails for lack of room, which a quota does with much space free. */
-  private noRoom: Wait | null = null;
+  /** The `finished_at` of the run that this driver has reopened. */
+  private reopenedFrom: string | null = null;
+  /** Set while an activity fails for lack of space. A quota causes that even if the disk is not full. */
+  private diskFailure: Wait | null = null;
 
   constructor(
-    private readonly config: JobConfig,
+    { config, intent }: RunPlan,
     private readonly identity: Identity,
     private readonly follower: JournalFollower,
     private readonly watch: StallWatch,
     private readonly options: DriveOptions,
   ) {
-    this.unsent = (options.orders ?? []).map((order) => stamp(order, options.source ?? 'client'));
-    this.reopen = options.reopen ?? false;
+    this.config = config;
+    this.inConfig = intent.inConfig;
+    this.unsent = (intent.orders ?? []).map((order) => stamp(order, options.source ?? 'client'));
+    this.reopen = intent.reopen ?? false;
   }
 
   async drive(host: Host): Promise<RunView> {
@@ -53,16 +54,16 @@ export class RunDriver {
     if (!host.owner) say?.('Another process is running this; attaching to it.');
     if (host.uiUrl) say?.(`Temporal Web UI: ${host.uiUrl}`);
     if (host.owner) await this.dropStaleStart(host);
-    const works = host.owner && (worker !== false || !this.identity.cluster);
-    const goOnDuty = works ? await host.standBy() : null;
+    const runsWorker = host.owner && (worker !== false || !this.identity.cluster);
+    const activate = runsWorker ? await host.startStandbyWorker() : null;
 
     // Orders come first, so that no call starts under a limit that has just been lowered.
     await this.begin(host);
-    goOnDuty?.();
+    activate?.();
     return this.follow(host);
   }
 
-  /** A start that was cut off before it recorded anything must not outvote the config given now. */
+  /** A start that was cut off before it recorded anything must not override the config given now. */
   private async dropStaleStart(host: Host): Promise<void> {
     if (isDeepStrictEqual(this.config, this.identity.config) || (await this.follower.look()))
       return;
@@ -74,11 +75,11 @@ export class RunDriver {
   private async begin(host: Host): Promise<void> {
     let view = await this.follower.look();
     let running = (await workflowStatus(host, this.identity)) === 'RUNNING';
-    if (running) await this.untilRetried(host);
+    if (running) await this.waitForRetry(host);
     else await storeStall(host.stateDir, null);
     const ordersCameLate = !(running ? await this.sendOrders(host) : this.unsent.length === 0);
 
-    // A run that is in its last steps has to finish them before it can be taken up again.
+    // A run that is in its last steps has to finish them before it can be reopened.
     if (running && (ordersCameLate || (this.reopen && (view?.finished_at || view?.stopping)))) {
       view = await this.follow(host, 'until closed');
       running = (await workflowStatus(host, this.identity)) === 'RUNNING';
@@ -90,14 +91,14 @@ export class RunDriver {
       view?.finished_at && (this.reopen || (ordersCameLate && isRaised(view, this.config)));
     if (!running && (!view || reopen)) await this.start(host, view);
     this.reopen = false;
-    if (running || reopen) await deliverKept(host, this.identity, this.options);
+    if (running || reopen) await this.sendKeptOrders(host);
   }
 
-  /** A failure from before this process's worker is neither trusted nor ignored. */
-  private async untilRetried(host: Host): Promise<void> {
+  /** Gives this process's worker time to retry a failure from before it started. */
+  private async waitForRetry(host: Host): Promise<void> {
     if ((await this.checkHealth(host)) !== 'retrying') return;
     this.options.say?.('The run was failing; waiting to see whether it can go on now.');
-    while ((await this.checkHealth(host)) === 'retrying') await sleep(LOOK_MS, null, this.options);
+    while ((await this.checkHealth(host)) === 'retrying') await sleep(POLL_MS, null, this.options);
   }
 
   /** Throws `Stalled` if the run keeps failing for another cause than the disk. */
@@ -105,17 +106,17 @@ export class RunDriver {
     const health = await checkStall(host, this.identity);
     const wait = health.kind === 'stalled' ? health.wait : null;
     if (wait && wait.reason !== 'disk') throw new Stalled(wait);
-    this.noRoom = wait;
+    this.diskFailure = wait;
     return health.kind;
   }
 
-  /** Lifts the run's wait for the disk when it is worth a try. Throws `Stalled` if none helps. */
+  /** Resumes a run that waits for disk space, when a retry is due. Throws `Stalled` on giving up. */
   private async checkDisk(host: Host, view: RunView | null): Promise<void> {
-    const full = (await fullDisk(host.stateDir)) ?? this.noRoom;
+    const full = (await fullDisk(host.stateDir)) ?? this.diskFailure;
     const wait = full ?? view?.wait;
     if (wait?.reason !== 'disk') return;
 
-    const action = await this.watch.onDisk(full ? 'full' : 'held', wait);
+    const action = await this.watch.onDisk(full ? 'full' : 'waiting', wait);
     if (action === 'leave') throw new Stalled(wait);
     if (action !== 'resume' || !host.owner) return;
     this.unsent.push(stamp({ type: 'resume' }, 'cih'));
@@ -124,16 +125,17 @@ export class RunDriver {
 
   private async start(host: Host, view: RunView | null): Promise<void> {
     const { client, cluster } = host;
-    this.passedEnd = view?.finished_at ?? null;
+    const job = jobOf(this.config);
+    this.reopenedFrom = view?.finished_at ?? null;
     this.unsent.length = 0;
 
     await withRetry(host, 6, async () => {
       try {
-        await client.workflow.start(jobOf(this.config), {
+        await client.workflow.start(job, {
           workflowId: this.identity.workflow_id,
           taskQueue: cluster.taskQueue,
           workflowTaskTimeout: '5s',
-          staticSummary: markdownText(titleOf(this.config), 160),
+          staticSummary: markdownText(clientJob(job).title(this.config), 160),
           args: [this.config],
         });
       } catch (error) {
@@ -156,17 +158,21 @@ export class RunDriver {
     }
   }
 
+  private sendKeptOrders(host: Host): Promise<void> {
+    return deliverKept(host, this.identity, { ...this.options, inConfig: this.inConfig });
+  }
+
   private async follow(host: Host, until?: 'until closed'): Promise<RunView> {
     const { leaveOn, signal } = this.options;
     const leaves = (view: RunView): boolean =>
       !view.stopping &&
-      isQuiet(view) &&
+      isIdle(view) &&
       Boolean(view.wait && view.wait.reason !== 'disk' && leaveOn?.(view.wait));
 
-    for (let looks = 1, ended = false; ; looks++) {
-      const view = await this.currentView();
-      if (view && !this.reopen) this.options.onUnderWay?.();
-      // Another command has taken the run up first.
+    for (let polls = 1, ended = false; ; polls++) {
+      let view = await this.currentView();
+      if (view && !this.reopen) this.options.onReady?.();
+      // Another command has reopened the run first.
       if (until && ended && view && !view.finished_at) return view;
       ended ||= Boolean(view?.finished_at);
       if (view && (await isExported(this.config.state_dir, view))) {
@@ -176,24 +182,28 @@ export class RunDriver {
         return view;
       } else if (!(await host.alive())) {
         throw new HostGone();
-      } else if (looks % (view ? LOOKS_PER_CHECK : 5) === 0) {
+      } else if (polls % (view ? POLLS_PER_CHECK : 5) === 0) {
         if (!(await this.isRunning(host))) return this.afterClose(host);
         await this.checkHealth(host);
-        // An order may have been kept in the moment in which the run was taken up.
-        if (view && !view.finished_at) await deliverKept(host, this.identity, this.options);
+        // An order may have been kept just as the run was reopened.
+        if (view && !view.finished_at) await this.sendKeptOrders(host);
+        // These calls can take seconds, and a stale view could resume a run that was paused since.
+        view = await this.currentView();
       }
-      await this.checkDisk(host, await this.currentView());
-      await sleep(LOOK_MS, null, { signal });
+      await this.checkDisk(host, view);
+      await sleep(POLL_MS, null, { signal });
     }
   }
 
-  /** Null while the journal still shows the end that the run is being taken up from. */
+  /** Null while the journal still shows the end that the run is being reopened from. */
   private async currentView(): Promise<RunView | null> {
     const view = await this.follower.look();
-    return view && (view.finished_at === null || view.finished_at !== this.passedEnd) ? view : null;
+    return view && (view.finished_at === null || view.finished_at !== this.reopenedFrom)
+      ? view
+      : null;
   }
 
-  /** A server that is out of reach for a while is no reason to give up on a run. */
+  /** A server that is unreachable for a while is no reason to give up on a run. */
   private async isRunning(host: Host): Promise<boolean> {
     try {
       return (await workflowStatus(host, this.identity, 1)) === 'RUNNING';

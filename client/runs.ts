@@ -16,7 +16,7 @@ import { listIfPresent, readDisposable } from '../system/files.js';
 import { realPath, stateHome } from '../system/paths.js';
 import { sha256 } from '../system/sha256.js';
 
-/** The top of the checkout that this process stands in, or else its own folder. */
+/** The top of the checkout that holds the working directory, or else that directory. */
 export function currentRepo(): string {
   const here = realPath('.');
   for (let folder = here; folder !== dirname(folder); folder = dirname(folder)) {
@@ -33,30 +33,33 @@ export function targetsAround(): string[] {
   return folders;
 }
 
-function runsOf(targetRepo: string): string {
+function runsFolder(targetRepo: string): string {
   const hash = sha256(targetRepo).slice(0, 8);
   return join(stateHome(), `${repoName(targetRepo)}-${hash}`);
 }
 
 /** The state folders of the repo's runs in the state home, the latest first. */
 export async function stateDirsOf(targetRepo: string): Promise<string[]> {
-  const names = (await listIfPresent(runsOf(targetRepo))).filter((name) => name.startsWith('run-'));
+  const names = (await listIfPresent(runsFolder(targetRepo))).filter((name) =>
+    name.startsWith('run-'),
+  );
   return names
     .sort()
     .reverse()
-    .map((name) => join(runsOf(targetRepo), name));
+    .map((name) => join(runsFolder(targetRepo), name));
 }
 
-/** The state folder of the repo's latest run in the state home. A damaged identity counts as none. */
-export async function latestRun(
+/** A repo's runs in the state home, the latest first. A damaged identity counts as none. */
+export async function* runsOf(
   targetRepo: string,
-  fits: (identity: Identity | null, stateDir: string) => boolean | Promise<boolean> = () => true,
-): Promise<string | null> {
+): AsyncGenerator<{ stateDir: string; identity: Identity | null }> {
   for (const stateDir of await stateDirsOf(targetRepo)) {
-    const identity = await readDisposable<Identity>(statePaths(stateDir).identity);
-    if (await fits(identity, stateDir)) return stateDir;
+    yield { stateDir, identity: await readDisposable<Identity>(statePaths(stateDir).identity) };
   }
-  return null;
+}
+
+export async function latestRun(targetRepo: string): Promise<string | null> {
+  return (await stateDirsOf(targetRepo))[0] ?? null;
 }
 
 /** The latest run on any of these. A run's folder is named for the time of its start. */
@@ -67,7 +70,7 @@ export async function latestRunOn(targets: string[]): Promise<string | null> {
 }
 
 export function newStateDir(targetRepo: string): string {
-  return join(runsOf(targetRepo), newRunId());
+  return join(runsFolder(targetRepo), newRunId());
 }
 
 export async function requireIdentity(stateDir: string): Promise<Identity> {
@@ -76,7 +79,7 @@ export async function requireIdentity(stateDir: string): Promise<Identity> {
   throw new BadInput(`no run was started in ${stateDir}; start one with cih run`);
 }
 
-/** True once a run has ended and its last activity, the export, is through. */
+/** True once a run has ended and its last activity, the export, is done. */
 export async function isExported(stateDir: string, view: RunView | null): Promise<boolean> {
   if (!view || view.status === 'in_progress') return false;
   return (await readFinalState(stateDir))?.finishedAt === view.finished_at;

@@ -4,12 +4,12 @@ import type { Wait } from '../schemas/events.js';
 import { fullDisk } from '../state/stall.js';
 import { describeWait } from '../views/status.js';
 import { DiskTimer, type DiskTrouble } from './disk-timer.js';
-import type { HostOptions } from './host.js';
+import type { HostOptions } from './options.js';
 import { isOwnedElsewhere } from './runs.js';
 
-const LOOK_MS = 1000;
+const POLL_MS = 1000;
 
-/** Tells the user of a stall, and times the wait for a full disk. It outlives any one host. */
+/** Announces a stall, and times the wait for a full disk. It outlives any one host. */
 export class StallWatch {
   private readonly timer = new DiskTimer();
 
@@ -32,11 +32,11 @@ export class StallWatch {
     return 'wait';
   }
 
-  /** For a process that has lost its host to a full disk. False if no room came in time. */
-  async untilRoom(wait: Wait): Promise<boolean> {
+  /** For a process that has lost its host to a full disk. False if no space was freed in time. */
+  async waitForSpace(wait: Wait): Promise<boolean> {
     do {
       if ((await this.onDisk('full', wait)) === 'leave') return false;
-      await sleep(LOOK_MS, null, this.options);
+      await sleep(POLL_MS, null, this.options);
     } while (await fullDisk(this.stateDir));
     return true;
   }

@@ -25,7 +25,7 @@ export function pageOf(uiUrl: string, { cluster, workflow_id }: Identity): strin
   return `${uiUrl.replace(/\/+$/, '')}/${path.map(encodeURIComponent).join('/')}`;
 }
 
-/** Sees to it that the embedded server's Web UI is up, until the signal aborts. */
+/** Keeps the embedded server's Web UI up, until the signal aborts. */
 export async function keepUiUp(stateDir: string, options: ViewerOptions): Promise<void> {
   let known = '';
   const onAddress = (uiUrl: string): void => {
@@ -35,7 +35,7 @@ export async function keepUiUp(stateDir: string, options: ViewerOptions): Promis
 
   while (!options.signal.aborted) {
     const lock = (await isOwned(stateDir)) ? null : await tryLock(statePaths(stateDir).server);
-    if (lock) await standIn(stateDir, { ...options, onAddress }).finally(lock.release);
+    if (lock) await serveWhileUnowned(stateDir, { ...options, onAddress }).finally(lock.release);
 
     const server = await ownersServer(stateDir);
     if (server) onAddress(server.uiUrl);
@@ -44,7 +44,10 @@ export async function keepUiUp(stateDir: string, options: ViewerOptions): Promis
 }
 
 /** Serves the run for as long as it has no owner. */
-async function standIn(stateDir: string, { signal, say, onAddress }: ViewerOptions): Promise<void> {
+async function serveWhileUnowned(
+  stateDir: string,
+  { signal, say, onAddress }: ViewerOptions,
+): Promise<void> {
   await assertIntact(stateDir);
   const key = await signingKey(stateDir, 'make');
   const server = await startServer(stateDir, say);
@@ -55,7 +58,7 @@ async function standIn(stateDir: string, { signal, say, onAddress }: ViewerOptio
     try {
       onAddress(server.uiUrl);
       const failed = Promise.race([server.failed, worker.failed]);
-      await Promise.race([failed, untilNeedless(stateDir, signal)]);
+      await Promise.race([failed, untilOwnedOrAborted(stateDir, signal)]);
     } finally {
       await worker.stop();
     }
@@ -64,6 +67,6 @@ async function standIn(stateDir: string, { signal, say, onAddress }: ViewerOptio
   }
 }
 
-async function untilNeedless(stateDir: string, signal: AbortSignal): Promise<void> {
+async function untilOwnedOrAborted(stateDir: string, signal: AbortSignal): Promise<void> {
   while (!signal.aborted && !(await isOwned(stateDir))) await sleep(POLL_MS);
 }

@@ -2,7 +2,7 @@ import { BadInput } from '../schemas/errors.js';
 import { clusterFrom } from '../workers/cluster.js';
 import { createWorker } from '../workers/create-worker.js';
 import { locationOf } from './choose-cluster.js';
-import type { HostOptions } from './host.js';
+import type { HostOptions } from './options.js';
 
 /** Works for every run on a cluster's task queue, until the signal aborts. */
 export async function serve(options: HostOptions & { signal: AbortSignal }): Promise<void> {

@@ -33,13 +33,13 @@ function isLatest({ stateDir, view }: FinishedRun, all: RunFolder[]): boolean {
 
 function continuesFrom(run: RunFolder, stateDir: string): boolean {
   // A run that failed in set-up reads the earlier ledger again when it is resumed.
-  if (run.kind === 'finished' && run.carry.state.prepared) return false;
+  if (run.kind === 'finished' && run.finalState.state.prepared) return false;
   const earlier = run.settings.continue_from;
   return typeof earlier === 'string' && realPath(earlier) === realPath(stateDir);
 }
 
 async function whyFinishedKept(run: FinishedRun, all: RunFolder[]): Promise<Kept | null> {
-  const { stateDir, view, carry } = run;
+  const { stateDir, view, finalState } = run;
   if (isLatest(run, all)) {
     return { reason: 'latest', detail: `it is the latest ${view.job} run of its repo` };
   }
@@ -47,8 +47,8 @@ async function whyFinishedKept(run: FinishedRun, all: RunFolder[]): Promise<Kept
   if (next) {
     return { reason: 'continued', detail: `the run in ${next.stateDir} continues from it` };
   }
-  const lacked = await onlyCopyIn(stateDir, view, carry.state);
-  return lacked === null ? null : { reason: 'only_copy', detail: lacked };
+  const missing = await onlyCopyIn(stateDir, view, finalState.state);
+  return missing === null ? null : { reason: 'only_copy', detail: missing };
 }
 
 async function judge(run: RunFolder, all: RunFolder[]): Promise<Kept | null> {

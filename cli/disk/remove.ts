@@ -25,7 +25,7 @@ export async function removeRun(
   recheck: () => Promise<Kept | null>,
 ): Promise<Kept | null> {
   const lock = await ownerLock(stateDir);
-  if (!lock) return { reason: 'live', detail: 'another process has just taken it up' };
+  if (!lock) return { reason: 'live', detail: 'another process has just resumed it' };
 
   const renamed = join(dirname(stateDir), REMOVED + basename(stateDir));
   try {

@@ -16,7 +16,7 @@ interface Folder {
   settings: { job?: unknown; target_repo?: unknown; continue_from?: unknown };
 }
 
-export type FinishedRun = Folder & { kind: 'finished'; view: RunView; carry: FinalState };
+export type FinishedRun = Folder & { kind: 'finished'; view: RunView; finalState: FinalState };
 
 export type RunFolder =
   | FinishedRun
@@ -42,8 +42,8 @@ export async function readRunFolder(stateDir: string): Promise<RunFolder> {
     const identity = await readIdentity(stateDir);
     folder.settings = identity?.config ?? {};
     const view = await readView(stateDir);
-    const carry = await readFinalState(stateDir);
-    if (!view && !carry) {
+    const finalState = await readFinalState(stateDir);
+    if (!view && !finalState) {
       const settings = identity?.config ?? (await readScoped(stateDir))?.settings ?? {};
       return { stateDir, settings, kind: 'not_started' };
     }
@@ -52,8 +52,8 @@ export async function readRunFolder(stateDir: string): Promise<RunFolder> {
     if (!identity) throw new Damaged(paths.identity, 'it is missing');
     if (!view) throw new Error(`${paths.events} holds no run; cih export rebuilds it`);
     folder.settings = { ...view.config };
-    return carry && (await isExported(stateDir, view))
-      ? { ...folder, kind: 'finished', view, carry }
+    return finalState && (await isExported(stateDir, view))
+      ? { ...folder, kind: 'finished', view, finalState }
       : { ...folder, kind: 'unfinished', view };
   } catch (error) {
     return { ...folder, kind: 'damaged', problem: messageOf(error) };

@@ -14,7 +14,7 @@ import type { RunView } from '../../schemas/view.js';
 import { awaitedKeys, callKey, offerFiles, openOffer } from '../../state/offers.js';
 import { readStored, store } from '../../system/files.js';
 import { oneLine } from '../../system/text.js';
-import { withOffers } from './hand-out.js';
+import { withOffers } from './open-calls.js';
 
 export type Outcome = 'accepted' | 'already_answered' | 'withdrawn';
 

@@ -5,32 +5,32 @@ import { isExported, isOwned } from '../../client/runs.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
 import { teamsAtWork } from '../../views/status.js';
-import { type HandedCall, handOut } from './hand-out.js';
-import { OwnerKeeper, waitsForPerson } from './owner.js';
+import { type OpenCall, takeOpenCalls } from './open-calls.js';
+import { OwnerSupervisor, waitsForPerson } from './owner.js';
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 
 /** Teams often get their calls moments apart, and a host that works in batches wants them together. */
-const GATHER_MS = 1500;
+const BATCH_MS = 1500;
 
-/** Short, since the folder's name may be a slip. */
-const BEGINNING_SECONDS = 15;
+/** Short, since the folder's name may be a typo. */
+const START_SECONDS = 15;
 
 export interface Next {
   /** Null while the run is starting. */
   view: RunView | null;
   ended: boolean;
-  calls: HandedCall[];
+  calls: OpenCall[];
 }
 
 /** A script may ask straight after it has put `cih run` in the background. */
-export async function awaitBeginning(stateDir: string, waitSeconds: number): Promise<void> {
+export async function awaitStart(stateDir: string, waitSeconds: number): Promise<void> {
   const { identity, run } = statePaths(stateDir);
   if (existsSync(identity) || existsSync(run)) return;
 
-  const deadline = Date.now() + Math.min(waitSeconds, BEGINNING_SECONDS) * 1000;
+  const deadline = Date.now() + Math.min(waitSeconds, START_SECONDS) * 1000;
   while (Date.now() < deadline && !existsSync(run) && !(await isOwned(stateDir))) {
-    await sleep(LOOK_MS);
+    await sleep(POLL_MS);
   }
 }
 
@@ -40,23 +40,23 @@ export async function next(
   { waitSeconds, workingOn }: { waitSeconds: number; workingOn: string[] },
 ): Promise<Next> {
   const follower = new JournalFollower(stateDir);
-  const keeper = new OwnerKeeper(stateDir);
-  const calls: HandedCall[] = [];
+  const supervisor = new OwnerSupervisor(stateDir);
+  const calls: OpenCall[] = [];
   let deadline = Date.now() + waitSeconds * 1000;
 
   for (;;) {
     const view = await follower.current();
     if (await isExported(stateDir, view)) return { view, ended: true, calls: [] };
     if (waitsForPerson(view)) return { view, ended: false, calls };
-    await keeper.ensure();
+    await supervisor.ensure();
 
     const taken = [...workingOn, ...calls.map(({ id }) => id)];
-    if (!view?.wait) calls.push(...(await handOut(stateDir, view, taken)));
-    if (calls.length > 0) deadline = Math.min(deadline, Date.now() + GATHER_MS);
+    if (!view?.wait) calls.push(...(await takeOpenCalls(stateDir, view, taken)));
+    if (calls.length > 0) deadline = Math.min(deadline, Date.now() + BATCH_MS);
 
-    const atWork = teamsAtWork(view);
-    const complete = calls.length > 0 && calls.length + workingOn.length >= atWork.length;
+    const running = teamsAtWork(view);
+    const complete = calls.length > 0 && calls.length + workingOn.length >= running.length;
     if (complete || Date.now() >= deadline) return { view, ended: false, calls };
-    await sleep(LOOK_MS);
+    await sleep(POLL_MS);
   }
 }

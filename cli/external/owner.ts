@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { currentView } from '../../client/current-view.js';
 import { spawnDetached } from '../../client/detach.js';
+import { clientJob } from '../../client/jobs.js';
 import { isExported, isOwned } from '../../client/runs.js';
 import { BadInput, Refusal } from '../../schemas/errors.js';
 import { jobOf } from '../../schemas/project.js';
@@ -12,15 +13,15 @@ import { statePaths } from '../../state/paths.js';
 
 type Spawned = ReturnType<typeof spawnDetached>;
 
-const MOST_STARTS = 3;
+const MAX_STARTS = 3;
 
-/** A new owner would take such a wait as mended, which only a person may say. */
+/** A new owner would treat such a wait as fixed, which only a person may decide. */
 export function waitsForPerson(view: RunView | null): boolean {
   return view?.status === 'in_progress' && view.wait !== null && view.wait.reason !== 'usage_limit';
 }
 
 /** Starts a detached owner whenever a run that could go on has none. */
-export class OwnerKeeper {
+export class OwnerSupervisor {
   private readonly started: Spawned[] = [];
 
   constructor(private readonly stateDir: string) {}
@@ -38,30 +39,27 @@ export class OwnerKeeper {
       this.assertWorthStarting();
       const owner = await this.start();
       this.started.push(owner);
-      while (owner.runs() && !(await isOwned(stateDir))) await sleep(50);
+      while (owner.isRunning() && !(await isOwned(stateDir))) await sleep(50);
     });
   }
 
   private assertWorthStarting(): void {
     const last = this.started.at(-1);
-    const said = last?.said().replace(/^cih: /, '');
-    if (last?.child.exitCode === 2) throw new BadInput(`the run cannot start: ${said}`);
-    if (this.started.length >= MOST_STARTS) {
-      throw new Refusal(`the run's process keeps ending: ${said || 'it said nothing'}`);
+    const error = last?.error();
+    if (last?.child.exitCode === 2) throw new BadInput(`the run cannot start: ${error}`);
+    if (this.started.length >= MAX_STARTS) {
+      throw new Refusal(`the run's process keeps ending: ${error || 'it said nothing'}`);
     }
   }
 
   private async start(): Promise<Spawned> {
     const { stateDir } = this;
-    const args = ['run', '--yes'];
     const identity = await readIdentity(stateDir);
-    if (!identity) return spawnDetached(stateDir, args);
+    if (!identity) return spawnDetached(stateDir, ['run', '--yes']);
 
-    // The run has its settings, and this command may stand in a workspace that will be removed.
+    // The run has its settings, and this command may run in a workspace that will be removed.
     const { CIH_SANDBOX: _, ...env } = process.env;
-    return spawnDetached(stateDir, jobOf(identity.config) === 'improve' ? args : ['resume'], {
-      cwd: stateDir,
-      env,
-    });
+    const { restartArgs } = clientJob(jobOf(identity.config));
+    return spawnDetached(stateDir, restartArgs, { cwd: stateDir, env });
   }
 }

@@ -34,8 +34,8 @@ export function addClusterOptions(command: Command): Command {
     .option('--task-queue <name>', "the workers' task queue (default: cih)");
 }
 
-/** The targets whose runs a command without a state folder may mean, the likeliest group first. */
-export async function* targetsMeant({ targetRepo }: StateDirFlags): AsyncGenerator<string[]> {
+/** The targets whose runs a command without a state folder may refer to, the likeliest group first. */
+export async function* candidateTargets({ targetRepo }: StateDirFlags): AsyncGenerator<string[]> {
   const nearby = targetRepo === undefined ? targetsAround() : [realPath(targetRepo)];
   yield nearby;
   if (targetRepo !== undefined) return;
@@ -48,7 +48,7 @@ export async function* targetsMeant({ targetRepo }: StateDirFlags): AsyncGenerat
 
 export async function stateDirOf(flags: StateDirFlags): Promise<string> {
   if (flags.stateDir !== undefined) return realPath(flags.stateDir);
-  for await (const targets of targetsMeant(flags)) {
+  for await (const targets of candidateTargets(flags)) {
     const latest = await latestRunOn(targets);
     if (latest) return latest;
   }

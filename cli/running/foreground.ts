@@ -1,14 +1,12 @@
-import { driveRun } from '../../client/drive-run.js';
-import type { Intent } from '../../client/plan.js';
+import type { RunPlan } from '../../client/plan.js';
+import type { RunController } from '../../client/run-controller.js';
 import type { JournalEvent, Wait } from '../../schemas/events.js';
-import type { JobConfig } from '../../schemas/job.js';
-import type { Decision } from '../../schemas/orders.js';
-import type { TicketView } from '../../schemas/ticket/view.js';
 import type { RunView } from '../../schemas/view.js';
 import { readView } from '../../state/journal.js';
 import { statusOf } from '../../views/status.js';
 import type { ClusterFlags } from '../../workers/cluster.js';
 import { Left } from '../interview/person.js';
+import { cliJob } from '../jobs.js';
 import { nextStep, printRun, resumeHint } from '../output/result.js';
 import { eventLine } from '../session/event-line.js';
 import { isInteractive } from '../session/interactive.js';
@@ -39,7 +37,7 @@ async function progressIfOnTerminal(stateDir: string): Promise<Progress | null> 
 
 function leaveWaiting(stateDir: string, view: RunView): void {
   if (view.run_id) say(`The run is saved, and waits for you:${nextStep(stateDir, view)}`);
-  else say('Nothing was started. Make room, and repeat the command.');
+  else say('Nothing was started. Free some space, and repeat the command.');
   process.exitCode = WAITING_FOR_A_PERSON;
 }
 
@@ -58,65 +56,57 @@ export async function printResultAndExitStatus(
   }
 }
 
-async function follow(
-  config: JobConfig,
-  flags: ForegroundFlags,
-  intent: Intent,
+async function driveWithProgress(
+  controller: RunController,
+  plan: RunPlan,
   signal: AbortSignal,
 ): Promise<RunView> {
-  const { address, namespace, taskQueue, worker } = flags;
-
-  // A new process picks up a mended login or key, so an obstacle is never sat through.
+  // A fixed login or key reaches only a new process, so this one exits rather than waits.
   const leaveOn = ({ reason }: Wait): boolean =>
     reason === 'paused'
-      ? Boolean(intent.leftPaused) && !process.stderr.isTTY
+      ? Boolean(plan.intent.leftPaused) && !process.stderr.isTTY
       : reason !== 'usage_limit';
 
-  const progress = await progressIfOnTerminal(config.state_dir);
-  return driveRun(config, {
-    ...{ address, namespace, taskQueue, worker, signal, say, leaveOn },
-    ...intent,
-    source: 'cli',
-    onEvent: (event) => sayEvent(event, progress),
-  }).finally(() => progress?.close());
+  const progress = await progressIfOnTerminal(controller.stateDir);
+  const onEvent = (event: JournalEvent): void => sayEvent(event, progress);
+  return controller.drive(plan, { signal, leaveOn, onEvent }).finally(() => progress?.close());
 }
 
 function canAsk({ json, yes, nonInteractive }: ForegroundFlags): boolean {
   return !(json || yes || nonInteractive) && Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
-/** Shows a checkpoint and asks. No server runs while the person thinks. */
-async function decisionAt(
-  stateDir: string,
-  view: TicketView,
-  wait: Wait,
-): Promise<Decision | null> {
-  await (await import('../ticket/show.js')).showTicket(stateDir, view, !process.stdout.isTTY);
-  if (view.apply_refusal) say(view.apply_refusal);
-  return (await import('../ticket/prompt.js')).askDecision(wait);
-}
-
 /** Runs a job in the foreground: progress on stderr, then the result and the exit status. */
 export async function runInForeground(
-  config: JobConfig,
+  controller: RunController,
+  plan: RunPlan,
   flags: ForegroundFlags,
-  intent: Intent = {},
 ): Promise<void> {
-  const stateDir = config.state_dir;
+  const { stateDir } = controller;
   const signal = interruption();
 
   try {
-    let view = await follow(config, flags, intent, signal);
-    while (view.job === 'ticket' && view.wait?.hash && canAsk(flags)) {
-      const decision = await decisionAt(stateDir, view, view.wait);
+    let view = await driveWithProgress(controller, plan, signal);
+    const { checkpoints } = cliJob(view);
+    // No server runs while the person thinks.
+    while (checkpoints && view.wait?.hash && canAsk(flags)) {
+      await checkpoints.print(stateDir, view, !process.stdout.isTTY);
+      const refusal = checkpoints.refusal(view);
+      if (refusal) say(refusal);
+      const decision = await checkpoints.ask(view.wait);
       if (!decision) return leaveWaiting(stateDir, view);
-      view = await follow(config, flags, { orders: [decision] }, signal);
+      view = await driveWithProgress(
+        controller,
+        { ...plan, intent: { orders: [decision] } },
+        signal,
+      );
     }
 
     await printResultAndExitStatus(stateDir, view, flags.json);
-    const approved = intent.orders?.some(({ type }) => type === 'approve');
-    if (approved && view.job === 'ticket' && view.apply_refusal) {
-      say(`cih: ${view.apply_refusal}`);
+    const approved = plan.intent.orders?.some(({ type }) => type === 'approve');
+    const refusal = approved && checkpoints?.refusal(view);
+    if (refusal) {
+      say(`cih: ${refusal}`);
       process.exitCode = 1;
     }
   } catch (error) {

@@ -3,7 +3,7 @@ import { say } from '../terminal.js';
 export const INTERRUPTED = 130;
 
 /** Aborts at Ctrl-C, SIGTERM or a closed terminal. A second Ctrl-C does not wait for clean-up. */
-export function interruption(farewell = 'Interrupted; ending the running work.'): AbortSignal {
+export function interruption(message = 'Interrupted; ending the running work.'): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
 
@@ -12,7 +12,7 @@ export function interruption(farewell = 'Interrupted; ending the running work.')
     if (controller.signal.aborted && Date.now() - firstAt > 500) process.exit(INTERRUPTED);
     if (controller.signal.aborted) return;
     firstAt = Date.now();
-    say(farewell);
+    say(message);
     controller.abort();
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { sendOrder } from '../../client/orders.js';
+import { RunController } from '../../client/run-controller.js';
 import type { Order } from '../../schemas/orders.js';
 import type { ClusterFlags } from '../../workers/cluster.js';
 import {
@@ -24,7 +24,8 @@ export function orderCommand(
 }
 
 export async function sendAndPrint(flags: OrderFlags, order: Order): Promise<void> {
-  const outcome = await sendOrder(await stateDirOf(flags), order, { ...flags, say, source: 'cli' });
+  const controller = new RunController(await stateDirOf(flags), { ...flags, say, source: 'cli' });
+  const outcome = await controller.order(order);
   if (flags.json) printJson({ outcome });
   else print(outcome);
 }

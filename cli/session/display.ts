@@ -1,6 +1,6 @@
-import { capture } from './capture.js';
+import * as terminal from '../terminal.js';
 import type { Frame } from './frame.js';
-import { painted } from './line.js';
+import { painted } from './span.js';
 
 const control = (...codes: string[]): string => codes.map((code) => `\u001b[${code}`).join('');
 const moveTo = (x: number, y: number): string => control(`${y + 1};${x + 1}H`);
@@ -22,13 +22,12 @@ export interface Display {
 /** Takes over the terminal. It is given back at `close`, or however else the process exits. */
 export function openDisplay(
   frameOf: (width: number, height: number) => Frame,
-  takeOutput: (text: string) => void,
+  onOutput: (text: string) => void,
 ): Display {
-  const { stdin, stdout, stderr } = process;
+  const { stdin, stdout } = process;
   // A terminal that has gone away makes reading fail; the hang-up signal ends the session.
   stdin.on('error', () => {}).setRawMode(true);
-  const output = capture(stdout, takeOutput);
-  const errors = capture(stderr, takeOutput);
+  const restores = [terminal.stdout.redirect(onOutput), terminal.stderr.redirect(onOutput)];
   let shown = { rows: [] as string[], cursor: '' };
   let closed = false;
 
@@ -43,7 +42,7 @@ export function openDisplay(
       .join('');
 
     if (changes || cursor !== shown.cursor)
-      output.write(BEGIN_FRAME + changes + cursor + END_FRAME);
+      stdout.write(BEGIN_FRAME + changes + cursor + END_FRAME);
     shown = { rows, cursor };
   }
 
@@ -56,13 +55,12 @@ export function openDisplay(
     if (closed) return;
     closed = true;
     stdout.off('resize', redraw);
-    output.write(LEAVE);
-    output.release();
-    errors.release();
+    stdout.write(LEAVE);
+    for (const restore of restores) restore();
     stdin.setRawMode(false).pause();
   }
 
-  output.write(ENTER);
+  stdout.write(ENTER);
   stdout.on('resize', redraw);
   process.on('exit', close).on('uncaughtExceptionMonitor', close);
   return { draw, redraw, close };

@@ -1,6 +1,6 @@
 import type { JournalEvent } from '../../schemas/events.js';
 import { logLine } from '../../views/log-line.js';
-import { type StyledLine, span, type Tone } from './line.js';
+import { type StyledLine, span, type Tone } from './span.js';
 
 function toneOf(event: JournalEvent): Tone {
   switch (event.type) {

@@ -1,14 +1,15 @@
-import { type Scene, statusBar, teamLines } from './board.js';
-import type { Choice } from './commands/command.js';
-import { clipped, leading, padded, type StyledLine, span, widthOf } from './line.js';
+import type { Choice } from '../jobs/job.js';
+import { type Dashboard, statusBar, teamLines } from './dashboard.js';
+import { clipped, leading, padded, widthOf } from './layout.js';
+import { type StyledLine, span } from './span.js';
 import type { Transcript } from './transcript.js';
 
-const MOST_CHOICES = 8;
+const MAX_CHOICES = 8;
 const PROMPT = span('› ', 'accent');
 
 export interface FrameContent {
   transcript: Transcript;
-  scene: Scene | null;
+  dashboard: Dashboard | null;
   input: { text: string; cursor: number; placeholder: string };
   choices: Choice[];
   chosen: number;
@@ -52,18 +53,18 @@ function rule(width: number, label: string | null): StyledLine {
 
 /** The whole screen: transcript, teams (or the choices for what is typed), prompt and status bar. */
 export function frameOf(content: FrameContent, width: number, height: number): Frame {
-  const { transcript, scene, choices, notice } = content;
-  const room = Math.max(0, height - 4);
-  const share = Math.floor(room / 2);
+  const { transcript, dashboard, choices, notice } = content;
+  const space = Math.max(0, height - 4);
+  const share = Math.floor(space / 2);
 
   const panel =
     choices.length > 0
-      ? menuLines(content, Math.min(MOST_CHOICES, share))
-      : scene
-        ? teamLines(scene, width, share)
+      ? menuLines(content, Math.min(MAX_CHOICES, share))
+      : dashboard
+        ? teamLines(dashboard, width, share)
         : [];
-  const gap: StyledLine[] = panel.length > 0 && room > 8 ? [[]] : [];
-  const logHeight = room - panel.length - gap.length;
+  const gap: StyledLine[] = panel.length > 0 && space > 8 ? [[]] : [];
+  const logHeight = space - panel.length - gap.length;
   const log = transcript.window(width, logHeight);
   const more = transcript.below > 0 ? `${transcript.below} more below · PgDn, Esc` : null;
   const input = inputLine(content.input, width);
@@ -76,7 +77,7 @@ export function frameOf(content: FrameContent, width: number, height: number): F
     rule(width, notice ?? more),
     input.line,
     rule(width, null),
-    scene ? statusBar(scene, width) : [span('no run', 'faint')],
+    dashboard ? statusBar(dashboard, width) : [span('no run', 'faint')],
   ].slice(-height);
   const cursor = { x: input.x, y: Math.max(0, rows.length - 3) };
   return { rows: rows.map((row) => clipped(row, width)), cursor };

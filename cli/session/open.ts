@@ -10,12 +10,12 @@ import { type StateDirFlags, stateDirOf } from '../input/state-dir.js';
 import { nextStep, printStatus, resumeHint } from '../output/result.js';
 import { INTERRUPTED, interruption } from '../running/interrupt.js';
 import { say } from '../terminal.js';
-import type { Home } from './commands/command.js';
+import type { RunLocation } from './commands/command.js';
 import { openDisplay } from './display.js';
-import { linesOf, span } from './line.js';
 import { Session } from './session.js';
+import { linesOf, span } from './span.js';
 
-const LOOK_MS = 200;
+const POLL_MS = 200;
 const LAST_ORDERS_MS = 15_000;
 
 const WELCOME = `
@@ -23,34 +23,33 @@ There is no run here yet. Start one, for example:
   /run --mode until-converged --budget-usd 20
 Tab completes its flags, and /help lists the commands.`;
 
-function homeOf({ stateDir, targetRepo }: StateDirFlags): Home {
+function runLocationOf({ stateDir, targetRepo }: StateDirFlags): RunLocation {
   return {
     ...(stateDir !== undefined && { state_dir: realPath(stateDir) }),
     ...(targetRepo !== undefined && { target_repo: realPath(targetRepo) }),
   };
 }
 
-async function attachTo({ helm }: Session, folder: string | null): Promise<void> {
-  if (folder && (await readIdentity(folder)) && !helm.attached) await helm.attach(folder);
+async function attachTo(session: Session, folder: string | null): Promise<void> {
+  if (folder && (await readIdentity(folder)) && !session.run) await session.attach(folder);
 }
 
-/** A session with no run takes up one that appears, say from another terminal. */
-async function findRun(session: Session, home: Home): Promise<void> {
-  if (session.helm.attached) return;
-  const targets = home.target_repo ? [home.target_repo] : targetsAround();
-  await attachTo(session, home.state_dir ?? (await latestRunOn(targets)));
+/** A session with no run attaches to one that appears, say from another terminal. */
+async function findRun(session: Session, location: RunLocation): Promise<void> {
+  if (session.run) return;
+  const targets = location.target_repo ? [location.target_repo] : targetsAround();
+  await attachTo(session, location.state_dir ?? (await latestRunOn(targets)));
 }
 
-/** What stays on the user's own screen. */
-function farewell({ helm, pending }: Session): void {
-  const run = helm.attached;
+/** What stays on the screen after the session. */
+function printExitSummary({ run, pending }: Session): void {
   if (run?.view) printStatus(run.stateDir, run.view, false);
   for (const line of pending) say(`This may not have reached the run: ${oneLine(line)}`);
   if (!run || run.view?.finished_at) return;
 
   const next = run.view ? nextStep(run.stateDir, run.view) : ` ${resumeHint(run.stateDir)}`;
   say(
-    helm.runner === 'nobody'
+    run.controller.owner === 'nobody'
       ? `The run is saved. Go on with:${next}`
       : `The run goes on. Come back with: cih attach --state-dir ${shellWord(run.stateDir)}`,
   );
@@ -59,16 +58,16 @@ function farewell({ helm, pending }: Session): void {
 /** Runs the full-terminal session until the user leaves it. */
 export async function openSession(flags: StateDirFlags & ClusterFlags): Promise<void> {
   const { address, namespace, taskQueue } = flags;
-  const home = homeOf(flags);
-  const session = new Session(home, { address, namespace, taskQueue });
-  const place = home.state_dir ?? home.target_repo ?? currentRepo();
-  session.transcript.add([[span('cih ', 'accent'), span(place, 'strong')]]);
+  const location = runLocationOf(flags);
+  const session = new Session(location, { address, namespace, taskQueue });
+  const title = location.state_dir ?? location.target_repo ?? currentRepo();
+  session.transcript.add([[span('cih ', 'accent'), span(title, 'strong')]]);
   await attachTo(session, await stateDirOf(flags).catch(() => null));
-  if (!session.helm.attached) session.transcript.add(linesOf(WELCOME));
+  if (!session.run) session.transcript.add(linesOf(WELCOME));
 
   const display = openDisplay(
     (width, height) => session.frame(width, height),
-    (text) => session.hear(text),
+    (text) => session.showOutput(text),
   );
   interruption().addEventListener('abort', () => session.leave(INTERRUPTED));
 
@@ -85,18 +84,18 @@ export async function openSession(flags: StateDirFlags & ClusterFlags): Promise<
 
   try {
     while (session.exitStatus === null) {
-      await findRun(session, home);
-      await session.look();
+      await findRun(session, location);
+      await session.poll();
       display.draw();
-      await sleep(LOOK_MS);
+      await sleep(POLL_MS);
     }
-    await Promise.race([session.turns, sleep(LAST_ORDERS_MS, null, { ref: false })]);
+    await Promise.race([session.queue, sleep(LAST_ORDERS_MS, null, { ref: false })]);
   } finally {
-    await session.helm.release();
+    await session.close();
     display.close();
   }
 
-  await session.look();
-  farewell(session);
+  await session.poll();
+  printExitSummary(session);
   process.exitCode = session.exitStatus;
 }

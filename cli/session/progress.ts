@@ -1,9 +1,10 @@
 import { createLogUpdate } from 'log-update';
 import { JournalFollower } from '../../client/follow.js';
+import * as terminal from '../terminal.js';
 import { readActivity } from './activity.js';
-import { statusBar, teamLines } from './board.js';
-import { capture } from './capture.js';
-import { painted, type StyledLine, widthOf } from './line.js';
+import { statusBar, teamLines } from './dashboard.js';
+import { widthOf } from './layout.js';
+import { painted, type StyledLine } from './span.js';
 
 const DRAW_MS = 250;
 
@@ -16,59 +17,58 @@ export interface Progress {
 export function showProgress(stateDir: string): Progress {
   const { stderr } = process;
   const follower = new JournalFollower(stateDir);
-  let board: StyledLine[] = [];
+  let lines: StyledLine[] = [];
   let timer: NodeJS.Timeout | undefined;
   let closed = false;
 
-  const output = capture(stderr, (text) => above(text));
-  const canvas = Object.create(stderr, { write: { value: output.write } });
-  const live = createLogUpdate(canvas, { showCursor: true });
+  const restore = terminal.stderr.redirect(printAbove);
+  const live = createLogUpdate(stderr, { showCursor: true });
 
   const draw = (): void => {
-    if (board.length > 0) live(board.map((line) => painted(line)).join('\n'));
+    if (lines.length > 0) live(lines.map((line) => painted(line)).join('\n'));
   };
 
-  function above(text: string): void {
+  function printAbove(text: string): void {
     live.clear();
-    output.write(`${text}\n`);
+    stderr.write(`${text}\n`);
     draw();
   }
 
   async function refresh(): Promise<void> {
-    // The run reports a journal that cannot be read; the board only stands still.
+    // The run reports a journal that cannot be read; the dashboard just stops updating.
     const view = await follower.current().catch(() => null);
     const activity = await readActivity(stateDir, view);
     if (closed) return;
     if (view) {
-      const scene = { view, activity, runner: 'this process' as const, now: Date.now() };
+      const dashboard = { view, activity, owner: 'this process' as const, now: Date.now() };
       const width = (stderr.columns || 80) - 1;
       const height = Math.floor((stderr.rows || 24) / 2);
-      board = [[], ...teamLines(scene, width, height), statusBar(scene, width)];
+      lines = [[], ...teamLines(dashboard, width, height), statusBar(dashboard, width)];
       draw();
     }
     timer = setTimeout(refresh, DRAW_MS);
   }
 
-  /** A window that narrows breaks the board's lines, which then take more rows than were drawn. */
+  /** A window that narrows breaks the dashboard's lines, which then take more rows than were drawn. */
   function resized(): void {
     const broken = (line: StyledLine): number =>
       Math.max(0, Math.ceil(widthOf(line) / stderr.columns) - 1);
     live.clear();
-    output.write('\u001b[1A\u001b[2K'.repeat(board.reduce((sum, line) => sum + broken(line), 0)));
-    board = [];
+    stderr.write('\u001b[1A\u001b[2K'.repeat(lines.reduce((sum, line) => sum + broken(line), 0)));
+    lines = [];
   }
 
   stderr.on('resize', resized);
   void refresh();
 
   return {
-    log: (line) => above(painted(line)),
+    log: (line) => printAbove(painted(line)),
     close() {
       closed = true;
       clearTimeout(timer);
       stderr.off('resize', resized);
       live.clear();
-      output.release();
+      restore();
     },
   };
 }

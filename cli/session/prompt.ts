@@ -1,5 +1,5 @@
 import type { Key } from 'node:readline';
-import type { Choice } from './commands/command.js';
+import type { Choice } from '../jobs/job.js';
 import { Editor } from './editor.js';
 
 /** The typed line, with its menu of completions. */

@@ -1,75 +1,109 @@
 import type { Key } from 'node:readline';
-import { messageOf } from '../../schemas/errors.js';
+import { isDeepStrictEqual } from 'node:util';
+import { BadInput, messageOf } from '../../schemas/errors.js';
 import type { JournalEvent, Wait } from '../../schemas/events.js';
 import { describeWait } from '../../views/status.js';
 import type { ClusterFlags } from '../../workers/cluster.js';
 import { INTERRUPTED } from '../running/interrupt.js';
-import type { Context, Home } from './commands/command.js';
+import { AttachedRun } from './attached-run.js';
+import type { Context, RunLocation } from './commands/command.js';
 import { completions, interpret } from './commands/index.js';
 import { eventLine } from './event-line.js';
 import { type Frame, frameOf } from './frame.js';
-import { Helm } from './helm.js';
-import { linesOf, type StyledLine, span } from './line.js';
 import { Prompt } from './prompt.js';
+import { linesOf, span } from './span.js';
 import { Transcript } from './transcript.js';
 
 const NOT_RUNNING = 'No process is running this run. /resume carries it on.';
 
-/** Messages name the shell's commands; here the way out is a slash command. */
-function inSessionWords(text: string): string {
-  return text.replace(/\bcih (resume|budget|approve|reject)\b/g, '/$1');
+/** Messages, stored ones too, name shell commands. The session shows its own in their place. */
+function withSlashCommands(text: string): string {
+  return text.replace(/\bcih (?=(resume|budget|approve|reject)\b)/g, '/');
 }
 
 /** What the session shows, and what its keys do. It knows nothing of the terminal. */
 export class Session {
-  readonly helm: Helm;
+  run: AttachedRun | null = null;
   readonly transcript = new Transcript();
   /** Entered lines whose orders the run has not taken yet. */
   readonly pending: string[] = [];
-  /** Settles when they all have had their turn. */
-  turns: Promise<void> = Promise.resolve();
+  /** Settles when all of those are done. */
+  queue: Promise<void> = Promise.resolve();
   /** Set once the user has asked to leave. */
   exitStatus: number | null = null;
+  private readonly aborter = new AbortController();
   private readonly prompt: Prompt;
   private readonly context: Context;
   private warned = false;
-  private stoodStill = false;
-  private toldWait = '';
+  private wasIdle = false;
+  private shownWait: Wait | null = null;
 
-  constructor(home: Home, cluster: ClusterFlags) {
-    const onError = (error: unknown): void => this.complain(error);
-    this.helm = new Helm(cluster, { onEvent: (event) => this.tell(event), onError });
+  constructor(
+    location: RunLocation,
+    private readonly cluster: ClusterFlags,
+  ) {
     this.prompt = new Prompt(
-      (line) => completions(line, this.helm.attached?.view ?? null),
+      (line) => completions(line, this.run?.view ?? null),
       (line) => this.enter(line),
     );
-    const show = (lines: StyledLine[]): void => this.transcript.show(lines);
-    this.context = { helm: this.helm, home, show, quit: () => this.leave(0) };
+    this.context = {
+      location,
+      signal: this.aborter.signal,
+      requireRun: () => {
+        if (this.run) return this.run;
+        throw new BadInput('there is no run yet; start one with /run');
+      },
+      attach: (stateDir) => this.attach(stateDir),
+      show: (lines) => this.transcript.show(lines),
+      quit: () => this.leave(0),
+    };
+  }
+
+  private get isDriving(): boolean {
+    return this.run?.controller.isDriving ?? false;
+  }
+
+  async attach(stateDir: string): Promise<AttachedRun> {
+    if (this.run?.stateDir !== stateDir) {
+      if (this.isDriving)
+        throw new BadInput('this session is running another run; /stop that first');
+      const options = { ...this.cluster, signal: this.aborter.signal };
+      this.run = new AttachedRun(stateDir, options, {
+        onEvent: (event) => this.showEvent(event),
+        onError: (error) => this.showError(error),
+      });
+    }
+    await this.run.poll();
+    return this.run;
   }
 
   leave(status: number): void {
     this.exitStatus ??= status;
   }
 
-  /** Takes what the rest of cih prints. A long text, such as a command's help, is shown from its top. */
-  hear(text: string): void {
-    const lines = linesOf(inSessionWords(text));
+  /** Aborts the pending commands, and whatever this process runs. The run stays saved. */
+  async close(): Promise<void> {
+    this.aborter.abort();
+    await this.run?.controller.release();
+  }
+
+  /** Shows what the rest of cih prints. A long text, such as a command's help, is shown from its top. */
+  showOutput(text: string): void {
+    const lines = linesOf(withSlashCommands(text));
     if (this.transcript.below > 0) this.transcript.add(lines);
     else this.transcript.show(lines);
   }
 
-  async look(): Promise<void> {
-    const { attached } = this.helm;
-    await attached?.look();
+  async poll(): Promise<void> {
+    const { run } = this;
+    await run?.poll();
     if (this.pending.length > 0 || this.exitStatus !== null) return;
 
-    const still =
-      attached?.view?.finished_at === null &&
-      this.helm.runner === 'nobody' &&
-      !attached.view.wait?.hash;
-    this.tellStall(attached?.view?.wait ?? null);
-    if (still && !this.stoodStill) this.transcript.add(linesOf(NOT_RUNNING, 'warning'));
-    this.stoodStill = still;
+    const idle =
+      run?.view?.finished_at === null && run.controller.owner === 'nobody' && !run.view.wait?.hash;
+    this.showStall(run?.view?.wait ?? null);
+    if (idle && !this.wasIdle) this.transcript.add(linesOf(NOT_RUNNING, 'warning'));
+    this.wasIdle = idle;
   }
 
   press(key: Key): void {
@@ -81,8 +115,8 @@ export class Session {
     if (prompt.isPasting) prompt.press(key);
     else if (key.ctrl && key.name === 'c' && !isEmpty) prompt.clear();
     else if (key.ctrl && (key.name === 'c' || key.name === 'd') && isEmpty) {
-      if (this.helm.isDriving && !warned) this.warned = true;
-      else this.leave(this.helm.isDriving && key.name === 'c' ? INTERRUPTED : 0);
+      if (this.isDriving && !warned) this.warned = true;
+      else this.leave(this.isDriving && key.name === 'c' ? INTERRUPTED : 0);
     } else if (key.name === 'pageup' || key.name === 'pagedown') transcript.scroll(upwards, 'page');
     else if (key.shift && (key.name === 'up' || key.name === 'down'))
       transcript.scroll(upwards, 'row');
@@ -91,17 +125,19 @@ export class Session {
   }
 
   frame(width: number, height: number): Frame {
-    const { attached, runner } = this.helm;
+    const { run } = this;
     const { editor, choices, chosen } = this.prompt;
-    const view = attached?.view;
-    const scene = view ? { view, runner, activity: attached.activity, now: Date.now() } : null;
+    const view = run?.view;
+    const dashboard = view
+      ? { view, owner: run.controller.owner, activity: run.activity, now: Date.now() }
+      : null;
     const placeholder =
       view?.finished_at === null
         ? 'Type to steer the agents, or / for commands'
         : '/run starts a run; / lists the commands';
 
     const input = { text: editor.text, cursor: editor.cursor, placeholder };
-    const content = { transcript: this.transcript, scene, input, choices, chosen };
+    const content = { transcript: this.transcript, dashboard, input, choices, chosen };
     return frameOf({ ...content, notice: this.notice() }, width, height);
   }
 
@@ -111,48 +147,48 @@ export class Session {
     return this.pending[0] === undefined ? null : `Working on: ${this.pending[0].slice(0, 200)}`;
   }
 
-  /** A stall has no event. A session that runs the run hears of it from its own watch. */
-  private tellStall(wait: Wait | null): void {
-    const text = wait?.reason === 'fault' || wait?.reason === 'disk' ? describeWait(wait) : '';
-    if (text && text !== this.toldWait && !this.helm.isDriving)
-      this.transcript.add(linesOf(inSessionWords(text), 'warning'));
-    this.toldWait = text;
+  /** A stall has no event. If this process runs the run, its `StallWatch` announces it. */
+  private showStall(wait: Wait | null): void {
+    const isNew = !isDeepStrictEqual(wait, this.shownWait);
+    if ((wait?.reason === 'fault' || wait?.reason === 'disk') && isNew && !this.isDriving)
+      this.transcript.add(linesOf(withSlashCommands(describeWait(wait)), 'warning'));
+    this.shownWait = wait;
   }
 
-  private tell(event: JournalEvent): void {
-    if (event.type === 'waiting' && event.wait) this.toldWait = describeWait(event.wait);
+  private showEvent(event: JournalEvent): void {
+    if (event.type === 'waiting' && event.wait) this.shownWait = event.wait;
     const line = eventLine(event);
     if (!line) return;
     const isAdvice = event.type === 'waiting' || event.type === 'run_finished';
-    const reworded = line.map(({ text, tone }) => span(inSessionWords(text), tone));
+    const reworded = line.map(({ text, tone }) => span(withSlashCommands(text), tone));
     this.transcript.add([isAdvice ? reworded : line]);
   }
 
-  private complain(error: unknown): void {
-    this.transcript.add(linesOf(`✗ ${inSessionWords(messageOf(error))}`, 'bad'));
+  private showError(error: unknown): void {
+    this.transcript.add(linesOf(`✗ ${withSlashCommands(messageOf(error))}`, 'bad'));
   }
 
   private enter(line: string): void {
     if (!line) return;
     this.transcript.below = 0;
     this.transcript.add([[], [span('› ', 'accent'), span(line, 'strong')]]);
-    this.execute(line).catch((error) => this.complain(error));
+    this.execute(line).catch((error) => this.showError(error));
   }
 
   private async execute(line: string): Promise<void> {
     const { command, rest } = interpret(line);
-    if (!command.acts) return command.run(this.context, rest);
+    if (!command.changesRun) return command.run(this.context, rest);
 
     this.pending.push(line);
-    const turn = this.turns.then(async () => {
-      this.helm.signal.throwIfAborted();
+    const done = this.queue.then(async () => {
+      this.aborter.signal.throwIfAborted();
       await command.run(this.context, rest);
     });
     // What was cut off by leaving stays pending, so that the user is told of it.
-    this.turns = turn.then(
+    this.queue = done.then(
       () => void this.pending.shift(),
-      () => void (this.helm.signal.aborted || this.pending.shift()),
+      () => void (this.aborter.signal.aborted || this.pending.shift()),
     );
-    await turn;
+    await done;
   }
 }

@@ -1,6 +1,7 @@
-import { type StyledLine, wrapped } from './line.js';
+import { wrapped } from './layout.js';
+import type { StyledLine } from './span.js';
 
-const MOST_LINES = 5000;
+const MAX_LINES = 5000;
 
 /** The latest lines of the session, and the place that the reader has scrolled to. */
 export class Transcript {
@@ -16,7 +17,7 @@ export class Transcript {
     if (this.below > 0) this.below += this.rowsIn(lines);
     for (const line of lines) this.lines.push(line);
     // In batches, since attaching to a long run adds all its lines one by one.
-    if (this.lines.length > 1.2 * MOST_LINES) this.lines = this.lines.slice(-MOST_LINES);
+    if (this.lines.length > 1.2 * MAX_LINES) this.lines = this.lines.slice(-MAX_LINES);
   }
 
   /** Adds lines, and puts the first at the top of the window if they do not all fit. */

@@ -31,7 +31,7 @@ export async function installSkill(folder: string, force: boolean): Promise<stri
     [LAUNCHER]: launcher(),
   };
   try {
-    const copies = await setEditsAside(folder, files, force);
+    const copies = await backUpEdits(folder, files, force);
     for (const [name, text] of Object.entries(files))
       await writeAtomically(join(folder, name), text);
     await chmod(join(folder, LAUNCHER), 0o755);
@@ -43,7 +43,7 @@ export async function installSkill(folder: string, force: boolean): Promise<stri
   }
 }
 
-async function setEditsAside(
+async function backUpEdits(
   folder: string,
   files: Record<string, string>,
   force: boolean,

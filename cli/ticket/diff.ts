@@ -1,13 +1,14 @@
 import { count } from '../../rules/text.js';
 import { type FileDiff, parseDiff } from '../../views/report/diff.js';
-import { painted, type StyledLine, span, type Tone } from '../session/line.js';
+import { painted, type StyledLine, span, type Tone } from '../session/span.js';
+import type { Output } from '../terminal.js';
 
 const TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent', '\\': 'faint' };
-const UNSEEN = /[^\P{Cc}\t]|[\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu;
+const INVISIBLE = /[^\P{Cc}\t]|[\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu;
 
 /** A person approves what this shows, so what a terminal would hide or act on is spelled out. */
 function visible(text: string): string {
-  return text.replace(UNSEEN, (character) => {
+  return text.replace(INVISIBLE, (character) => {
     const code = character.charCodeAt(0);
     if (code < 0x20) return `^${String.fromCharCode(code + 0x40)}`;
     return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
@@ -45,18 +46,12 @@ export function patchLines(patch: string): StyledLine[] {
   return [...files.flatMap(fileLines), [span(summary, 'strong')]];
 }
 
-/** It is safe to write to a terminal. */
-function renderDiff(patch: string, colour: boolean): string {
-  const env = colour ? {} : { NO_COLOR: '1' };
-  return patchLines(patch)
-    .map((line) => `${painted(line, env)}\n`)
-    .join('');
-}
-
 export function printDiff(
   patch: string,
-  stream: Pick<NodeJS.WriteStream, 'isTTY' | 'write'> = process.stdout,
+  output: Pick<Output, 'isTTY' | 'write'>,
   env: NodeJS.ProcessEnv = process.env,
 ): void {
-  stream.write(renderDiff(patch, Boolean(stream.isTTY) && !env.NO_COLOR && env.TERM !== 'dumb'));
+  const colours = output.isTTY && env.TERM !== 'dumb' ? env : { NO_COLOR: '1' };
+  const lines = patchLines(patch).map((line) => `${painted(line, colours)}\n`);
+  output.write(lines.join(''));
 }

@@ -4,16 +4,19 @@ import type { Proposal } from '../../schemas/ticket/events.js';
 import type { TicketView } from '../../schemas/ticket/view.js';
 import { readBlob } from '../../state/blobs.js';
 import { describeChecks } from '../../views/summary.js';
-import { print, say } from '../terminal.js';
-import { printDiff } from './diff.js';
+import { linesOf, type StyledLine, span } from '../session/span.js';
+import { print, say, stderr, stdout } from '../terminal.js';
+import { patchLines, printDiff } from './diff.js';
 
-export async function patchOf(stateDir: string, { diff }: Proposal): Promise<string> {
+const MAX_SESSION_LINES = 2000;
+
+async function patchOf(stateDir: string, { diff }: Proposal): Promise<string> {
   const patch = await readBlob(stateDir, diff);
   if (patch !== null) return patch;
   throw new Refusal(`the diff is missing from ${stateDir}, so it cannot be shown`);
 }
 
-export function remarksOn(proposal: Proposal): string {
+function remarksOn(proposal: Proposal): string {
   return ['', proposal.summary, '', ...describeChecks(proposal), ''].join('\n');
 }
 
@@ -26,8 +29,30 @@ export async function showTicket(stateDir: string, view: TicketView, aside = fal
     write(`# Findings\n\n${research.findings}\n\n# Plan\n\n${research.plan.trimEnd()}\n`);
   }
   if (proposal && wait?.reason === 'change_approval') {
-    printDiff(await patchOf(stateDir, proposal), aside ? process.stderr : process.stdout);
+    printDiff(await patchOf(stateDir, proposal), aside ? stderr : stdout);
     write(remarksOn(proposal));
   }
+  await markShown(stateDir, view);
+}
+
+/** For the session. A person approves what this shows, so nothing is cut off or hidden. */
+export async function showProposal(
+  stateDir: string,
+  view: TicketView,
+  show: (lines: StyledLine[]) => void,
+): Promise<void> {
+  const { proposal } = view;
+  if (!proposal) return show(linesOf('No change has been proposed yet. /status shows the plan.'));
+
+  const lines = patchLines(await patchOf(stateDir, proposal));
+  if (lines.length > MAX_SESSION_LINES) {
+    throw new Refusal(
+      `the diff has ${lines.length} lines, too many for here; cih status prints it`,
+    );
+  }
+  show([
+    ...lines.map((line) => line.map(({ text, tone }) => span(text, tone))),
+    ...linesOf(remarksOn(proposal)),
+  ]);
   await markShown(stateDir, view);
 }

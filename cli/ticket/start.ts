@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { TicketChoices } from '../../client/ticket.js';
-import { ticketSettings } from '../../client/ticket.js';
+import type { TicketChoices } from '../../client/ticket-settings.js';
+import { ticketSettings } from '../../client/ticket-settings.js';
 import { TicketFlags } from '../../schemas/ticket/config.js';
 import { addSchemaOptions, givenFlags } from '../input/options.js';
 import { addQuietOptions, addStartOptions, runJob, type StartFlags } from '../running/start.js';

@@ -32,7 +32,7 @@ async function validate(paths: string[], flags: Flags): Promise<void> {
   if (targetRepo !== undefined && !(await stat(targetRepo).catch(() => null))?.isDirectory()) {
     throw new BadInput(`target ${targetRepo} is not a folder; correct --target-repo`);
   }
-  for (const slip of await typosInDotEnv('.')) say(slip);
+  for (const typo of await typosInDotEnv('.')) say(typo);
   await loadDotEnv('.');
   const repo = targetRepo ?? repoFromEnv(process.env) ?? currentRepo();
   const profile = await domainsFor(repo, flags.profile ?? null, process.env);

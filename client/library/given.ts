@@ -1,7 +1,7 @@
 import { normalized } from '../../config/settings.js';
 import { isRecord } from '../../config/user-file.js';
 import { BadInput } from '../../schemas/errors.js';
-import type { GivenSettings } from '../plan.js';
+import type { GivenSettings } from '../options.js';
 import { isLimit } from '../resume-limits.js';
 
 // Plain JavaScript calls the library too, so the types prove nothing here.
@@ -16,7 +16,7 @@ export function givenConfig(input: unknown): GivenSettings {
   const sandbox = process.env.CIH_SANDBOX;
   const given = { ...(sandbox && normalized({ sandbox })), ...settingsIn(input, 'the config') };
 
-  // The state folder is looked into before the rest is validated.
+  // The state folder is read before the rest is validated.
   for (const key of ['state_dir', 'target_repo']) {
     if (key in given) assertPath(key, given[key]);
   }

@@ -63,7 +63,7 @@ export interface Run<Settings = ImproveConfig> {
   events(options?: { from?: 'start' | 'now' }): AsyncIterable<RunEvent<Settings>>;
 
   /**
-   * The status once the run has ended, failed or not, or once it needs a person to decide or mend something:
+   * The status once the run has ended, failed or not, or once it needs a person to decide or fix something:
    * `waiting_for` then says what. Rejects if nothing is running the run.
    */
   result(): Promise<Status>;

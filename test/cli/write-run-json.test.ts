@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { planRun } from '../../client/plan.js';
-import { scopeRun } from '../../client/scope.js';
+import { scopeRun } from '../../client/scoped-run.js';
 import { readRunJson } from '../../config/user-file.js';
 import { claimIdentity } from '../../state/identity.js';
 import { packageFile } from '../../system/paths.js';

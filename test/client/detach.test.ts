@@ -1,8 +1,10 @@
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { addSchemaOptions, givenFlags } from '../../cli/input/options.js';
-import { resumeArgs } from '../../client/detach.js';
+import { resumeArgs, spawnDetached } from '../../client/detach.js';
 import { JobLimits } from '../../schemas/job.js';
+import { until } from '../support/cih.js';
+import { scratch } from '../support/scratch.js';
 
 const nullable = Object.entries(JobLimits.properties)
   .filter(([, { type }]) => type.includes('null'))
@@ -13,4 +15,14 @@ test.each(nullable)('a null %s reaches a detached resume as null', (key) => {
   const command = addSchemaOptions(new Command(), JobLimits).parse(flags, { from: 'user' });
 
   expect(givenFlags(command, JobLimits)).toEqual({ [key]: null });
+});
+
+test('a detached command hands back its error apart from what it printed', async () => {
+  const stateDir = scratch();
+  const { child, isRunning, error, output } = spawnDetached(stateDir, ['resume']);
+  await until(() => !isRunning());
+
+  expect(child.exitCode).toBe(2);
+  expect(error()).toMatch(/^no run was started in /);
+  expect(output()).toContain(`cih: ${error()}`);
 });

@@ -18,14 +18,14 @@ test('a disk that stays full is told of once, and left after ten minutes', () =>
   expect(actions(() => 'full')).toEqual(['announce 0', 'leave 600']);
 });
 
-test('a wait that is recorded only after room has returned is lifted at once', () => {
-  const troubleAt = (second: number) => (second < 300 ? 'full' : second === 305 ? 'held' : null);
+test('a wait that is recorded only after space has returned is ended at once', () => {
+  const troubleAt = (second: number) => (second < 300 ? 'full' : second === 305 ? 'waiting' : null);
   expect(actions(troubleAt)).toEqual(['announce 0', 'resume 305']);
 });
 
 test('another disk that is full is tried ever more rarely, for ten minutes', () => {
   const retries = [15, 30, 60, 120, 240, 480].map((second) => `resume ${second}`);
-  expect(actions(() => 'held')).toEqual(['announce 0', ...retries, 'leave 600']);
+  expect(actions(() => 'waiting')).toEqual(['announce 0', ...retries, 'leave 600']);
 });
 
 test('a disk that fills again later gets ten minutes of its own', () => {

@@ -12,7 +12,7 @@ test('a worker still starts when its server is killed at that very moment', asyn
   onTestFinished(host.close);
 
   process.kill((await serverProcess(stateDir)).pid, 'SIGKILL');
-  await host.standBy();
+  await host.startStandbyWorker();
 
   expect(await workflowStatus(host, identity, 60)).toBe('MISSING');
 });

@@ -45,7 +45,7 @@ test('commands that start together with no state folder get one run', async () =
   expect(readdirSync(dirname(stateDir)).filter((name) => name.startsWith('run-'))).toHaveLength(1);
 });
 
-test('a resume takes up a run whose stop was recorded and then cut off', async () => {
+test('a resume reopens a run whose stop was recorded and then cut off', async () => {
   const stop = { type: 'steered', order: { type: 'stop', when: 'now' } };
   const { stateDir } = await unfinishedRun(inStateHome(), stop);
 
@@ -56,7 +56,7 @@ const empty = (file: string) => writeFileSync(file, '');
 
 describe.each([
   ['an empty identity', 'identity', empty],
-  ['an empty carry', 'carry', empty],
+  ['an empty final state', 'carry', empty],
   ['a missing key', 'key', rmSync],
   ['a short key', 'key', (file: string) => writeFileSync(file, 'short')],
   ['a missing history', 'history', rmSync],

@@ -4,18 +4,17 @@ import {
   nothingWaits,
   planDecision,
 } from '../../../client/decision.js';
-import { resumeArgs } from '../../../client/detach.js';
 import { printRun } from '../../output/result.js';
 import type { Context, SlashCommand } from './command.js';
 
-async function decide({ helm }: Context, word: DecisionInput): Promise<void> {
-  const run = helm.requireRun();
+async function decide({ requireRun }: Context, input: DecisionInput): Promise<void> {
+  const run = requireRun();
   if (!run.requireView().wait?.hash) throw nothingWaits(run.requireView());
   try {
-    await helm.carryOut(await planDecision(run.stateDir, word), {}, () => resumeArgs({}));
+    await run.carryOut(await planDecision(run.stateDir, input));
   } catch (error) {
     if (error instanceof NotShown)
-      await run.look().then(() => printRun(run.stateDir, run.requireView(), false));
+      await run.poll().then(() => printRun(run.stateDir, run.requireView(), false));
     throw error;
   }
 }
@@ -23,7 +22,7 @@ async function decide({ helm }: Context, word: DecisionInput): Promise<void> {
 export const approve: SlashCommand = {
   name: 'approve',
   about: 'approve the plan or change that /status shows',
-  acts: true,
+  changesRun: true,
   run: (context) => decide(context, { type: 'approve' }),
 };
 
@@ -31,6 +30,6 @@ export const reject: SlashCommand = {
   name: 'reject',
   usage: 'FEEDBACK',
   about: 'send it back, to be made again',
-  acts: true,
+  changesRun: true,
   run: (context, feedback) => decide(context, { type: 'reject', feedback }),
 };

@@ -4,7 +4,8 @@ import { parse } from 'shell-quote';
 import { ImproveConfig } from '../../../schemas/config.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { homeFolder } from '../../../system/paths.js';
-import type { Choice } from './command.js';
+import type { Choice } from '../../jobs/job.js';
+import { stdout } from '../../terminal.js';
 
 /** Adds one of cih's commands to a program. */
 export type Register = (program: Command) => void;
@@ -23,7 +24,9 @@ export function wordsOf(text: string): string[] {
 }
 
 function commandOf(register: Register): Command {
-  const program = new Command('cih').exitOverride().configureOutput({ outputError() {} });
+  const program = new Command('cih')
+    .exitOverride()
+    .configureOutput({ writeOut: (text) => stdout.write(text), outputError() {} });
   register(program);
   return program.commands[0] ?? program;
 }

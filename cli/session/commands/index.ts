@@ -1,12 +1,13 @@
 import { BadInput } from '../../../schemas/errors.js';
 import type { RunView } from '../../../schemas/view.js';
 import { oneLine } from '../../../system/text.js';
-import { linesOf, span } from '../line.js';
-import type { Choice, SlashCommand } from './command.js';
+import type { Choice } from '../../jobs/job.js';
+import { linesOf, span } from '../span.js';
+import type { SlashCommand } from './command.js';
 import { approve, reject } from './decisions.js';
 import { diff } from './diff.js';
-import { champion, ledger, status } from './looks.js';
 import { budget, cancel, drop, focus, pause, steer, stop, withdraw } from './orders.js';
+import { champion, ledger, status } from './queries.js';
 import { resume, run } from './starting.js';
 
 const KEYS = 'Tab completes · ↑ ↓ history · PgUp PgDn scroll · Esc clears · Ctrl-C leaves';

@@ -1,21 +1,23 @@
-import { activeEntries } from '../../../rules/ledger.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { JobLimits } from '../../../schemas/job.js';
 import type { Order } from '../../../schemas/orders.js';
 import type { RunView } from '../../../schemas/view.js';
 import { oneLine } from '../../../system/text.js';
 import { describeSpend, teamsAtWork } from '../../../views/status.js';
-import { addSchemaOptions, givenFlags, valuesFrom } from '../../input/options.js';
-import { linesOf } from '../line.js';
-import type { Choice, SlashCommand } from './command.js';
+import { givenLimits } from '../../budget.js';
+import { addSchemaOptions } from '../../input/options.js';
+import type { Choice } from '../../jobs/job.js';
+import { cliJob } from '../../jobs.js';
+import { linesOf } from '../span.js';
+import type { SlashCommand } from './command.js';
 import { flagChoices, parseFlags, type Register, wordsOf } from './flags.js';
 
 /** The choice that the text names, in full or by its start. */
-export function pick(text: string, choices: Choice[], what: string): string {
+export function pick<T extends Choice>(text: string, choices: T[], what: string): T {
   const starting = choices.filter(({ word }) => text !== '' && word.startsWith(text));
   const named =
     starting.find(({ word }) => word === text) ?? (starting.length === 1 && starting[0]);
-  if (named) return named.word;
+  if (named) return named;
 
   const words = choices.slice(-12).map(({ word }) => word);
   if (words.length === 0) throw new BadInput(`there is no ${what}`);
@@ -27,14 +29,14 @@ function orderOn(
   what: string,
   choicesIn: (view: RunView) => Choice[],
   orderFor: (word: string) => Order,
-): Pick<SlashCommand, 'acts' | 'choices' | 'run'> {
+): Pick<SlashCommand, 'changesRun' | 'choices' | 'run'> {
   return {
-    acts: true,
+    changesRun: true,
     choices: (view, before) => (view && before.length === 0 ? choicesIn(view) : []),
-    async run({ helm }, rest) {
-      const run = helm.requireRun();
-      await run.look();
-      await helm.order(orderFor(pick(rest, choicesIn(run.requireView()), what)));
+    async run({ requireRun }, rest) {
+      const run = requireRun();
+      await run.poll();
+      await run.order(orderFor(pick(rest, choicesIn(run.requireView()), what).word));
     },
   };
 }
@@ -43,8 +45,8 @@ export const steer: SlashCommand = {
   name: 'steer',
   usage: 'TEXT',
   about: 'tell every later agent call something; plain text does the same',
-  acts: true,
-  run: ({ helm }, text) => helm.order({ type: 'steer', text }),
+  changesRun: true,
+  run: ({ requireRun }, text) => requireRun().order({ type: 'steer', text }),
 };
 
 export const withdraw: SlashCommand = {
@@ -64,7 +66,7 @@ export const cancel: SlashCommand = {
   usage: 'TEAM',
   about: 'cancel one team',
   ...orderOn(
-    'team at work',
+    'running team',
     (view) => teamsAtWork(view).map(({ id, title }) => ({ word: id, about: oneLine(title) })),
     (team) => ({ type: 'cancel_team', team }),
   ),
@@ -76,10 +78,7 @@ export const drop: SlashCommand = {
   about: 'give an opportunity no further team',
   ...orderOn(
     'waiting opportunity',
-    (view) =>
-      Object.values(
-        view.job === 'improve' ? activeEntries(view.ledger, view.config.value_threshold) : {},
-      ).map(({ fp, title }) => ({ word: fp, about: oneLine(title) })),
+    (view) => cliJob(view).droppable?.(view) ?? [],
     (fp) => ({ type: 'drop', fp }),
   ),
 };
@@ -88,18 +87,18 @@ export const focus: SlashCommand = {
   name: 'focus',
   usage: '[AREA, ...]',
   about: 'set what the next audit looks at; with no area, anything',
-  acts: true,
-  run({ helm }, rest) {
+  changesRun: true,
+  run({ requireRun }, rest) {
     const areas = rest.split(',').map((area) => area.trim());
-    return helm.order({ type: 'focus', areas: areas.filter(Boolean) });
+    return requireRun().order({ type: 'focus', areas: areas.filter(Boolean) });
   },
 };
 
 export const pause: SlashCommand = {
   name: 'pause',
   about: 'let running calls finish, and start no new one',
-  acts: true,
-  run: ({ helm }) => helm.order({ type: 'pause' }),
+  changesRun: true,
+  run: ({ requireRun }) => requireRun().order({ type: 'pause' }),
 };
 
 const WHEN = [
@@ -111,11 +110,11 @@ export const stop: SlashCommand = {
   name: 'stop',
   usage: '[after-iteration]',
   about: 'end the run; what has landed stays',
-  acts: true,
+  changesRun: true,
   choices: (_view, before) => (before.length === 0 ? WHEN : []),
-  run({ helm }, rest) {
-    const when = pick(rest.replace(/^--/, '') || 'now', WHEN, 'time to stop');
-    return helm.order({ type: 'stop', when: when === 'now' ? when : 'after_iteration' });
+  run({ requireRun }, rest) {
+    const { word: when } = pick(rest.replace(/^--/, '') || 'now', WHEN, 'time to stop');
+    return requireRun().order({ type: 'stop', when: when === 'now' ? when : 'after_iteration' });
   },
 };
 
@@ -127,19 +126,15 @@ export const budget: SlashCommand = {
   name: 'budget',
   usage: '[DOLLARS | flags]',
   about: 'show the spend, or change the limits as cih budget does',
-  acts: true,
+  changesRun: true,
   choices: (_view, before) => flagChoices(budgetCommand, before),
-  async run({ helm, show }, rest) {
+  async run({ requireRun, show }, rest) {
     const flags = /^[^-]/.test(rest) ? `--budget-usd ${rest.replace(/^\$/, '')}` : rest;
     const command = parseFlags(budgetCommand, wordsOf(flags));
     if (!command) return;
 
-    const given = Object.keys(givenFlags(command, JobLimits));
-    if (given.length === 0) {
-      return show(linesOf(`Spent: ${describeSpend(helm.requireRun().requireView())}`));
-    }
-    const values = Object.entries(valuesFrom(command, JobLimits));
-    const limits = Object.fromEntries(values.filter(([key]) => given.includes(key)));
-    await helm.order({ type: 'limits', limits });
+    const limits = givenLimits(command);
+    if (limits) await requireRun().order({ type: 'limits', limits });
+    else show(linesOf(`Spent: ${describeSpend(requireRun().requireView())}`));
   },
 };

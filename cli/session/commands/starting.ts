@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { claimRun } from '../../../client/claim.js';
-import { resumeArgs, runArgs } from '../../../client/detach.js';
 import { planResume } from '../../../client/plan.js';
 import { JobLimits } from '../../../schemas/job.js';
 import { givenConfig } from '../../input/config.js';
@@ -12,14 +11,14 @@ import { say } from '../../terminal.js';
 import type { Context, SlashCommand } from './command.js';
 import { flagChoices, parseFlags, type Register, wordsOf } from './flags.js';
 
-/** A command that takes the flags of its namesake in the shell. */
+/** A command that takes the flags of the shell command of the same name. */
 function withFlagsOf(
   register: Register,
   act: (context: Context, command: Command) => Promise<void>,
 ): Omit<SlashCommand, 'name' | 'about'> {
   return {
     usage: '[flags]',
-    acts: true,
+    changesRun: true,
     choices: (_view, before) => flagChoices(register, before),
     async run(context, rest) {
       const command = parseFlags(register, wordsOf(rest));
@@ -31,22 +30,22 @@ function withFlagsOf(
 export const run: SlashCommand = {
   name: 'run',
   about: 'start a run or go on with one, with the flags of cih run',
-  ...withFlagsOf(runCommand, async ({ helm, home }, command) => {
+  ...withFlagsOf(runCommand, async ({ attach, location }, command) => {
     const given = await givenConfig(command);
-    const plan = await claimRun({ ...home, ...given }, { ...command.opts(), say });
-    await helm.carryOut(plan, command.opts(), () => runArgs(plan.config));
+    const plan = await claimRun({ ...location, ...given }, { ...command.opts(), say });
+    await (await attach(plan.config.state_dir)).carryOut(plan, command.opts());
   }),
 };
 
 export const resume: SlashCommand = {
   name: 'resume',
-  about: 'lift a pause, or carry the run on, with the flags of cih resume',
-  ...withFlagsOf(resumeCommand, async ({ helm }, command) => {
+  about: 'end a pause, or continue the run, with the flags of cih resume',
+  ...withFlagsOf(resumeCommand, async ({ attach, requireRun, signal }, command) => {
     const flags = command.opts();
     const named = flags.stateDir ?? flags.targetRepo;
-    const stateDir = named ? await stateDirOf(flags) : helm.requireRun().stateDir;
+    const stateDir = named ? await stateDirOf(flags) : requireRun().stateDir;
     const limits = givenFlags(command, JobLimits);
-    const plan = await planResume(stateDir, limits, { say, signal: helm.signal });
-    await helm.carryOut(plan, flags, () => resumeArgs(limits));
+    const plan = await planResume(stateDir, limits, { say, signal });
+    await (await attach(plan.config.state_dir)).carryOut(plan, flags);
   }),
 };

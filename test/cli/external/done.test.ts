@@ -5,7 +5,7 @@ import { callFolder } from '../../../activities/agents/call-folder.js';
 import { callAgent } from '../../../activities/agents/index.js';
 import { withClaim } from '../../../activities/claims.js';
 import { answerCall } from '../../../cli/external/done.js';
-import { handOut } from '../../../cli/external/hand-out.js';
+import { takeOpenCalls } from '../../../cli/external/open-calls.js';
 import type { AgentCall } from '../../../schemas/call.js';
 import { callId, openOffer } from '../../../state/offers.js';
 import { newRun } from '../../support/agent-call.js';
@@ -33,7 +33,7 @@ async function offered(sandbox = 'off') {
   const id = 'iter-001.mend.executor-1';
   return {
     ...{ run, call, id, result, cancel },
-    next: (...workingOn: string[]) => handOut(run.stateDir, view, workingOn),
+    next: (...workingOn: string[]) => takeOpenCalls(run.stateDir, view, workingOn),
     done: (text: string, to = id) => answerCall(run.stateDir, view, to, text),
   };
 }
@@ -44,9 +44,9 @@ test('a call is handed out until it is answered, but not to a host that has it i
   expect(await next(id)).toEqual([]);
   expect(await next()).toMatchObject([{ id, handed_out_before: 1 }]);
 
-  await done('All done.\n```json\n{"summary": "Mended.", "cost_usd": 2}\n```');
+  await done('All done.\n```json\n{"summary": "Fixed.", "cost_usd": 2}\n```');
   expect(await next()).toEqual([]);
-  expect(await result).toMatchObject({ answer: { summary: 'Mended.' }, cost: { usd: 2 } });
+  expect(await result).toMatchObject({ answer: { summary: 'Fixed.' }, cost: { usd: 2 } });
 });
 
 test('a bad answer is rejected with its reason, and of good ones the first stands', async () => {
@@ -127,7 +127,7 @@ test("an edit that strays into the user's checkout is pointed out, and left ther
   const { call, done, result } = await offered('auto');
   const { root } = call.run.target;
   writeFiles(root, { 'greeting.txt': 'hello\n' });
-  await done('{"summary": "Mended."}');
+  await done('{"summary": "Fixed."}');
 
   expect((await result).notes).toEqual([expect.stringMatching(/target changed.*greeting\.txt/)]);
   expect(readFileSync(join(root, 'greeting.txt'), 'utf8')).toBe('hello\n');

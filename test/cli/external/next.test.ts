@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { awaitBeginning } from '../../../cli/external/next.js';
+import { awaitStart } from '../../../cli/external/next.js';
 import { claimIdentity } from '../../../state/identity.js';
 import { Journal } from '../../../state/journal.js';
 import { statePaths } from '../../../state/paths.js';
@@ -34,9 +34,9 @@ test('a run that waits for a person says so, and is not carried on behind their 
 
 test('a run that is only just starting is waited for, unless the host will not wait', async () => {
   const stateDir = scratch();
-  await awaitBeginning(stateDir, 0);
+  await awaitStart(stateDir, 0);
 
-  const begun = awaitBeginning(stateDir, 60).then(() => 'over');
+  const begun = awaitStart(stateDir, 60).then(() => 'over');
   expect(await Promise.race([begun, sleep(20, 'waiting')])).toBe('waiting');
   writeFiles(stateDir, { 'run.json': '{}' });
   await begun;

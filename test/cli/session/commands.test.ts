@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { expect, test } from 'vitest';
-import { capture } from '../../../cli/session/capture.js';
 import { wordsOf } from '../../../cli/session/commands/flags.js';
 import { completions, interpret } from '../../../cli/session/commands/index.js';
+import { stdout } from '../../../cli/terminal.js';
 import { fold } from '../../../state/fold/index.js';
 import { sampleEvents, sampleRun } from '../../views/report/sample-run.js';
 
@@ -10,31 +10,31 @@ const all = sampleEvents({ finished: false });
 const view = fold(all.slice(0, all.findLastIndex(({ stage }) => stage === 'gate') + 1));
 view.directives = [1, 12].map((number) => ({ number, text: 'Be brief.' }));
 view.ledger = {
-  abc123: { fp: 'abc123', state: 'open', value: 0.9, title: 'Mend it' },
+  abc123: { fp: 'abc123', state: 'open', value: 0.9, title: 'Fix it' },
   def456: { fp: 'def456', state: 'open', value: 0, title: 'Worth no team' },
 };
-const atWork = view.iterations[0].teams.at(-1).id;
+const runningTeam = view.iterations[0].teams.at(-1).id;
 
 /** The orders that an entered line gives. */
 async function ordersOf(line: string) {
   const orders = [];
-  const run = { look: async () => {}, requireView: () => view };
-  const helm = { requireRun: () => run, order: async (order) => orders.push(order) };
+  const run = { poll() {}, requireView: () => view, order: (order) => orders.push(order) };
   const { command, rest } = interpret(line);
-  await command.run({ helm, show() {} }, rest);
+  await command.run({ requireRun: () => run, show() {} }, rest);
   return orders;
 }
 
 /** All that a command shows or prints. */
 async function answerTo(line: string) {
   const lines = [];
-  const helm = { requireRun: () => ({ stateDir: '/state', requireView: () => view }) };
+  const requireRun = () => ({ stateDir: '/state', requireView: () => view });
   const show = (shown) => lines.push(...shown.map((spans) => spans.map((s) => s.text).join('')));
-  const { release } = capture(process.stdout, (text) => lines.push(...text.split('\n')));
+  const restore = stdout.redirect((text) => lines.push(...text.split('\n')));
+  const { command, rest } = interpret(line);
   try {
-    await interpret(line).command.run({ helm, show }, '');
+    await command.run({ requireRun, show }, rest);
   } finally {
-    release();
+    restore();
   }
   return lines;
 }
@@ -47,7 +47,7 @@ test.each([
   ['/withdraw 1', { type: 'withdraw', directive: 1 }],
   ['/focus error messages, docs', { type: 'focus', areas: ['error messages', 'docs'] }],
   ['/focus', { type: 'focus', areas: [] }],
-  [`/cancel ${atWork}`, { type: 'cancel_team', team: atWork }],
+  [`/cancel ${runningTeam}`, { type: 'cancel_team', team: runningTeam }],
   ['/drop abc', { type: 'drop', fp: 'abc123' }],
   ['/pause', { type: 'pause' }],
   ['/stop', { type: 'stop', when: 'now' }],
@@ -62,7 +62,7 @@ test.each([
   ['/stpo', /\/stpo is not a command/],
   ['/stop the refactoring', /name one time to stop: now, after-iteration/],
   ['/pause for lunch', /takes no arguments/],
-  ['/cancel', new RegExp(`name one team at work: ${atWork}$`)],
+  ['/cancel', new RegExp(`name one running team: ${runningTeam}$`)],
   ['/budget lots', /budget_usd/],
   ['/budget 5 --state-dir another', /unknown option '--state-dir'/],
   ['/run --no-such-flag', /unknown option '--no-such-flag'/],
@@ -77,6 +77,10 @@ test.each([
 test('/status gives each directive once', async () => {
   const directives = (await answerTo('/status')).filter((line) => line.startsWith('Directive'));
   expect(directives).toEqual(['Directive 1: Be brief.', 'Directive 12: Be brief.']);
+});
+
+test("a command's own help goes to the session, not the terminal", async () => {
+  expect(await answerTo('/run --help')).toContainEqual(expect.stringContaining('--budget-usd'));
 });
 
 test('/help has its descriptions in one column', async () => {
@@ -96,7 +100,7 @@ test('commands, flags, their values and what the run holds are completed', () =>
   expect(offered('/run --budget')).toEqual(['--budget-cap', '--budget-usd']);
   expect(offered('/run --mode ')).toEqual(['fixed-N', 'until-converged']);
   expect(offered('/run --brief ')).toEqual([]);
-  expect(offered('/cancel ')).toEqual([atWork]);
+  expect(offered('/cancel ')).toEqual([runningTeam]);
   expect(offered('/cancel ', null)).toEqual([]);
   expect(offered('stop')).toEqual([]);
 });

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { duration, statusBar, teamLines } from '../../../cli/session/board.js';
+import { duration, statusBar, teamLines } from '../../../cli/session/dashboard.js';
 import { eventLine } from '../../../cli/session/event-line.js';
 import { frameOf } from '../../../cli/session/frame.js';
-import { linesOf, painted, span, widthOf } from '../../../cli/session/line.js';
+import { widthOf } from '../../../cli/session/layout.js';
+import { linesOf, painted, span } from '../../../cli/session/span.js';
 import { Transcript } from '../../../cli/session/transcript.js';
 import { fold } from '../../../state/fold/index.js';
 import { sampleEvents } from '../../views/report/sample-run.js';
@@ -17,13 +18,13 @@ function midRun(say = (text) => text) {
   const now = Date.parse(events.at(-1).at) + 75_000;
   return {
     events,
-    scene: { view: fold(events), runner: 'this process', activity: new Map(), now },
+    dashboard: { view: fold(events), owner: 'this process', activity: new Map(), now },
   };
 }
 
 function content(overrides = {}) {
   const input = { text: '', cursor: 0, placeholder: 'Type' };
-  const empty = { scene: null, choices: [], chosen: 0, notice: null };
+  const empty = { dashboard: null, choices: [], chosen: 0, notice: null };
   return { transcript: new Transcript(), input, ...empty, ...overrides };
 }
 
@@ -38,13 +39,13 @@ test('a frame fills any window exactly, and no text brings a control code into i
   const size = { width: fc.integer({ min: 8, max: 140 }), height: fc.integer({ min: 1, max: 40 }) };
 
   const fits = fc.property(text, fc.record(size), (said, { width, height }) => {
-    const { events, scene } = midRun((own) => said + own);
+    const { events, dashboard } = midRun((own) => said + own);
     const transcript = new Transcript();
     transcript.add([...events.map(eventLine).filter(Boolean), ...linesOf(said)]);
-    scene.activity.set(events.at(-1).team, said);
+    dashboard.activity.set(events.at(-1).team, said);
     const input = { text: said, cursor: said.length, placeholder: '' };
 
-    const { rows, cursor } = frameOf(content({ transcript, scene, input }), width, height);
+    const { rows, cursor } = frameOf(content({ transcript, dashboard, input }), width, height);
     expect(rows).toHaveLength(height);
     expect(Math.max(...rows.map(widthOf))).toBeLessThanOrEqual(width);
     expect(rows.map(textOf).join('')).not.toMatch(/[\p{Cc}\u202e]/u);
@@ -61,9 +62,9 @@ test('the cursor stays in sight on a long line of wide characters', () => {
   expect(cursor.x).toBe(18);
 });
 
-test('a team at work shows its stage and the time in it, and is the last to lose its line', () => {
-  const { scene } = midRun();
-  const lines = (height) => teamLines(scene, 100, height).map(textOf);
+test('a running team shows its stage and the time in it, and is the last to lose its line', () => {
+  const { dashboard } = midRun();
+  const lines = (height) => teamLines(dashboard, 100, height).map(textOf);
   const working = expect.stringMatching(/^● \S+ +gate +1m15s/);
 
   expect(lines(5)).toEqual([expect.stringMatching(/^✓ \S+ +merged/), expect.any(String), working]);
@@ -71,13 +72,13 @@ test('a team at work shows its stage and the time in it, and is the last to lose
 });
 
 test('no clock runs for a run that no process is running', () => {
-  const scene = { ...midRun().scene, runner: 'nobody' };
+  const dashboard = { ...midRun().dashboard, owner: 'nobody' };
   const shown = (now) => [
-    ...teamLines({ ...scene, now }, 100, 5),
-    statusBar({ ...scene, now }, 100),
+    ...teamLines({ ...dashboard, now }, 100, 5),
+    statusBar({ ...dashboard, now }, 100),
   ];
-  expect(shown(scene.now + 60_000)).toEqual(shown(scene.now));
-  expect(textOf(statusBar(scene, 100))).toMatch(/^not running · iteration 1 · 2 merged · .*\$/);
+  expect(shown(dashboard.now + 60_000)).toEqual(shown(dashboard.now));
+  expect(textOf(statusBar(dashboard, 100))).toMatch(/^not running · iteration 1 · 2 merged · .*\$/);
 });
 
 test('durations stay short', () => {

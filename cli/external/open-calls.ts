@@ -6,7 +6,7 @@ import { awaitedKeys, callId, type Offer, offerFiles, openOffer } from '../../st
 import { statePaths } from '../../state/paths.js';
 import { readIfPresent, readStored, store } from '../../system/files.js';
 
-export interface HandedCall extends Offer {
+export interface OpenCall extends Offer {
   id: string;
   /** How often it was handed out before. If at all, its workspace may hold unfinished edits. */
   handed_out_before: number;
@@ -23,12 +23,12 @@ export function withOffers<T>(stateDir: string, work: () => Promise<T>): Promise
  * Every call that has no answer, less those that the host says it is working on. So there is no
  * lease to wait out: a host that has lost its memory names none, and gets them all again at once.
  */
-export async function handOut(
+export async function takeOpenCalls(
   stateDir: string,
   view: RunView | null,
   workingOn: string[],
-): Promise<HandedCall[]> {
-  const calls: HandedCall[] = [];
+): Promise<OpenCall[]> {
+  const calls: OpenCall[] = [];
 
   for (const key of awaitedKeys(view)) {
     const id = callId(key);
@@ -41,7 +41,7 @@ export async function handOut(
   return calls;
 }
 
-async function take(id: string, scratch: string): Promise<HandedCall | null> {
+async function take(id: string, scratch: string): Promise<OpenCall | null> {
   const files = offerFiles(scratch);
   const offer = await openOffer(scratch);
   const prompt = await readIfPresent(files.prompt);

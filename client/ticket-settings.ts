@@ -12,7 +12,7 @@ import { readTicket } from '../config/ticket/ticket-file.js';
 import { BadInput } from '../schemas/errors.js';
 import type { TicketConfig } from '../schemas/ticket/config.js';
 import { realPath } from '../system/paths.js';
-import type { GivenSettings } from './plan.js';
+import type { GivenSettings } from './options.js';
 import { currentRepo } from './runs.js';
 
 export interface TicketChoices {
@@ -44,7 +44,7 @@ export async function ticketSettings(
   choices: TicketChoices,
   overrides: GivenSettings,
 ): Promise<GivenSettings> {
-  for (const slip of await typosInDotEnv('.')) choices.say?.(slip);
+  for (const typo of await typosInDotEnv('.')) choices.say?.(typo);
   const env = { ...process.env };
   const saved = await loadDotEnv('.', env);
 

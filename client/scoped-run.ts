@@ -9,24 +9,24 @@ import { statePaths } from '../state/paths.js';
 import { readScoped, scopedStatus, writeScoped } from '../state/scoped.js';
 import { assertStateDirWritable } from '../system/writable.js';
 import type { Status } from '../views/status.js';
-import type { GivenSettings } from './plan.js';
+import type { GivenSettings } from './options.js';
 import { currentRepo, latestRun, newStateDir } from './runs.js';
 
-async function hasBegun(stateDir: string): Promise<boolean> {
+async function hasStarted(stateDir: string): Promise<boolean> {
   const { run, events, identity } = statePaths(stateDir);
   if (existsSync(events) || existsSync(identity)) return true;
   return existsSync(run) && !(await readScoped(stateDir));
 }
 
-async function unbegunStateDir(repo: string): Promise<string> {
+async function unstartedStateDir(repo: string): Promise<string> {
   const latest = await latestRun(repo);
-  return latest && !(await hasBegun(latest)) ? latest : newStateDir(repo);
+  return latest && !(await hasStarted(latest)) ? latest : newStateDir(repo);
 }
 
 /** Writes the run.json of a run that is to begin later. It starts no agent, not even to check it. */
 export async function scopeRun(given: GivenSettings): Promise<Status> {
   const { target_repo = currentRepo() } = given;
-  const { state_dir = await unbegunStateDir(String(target_repo)) } = given;
+  const { state_dir = await unstartedStateDir(String(target_repo)) } = given;
   assertStateDirWritable(String(state_dir));
   const config = resolveConfig({ ...given, target_repo, state_dir });
   const stateDir = config.state_dir;
@@ -34,7 +34,7 @@ export async function scopeRun(given: GivenSettings): Promise<Status> {
 
   // A run begins under this lock.
   return withLock(join(statePaths(stateDir).locks, 'identity'), async () => {
-    if (await hasBegun(stateDir)) {
+    if (await hasStarted(stateDir)) {
       throw new Refusal(
         `${stateDir} holds a run that has begun, so its run.json stays; choose another --state-dir`,
       );

@@ -5,65 +5,60 @@ import type { JobConfig } from '../../schemas/job.js';
 import type { Order } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
 import type { Identity } from '../../state/identity.js';
-import { readView } from '../../state/journal.js';
 import { readStall } from '../../state/stall.js';
 import { type Status, statusOf } from '../../views/status.js';
 import { currentView } from '../current-view.js';
 import { type DecisionInput, planDecision } from '../decision.js';
-import { canDetach, resumeArgs } from '../detach.js';
-import type { DriveOptions } from '../drive-run.js';
 import { Stalled } from '../errors.js';
-import { isQuiet, JournalFollower } from '../follow.js';
-import { sendOrder } from '../orders.js';
+import { isIdle, JournalFollower } from '../follow.js';
+import { LivenessProbe } from '../liveness.js';
 import { planResume, type RunPlan } from '../plan.js';
-import { isExported, isOwned, requireIdentity } from '../runs.js';
+import { type ControlOptions, RunController } from '../run-controller.js';
+import { isExported, requireIdentity } from '../runs.js';
 import { givenLimits } from './given.js';
-import { Pulse } from './pulse.js';
-import { type Arguments, handOver, Stint } from './stint.js';
 import type { Limits, Run, RunOptions } from './types.js';
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 
-export function driveOptions(options: RunOptions): DriveOptions {
-  const { address, namespace, taskQueue, worker, source, signal } = options;
-  return { address, namespace, taskQueue, worker, source, signal };
+/** Only the documented options, as plain JavaScript may pass others. */
+export function controlOptions(options: RunOptions): ControlOptions {
+  const { address, namespace, taskQueue, worker, detach, source, signal } = options;
+  return { address, namespace, taskQueue, worker, detach, source, signal };
 }
 
-/** A program's hold on a run. It reads the state folder, and works only after `takeUp`. */
-export class Handle implements Run<JobConfig> {
+/** The library's `Run`. It only reads the state folder until `start` is called. */
+export class LibraryRun implements Run<JobConfig> {
   id = '';
-  private stint: Stint | null = null;
+  private readonly options: ControlOptions;
+  private readonly controller: RunController;
   private leaveCalled = false;
 
   constructor(
     readonly stateDir: string,
-    private readonly options: RunOptions,
+    options: RunOptions,
   ) {
     options.signal?.throwIfAborted();
+    this.options = controlOptions(options);
+    this.controller = new RunController(stateDir, this.options);
   }
 
   private get left(): boolean {
     return this.leaveCalled || Boolean(this.options.signal?.aborted);
   }
 
-  /** Sets the plan to work: here, or with `detach` as `cih ...args`. */
-  async takeUp(plan: RunPlan, args: Arguments): Promise<void> {
+  async start(plan: RunPlan): Promise<void> {
     if (plan.ended) return;
-    await this.stint?.over;
-    this.assertHere();
-    const options = driveOptions(this.options);
-    if (this.options.detach && (await canDetach(this.stateDir)))
-      return handOver(plan, args, options);
+    const { controller } = this;
+    await controller.idle;
+    this.assertNotLeft();
+    if ((await controller.start(plan)) === 'detached') return;
 
-    const stint = new Stint(plan, options);
-    this.stint = stint;
-    await stint.begun;
-    if (stint.failure) throw stint.failure;
-    // With no room for a new run's identity, or for a finished run to go on, no status can say so.
-    const wait = stint.outcome?.wait;
-    if (wait && !(await currentView(this.stateDir))?.wait) throw new Stalled(wait);
-    if (this.left) await stint.over;
-    this.assertHere();
+    const { error, view } = controller.lastEnd;
+    if (error) throw error;
+    // With no space for a new run's identity, or to reopen a finished run, no status can say so.
+    if (view?.wait && !(await currentView(this.stateDir))?.wait) throw new Stalled(view.wait);
+    if (this.left) await controller.release();
+    this.assertNotLeft();
   }
 
   async identify(): Promise<Identity> {
@@ -73,7 +68,7 @@ export class Handle implements Run<JobConfig> {
   }
 
   async status(): Promise<Status> {
-    const view = await currentView(this.stateDir, driveOptions(this.options));
+    const view = await currentView(this.stateDir, this.options);
     if (view) return statusOf(this.stateDir, view);
     throw new Refusal(`${this.id} has no events: it is starting, or cih export must rebuild them`);
   }
@@ -99,32 +94,30 @@ export class Handle implements Run<JobConfig> {
   async result(): Promise<Status> {
     let view: RunView | null = null;
     for await (view of this.watch(new JournalFollower(this.stateDir))) {
-      if (!view || !(await this.needsMending(view))) continue;
-      await this.stint?.end();
+      if (!view || !(await this.needsPerson(view))) continue;
+      await this.controller.release();
       return statusOf(this.stateDir, view);
     }
 
     if (view?.finished_at) return statusOf(this.stateDir, view);
-    if (this.stint?.outcome?.wait) return statusOf(this.stateDir, this.stint.outcome);
-    this.assertHere();
+    const last = this.controller.lastEnd.view;
+    if (last?.wait) return statusOf(this.stateDir, last);
+    this.assertNotLeft();
     throw new Refusal(`nothing is running ${this.id}; carry it on with resume() or cih resume`);
   }
 
-  private async needsMending(view: RunView): Promise<boolean> {
+  private async needsPerson(view: RunView): Promise<boolean> {
     const reason = view.wait?.reason;
     if (reason === undefined || reason === 'paused' || reason === 'usage_limit') return false;
-    // The process that runs the run waits for room. After a stall, it leaves by itself.
-    if (reason === 'disk' || (await readStall(this.stateDir))) return !(await this.isAtWork());
-    return isQuiet(view);
-  }
-
-  private async isAtWork(): Promise<boolean> {
-    return this.stint?.active || isOwned(this.stateDir);
+    // The process that runs the run waits for space. After a stall, it leaves by itself.
+    if (reason === 'disk' || (await readStall(this.stateDir)))
+      return !(await this.controller.hasProcess());
+    return isIdle(view);
   }
 
   async order(order: Order): Promise<string> {
-    this.assertHere();
-    return sendOrder(this.stateDir, order, driveOptions(this.options));
+    this.assertNotLeft();
+    return this.controller.order(order);
   }
 
   steer(text: string): Promise<string> {
@@ -140,9 +133,7 @@ export class Handle implements Run<JobConfig> {
   }
 
   async resume(limits: Limits = {}): Promise<void> {
-    const given = givenLimits(limits);
-    const plan = await planResume(this.stateDir, given, driveOptions(this.options));
-    await this.carryOn(plan, () => resumeArgs(given));
+    await this.continueWith(await planResume(this.stateDir, givenLimits(limits), this.options));
   }
 
   async approve(hash: string): Promise<void> {
@@ -153,43 +144,42 @@ export class Handle implements Run<JobConfig> {
     await this.decide({ type: 'reject', hash, feedback });
   }
 
-  private async decide(word: DecisionInput): Promise<void> {
-    if (typeof word.hash !== 'string')
+  private async decide(input: DecisionInput): Promise<void> {
+    if (typeof input.hash !== 'string')
       throw new BadInput("name what you decide on by the status's checkpoint");
-    await this.carryOn(await planDecision(this.stateDir, word), () => resumeArgs({}));
+    await this.continueWith(await planDecision(this.stateDir, input));
   }
 
-  private async carryOn(plan: RunPlan, args: Arguments): Promise<void> {
-    const ended = (await readView(this.stateDir))?.finished_at;
-    if (ended || plan.intent.reopen || !(await this.isAtWork())) return this.takeUp(plan, args);
+  private async continueWith(plan: RunPlan): Promise<void> {
+    if (!(await this.controller.isRunningAlready(plan))) return this.start(plan);
     for (const order of plan.intent.orders ?? []) await this.order(order);
   }
 
   async leave(): Promise<void> {
     this.leaveCalled = true;
-    await this.stint?.end();
+    await this.controller.release();
   }
 
-  /** The run at each look, until it has ended, nothing runs it, or it is left. */
+  /** The view at each poll, until the run has ended, nothing runs it, or it is left. */
   private async *watch(follower: JournalFollower): AsyncGenerator<RunView | null> {
-    const pulse = new Pulse(this.stateDir, await this.identify(), this.options);
+    const probe = new LivenessProbe(this.stateDir, await this.identify(), this.options);
 
     while (!this.left) {
-      // Asked before the look, so that the last look misses nothing.
-      const { active = false, failure = null } = this.stint ?? {};
-      const beats = active || (await pulse.beats());
+      // Read before the journal, so that the last poll misses nothing.
+      const { isDriving, lastEnd } = this.controller;
+      const alive = isDriving || (await probe.isAlive());
       const view = await follower.current();
-      const sealed = await isExported(this.stateDir, view);
+      const exported = await isExported(this.stateDir, view);
       yield view;
 
-      if (failure) throw failure;
-      if (!beats || (sealed && !active)) return;
-      await sleep(LOOK_MS);
+      if (lastEnd.error) throw lastEnd.error;
+      if (!alive || (exported && !isDriving)) return;
+      await sleep(POLL_MS);
     }
-    await this.stint?.over;
+    await this.controller.idle;
   }
 
-  private assertHere(): void {
+  private assertNotLeft(): void {
     this.options.signal?.throwIfAborted();
     if (this.left) throw new Refusal(`${this.id} was left; come back to it with attachRun`);
   }

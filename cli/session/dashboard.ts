@@ -1,19 +1,16 @@
-import { scoreText } from '../../rules/optimize/scores.js';
+import type { RunOwner } from '../../client/run-controller.js';
 import { count } from '../../rules/text.js';
 import type { TeamEnd } from '../../schemas/events.js';
 import type { RunView } from '../../schemas/view.js';
 import { dollars, oneLine } from '../../system/text.js';
-import { landedTeams } from '../../views/status.js';
+import { cliJob } from '../jobs.js';
 import type { Activity } from './activity.js';
-import { clipped, padded, type Span, type StyledLine, span, type Tone, widthOf } from './line.js';
-import { rowsOf } from './rows.js';
+import { clipped, padded, widthOf } from './layout.js';
+import { type Span, type StyledLine, span, type Tone } from './span.js';
 
-/** Who runs a run. A cluster's workers hold no lock here, so they cannot be seen. */
-export type RunOwner = 'this process' | 'another process' | 'cluster' | 'nobody';
-
-export interface Scene {
+export interface Dashboard {
   view: RunView;
-  runner: RunOwner;
+  owner: RunOwner;
   activity: Activity;
   now: number;
 }
@@ -35,26 +32,23 @@ export function duration(ms: number): string {
   return `${Math.floor(minutes / 60)}h${rest(minutes)}m`;
 }
 
-/** A line for each team, in at most `height` lines. If some must go, those at work stay. */
-export function teamLines(scene: Scene, width: number, height: number): StyledLine[] {
-  const all = rowsOf(scene.view, scene.activity);
-  const atWorkFirst = all.toSorted((a, b) => Number(a.end !== null) - Number(b.end !== null));
-  const rows = all.length <= height ? all : atWorkFirst.slice(0, Math.max(0, height - 1));
-  const still = scene.runner === 'nobody';
+/** A line for each team, in at most `height` lines. If some must go, the running ones stay. */
+export function teamLines(dashboard: Dashboard, width: number, height: number): StyledLine[] {
+  const { view, activity } = dashboard;
+  const all = view.finished_at === null ? cliJob(view).rows(view, activity) : [];
+  const runningFirst = all.toSorted((a, b) => Number(Boolean(a.end)) - Number(Boolean(b.end)));
+  const rows = all.length <= height ? all : runningFirst.slice(0, Math.max(0, height - 1));
+  const idle = dashboard.owner === 'nobody';
   const nameWidth = Math.min(
     Math.max(4, Math.min(24, Math.floor(width / 4))),
     Math.max(...rows.map(({ name }) => widthOf([span(name)]))),
   );
 
   const lines = rows.map(({ name, stage, end, since, until, title, doing }): StyledLine => {
-    const [mark, tone]: [string, Tone] = end
-      ? MARKS[end]
-      : still
-        ? ['○', 'faint']
-        : ['●', 'accent'];
-    const last = until ? Date.parse(until) : scene.now;
-    const time = still && !until ? '' : duration(last - Date.parse(since));
-    const live = doing && !still;
+    const [mark, tone]: [string, Tone] = end ? MARKS[end] : idle ? ['○', 'faint'] : ['●', 'accent'];
+    const last = until ? Date.parse(until) : dashboard.now;
+    const time = idle && !until ? '' : duration(last - Date.parse(since));
+    const live = doing && !idle;
     const titleWidth = live ? Math.max(16, (width - nameWidth - 24) / 2) : width;
     return [
       span(`${mark} `, tone),
@@ -71,36 +65,34 @@ export function teamLines(scene: Scene, width: number, height: number): StyledLi
   return lines.map((line) => clipped(line, width));
 }
 
-function stateOf({ view, runner }: Scene): Span {
+function stateOf({ view, owner }: Dashboard): Span {
   const { stopped_reason: end, wait } = view;
   if (end) return span(`ended: ${end.replace('_', ' ')}`, end === 'failed' ? 'bad' : 'strong');
   if (wait?.hash) return span('waits for /approve or /reject', 'warning');
-  if (runner === 'nobody') return span('not running', 'warning');
+  if (owner === 'nobody') return span('not running', 'warning');
   if (wait?.reason === 'paused') return span('paused', 'warning');
   if (wait?.until) {
     return span(`usage limit until ${new Date(wait.until).toTimeString().slice(0, 5)}`, 'warning');
   }
   if (wait) return span(`paused: ${wait.reason}`, 'bad');
-  return runner === 'cluster' ? span('on a cluster', 'accent') : span('running', 'good');
+  return owner === 'cluster' ? span('on a cluster', 'accent') : span('running', 'good');
 }
 
 /** The run in one line. A narrow window gets shorter words, and loses parts from the right. */
-export function statusBar(scene: Scene, width: number): StyledLine {
-  const { view, runner, now } = scene;
+export function statusBar(dashboard: Dashboard, width: number): StyledLine {
+  const { view, owner, now } = dashboard;
   const { config, spend, directives, finished_at } = view;
   const narrow = width < 64;
 
-  const planned = 'iterations' in config ? config.iterations : null;
+  const job = cliJob(view);
+  const planned = job.plannedIterations?.(view) ?? null;
   const iteration = [view.iterations_run, planned].filter((n) => n !== null).join('/');
   const spent = `${spend.estimated ? '~' : ''}${dollars(spend.usd)}`;
-  const until = finished_at ?? (runner === 'nobody' ? view.updated_at : now);
+  const until = finished_at ?? (owner === 'nobody' ? view.updated_at : now);
   const parts = [
-    stateOf(scene),
+    stateOf(dashboard),
     span(narrow ? `#${iteration}` : `iteration ${iteration}`),
-    view.job === 'improve' && span(`${landedTeams(view).length} merged`),
-    view.job === 'optimize' &&
-      view.champion !== null &&
-      span(`champion ${scoreText(view.champion.score)}`, 'good'),
+    job.headline?.(view),
     span(
       narrow ? `${spent}/$${config.budget_usd}` : `${spent} of ${dollars(config.budget_usd)}`,
       spend.usd > 0.8 * config.budget_usd ? 'warning' : 'plain',
@@ -108,8 +100,8 @@ export function statusBar(scene: Scene, width: number): StyledLine {
     spend.unpriced_calls > 0 && span(count(spend.unpriced_calls, 'unpriced call'), 'warning'),
     directives.length > 0 && span(count(directives.length, 'directive'), 'accent'),
     span(duration(new Date(until).getTime() - Date.parse(view.started_at)), 'faint'),
-    runner === 'another process' && !finished_at && span('in another process', 'faint'),
-  ].filter((part) => part !== false);
+    owner === 'another process' && !finished_at && span('in another process', 'faint'),
+  ].filter((part): part is Span => Boolean(part));
 
   const line = parts.flatMap((part) => [span(narrow ? '  ' : ' · ', 'faint'), part]).slice(1);
   while (line.length > 1 && widthOf(line) > width) line.splice(-2);

@@ -6,12 +6,12 @@ import { BadInput } from '../../schemas/errors.js';
 import { realPath } from '../../system/paths.js';
 import type { RunFolder } from './run-folders.js';
 
-export interface ScopeFlags {
+export interface RepoFilterFlags {
   targetRepo?: string;
   json?: boolean;
 }
 
-export function addScopeOptions(command: Command): Command {
+export function addRepoFilterOptions(command: Command): Command {
   return command
     .option(
       '--target-repo <dir>',
@@ -21,7 +21,10 @@ export function addScopeOptions(command: Command): Command {
 }
 
 /** The repo need not exist any more, as long as it has runs. */
-export async function inScope(all: RunFolder[], { targetRepo }: ScopeFlags): Promise<RunFolder[]> {
+export async function filterByRepo(
+  all: RunFolder[],
+  { targetRepo }: RepoFilterFlags,
+): Promise<RunFolder[]> {
   if (targetRepo === undefined) return all;
   if (targetRepo === '') throw new BadInput('--target-repo is empty; name a folder');
   const repo = realPath(targetRepo);

@@ -1,6 +1,6 @@
 import { readFleet } from '../config/optimize/fleet-file.js';
 import { normalized } from '../config/settings.js';
-import type { GivenSettings } from './plan.js';
+import type { GivenSettings } from './options.js';
 
 /** A fleet's file and its problem, as the settings of a run. `overrides` win over them. */
 export async function fleetSettings(

@@ -1,0 +1,59 @@
+import { scoreText } from '../../rules/optimize/scores.js';
+import type { CandidateView, OptimizeView } from '../../schemas/optimize/view.js';
+import { packageFile } from '../../system/paths.js';
+import { oneLine } from '../../system/text.js';
+import { span } from '../session/span.js';
+import type { CliJob } from './job.js';
+
+function candidateLines(candidate: CandidateView): string[] {
+  const { id, outcome, score, coder, iteration, summary, reason } = candidate;
+  const scored = (score === null ? '-' : scoreText(score)).padStart(9);
+  const head = `${id.slice(0, 10)}  ${outcome.padEnd(10)}  ${scored}  ${coder}, iteration ${iteration}. ${oneLine(summary, 100)}`;
+  return [head.trimEnd(), `    ${oneLine(reason, 240)}`];
+}
+
+export const optimize: CliJob<OptimizeView> = {
+  demo: {
+    label:
+      'Every candidate is really run and measured. One is fast and wrong; watch the evaluator.',
+    async settings(_folder, state_dir) {
+      const fleet = packageFile('examples', 'optimize', 'prefix-sum', 'fleet.yaml');
+      return (await import('../../client/fleet-settings.js')).fleetSettings(fleet, { state_dir });
+    },
+  },
+  ledger(view, negative) {
+    const hidden = negative ? ['repeat', 'promoted', 'unraced'] : ['repeat'];
+    const candidates = view.candidates.filter(({ outcome }) => !hidden.includes(outcome));
+    return {
+      byId: Object.fromEntries(candidates.map((each) => [each.id, each])),
+      text: candidates.flatMap(candidateLines).join('\n') || 'No candidates.',
+    };
+  },
+  rows({ baseline, coders, started_at }, activity) {
+    if (!baseline)
+      return [{ name: 'run', stage: 'set-up', since: started_at, title: 'scoring the baseline' }];
+    return coders.map(({ id, stage, since, strategy, remark }) => ({
+      name: id,
+      stage,
+      since,
+      ...(stage === 'ended' && { end: 'cancelled', until: since }),
+      title: [strategy, remark].filter(Boolean).join('; '),
+      doing: activity.get(id),
+    }));
+  },
+  headline: ({ champion }) => champion && span(`champion ${scoreText(champion.score)}`, 'good'),
+  diffTargets: ({ candidates, baseline, champion }) => ({
+    noun: 'candidate',
+    named: candidates.toReversed().map(({ id, outcome, coder, parent, commit }) => ({
+      word: id.slice(0, 10),
+      about: `${outcome}, by ${coder}`,
+      from: parent,
+      to: commit,
+    })),
+    landed: [],
+    whole:
+      baseline && champion && champion.id !== baseline.id
+        ? { about: 'from the baseline to the champion', from: baseline.commit, to: champion.commit }
+        : null,
+  }),
+};
