@@ -24,7 +24,15 @@ export default defineConfig({
     sequence: { sequencer: HeavyFirst },
     projects: [
       { test: { ...shared, name: 'quick', include: QUICK, isolate: false } },
-      { test: { ...shared, name: 'workflows', include: WORKFLOWS, isolate: false } },
+      {
+        test: {
+          ...shared,
+          name: 'workflows',
+          include: WORKFLOWS,
+          isolate: false,
+          globalSetup: 'test/workflows/global-set-up.ts',
+        },
+      },
       {
         test: {
           ...shared,
