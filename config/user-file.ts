@@ -3,21 +3,21 @@ import { BadInput, codeOf, messageOf } from '../schemas/errors.js';
 import { nestsTooDeep, TOO_DEEP } from '../schemas/validate.js';
 
 const LARGEST = 64 * 1024 * 1024;
+const HAS_NUL = 'it has NUL characters, as UTF-16 without a byte order mark does; save it as UTF-8';
 const ENVELOPE = ['schema_version', 'run_id', 'status', 'body'];
 
-function encodingOf(bytes: Buffer): string {
-  if (bytes[0] === 0xfe || bytes[0] === 0) return 'utf-16be';
-  return bytes[0] === 0xff || bytes[1] === 0 ? 'utf-16le' : 'utf-8';
-}
-
-/** Reads a file that a person may have saved, with a byte order mark or as UTF-16. */
+/** Reads a file that a person may have saved: UTF-8, or UTF-16 with a byte order mark. */
 export async function readUserText(path: string): Promise<string> {
+  // Loaded here, since commands such as `cih status` import this module and seldom read a file.
+  const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
   try {
     const found = await stat(path);
     if (found.isDirectory()) throw new Error('it is a folder, not a file');
     if (found.size > LARGEST) throw new Error('it is over 64 MiB');
-    const bytes = await readFile(path);
-    return new TextDecoder(encodingOf(bytes)).decode(bytes);
+    const text = legacyHookDecode(await readFile(path));
+    // Only at the start: a log that is pasted into a ticket may have a NUL too.
+    if (text.slice(0, 2).includes('\0')) throw new Error(HAS_NUL);
+    return text;
   } catch (error) {
     const cause = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
     throw new BadInput(`cannot read ${path}: ${cause}`);
@@ -32,8 +32,12 @@ function keyTwice(path: string, key: string): BadInput {
   return new BadInput(`${path} has the key ${key} twice; keep one of them`);
 }
 
-/** The keys around the settings are read in any letter case, as the settings' own are. */
-function spelled(path: string, record: Record<string, unknown>, names: string[]) {
+/** Accepts the keys in `names` in any letter case, as the settings' own keys are. */
+function withKeysAs(
+  path: string,
+  record: Record<string, unknown>,
+  names: string[],
+): Record<string, unknown> {
   const entries = new Map<string, unknown>();
   for (const [typed, value] of Object.entries(record)) {
     const key = names.find((name) => name === typed.trim().toLowerCase()) ?? typed;
@@ -43,7 +47,7 @@ function spelled(path: string, record: Record<string, unknown>, names: string[])
   return Object.fromEntries(entries);
 }
 
-/** Node names an offset or quotes several lines, and a person looks for a line. */
+/** Adds the line number, since Node gives only an offset. */
 function notJson(path: string, text: string, error: unknown): BadInput {
   const cause = messageOf(error).replace(/\s+/g, ' ');
   const offset = /at position (\d+)/.exec(cause)?.[1];
@@ -68,7 +72,7 @@ export async function readStateFile(
   if (!isRecord(file)) throw new BadInput(`${path} must hold a JSON object`);
   if (nestsTooDeep(file)) throw new BadInput(`${path} ${TOO_DEEP}`);
 
-  const { body, ...header } = spelled(path, file, ENVELOPE);
+  const { body, ...header } = withKeysAs(path, file, ENVELOPE);
   if (body === undefined) return { header: {}, body: file };
   if (Number(header.schema_version) > 1) {
     throw new BadInput(
@@ -98,6 +102,6 @@ async function assertUniqueKeys(path: string): Promise<void> {
 export async function readRunJson(path: string): Promise<Record<string, unknown>> {
   const { body } = await readStateFile(path);
   await assertUniqueKeys(path);
-  const { config } = spelled(path, body, ['config']);
+  const { config } = withKeysAs(path, body, ['config']);
   return isRecord(config) ? config : body;
 }
