@@ -12,7 +12,7 @@ import {
 } from 'yaml';
 import { coerce, type Path } from '../schemas/coerce.js';
 import { BadInput, messageOf } from '../schemas/errors.js';
-import { checkWithPaths, nestsTooDeep, TOO_DEEP } from '../schemas/validate.js';
+import { checkWithPaths, nestsTooDeep, type SchemaProblem, TOO_DEEP } from '../schemas/validate.js';
 import { isRecord, readUserText } from './user-file.js';
 
 const LONGEST = 256 * 1024;
@@ -30,20 +30,23 @@ export interface Located<T> {
   lineOf(path: Path): number;
 }
 
+/** A syntax error has no `path` or `keyword`. */
+export type YamlProblem = LineProblem & Partial<SchemaProblem>;
+
 export type CheckedYaml<T> =
-  ({ valid: true } & Located<T>) | { valid: false; problems: LineProblem[] };
+  ({ valid: true } & Located<T>) | { valid: false; problems: YamlProblem[] };
 
-type Flaw = { offset: number; message: string };
+type OffsetProblem = Omit<YamlProblem, 'line'> & { offset: number };
 
-const folded = (key: unknown): string => String(key).trim().toLowerCase();
+const lowerKey = (key: unknown): string => String(key).trim().toLowerCase();
 const offsetOf = (node: unknown): number => (isNode(node) ? (node.range?.[0] ?? 0) : 0);
-const unified = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+const withLf = (text: string): string => text.replace(/\r\n?/g, '\n');
 
 function find(document: Document, path: Path): { node: unknown; offset: number } {
   let node: unknown = document.contents;
   let offset = offsetOf(node);
   for (const step of path) {
-    const pair = isMap(node) && node.items.find(({ key }) => folded(key) === folded(step));
+    const pair = isMap(node) && node.items.find(({ key }) => lowerKey(key) === lowerKey(step));
     const next = pair ? pair.value : isSeq(node) ? node.items[Number(step)] : undefined;
     if (next === undefined) return { node: null, offset };
     offset = offsetOf(pair ? pair.key : next);
@@ -61,14 +64,14 @@ function wayOut(message: string, text: string, offset: number): string {
   return /Nested mappings/.test(message) ? '; put a value that holds ": " in quotes' : '';
 }
 
-function flawsIn(document: Document, text: string): Flaw[] {
-  const flaws = document.errors.map(({ code, pos, message }) => {
+function syntaxProblems(document: Document, text: string): OffsetProblem[] {
+  const problems = document.errors.map(({ code, pos, message }) => {
     if (code === 'RESOURCE_EXHAUSTION') return { offset: pos[0], message: `the YAML ${TOO_DEEP}` };
     const cause = code === 'MULTIPLE_DOCS' ? 'a second document starts here' : message;
     return { offset: pos[0], message: `not valid YAML: ${cause}${wayOut(message, text, pos[0])}` };
   });
-  // What follows a syntax error is mostly its echo.
-  if (flaws.length > 0) return flaws.slice(0, 1);
+  // Later syntax errors mostly follow from the first.
+  if (problems.length > 0) return problems.slice(0, 1);
 
   let aliases = 0;
   visit(document, {
@@ -77,23 +80,23 @@ function flawsIn(document: Document, text: string): Flaw[] {
       for (const { key } of map.items) {
         if (!isScalar(key)) {
           const message = 'a key must be plain text; put a value that starts with { in quotes';
-          flaws.push({ offset: offsetOf(key), message });
-        } else if (seen.has(folded(key))) {
-          flaws.push({ offset: offsetOf(key), message: `the key ${key} is given twice` });
-        } else seen.add(folded(key));
+          problems.push({ offset: offsetOf(key), message });
+        } else if (seen.has(lowerKey(key))) {
+          problems.push({ offset: offsetOf(key), message: `the key ${key} is given twice` });
+        } else seen.add(lowerKey(key));
       }
     },
     Alias(_, alias) {
-      const flaw = (message: string) => flaws.push({ offset: offsetOf(alias), message });
+      const report = (message: string) => problems.push({ offset: offsetOf(alias), message });
       if (++aliases > MOST_ALIASES) {
-        flaw(`there are more than ${MOST_ALIASES} aliases`);
+        report(`there are more than ${MOST_ALIASES} aliases`);
         return visit.BREAK;
       }
-      if (!alias.resolve(document)) flaw(`*${alias.source} names no anchor; put text in quotes`);
+      if (!alias.resolve(document)) report(`*${alias.source} names no anchor; put text in quotes`);
       return undefined;
     },
   });
-  return flaws;
+  return problems;
 }
 
 function causeOf(error: unknown): string {
@@ -111,10 +114,10 @@ export function checkYaml<Schema extends TSchema>(
 ): CheckedYaml<Static<Schema>> {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => Math.max(1, lineCounter.linePos(offset).line) + firstLine - 1;
-  const refuse = (flaws: Flaw[]) => ({
+  const refuse = (problems: OffsetProblem[]) => ({
     valid: false as const,
-    problems: flaws
-      .map(({ offset, message }) => ({ line: lineAt(offset), message }))
+    problems: problems
+      .map(({ offset, ...problem }) => ({ line: lineAt(offset), ...problem }))
       .sort((a, b) => a.line - b.line),
   });
   const refuseAll = (message: string) => refuse([{ offset: 0, message }]);
@@ -124,10 +127,10 @@ export function checkYaml<Schema extends TSchema>(
   let data: unknown;
   try {
     const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false };
-    const source = unified(text);
+    const source = withLf(text);
     document = parseDocument(source, options);
-    const flaws = flawsIn(document, source);
-    if (flaws.length > 0) return refuse(flaws);
+    const problems = syntaxProblems(document, source);
+    if (problems.length > 0) return refuse(problems);
     data = document.toJS({ maxAliasCount: MOST_ALIASES }) ?? {};
   } catch (error) {
     return refuseAll(causeOf(error));
@@ -135,16 +138,16 @@ export function checkYaml<Schema extends TSchema>(
   if (nestsTooDeep(data)) return refuseAll(`the YAML ${TOO_DEEP}`);
   if (!isRecord(data)) return refuseAll('the YAML must be lines of `key: value`');
 
-  const spell = (path: Path) => {
+  const sourceAt = (path: Path) => {
     const { node } = find(document, path);
     return isScalar(node) ? node.source : undefined;
   };
-  const result = checkWithPaths(schema, coerce(schema, data, spell));
+  const result = checkWithPaths(schema, coerce(schema, data, sourceAt));
   if (result.valid) return { ...result, lineOf: (path) => lineAt(find(document, path).offset) };
   return refuse(
     result.faults
       .slice(0, 10 * MOST_SHOWN)
-      .map(({ path, message }) => ({ offset: find(document, path).offset, message })),
+      .map((problem) => ({ ...problem, offset: find(document, problem.path).offset })),
   );
 }
 
@@ -168,7 +171,7 @@ export async function readYamlFile<Schema extends TSchema>(
 export function frontMatter(
   text: string,
 ): { yaml: string; firstLine: number; body: string; bodyLine: number } | null {
-  const lines = unified(text).split('\n');
+  const lines = withLf(text).split('\n');
   const open = lines.findIndex((line) => line.trim() !== '');
   if (lines[open]?.trim() !== '---') return null;
   const close = lines.findIndex((line, at) => at > open && /^(---|\.\.\.)\s*$/.test(line));

@@ -1,71 +1,79 @@
+import { Lexer } from 'marked';
+
+export interface MarkdownLine {
+  text: string;
+  /** Of a `#` heading; 0 for any other line. */
+  level: number;
+  /** The opening fence, such as `~~~`, of the code block that the line is part of. */
+  fence?: string;
+}
+
 export interface Section {
   /** Empty for what comes before the first heading. */
   heading: string;
-  level: number;
   /** The heading's line, counted from 0. */
   line: number;
   text: string;
 }
 
-const HEADING = /^ {0,3}(#{1,6})[ \t]+(\S.*)$/;
-
-/** Which lines lie in fenced code, and the fence that the text leaves open, if any. */
-function fences(lines: string[]): { fenced: boolean[]; open: string | null } {
-  let open: string | null = null;
-  const fenced = lines.map((line) => {
-    const [, mark, rest = ''] = /^\s*(`{3,}|~{3,})(.*)$/.exec(line) ?? [];
-    if (open === null) {
-      if (mark && !rest.includes('`')) open = mark;
-      return open !== null;
-    }
-    if (mark?.startsWith(open) && rest.trim() === '') open = null;
-    return true;
-  });
-  return { fenced, open };
+/**
+ * The lexer gets only the lines that may be a fence or a heading. Deeply nested lists and quotes
+ * would overflow its stack, and an HTML tag would hide the heading on the next line.
+ */
+function outlineOf(line: string): string {
+  return /^(\s*(```|~~~)| {0,3}#)/.test(line) ? `${line.trim()}\n` : '\n';
 }
 
-/** Cuts Markdown at each heading that `cuts` accepts. */
-export function sectionsOf(
-  markdown: string,
-  cuts: (heading: string, level: number) => boolean = () => true,
-): Section[] {
-  const lines = markdown.split('\n');
-  const { fenced } = fences(lines);
-  let current: Section = { heading: '', level: 0, line: 0, text: '' };
-  const sections = [current];
+/** Finds the headings and fenced code in Markdown that has LF line ends. */
+export function markdownLines(markdown: string): MarkdownLine[] {
+  const texts = markdown.split('\n');
+  const lines = texts.map((text): MarkdownLine => ({ text, level: 0 }));
+  let start = 0;
+  for (const token of new Lexer().blockTokens(texts.map(outlineOf).join(''))) {
+    const raw = token.raw.split('\n');
+    const own = lines.slice(start, start + raw.length - (raw.at(-1) === '' ? 1 : 0));
+    const fence = token.type === 'code' && /^(`+|~+)/.exec(token.raw)?.[0];
+    if (fence) for (const line of own) line.fence = fence;
+    if (token.type === 'heading' && own[0]) own[0].level = token.depth;
+    start += raw.length - 1;
+  }
+  return lines;
+}
 
-  for (const [line, text] of lines.entries()) {
-    const [, marks = '', words = ''] = (!fenced[line] && HEADING.exec(text)) || [];
-    const heading = words.replace(/[#:*]/g, '').trim();
-    if (marks && cuts(heading, marks.length)) {
-      current = { heading, level: marks.length, line, text: '' };
+/** Splits Markdown at each heading of level `deepest` or higher. */
+export function sectionsOf(markdown: string, deepest = 6): Section[] {
+  let current: Section = { heading: '', line: 0, text: '' };
+  const sections = [current];
+  for (const [line, { text, level }] of markdownLines(markdown).entries()) {
+    const heading = level > 0 && level <= deepest && text.replace(/[#:*]/g, '').trim();
+    if (heading) {
+      current = { heading, line, text: '' };
       sections.push(current);
     } else current.text += `${text}\n`;
   }
   return sections.map((section) => ({ ...section, text: section.text.trim() }));
 }
 
-/** Text that cannot start a section of its own, nor swallow the next one. */
-export function contained(markdown: string): string {
-  const lines = markdown.trim().split('\n');
-  const { fenced, open } = fences(lines);
-  const tamed = lines.map((line, at) =>
-    fenced[at] ? line : line.replace(/^( {0,3})(#{1,6}\s|[-=]+\s*$|<)/, '$1\\$2'),
+/** Escapes headings and HTML, and closes an open fence, so that the text stays in its section. */
+export function asSectionBody(markdown: string): string {
+  const lines = markdownLines(`${markdown.trim()}\n`);
+  // The added last line is in a code block only if the text left one open.
+  const open = lines.pop()?.fence;
+  const escaped = lines.map(({ text, fence }) =>
+    fence ? text : text.replace(/^( {0,3})(#{1,6}\s|[-=]+\s*$|<)/, '$1\\$2'),
   );
-  return [...tamed, ...(open ? [open] : [])].join('\n');
+  return [...escaped, ...(open ? [open] : [])].join('\n');
 }
 
-/** Without the comments that a pull request's template leaves. */
+/** Without HTML comments, such as those that a template leaves. */
 export function uncommented(markdown: string): string {
   return markdown.replace(/\r\n?/g, '\n').replace(/<!--[\s\S]*?(-->|$)/g, '');
 }
 
 /** What its author says, without code and quotations. */
 export function prose(markdown: string): string {
-  const lines = uncommented(markdown).split('\n');
-  const { fenced } = fences(lines);
-  return lines
-    .filter((line, at) => !fenced[at] && !line.trimStart().startsWith('>'))
+  return markdownLines(uncommented(markdown))
+    .flatMap(({ text, fence }) => (fence || text.trimStart().startsWith('>') ? [] : text))
     .join('\n')
     .replace(/`[^`\n]*`/g, '…');
 }

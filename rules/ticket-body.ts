@@ -1,3 +1,5 @@
+import { markdownLines, uncommented } from './markdown.js';
+
 const SECTIONS = [
   'description',
   'technical_context',
@@ -8,8 +10,7 @@ const SECTIONS = [
 ] as const;
 export type TicketSections = Record<(typeof SECTIONS)[number], string>;
 
-const HEADING = /^ {0,3}(#{1,6})(?:\s|$)/;
-const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
+const BOLD = /^\*\*.*\*\*:?\s*$/;
 const UNDERLINE = /^(={3,}|-{3,})\s*$/;
 const EXTENSION = /[\w-]\.[A-Za-z]\w{0,9}$/;
 const SOURCE_FILE =
@@ -22,49 +23,42 @@ function sectionNamed(line: string): keyof TicketSections | undefined {
 }
 
 /** Whether there is anything to read beside headings, comments and empty bullets. */
-export function saysSomething(markdown: string): boolean {
-  const lines = markdown.replace(/<!--[\s\S]*?(-->|$)/g, '').split('\n');
-  return lines.some((line) => !HEADING.test(line) && /[\p{L}\p{N}]/u.test(line));
+export function hasContent(markdown: string): boolean {
+  const lines = uncommented(markdown).split('\n');
+  return lines.some((line) => !/^ {0,3}#{1,6}\s/.test(line) && /[\p{L}\p{N}]/u.test(line));
 }
 
-/** A section ends at the next known one, or at a heading as high as its own. */
-export function sectionsOf(body: string): TicketSections {
-  const found = new Map<keyof TicketSections | 'opening' | 'other', string[]>();
-  let current: { name: keyof TicketSections | 'opening' | 'other'; depth: number } = {
-    name: 'opening',
-    depth: 0,
-  };
-  let fence: string | undefined;
+/**
+ * A section starts at its name, as a heading, in bold or underlined. It ends at the next known one,
+ * or at a heading as high as its own.
+ */
+export function ticketSections(body: string): TicketSections {
+  const found: Partial<TicketSections & { opening: string; other: string }> = {};
+  let current: { name: keyof typeof found; level: number } = { name: 'opening', level: 0 };
+  let underline = -1;
 
-  const lines = body.split('\n');
-  for (let index = 0; index < lines.length; index++) {
-    const line = lines[index] ?? '';
-    const mark = FENCE.exec(line)?.[1];
-    if (!fence) fence = mark;
-    else if (mark?.startsWith(fence)) fence = undefined;
-
-    const name = sectionNamed(line);
-    const isUnderlined = name !== undefined && UNDERLINE.test(lines[index + 1] ?? '');
-    const isMarked = isUnderlined || (name !== undefined && /^\*\*.*\*\*:?\s*$/.test(line));
-    const depth = fence ? 0 : (HEADING.exec(line)?.[1]?.length ?? (isMarked ? 2 : 0));
-    if (depth > 0 && name) {
-      current = { name, depth };
-      if (isUnderlined) index++;
-      continue;
+  const lines = markdownLines(body);
+  for (const [index, { text, level, fence }] of lines.entries()) {
+    const name = fence ? undefined : sectionNamed(text);
+    const isUnderlined = UNDERLINE.test(lines[index + 1]?.text ?? '');
+    if (name && (level > 0 || isUnderlined || BOLD.test(text))) {
+      current = { name, level: level || 2 };
+      if (isUnderlined) underline = index + 1;
+    } else if (index !== underline) {
+      if (level > 0 && level <= current.level) current = { name: 'other', level: 0 };
+      found[current.name] = `${found[current.name] ?? ''}${text}\n`;
     }
-    if (depth > 0 && depth <= current.depth) current = { name: 'other', depth: 0 };
-    if (!found.has(current.name)) found.set(current.name, []);
-    found.get(current.name)?.push(line);
   }
 
-  const text = (name: keyof TicketSections | 'opening'): string =>
-    (found.get(name) ?? []).join('\n').trim();
-  const sections = Object.fromEntries(SECTIONS.map((name) => [name, text(name)])) as TicketSections;
-  const description = [sections.description, text('opening')].find(saysSomething) ?? '';
-  return { ...sections, description };
+  found.description = [found.description, found.opening].find((text = '') =>
+    hasContent(text.trim()),
+  );
+  return Object.fromEntries(
+    SECTIONS.map((name) => [name, found[name]?.trim() ?? '']),
+  ) as TicketSections;
 }
 
-/** In prose, `and/or` and `Node.js` are no paths, so there it takes both a folder and an ending. */
+/** In prose, `and/or` and `Node.js` are no paths, so there it takes both a folder and an extension. */
 export function pathsIn(text: string): string[] {
   const paths = text.split('\n').flatMap((line) => {
     const item = /^\s*[-*+]\s+(\S+)\s*$/.exec(line)?.[1];

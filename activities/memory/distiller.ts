@@ -1,6 +1,6 @@
 import { NOTHING_SPENT, reserve, settle } from '../../rules/budget.js';
+import { uncommented } from '../../rules/markdown.js';
 import { domainsOf, type KnownEntries } from '../../rules/memory/domain.js';
-import { uncommented } from '../../rules/memory/markdown.js';
 import { settingsFor } from '../../rules/role-agents.js';
 import type { CallResult } from '../../schemas/call.js';
 import type { ImproveConfig } from '../../schemas/config.js';

@@ -1,14 +1,26 @@
 import { Type } from '@sinclair/typebox';
 import { closest, distance } from 'fastest-levenshtein';
-import { pathsIn, saysSomething, sectionsOf } from '../../rules/ticket-body.js';
+import { hasContent, pathsIn, ticketSections } from '../../rules/ticket-body.js';
 import { BadInput } from '../../schemas/errors.js';
 import { OneOf } from '../../schemas/parts.js';
 import type { Profile } from '../../schemas/ticket/profile.js';
 import { type Ticket, TicketPriority, TicketType } from '../../schemas/ticket/ticket.js';
 import { readUserText } from '../user-file.js';
-import { checkYaml, faultyFile, frontMatter, type LineProblem } from '../user-yaml.js';
+import {
+  checkYaml,
+  faultyFile,
+  frontMatter,
+  type LineProblem,
+  type YamlProblem,
+} from '../user-yaml.js';
 
 const LARGEST_KIB = 64;
+/** By the schema keyword that a field breaks. */
+const CAUSES: Record<string, string> = {
+  required: 'is missing',
+  type: 'is not text',
+  pattern: 'is empty',
+};
 
 export type CheckedTicket =
   { valid: true; ticket: Ticket; warnings: string[] } | { valid: false; problems: LineProblem[] };
@@ -31,18 +43,18 @@ function allowed(key: string, profile: Domains): string {
   return Array.isArray(words) ? `one of ${words.join(', ')}` : 'some text';
 }
 
-function withWayOut({ line, message }: LineProblem, profile: Domains): LineProblem {
-  const [, name, fault] =
-    /^(\w+) (is missing|must be string|must match pattern)/.exec(message) ?? [];
-  if (!name) return { line, message };
-
-  const state =
-    fault === 'is missing' ? fault : fault === 'must be string' ? 'is not text' : 'is empty';
-  return { line, message: `${name} ${state}; give ${allowed(name, profile)}` };
+/** Says what to give instead. A value of the wrong type breaks two rules, and the last is kept. */
+function fieldProblems(problems: YamlProblem[], profile: Domains): LineProblem[] {
+  const byKey = problems.map(({ line, path: [key] = [], keyword = '', message }, index) => {
+    const cause = CAUSES[keyword];
+    const reworded = key && cause && `${key} ${cause}; give ${allowed(key, profile)}`;
+    return [key ?? index, { line, message: reworded || message }] as const;
+  });
+  return [...new Map(byKey).values()];
 }
 
-/** A ticket may hold a tracker's keys too, so only a near miss of a missing key is a fault. */
-function slipsIn(yaml: string, firstLine: number, profile: Domains): LineProblem[] {
+/** A ticket may hold a tracker's keys too, so only a near miss of a missing key is a problem. */
+function keyTypos(yaml: string, firstLine: number, profile: Domains): LineProblem[] {
   const given = checkYaml(yaml, Type.Object({}), { firstLine });
   if (!given.valid) return [];
 
@@ -61,7 +73,7 @@ function refused(message: string): CheckedTicket {
 }
 
 function warningsFor(ticket: Ticket, yaml: string, otherKeys: string[]): string[] {
-  const hasGoal = [ticket.requirements, ticket.acceptance_criteria].some(saysSomething);
+  const hasGoal = [ticket.requirements, ticket.acceptance_criteria].some(hasContent);
   const isCut = /^title\s*:\s*[^\s"'].*\s#\S/im.test(yaml);
   return [
     ...otherKeys.map((key) => `the key ${key} is not used`),
@@ -85,23 +97,17 @@ function checkText(text: string, profile: Domains): CheckedTicket {
   const problems = fields.valid
     ? []
     : [
-        ...fields.problems.map((each) => withWayOut(each, profile)),
-        ...slipsIn(parts.yaml, parts.firstLine, profile),
+        ...fieldProblems(fields.problems, profile),
+        ...keyTypos(parts.yaml, parts.firstLine, profile),
       ];
-  const sections = sectionsOf(parts.body);
+  const sections = ticketSections(parts.body);
   if (sections.description === '') {
     const heading = parts.body.split('\n').findIndex((line) => /^#+\s*description/i.test(line));
     const message =
       'the description is missing; say what is wrong or wanted, below the front matter';
     problems.push({ line: parts.bodyLine + (heading < 0 ? -1 : heading), message });
   }
-  if (!fields.valid || problems.length > 0) {
-    // A value of the wrong kind breaks two rules, and one message is enough.
-    const byKey = new Map(
-      problems.map((each) => [`${each.line} ${each.message.split(' ')[0]}`, each]),
-    );
-    return { valid: false, problems: [...byKey.values()] };
-  }
+  if (!fields.valid || problems.length > 0) return { valid: false, problems };
 
   const { title, type, priority, domain, ...others } = fields.value;
   const ticket = {

@@ -1,7 +1,7 @@
 import type { Category, Distilled } from '../../schemas/memory/distilled.js';
 import type { MergedWork, Resolution } from '../../schemas/memory/work.js';
+import { sectionsOf, uncommented } from '../markdown.js';
 import { clip } from '../text.js';
-import { sectionsOf, uncommented } from './markdown.js';
 import { titleParts } from './triage.js';
 
 const LONGEST_PART = 3000;

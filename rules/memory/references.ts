@@ -1,5 +1,5 @@
 import type { IssueRef, Repo } from '../../schemas/memory/work.js';
-import { prose } from './markdown.js';
+import { prose } from '../markdown.js';
 
 const NAME = String.raw`\w[\w.-]{0,99}/[\w.-]{1,100}`;
 const ADDRESS = String.raw`https?://[\w.:-]+/${NAME}(?:/-)?/issues/`;

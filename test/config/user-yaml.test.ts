@@ -89,7 +89,7 @@ test('input past a limit is refused', async () => {
 });
 
 test('front matter keeps the line numbers of its file', () => {
-  expect(frontMatter('\uFEFF\r\n---\r\na: 1\r\n--- \r\nText\r\n---\r\n')).toEqual({
+  expect(frontMatter('\r\n---\r\na: 1\r\n--- \r\nText\r\n---\r\n')).toEqual({
     yaml: 'a: 1\n',
     firstLine: 3,
     body: 'Text\n---\n',

@@ -1,8 +1,8 @@
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { asSectionBody } from '../../../rules/markdown.js';
 import { guessDomain, type KnownEntries, namedDomain } from '../../../rules/memory/domain.js';
-import { contained } from '../../../rules/memory/markdown.js';
 import { inOwnWords } from '../../../rules/memory/own-words.js';
 import { inOrder, refName } from '../../../rules/memory/references.js';
 import { keyOf, sourcesOf } from '../../../rules/memory/resolutions.js';
@@ -92,7 +92,7 @@ function compose(resolution: Resolution, authored: Authored | null, shelves: Kno
 
 function draftText(header: EntryHeader, notes: string[], sections: EntrySections): string {
   const body = HEADINGS.map((heading) => {
-    const text = contained(clip(plain(sections[heading]), LONGEST_SECTION));
+    const text = asSectionBody(clip(plain(sections[heading]), LONGEST_SECTION));
     return `## ${heading}\n\n${text || NOT_STATED}`;
   });
   const front = `---\n${stringify(header, { lineWidth: 0 })}---`;

@@ -7,7 +7,7 @@ import {
   type LineProblem,
   type Located,
 } from '../../../config/user-yaml.js';
-import { sectionsOf } from '../../../rules/memory/markdown.js';
+import { sectionsOf } from '../../../rules/markdown.js';
 import { slug } from '../../../rules/memory/words.js';
 import { messageOf } from '../../../schemas/errors.js';
 import {
@@ -89,7 +89,7 @@ function readBody(
   body: string,
   bodyLine: number,
 ): { sections: EntrySections; problems: LineProblem[] } {
-  const found = sectionsOf(body, (_, level) => level <= 2);
+  const found = sectionsOf(body, 2);
   const under = (heading: EntryHeading) =>
     found.filter((each) => slug(each.heading) === slug(heading));
   const texts = HEADINGS.map((heading) => {

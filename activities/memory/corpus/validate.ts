@@ -54,5 +54,7 @@ export function problemsOf(file: EntryFile, standard: Standard): FileProblem[] {
   if (twin) {
     fault('id', `${relative(memoryDir, twin.path)} is about the same issue; keep one of the two`);
   }
-  return problems.sort((a, b) => a.line - b.line).map((problem) => ({ file: path, ...problem }));
+  return problems
+    .sort((a, b) => a.line - b.line)
+    .map(({ line, message }) => ({ file: path, line, message }));
 }
