@@ -3,16 +3,19 @@ import { dirname, relative } from 'node:path';
 import type { Static, TObject } from '@sinclair/typebox';
 import { ownPrices } from '../rules/prices.js';
 import { roleAgents } from '../rules/role-agents.js';
+import type { AgentSettings } from '../schemas/agent-settings.js';
 import { coerce } from '../schemas/coerce.js';
 import { ImproveConfig, ImproveLimits } from '../schemas/config.js';
 import { BadInput } from '../schemas/errors.js';
-import { configSchemas, type JobConfig, JobLimits } from '../schemas/job.js';
-import { isOptimize, jobOf } from '../schemas/project.js';
-import { check } from '../schemas/validate.js';
+import { JOB_NAMES, JOBS, type JobConfig, JobLimits } from '../schemas/jobs.js';
+import { checkWithPaths } from '../schemas/validate.js';
 import { realPath } from '../system/paths.js';
 
 const PATH_KEYS = ['target_repo', 'state_dir', 'recording', 'continue_from', 'memory_dir'];
 const LONGEST_CONFIG = 200_000;
+
+type CheckedSettings = JobConfig &
+  Partial<Pick<ImproveConfig, 'mode' | 'iterations' | 'role_agents'>>;
 
 function contains(outer: string, inner: string): boolean {
   return relative(outer, inner).split('/')[0] !== '..';
@@ -48,9 +51,10 @@ function assertCanBeFolder(stateDir: string): void {
   }
 }
 
-function schemaFor(given: object): TObject {
-  const job = 'job' in given ? given.job : null;
-  return job === 'optimize' || job === 'ticket' ? configSchemas[job] : ImproveConfig;
+/** The main job's schema reports a `job` that names no job. */
+function schemaFor({ job }: { job?: unknown }): TObject {
+  const named = JOB_NAMES.find((name) => name === job);
+  return named ? JOBS[named].config : ImproveConfig;
 }
 
 /** Settings as a user gave them, in the form in which a config stores them. */
@@ -61,31 +65,32 @@ export function normalized(given: object): Record<string, unknown> {
     if (typeof path === 'string' && path !== '') settings[key] = realPath(path);
   }
 
-  // A run.json names the default agent too, and that must not outvote a command given with it.
-  const playsOneRole = /=\s*command/i.test(String(settings.role_agents));
-  if (settings.agent_command != null && !playsOneRole) settings.agent = 'command';
+  // A run.json names the default agent too, and that must not override a command given with it.
+  const isForOneRole = /=\s*command/i.test(String(settings.role_agents));
+  if (settings.agent_command != null && !isForOneRole) settings.agent = 'command';
   return settings;
 }
 
-function impliedMode({ iterations }: Record<string, unknown>): object {
-  const asked = Number.isInteger(iterations) ? (iterations as number) : 0;
-  return {
+/** The defaults that follow from other settings, as far as the schema has them. */
+function impliedBy({ iterations, recording }: Record<string, unknown>, schema: TObject): object {
+  const asked = Number.isInteger(iterations) ? Number(iterations) : 0;
+  const implied = {
     ...(iterations != null && { mode: 'fixed-N' }),
     ...(asked > ImproveLimits.properties.max_iterations.default && { max_iterations: asked }),
+    ...(recording != null && { agent: 'recorded' }),
   };
+  return Object.fromEntries(Object.entries(implied).filter(([key]) => key in schema.properties));
 }
 
-function impliedAgent({ recording }: Record<string, unknown>): object {
-  return recording == null ? {} : { agent: 'recorded' };
-}
-
-function validated<Schema extends TObject>(schema: Schema, settings: object): Static<Schema> {
-  const checked = check(schema, settings);
+function validated<Schema extends TObject>(schema: Schema, given: object): Static<Schema> {
+  const settings = normalized(given);
+  const checked = checkWithPaths(schema, { ...impliedBy(settings, schema), ...settings });
   if (!checked.valid) {
-    const hint = checked.problems.includes('mode is missing')
+    const { faults } = checked;
+    const hint = faults.some(({ path, keyword }) => keyword === 'required' && path[0] === 'mode')
       ? '; give --mode until-converged, or --mode fixed-N with --iterations'
       : '';
-    throw new BadInput(`bad config: ${checked.problems.join('; ')}${hint}`);
+    throw new BadInput(`bad config: ${faults.map(({ message }) => message).join('; ')}${hint}`);
   }
 
   // In the schema's order, so that run.json reads the same however the config was given.
@@ -93,14 +98,26 @@ function validated<Schema extends TObject>(schema: Schema, settings: object): St
   return Object.fromEntries(keys.map((key) => [key, checked.value[key]]));
 }
 
-function assertWorkable<Settings extends JobConfig>(config: Settings): Settings {
-  if (JSON.stringify(config).length > LONGEST_CONFIG) {
-    const text = { improve: 'brief', optimize: "problem's description", ticket: 'ticket' }[
-      jobOf(config)
-    ];
-    throw new BadInput(`the config is over ${LONGEST_CONFIG} characters; shorten the ${text}`);
+function assertNotTooLong(config: object): void {
+  const size = (value: unknown): number => JSON.stringify(value ?? null).length;
+  if (size(config) <= LONGEST_CONFIG) return;
+  const [longest] = Object.entries(config).sort(([, a], [, b]) => size(b) - size(a));
+  throw new BadInput(
+    `the config is over ${LONGEST_CONFIG} characters; shorten the ${longest?.[0]}`,
+  );
+}
+
+/** Each rule is about a setting, and applies to whichever job has it. */
+function usable<Config extends CheckedSettings>(config: Config): Config {
+  const { mode, iterations, role_agents = [] } = config;
+  if (mode === 'fixed-N' && iterations === null) {
+    throw new BadInput('mode fixed-N needs a number of iterations; give one with --iterations');
   }
-  if (!isOptimize(config)) roleAgents(config);
+  if (mode === 'until-converged' && iterations !== null) {
+    throw new BadInput('mode until-converged takes no iterations; cap it with --max-iterations');
+  }
+  assertNotTooLong(config);
+  roleAgents({ role_agents } as AgentSettings);
   ownPrices(config.model_prices);
   assertApart(config.target_repo, config.state_dir);
   assertCanBeFolder(config.state_dir);
@@ -109,29 +126,12 @@ function assertWorkable<Settings extends JobConfig>(config: Settings): Settings 
 
 /** Validates the main job's config and fills in its defaults. It starts nothing and writes nothing. */
 export function resolveConfig(given: object): ImproveConfig {
-  const settings = normalized(given ?? {});
-  const config = validated(ImproveConfig, {
-    ...impliedMode(settings),
-    ...impliedAgent(settings),
-    ...settings,
-  });
-
-  if (config.mode === 'fixed-N' && config.iterations === null) {
-    throw new BadInput('mode fixed-N needs a number of iterations; give one with --iterations');
-  }
-  if (config.mode === 'until-converged' && config.iterations !== null) {
-    throw new BadInput('mode until-converged takes no iterations; cap it with --max-iterations');
-  }
-  return assertWorkable(config);
+  return usable(validated(ImproveConfig, given ?? {}));
 }
 
-/** Likewise for the job that the settings name. */
+/** As `resolveConfig`, for the job that the settings name. */
 export function resolveJobConfig(given: object): JobConfig {
-  const schema = schemaFor(given ?? {});
-  if (schema === ImproveConfig) return resolveConfig(given);
-
-  const settings = normalized(given);
-  return assertWorkable(validated(schema, { ...impliedAgent(settings), ...settings }) as JobConfig);
+  return usable(validated(schemaFor(given ?? {}), given ?? {}) as JobConfig);
 }
 
 export function limitsOf(config: JobConfig): Partial<JobLimits> {

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { resolveConfig } from '../../config/settings.js';
+import { resolveConfig, resolveJobConfig } from '../../config/settings.js';
 import { readRunJson } from '../../config/user-file.js';
 import { scratch } from '../support/scratch.js';
 
@@ -27,14 +27,16 @@ test('defaults are filled in, and values are taken as people type them', () => {
   });
 });
 
-test('a command plays every role, unless it is cast for one', () => {
+test('a command plays every role, unless --role-agent gives it one', () => {
   const stored = { ...resolveConfig(LEAST), agent_command: 'mine' };
   expect(resolveConfig(stored).agent).toBe('command');
   expect(resolveConfig({ ...stored, role_agents: ['planner=command'] }).agent).toBe('claude');
 });
 
 test.each([
-  [{ mode: undefined }, 'mode is missing'],
+  [{ mode: undefined }, 'mode is missing; give --mode until-converged'],
+  [{ role_agents: ['boss=claude'] }, 'there is no such role'],
+  [{ job: 'constructor' }, 'job is not a known key'],
   [{ mode: 'forever' }, 'mode must be one of fixed-N, until-converged, got "forever"'],
   [{ mode: 'fixed-N' }, 'needs a number of iterations'],
   [{ iterations: 2 }, 'takes no iterations'],
@@ -48,6 +50,12 @@ test.each([
   [{ state_dir: '/a' }, 'nested inside the state folder'],
 ])('%j is refused, with its cause', (change, message) => {
   expect(() => resolveConfig({ ...LEAST, ...change })).toThrow(message);
+  expect(() => resolveJobConfig({ ...LEAST, ...change })).toThrow(message);
+});
+
+test('a config that is too long names its longest setting', () => {
+  const focus_areas = Array(3000).fill('a'.repeat(99));
+  expect(() => resolveConfig({ ...LEAST, focus_areas })).toThrow('shorten the focus_areas');
 });
 
 test('a state folder cannot get inside the target through a link', () => {
