@@ -7,7 +7,7 @@ import { AgentSettings } from '../schemas/agent-settings.js';
 import { OrNull } from '../schemas/parts.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { examineAgents } from './doctor/agents.js';
-import type { Diagnosis } from './doctor/finding.js';
+import type { Diagnosis } from './doctor/diagnosis.js';
 import { examineGit, examineSandbox, examineTemporal } from './doctor/machine.js';
 import { examineSuite } from './doctor/suite.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
@@ -42,10 +42,10 @@ async function examine(
   return [...machine, ...(await examineAgents(settings, namedAgent, scope)), ...suite];
 }
 
-function inWords(findings: Diagnosis[], ok: boolean): string {
-  const lines = findings.map(({ status, name, detail }) => {
-    const lead = status.padEnd(9) + name.padEnd(10);
-    return lead + detail.replaceAll('\n', `\n${' '.repeat(lead.length)}`);
+function formatDiagnoses(diagnoses: Diagnosis[], ok: boolean): string {
+  const lines = diagnoses.map(({ status, name, detail }) => {
+    const prefix = status.padEnd(9) + name.padEnd(10);
+    return prefix + detail.replaceAll('\n', `\n${' '.repeat(prefix.length)}`);
   });
   return [...lines, '', ok ? 'No check failed.' : 'A run cannot start.'].join('\n');
 }
@@ -61,7 +61,7 @@ async function run(command: Command): Promise<void> {
     const checks = await examine(options, namedAgent, stateDir, scope);
     const ok = checks.every(({ status }) => status !== 'failed');
     if (options.json) printJson({ ok, checks });
-    else print(inWords(checks, ok));
+    else print(formatDiagnoses(checks, ok));
     process.exitCode = ok ? 0 : 1;
   });
 }

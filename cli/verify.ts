@@ -60,7 +60,7 @@ async function verify(options: Options, stateDir: string, scope: Scope): Promise
   return { proven: false, proof, reason: result.cause, flags: [], evidence };
 }
 
-function inWords({ proven, proof, reason, flags, evidence }: Verdict): string {
+function formatVerdict({ proven, proof, reason, flags, evidence }: Verdict): string {
   const verdict = !proven ? 'Not proven' : flags.length > 0 ? 'Proven, with flags' : 'Proven';
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', `${title}:`, ...lines.map((line) => `  ${line}`)] : [];
@@ -87,7 +87,7 @@ async function run(options: Options): Promise<void> {
   await inScratchState('verify', async (stateDir, scope) => {
     const verdict = await verify(options, stateDir, scope);
     if (options.json) printJson(verdict);
-    else print(inWords(verdict));
+    else print(formatVerdict(verdict));
     process.exitCode = verdict.proven ? 0 : 1;
   });
 }

@@ -7,7 +7,7 @@ import { homeFolder } from '../system/paths.js';
 import { oneLine } from '../system/text.js';
 import { readUserText } from './user-file.js';
 
-// No base URL is among them: a repo's `.env` must not send the user's key elsewhere.
+// None of them is the model's base URL: a repo's `.env` must not send the user's key elsewhere.
 const KNOWN = [
   'CHT_CORE_PATH',
   'LLM_PROVIDER',
@@ -33,7 +33,7 @@ export interface EnvSettings {
   model?: string;
 }
 
-/** Undefined also for an empty value, and for one that was left as an example file had it. */
+/** Undefined also for an empty value, and for a placeholder copied from an example file. */
 export function valueIn(env: NodeJS.ProcessEnv, key: string): string | undefined {
   const value = env[key]?.trim();
   return value && !PLACEHOLDER.test(value) ? value : undefined;
@@ -50,9 +50,9 @@ function pathFrom(folder: string, path: string): string {
   );
 }
 
-async function allIn(folder: string): Promise<Record<string, string>> {
+async function readAllKeys(folder: string): Promise<Record<string, string>> {
   const path = join(folder, '.env');
-  // A Python environment may have that name.
+  // A Python virtual environment may be named `.env`.
   if (!(await stat(path).catch(() => null))?.isFile()) return {};
 
   const entries = Object.entries(parse(await readUserText(path)));
@@ -61,7 +61,7 @@ async function allIn(folder: string): Promise<Record<string, string>> {
 
 /** Other programs keep their keys in the same file, so only a near miss is worth a warning. */
 export async function typosInDotEnv(folder: string): Promise<string[]> {
-  return Object.keys(await allIn(folder)).flatMap((key) => {
+  return Object.keys(await readAllKeys(folder)).flatMap((key) => {
     const nearest = closest(key, KNOWN);
     if (key === nearest || distance(key, nearest) > 2) return [];
     return `.env: ${oneLine(key)} is not a known key (the nearest is ${nearest})`;
@@ -70,7 +70,7 @@ export async function typosInDotEnv(folder: string): Promise<string[]> {
 
 /** The keys of the folder's `.env` that cih knows. None if there is no such file. */
 export async function readDotEnv(folder: string): Promise<Record<string, string>> {
-  const all = await allIn(folder);
+  const all = await readAllKeys(folder);
   const known: Record<string, string> = {};
   for (const key of KNOWN) {
     const value = valueIn(all, key);
@@ -85,7 +85,7 @@ export async function loadDotEnv(
   env = process.env,
 ): Promise<Record<string, string>> {
   const file = await readDotEnv(folder);
-  // The CLI would bill a key in the place of the login that was asked for.
+  // Given a key, the Claude CLI would bill it instead of using the login.
   const provider = valueIn(env, 'LLM_PROVIDER') ?? file.LLM_PROVIDER ?? '';
   if (agentFor(provider) === 'claude') delete file.ANTHROPIC_API_KEY;
 

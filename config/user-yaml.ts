@@ -151,8 +151,8 @@ export function checkYaml<Schema extends TSchema>(
   );
 }
 
-/** One error for all that is wrong with a file, as lines of `file:line: cause`. */
-export function faultyFile(path: string, problems: LineProblem[]): BadInput {
+/** One error for all the problems of a file, as lines of `file:line: cause`. */
+export function invalidFile(path: string, problems: LineProblem[]): BadInput {
   const lines = problems.map(({ line, message }) => `${path}:${line}: ${message}`);
   const more = lines.length > MOST_SHOWN ? [`${path}: and more`] : [];
   return new BadInput([...lines.slice(0, MOST_SHOWN), ...more].join('\n'));
@@ -163,7 +163,7 @@ export async function readYamlFile<Schema extends TSchema>(
   schema: Schema,
 ): Promise<Located<Static<Schema>>> {
   const checked = checkYaml(await readUserText(path), schema);
-  if (!checked.valid) throw faultyFile(path, checked.problems);
+  if (!checked.valid) throw invalidFile(path, checked.problems);
   return { value: checked.value, lineOf: checked.lineOf };
 }
 

@@ -1,9 +1,9 @@
 import { statfs } from 'node:fs/promises';
 
-/** Costly work stops short of a full disk, so that the run can still record why it waits. */
+/** Costly work stops before the disk is full, so that the run can still record why it waits. */
 const LEAST_FREE_MIB = 64;
 
-/** Why the state folder's disk counts as full, or null if it has room. */
+/** Why the state folder's disk counts as full, or null if it has space. */
 export async function whyDiskFull(stateDir: string): Promise<string | null> {
   const { bavail, bsize, blocks } = await statfs(stateDir);
   if (blocks === 0 || bavail * bsize >= LEAST_FREE_MIB * 2 ** 20) return null;

@@ -15,7 +15,7 @@ import { promisify } from 'node:util';
 import { codeOf, Damaged, messageOf } from '../schemas/errors.js';
 import { syncPath } from './sync.js';
 
-// For cih's own small files, only the wait for the disk is worth a trip to the thread pool.
+// cih's own files are small, so all calls but the slow sync to disk are synchronous.
 const flush = promisify(fdatasync);
 
 /**
@@ -45,7 +45,7 @@ export async function writeAtomically(
   if (toDisk === 'at once') await syncNames(path, firstMade);
 }
 
-/** Syncs the folder that names `path`, and those that name the folders from `firstMade` down. */
+/** Syncs the parent of `path`, and the parent of each folder from `firstMade` down. */
 export async function syncNames(path: string, firstMade = path): Promise<void> {
   const top = resolve(firstMade);
   for (let named = resolve(path); named.length >= top.length; named = dirname(named)) {
@@ -74,7 +74,7 @@ export function readIfPresent(path: string): Promise<string | null> {
   return readFile(path, 'utf8').catch(nullIfMissing);
 }
 
-/** The names in a folder, less unfinished writes; none if the folder is missing. */
+/** The names in a folder, without unfinished writes; none if the folder is missing. */
 export async function listIfPresent(folder: string): Promise<string[]> {
   const names = (await readdir(folder).catch(nullIfMissing)) ?? [];
   return names.filter((name) => !name.startsWith('.draft-'));

@@ -35,10 +35,10 @@ export function stateHome(env: NodeJS.ProcessEnv = process.env): string {
 export function realPath(path: string): string {
   const absolute = resolve(path);
   try {
-    // To look first spares an exception, which costs more than the rest.
+    // Checking first avoids an exception, which is slow.
     if (existsSync(absolute)) return realpathSync(absolute);
   } catch {
-    // It has gone meanwhile.
+    // It was removed in between.
   }
   return join(realPath(dirname(absolute)), basename(absolute));
 }

@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
-// What is only written can be lost to a power cut. A new name lasts once its folder is synced too.
+// A power cut can lose what is not synced. A new file's name is safe once its folder is synced too.
 
 /** Waits until a file's content, or the names in a folder, are on disk. */
 export async function syncPath(path: PathLike): Promise<void> {

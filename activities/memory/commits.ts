@@ -1,4 +1,4 @@
-import { addressOf, inOrder, referencesIn } from '../../rules/memory/references.js';
+import { addressOf, referencesIn, uniqueRefs } from '../../rules/memory/references.js';
 import { isBot, isGenerated } from '../../rules/memory/triage.js';
 import { BadInput } from '../../schemas/errors.js';
 import type {
@@ -16,7 +16,7 @@ const MOST_PATCHES = 60;
 const LARGEST_PATCH_LINES = 3000;
 const PULL_MERGE = /^Merge pull request #(\d+)\b/;
 const SQUASH = /\(#(\d+)\)$/;
-const CATCHING_UP = /^Merge (remote-tracking branch|branch '(main|master|develop|trunk)'|.* of )/;
+const BACK_MERGE = /^Merge (remote-tracking branch|branch '(main|master|develop|trunk)'|.* of )/;
 
 interface Commit {
   sha: string;
@@ -30,7 +30,7 @@ interface Commit {
 /** One piece of work: a commit, with those that it merged. */
 interface MergedCommit {
   commit: Commit;
-  side: Commit[];
+  branchCommits: Commit[];
 }
 
 async function commitsIn(git: Git, revisions: string[]): Promise<Commit[]> {
@@ -64,24 +64,24 @@ function resolvedBy({ subject, body }: Commit): IssueRef[] {
   return referencesIn(subject, body, null).closing;
 }
 
-/** A merge of a release branch, or one that only catches up, is not one piece of work. */
-function bundlesWork({ commit, side }: MergedCommit): boolean {
-  if (side.some(({ subject }) => PULL_MERGE.test(subject))) return true;
-  if (side.filter(pullOf).length > 1) return true;
+/** A merge of a release branch, or of main into a branch, is not one piece of work. */
+function bundlesWork({ commit, branchCommits }: MergedCommit): boolean {
+  if (branchCommits.some(({ subject }) => PULL_MERGE.test(subject))) return true;
+  if (branchCommits.filter(pullOf).length > 1) return true;
   if (pullOf(commit)) return false;
-  const issues = side.flatMap((each) => resolvedBy(each)[0] ?? []);
-  return CATCHING_UP.test(commit.subject) || inOrder(issues).length > 1;
+  const issues = branchCommits.flatMap((each) => resolvedBy(each)[0] ?? []);
+  return BACK_MERGE.test(commit.subject) || uniqueRefs(issues).length > 1;
 }
 
-async function landings(git: Git, revisions: string[]): Promise<MergedCommit[]> {
-  const left = revisions.filter((revision) => revision.startsWith('^'));
+async function mergedCommits(git: Git, revisions: string[]): Promise<MergedCommit[]> {
+  const excluded = revisions.filter((revision) => revision.startsWith('^'));
   const found: MergedCommit[] = [];
   for (const commit of await commitsIn(git, ['--first-parent', ...revisions])) {
     const [first, ...merged] = commit.parents;
-    const branch = [...merged, `^${first}`, ...left];
-    const landing = { commit, side: merged.length > 0 ? await commitsIn(git, branch) : [] };
-    const apart = merged.length > 0 && bundlesWork(landing);
-    found.push(...(apart ? await landings(git, branch) : [landing]));
+    const branch = [...merged, `^${first}`, ...excluded];
+    const piece = { commit, branchCommits: merged.length > 0 ? await commitsIn(git, branch) : [] };
+    const isBundle = merged.length > 0 && bundlesWork(piece);
+    found.push(...(isBundle ? await mergedCommits(git, branch) : [piece]));
   }
   return found;
 }
@@ -89,14 +89,14 @@ async function landings(git: Git, revisions: string[]): Promise<MergedCommit[]> 
 /** A host puts the pull request's title below a merge's subject; git itself puts nothing there. */
 function titleOf({ subject, body }: Commit, own: Commit[]): string {
   if (!subject.startsWith('Merge ')) return subject;
-  const [lead = ''] = body.split('\n');
-  if (!/^([#*]|Conflicts:|(close|fix|resolve)\w*:? \S*\d$|$)/i.test(lead)) return lead;
+  const [firstLine = ''] = body.split('\n');
+  if (!/^([#*]|Conflicts:|(close|fix|resolve)\w*:? \S*\d$|$)/i.test(firstLine)) return firstLine;
   const resolving = own.find((each) => resolvedBy(each).length > 0);
   return (resolving ?? own[0])?.subject ?? subject;
 }
 
-function listed({ commit, side }: MergedCommit, repo: Repo | null): Merged {
-  const own = side.filter(({ parents }) => parents.length === 1);
+function listed({ commit, branchCommits }: MergedCommit, repo: Repo | null): Merged {
+  const own = branchCommits.filter(({ parents }) => parents.length === 1);
   const pull = pullOf(commit);
   const messages = own.map((each) => `${each.subject}\n\n${each.body}`);
   const authors = (own.length > 0 ? own : [commit]).map(({ author }) => author);
@@ -135,19 +135,19 @@ async function changeOf(
   return { files, diff: boundedDiff(patch.split(/^(?=diff --git )/m)) };
 }
 
-async function read(git: Git, landing: MergedCommit, repo: Repo | null): Promise<MergedWork> {
-  const merged = listed(landing, repo);
-  const subjects = [landing.commit, ...landing.side].map(({ subject }) => subject);
+async function read(git: Git, piece: MergedCommit, repo: Repo | null): Promise<MergedWork> {
+  const merged = listed(piece, repo);
+  const subjects = [piece.commit, ...piece.branchCommits].map(({ subject }) => subject);
   const texts = [merged, ...subjects.map((title) => ({ title, body: '' }))];
-  const said = texts.map(({ title, body }) => referencesIn(title, body, repo));
+  const references = texts.map(({ title, body }) => referencesIn(title, body, repo));
   const issues = (kind: 'closing' | 'implied') =>
-    inOrder(said.flatMap((each) => each[kind])).filter(
+    uniqueRefs(references.flatMap((each) => each[kind])).filter(
       (ref) => ref.repo || ref.number !== merged.pull,
     );
 
   const [first, ...others] = issues('closing').length > 0 ? issues('closing') : issues('implied');
   const issue = first ? { ...first, title: '', body: '', labels: [] } : null;
-  return { ...merged, ...(await changeOf(git, landing.commit)), issue, others };
+  return { ...merged, ...(await changeOf(git, piece.commit)), issue, others };
 }
 
 export async function commitHistory(git: Git, range: string, repo: Repo | null): Promise<History> {
@@ -160,12 +160,14 @@ export async function commitHistory(git: Git, range: string, repo: Repo | null):
   const revisions = parsed.stdout.split('\n').filter((line) => /^\^?[0-9a-f]+$/.test(line));
 
   // A first commit, or a shallow clone's oldest, has nothing to be compared with.
-  const found = (await landings(git, revisions)).filter(({ commit }) => commit.parents.length > 0);
+  const found = (await mergedCommits(git, revisions)).filter(
+    ({ commit }) => commit.parents.length > 0,
+  );
   return {
     repo,
-    merged: found.map((landing) => ({
-      ...listed(landing, repo),
-      read: () => read(git, landing, repo),
+    merged: found.map((piece) => ({
+      ...listed(piece, repo),
+      read: () => read(git, piece, repo),
     })),
   };
 }

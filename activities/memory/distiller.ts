@@ -13,7 +13,7 @@ import { headOf } from '../agents/excerpt.js';
 import { callAgent, checkAgents } from '../agents/index.js';
 import { ensureClone, inspectTarget } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
-import type { Authored } from './corpus/draft.js';
+import type { AgentAnswer } from './corpus/draft.js';
 
 const role = 'distiller';
 const LONGEST_TEXT = 12_000;
@@ -22,10 +22,10 @@ const MOST_CHANGES = 10;
 const MOST_FILES = 200;
 
 export type DistillResult =
-  | ({ kind: 'answered' } & Authored)
+  | ({ kind: 'answered' } & AgentAnswer)
   | { kind: 'no answer' | 'over budget' | 'usage limit' | 'blocked'; why: string };
 
-function factsOf({ issue, works }: Resolution, shelves: KnownEntries): DistillerFacts {
+function factsOf({ issue, works }: Resolution, memory: KnownEntries): DistillerFacts {
   const shown = works.slice(-MOST_CHANGES);
   const text = (body: string) => headOf(uncommented(body), LONGEST_TEXT);
   return {
@@ -37,8 +37,8 @@ function factsOf({ issue, works }: Resolution, shelves: KnownEntries): Distiller
       files: files.slice(0, MOST_FILES).map(({ path }) => path),
       diff: headOf(diff, Math.floor(LONGEST_DIFFS / shown.length)),
     })),
-    domains: domainsOf(shelves),
-    domains_fixed: shelves.allowed !== null,
+    domains: domainsOf(memory),
+    domains_fixed: memory.allowed !== null,
   };
 }
 
@@ -53,7 +53,10 @@ function outcomeOf(result: CallResult<typeof role>, agent: string): DistillResul
       return { kind: 'usage limit', why };
     case 'blocked':
       return { kind: 'blocked', why };
-    default:
+    case 'invalid':
+    case 'interrupted':
+    case 'unreachable':
+    case 'failed':
       return { kind: 'no answer', why };
   }
 }
@@ -71,7 +74,7 @@ export class Distiller {
   ) {}
 
   /** Costs nothing. Throws BadInput if the agent cannot start. */
-  static async hire(
+  static async create(
     config: ImproveConfig,
     scope: Scope,
     say: (line: string) => void,
@@ -91,7 +94,7 @@ export class Distiller {
     return this.spend.usd;
   }
 
-  async ask(resolution: Resolution, shelves: KnownEntries): Promise<DistillResult> {
+  async ask(resolution: Resolution, memory: KnownEntries): Promise<DistillResult> {
     const { run, capped } = this;
     const permit = reserve(run.config, this.spend, {
       priceKey: role,
@@ -111,7 +114,7 @@ export class Distiller {
         key: `${role}-${iteration}`,
         role,
         workspace: { name: role, base: run.base, start: run.base },
-        facts: { ...shared, ...factsOf(resolution, shelves) },
+        facts: { ...shared, ...factsOf(resolution, memory) },
         reservedUsd: permit.usd,
       },
       this.scope,

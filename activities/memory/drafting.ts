@@ -15,7 +15,7 @@ export interface Drafted {
 
 export interface Drafting {
   drafts: Drafted[];
-  /** Work that a later run will take up. */
+  /** Work that a later run will distill. */
   left: Skipped[];
   /** Whether the agent could not go on. A spent budget is no failure. */
   failed: boolean;
@@ -24,56 +24,56 @@ export interface Drafting {
 
 export interface DraftingContext {
   memoryDir: string;
-  shelves: KnownEntries;
-  /** Null with --no-agent. An agent that the user did not name may be done without. */
-  agent: { named: boolean; hire(): Promise<Distiller> } | null;
+  memory: KnownEntries;
+  /** Null with --no-agent. If the user did not name the agent, drafting goes on when it cannot start. */
+  agent: { named: boolean; create(): Promise<Distiller> } | null;
   signal: AbortSignal;
   say(line: string): void;
 }
 
-const OWN_WORDS = "written without a model, from the merged work's own text and diff";
+const WITHOUT_MODEL = "written without a model, from the merged work's own text and diff";
 
-async function hire({ agent, say }: DraftingContext): Promise<Distiller | null> {
+async function startDistiller({ agent, say }: DraftingContext): Promise<Distiller | null> {
   try {
-    if (agent) return await agent.hire();
-    say(`With --no-agent, drafts are ${OWN_WORDS}.`);
+    if (agent) return await agent.create();
+    say(`With --no-agent, drafts are ${WITHOUT_MODEL}.`);
   } catch (error) {
     if (agent?.named || !(error instanceof BadInput)) throw error;
-    say(`The default agent cannot start (${error.message}), so drafts are ${OWN_WORDS}.`);
+    say(`The default agent cannot start (${error.message}), so drafts are ${WITHOUT_MODEL}.`);
   }
   return null;
 }
 
 /** Each draft is on the disk before the next call starts. */
-export async function draftAll(wanted: Resolution[], setting: DraftingContext): Promise<Drafting> {
-  const { memoryDir, shelves, say } = setting;
+export async function draftAll(wanted: Resolution[], context: DraftingContext): Promise<Drafting> {
+  const { memoryDir, memory, say } = context;
   const done: Drafting = { drafts: [], left: [], failed: false, spend_usd: 0 };
-  let distiller = wanted.length > 0 ? await hire(setting) : null;
+  let distiller = wanted.length > 0 ? await startDistiller(context) : null;
 
   for (const [at, resolution] of wanted.entries()) {
-    setting.signal.throwIfAborted();
+    context.signal.throwIfAborted();
     const from = resolution.works.map(({ name }) => name);
     if (distiller) say(`Distilling ${from.join(', ')} (${at + 1} of ${wanted.length})`);
-    const asked: DistillResult | undefined = await distiller?.ask(resolution, shelves);
+    const result: DistillResult | undefined = await distiller?.ask(resolution, memory);
     done.spend_usd = distiller?.spentUsd ?? done.spend_usd;
 
-    if (asked?.kind === 'no answer') {
-      say(`The agent gave no valid answer (${asked.why}), so this draft is ${OWN_WORDS}.`);
-    } else if (asked?.kind === 'blocked' && !setting.agent?.named) {
-      say(`The default agent cannot start (${asked.why}), so drafts are ${OWN_WORDS}.`);
+    if (result?.kind === 'no answer') {
+      say(`The agent gave no valid answer (${result.why}), so this draft is ${WITHOUT_MODEL}.`);
+    } else if (result?.kind === 'blocked' && !context.agent?.named) {
+      say(`The default agent cannot start (${result.why}), so drafts are ${WITHOUT_MODEL}.`);
       distiller = null;
-    } else if (asked && asked.kind !== 'answered') {
-      // A poorer draft now would stand in the way of a better one later.
-      const reason = `${asked.kind}: ${asked.why}`;
+    } else if (result && result.kind !== 'answered') {
+      // A draft without the model would keep a later run from writing a better one.
+      const reason = `${result.kind}: ${result.why}`;
       const rest = wanted.slice(at).flatMap(({ works }) => works);
       const left = rest.map(({ name, title }) => ({ name, title, reason }));
-      return { ...done, left, failed: asked.kind !== 'over budget' };
+      return { ...done, left, failed: result.kind !== 'over budget' };
     }
 
-    const authored = asked?.kind === 'answered' ? asked : null;
-    const path = await writeDraft(memoryDir, resolution, authored, shelves);
+    const answered = result?.kind === 'answered' ? result : null;
+    const path = await writeDraft(memoryDir, resolution, answered, memory);
     const issue = resolution.issue?.number ?? null;
-    done.drafts.push({ path, id: resolution.id, issue, from, by: authored?.agent ?? 'none' });
+    done.drafts.push({ path, id: resolution.id, issue, from, by: answered?.agent ?? 'none' });
   }
   return done;
 }

@@ -44,10 +44,10 @@ export async function filterWork(
   const works: MergedWork[] = [];
   for (const each of merged) {
     signal.throwIfAborted();
-    const [kept] = sourcesOf(each).flatMap((source) => distilled.get(source) ?? []);
-    const atSight = kept ? `already in ${kept}` : filter && trivialByTitle(each);
-    if (atSight) {
-      skip(each, atSight);
+    const [existing] = sourcesOf(each).flatMap((source) => distilled.get(source) ?? []);
+    const reason = existing ? `already in ${existing}` : filter && trivialByTitle(each);
+    if (reason) {
+      skip(each, reason);
       continue;
     }
     const work = await each.read().catch((error: unknown) => {

@@ -13,7 +13,7 @@ const MOST_RETRIES_WHEN_DOWN = 2;
 /** A primary limit is reset within the hour. */
 const LONGEST_WAIT_SECONDS = 3700;
 const NEEDS_LOGIN = 4;
-const FOR_PEOPLE = /^(GH_FORCE_TTY|CLICOLOR_FORCE|GH_DEBUG|DEBUG)$/;
+const ALTERS_OUTPUT = /^(GH_FORCE_TTY|CLICOLOR_FORCE|GH_DEBUG|DEBUG)$/;
 
 /** GitHub answered, and will not give what was asked for. */
 export class Unavailable extends Error {
@@ -88,18 +88,19 @@ export class Gh {
       const limit = reply && rateLimitWait(reply, retries, Date.now());
       if (reply && limit === null && reply.status < 500) throw new Unavailable(cause);
 
-      const trouble =
+      const problem =
         limit === null ? `GitHub did not answer (${cause})` : "GitHub's rate limit is reached";
       const seconds = limit ?? 2 ** retries;
-      const spent = retries >= (limit === null ? MOST_RETRIES_WHEN_DOWN : MOST_RETRIES);
-      if (spent || seconds > LONGEST_WAIT_SECONDS) throw new Refusal(`${trouble}; try again later`);
-      this.say(`${trouble}; trying again in ${seconds} s.`);
+      const isLastTry = retries >= (limit === null ? MOST_RETRIES_WHEN_DOWN : MOST_RETRIES);
+      if (isLastTry || seconds > LONGEST_WAIT_SECONDS)
+        throw new Refusal(`${problem}; try again later`);
+      this.say(`${problem}; trying again in ${seconds} s.`);
       await sleep(seconds * 1000, undefined, { signal: this.scope.signal });
     }
   }
 
   private async run(path: string, input?: object) {
-    const env = Object.entries(childEnvironment()).filter(([name]) => !FOR_PEOPLE.test(name));
+    const env = Object.entries(childEnvironment()).filter(([name]) => !ALTERS_OUTPUT.test(name));
     const result = await runProcess(
       {
         argv: [this.program, 'api', path, '--include', ...(input ? ['--input', '-'] : [])],

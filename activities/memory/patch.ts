@@ -3,7 +3,7 @@ import { headOf } from '../agents/excerpt.js';
 const LONGEST_DIFF = 40_000;
 const LEAST_SHARE = 2000;
 
-/** The files' patches as one text of bounded size, in which a large one does not crowd out the rest. */
+/** The files' patches as one text of bounded size, in which a large one leaves space for the rest. */
 export function boundedDiff(patches: string[]): string {
   const whole = patches.join('');
   if (whole.length <= LONGEST_DIFF) return whole;

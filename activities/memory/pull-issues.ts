@@ -1,4 +1,9 @@
-import { fullName, inOrder, readReference, referencesIn } from '../../rules/memory/references.js';
+import {
+  fullName,
+  readReference,
+  referencesIn,
+  uniqueRefs,
+} from '../../rules/memory/references.js';
 import type { Issue, IssueRef, Merged, MergedWork, Repo } from '../../schemas/memory/work.js';
 import { type Gh, Unavailable } from './gh.js';
 
@@ -24,7 +29,7 @@ interface GitHubIssue {
   pull_request?: object;
 }
 
-function orNothing(error: unknown): null {
+function nullIfUnavailable(error: unknown): null {
   if (error instanceof Unavailable) return null;
   throw error;
 }
@@ -32,16 +37,17 @@ function orNothing(error: unknown): null {
 /** Issues that were linked by hand, of which the text shows nothing. */
 async function linkedIssues(gh: Gh, repo: Repo, number: number | null): Promise<IssueRef[]> {
   const variables = { owner: repo.owner, name: repo.name, number };
-  const answer = await gh.graphql<Linked>(LINKED, variables).catch(orNothing);
+  const answer = await gh.graphql<Linked>(LINKED, variables).catch(nullIfUnavailable);
   const nodes = answer?.data?.repository?.pullRequest?.closingIssuesReferences?.nodes ?? [];
-  return inOrder(nodes.flatMap((node) => (node ? readReference(node.url, repo) : [])));
+  return uniqueRefs(nodes.flatMap((node) => (node ? readReference(node.url, repo) : [])));
 }
 
 /** Null if the number is a pull request's. An issue that cannot be read is left without text. */
 async function lookUp(gh: Gh, own: Repo, ref: IssueRef): Promise<Issue | null> {
   const repo = ref.repo ?? own;
   const path = `repos/${fullName(repo)}/issues/${ref.number}`;
-  const found = repo.host === own.host ? await gh.get<GitHubIssue>(path).catch(orNothing) : null;
+  const found =
+    repo.host === own.host ? await gh.get<GitHubIssue>(path).catch(nullIfUnavailable) : null;
   if (found?.pull_request) return null;
   const labels = (found?.labels ?? []).map(({ name }) => name);
   return { ...ref, title: found?.title ?? '', body: found?.body ?? '', labels };
@@ -55,7 +61,7 @@ async function firstIssue(gh: Gh, repo: Repo, refs: IssueRef[]) {
   return null;
 }
 
-/** The issues that a pull request resolves, by the surest sign that it gives. */
+/** The issues that a pull request resolves, from the most reliable source that names one. */
 export async function issuesOf(
   gh: Gh,
   repo: Repo,

@@ -4,9 +4,9 @@ import { unlessMissingSync } from '../../system/files.js';
 import { under } from '../git/folders.js';
 import { decoded } from '../git/git.js';
 
-// Paths from git are `latin1` here, so that a name that is not UTF-8 comes through unharmed.
+// Paths from git are `latin1` here, so that a name that is not UTF-8 keeps its bytes.
 
-/** Stands for what lies at a path: its kind, and a hash of its bytes. Null for no file. */
+/** Identifies what is at a path: its kind, and a hash of its bytes. Null for no file. */
 export type PathHash = `${'file' | 'executable' | 'link' | 'special'} ${string}` | null;
 
 /** The folders above a path, from the top down. */
@@ -41,11 +41,11 @@ export function pathHashOf(path: fs.PathLike): PathHash {
   return `${entry.mode & 0o100 ? 'executable' : 'file'} ${hashOf(path)}`;
 }
 
-function folded(path: string): string {
+function caseFolded(path: string): string {
   return decoded(path).normalize().toLowerCase();
 }
 
-/** The user's checkout, as far as one change concerns it. It never looks through a link. */
+/** The paths of one change in the user's checkout. It never follows a link. */
 export class UserCheckout {
   private readonly changed: Set<string>;
   private readonly spellings = new Map<string, number>();
@@ -55,7 +55,7 @@ export class UserCheckout {
     paths: string[],
   ) {
     this.changed = new Set(paths);
-    for (const name of paths.map(folded)) {
+    for (const name of paths.map(caseFolded)) {
       this.spellings.set(name, (this.spellings.get(name) ?? 0) + 1);
     }
   }
@@ -68,19 +68,19 @@ export class UserCheckout {
     return fs.readdirSync(this.at(folder), 'latin1');
   }
 
-  /** The file or link that lies where the path needs a folder. */
+  /** The file or link that is where the path needs a folder. */
   blockerOf(path: string): string | undefined {
     return foldersOf(path).find((folder) => entryOf(this.at(folder))?.isDirectory() === false);
   }
 
-  print(path: string): PathHash {
+  hashAt(path: string): PathHash {
     if (this.blockerOf(path)) return null;
-    const print = pathHashOf(this.at(path));
-    return print && this.isSpelledSo(path) ? print : null;
+    const hash = pathHashOf(this.at(path));
+    return hash && this.hasExactName(path) ? hash : null;
   }
 
-  /** What is no part of the change, and keeps a path from being written or removed. */
-  inTheWay(path: string, to: PathHash): string[] {
+  /** The files outside the change that keep a path from being written or removed. */
+  blockers(path: string, to: PathHash): string[] {
     const blocker = this.blockerOf(path);
     const found = blocker ? [blocker] : to === null ? [] : this.filesIn(path);
     return found.filter((each) => !this.changed.has(each));
@@ -94,8 +94,8 @@ export class UserCheckout {
   }
 
   /** A file system that ignores case finds a renamed file under both of its names. */
-  private isSpelledSo(path: string): boolean {
-    if (this.spellings.get(folded(path)) === 1) return true;
+  private hasExactName(path: string): boolean {
+    if (this.spellings.get(caseFolded(path)) === 1) return true;
     const folders = ['', ...foldersOf(path)];
     return path
       .split('/')

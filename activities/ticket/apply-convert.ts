@@ -43,7 +43,7 @@ export async function conversionOf(project: Project, scratch: string): Promise<C
 }
 
 /** Writes the files of a change into a new folder, as a checkout of the user's would hold them. */
-export async function materialise(
+export async function checkOutFiles(
   project: Project,
   { commit, changes }: { commit: string; changes: RawChange[] },
   { settings }: Conversion,
@@ -63,7 +63,7 @@ export async function materialise(
   await git.run(['read-tree', '--reset', '-u', await git.line(['write-tree'])]);
 }
 
-/** For each of these plain files of the checkout, the blobs that it may stand for. */
+/** For each of these plain files of the checkout, the blobs that it may have been checked out from. */
 export async function blobsOf(
   project: Project,
   paths: string[],

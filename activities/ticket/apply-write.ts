@@ -3,12 +3,12 @@ import { basename, join } from 'node:path';
 import { codeOf, messageOf } from '../../schemas/errors.js';
 import { entryOf, foldersOf, type PathHash, type UserCheckout } from './apply-checkout.js';
 
-// All of this is synchronous, so that nothing else gets a turn while the checkout is half-written.
+// All of this is synchronous, so that no other code runs while the checkout is half-written.
 
-export type Side = 'before' | 'after';
+export type StepSide = 'before' | 'after';
 
 /** One path of the change. Both sides are the same if the checkout had the new content already. */
-export interface ApplyStep extends Record<Side, PathHash> {
+export interface ApplyStep extends Record<StepSide, PathHash> {
   number: number;
   path: string;
 }
@@ -28,7 +28,7 @@ export class WriteFailed extends Error {
 }
 
 export function blockedPaths(checkout: UserCheckout, path: string, to: PathHash): BlockedPath[] {
-  return checkout.inTheWay(path, to).map((other) => ({
+  return checkout.blockers(path, to).map((other) => ({
     path: other,
     why: path.startsWith(`${other}/`)
       ? 'is a link or a file where the change needs a folder'
@@ -36,7 +36,7 @@ export function blockedPaths(checkout: UserCheckout, path: string, to: PathHash)
   }));
 }
 
-export function keptAt(folder: string, { number }: ApplyStep, side: Side): string {
+export function copyPath(folder: string, { number }: ApplyStep, side: StepSide): string {
   return join(folder, `${number}.${side}`);
 }
 
@@ -66,17 +66,21 @@ function canRename(folder: string, root: string): boolean {
   return fs.statSync(folder).dev === fs.statSync(root).dev;
 }
 
-/** Lends a folder from which a rename reaches the checkout: in it only if there is no other way. */
-export function withStagingFolder<T>(folder: string, root: string, work: (depot: string) => T): T {
+/** Provides a folder on the checkout's mount, for renames. It is inside the checkout only if need be. */
+export function withStagingFolder<T>(
+  folder: string,
+  root: string,
+  work: (staging: string) => T,
+): T {
   const inside = join(root, `.cih-${basename(folder)}`);
-  const depot = canRename(folder, root) ? join(folder, 'depot') : inside;
-  fs.rmSync(depot, { recursive: true, force: true });
+  const staging = canRename(folder, root) ? join(folder, 'depot') : inside;
+  fs.rmSync(staging, { recursive: true, force: true });
   try {
-    fs.mkdirSync(depot);
-    fs.writeFileSync(join(depot, '.gitignore'), '*\n');
-    return work(depot);
+    fs.mkdirSync(staging);
+    fs.writeFileSync(join(staging, '.gitignore'), '*\n');
+    return work(staging);
   } finally {
-    fs.rmSync(depot, { recursive: true, force: true });
+    fs.rmSync(staging, { recursive: true, force: true });
   }
 }
 
@@ -104,24 +108,24 @@ function atPath(path: string, act: () => void): void {
   }
 }
 
-/** Brings the `due` steps to that side, whose files lie in the depot. Each file moves in one go. */
+/** Brings the `pending` steps to that side, whose files are in `staging`. Each file moves atomically. */
 export function move(
   checkout: UserCheckout,
-  { steps, due }: { steps: ApplyStep[]; due: ApplyStep[] },
-  side: Side,
-  depot: string,
+  { steps, pending }: { steps: ApplyStep[]; pending: ApplyStep[] },
+  side: StepSide,
+  staging: string,
 ): void {
   const needed = new Set(steps.flatMap((step) => (step[side] ? foldersOf(step.path) : [])));
   const emptied = steps
     .flatMap((step) => (step[side] || step.before === step.after ? [] : foldersOf(step.path)))
     .filter((folder) => !needed.has(folder));
 
-  for (const { path } of due.filter((step) => !step[side])) {
+  for (const { path } of pending.filter((step) => !step[side])) {
     atPath(path, () => fs.unlinkSync(checkout.at(path)));
   }
   for (const folder of [...new Set(emptied)].sort().reverse()) removeIfEmpty(checkout, folder);
 
-  for (const step of due.filter((each) => each[side])) {
+  for (const step of pending.filter((each) => each[side])) {
     const { path } = step;
     atPath(path, () => {
       if (checkout.blockerOf(path)) throw new Error('a link or a file is in its way');
@@ -130,7 +134,7 @@ export function move(
       removeFolders(checkout, path);
       const isNew = step[side === 'after' ? 'before' : 'after'] === null;
       if (isNew && entryOf(checkout.at(path))) throw new Error('another file has that name');
-      fs.renameSync(keptAt(depot, step, side), checkout.at(path));
+      fs.renameSync(copyPath(staging, step, side), checkout.at(path));
     });
   }
 }

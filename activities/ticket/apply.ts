@@ -19,9 +19,9 @@ import {
   type BlockedPath,
   blockedPaths,
   copyEntry,
-  keptAt,
+  copyPath,
   move,
-  type Side,
+  type StepSide,
   WriteFailed,
   withStagingFolder,
 } from './apply-write.js';
@@ -32,14 +32,14 @@ export interface ApplyInput {
   commit: string;
 }
 
-/** Stored before the first write. How far the writing came is read off the checkout itself. */
+/** Stored before the first write. The checkout itself shows which steps are done. */
 type ApplyRecord = { state: 'writing'; steps: ApplyStep[] } | { state: 'applied' };
 
 const MOST_NAMED = 200;
 const NOT_ALLOWED = ['EACCES', 'EPERM', 'EROFS', 'ENAMETOOLONG'];
 
-function conflict(root: string, obstacles: BlockedPath[]): ApplyResult {
-  const causes = new Map(obstacles.map(({ path, why }) => [decoded(path), why]));
+function conflict(root: string, blocked: BlockedPath[]): ApplyResult {
+  const causes = new Map(blocked.map(({ path, why }) => [decoded(path), why]));
   const lines = [...causes].map(([path, why]) => `  ${oneLine(path, 500)} ${why}`);
   const more = lines.length - MOST_NAMED;
   const reason = [
@@ -51,50 +51,55 @@ function conflict(root: string, obstacles: BlockedPath[]): ApplyResult {
   return { kind: 'conflict', paths: [...causes.keys()], reason: reason.join('\n') };
 }
 
-/** Takes the checkout to the change's end. If anything is in the way, takes it back to the start. */
-function settle(root: string, steps: ApplyStep[], folder: string, depot: string): BlockedPath[] {
+/** Writes the remaining steps. If a path is blocked, restores the files that were written. */
+function applyOrRollBack(
+  root: string,
+  steps: ApplyStep[],
+  folder: string,
+  staging: string,
+): BlockedPath[] {
   const checkout = new UserCheckout(
     root,
     steps.map(({ path }) => path),
   );
   const changing = steps.filter(({ before, after }) => before !== after);
-  const prepare = (some: ApplyStep[], side: Side): void => {
+  const stage = (some: ApplyStep[], side: StepSide): void => {
     for (const step of some.filter((each) => each[side])) {
-      copyEntry(keptAt(folder, step, side), keptAt(depot, step, side));
+      copyEntry(copyPath(folder, step, side), copyPath(staging, step, side));
     }
   };
 
-  prepare(changing, 'after');
-  const prints = new Map(steps.map((step) => [step, checkout.print(step.path)]));
-  const obstacles = steps.flatMap((step) => [
-    ...([step.before, step.after].includes(prints.get(step) ?? null)
+  stage(changing, 'after');
+  const hashes = new Map(steps.map((step) => [step, checkout.hashAt(step.path)]));
+  const blocked = steps.flatMap((step) => [
+    ...([step.before, step.after].includes(hashes.get(step) ?? null)
       ? []
       : [{ path: step.path, why: 'was changed while cih was writing, and is left as it is' }]),
     ...blockedPaths(checkout, step.path, step.after),
   ]);
 
   try {
-    const due = changing.filter((step) => prints.get(step) === step.before);
-    if (obstacles.length === 0) move(checkout, { steps, due }, 'after', depot);
+    const pending = changing.filter((step) => hashes.get(step) === step.before);
+    if (blocked.length === 0) move(checkout, { steps, pending }, 'after', staging);
   } catch (error) {
     if (!(error instanceof WriteFailed)) throw error;
-    obstacles.push({ path: error.path, why: error.message });
+    blocked.push({ path: error.path, why: error.message });
   }
-  if (obstacles.length === 0) return [];
+  if (blocked.length === 0) return [];
 
   // A file cannot come back where the user's work now needs a folder, or the other way round.
-  const written = changing.filter((step) => checkout.print(step.path) === step.after);
+  const written = changing.filter((step) => checkout.hashAt(step.path) === step.after);
   const undone = new UserCheckout(
     root,
     written.map(({ path }) => path),
   );
-  const due = written.filter(({ path, before }) => undone.inTheWay(path, before).length === 0);
-  prepare(due, 'before');
-  move(checkout, { steps, due }, 'before', depot);
-  return obstacles;
+  const pending = written.filter(({ path, before }) => undone.blockers(path, before).length === 0);
+  stage(pending, 'before');
+  move(checkout, { steps, pending }, 'before', staging);
+  return blocked;
 }
 
-/** The files were synced before they were moved in. Their new names must last too. */
+/** The files were synced before they were moved in. Their new names must survive a power cut too. */
 async function syncFolders(root: string, steps: ApplyStep[]): Promise<void> {
   for (const folder of new Set(['', ...steps.flatMap(({ path }) => foldersOf(path))])) {
     if (entryOf(under(root, folder))?.isDirectory()) await syncPath(under(root, folder));
@@ -111,30 +116,32 @@ async function write(
   const folder = join(project.stateDir, 'applying', key);
   const file = `${folder}.json`;
 
-  let journal = await readStored<ApplyRecord>(file);
-  if (journal?.state !== 'writing') await removeTree(folder);
-  if (journal?.state === 'applied') return [];
+  let record = await readStored<ApplyRecord>(file);
+  if (record?.state !== 'writing') await removeTree(folder);
+  if (record?.state === 'applied') return [];
   if (!(await entryAt(join(root, '.git')))) return [{ path: '.git', why: 'is gone' }];
 
-  if (!journal) {
+  if (!record) {
     const plan = await planSteps(project, { commit, changes }, folder).catch((error) => {
       const path = String(error?.path);
       if (!NOT_ALLOWED.includes(codeOf(error) ?? '') || !path.startsWith(`${root}/`)) throw error;
       const inside = Buffer.from(path.slice(root.length + 1)).toString('latin1');
-      return { obstacles: [{ path: inside, why: `could not be read (${codeOf(error)})` }] };
+      return { blocked: [{ path: inside, why: `could not be read (${codeOf(error)})` }] };
     });
-    if ('obstacles' in plan) return plan.obstacles;
+    if ('blocked' in plan) return plan.blocked;
     scope.signal.throwIfAborted();
-    journal = { state: 'writing', steps: plan.steps };
-    await store(file, journal);
+    record = { state: 'writing', steps: plan.steps };
+    await store(file, record);
   }
 
-  const { steps } = journal;
-  const obstacles = withStagingFolder(folder, root, (depot) => settle(root, steps, folder, depot));
+  const { steps } = record;
+  const blocked = withStagingFolder(folder, root, (staging) =>
+    applyOrRollBack(root, steps, folder, staging),
+  );
   await syncFolders(root, steps);
-  await (obstacles.length === 0 ? store(file, { state: 'applied' }) : removeTree(file));
+  await (blocked.length === 0 ? store(file, { state: 'applied' }) : removeTree(file));
   await removeTree(folder);
-  return obstacles;
+  return blocked;
 }
 
 /**
@@ -148,8 +155,8 @@ export async function applyChange(input: ApplyInput, scope: Scope): Promise<Appl
   });
   const changes = rawChanges(listed);
   const lock = gitLock(project, 'apply');
-  const obstacles = await withLock(lock, () => write(input, changes, scope), scope.signal);
-  if (obstacles.length > 0) return conflict(project.target.root, obstacles);
+  const blocked = await withLock(lock, () => write(input, changes, scope), scope.signal);
+  if (blocked.length > 0) return conflict(project.target.root, blocked);
 
   const files = changes.map(({ path, status, mode }) => ({ path: decoded(path), status, mode }));
   return { kind: 'applied', files };

@@ -46,7 +46,7 @@ export interface Followed {
   conflict: string | null;
 }
 
-/** Carries the work so far over to the commit that the user's checkout is at now. */
+/** Rebases the work so far onto the commit that the user's checkout is at now. */
 export async function followCheckout(
   { run, draft }: { run: RunInfo<TicketConfig>; draft: string },
   scope: Scope,

@@ -16,7 +16,7 @@ function hasOwnTsc(folder: string): boolean {
 async function typeScript(folder: string): Promise<string | null> {
   const config = await readIfPresent(join(folder, 'tsconfig.json'));
   if (config === null) return null;
-  // If it is only declared, the check says that it must be installed, and does not pass in silence.
+  // If it is only declared, the check says that it must be installed, instead of being skipped.
   const manifest = (await readIfPresent(join(folder, 'package.json'))) ?? '';
   const isKnown = hasOwnTsc(folder) || /"typescript"\s*:/.test(manifest);
   if (!isKnown && !(await onPath('tsc', process.env))) return null;

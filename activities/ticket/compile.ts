@@ -12,7 +12,7 @@ import { redactorFor } from '../sandbox/redact.js';
 
 export interface CompileInput {
   project: Project;
-  /** The claim that the activity works under. The worktree is the gate's own for the slot. */
+  /** Names the activity's claim. It runs in the gate's worktree for its slot. */
   name: string;
   commit: string;
   command: string;
@@ -25,8 +25,8 @@ const TAIL = 2000;
 /** A compiler's first errors cause the later ones, and its last lines sum up. */
 function bounded(output: string): string {
   if (output.length <= HEAD + TAIL) return output;
-  const left = output.length - HEAD - TAIL;
-  return `${output.slice(0, HEAD)}\n[${left} characters left out]\n${output.slice(-TAIL)}`;
+  const omitted = output.length - HEAD - TAIL;
+  return `${output.slice(0, HEAD)}\n[${omitted} characters left out]\n${output.slice(-TAIL)}`;
 }
 
 /** The project's own programs come first, as they do for a script of its package. */
@@ -43,15 +43,15 @@ function searchPath({ project, root, cwd }: TestCheckout): string {
   ].join(delimiter);
 }
 
-async function compile(site: TestCheckout, command: string): Promise<CompileResult> {
-  const timeoutSeconds = site.project.settings.test_timeout;
-  const env = { PATH: searchPath(site), NO_COLOR: '1', CI: 'true' };
+async function compile(checkout: TestCheckout, command: string): Promise<CompileResult> {
+  const timeoutSeconds = checkout.project.settings.test_timeout;
+  const env = { PATH: searchPath(checkout), NO_COLOR: '1', CI: 'true' };
   const spec = { argv: shell(command), env, timeoutSeconds, tailBytes: KEPT_BYTES };
-  const { ending, exitCode, signal, stdout, stderr } = await launch(site, spec);
+  const { ending, exitCode, signal, stdout, stderr } = await launch(checkout, spec);
   if (ending === 'exited' && exitCode === 0) return { kind: 'passed' };
 
-  const printed = redactorFor(site.project)(plain(`${stdout}\n${stderr}`));
-  const output = bounded(printed.replaceAll(`${site.root}/`, '').trim());
+  const printed = redactorFor(checkout.project)(plain(`${stdout}\n${stderr}`));
+  const output = bounded(printed.replaceAll(`${checkout.root}/`, '').trim());
   if (ending === 'timeout') {
     throw new CannotRun(
       `The compile command "${command}" did not end in ${timeoutSeconds} seconds; raise test_timeout, or give one that does not watch.`,
@@ -75,8 +75,8 @@ export function compileCheck(
 ): Promise<CompileResult> {
   return unlessUnrunnable(() =>
     withSlot(project, scope, (slot) =>
-      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, (site) =>
-        compile(site, command),
+      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, (checkout) =>
+        compile(checkout, command),
       ),
     ),
   );

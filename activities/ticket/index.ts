@@ -8,8 +8,8 @@ import { prepareTicket } from './prepare.js';
 import { consultSources } from './sources.js';
 
 /** As `applyChange`, in a size that fits workflow history. */
-async function apply(span: CommitRange, scope: Scope) {
-  const result = await applyChange(span, scope);
+async function apply(range: CommitRange, scope: Scope) {
+  const result = await applyChange(range, scope);
   return result.kind === 'applied'
     ? { kind: result.kind, files: result.files.length }
     : { kind: result.kind, reason: clip(result.reason, 8000) };

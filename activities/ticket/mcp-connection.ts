@@ -18,16 +18,15 @@ import { forTests } from '../sandbox/credentials.js';
 
 const LARGEST_REPLY = 8 * 1024 * 1024;
 
-/** The way to one server. */
 export interface McpConnection {
-  /** Fit to show. */
+  /** Without credentials, so safe to show. */
   address: string;
-  /** What must not appear in anything that is kept. */
+  /** What must not appear in anything that is stored. */
   secrets: string[];
   transport: Transport;
-  /** What the server said beside the protocol, to explain a failure. */
-  lastWords(): string;
-  hangUp(): Promise<void>;
+  /** The end of a stdio server's error output, to explain a failure. */
+  stderr(): string;
+  close(): Promise<void>;
 }
 
 export interface NoConnection {
@@ -35,7 +34,7 @@ export interface NoConnection {
   missing: string;
 }
 
-function boundedFetch(giveUp: (cause: Error) => void): typeof fetch {
+function boundedFetch(abort: (cause: Error) => void): typeof fetch {
   return async (url, init) => {
     const response = await fetch(url, init);
     let size = 0;
@@ -44,7 +43,7 @@ function boundedFetch(giveUp: (cause: Error) => void): typeof fetch {
         size += chunk.length;
         if (size <= LARGEST_REPLY) return output.enqueue(chunk);
         const cause = new Error(`its reply is over ${LARGEST_REPLY / 2 ** 20} MiB`);
-        giveUp(cause);
+        abort(cause);
         output.error(cause);
       },
     });
@@ -56,7 +55,7 @@ function overHttp(
   server: McpServer,
   url: URL,
   env: Environment,
-  giveUp: (cause: Error) => void,
+  abort: (cause: Error) => void,
 ): McpConnection | NoConnection {
   const address = shownUrl(url);
   const token = server.token_variable && env[server.token_variable]?.trim();
@@ -76,37 +75,37 @@ function overHttp(
 
   const transport = new StreamableHTTPClientTransport(url, {
     requestInit: { headers: authorization ? { authorization } : {} },
-    fetch: boundedFetch(giveUp),
+    fetch: boundedFetch(abort),
   });
-  return { address, secrets, transport, lastWords: () => '', hangUp: () => transport.close() };
+  return { address, secrets, transport, stderr: () => '', close: () => transport.close() };
 }
 
 async function overStdio(command: string, env: Environment, scope: Scope): Promise<McpConnection> {
-  // The tag finds what the shell started, also for a later attempt if this one is killed.
-  const family = { leader: null, tag: randomBytes(12).toString('hex') };
-  const strikeOut = await registerProcessTree(scope, family);
+  // The tag identifies the shell's descendants, also for a retry if this attempt is killed.
+  const tree = { leader: null, tag: randomBytes(12).toString('hex') };
+  const unregister = await registerProcessTree(scope, tree);
   const transport = new StdioClientTransport({
     command: '/bin/sh',
     args: ['-c', command],
-    env: { ...env, [tagVariable(family.tag)]: '1' },
+    env: { ...env, [tagVariable(tree.tag)]: '1' },
     stderr: 'pipe',
     maxBufferSize: LARGEST_REPLY,
   });
-  const stderr = new Tail(2000);
-  transport.stderr?.on('data', (chunk: Buffer) => stderr.add(chunk));
+  const tail = new Tail(2000);
+  transport.stderr?.on('data', (chunk: Buffer) => tail.add(chunk));
 
-  const hangUp = async (): Promise<void> => {
+  const close = async (): Promise<void> => {
     await transport.close();
-    await killProcessTree(family);
-    await strikeOut();
+    await killProcessTree(tree);
+    await unregister();
   };
-  const lastWords = (): string => stderr.text().trim();
-  return { address: shownCommand(command), secrets: [], transport, lastWords, hangUp };
+  const stderr = (): string => tail.text().trim();
+  return { address: shownCommand(command), secrets: [], transport, stderr, close };
 }
 
 export async function connectTo(
   server: McpServer,
-  giveUp: (cause: Error) => void,
+  abort: (cause: Error) => void,
   scope: Scope,
 ): Promise<McpConnection | NoConnection> {
   const env = forTests(childEnvironment());
@@ -119,5 +118,5 @@ export async function connectTo(
     return { address: '', missing: `not configured: ${ways.join(', or ')}` };
   }
   if (!isHttpUrl(url)) return { address: '', missing: 'its address is not an http or https URL' };
-  return overHttp(server, new URL(url), env, giveUp);
+  return overHttp(server, new URL(url), env, abort);
 }

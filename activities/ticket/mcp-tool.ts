@@ -4,17 +4,17 @@ import { clip } from '../../rules/text.js';
 import type { Query } from '../../schemas/ticket/consulted.js';
 import type { McpServer } from '../../schemas/ticket/profile.js';
 
-type Arguments = Record<string, unknown>;
+type ToolArguments = Record<string, unknown>;
 
 export interface ToolQuestion {
   tool: Tool;
-  arguments: Arguments;
+  arguments: ToolArguments;
 }
 
 /** The best first. */
-const SEARCHING = ['search', 'ask', 'find', 'lookup', 'retrieve', 'query'];
-const GETTING = ['get', 'read'];
-const WRITING = new Set(
+const SEARCH_VERBS = ['search', 'ask', 'find', 'lookup', 'retrieve', 'query'];
+const READ_VERBS = ['get', 'read'];
+const WRITE_VERBS = new Set(
   `add append apply approve archive build cancel clear clone close commit create delete deploy drop
   edit exec execute import index ingest insert install kill merge modify move mutate patch post
   publish purge push put reindex remove rename replace reset run save send set sql start stop store
@@ -33,7 +33,7 @@ function wordsOf(name: string): string[] {
     .split(/[^a-z\d]+/);
 }
 
-export function parametersOf(tool: Tool): [name: string, schema: Arguments][] {
+export function parametersOf(tool: Tool): [name: string, schema: ToolArguments][] {
   return Object.entries(tool.inputSchema.properties ?? {}).map(([name, schema]) => [
     name,
     isRecord(schema) ? schema : {},
@@ -43,7 +43,7 @@ export function parametersOf(tool: Tool): [name: string, schema: Arguments][] {
 function mayWrite({ name, annotations }: Tool): boolean {
   if (annotations?.readOnlyHint === false) return true;
   if (annotations?.destructiveHint && !annotations.readOnlyHint) return true;
-  return wordsOf(name).some((word) => WRITING.has(word));
+  return wordsOf(name).some((word) => WRITE_VERBS.has(word));
 }
 
 function substituted(value: unknown, query: Query): unknown {
@@ -55,24 +55,24 @@ function substituted(value: unknown, query: Query): unknown {
   return value.replace(/\{(title|text|domain)\}/g, (_all, key: keyof Query) => query[key]);
 }
 
-function queryParameter(tool: Tool, given: Arguments): string | undefined {
-  const open = parametersOf(tool).filter(
+function queryParameter(tool: Tool, given: ToolArguments): string | undefined {
+  const candidates = parametersOf(tool).filter(
     ([name, { type, enum: words }]) =>
       !(name in given) && !words && !['number', 'integer', 'boolean', 'object'].includes(`${type}`),
   );
-  const required = open.filter(([name]) => tool.inputSchema.required?.includes(name));
-  const named = [...required, ...open].find(([name]) => QUERY.test(wordsOf(name).join('')));
+  const required = candidates.filter(([name]) => tool.inputSchema.required?.includes(name));
+  const named = [...required, ...candidates].find(([name]) => QUERY.test(wordsOf(name).join('')));
   return named?.[0];
 }
 
 /** A keyword search does best with the title alone; a question needs more. */
-function wording(name: string, schema: Arguments, { title, text }: Query): unknown {
+function queryValue(name: string, schema: ToolArguments, { title, text }: Query): unknown {
   const whole = /question|prompt/i.test(name) ? `${title}\n\n${text}`.trim() : title;
   const cut = clip(whole, Math.min(LONGEST_QUERY, Number(schema.maxLength ?? LONGEST_QUERY)));
   return schema.type === 'array' ? [cut] : cut;
 }
 
-function guess(name: string, schema: Arguments, query: Query): unknown {
+function guess(name: string, schema: ToolArguments, query: Query): unknown {
   const key = wordsOf(name).join('');
   const words = Array.isArray(schema.enum) ? schema.enum : null;
   if (schema.default !== undefined) return schema.default;
@@ -86,11 +86,11 @@ function guess(name: string, schema: Arguments, query: Query): unknown {
   );
 }
 
-function fill(tool: Tool, given: Arguments, query: Query): Arguments {
+function fill(tool: Tool, given: ToolArguments, query: Query): ToolArguments {
   const filled = { ...given };
-  const asking = queryParameter(tool, given);
+  const queryName = queryParameter(tool, given);
   for (const [name, schema] of parametersOf(tool)) {
-    if (name === asking) filled[name] = wording(name, schema, query);
+    if (name === queryName) filled[name] = queryValue(name, schema, query);
     else if (tool.inputSchema.required?.includes(name)) filled[name] ??= guess(name, schema, query);
   }
   return filled;
@@ -103,15 +103,15 @@ function unfilled({ tool, arguments: filled }: ToolQuestion): string[] {
 /** Lower is better, and -1 is no search at all. */
 function rank(tool: Tool): number {
   const words = wordsOf(tool.name);
-  const verb = SEARCHING.findIndex((each) => words.includes(each));
+  const verb = SEARCH_VERBS.findIndex((each) => words.includes(each));
   if (verb >= 0) return verb;
-  const reads = tool.annotations?.readOnlyHint || GETTING.some((each) => words.includes(each));
-  return reads && queryParameter(tool, {}) ? SEARCHING.length : -1;
+  const reads = tool.annotations?.readOnlyHint || READ_VERBS.some((each) => words.includes(each));
+  return reads && queryParameter(tool, {}) ? SEARCH_VERBS.length : -1;
 }
 
 /** The call to make. Throws if the server has no tool that fits. */
 export function questionFor(server: McpServer, tools: Tool[], query: Query): ToolQuestion {
-  const given = substituted(server.arguments, query) as Arguments;
+  const given = substituted(server.arguments, query) as ToolArguments;
   const offered = tools.map(({ name }) => name).join(', ') || 'none';
   if (server.tool) {
     const tool = tools.find(({ name }) => name === server.tool);

@@ -48,7 +48,7 @@ async function ask(
   { name, redact }: { name: string; redact: Redact },
 ): Promise<Passage[]> {
   const kept = new Map<string, Passage>();
-  let room = LONGEST_ANSWER;
+  let remaining = LONGEST_ANSWER;
   let question: ToolQuestion | null = first;
   for (let page = 0; question && page < MOST_RESULT_PAGES; page++) {
     const params = { name: question.tool.name, arguments: question.arguments };
@@ -58,14 +58,14 @@ async function ask(
       for (const { source, text } of redact(passagesIn(result, `${name}/${params.name}`))) {
         const key = `${source}\n${text}`;
         if (kept.has(key)) continue;
-        const cut = clip(plain(text), Math.min(LONGEST_PASSAGE, room));
+        const cut = clip(plain(text), Math.min(LONGEST_PASSAGE, remaining));
         kept.set(key, { source: oneLine(source, 500), text: cut });
-        room -= cut.length;
-        if (room <= 0 || kept.size === MOST_PASSAGES) return [...kept.values()];
+        remaining -= cut.length;
+        if (remaining <= 0 || kept.size === MOST_PASSAGES) return [...kept.values()];
       }
       question = nextPage(question, result);
     } catch (error) {
-      // The first pages hold the best results, and stand without the rest.
+      // The first pages hold the best results, and are useful without the rest.
       if (kept.size === 0) throw error;
       break;
     }
@@ -82,50 +82,50 @@ function describe(error: unknown): string {
 
 async function consultOne(server: McpServer, query: Query, scope: Scope): Promise<Consulted> {
   const { name, timeout_seconds: seconds } = server;
-  const patience = new AbortController();
-  const giveUp = (cause: unknown): void => patience.abort(cause);
-  const line = await connectTo(server, giveUp, scope);
-  const asked = { server: name, address: line.address };
-  if ('missing' in line) return { ...asked, kind: 'down', detail: line.missing };
+  const controller = new AbortController();
+  const abort = (cause: unknown): void => controller.abort(cause);
+  const connection = await connectTo(server, abort, scope);
+  const asked = { server: name, address: connection.address };
+  if ('missing' in connection) return { ...asked, kind: 'down', detail: connection.missing };
 
-  const own = line.secrets.filter(({ length }) => length >= SHORTEST_SECRET);
+  const own = connection.secrets.filter(({ length }) => length >= SHORTEST_SECRET);
   const redact = redacting([...inheritedSecrets(), ...own.map((value) => ({ name, value }))]);
   const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
   const client = new Client({ name: 'cih', version });
   const options = { timeout: NO_TIMEOUT };
 
   // Closing the client ends whatever it waits for, a notification too.
-  patience.signal.addEventListener('abort', () => void client.close());
-  const timer = awakeTimer(seconds, () => giveUp(new Error(`no answer in ${seconds} seconds`)));
-  const stop = (): void => giveUp(scope.signal.reason);
+  controller.signal.addEventListener('abort', () => void client.close());
+  const timer = awakeTimer(seconds, () => abort(new Error(`no answer in ${seconds} seconds`)));
+  const stop = (): void => abort(scope.signal.reason);
   scope.signal.addEventListener('abort', stop);
-  const gaveUp = new Promise<never>((_resolve, reject) => {
-    patience.signal.addEventListener('abort', () => reject(patience.signal.reason));
+  const aborted = new Promise<never>((_resolve, reject) => {
+    controller.signal.addEventListener('abort', () => reject(controller.signal.reason));
   });
 
-  const converse = async (): Promise<Passage[]> => {
+  const search = async (): Promise<Passage[]> => {
     scope.signal.throwIfAborted();
-    await client.connect(line.transport, options);
+    await client.connect(connection.transport, options);
     const question = questionFor(server, await toolsOf(client, options), query);
     return ask(client, question, options, { name, redact });
   };
   try {
-    const passages = await Promise.race([converse(), gaveUp]);
-    if (line.transport instanceof StreamableHTTPClientTransport) {
-      await line.transport.terminateSession().catch(() => {});
+    const passages = await Promise.race([search(), aborted]);
+    if (connection.transport instanceof StreamableHTTPClientTransport) {
+      await connection.transport.terminateSession().catch(() => {});
     }
     return { ...asked, kind: 'answered', passages };
   } catch (error) {
-    const detail = [describe(error), line.lastWords()].filter(Boolean).join('; it said: ');
+    const detail = [describe(error), connection.stderr()].filter(Boolean).join('; it said: ');
     return { ...asked, kind: 'down', detail: oneLine(redact(detail), 800) };
   } finally {
     timer.cancel();
     scope.signal.removeEventListener('abort', stop);
-    await line.hangUp();
+    await connection.close();
   }
 }
 
-/** Asks all servers at once. One that gives no answer is reported, and nothing stands in for it. */
+/** Asks all servers at once. One that gives no answer is reported, and its answer is never made up. */
 export async function consult(
   servers: McpServer[],
   query: Query,

@@ -39,7 +39,7 @@ function listingOf(base: string, servers: Consulted[], memory: Recalled[]): stri
   return `## Sources consulted\n\n${lines.map((line) => `- ${oneLine(line, 1500)}`).join('\n')}`;
 }
 
-/** Asks the MCP servers and the memory about a ticket, and about what its reader missed. */
+/** Asks the MCP servers and the memory about a ticket, and about the feedback on earlier findings. */
 export async function consultSources(
   { run, feedback }: { run: RunInfo<TicketConfig>; feedback: string[] },
   scope: Scope,

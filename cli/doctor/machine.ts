@@ -5,7 +5,7 @@ import {
   sandboxWarnings,
 } from '../../activities/sandbox/available.js';
 import { installedTemporal } from '../../workers/server/program.js';
-import { type Diagnosis, diagnose } from './finding.js';
+import { type Diagnosis, diagnose } from './diagnosis.js';
 
 export function examineGit(): Promise<Diagnosis> {
   return diagnose('git', async () => `version ${await gitVersion()}`);

@@ -4,18 +4,18 @@ import type { Scope } from '../../activities/process/scope.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
 import { say } from '../terminal.js';
-import type { Diagnosis } from './finding.js';
+import type { Diagnosis } from './diagnosis.js';
 
 const DIRTY = 'Uncommitted work is left out, here and in a run.';
 
 /** The gate's preflight on the target's last commit. `path` is null for the current folder. */
 export async function examineSuite(
   path: string | null,
-  place: Omit<Project, 'target'>,
+  config: Omit<Project, 'target'>,
   scope: Scope,
 ): Promise<Diagnosis[]> {
   const inspected = await inspectTarget(path ?? '.').catch((error: unknown) => {
-    // Outside a repo, the other findings are still worth having.
+    // Outside a repo, the other diagnoses are still worth having.
     if (path === null && error instanceof BadInput) return error;
     throw error;
   });
@@ -24,7 +24,7 @@ export async function examineSuite(
   }
 
   const { target, head, dirty } = inspected;
-  const project = { ...place, target };
+  const project = { ...config, target };
   say(`Running the suite of ${target.root} in a copy.`);
   await ensureClone(project, [head], scope);
   const suite = await preflight({ project, commit: head }, scope);

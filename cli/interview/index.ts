@@ -18,21 +18,21 @@ export interface InterviewFlags {
   nonInteractive?: boolean;
 }
 
-async function isCalledFor(given: GivenSettings, flags: InterviewFlags): Promise<boolean> {
+async function needsInterview(given: GivenSettings, flags: InterviewFlags): Promise<boolean> {
   if (flags.yes || flags.nonInteractive || given.mode !== undefined) return false;
   if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
   const { identity, run } = statePaths(await chooseStateDir(given));
   return !existsSync(identity) && !existsSync(run);
 }
 
-/** The settings to run with, after an interview if one is called for. Null if the person left. */
+/** The settings to run with, after an interview if one is needed. Null if the person left. */
 export async function afterInterview(
   given: GivenSettings,
   flags: InterviewFlags & ForegroundFlags,
 ): Promise<GivenSettings | null> {
-  if (!(await isCalledFor(given, flags))) return given;
+  if (!(await needsInterview(given, flags))) return given;
 
-  // A bad flag or a missing agent is better heard of before the questions than after them.
+  // Reports a bad flag or a missing agent before the questions, not after them.
   const { target_repo, state_dir } = (await planRun(withMode(given), flags)).config;
   const person = atTerminal();
   try {

@@ -5,16 +5,16 @@ import { check } from '../../schemas/validate.js';
 import { type Depth, MOST_QUESTIONS } from './depth.js';
 import { QUESTIONS, type Question, type Settings } from './questions.js';
 
-/** The person on the other side. `ask` throws if they leave. */
+/** The person who answers. `ask` throws if they leave. */
 export interface Interviewee {
   ask(question: string): Promise<string>;
   tell(text: string): void;
 }
 
 const SomeSettings = Type.Partial(ImproveConfig);
-const ENOUGH = 'go';
+const SKIP_REST = 'go';
 
-/** The settings with a mode: that which a number of iterations implies, or else the open-ended. */
+/** Adds the default mode: fixed-N if iterations are given, or else until-converged. */
 export function withMode(settings: Settings): Settings {
   return { mode: settings.iterations == null ? 'until-converged' : 'fixed-N', ...settings };
 }
@@ -31,12 +31,12 @@ export async function interview(
 
   const questions = QUESTIONS.slice(0, MOST_QUESTIONS[depth]).filter(isOpen);
   if (questions.length > 0) {
-    person.tell(`Enter takes the answer in brackets; "${ENOUGH}" takes those of all the rest.`);
+    person.tell(`Enter takes the answer in brackets; "${SKIP_REST}" takes those of all the rest.`);
   }
   for (const question of questions) {
     if (!isOpen(question)) continue;
     const answer = await askUntilValid(question, person);
-    if (answer === ENOUGH) break;
+    if (answer === SKIP_REST) break;
     known = { ...known, ...answer };
   }
   return withMode(known);
@@ -45,10 +45,10 @@ export async function interview(
 async function askUntilValid(
   { key, text, fallback, hint, read }: Question,
   person: Interviewee,
-): Promise<Settings | typeof ENOUGH> {
+): Promise<Settings | typeof SKIP_REST> {
   for (;;) {
     const answer = (await person.ask(`${text} [${fallback}]`)).trim();
-    if (answer.toLowerCase() === ENOUGH) return ENOUGH;
+    if (answer.toLowerCase() === SKIP_REST) return SKIP_REST;
     if (answer === '' || answer.toLowerCase() === fallback) return {};
 
     const settings = coerce(ImproveConfig, read?.(answer) ?? { [key]: answer });

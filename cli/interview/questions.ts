@@ -10,7 +10,7 @@ export interface Question {
   fallback: string;
   /** Said after a bad answer. */
   hint?: string;
-  /** False if earlier answers have left it without a point. */
+  /** False if earlier answers make it irrelevant. */
   matters?(known: Settings): boolean;
   /** The settings that an answer stands for, not yet validated. By default, the text under `key`. */
   read?(answer: string): Settings;
@@ -38,7 +38,7 @@ function readThreshold(answer: string): Settings {
   return { value_threshold: words.get(answer.toLowerCase()) ?? answer };
 }
 
-/** The most telling come first, since a depth takes the first so many. */
+/** The most important come first, since a lower depth asks only the first few. */
 export const QUESTIONS: Question[] = [
   {
     key: 'focus_areas',

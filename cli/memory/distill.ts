@@ -25,11 +25,11 @@ import { addSchemaOptions, givenFlags } from '../input/options.js';
 import { inScratchState } from '../running/scratch-state.js';
 import { print, printJson, say } from '../terminal.js';
 import {
+  displayPath,
   type MemoryFlags,
   type MemoryLocation,
   memoryCommand,
   memoryLocationOf,
-  shown,
 } from './location.js';
 import { readHistory, type SourceFlags, sourceOf } from './source.js';
 
@@ -40,30 +40,30 @@ const AgentFlags = Type.Object({
   max_unpriced_calls,
   sandbox,
 });
-const NAMING = ['agent', 'agent_command', 'recording', 'role_agents'];
+const AGENT_KEYS = ['agent', 'agent_command', 'recording', 'role_agents'];
 
 type Flags = MemoryFlags & SourceFlags & { filter: boolean };
 type Result = Drafting & { skipped: Skipped[] };
 
 function agentOf(
   command: Command,
-  place: MemoryLocation,
+  location: MemoryLocation,
   stateDir: string,
   scope: Scope,
 ): DraftingContext['agent'] {
   const given = givenFlags(command, AgentFlags);
   if (given.agent === false) return null;
 
-  const fromEnv = NAMING.some((key) => key in given) ? {} : settingsFromEnv(process.env);
-  const settings = { ...fromEnv, ...given, target_repo: place.repo, state_dir: stateDir };
+  const fromEnv = AGENT_KEYS.some((key) => key in given) ? {} : settingsFromEnv(process.env);
+  const settings = { ...fromEnv, ...given, target_repo: location.repo, state_dir: stateDir };
   const config = resolveConfig({ ...settings, mode: 'until-converged' });
   return {
-    named: NAMING.some((key) => key in settings),
-    hire: () => Distiller.hire(config, scope, say),
+    named: AGENT_KEYS.some((key) => key in settings),
+    create: () => Distiller.create(config, scope, say),
   };
 }
 
-function inWords({ drafts, skipped, left, spend_usd }: Result): string {
+function formatResult({ drafts, skipped, left, spend_usd }: Result): string {
   const about = (verb: string) => (each: Skipped) =>
     `${verb} ${each.name}, "${oneLine(each.title, 70)}": ${oneLine(each.reason, 500)}`;
   const totals = [
@@ -74,22 +74,22 @@ function inWords({ drafts, skipped, left, spend_usd }: Result): string {
   ];
   return [
     ...skipped.map(about('Skipped')),
-    ...drafts.map(({ path, from }) => `Drafted ${shown(path)} from ${from.join(', ')}`),
+    ...drafts.map(({ path, from }) => `Drafted ${displayPath(path)} from ${from.join(', ')}`),
     ...left.map(about('Left')),
     `${totals.join(', ')}.${drafts.length > 0 ? ' Read each, then run cih memory promote.' : ''}`,
   ].join('\n');
 }
 
 async function distill(flags: Flags, command: Command): Promise<void> {
-  const place = await memoryLocationOf(flags);
-  const { repo, memoryDir, allowed } = place;
+  const location = await memoryLocationOf(flags);
+  const { repo, memoryDir, allowed } = location;
   const source = await sourceOf(flags, repo);
   const lock = await tryLock(memoryLock(memoryDir, 'distill'));
   if (!lock) throw new Refusal(`another cih is distilling into ${memoryDir}; wait for it to end`);
 
   await inScratchState('memory', async (stateDir, scope) => {
     const { signal } = scope;
-    const agent = agentOf(command, place, stateDir, scope);
+    const agent = agentOf(command, location, stateDir, scope);
     const history = await readHistory(source, repo, scope);
 
     // In this order, a draft that is promoted meanwhile is seen in one of the two.
@@ -97,14 +97,14 @@ async function distill(flags: Flags, command: Command): Promise<void> {
     const corpus = await readCorpus(memoryDir);
     const known = [...corpus, ...drafts];
     const folderName = slug(basename(repo)) || 'repo';
-    const sieve = { memoryDir, known, folderName, filter: flags.filter };
-    const { wanted, skipped } = await filterWork(history, sieve, signal);
+    const workFilter = { memoryDir, known, folderName, filter: flags.filter };
+    const { wanted, skipped } = await filterWork(history, workFilter, signal);
 
-    const shelves = { corpus: usable(corpus), allowed };
-    const drafting = await draftAll(wanted, { memoryDir, shelves, agent, signal, say });
+    const memory = { corpus: usable(corpus), allowed };
+    const drafting = await draftAll(wanted, { memoryDir, memory, agent, signal, say });
     const result = { ...drafting, skipped };
     if (flags.json) printJson(result);
-    else print(inWords(result));
+    else print(formatResult(result));
     if (result.failed) process.exitCode = 1;
   }).finally(() => lock.release());
 }

@@ -63,12 +63,12 @@ export async function requireMemory({ memoryDir }: MemoryLocation): Promise<void
   );
 }
 
-/** From the current folder, if it lies below that. */
-export function shown(path: string): string {
+/** Relative to the current folder, if it is inside it. */
+export function displayPath(path: string): string {
   const near = relative(realPath('.'), path);
   return oneLine(near.startsWith('..') || near === '' ? path : near, 1000);
 }
 
 export function problemLine({ file, line, message }: FileProblem): string {
-  return `${shown(file)}:${line}: ${oneLine(message, 2000)}`;
+  return `${displayPath(file)}:${line}: ${oneLine(message, 2000)}`;
 }

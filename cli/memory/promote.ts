@@ -7,12 +7,12 @@ import { BadInput } from '../../schemas/errors.js';
 import { realPath } from '../../system/paths.js';
 import { print, printJson } from '../terminal.js';
 import {
+  displayPath,
   type MemoryFlags,
   memoryCommand,
   memoryLocationOf,
   problemLine,
   requireMemory,
-  shown,
 } from './location.js';
 
 function draftNamed(name: string, drafts: EntryFile[], memoryDir: string): string {
@@ -27,8 +27,8 @@ function draftNamed(name: string, drafts: EntryFile[], memoryDir: string): strin
   if (only && more.length === 0) return only;
   throw new BadInput(
     only
-      ? `${name} fits several drafts; name one of ${[only, ...more].map(shown).join(', ')}`
-      : `${name} is no draft in ${shown(memoryDir)}/_pending; give the path, id or number of one that lies there`,
+      ? `${name} fits several drafts; name one of ${[only, ...more].map(displayPath).join(', ')}`
+      : `${name} is no draft in ${displayPath(memoryDir)}/_pending; give the path, id or number of one that lies there`,
   );
 }
 
@@ -36,19 +36,19 @@ async function run(names: string[], flags: MemoryFlags & { all?: boolean }): Pro
   if (names.length > 0 === Boolean(flags.all)) {
     throw new BadInput('either name the drafts to promote, or give --all');
   }
-  const place = await memoryLocationOf(flags);
-  await requireMemory(place);
-  const drafts = await readDrafts(place.memoryDir);
+  const location = await memoryLocationOf(flags);
+  await requireMemory(location);
+  const drafts = await readDrafts(location.memoryDir);
   const chosen = flags.all
     ? drafts.map(({ path }) => path)
-    : names.map((name) => draftNamed(name, drafts, place.memoryDir));
+    : names.map((name) => draftNamed(name, drafts, location.memoryDir));
 
-  const result = await promote(place.memoryDir, [...new Set(chosen)], place.allowed);
+  const result = await promote(location.memoryDir, [...new Set(chosen)], location.allowed);
   const refused = new Set(result.problems.map(({ file }) => file));
   const lines = [
-    ...result.promoted.map(({ to }) => `Promoted ${shown(to)}`),
+    ...result.promoted.map(({ to }) => `Promoted ${displayPath(to)}`),
     ...result.problems.map(problemLine),
-    ...[...refused].map((path) => `Not promoted: ${shown(path)}`),
+    ...[...refused].map((path) => `Not promoted: ${displayPath(path)}`),
   ];
   if (flags.json) printJson(result);
   else print(lines.join('\n') || 'There are no drafts.');

@@ -7,11 +7,11 @@ import type { MemoryQuery } from '../../schemas/memory/recalled.js';
 import { oneLine } from '../../system/text.js';
 import { print, printJson, say } from '../terminal.js';
 import {
+  displayPath,
   type MemoryFlags,
   type MemoryLocation,
   memoryCommand,
   memoryLocationOf,
-  shown,
 } from './location.js';
 
 interface Flags extends MemoryFlags {
@@ -38,7 +38,7 @@ async function queryOf(
 }
 
 function lines({ entry, score, reasons }: Ranked, at: number): string[] {
-  const details = [shown(entry.path), ...reasons.map((reason) => oneLine(reason))];
+  const details = [displayPath(entry.path), ...reasons.map((reason) => oneLine(reason))];
   const head = `${at + 1}. ${oneLine(entry.header.title)}`;
   return [
     score > 0 ? `${head} (${score.toFixed(2)})` : head,
@@ -50,14 +50,16 @@ async function search(words: string[], flags: Flags): Promise<void> {
   if (!/^[1-9]\d*$/.test(flags.limit)) {
     throw new BadInput(`--limit must be a whole number of 1 or more, got "${flags.limit}"`);
   }
-  const place = await memoryLocationOf(flags);
-  const query = await queryOf(words, flags, place);
-  const corpus = await readCorpus(place.memoryDir);
+  const location = await memoryLocationOf(flags);
+  const query = await queryOf(words, flags, location);
+  const corpus = await readCorpus(location.memoryDir);
   if (corpus.length === 0) {
-    say(`${shown(place.memoryDir)} has no entries; a draft becomes one by cih memory promote.`);
+    say(
+      `${displayPath(location.memoryDir)} has no entries; a draft becomes one by cih memory promote.`,
+    );
   }
   for (const { path } of corpus.filter(({ entry }) => !entry)) {
-    say(`${shown(path)} is broken, and is passed over; see cih memory validate.`);
+    say(`${displayPath(path)} is broken, and is passed over; see cih memory validate.`);
   }
 
   const ranked = rank(usable(corpus), query).slice(0, Number(flags.limit));

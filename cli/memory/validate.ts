@@ -8,12 +8,12 @@ import { count } from '../../rules/text.js';
 import { realPath } from '../../system/paths.js';
 import { print, printJson, say } from '../terminal.js';
 import {
+  displayPath,
   type MemoryFlags,
   memoryCommand,
   memoryLocationOf,
   problemLine,
   requireMemory,
-  shown,
 } from './location.js';
 
 async function readNamed(names: string[]): Promise<EntryFile[]> {
@@ -25,18 +25,21 @@ async function readNamed(names: string[]): Promise<EntryFile[]> {
   const files: EntryFile[] = [];
   for (const path of new Set(paths)) {
     if (isEntryName(path)) files.push(await readEntry(path));
-    else say(`${shown(path)} is no entry, and is passed over.`);
+    else say(`${displayPath(path)} is no entry, and is passed over.`);
   }
   return files;
 }
 
 async function validate(names: string[], flags: MemoryFlags): Promise<void> {
-  const place = await memoryLocationOf(flags);
-  if (names.length === 0) await requireMemory(place);
-  const others = [...(await readCorpus(place.memoryDir)), ...(await readDrafts(place.memoryDir))];
+  const location = await memoryLocationOf(flags);
+  if (names.length === 0) await requireMemory(location);
+  const others = [
+    ...(await readCorpus(location.memoryDir)),
+    ...(await readDrafts(location.memoryDir)),
+  ];
   const files = names.length > 0 ? await readNamed(names) : others;
 
-  const problems = files.flatMap((file) => problemsOf(file, { ...place, others }));
+  const problems = files.flatMap((file) => problemsOf(file, { ...location, others }));
   const invalid = new Set(problems.map(({ file }) => file)).size;
   const summary = `${count(files.length, 'file')} checked, ${invalid === 0 ? 'all valid' : `${invalid} with problems`}.`;
 

@@ -5,25 +5,25 @@ import { innerPath, isOfCandidate } from '../../rules/optimize/paths.js';
 import { shellWord } from '../../rules/text.js';
 import type { Problem } from '../../schemas/optimize/problem.js';
 
-const SETTINGS = String.raw`\s*(?:\w+=\S*\s+)*`;
+const ASSIGNMENTS = String.raw`\s*(?:\w+=\S*\s+)*`;
 const INTERPRETER = String.raw`(?:\S*/)?(?:python[\d.]*|node|(?:ba|da|z)?sh|ruby|perl|uv run)\s+(?:-[a-zA-Z]\s+)*`;
 const PATH = String.raw`[\w.][\w./-]*(?=[\s;]|$)`;
 
 /** As in the shell, a program is a path only if it has a slash. */
-const PROGRAM = new RegExp(String.raw`^(${SETTINGS})(?=\S*/)(${PATH})`);
-const SCRIPT = new RegExp(`^(${SETTINGS}${INTERPRETER})(${PATH})`);
+const PROGRAM = new RegExp(String.raw`^(${ASSIGNMENTS})(?=\S*/)(${PATH})`);
+const SCRIPT = new RegExp(`^(${ASSIGNMENTS}${INTERPRETER})(${PATH})`);
 
 /**
  * A coder runs in a folder that holds only the champion. So a program or script that its command
- * starts by a relative path is looked for in `folders`, and named in full.
+ * starts by a relative path is looked for in `folders`, and made absolute.
  */
 export function commandToRun(typed: string, problem: Problem, folders: string[]): string {
-  const inFull = (whole: string, before: string, path: string): string => {
+  const absolute = (whole: string, before: string, path: string): string => {
     if (isOfCandidate(problem, innerPath(path) ?? path)) return whole;
     const found = folders
       .map((folder) => resolve(folder, path))
       .find((file) => existsSync(file) && statSync(file).isFile());
     return found ? `${before}${shellWord(found)}` : whole;
   };
-  return commandFrom(typed, {}).replace(SCRIPT, inFull).replace(PROGRAM, inFull);
+  return commandFrom(typed, {}).replace(SCRIPT, absolute).replace(PROGRAM, absolute);
 }

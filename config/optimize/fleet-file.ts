@@ -7,7 +7,7 @@ import { type Coder, Fleet, type ScriptSource } from '../../schemas/optimize/fle
 import { candidatePaths, type Problem } from '../../schemas/optimize/problem.js';
 import { homeFolder, realPath } from '../../system/paths.js';
 import { isRecord, readUserJson } from '../user-file.js';
-import { faultyFile, type LineProblem, readYamlFile } from '../user-yaml.js';
+import { invalidFile, type LineProblem, readYamlFile } from '../user-yaml.js';
 import { commandToRun } from './coder-command.js';
 import { readProblem } from './problem-file.js';
 
@@ -18,18 +18,18 @@ export interface FleetFiles {
   problemDir: string;
 }
 
-/** An id names folders and refs. */
+/** An id becomes part of folder names and git refs. */
 const SAFE_ID = /^(?!.*\.\.|.*\.$|.*\.lock$)\w[\w.-]{0,59}$/;
 
-const entryAt = (path: string) => stat(path).catch(() => null);
+const statOrNull = (path: string) => stat(path).catch(() => null);
 
-function placesFor(fleetFile: string, typed: string): string[] {
+function pathsToTry(fleetFile: string, typed: string): string[] {
   const path = typed.replace(/^~(?=\/)/, homeFolder());
   return [...new Set([resolve(dirname(fleetFile), path), resolve(path)])];
 }
 
 async function firstFile(paths: string[]): Promise<string | null> {
-  for (const path of paths) if ((await entryAt(path))?.isFile()) return path;
+  for (const path of paths) if ((await statOrNull(path))?.isFile()) return path;
   return null;
 }
 
@@ -45,13 +45,13 @@ export async function readScript(path: string): Promise<ScriptSource[]> {
     throw new BadInput(`${path} must hold a JSON list of one or more sources`);
   }
   return sources.map((source: unknown, index) => {
-    const fault = (cause: string) => new BadInput(`source ${index + 1} of ${path} ${cause}`);
-    if (!isSource(source)) throw fault('must be text, or an object of path to text');
+    const bad = (cause: string) => new BadInput(`source ${index + 1} of ${path} ${cause}`);
+    if (!isSource(source)) throw bad('must be text, or an object of path to text');
     if (typeof source === 'string') return source;
 
     const files = Object.entries(source).map(([typed, content]) => {
       const inner = innerPath(typed);
-      if (inner === null) throw fault(`writes ${typed}, which is not inside the problem's folder`);
+      if (inner === null) throw bad(`writes ${typed}, which is not inside the problem's folder`);
       return [inner, content];
     });
     return Object.fromEntries(files);
@@ -60,7 +60,7 @@ export async function readScript(path: string): Promise<ScriptSource[]> {
 
 async function assertPlayable(script: string, problem: Problem, folder: string): Promise<void> {
   const [first = ''] = candidatePaths(problem);
-  const isFolder = (await entryAt(join(folder, first)))?.isDirectory();
+  const isFolder = (await statOrNull(join(folder, first)))?.isDirectory();
   for (const [index, source] of (await readScript(script)).entries()) {
     const which = `source ${index + 1} of ${script}`;
     if (typeof source === 'string' && isFolder) {
@@ -73,8 +73,11 @@ async function assertPlayable(script: string, problem: Problem, folder: string):
   }
 }
 
-function faultsOfCoder({ id, adapter, command, script }: Coder, earlier: Coder[]): string[][] {
-  const faults: [boolean, string, string][] = [
+function coderProblems(
+  { id, adapter, command, script }: Coder,
+  earlier: Coder[],
+): [key: keyof Coder, cause: string][] {
+  const rules: [broken: boolean, key: keyof Coder, cause: string][] = [
     [!SAFE_ID.test(id), 'id', 'must be at most 60 letters, digits, dashes, dots or underscores'],
     [
       earlier.some((other) => other.id.toLowerCase() === id.toLowerCase()),
@@ -84,41 +87,42 @@ function faultsOfCoder({ id, adapter, command, script }: Coder, earlier: Coder[]
     [adapter === 'cli_subprocess' && !command?.trim(), 'command', `is missing; ${adapter} runs it`],
     [adapter === 'scripted' && script === null, 'script', `is missing; ${adapter} plays it`],
   ];
-  return faults.filter(([holds]) => holds).map(([, key, cause]) => [key, cause]);
+  return rules.filter(([broken]) => broken).map(([, key, cause]) => [key, cause]);
 }
 
 /** Reads a `fleet.yaml` and all that it names. It starts nothing and writes nothing. */
 export async function readFleet(path: string): Promise<FleetFiles> {
   const { value: fleet, lineOf } = await readYamlFile(path, Fleet);
   const problems: LineProblem[] = [];
-  const fault = (at: Path, cause: string): void => {
+  const report = (at: Path, cause: string): void => {
     problems.push({ line: lineOf(at), message: `${at.join('.')} ${cause}` });
   };
 
-  const places = placesFor(path, fleet.problem);
-  const file = await firstFile(places.flatMap((place) => [join(place, 'problem.yaml'), place]));
-  if (!file) fault(['problem'], `names no folder with a problem.yaml; tried ${places.join(', ')}`);
+  const problemPaths = pathsToTry(path, fleet.problem);
+  const file = await firstFile(problemPaths.flatMap((each) => [join(each, 'problem.yaml'), each]));
+  if (!file)
+    report(['problem'], `names no folder with a problem.yaml; tried ${problemPaths.join(', ')}`);
 
   for (const [index, coder] of fleet.coders.entries()) {
-    for (const [key = '', cause = ''] of faultsOfCoder(coder, fleet.coders.slice(0, index))) {
-      fault(['coders', index, key], cause);
+    for (const [key, cause] of coderProblems(coder, fleet.coders.slice(0, index))) {
+      report(['coders', index, key], cause);
     }
     if (coder.adapter !== 'scripted' || coder.script === null) continue;
-    const tried = placesFor(path, coder.script);
+    const tried = pathsToTry(path, coder.script);
     coder.script = await firstFile(tried);
-    if (!coder.script) fault(['coders', index, 'script'], `is no file; tried ${tried.join(', ')}`);
+    if (!coder.script) report(['coders', index, 'script'], `is no file; tried ${tried.join(', ')}`);
   }
-  if (!file || problems.length > 0) throw faultyFile(path, problems);
+  if (!file || problems.length > 0) throw invalidFile(path, problems);
 
   const problem = await readProblem(file);
   const problemDir = realPath(dirname(file));
   for (const [index, { adapter, script }] of fleet.coders.entries()) {
     if (adapter !== 'scripted' || script === null) continue;
     await assertPlayable(script, problem, problemDir).catch((error: unknown) => {
-      fault(['coders', index, 'script'], `cannot be played: ${messageOf(error)}`);
+      report(['coders', index, 'script'], `cannot be played: ${messageOf(error)}`);
     });
   }
-  if (problems.length > 0) throw faultyFile(path, problems);
+  if (problems.length > 0) throw invalidFile(path, problems);
 
   const folders = [dirname(path), '.', problemDir];
   const coders = fleet.coders.map((coder) => ({

@@ -4,20 +4,22 @@ import { entrypointFaults } from '../../rules/optimize/entrypoints.js';
 import { innerPath, liesIn } from '../../rules/optimize/paths.js';
 import { candidatePaths, Problem } from '../../schemas/optimize/problem.js';
 import { realPath } from '../../system/paths.js';
-import { faultyFile, readYamlFile } from '../user-yaml.js';
+import { invalidFile, readYamlFile } from '../user-yaml.js';
 
-async function faultOfCandidate(file: string, typed: string): Promise<string | null> {
+async function whyBadCandidate(file: string, typed: string): Promise<string | null> {
   const folder = realPath(dirname(file));
   const path = innerPath(typed);
   if (path === null) return `must be a relative path to a file or folder inside ${folder}`;
   if (path.startsWith('-')) return 'would be taken for an option; rename it';
 
-  const whole = join(folder, path);
-  if (whole === realPath(file)) return "is the problem's own file, which coders may not see";
-  if (!(await lstat(whole).catch(() => null))) {
+  const absolute = join(folder, path);
+  if (absolute === realPath(file)) return "is the problem's own file, which coders may not see";
+  if (!(await lstat(absolute).catch(() => null))) {
     return `is not in ${folder}; put the program to start from there`;
   }
-  return realPath(whole) === whole ? null : 'is a link, or lies behind one; use the real thing';
+  return realPath(absolute) === absolute
+    ? null
+    : 'is a link, or lies behind one; use the real thing';
 }
 
 /** Reads a `problem.yaml`, and checks it against the folder that holds it. */
@@ -31,12 +33,14 @@ export async function readProblem(file: string): Promise<Problem> {
   const typed = candidatePaths(value);
   const paths = typed.map((path) => innerPath(path) ?? path);
   for (const [index, path] of paths.entries()) {
-    const twice = paths.slice(0, index).find((other) => liesIn(path, other) || liesIn(other, path));
-    const cause = twice ? `overlaps ${twice}; name it once` : await faultOfCandidate(file, path);
+    const overlap = paths
+      .slice(0, index)
+      .find((other) => liesIn(path, other) || liesIn(other, path));
+    const cause = overlap ? `overlaps ${overlap}; name it once` : await whyBadCandidate(file, path);
     if (cause === null) continue;
     problems.push({ line: lineOf(['candidate', index]), message: `candidate ${path} ${cause}` });
   }
 
-  if (problems.length > 0) throw faultyFile(file, problems);
+  if (problems.length > 0) throw invalidFile(file, problems);
   return { ...value, candidate: Array.isArray(value.candidate) ? paths : paths.join() };
 }

@@ -1,5 +1,5 @@
 const SECRET_PARAMETER = /key|token|secret|passw|auth|sig|credential|^(code|pat)$/i;
-/** A long run of letters and digits, such as some hosts put in the path in the place of a header. */
+/** A long run of letters and digits, as some hosts put a key in the path instead of a header. */
 const OPAQUE = /^(?=.*\d)(?=.*[a-z])[\w=%.~-]{24,}$/i;
 
 export function isHttpUrl(text: string): boolean {

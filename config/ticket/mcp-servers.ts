@@ -15,32 +15,32 @@ function serverWith(given: Partial<McpServer>): McpServer {
 }
 
 /** Why an address may not be stored, or null. It is never quoted, as it may hold a key. */
-export function faultOfUrl(url: string, wayOut: string): string | null {
+export function whyBadUrl(url: string, wayOut: string): string | null {
   if (!isHttpUrl(url)) return 'must be an http or https URL';
-  const isOpen = credentialsIn(new URL(url)).length === 0;
-  return isOpen ? null : `seems to hold a credential, which the run would store; ${wayOut}`;
+  const canStore = credentialsIn(new URL(url)).length === 0;
+  return canStore ? null : `seems to hold a credential, which the run would store; ${wayOut}`;
 }
 
 export function serverFromFlag(flag: string): McpServer {
-  const [, name, place] = /^\s*([A-Za-z0-9][\w.-]*)\s*=\s*(\S.*?)\s*$/s.exec(flag) ?? [];
-  if (!name || !place) throw new BadInput(`--mcp-server takes ${FORMS}`);
+  const [, name, address] = /^\s*([A-Za-z0-9][\w.-]*)\s*=\s*(\S.*?)\s*$/s.exec(flag) ?? [];
+  if (!name || !address) throw new BadInput(`--mcp-server takes ${FORMS}`);
 
-  const variable = /^\$([A-Za-z_]\w*)$/.exec(place)?.[1];
+  const variable = /^\$([A-Za-z_]\w*)$/.exec(address)?.[1];
   if (variable) return serverWith({ name, url_variable: variable });
-  if (!/^(\w+:\/\/|[\w.-]+:\d+(\/|$))/.test(place)) return serverWith({ name, command: place });
+  if (!/^(\w+:\/\/|[\w.-]+:\d+(\/|$))/.test(address)) return serverWith({ name, command: address });
 
-  const fault = faultOfUrl(place, `put it in a variable, and give '${name}=$VARIABLE'`);
-  if (fault) throw new BadInput(`the address in --mcp-server ${name} ${fault}`);
-  return serverWith({ name, url: place });
+  const why = whyBadUrl(address, `put it in a variable, and give '${name}=$VARIABLE'`);
+  if (why) throw new BadInput(`the address in --mcp-server ${name} ${why}`);
+  return serverWith({ name, url: address });
 }
 
 /** An address with a credential in it stays in its variable, and is read when it is used. */
-function addressed(server: McpServer, env: NodeJS.ProcessEnv): McpServer {
+function withEnvAddress(server: McpServer, env: NodeJS.ProcessEnv): McpServer {
   const url = server.url_variable && valueIn(env, server.url_variable);
   if (!url) return server;
   if (!isHttpUrl(url)) throw new BadInput(`${server.url_variable} must be an http or https URL`);
-  const isOpen = credentialsIn(new URL(url)).length === 0;
-  return { ...server, command: null, url: isOpen ? url : null };
+  const canStore = credentialsIn(new URL(url)).length === 0;
+  return { ...server, command: null, url: canStore ? url : null };
 }
 
 /** The servers with the addresses that the environment gives them, and those that it adds. */
@@ -52,10 +52,10 @@ export function serversIn(env: NodeJS.ProcessEnv, listed: McpServer[]): McpServe
     const server = serverWith({ ...own, name, url_variable: variable });
     servers = own ? servers.map((each) => (each === own ? server : each)) : [...servers, server];
   }
-  return servers.map((server) => addressed(server, env));
+  return servers.map((server) => withEnvAddress(server, env));
 }
 
-/** A flag moves the server of its name, or adds one. A token does not follow it elsewhere. */
+/** A flag adds a server, or changes its address. A token is never sent to the new address. */
 export function withServerFlags(servers: McpServer[], flags: string[]): McpServer[] {
   const byName = new Map(servers.map((server) => [server.name, server]));
   for (const given of flags.map(serverFromFlag)) {

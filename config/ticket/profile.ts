@@ -6,27 +6,27 @@ import { type McpServer, Profile } from '../../schemas/ticket/profile.js';
 import { readIfPresent } from '../../system/files.js';
 import { packageFile, realPath } from '../../system/paths.js';
 import { repoFromEnv } from '../dot-env.js';
-import { faultyFile, readYamlFile } from '../user-yaml.js';
-import { faultOfUrl, serversIn } from './mcp-servers.js';
+import { invalidFile, readYamlFile } from '../user-yaml.js';
+import { serversIn, whyBadUrl } from './mcp-servers.js';
 
 const BUNDLED = packageFile('profiles', 'cht.yaml');
 const OPEN: Profile = { name: 'open', domains: null, compile_command: null, mcp_servers: [] };
 
-function faultOf(server: McpServer, earlier: McpServer[]): string | null {
+function whyBadServer(server: McpServer, earlier: McpServer[]): string | null {
   const { name, url, command } = server;
   if (earlier.some((each) => each.name === name)) return `the server ${name} is listed twice`;
   if (url && command) return `the server ${name} has both a url and a command; keep one`;
-  const fault = url && faultOfUrl(url, 'name a variable with url_variable or token_variable');
-  return fault && `the url of ${name} ${fault}`;
+  const why = url && whyBadUrl(url, 'name a variable with url_variable or token_variable');
+  return why && `the url of ${name} ${why}`;
 }
 
 async function readProfile(path: string): Promise<Profile> {
   const { value: profile, lineOf } = await readYamlFile(path, Profile);
   const problems = profile.mcp_servers.flatMap((server, index, all) => {
-    const message = faultOf(server, all.slice(0, index));
+    const message = whyBadServer(server, all.slice(0, index));
     return message ? [{ line: lineOf(['mcp_servers', index]), message }] : [];
   });
-  if (problems.length > 0) throw faultyFile(path, problems);
+  if (problems.length > 0) throw invalidFile(path, problems);
   return profile;
 }
 
@@ -68,10 +68,10 @@ export async function profileFor(
   const profile = path === null ? OPEN : await readProfile(path);
 
   // Anyone may have written a repo's files, and a server's command runs outside the sandbox.
-  const trusted = profile.mcp_servers.find((server) => server.command ?? server.token_variable);
-  if (trusted && path !== null && named === null) {
+  const needsTrust = profile.mcp_servers.find((server) => server.command ?? server.token_variable);
+  if (needsTrust && path !== null && named === null) {
     throw new BadInput(
-      `${path} has the server ${trusted.name} ${trusted.command ? 'run a command' : 'get a token'}; if you trust it, give --profile ${shellWord(path)}`,
+      `${path} has the server ${needsTrust.name} ${needsTrust.command ? 'run a command' : 'get a token'}; if you trust it, give --profile ${shellWord(path)}`,
     );
   }
   const { compile_command: command, mcp_servers: servers } = profile;
@@ -82,7 +82,7 @@ export async function profileFor(
   };
 }
 
-/** As much of that profile as it takes to check a ticket. */
+/** The part of that profile that is needed to check a ticket. */
 export async function domainsFor(
   targetRepo: string,
   named: string | null,

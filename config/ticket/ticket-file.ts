@@ -8,8 +8,8 @@ import { type Ticket, TicketPriority, TicketType } from '../../schemas/ticket/ti
 import { readUserText } from '../user-file.js';
 import {
   checkYaml,
-  faultyFile,
   frontMatter,
+  invalidFile,
   type LineProblem,
   type YamlProblem,
 } from '../user-yaml.js';
@@ -139,5 +139,5 @@ export async function readTicket(
 ): Promise<{ ticket: Ticket; warnings: string[] }> {
   const checked = await checkTicket(path, profile);
   if (checked.valid) return checked;
-  throw faultyFile(path, checked.problems);
+  throw invalidFile(path, checked.problems);
 }

@@ -4,7 +4,7 @@ import { rank } from './rank.js';
 import { slug, stem, wordsIn } from './words.js';
 
 /** An entry that scores less shares no more than a few words with the work. */
-const TELLING_SCORE = 1.5;
+const LEAST_SIMILAR_SCORE = 1.5;
 
 export interface KnownEntries {
   corpus: MemoryEntry[];
@@ -17,16 +17,16 @@ export function domainsOf({ corpus, allowed }: KnownEntries): string[] {
 }
 
 /** The domain that was named, in the memory's own spelling; null if it cannot be used. */
-export function namedDomain(named: string, shelves: KnownEntries): string | null {
-  const known = domainsOf(shelves).find((domain) => slug(domain) === slug(named));
-  return known ?? (shelves.allowed ? null : slug(named) || null);
+export function namedDomain(named: string, memory: KnownEntries): string | null {
+  const known = domainsOf(memory).find((domain) => slug(domain) === slug(named));
+  return known ?? (memory.allowed ? null : slug(named) || null);
 }
 
-/** A domain whose name the work uses, else that of the entry most like it, else a new one. */
+/** A domain whose name the work uses, else that of the most similar entry, else a new one. */
 export function guessDomain(
   { issue, works }: Resolution,
   scope: string,
-  shelves: KnownEntries,
+  memory: KnownEntries,
 ): string {
   const files = works.flatMap((work) => work.files.map(({ path }) => path));
   const labels = [...(issue?.labels ?? []), ...works.flatMap((work) => work.labels)];
@@ -37,18 +37,18 @@ export function guessDomain(
     // Either half of `forms-and-reports` names it, but the `data` of `data-sync` does not.
     const nouns = (domain: string) => domain.split(/\band\b/).map((part) => stems(part).at(-1));
     const uses = (domain: string) => used.filter((word) => nouns(domain).includes(word)).length;
-    return domainsOf(shelves)
+    return domainsOf(memory)
       .filter((domain) => uses(domain) > 0)
       .sort((a, b) => uses(b) - uses(a))[0];
   };
 
-  const [nearest] = rank(shelves.corpus, { files, text });
-  const like = nearest && namedDomain(nearest.entry.header.domain, shelves);
+  const [nearest] = rank(memory.corpus, { files, text });
+  const similarDomain = nearest && namedDomain(nearest.entry.header.domain, memory);
   return (
     namedIn(text) ??
-    (nearest && nearest.score >= TELLING_SCORE ? like : null) ??
+    (nearest && nearest.score >= LEAST_SIMILAR_SCORE ? similarDomain : null) ??
     namedIn(files.join('\n')) ??
-    (shelves.allowed ? (like ?? shelves.allowed[0]) : namedDomain(scope, shelves)) ??
+    (memory.allowed ? (similarDomain ?? memory.allowed[0]) : namedDomain(scope, memory)) ??
     'general'
   );
 }

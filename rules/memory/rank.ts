@@ -9,7 +9,7 @@ export interface Ranked {
   reasons: string[];
 }
 
-/** One ground for showing an entry, with a strength from 0 to 1. */
+/** One reason for showing an entry, with a strength from 0 to 1. */
 interface Match {
   strength: number;
   reason: string;
@@ -17,10 +17,10 @@ interface Match {
 
 const WEIGHTS = { domain: 1, files: 2, text: 3 };
 const FIELDS = { title: 3, summary: 2, topics: 2, problem: 1, rest: 0.5 };
-/** Beside the best match, one this weak is a word in passing. */
-const FAINTEST_TEXT = 0.25;
+/** A text match below this fraction of the best one is dropped. */
+const WEAKEST_TEXT_RATIO = 0.25;
 /** The share that earns half of the weight: about that of one word, asked alone, in a title. */
-const FAIR_TEXT = 8;
+const HALF_STRENGTH_SHARE = 8;
 const MOST_TERMS = 300;
 
 function byText(entries: MemoryEntry[], text: string): Map<number, Match> {
@@ -59,20 +59,20 @@ function byText(entries: MemoryEntry[], text: string): Map<number, Match> {
     return times * Math.log(1 + (entries.length + 1) / (found.length + 1));
   });
 
-  // Measured against the whole question, so that the best of many poor matches stays poor.
-  const asked = Math.hypot(...weights);
+  // Measured against the whole query, so that the best of many poor matches stays poor.
+  const queryNorm = Math.hypot(...weights);
   const matches = [...hits].map(([id, words]): [number, Match] => {
-    const share = words.reduce((sum, { score }) => sum + score, 0) / asked;
-    const telling = words.toSorted((a, b) => b.score - a.score).slice(0, 5);
-    const reason = `text: ${telling.map(({ word }) => word).join(', ')}`;
-    return [id, { strength: share / (share + FAIR_TEXT), reason }];
+    const share = words.reduce((sum, { score }) => sum + score, 0) / queryNorm;
+    const strongest = words.toSorted((a, b) => b.score - a.score).slice(0, 5);
+    const reason = `text: ${strongest.map(({ word }) => word).join(', ')}`;
+    return [id, { strength: share / (share + HALF_STRENGTH_SHARE), reason }];
   });
   const best = Math.max(0, ...matches.map(([, { strength }]) => strength));
-  return new Map(matches.filter(([, { strength }]) => strength >= best * FAINTEST_TEXT));
+  return new Map(matches.filter(([, { strength }]) => strength >= best * WEAKEST_TEXT_RATIO));
 }
 
 /** A path may be given from any folder down, and may name a folder. */
-function nearness(asked: string, file: string): number {
+function pathSimilarity(asked: string, file: string): number {
   const [part, whole] = [`/${asked.replace(/^\.?\/|\/$/g, '')}`, `/${file}`];
   if (whole.endsWith(part) || (file.includes('/') && part.endsWith(whole))) return 1;
   if (whole.includes(`${part}/`)) return 0.5;
@@ -81,7 +81,7 @@ function nearness(asked: string, file: string): number {
 }
 
 function byFiles({ files }: MemoryEntry, asked: string[]): Match | undefined {
-  const nearest = (file: string) => Math.max(0, ...asked.map((path) => nearness(path, file)));
+  const nearest = (file: string) => Math.max(0, ...asked.map((path) => pathSimilarity(path, file)));
   const near = files.map((file) => ({ file, strength: nearest(file) }));
   const strength = Math.max(0, ...near.map((each) => each.strength));
   if (strength === 0) return undefined;
@@ -93,17 +93,17 @@ function byFiles({ files }: MemoryEntry, asked: string[]): Match | undefined {
 }
 
 /** Bugs may recur elsewhere, and patterns may be followed; then the newest first. */
-function byUse(a: MemoryEntry, b: MemoryEntry): number {
+function byUsefulness(a: MemoryEntry, b: MemoryEntry): number {
   const use = ({ header, sections }: MemoryEntry) =>
     2 * Number(header.category === 'bug') + Number(sections['Code Patterns'] !== '');
   const newer = b.header.lastUpdated.localeCompare(a.header.lastUpdated);
   return use(b) - use(a) || newer || a.path.localeCompare(b.path);
 }
 
-/** For no question in particular: the best entry of each domain, then the second best, and so on. */
+/** With no query: the best entry of each domain, then the second best, and so on. */
 export function mostUseful(entries: MemoryEntry[]): Ranked[] {
   const taken = new Map<string, number>();
-  const rounds = entries.toSorted(byUse).map((entry) => {
+  const rounds = entries.toSorted(byUsefulness).map((entry) => {
     const round = taken.get(entry.header.domain) ?? 0;
     taken.set(entry.header.domain, round + 1);
     return { entry, round };
@@ -116,25 +116,25 @@ export function mostUseful(entries: MemoryEntry[]): Ranked[] {
     });
 }
 
-/** The entries that bear on the query, the best first. */
+/** The entries relevant to the query, the best first. */
 export function rank(entries: MemoryEntry[], { domain, files = [], text }: MemoryQuery): Ranked[] {
   if (!domain && files.length === 0 && text.trim() === '') return mostUseful(entries);
   const texts = byText(entries, text);
 
   const ranked = entries.map((entry, id) => {
     const inDomain = domain && slug(domain) === slug(entry.header.domain);
-    const grounds: [number, Match | undefined][] = [
+    const matches: [number, Match | undefined][] = [
       [WEIGHTS.domain, inDomain ? { strength: 1, reason: `domain: ${domain}` } : undefined],
       [WEIGHTS.files, byFiles(entry, files)],
       [WEIGHTS.text, texts.get(id)],
     ];
     return {
       entry,
-      score: grounds.reduce((sum, [weight, match]) => sum + weight * (match?.strength ?? 0), 0),
-      reasons: grounds.flatMap(([, match]) => match?.reason ?? []),
+      score: matches.reduce((sum, [weight, match]) => sum + weight * (match?.strength ?? 0), 0),
+      reasons: matches.flatMap(([, match]) => match?.reason ?? []),
     };
   });
   return ranked
     .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score || byUse(a.entry, b.entry));
+    .sort((a, b) => b.score - a.score || byUsefulness(a.entry, b.entry));
 }

@@ -20,8 +20,8 @@ export function repoNamed(text: string, defaultHost: string): Repo | null {
   const remote = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?([\w.-]+)(?::\d+\/|[:/])(.+\/.+)$/.exec(text);
   const [host = defaultHost, path = text] = remote?.slice(1) ?? [];
   const [, owner, name] = /^(\w[\w./-]*)\/([\w.-]+?)(?:\.git)?\/?$/.exec(path) ?? [];
-  const unfit = !/^\w/.test(host) || /(^|\/)\.+(\/|$)/.test(path);
-  return owner && name && !unfit ? { host, owner, name } : null;
+  const isInvalid = !/^\w/.test(host) || /(^|\/)\.+(\/|$)/.test(path);
+  return owner && name && !isInvalid ? { host, owner, name } : null;
 }
 
 export function addressOf({ host, owner, name }: Repo): string {
@@ -38,14 +38,14 @@ export function refName({ repo, number }: IssueRef): string {
 
 export function readReference(text: string, own: Repo | null): IssueRef {
   const number = Number(/\d+$/.exec(text)?.[0]);
-  const place = text.replace(/((\/-)?\/issues\/|#|^GH-)\d+$/i, '');
-  const repo = repoNamed(place, own?.host ?? 'github.com');
+  const repoPart = text.replace(/((\/-)?\/issues\/|#|^GH-)\d+$/i, '');
+  const repo = repoNamed(repoPart, own?.host ?? 'github.com');
   const isOwn = repo && own && fullName(repo).toLowerCase() === fullName(own).toLowerCase();
   return { repo: isOwn ? null : repo, number };
 }
 
 /** Each once, with the repo's own issues before those of others. */
-export function inOrder(refs: IssueRef[]): IssueRef[] {
+export function uniqueRefs(refs: IssueRef[]): IssueRef[] {
   const once = [...new Map(refs.map((ref) => [refName(ref).toLowerCase(), ref])).values()];
   return once.toSorted((a, b) => Number(a.repo !== null) - Number(b.repo !== null));
 }
@@ -64,9 +64,9 @@ export function referencesIn(title: string, body: string, own: Repo | null): Ref
       .flatMap((phrase) => phrase.match(new RegExp(REFERENCE, 'gi')) ?? [])
       .map((reference) => readReference(reference, own));
 
-  const said = prose(body);
+  const bodyText = prose(body);
   return {
-    closing: inOrder([...found(IN_SCOPE, title), ...found(CLOSING, `${title}\n${said}`)]),
-    implied: inOrder([...found(IN_TITLE, title), ...found(ALONE, said)]),
+    closing: uniqueRefs([...found(IN_SCOPE, title), ...found(CLOSING, `${title}\n${bodyText}`)]),
+    implied: uniqueRefs([...found(IN_TITLE, title), ...found(ALONE, bodyText)]),
   };
 }

@@ -2,7 +2,7 @@ import type { EntryHeader } from '../../schemas/memory/entry.js';
 import type { Merged, MergedWork, Repo, Resolution } from '../../schemas/memory/work.js';
 import { addressOf } from './references.js';
 
-/** What an entry records of its sources, so that git and GitHub each know the other's work. */
+/** What an entry records of its sources, so that work read from git is recognised on GitHub, and back. */
 export function sourcesOf({ url, commit }: Merged): string[] {
   return [url, commit].filter((source) => source !== null);
 }
@@ -61,6 +61,6 @@ export function sameIssue(
 export function covers(header: EntryHeader, { id, number, url, foreign }: Resolution): boolean {
   if (sameIssue(header, { id, issueNumber: number, issueUrl: url })) return true;
   if (foreign || number === null || header.issueNumber !== number) return false;
-  // Where one of the two does not know the repo's address, the number has to do.
+  // Where one of the two does not know the repo's address, the number is enough.
   return header.issueUrl === null || (url === null && !header.distilledFrom);
 }

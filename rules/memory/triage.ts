@@ -38,7 +38,7 @@ export function titleParts(title: string): { type: string; scope: string; subjec
   return { type: type.toLowerCase(), scope, subject: subject.trim() };
 }
 
-/** Why the work teaches nothing, as far as a list shows it; null if it may. */
+/** Why the work is not worth an entry, judged by its title and author alone; null if it may be. */
 export function trivialByTitle({ title, author, byBot }: Merged): string | null {
   const { type, scope, subject } = titleParts(title);
   if (byBot) return `made by a bot, ${author}`;

@@ -1,4 +1,4 @@
-const FILLER = new Set(
+const STOP_WORDS = new Set(
   `a about after all also an and any are as at be because been before being both but by can could
   did do does each for from had has have how if in into is it its may more most must need needs no
   not of on only or other our should so some such than that the their them then there these they
@@ -15,10 +15,10 @@ export function wordsIn(text: string): string[] {
   });
 }
 
-/** One form for `cache`, `caches`, `cached` and `caching`; null for a word that says nothing. */
+/** One form for `cache`, `caches`, `cached` and `caching`; null for a stop word. */
 export function stem(word: string): string | null {
   const lower = word.toLowerCase();
-  if (lower.length < 2 || FILLER.has(lower)) return null;
+  if (lower.length < 2 || STOP_WORDS.has(lower)) return null;
   return lower
     .replace(/(?<=..)ie[sd]$/, 'y')
     .replace(/(?<=..[^su])s$/, '')

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { asSectionBody } from '../../../rules/markdown.js';
 import { guessDomain, type KnownEntries, namedDomain } from '../../../rules/memory/domain.js';
-import { inOwnWords } from '../../../rules/memory/own-words.js';
-import { inOrder, refName } from '../../../rules/memory/references.js';
+import { refName, uniqueRefs } from '../../../rules/memory/references.js';
 import { keyOf, sourcesOf } from '../../../rules/memory/resolutions.js';
 import { isGenerated } from '../../../rules/memory/triage.js';
+import { distillWithoutModel } from '../../../rules/memory/without-model.js';
 import { slug } from '../../../rules/memory/words.js';
 import { clip } from '../../../rules/text.js';
 import type { Distilled } from '../../../schemas/memory/distilled.js';
@@ -26,7 +26,7 @@ const LONGEST_SECTION = 12_000;
 const NO_MODEL = "> Written without a model, from the merged work's own text and diff.";
 const GUESSED = '> Its domain is a guess.';
 
-export interface Authored {
+export interface AgentAnswer {
   agent: string;
   answer: Distilled;
 }
@@ -45,48 +45,48 @@ function relatedFiles({ works }: Resolution): string {
 function relatedIssues({ works }: Resolution): string {
   return bullets([
     ...works.map(({ name, title }) => `${name}: ${title}`),
-    ...inOrder(works.flatMap(({ others }) => others)).map(
+    ...uniqueRefs(works.flatMap(({ others }) => others)).map(
       (ref) => `${refName(ref)}: resolved by the same work`,
     ),
   ]);
 }
 
-function compose(resolution: Resolution, authored: Authored | null, shelves: KnownEntries) {
-  const given = Object.entries(authored?.answer ?? {}).filter(([, value]) =>
+function compose(resolution: Resolution, answered: AgentAnswer | null, memory: KnownEntries) {
+  const given = Object.entries(answered?.answer ?? {}).filter(([, value]) =>
     oneLine(String(value)),
   );
-  const own = inOwnWords(resolution);
-  const said = { ...own, ...(Object.fromEntries(given) as Partial<Distilled>) };
+  const own = distillWithoutModel(resolution);
+  const fields = { ...own, ...(Object.fromEntries(given) as Partial<Distilled>) };
   const names = (list: string[]) => list.flatMap((name) => oneLine(name, 60) || []).slice(0, 12);
-  const title = oneLine(said.title, 150) || resolution.id;
-  const domain = namedDomain(said.domain ?? '', shelves);
+  const title = oneLine(fields.title, 150) || resolution.id;
+  const domain = namedDomain(fields.domain ?? '', memory);
 
   const header: EntryHeader = {
     id: resolution.id,
-    category: said.category,
-    domain: domain ?? guessDomain(resolution, own.sub_domain, shelves),
-    subDomain: oneLine(said.sub_domain, 60),
+    category: fields.category,
+    domain: domain ?? guessDomain(resolution, own.sub_domain, memory),
+    subDomain: oneLine(fields.sub_domain, 60),
     issueNumber: resolution.number,
     issueUrl: resolution.url,
     title,
     lastUpdated: resolution.works.at(-1)?.mergedAt.slice(0, 10) ?? '',
-    summary: oneLine(said.summary, 400) || title,
-    services: names(said.services),
-    techStack: names(said.tech_stack),
+    summary: oneLine(fields.summary, 400) || title,
+    services: names(fields.services),
+    techStack: names(fields.tech_stack),
     distilledFrom: resolution.works.flatMap(sourcesOf),
-    distilledBy: authored?.agent ?? 'none',
+    distilledBy: answered?.agent ?? 'none',
   };
   const sections: EntrySections = {
-    Problem: said.problem,
-    'Root Cause': said.root_cause,
-    Solution: said.solution,
-    'Code Patterns': bullets(said.code_patterns),
-    'Design Choices': bullets(said.design_choices),
+    Problem: fields.problem,
+    'Root Cause': fields.root_cause,
+    Solution: fields.solution,
+    'Code Patterns': bullets(fields.code_patterns),
+    'Design Choices': bullets(fields.design_choices),
     'Related Files': relatedFiles(resolution),
-    Testing: said.testing,
+    Testing: fields.testing,
     'Related Issues': relatedIssues(resolution),
   };
-  const notes = [...(authored ? [] : [NO_MODEL]), ...(domain ? [] : [GUESSED])];
+  const notes = [...(answered ? [] : [NO_MODEL]), ...(domain ? [] : [GUESSED])];
   return { header, notes, sections };
 }
 
@@ -99,14 +99,14 @@ function draftText(header: EntryHeader, notes: string[], sections: EntrySections
   return `${[front, ...notes, ...body].join('\n\n')}\n`;
 }
 
-/** Writes a draft under a name that no file has. With no answer, it is in the work's own words. */
+/** Writes a draft under a name that no file has. With no answer, it uses the work's own text. */
 export async function writeDraft(
   memoryDir: string,
   resolution: Resolution,
-  authored: Authored | null,
-  shelves: KnownEntries,
+  answered: AgentAnswer | null,
+  memory: KnownEntries,
 ): Promise<string> {
-  const { header, notes, sections } = compose(resolution, authored, shelves);
+  const { header, notes, sections } = compose(resolution, answered, memory);
   const stem = join(
     draftFolder(memoryDir, header.domain),
     `${keyOf(resolution)}-${slug(header.title) || 'entry'}`,

@@ -22,13 +22,13 @@ import { check } from '../../../schemas/validate.js';
 
 const LARGEST = 1024 * 1024;
 const AnyKeys = Type.Partial(EntryHeader);
-const NEEDED: EntryHeading[] = ['Problem', 'Root Cause', 'Solution'];
+const REQUIRED: EntryHeading[] = ['Problem', 'Root Cause', 'Solution'];
 
 export interface EntryFile {
   path: string;
   /** Null if the front matter cannot be used. */
   entry: MemoryEntry | null;
-  /** What can be used of it. */
+  /** The valid keys of the front matter. */
   keys: Partial<EntryHeader>;
   problems: LineProblem[];
   lineOf(key: keyof EntryHeader): number;
@@ -47,20 +47,20 @@ function isDate(text: string): boolean {
   return !Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === text;
 }
 
-/** The keys that are right by themselves, in front matter that as a whole is not. */
-function soundKeys(yaml: string, at: { firstLine: number }): Located<Partial<EntryHeader>> {
+/** The keys that are valid, in front matter that is invalid as a whole. */
+function validKeys(yaml: string, at: { firstLine: number }): Located<Partial<EntryHeader>> {
   const all = checkYaml(yaml, Type.Object({}), at);
   if (!all.valid) return { value: {}, lineOf: () => at.firstLine };
-  const sound = Object.entries(all.value).filter(
+  const valid = Object.entries(all.value).filter(
     ([key, value]) => check(AnyKeys, { [key]: value }).valid,
   );
-  return { value: Object.fromEntries(sound), lineOf: all.lineOf };
+  return { value: Object.fromEntries(valid), lineOf: all.lineOf };
 }
 
 function headerProblems({ value, lineOf }: Located<Partial<EntryHeader>>): LineProblem[] {
   const { domain, issueNumber, issueUrl, lastUpdated, distilledFrom } = value;
   const linked = /\/(?:issues|pull)\/(\d+)/.exec(issueUrl ?? '')?.[1];
-  const faults: [keyof EntryHeader, unknown, string][] = [
+  const rules: [keyof EntryHeader, unknown, string][] = [
     ['domain', domain && slug(domain) === '', 'must have a letter or a digit'],
     ['issueNumber', issueNumber === null && !distilledFrom, 'is empty'],
     ['issueUrl', issueUrl === null && !distilledFrom, 'is empty'],
@@ -80,9 +80,9 @@ function headerProblems({ value, lineOf }: Located<Partial<EntryHeader>>): LineP
       `must be a date as YYYY-MM-DD, got ${lastUpdated}`,
     ],
   ];
-  return faults
+  return rules
     .filter(([, found]) => found)
-    .map(([key, , fault]) => ({ line: lineOf([key]), message: `${key} ${fault}` }));
+    .map(([key, , cause]) => ({ line: lineOf([key]), message: `${key} ${cause}` }));
 }
 
 function readBody(
@@ -98,7 +98,7 @@ function readBody(
   });
   const sections = Object.fromEntries(texts) as EntrySections;
 
-  const problems = NEEDED.filter((heading) => sections[heading] === '').map((heading) => {
+  const problems = REQUIRED.filter((heading) => sections[heading] === '').map((heading) => {
     const [empty] = under(heading);
     const message = `the section "## ${heading}" is ${empty ? 'empty' : 'missing'}`;
     return { line: bodyLine + (empty?.line ?? 0), message };
@@ -126,7 +126,7 @@ function checkEntry(path: string, text: string): EntryFile {
   const { sections, problems } = readBody(parts.body, parts.bodyLine);
   const yaml = withSentencesQuoted(parts.yaml);
   const checked = checkYaml(yaml, EntryHeader, parts);
-  const keys = checked.valid ? checked : soundKeys(yaml, parts);
+  const keys = checked.valid ? checked : validKeys(yaml, parts);
   const files = listedPaths(sections['Related Files']);
   return {
     path,

@@ -12,7 +12,7 @@ export interface Promotion {
   problems: FileProblem[];
 }
 
-function placeOf(memoryDir: string, { path, header }: MemoryEntry): string {
+function corpusPathOf(memoryDir: string, { path, header }: MemoryEntry): string {
   const name = basename(path);
   const numbered = header.issueNumber === null || /^\d+(-|\.md$)/.test(name);
   const folder = corpusFolder(memoryDir, header.domain);
@@ -32,7 +32,7 @@ export function promote(
     for (const from of drafts) {
       const draft = await readEntry(from);
       const problems = problemsOf(draft, { memoryDir, allowed, others: corpus });
-      const to = draft.entry && placeOf(memoryDir, draft.entry);
+      const to = draft.entry && corpusPathOf(memoryDir, draft.entry);
       if (to && problems.length === 0 && (await lstat(to).catch(() => null))) {
         problems.push({
           file: from,

@@ -31,7 +31,7 @@ function recalled(memoryDir: string, { entry, reasons }: Ranked): Recalled {
   };
 }
 
-/** The best entries of the corpus for a prompt. Drafts and broken entries are passed over. */
+/** The best entries of the corpus for a prompt. Drafts and broken entries are skipped. */
 export async function recall(
   memoryDir: string,
   query: MemoryQuery,

@@ -11,7 +11,7 @@ export interface FileProblem extends LineProblem {
   file: string;
 }
 
-export interface Standard {
+interface ValidationContext {
   memoryDir: string;
   /** The repo's domains, if it lists them. */
   allowed: string[] | null;
@@ -19,40 +19,43 @@ export interface Standard {
   others: EntryFile[];
 }
 
-/** All that is wrong with an entry or a draft, by itself and in its place. */
-export function problemsOf(file: EntryFile, standard: Standard): FileProblem[] {
-  const { memoryDir, allowed, others } = standard;
+/** The problems of an entry or a draft: in its content, in its path, and as a duplicate. */
+export function problemsOf(file: EntryFile, context: ValidationContext): FileProblem[] {
+  const { memoryDir, allowed, others } = context;
   const { path, entry } = file;
   const problems = [...file.problems];
-  const fault = (key: keyof EntryHeader, message: string) =>
+  const report = (key: keyof EntryHeader, message: string) =>
     problems.push({ line: file.lineOf(key), message });
 
   const { domain, issueNumber } = file.keys;
   if (domain && allowed && !allowed.some((each) => slug(each) === slug(domain))) {
-    fault('domain', `domain must be one of ${allowed.join(', ')}, got "${domain}"`);
+    report('domain', `domain must be one of ${allowed.join(', ')}, got "${domain}"`);
   }
 
   // A draft's folder does not count: promoting files it under the domain that it names.
   const inCorpus = realPath(path).startsWith(join(realPath(memoryDir), 'domains/'));
   if (domain && inCorpus && slug(basename(dirname(dirname(path)))) !== slug(domain)) {
     const folder = relative(memoryDir, corpusFolder(memoryDir, domain));
-    fault('domain', `domain is ${domain}, so the file belongs in ${folder}`);
+    report('domain', `domain is ${domain}, so the file belongs in ${folder}`);
   }
 
   const named = /^\d+(?=-|\.md$)/.exec(basename(path))?.[0];
   if (issueNumber && (inCorpus || named) && Number(named) !== issueNumber) {
-    fault('issueNumber', `the file's name must start with the issueNumber, ${issueNumber}-`);
+    report('issueNumber', `the file's name must start with the issueNumber, ${issueNumber}-`);
   }
 
-  const twin = others.find(
+  const duplicate = others.find(
     (other) =>
       entry &&
       other.entry &&
       sameIssue(other.entry.header, entry.header) &&
       realPath(other.path) !== realPath(path),
   );
-  if (twin) {
-    fault('id', `${relative(memoryDir, twin.path)} is about the same issue; keep one of the two`);
+  if (duplicate) {
+    report(
+      'id',
+      `${relative(memoryDir, duplicate.path)} is about the same issue; keep one of the two`,
+    );
   }
   return problems
     .sort((a, b) => a.line - b.line)

@@ -9,7 +9,7 @@ const TOPICS = {
   cause: /cause/i,
   problem: /problem|bug|issue|motivation|why|background|context|symptom/i,
   testing: /test|verif/i,
-  form: /checklist|licen[cs]e|screenshot|compose url|disclosure/i,
+  boilerplate: /checklist|licen[cs]e|screenshot|compose url|disclosure/i,
   solution: /solution|fix|change|how|approach|implementation/i,
 };
 type Topic = keyof typeof TOPICS | 'other';
@@ -27,7 +27,7 @@ const LANGUAGES: [string, RegExp][] = [
   ['sql', /\.sql$/],
 ];
 
-/** A description, sorted by what its headings say that each part is. */
+/** Groups the sections of a description by the topic of their headings. */
 function partsOf(body: string): (topic: Topic) => string {
   const labelled = uncommented(body).replace(
     /^\**(problem|root cause|cause|solution|testing)\**:\**/gim,
@@ -46,27 +46,27 @@ function partsOf(body: string): (topic: Topic) => string {
 function categoryOf({ issue, works }: Resolution): Category {
   const { type, subject } = titleParts(works[0].title);
   const labels = [...(issue?.labels ?? []), ...works.flatMap((work) => work.labels)].join(' ');
-  for (const sign of [labels, type || subject.split(' ')[0] || '']) {
-    if (/\b(bug|(bug|hot)?fix|regression)/i.test(sign)) return 'bug';
-    if (/\b(feat|add|support|implement|enhancement)/i.test(sign)) return 'feature';
+  for (const hint of [labels, type || subject.split(' ')[0] || '']) {
+    if (/\b(bug|(bug|hot)?fix|regression)/i.test(hint)) return 'bug';
+    if (/\b(feat|add|support|implement|enhancement)/i.test(hint)) return 'feature';
   }
   return 'improvement';
 }
 
 function changeIn({ name, title, files, diff }: MergedWork): string {
   const sum = (key: 'added' | 'deleted') => files.reduce((lines, file) => lines + file[key], 0);
-  const hunks = [...diff.matchAll(/^@@ [^@\n]+ @@ (.+)$/gm)].map(([, place = '']) => place);
-  const places = [...new Set(hunks)].slice(0, 5);
-  const near = places.map((place) => `\`${clip(place.replaceAll('`', '').trim(), 80)}\``);
+  const hunks = [...diff.matchAll(/^@@ [^@\n]+ @@ (.+)$/gm)].map(([, context = '']) => context);
+  const contexts = [...new Set(hunks)].slice(0, 5);
+  const near = contexts.map((context) => `\`${clip(context.replaceAll('`', '').trim(), 80)}\``);
   const size = `+${sum('added')} −${sum('deleted')} lines`;
   return `${name}: ${titleParts(title).subject} (${size}${near.length > 0 ? `, near ${near.join(', ')}` : ''})`;
 }
 
-/** All that can be said with no model: the authors' own text, and what the diff shows. */
-export function inOwnWords(resolution: Resolution): Required<Omit<Distilled, 'domain'>> {
+/** Fills an entry from the authors' own text and the diff. */
+export function distillWithoutModel(resolution: Resolution): Required<Omit<Distilled, 'domain'>> {
   const { issue, works } = resolution;
-  const said = works.map(({ body }) => partsOf(body));
-  const on = (topic: Topic) => said.flatMap((part) => part(topic) || []).join('\n\n');
+  const descriptions = works.map(({ body }) => partsOf(body));
+  const on = (topic: Topic) => descriptions.flatMap((part) => part(topic) || []).join('\n\n');
   const reported = partsOf(issue?.body ?? '');
   const { subject, scope } = titleParts(works[0].title);
   const title = issue?.title || subject || works[0].name;

@@ -7,7 +7,7 @@ export interface Diagnosis {
   detail: string;
 }
 
-/** A finding from a check that gives a sentence, or throws BadInput. */
+/** Runs a check that returns its detail, or throws BadInput. */
 export async function diagnose(
   name: string,
   check: () => Promise<string>,
