@@ -53,7 +53,7 @@ export function toolCacheRoot(path: string): string | null {
   return MAVEN_OUTPUT.exec(path)?.[0] ?? null;
 }
 
-/** Some repos commit tool caches by mistake. A test run that rewrites it has changed nothing. */
+/** Some repos commit tool caches by mistake. A test run that rewrites them has changed nothing. */
 export function isRewrittenByTools(path: string): boolean {
   return path.split('/').some((part) => isByProduct(part));
 }

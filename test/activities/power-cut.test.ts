@@ -80,7 +80,7 @@ describe.runIf(LoopDisk.isAvailable())('a power cut just after', () => {
     expect(await readBlob(stateDir, result.transcript)).toContain('done');
   });
 
-  test('a lab is opened leaves the evaluator and the candidates', async () => {
+  test('an evaluator is frozen leaves the evaluator and the candidates', async () => {
     const folder = scratch();
     writeFiles(folder, exactProblem(join(folder, 'log')));
     const disk = newDisk();

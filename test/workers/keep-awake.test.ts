@@ -9,17 +9,17 @@ const patiently = { timeout: 30_000 };
 test.each([
   ['darwin', 'caffeinate', '-i cat'],
   ['linux', 'systemd-inhibit', '--what=idle'],
-] as const)('on %s, %s runs until it is let go', async (platform, program, asked) => {
+] as const)('on %s, %s runs until it is released', async (platform, program, asked) => {
   const bin = scratch();
   const body = `echo "$@" > ${bin}/held; for last; do :; done; $last; : > ${bin}/released`;
   writeFiles(bin, { [program]: `#!/bin/sh\n${body}\n` });
   chmodSync(join(bin, program), 0o755);
 
-  const letGo = keepAwake({ PATH: `${bin}:/bin:/usr/bin` }, platform);
+  const release = keepAwake({ PATH: `${bin}:/bin:/usr/bin` }, platform);
   await expect.poll(() => readFileSync(join(bin, 'held'), 'utf8'), patiently).toContain(asked);
   expect(existsSync(join(bin, 'released'))).toBe(false);
 
-  letGo();
+  release();
   await expect.poll(() => existsSync(join(bin, 'released')), patiently).toBe(true);
 });
 

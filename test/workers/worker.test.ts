@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,9 +10,10 @@ import { type Cluster, embeddedCluster } from '../../workers/cluster.js';
 import { startWorker } from '../../workers/worker.js';
 import { scratch } from '../support/scratch.js';
 import { clientOf, serverProcess, testServer } from '../support/server.js';
+import { sharedServer } from './shared-server.js';
 
 const patiently = { timeout: 180_000 };
-const options = { workflowId: 'probe', taskQueue: 'cih' };
+const server = sharedServer();
 
 let code: string;
 let bundle: string;
@@ -34,18 +36,20 @@ async function workerOn(cluster: Cluster, work: Work, from = bundle) {
   return worker;
 }
 
+/** A worker on a task queue of its own, and the options that start a workflow there. */
 async function setUp(work: Work = async (label) => label) {
-  const server = await testServer();
-  const cluster = embeddedCluster(server.address);
+  const taskQueue = randomUUID();
+  const cluster = embeddedCluster(server.address, { taskQueue });
   const worker = await workerOn(cluster, work);
-  return { server, cluster, worker, client: await clientOf(server.address) };
+  const options = { workflowId: taskQueue, taskQueue };
+  return { cluster, worker, options, client: await clientOf(server.address) };
 }
 
 test("a worker runs dozens of activities at once, and takes none of the process's signals", async () => {
   const handlers = process.listenerCount('SIGINT');
   const labels = Array.from({ length: 48 }, (_, index) => `team ${index}`);
   let started = 0;
-  const { client } = await setUp(async (label) => {
+  const { client, options } = await setUp(async (label) => {
     started++;
     while (started < labels.length) await sleep(50);
     return label;
@@ -56,7 +60,7 @@ test("a worker runs dozens of activities at once, and takes none of the process'
 });
 
 test('a plain error fails the workflow, and continuing as new does not', async () => {
-  const { client } = await setUp();
+  const { client, options } = await setUp();
 
   const error = await client.workflow
     .execute('countDown', { ...options, args: [2] })
@@ -66,7 +70,7 @@ test('a plain error fails the workflow, and continuing as new does not', async (
 });
 
 test('code that does not fit the history leaves the workflow waiting for code that does', async () => {
-  const { client, cluster, worker } = await setUp();
+  const { client, options, cluster, worker } = await setUp();
   const handle = await client.workflow.start('nap', options);
   const history = async () => JSON.stringify(await handle.fetchHistory());
   await expect.poll(history, patiently).toContain('timerStartedEventAttributes');
@@ -83,13 +87,13 @@ test('code that does not fit the history leaves the workflow waiting for code th
 
 test('work goes on after the server is killed in the middle of an activity', async () => {
   const done: string[] = [];
-  const { client, server } = await setUp(async (label) => {
+  const { client, options } = await setUp(async (label) => {
     if (label === 'kill') {
       process.kill((await serverProcess(server.stateDir)).pid, 'SIGKILL');
       // A worker offers a result for only ten seconds, and a restart may take longer.
       await expect.poll(() => server.said.join(), patiently).toContain('starting it again');
       await expect
-        .poll(() => client.workflow.getHandle('probe').describe(), patiently)
+        .poll(() => client.workflow.getHandle(options.workflowId).describe(), patiently)
         .toBeDefined();
     }
     done.push(label);
@@ -105,7 +109,7 @@ test('work goes on after the server is killed in the middle of an activity', asy
 
 test('stopping cancels an activity and waits for it to store its result', async () => {
   const stages: string[] = [];
-  const { client, worker } = await setUp(async (label) => {
+  const { client, options, worker } = await setUp(async (label) => {
     stages.push('started');
     await cancelled().catch(() => sleep(200));
     stages.push('stored');
@@ -120,18 +124,20 @@ test('stopping cancels an activity and waits for it to store its result', async 
 });
 
 test('a worker stops though its server is gone, and a new one says that it cannot connect', async () => {
-  const { server, cluster, worker } = await setUp();
-  await server.stop();
+  const { address, stop } = await testServer();
+  const cluster = embeddedCluster(address);
+  const worker = await workerOn(cluster, async (label) => label);
+  await stop();
 
   await worker.stop();
 
   await expect(startWorker(cluster, {}, bundle)).rejects.toThrow(
-    `cannot connect to Temporal at ${server.address}`,
+    `cannot connect to Temporal at ${address}`,
   );
 });
 
 test('a namespace that does not exist is named', async () => {
-  const cluster = { ...embeddedCluster((await testServer()).address), namespace: 'absent' };
+  const cluster = { ...embeddedCluster(server.address), namespace: 'absent' };
 
   await expect(startWorker(cluster, {}, bundle)).rejects.toThrow('in namespace absent');
 });

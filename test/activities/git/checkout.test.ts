@@ -24,7 +24,9 @@ import { worktreeNamed } from '../../../activities/git/worktree.js';
 import { statePaths } from '../../../state/paths.js';
 import { commit, git, newRepo } from '../../support/repo.js';
 import { newScope, scratch, writeFiles } from '../../support/scratch.js';
-import { cloned } from './cloned.js';
+import { cloned, copiesOf } from './cloned.js';
+
+const oneFile = copiesOf(() => cloned(newRepo({ a: '1' })));
 
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 
@@ -46,14 +48,14 @@ test('a reset undoes all that was done but for ignored files, in two git calls',
 });
 
 test("nothing that was done to a worktree's .git survives a reset, or leads out of it", async () => {
-  const { base, open } = await cloned(newRepo({ a: '1' }));
+  const { base, open } = await oneFile();
   const outside = join(scratch(), 'file');
   writeFileSync(outside, 'mine');
   const inPlaceOfHead = (link) => (root: string) => {
     rmSync(join(root, '.git', 'HEAD'));
     link(outside, join(root, '.git', 'HEAD'));
   };
-  const deeds = [
+  const edits = [
     (root: string) => git(root, 'config', 'user.name', 'planted'),
     (root: string) => writeFiles(root, { '.git/info/planted': '' }),
     (root: string) => writeFiles(root, { '.git/refs/heads/planted': base }),
@@ -68,8 +70,8 @@ test("nothing that was done to a worktree's .git survives a reset, or leads out 
       .map((path) => [path, read(root, '.git', path)]);
 
   const fresh = contents(await open());
-  for (const deed of deeds) {
-    deed(await open());
+  for (const edit of edits) {
+    edit(await open());
     const root = await open();
     expect(contents(root)).toEqual(fresh);
     for (const folder of ['.git', '.git/refs'])
@@ -86,10 +88,10 @@ test('a file hidden by an untracked .gitignore does not survive a reset', async 
 });
 
 test('a stale lock, a lost record or a link in its place does not block a worktree', async () => {
-  const { project, open } = await cloned(newRepo({ a: '1' }));
+  const { project, open } = await oneFile();
   const { root, records, ready } = worktreeNamed(project, 'team');
   const elsewhere = scratch();
-  const mishaps = [
+  const faults = [
     () => writeFiles(records, { '.index.lock': '' }),
     () => writeFiles(records, { '.index': 'torn' }),
     () => rmSync(ready),
@@ -99,9 +101,9 @@ test('a stale lock, a lost record or a link in its place does not block a worktr
     },
   ];
 
-  for (const mishap of mishaps) {
+  for (const fault of faults) {
     writeFiles(await open(), { a: 'half' });
-    mishap();
+    fault();
     expect(read(await open(), 'a')).toBe('1');
   }
   expect(readdirSync(elsewhere)).toEqual([]);
@@ -144,21 +146,21 @@ test('what copies and set-up bring stays through resets and out of snapshots', a
 });
 
 test('a failed set-up says why, and is run again the next time', async () => {
-  const mended = join(scratch(), 'mended');
-  const { open } = await cloned(newRepo({ a: '1' }), {
-    setup_command: `cp ${mended} built || { echo no compiler; exit 3; }`,
+  const compiler = join(scratch(), 'compiler');
+  const { open } = await oneFile({
+    setup_command: `cp ${compiler} built || { echo no compiler; exit 3; }`,
   });
 
   const failure = await open().catch((error) => error);
   expect(failure).toBeInstanceOf(SetupFailed);
   expect(failure.message).toMatch(/status 3.*no compiler/s);
 
-  writeFiles('/', { [mended]: 'yes' });
+  writeFiles('/', { [compiler]: 'yes' });
   expect(read(await open(), 'built')).toBe('yes');
 });
 
 test('an aborted checkout throws the reason', async () => {
-  const { project, base } = await cloned(newRepo({ a: '1' }));
+  const { project, base } = await oneFile();
   const reason = new Error('stopped');
 
   await expect(checkout(project, 'team', base, newScope(AbortSignal.abort(reason)))).rejects.toBe(

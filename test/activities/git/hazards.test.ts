@@ -9,11 +9,18 @@ import { statePaths } from '../../../state/paths.js';
 import { packageFile } from '../../../system/paths.js';
 import { git, newRepo } from '../../support/repo.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
-import { cloned } from './cloned.js';
+import { cloned, copiesOf } from './cloned.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
 const MIB = 2 ** 20;
+
+const oneFile = copiesOf(() => cloned(newRepo({ a: '1' })));
+
+const withChange = copiesOf(async () => {
+  const made = await oneFile();
+  return { ...made, commit: await made.change({ b: '2' }) };
+});
 
 function pipeAt(path: string) {
   rmSync(path, { force: true });
@@ -36,14 +43,14 @@ test('named pipes in a worktree are removed before a snapshot reads it', async (
 });
 
 test('a named pipe is removed before a worktree is reset, or its set-up is listed', async () => {
-  const { open } = await cloned(newRepo({ a: '1' }), { setup_command: 'mkfifo .gitignore' });
+  const { open } = await oneFile({ setup_command: 'mkfifo .gitignore' });
   const pipe = pipeAt(join(await open(), '.gitattributes'));
   await open();
   expect(existsSync(pipe)).toBe(false);
 });
 
-test('a worktree whose agent is at work keeps its pipe, and is not read', async () => {
-  const clone = await cloned(newRepo({ a: '1' }));
+test('a worktree whose agent is running keeps its pipe, and is not read', async () => {
+  const clone = await oneFile();
   const pipe = pipeAt(join(await clone.open(), '.gitignore'));
 
   await expect(changedIn(clone, { live: true })).rejects.toThrow('.gitignore is a pipe');
@@ -51,14 +58,14 @@ test('a worktree whose agent is at work keeps its pipe, and is not read', async 
 });
 
 test('a git command that hangs is ended at its timeout', async () => {
-  const { project } = await cloned(newRepo({ a: '1' }));
+  const { project } = await oneFile();
   vi.stubEnv('CIH_GIT_TIMEOUT', '0.2');
   const hanging = gitIn(project).run(['hash-object', pipeAt(join(scratch(), 'pipe'))]);
   await expect(hanging).rejects.toThrow('git hash-object did not end within 0.2 seconds');
 });
 
 test("a git command that was given no signal is ended by its activity's cutoff", async () => {
-  const { project } = await cloned(newRepo({ a: '1' }));
+  const { project } = await oneFile();
   const cutoff = new AbortController();
   const args = ['hash-object', pipeAt(join(scratch(), 'pipe'))];
 
@@ -69,7 +76,7 @@ test("a git command that was given no signal is ended by its activity's cutoff",
 });
 
 test('an oversized file is left out of a snapshot, and never stored', async () => {
-  const clone = await cloned(newRepo({ a: '1' }));
+  const clone = await oneFile();
   const root = await clone.open();
   writeFiles(root, { a: '2', 'dump.bin': '' });
   truncateSync(join(root, 'dump.bin'), 1024 * MIB);
@@ -100,9 +107,7 @@ test.each([
     (clone) => globSync('objects/??/*', { cwd: clone, absolute: true }).map((f) => truncateSync(f)),
   ],
 ])('a clone with %s is named as damaged', async (_what, ruin) => {
-  const { project, change } = await cloned(newRepo({ a: '1' }));
-  const commit = await change({ b: '2' });
-  const { clone } = statePaths(project.stateDir);
+  const { project, clone, commit } = await withChange();
   spawnSync('chmod', ['-R', 'u+w', clone]);
   ruin(clone);
 
@@ -112,10 +117,8 @@ test.each([
   });
 });
 
-test('an object that the clone has lost does not pass for a missing file', async () => {
-  const { project, change } = await cloned(newRepo({ a: '1' }));
-  const commit = await change({ b: '2' });
-  const { clone } = statePaths(project.stateDir);
+test('an object that the clone has lost is not mistaken for a missing file', async () => {
+  const { project, clone, commit } = await withChange();
   const blob = git(clone, 'rev-parse', `${commit}:b`);
   rmSync(join(clone, 'objects', blob.slice(0, 2), blob.slice(2)));
 
@@ -123,9 +126,7 @@ test('an object that the clone has lost does not pass for a missing file', async
 });
 
 test("the run's branch is written over an empty ref that a power cut left", async () => {
-  const repo = newRepo({ a: '1' });
-  const { project, change } = await cloned(repo);
-  const commit = await change({ b: '2' });
+  const { project, repo, commit } = await withChange();
   writeFiles(repo, { '.git/refs/heads/cih/run/integration': '' });
 
   await publish(project, { branch: 'cih/run/integration', commit });
@@ -134,12 +135,12 @@ test("the run's branch is written over an empty ref that a power cut left", asyn
 });
 
 test.each([
-  { last: 'was killed', ending: "process.kill(process.pid, 'SIGKILL')", setUps: 2 },
-  { last: 'exited', ending: '', setUps: 1 },
-])('a worktree whose last user $last is set up $setUps times', async ({ ending, setUps }) => {
+  { owner: 'was killed', ending: "process.kill(process.pid, 'SIGKILL')", setUps: 2 },
+  { owner: 'exited', ending: '', setUps: 1 },
+])('a worktree whose owner $owner is set up $setUps times', async ({ ending, setUps }) => {
   const log = join(scratch(), 'log');
   const settings = { setup_command: `echo >> ${log}`, sandbox: 'off' };
-  const { project, base, scope, open } = await cloned(newRepo({ a: '1' }), settings);
+  const { project, base, scope, open } = await oneFile(settings);
   const script = `
     import { checkout } from './dist/activities/git/index.js';
     const [project, base, registry] = JSON.parse(process.argv[1]);

@@ -6,7 +6,7 @@ import { advance, gitIn, keepRef, publish, repoWarnings } from '../../../activit
 import { statePaths } from '../../../state/paths.js';
 import { commit, git, newRepo } from '../../support/repo.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
-import { cloned } from './cloned.js';
+import { cloned, copiesOf } from './cloned.js';
 
 const branch = 'cih/run/integration';
 
@@ -20,14 +20,14 @@ function fingerprint(repo: string) {
     });
 }
 
-async function publishedOnce() {
-  const repo = newRepo({ a: '1' });
-  const { project, base, change } = await cloned(repo);
+const publishedOnce = copiesOf(async () => {
+  const made = await cloned(newRepo({ a: '1' }));
+  const { project, change } = made;
   const first = await change({ a: '2' });
   const second = await change({ a: '3' }, first);
   expect(await publish(project, { branch, commit: first })).toEqual({ kind: 'published' });
-  return { repo, project, base, first, second };
-}
+  return { ...made, first, second };
+});
 
 test('a whole run writes nothing in the target but its branch, and runs none of its hooks', async () => {
   const repo = newRepo({ a: '1', b: '1' }, 'my repo');

@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
 import { changedFiles, fileAt, gitIn, listFiles, rebase } from '../../../activities/git/index.js';
 import { newRepo } from '../../support/repo.js';
-import { cloned } from './cloned.js';
+import { cloned, copiesOf } from './cloned.js';
 
 const TEXT = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n';
 
+const withText = copiesOf(() => cloned(newRepo({ a: TEXT, 'dir/b': 'b\n' })));
+
 async function rebased(ours: Record<string, string | null>, theirs: Record<string, string | null>) {
-  const { project, base, scope, change } = await cloned(newRepo({ a: TEXT, 'dir/b': 'b\n' }));
+  const { project, base, scope, change } = await withText();
   const onto = await change(ours);
   const head = await change(theirs);
   const result = await rebase(project, { base, head, onto }, scope);

@@ -16,7 +16,7 @@ import { OLD_FILE_BYTES, withLongHistory } from '../../support/long-history.js';
 import { needs } from '../../support/needs.js';
 import { commit, git, newRepo } from '../../support/repo.js';
 import { scratch } from '../../support/scratch.js';
-import { cloned } from './cloned.js';
+import { cloned, copiesOf } from './cloned.js';
 
 // Every step of the shrinking ends with a sync, so that is where it is cut short.
 const syncs = vi.hoisted(() => ({ left: Number.POSITIVE_INFINITY }));
@@ -32,22 +32,29 @@ vi.mock('../../../system/sync.js', async (original) => {
 const SMALL = OLD_FILE_BYTES / 10;
 
 /** A clone in which one change has landed. */
-async function landed(repo = withLongHistory(newRepo({ a: '1' }))) {
+async function landedOn(repo: string) {
   const made = await cloned(repo);
   const head = await made.change({ a: 'landed' });
   await advance(made.project, { from: null, to: head });
-  return { ...made, repo, head, clone: statePaths(made.project.stateDir).clone };
+  return { ...made, head };
 }
+
+const landed = copiesOf(() => landedOn(withLongHistory(newRepo({ a: '1' }))));
+
+const shrunk = copiesOf(async () => {
+  const made = await landed();
+  await shrinkClone(made.project);
+  return made;
+});
 
 function forgetUnreachable(repo: string) {
   git(repo, 'reflog', 'expire', '--expire=now', '--all');
   git(repo, 'gc', '--quiet', '--prune=now');
 }
 
-test('a shrunk clone is small and whole, and has the work without the target', async () => {
-  const { project, repo, clone, base, head, open } = await landed();
+test('a shrunk clone is small and valid, and has the work without the target', async () => {
+  const { project, repo, clone, base, head, open } = await shrunk();
 
-  await shrinkClone(project);
   rmSync(repo, { recursive: true });
 
   expect(treeSize(clone)).toBeLessThan(SMALL);
@@ -82,8 +89,7 @@ test('a plain fetch gets the work after the user has rewritten and pruned its ba
 });
 
 test('a repo that shares no history gets the work with --update-shallow', async () => {
-  const { project, clone, head } = await landed();
-  await shrinkClone(project);
+  const { clone, head } = await shrunk();
   const other = newRepo({ other: '' });
 
   git(other, 'fetch', '--update-shallow', clone, 'integration:result');
@@ -92,8 +98,7 @@ test('a repo that shares no history gets the work with --update-shallow', async 
 });
 
 test('the history and the tags come back, though the user has deleted the tag', async () => {
-  const { project, repo, clone, base, open } = await landed();
-  await shrinkClone(project);
+  const { project, repo, clone, base, open } = await shrunk();
   git(repo, 'tag', '-d', 'v1');
   forgetUnreachable(repo);
 
@@ -105,8 +110,7 @@ test('the history and the tags come back, though the user has deleted the tag', 
 });
 
 test('while the target is away a note names what is missing, and it comes back later', async () => {
-  const { project, repo, clone } = await landed();
-  await shrinkClone(project);
+  const { project, repo, clone } = await shrunk();
 
   renameSync(repo, `${repo}.away`);
   expect(await restoreHistory(project)).toEqual([
@@ -128,16 +132,14 @@ test('history that the target no longer has is not dropped', async () => {
   expect(git(clone, 'cat-file', '-s', 'v1:old.dat')).toBe(`${OLD_FILE_BYTES}`);
 });
 
-test('a kill at any step of shrinking or restoring leaves a whole clone, and a repeat finishes', async () => {
-  const { project, head } = await landed();
-
+test('a kill at any step of shrinking or restoring leaves a valid clone, and a repeat finishes', async () => {
   for (let steps = 0, killed = true; killed; steps++) {
-    const copy = { ...project, stateDir: scratch() };
-    const { clone } = statePaths(copy.stateDir);
-    cpSync(statePaths(project.stateDir).clone, clone, { recursive: true });
+    const { project: copy, clone, head } = await landed();
     const cutShort = async (work: () => Promise<unknown>) => {
       syncs.left = steps;
-      await work().catch(() => {});
+      await work().catch((error) => {
+        if (syncs.left >= 0) throw error;
+      });
       const wasCut = syncs.left < 0;
       syncs.left = Number.POSITIVE_INFINITY;
       git(clone, 'fsck', '--connectivity-only');
@@ -168,8 +170,7 @@ test('an old pack that a kill left without its index is removed by the repeat', 
 });
 
 test('a ticket can follow the checkout to a later commit in a shrunk clone', async () => {
-  const { project, repo, clone, scope } = await landed();
-  await shrinkClone(project);
+  const { project, repo, clone, scope } = await shrunk();
   const later = commit(repo, { a: 'later' });
 
   await ensureClone(project, [later], scope);
@@ -184,13 +185,13 @@ test.for([
   ['shallow', ['--depth=5']],
   ['partial', ['--filter=blob:none']],
 ])('a %s target gets its history back and takes the branch', async ([, flags]) => {
-  const origin = withLongHistory(newRepo({ a: '1' }));
+  const { repo: origin } = await landed();
   git(origin, 'config', 'uploadpack.allowFilter', 'true');
   const repo = join(scratch(), 'repo');
   git(origin, 'clone', ...flags, `file://${origin}`, repo);
   // A partial clone downloads this file, and still lacks the other old ones.
   git(repo, 'cat-file', '-s', 'HEAD~4:old.dat');
-  const { project, clone, base, head } = await landed(repo);
+  const { project, clone, base, head } = await landedOn(repo);
 
   await shrinkClone(project);
   expect(treeSize(clone)).toBeLessThan(SMALL);
@@ -202,10 +203,10 @@ test.for([
 
 test('a submodule keeps its files and loses its history', async () => {
   const repo = newRepo({ a: '1' });
-  const inner = withLongHistory(newRepo({ b: '' }));
+  const { repo: inner } = await landed();
   git(repo, '-c', 'protocol.file.allow=always', 'submodule', 'add', `file://${inner}`, 'lib');
   commit(repo, {});
-  const { project, clone, head, open } = await landed(repo);
+  const { project, clone, head, open } = await landedOn(repo);
 
   await shrinkClone(project);
   expect(await restoreHistory(project)).toEqual([]);

@@ -45,7 +45,7 @@ test('all work becomes one commit on the base, whatever the agent did with git',
   expect(git(repo, 'status', '--porcelain')).toBe('');
 });
 
-test('a live worktree is only read, so a repo in it is passed over', async () => {
+test('a live worktree is only read, so a repo in it is skipped', async () => {
   const { project, base, open } = await cloned(newRepo({ a: '1' }));
   const root = await open();
   writeFiles(root, { b: '', 'nested/c': '' });
@@ -56,14 +56,14 @@ test('a live worktree is only read, so a repo in it is passed over', async () =>
   expect(git(join(root, 'nested'), 'rev-parse', '--git-dir')).toBe('.git');
 });
 
-test('litter and ignored files never land, while source, tests and data do', async () => {
+test('tool output and ignored files never land, while source, tests and data do', async () => {
   const home = scratch();
   writeFiles(home, { 'git/ignore': '*.swp' });
   vi.stubEnv('HOME', home);
   vi.stubEnv('XDG_CONFIG_HOME', home);
   const repo = newRepo({ '.gitignore': '*.log', '.coverage': '', 'test/node_modules/x/a.js': '' });
   writeFiles(repo, { '.git/info/exclude': 'notes' });
-  const litter = [
+  const toolOutput = [
     ...['a.log', 'a.swp', 'notes', '.coverage', '.coverage.host.1.x', 'coverage.xml'],
     ...['src/__pycache__/a.pyc', '.pytest_cache/v/x', 'a.egg-info/PKG', 'node_modules/x/a.js'],
     'target/classes/A.class',
@@ -74,7 +74,7 @@ test('litter and ignored files never land, while source, tests and data do', asy
   ];
 
   const { paths } = await afterWork(repo, (root) =>
-    writeFiles(root, filesNamed([...litter, ...work])),
+    writeFiles(root, filesNamed([...toolOutput, ...work])),
   );
 
   expect(paths).toEqual(work);

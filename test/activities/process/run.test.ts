@@ -54,7 +54,7 @@ describe.runIf(process.platform === 'linux')('descendants', () => {
     ).toEqual([null, null]);
   });
 
-  test('a killed harness takes its children along, and the next attempt ends those that fled', async () => {
+  test('a killed harness takes its children along, and the next attempt ends those that left the group', async () => {
     const [registry, ownFolder] = [scratch(), scratch()];
     const script = `const { runProcess, shell } = await import(process.argv[1]);
       const argv = shell('setsid sh -c "echo $$ \\\\$\\\\$; exec sleep 100" & wait');
@@ -70,16 +70,16 @@ describe.runIf(process.platform === 'linux')('descendants', () => {
       ownFolder,
     ]);
     onTestFinished(() => void harness.kill('SIGKILL'));
-    const [child, fugitive] = String(await once(harness.stdout, 'data'))
+    const [child, escaped] = String(await once(harness.stdout, 'data'))
       .split(' ')
       .map(Number);
 
     harness.kill('SIGKILL');
     await until(() => !identify(child));
-    expect(identify(fugitive)).not.toBeNull();
+    expect(identify(escaped)).not.toBeNull();
 
     await endLeftovers(registry);
-    expect(identify(fugitive)).toBeNull();
+    expect(identify(escaped)).toBeNull();
     expect(existsSync(ownFolder)).toBe(false);
   });
 });

@@ -15,7 +15,7 @@ async function spooled(script: string) {
   return { ran, lengths, size: statSync(spool).size };
 }
 
-it('hands on every line of a flood, and keeps only its end on disk', async () => {
+it('passes on every line of a flood, and keeps only its end on disk', async () => {
   const flood = `yes "$(printf '%09999d' 0)" | head -n 5000`;
   const awaitCut = 'while [ "$(wc -c < "$SPOOL")" -gt 40000000 ]; do sleep 0.1; done';
   const { ran, lengths, size } = await spooled(`${flood}; ${awaitCut}; echo last`);

@@ -13,7 +13,7 @@ import { emptyHome, hasBubblewrap, setEnvironment } from '../../support/sandbox.
 import { newScope, scratch, writeFiles } from '../../support/scratch.js';
 
 /** A home, a target and a state folder with two workspaces, all of dummy files. */
-function world() {
+function fixture() {
   const env = emptyHome();
   setEnvironment(env);
   const [target, stateDir] = [scratch(), scratch()];
@@ -62,7 +62,7 @@ function dummies(folder: string, ...paths: string[]) {
 
 describe.runIf(hasBubblewrap)('in bubblewrap', () => {
   it('only the workspace is writable, and the rest of the state folder is hidden', async () => {
-    const { home, target, stateDir, place, reach } = world();
+    const { home, target, stateDir, place, reach } = fixture();
     const readable = [
       join(target, 'file'),
       join(stateDir, 'clone.git/objects/object'),
@@ -83,14 +83,14 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
   });
 
   it('a reader cannot write its workspace', async () => {
-    const { place, reach } = world();
+    const { place, reach } = fixture();
     const reading = { place: { ...place, writable: false } };
 
     expect(await reach([join(place.root, 'file')], reading)).toEqual(['r']);
   });
 
   it('nobody reads what could push, and only agents read model logins', async () => {
-    const { home, target, reach } = world();
+    const { home, target, reach } = fixture();
     const push = dummies(home, '.ssh/id', '.git-credentials', '.netrc', '.config/gh/hosts');
     const logins = dummies(home, '.claude/.credentials.json', '.codex/auth.json');
     const [plain = ''] = dummies(home, '.gitconfig');
@@ -102,7 +102,7 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
   });
 
   it("a token is hidden in a file that git's settings only name", async () => {
-    const { home, target, reach } = world();
+    const { home, target, reach } = fixture();
     const [store = '', plain = ''] = dummies(home, 'tokens', 'aliases');
     writeFiles(home, {
       '.gitconfig': '[include]\npath = work\npath = aliases\npath = .gitconfig',
@@ -115,14 +115,14 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
   });
 
   it('a failure on a read-only file names the way out', async () => {
-    const { run } = world();
+    const { run } = fixture();
 
     expect((await run('echo y > "$HOME/log"')).stderr).toContain('CIH_SANDBOX_WRITABLE');
     expect((await run('ls "$HOME/log"')).stderr).not.toContain('CIH_SANDBOX_WRITABLE');
   });
 
   it('Go can note its checksums, whether or not the user has a GOPATH, and theirs is unchanged', async () => {
-    const { home, run } = world();
+    const { home, run } = fixture();
     const note =
       'cd; at=$(printenv GOPATH || echo go)/pkg/sumdb; mkdir -p $at && echo y > $at/latest';
     expect(await run(note)).toMatchObject({ exitCode: 0 });
@@ -133,7 +133,7 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
   });
 
   it("the SSH agent's and Docker's sockets are gone, and so is the harness's process", async () => {
-    const { run } = world();
+    const { run } = fixture();
     const folder = scratch();
     for (const name of ['ssh', 'docker', 'database']) {
       const server = createServer().listen(join(folder, name));
@@ -149,7 +149,7 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
   });
 
   it("tools can write to TMPDIR, /tmp and their caches, and none of it is the user's", async () => {
-    const { home, run } = world();
+    const { home, run } = fixture();
     dummies(home, '.cache/browsers/file');
     const crowded = readdirSync('/tmp').length > 200;
 
@@ -157,8 +157,8 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
       mkdir "$GOCACHE" "$npm_config_cache" "$UV_CACHE_DIR" "$XDG_CACHE_HOME/new"
       cat "$XDG_CACHE_HOME/browsers/file"`);
 
-    const [first = '', second = '', borrowed] = stdout.split('\n');
-    expect(borrowed, stderr).toBe('x');
+    const [first = '', second = '', linked] = stdout.split('\n');
+    expect(linked, stderr).toBe('x');
     expect([existsSync(first), existsSync(second)]).toEqual([false, false]);
     expect(readdirSync(join(home, '.cache')).sort()).toEqual(['browsers', 'cih']);
   });
@@ -166,7 +166,7 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
   it('SIGINT reaches the program, which has time to answer', async () => {
     const stop = new AbortController();
 
-    const ran = await world().run(
+    const ran = await fixture().run(
       `trap 'sleep 0.2; echo cost; exit 0' INT; echo ready; while :; do sleep 0.1; done`,
       { stop: stop.signal, graceSeconds: 60, onLine: () => stop.abort() },
     );
@@ -175,14 +175,14 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
   });
 
   it('a missing program and a death by a signal look as they do outside', async () => {
-    const { run } = world();
+    const { run } = fixture();
 
     expect(await run('', { argv: ['no-such-program'] })).toMatchObject({ exitCode: 127 });
     expect(await run('kill -9 $$')).toMatchObject({ exitCode: null, signal: 'SIGKILL' });
   });
 
   it('a process can be found from outside by the id that it knows', async () => {
-    const { run } = world();
+    const { run } = fixture();
     const [folder, stop] = [scratch(), new AbortController()];
     let command = Promise.resolve('');
     const onLine = (pid: string) => {
@@ -198,11 +198,15 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
   });
 
   it('tests cannot leave a link where the gate will write', async () => {
-    const { place, spec, target } = world();
+    const { place, spec, target } = fixture();
     const folder = scratch();
-    const site = { ...place, scope: newScope(), scratch: folder };
+    const checkout = { ...place, scope: newScope(), scratch: folder };
 
-    await runTests(site, folder, spec(`ln -s ${target}/file ${folder}/plan && : > ${folder}/kept`));
+    await runTests(
+      checkout,
+      folder,
+      spec(`ln -s ${target}/file ${folder}/plan && : > ${folder}/kept`),
+    );
 
     expect(readdirSync(folder)).toEqual(['kept']);
   });
@@ -217,7 +221,7 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
       'echo y > settings; echo y > hooks; rm linked; echo y > linked; echo y > logs/new';
 
     it('lets it refresh its login, but leave nothing that a later session would obey', async () => {
-      const { home, run } = world();
+      const { home, run } = fixture();
       const folder = join(home, '.cli');
       const [elsewhere = ''] = dummies(home, 'dotfile');
       dummies(folder, 'login', 'settings', 'logs/old');
@@ -238,7 +242,7 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
     });
 
     it('is left as it was if it holds no login', async () => {
-      const { home, run } = world();
+      const { home, run } = fixture();
       const folder = join(home, '.cli');
       dummies(folder, 'settings');
 
