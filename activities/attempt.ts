@@ -1,10 +1,10 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
 import { messageOf } from '../schemas/errors.js';
-import type { Project } from '../schemas/project.js';
 import { withLongSettings } from '../state/long-settings.js';
 import { isStopRequested } from '../state/stop-request.js';
 import { assertDiskSpace } from '../system/disk-space.js';
+import type { Claim } from './attempt-options.js';
 import { interruptClaim, withClaim } from './claims.js';
 import { ABANDON_SECONDS, abandonAfter, Overrun, withCutoff } from './cutoff.js';
 import { failureFor, failuresSoFar } from './failure.js';
@@ -27,27 +27,6 @@ export interface WorkerState {
   shutdown: AbortSignal;
   /** Until then the worker takes orders and keeps the books, but starts no agent and no test. */
   onDuty: Promise<void>;
-}
-
-export interface Claim {
-  stateDir: string;
-  name: string;
-  /** Costly work runs agents or tests. Work that preempts ends whatever holds its claim. */
-  kind?: 'costly' | 'preempts';
-  /** It waits for someone outside cih, so it has no time limit. */
-  unbounded?: boolean;
-}
-
-export function onRun(
-  run: { config: { state_dir: string } },
-  name: string,
-  kind?: Claim['kind'],
-): Claim {
-  return { stateDir: run.config.state_dir, name, kind };
-}
-
-export function onSuite({ project, name }: { project: Project; name: string }): Claim {
-  return { stateDir: project.stateDir, name, kind: 'costly' };
 }
 
 type Terms = Partial<Claim>;

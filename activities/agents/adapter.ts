@@ -11,8 +11,29 @@ export interface AgentChoice {
   role: Role;
 }
 
+/** What the user calls these settings, for messages. */
+export interface SettingNames {
+  command: string;
+  timeout: string;
+  idleTimeout: string;
+}
+
+export const FLAG_NAMES: SettingNames = {
+  command: '--agent-command',
+  timeout: '--agent-timeout',
+  idleTimeout: '--agent-idle-timeout',
+};
+
+/** The agent that answers a call. */
+export interface Agent {
+  settings: AgentSettings;
+  names: SettingNames;
+  adapter: Adapter;
+}
+
 /** All that an adapter is given for one call. */
 export interface AgentRequest extends AgentChoice {
+  names: SettingNames;
   project: Project;
   prompt: string;
   /** The prompt's facts, for agents that are programs. */
@@ -47,7 +68,7 @@ export interface Adapter {
   /** Whether the agent stops by itself at `budgetUsd`. */
   capped: boolean;
   /** Says who works and who pays, at no cost; throws BadInput if it cannot start. */
-  check(settings: AgentSettings, scope: Scope): Promise<string>;
+  check(settings: AgentSettings, scope: Scope, names?: SettingNames): Promise<string>;
   ask(request: AgentRequest, scope: Scope): Promise<Reply>;
   /** For an agent that outlives the worker: goes on waiting for a call that a dead one asked. */
   rejoin?(scratch: string, scope: Scope): Promise<Reply>;

@@ -9,6 +9,7 @@ import { whyDiskFull } from '../../system/disk-space.js';
 import { readIfPresent, readStored, store } from '../../system/files.js';
 import { currentCutoff, Overrun } from '../cutoff.js';
 import { SetupFailed } from '../git/index.js';
+import { jobFor } from '../jobs.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { targetChanges, watchTarget } from '../sandbox/target-watch.js';
@@ -17,12 +18,9 @@ import { type AgentOutcome, type AgentRequest, FREE, type Reply } from './adapte
 import { checkAnswer } from './answer.js';
 import { type CallFolder, callFolder } from './call-folder.js';
 import { headOf } from './excerpt.js';
-import { gatherFacts } from './prompt/facts.js';
 import { writePrompt } from './prompt/write.js';
 import { recoverReply, storeReply } from './recover.js';
-import { agentOf } from './role-agent.js';
 import { transcriber } from './transcript.js';
-import { offerTrials, trialCommits } from './trials.js';
 import { keepEdits, openWorkspace } from './workspace.js';
 
 const LONGEST_DETAIL = 2000;
@@ -47,8 +45,8 @@ export async function callAgent<R extends Role>(
   const result = await settle(call, folder, reply);
   notes.push(...(await targetChanges(projectOf(call.run))));
   if (notes.length > 0) result.notes = notes;
-  const trials = await trialCommits(call, folder.trials);
-  if (trials.length > 0) result.trials = trials;
+  const trials = await jobFor(call.run.config).trials?.commitsIn(folder.trials);
+  if (trials?.length) result.trials = trials;
   await store(folder.result, result);
   await tidy(folder);
   return result;
@@ -64,8 +62,8 @@ async function earlierReply(
   scope: Scope,
 ): Promise<Reply | null> {
   if (!(await readStored<BlobRef>(folder.started))) return null;
-  const reply =
-    (await recoverReply(call)) ?? (await agentOf(call).adapter.rejoin?.(folder.scratch, scope));
+  const { adapter } = jobFor(call.run.config).agentOf(call);
+  const reply = (await recoverReply(call)) ?? (await adapter.rejoin?.(folder.scratch, scope));
   return redactorFor(projectOf(call.run))(reply ?? { kind: 'interrupted', cost: { kind: 'lost' } });
 }
 
@@ -86,7 +84,7 @@ async function ask(
     return { kind: 'blocked', cause: 'setup', detail: workspace.message, cost: FREE };
   }
 
-  const trials = await offerTrials(call, folder.trials, scope);
+  const trials = await jobFor(call.run.config).trials?.serve(call, folder.trials, scope);
   try {
     return await converse(call, { folder, notes, workspace, trial: trials ?? undefined }, scope);
   } finally {
@@ -101,12 +99,11 @@ interface Setting extends Pick<AgentRequest, 'workspace' | 'trial'> {
 
 async function converse(call: AgentCall, setting: Setting, scope: Scope): Promise<Reply> {
   const { folder, notes, workspace, trial } = setting;
-  const { settings, adapter } = agentOf(call);
+  const { settings, names, adapter } = jobFor(call.run.config).agentOf(call);
   const project = projectOf(call.run);
   const redact = redactorFor(project);
 
-  const facts = await gatherFacts(call, trial?.command);
-  const prompt = await writePrompt(call, facts);
+  const { prompt, facts } = await writePrompt(call, trial?.command);
   const promptRef = await putBlob(project.stateDir, redact(prompt));
   await mkdir(folder.scratch, { recursive: true });
   currentCutoff()?.throwIfAborted();
@@ -116,6 +113,7 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
   const activity = activityLine(folder.activity, redact);
   const request = {
     settings,
+    names,
     project,
     role: call.role,
     prompt,
@@ -184,8 +182,7 @@ async function outcomeOf<R extends Role>(
 ): Promise<CallOutcome<R>> {
   const edits = await keepEdits(call);
   if (call.role === 'coder' && ending.kind === 'failed' && 'commit' in edits) {
-    const detail = ending.detail.replace(/--agent-(idle-)?timeout/, 'iteration_timeout_seconds');
-    return bounded({ ...ending, detail, commit: edits.commit });
+    return bounded({ ...ending, commit: edits.commit });
   }
   if (ending.kind !== 'answered' && ending.kind !== 'invalid') return bounded(ending);
   if ('problem' in edits) return bounded({ kind: 'failed', detail: edits.problem });

@@ -1,2 +1,2 @@
 export { callAgent } from './call.js';
-export { checkAgents } from './check.js';
+export { checkAgents } from './check-groups.js';

@@ -2,11 +2,11 @@ import { rm } from 'node:fs/promises';
 import type { AgentCall } from '../../schemas/call.js';
 import { projectOf } from '../../schemas/project.js';
 import { readDisposable, writeAtomically } from '../../system/files.js';
+import { jobFor } from '../jobs.js';
 import { readSpool } from '../process/spool.js';
 import { redactorFor } from '../sandbox/redact.js';
 import type { Reply } from './adapter.js';
 import { callFolder } from './call-folder.js';
-import { agentOf } from './role-agent.js';
 import { writes } from './workspace.js';
 
 /** Edits are safe only once committed, and a reply must not outlast them in a power cut. */
@@ -21,7 +21,7 @@ export async function recoverReply(call: AgentCall): Promise<Reply | null> {
 
   let reply = await readDisposable<Reply>(folder.reply);
   if (!reply) {
-    const { settings, adapter } = agentOf(call);
+    const { settings, adapter } = jobFor(call.run.config).agentOf(call);
     const stdout = await readSpool(folder.spool);
     const printed = await adapter.recover?.(stdout, { settings, role: call.role });
     reply = printed ? redactorFor(projectOf(call.run))(printed) : null;

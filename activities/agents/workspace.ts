@@ -1,18 +1,18 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { whyOversized } from '../../rules/oversized.js';
 import type { AgentCall } from '../../schemas/call.js';
 import { Damaged, isDiskFull, messageOf } from '../../schemas/errors.js';
-import { isOptimize, projectOf } from '../../schemas/project.js';
+import { projectOf } from '../../schemas/project.js';
 import { currentCutoff } from '../cutoff.js';
 import { GitTimedOut } from '../git/failures.js';
-import { checkout, keepRef, snapshot } from '../git/index.js';
+import { checkout, keepRef } from '../git/index.js';
+import { jobFor } from '../jobs.js';
 import type { Scope } from '../process/scope.js';
-import { discardIfLeaking } from '../sandbox/leaks.js';
 import type { AgentRequest } from './adapter.js';
+import { commitEdits } from './edits.js';
 
 export function writes(call: AgentCall): boolean {
-  return call.role === 'executor' || call.role === 'coder';
+  return call.role === jobFor(call.run.config).writer;
 }
 
 export async function openWorkspace(
@@ -28,19 +28,16 @@ export async function openWorkspace(
   return { root, cwd, writable: writes(call) };
 }
 
-/** Commits what the agent left, and keeps it on a ref. A reader's edits are passed over. */
+/** Commits what the agent left, and keeps it on a ref. A reader's edits are ignored. */
 export async function keepEdits(
   call: AgentCall,
 ): Promise<{ commit: string; refusal?: string } | { problem: string }> {
   const project = projectOf(call.run);
-  const { name, base, start } = call.workspace;
+  const { base, start } = call.workspace;
   if (!writes(call)) return { commit: start };
 
   try {
-    const leftOut: string[] = [];
-    const onOversized = (paths: string[]): void => void leftOut.push(...paths);
-    const commit = await snapshot(project, name, base, { onOversized });
-    const leak = await discardIfLeaking(project, base, commit);
+    const { commit, leftOut, leak } = await commitEdits(project, call.workspace);
     if (leak) {
       const refusal = `${leak}. No secret may be committed, so your edits were discarded; make them again without it`;
       return { commit: start, refusal };
@@ -48,11 +45,8 @@ export async function keepEdits(
     if (commit !== base) await keepRef(project, `calls/${call.key}`, commit);
 
     const { config } = call.run;
-    const problem = isOptimize(config) ? config.problem : undefined;
-    const refusal = whyOversized(leftOut, problem);
-    if (!refusal) return { commit };
-    // An executor goes on from the rest of its edits. Part of a candidate is not worth judging.
-    return { commit: problem ? start : commit, refusal };
+    const { refusal, keepRest } = jobFor(config).oversized(leftOut, config);
+    return refusal ? { commit: keepRest ? commit : start, refusal } : { commit };
   } catch (error) {
     currentCutoff()?.throwIfAborted();
     if (isDiskFull(error) || error instanceof Damaged || error instanceof GitTimedOut) throw error;

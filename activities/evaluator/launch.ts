@@ -19,6 +19,8 @@ const REPEATS_AFTER_A_KILL = 2;
 
 export interface EvaluatorLaunch extends Pick<ProcessSpec, 'onLine'> {
   command: string;
+  /** What the log shows for a command that cih has wrapped. */
+  loggedAs?: string;
   root: string;
   writable?: boolean;
   rules?: Rule[];
@@ -92,7 +94,12 @@ export async function launch(copy: Copy, spec: EvaluatorLaunch): Promise<Ran> {
   copy.scope.signal.throwIfAborted();
 
   const how = ran.ending === 'exited' ? (ran.signal ?? `status ${ran.exitCode}`) : ran.ending;
-  const log = [`$ ${command}`, ran.stdout.trimEnd(), ran.stderr.trimEnd(), `(${how})`];
+  const log = [
+    `$ ${spec.loggedAs ?? command}`,
+    ran.stdout.trimEnd(),
+    ran.stderr.trimEnd(),
+    `(${how})`,
+  ];
   return {
     ...ran,
     ok: ran.ending === 'exited' && ran.exitCode === 0,

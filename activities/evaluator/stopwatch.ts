@@ -44,9 +44,15 @@ export async function runAlone(
 
   try {
     const place = { root: copy.candidateRoot, writable: false, caches: join(folder, 'caches') };
-    const ran = await launch(copy, { ...place, command, onLine, rules: allow('write', [folder]) });
+    const ran = await launch(copy, {
+      ...place,
+      command,
+      loggedAs: run,
+      onLine,
+      rules: allow('write', [folder]),
+    });
     const seconds = (Math.min(end, performance.now()) - start) / 1000;
-    return { ...ran, log: ran.log.replace(command, () => run), seconds, output };
+    return { ...ran, seconds, output };
   } finally {
     if (opened !== undefined) closeSync(opened);
   }

@@ -5,9 +5,9 @@ import { count } from '../../rules/text.js';
 import type { Evaluation, Trial } from '../../schemas/optimize/evaluation.js';
 import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { readStored, store } from '../../system/files.js';
-import { SpecialFileFound, snapshot } from '../git/snapshot.js';
+import { commitEdits } from '../agents/edits.js';
+import { SpecialFileFound } from '../git/snapshot.js';
 import type { Scope } from '../process/scope.js';
-import { discardIfLeaking } from '../sandbox/leaks.js';
 import { candidateOf } from './candidate.js';
 import { evaluate } from './evaluate.js';
 import { Mailbox } from './mailbox.js';
@@ -50,10 +50,11 @@ async function runTrial(lab: EvaluationContext, terms: TrialTerms, scope: Scope)
   if (trials.length >= limit)
     return 'No trials are left. What you leave is evaluated when you end.';
 
-  const leftOut: string[] = [];
-  const onOversized = (paths: string[]): void => void leftOut.push(...paths);
-  const commit = await snapshot(lab.project, worktree, base, { live: true, onOversized });
-  const leak = await discardIfLeaking(lab.project, base, commit);
+  const { commit, leftOut, leak } = await commitEdits(
+    lab.project,
+    { name: worktree, base },
+    { live: true },
+  );
   const tooLarge = whyOversized(leftOut, lab.problem);
   if (tooLarge) return `Not evaluated: ${tooLarge}`;
   const made = leak ? { problem: leak } : await candidateOf(lab, commit);

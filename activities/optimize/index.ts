@@ -1,11 +1,25 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { whyOversized } from '../../rules/oversized.js';
+import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
 import type { EvaluationContext } from '../../schemas/optimize/problem.js';
-import { type Attempts, type Claim, onRun } from '../attempt.js';
-import { challenge, discardCopies, evaluate } from '../evaluator/index.js';
+import type { OptimizeView } from '../../schemas/optimize/view.js';
+import { evaluationContextOf } from '../../schemas/project.js';
+import { type Claim, onRun } from '../attempt-options.js';
+import {
+  candidateFiles,
+  challenge,
+  discardCopies,
+  evaluate,
+  trialsIn,
+} from '../evaluator/index.js';
+import type { JobDefinition } from '../job.js';
+import { coderAgent, coderGroups, coderPrompt, offerTrials } from './coder.js';
 import { takeEntries } from './entries.js';
 import { prepareFleet } from './prepare.js';
 
-export interface Pairing {
+interface Pairing {
   lab: EvaluationContext;
   champion: Candidate;
   challenger: Candidate;
@@ -15,8 +29,8 @@ function onEvaluator({ lab }: { lab: EvaluationContext }): Claim {
   return { stateDir: lab.project.stateDir, name: 'evaluator', kind: 'costly' };
 }
 
-export function optimizeActivities(attempts: Attempts) {
-  return {
+export const optimize = {
+  activities: (attempts) => ({
     prepareFleet: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareFleet),
     takeEntries: attempts.plain(takeEntries, ({ lab }) => lab.project.stateDir),
     evaluate: attempts.claiming(
@@ -31,5 +45,37 @@ export function optimizeActivities(attempts: Attempts) {
       ({ lab, keep }: { lab: EvaluationContext; keep: string[] }) => discardCopies(lab, keep),
       ({ lab }) => lab.project.stateDir,
     ),
-  };
-}
+  }),
+
+  inspect: async (config) => ({
+    target: { root: config.target_repo, subfolder: '' },
+    base: '',
+    notes: [],
+  }),
+  freeSpace: (run) => discardCopies(evaluationContextOf(run), []),
+
+  async onlyCopy(project, { champion, baseline }) {
+    if (!champion || champion.id === baseline?.id) return null;
+    const { root } = project.target;
+    for (const { path, bytes } of await candidateFiles(project, champion.commit)) {
+      const theirs = await readFile(join(root, path)).catch(() => null);
+      if (!theirs?.equals(bytes))
+        return `${root} lacks its champion; get it with cih champion --export`;
+    }
+    return null;
+  },
+
+  agentGroups: coderGroups,
+  agentOf: coderAgent,
+  prompt: coderPrompt,
+  writer: 'coder',
+  // Part of a candidate is not worth judging.
+  oversized: (leftOut, { problem }) => ({
+    refusal: whyOversized(leftOut, problem),
+    keepRest: false,
+  }),
+  trials: {
+    serve: offerTrials,
+    commitsIn: async (folder) => (await trialsIn(folder)).map(({ candidate }) => candidate.commit),
+  },
+} satisfies JobDefinition<OptimizeConfig, OptimizeView>;

@@ -5,9 +5,10 @@ import type { Champion } from '../../schemas/optimize/events.js';
 import { evaluationContextOf, type RunInfo } from '../../schemas/project.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
 import { readBlob } from '../../state/blobs.js';
-import { checkAgents } from '../agents/index.js';
+import { checkGroups } from '../agents/check-groups.js';
 import { evaluate, freezeProblem } from '../evaluator/index.js';
 import type { Scope } from '../process/scope.js';
+import { coderGroups } from './coder.js';
 
 export type FleetReady = ({ kind: 'ready'; baseline: Champion } & AgentCheck) | Unrunnable;
 
@@ -18,7 +19,7 @@ export async function prepareFleet(
 ): Promise<FleetReady> {
   const lab = evaluationContextOf(run);
   const { stateDir } = lab.project;
-  const agents = await checkAgents({ settings: run.config }, scope);
+  const agents = await checkGroups(coderGroups(run.config), run.config.sandbox, scope);
 
   const candidate = await freezeProblem(lab, scope);
   const evaluation = await evaluate(lab, candidate, scope);

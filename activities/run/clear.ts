@@ -3,20 +3,13 @@ import { join } from 'node:path';
 import { clip } from '../../rules/text.js';
 import { messageOf } from '../../schemas/errors.js';
 import type { JobConfig } from '../../schemas/job.js';
-import {
-  evaluationContextOf,
-  isOptimize,
-  isTicket,
-  type Project,
-  projectOf,
-  type RunInfo,
-} from '../../schemas/project.js';
+import { type Project, projectOf, type RunInfo } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
 import { listIfPresent } from '../../system/files.js';
 import { endClaims } from '../claims.js';
-import { discardCopies } from '../evaluator/index.js';
 import { removeTree } from '../git/folders.js';
-import { advance, keepRef, removeWorktrees, shrinkClone } from '../git/index.js';
+import { advance, keepRef, removeWorktrees } from '../git/index.js';
+import { jobFor } from '../jobs.js';
 import { targetChanges } from '../sandbox/target-watch.js';
 import { publishBranch } from './merge.js';
 
@@ -40,13 +33,12 @@ export interface Closed {
 }
 
 /** Removes what a resumed run can make again. A failure costs only space, so it becomes a note. */
-async function freeSpace({ config, ...run }: RunInfo<JobConfig>): Promise<string[]> {
-  const { cache, clone } = statePaths(config.state_dir);
+async function freeSpace(run: RunInfo<JobConfig>): Promise<string[]> {
+  const { cache, clone } = statePaths(run.config.state_dir);
   try {
     await removeTree(join(cache, 'gate'));
     await removeTree(join(clone, 'scratch'));
-    if (isOptimize(config)) await discardCopies(evaluationContextOf({ ...run, config }), []);
-    else await shrinkClone(projectOf({ ...run, config }));
+    await jobFor(run.config).freeSpace(run);
     return [];
   } catch (error) {
     return [`The state folder was not made smaller: ${clip(messageOf(error), 500)}`];
@@ -69,7 +61,6 @@ export async function closeRun({
   await endClaims(project.stateDir, '.');
   for (const name of await listIfPresent(worktrees)) await removeWorktrees(project, name);
   await rm(worktrees, { recursive: true, force: true });
-  // A ticket's run ends by changing the target itself.
-  const changes = isTicket(run.config) ? [] : await targetChanges(project);
+  const changes = jobFor(run.config).changesTarget ? [] : await targetChanges(project);
   return { privateReason, notes: [...changes, ...(await freeSpace(run))] };
 }

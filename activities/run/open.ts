@@ -1,45 +1,29 @@
-import { assertApart, limitsOf, resolveJobConfig } from '../../config/settings.js';
-import { integrationBranch } from '../../rules/names.js';
+import { limitsOf, resolveJobConfig } from '../../config/settings.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { JobConfig } from '../../schemas/job.js';
-import { isOptimize, jobOf, projectOf, type RunInfo, type Target } from '../../schemas/project.js';
+import { jobOf, projectOf, type RunInfo } from '../../schemas/project.js';
 import type { FinalState } from '../../schemas/run-state.js';
-import { readEarlierLedger } from '../../state/earlier-ledger.js';
 import { type ClusterLocation, claimIdentity, readFinalState } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
 import { statePaths } from '../../state/paths.js';
 import { removeTree } from '../git/folders.js';
-import { inspectTarget, restoreHistory } from '../git/index.js';
+import { restoreHistory } from '../git/index.js';
+import type { StartingPoint } from '../job.js';
+import { jobFor } from '../jobs.js';
 import { assertNoSecrets } from '../sandbox/config-secrets.js';
 import { placeInSeries } from './series.js';
 
 export interface Opened {
   run: RunInfo<JobConfig>;
-  /** Set if the state folder holds a finished run, which now goes on. */
+  /** Set if the state folder holds a finished run, which is now resumed. */
   carry: FinalState | null;
   notes: string[];
 }
 
-interface Start {
-  target: Target;
-  base: string;
-  notes: string[];
-}
-
 /** Checks what a config names on disk. It writes nothing, as the state folder may be the fault. */
-export async function checkPlaces(config: JobConfig): Promise<Start> {
+export async function checkPlaces(config: JobConfig): Promise<StartingPoint> {
   assertNoSecrets(config);
-  if (isOptimize(config))
-    return { target: { root: config.target_repo, subfolder: '' }, base: '', notes: [] };
-
-  const { target, head, branch, dirty } = await inspectTarget(config.target_repo);
-  assertApart(target.root, config.state_dir);
-  if ('continue_from' in config && config.continue_from !== null)
-    await readEarlierLedger(config.continue_from);
-
-  const start = `The run starts from the last commit of ${branch ?? 'the detached HEAD'}.`;
-  const notes = dirty ? [`${start} Uncommitted work is not included, and is left alone.`] : [];
-  return { target, base: head, notes };
+  return jobFor(config).inspect(config);
 }
 
 /** The first activity. It does all that a client would, so that a bare client can start a run. */
@@ -56,8 +40,8 @@ export async function openRun(
   }
   const stateDir = config.state_dir;
   const carry = await readFinalState(stateDir);
-  const begun = carry?.state.prepared ? carry.state.run : null;
-  const start = begun ?? (await checkPlaces(config));
+  const resumed = carry?.state.prepared ? carry.state.run : null;
+  const start = resumed ?? (await checkPlaces(config));
 
   const identity = await claimIdentity(config, cluster, workflowId);
   const view = await readView(stateDir);
@@ -80,12 +64,12 @@ export async function openRun(
     return { run, carry, notes: restoreNotes };
   }
 
-  // An optimize run that failed in set-up reads its mended problem anew.
+  // Set-up failed last time, so what it copied is stale: the user may have fixed it since.
   if (carry) await removeTree(statePaths(stateDir).lab);
 
   const { target, base } = start;
   const notes = [...start.notes, ...restoreNotes];
   const id = identity.run_id;
-  const branch = jobOf(config) === 'improve' ? integrationBranch(id) : '';
+  const branch = jobFor(config).branch?.(id) ?? '';
   return { run: { id, config, target, base, branch, testCommand: '' }, carry, notes };
 }

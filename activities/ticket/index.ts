@@ -1,10 +1,16 @@
 import { clip } from '../../rules/text.js';
-import { type Attempts, onRun, onSuite } from '../attempt.js';
+import type { TicketConfig } from '../../schemas/ticket/config.js';
+import type { TicketView } from '../../schemas/ticket/view.js';
+import { onRun, onSuite } from '../attempt-options.js';
+import type { JobDefinition } from '../job.js';
 import type { Scope } from '../process/scope.js';
+import { whyMissingFromTarget } from '../run/missing-commits.js';
+import { repoJob } from '../run/repo-job.js';
 import { applyChange } from './apply.js';
 import { type CommitRange, followCheckout, inspectChange } from './change.js';
 import { compileCheck } from './compile.js';
 import { prepareTicket } from './prepare.js';
+import { prompt } from './prompt.js';
 import { consultSources } from './sources.js';
 
 /** As `applyChange`, in a size that fits workflow history. */
@@ -15,8 +21,12 @@ async function apply(range: CommitRange, scope: Scope) {
     : { kind: result.kind, reason: clip(result.reason, 8000) };
 }
 
-export function ticketActivities(attempts: Attempts) {
-  return {
+export const ticket = {
+  ...repoJob,
+  prompt,
+  changesTarget: true,
+
+  activities: (attempts) => ({
     prepareTicket: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareTicket),
     consultSources: attempts.claiming(({ run }) => onRun(run, 'sources', 'costly'), consultSources),
     followCheckout: attempts.claiming(({ run }) => onRun(run, 'follow'), followCheckout),
@@ -26,5 +36,11 @@ export function ticketActivities(attempts: Attempts) {
       ({ project }) => ({ stateDir: project.stateDir, name: 'apply' }),
       apply,
     ),
-  };
-}
+  }),
+
+  async onlyCopy(project, { applied, proposal }) {
+    if (applied === null || !proposal) return null;
+    const why = await whyMissingFromTarget(project, proposal.base, [proposal.commit]);
+    return why && `${why}; commit the files that the ticket wrote`;
+  },
+} satisfies JobDefinition<TicketConfig, TicketView>;

@@ -7,7 +7,14 @@ import { childEnvironment } from '../../process/environment.js';
 import { type ProcessResult, shell, wasKilled } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
 import { SPOOL_KEEPS } from '../../process/spool.js';
-import type { Adapter, AgentChoice, AgentOutcome, AgentRequest, Reply } from '../adapter.js';
+import {
+  type Adapter,
+  type AgentChoice,
+  type AgentOutcome,
+  type AgentRequest,
+  FLAG_NAMES,
+  type Reply,
+} from '../adapter.js';
 import { checkAnswer, LARGEST_ANSWER_KB } from '../answer.js';
 import { tailOf } from '../excerpt.js';
 import { startAgent } from '../start.js';
@@ -35,7 +42,7 @@ function commandLine(settings: AgentSettings): string {
   throw new BadInput('the command agent has no command to run; give one with --agent-command');
 }
 
-async function check(settings: AgentSettings, scope: Scope): Promise<string> {
+async function check(settings: AgentSettings, scope: Scope, names = FLAG_NAMES): Promise<string> {
   const line = commandLine(settings);
   const probe = async (...argv: string[]): Promise<ProcessResult> => {
     const spec = { argv, cwd: '/', env: childEnvironment(), timeoutSeconds: 60 };
@@ -47,7 +54,7 @@ async function check(settings: AgentSettings, scope: Scope): Promise<string> {
 
   const syntax = await probe('/bin/sh', '-n', '-c', line);
   if (syntax.exitCode !== 0) {
-    throw new BadInput(`--agent-command is not valid shell: ${tailOf(syntax.stderr)}`);
+    throw new BadInput(`${names.command} is not valid shell: ${tailOf(syntax.stderr)}`);
   }
 
   const program = programOf(line);
@@ -55,7 +62,7 @@ async function check(settings: AgentSettings, scope: Scope): Promise<string> {
     const lookUp = program.startsWith('/') ? 'test -f "$1" -a -x "$1"' : 'command -v "$1"';
     if ((await probe(...shell(lookUp), 'cih', program)).exitCode !== 0) {
       throw new BadInput(
-        `--agent-command starts with ${program}, which is not found or not executable; ` +
+        `${names.command} starts with ${program}, which is not found or not executable; ` +
           'install it or give its full path',
       );
     }
@@ -164,7 +171,7 @@ function readEnding(
   if ((ran.ending !== 'exited' || killed) && checkAnswer(request.role, printed).valid) {
     return { kind: 'answered', answer: printed };
   }
-  const ending = outcomeOfExit('the agent command', ran, request.settings);
+  const ending = outcomeOfExit('the agent command', ran, request);
   // One coder's broken script must not hold up the others; the watchdog will end it.
   const holdsUpFleet = request.role === 'coder' && ending.kind === 'blocked';
   return holdsUpFleet ? { kind: 'failed', detail: ending.detail } : ending;

@@ -35,6 +35,9 @@ type Take = Static<typeof Take>;
 /** The role that each job calls first. */
 const OPENING_ROLES = ['high-planner', 'researcher', 'coder', 'distiller'];
 
+/** The answers of other roles are numbered by attempt. */
+const NUMBERED_BY_ITERATION = ['high-planner', 'distiller'];
+
 function folderOf(settings: AgentSettings): string {
   if (settings.recording) return resolve(settings.recording);
   throw new BadInput('the recorded agent has nothing to play; name a folder with --recording');
@@ -82,7 +85,7 @@ async function play(request: AgentRequest, scope: Scope): Promise<Reply> {
 async function findTake(request: AgentRequest): Promise<{ stem: string; take: Take }> {
   const { role, facts } = request;
   const folder = folderOf(request.settings);
-  const number = facts.charter || 'ticket' in facts ? facts.attempt : facts.iteration;
+  const number = NUMBERED_BY_ITERATION.includes(role) ? facts.iteration : facts.attempt;
   const names = [`${role}.${number}`, role];
   const own = facts.charter ? names.map((name) => `${facts.charter?.id}/${name}`) : [];
 

@@ -91,7 +91,7 @@ async function ask(cli: VendorCli, request: AgentRequest, scope: Scope): Promise
 
   // A CLI announces itself before its first request, so with no output nothing was spent.
   const cost: Cost = reply?.cost ?? (ran.stdout === '' ? FREE : { kind: 'lost' });
-  return { ...outcomeOfExit(cli.name, { ...ran, stdout: '' }, settings), cost };
+  return { ...outcomeOfExit(cli.name, { ...ran, stdout: '' }, request), cost };
 }
 
 /** Runs a CLI as a call would, in the sandbox, but for a question that costs nothing. */

@@ -265,7 +265,7 @@ describe('an interrupted call', () => {
 
 it('does not blame an agent whose output was lost to a full disk', async () => {
   const { call } = await newRun({ agent_command: 'true' });
-  vi.spyOn(diskSpace, 'whyNoRoom').mockResolvedValueOnce('no room');
+  vi.spyOn(diskSpace, 'whyDiskFull').mockResolvedValueOnce('no room');
 
   expect(await callAgent(call('planner'), newScope())).toMatchObject({
     kind: 'blocked',

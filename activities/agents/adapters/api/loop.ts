@@ -137,6 +137,6 @@ class Loop {
 
   private cutShort(): AgentOutcome {
     const why = this.cut.signal.aborted ? this.cut.signal.reason : 'aborted';
-    return outcomeOfCut(`${this.request.settings.model}`, why, this.request.settings);
+    return outcomeOfCut(`${this.request.settings.model}`, why, this.request);
   }
 }

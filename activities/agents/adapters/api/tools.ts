@@ -1,5 +1,5 @@
 import { type Static, type TSchema, Type } from '@sinclair/typebox';
-import { codeOf, messageOf } from '../../../../schemas/errors.js';
+import { isDiskFull, messageOf } from '../../../../schemas/errors.js';
 import { check } from '../../../../schemas/validate.js';
 import { childEnvironment } from '../../../process/environment.js';
 import { type ProcessResult, type ProcessSpec, shell } from '../../../process/run.js';
@@ -32,7 +32,7 @@ function tool<Schema extends TSchema>(
     try {
       return headOf(await work(checked.value), LONGEST_RESULT) || '(nothing)';
     } catch (error) {
-      if (codeOf(error) === 'ENOSPC') throw error;
+      if (isDiskFull(error)) throw error;
       return `Error: ${messageOf(error)}`;
     }
   };

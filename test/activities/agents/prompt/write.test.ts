@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { callAgent } from '../../../../activities/agents/index.js';
-import { gatherFacts } from '../../../../activities/agents/prompt/facts.js';
 import { fillTemplate } from '../../../../activities/agents/prompt/template.js';
 import { writePrompt } from '../../../../activities/agents/prompt/write.js';
 import { MAIN_ROLES } from '../../../../rules/role-agents.js';
@@ -11,7 +10,7 @@ import { charter, newRun } from '../../../support/agent-call.js';
 import { newScope } from '../../../support/scratch.js';
 
 async function promptOf(call: AgentCall) {
-  return writePrompt(call, await gatherFacts(call));
+  return (await writePrompt(call)).prompt;
 }
 
 function entry(number: number, state: LedgerEntry['state'], failures: string[] = []): LedgerEntry {
@@ -79,7 +78,7 @@ describe("the audit's prompt", () => {
     );
     const audit = call('high-planner', { ledger: [entry(999, 'open', ['no witness'])] });
 
-    expect((await gatherFacts(audit)).ledger).toHaveLength(161);
+    expect((await writePrompt(audit)).facts.ledger).toHaveLength(161);
     expect(await promptOf(audit)).toMatch(
       /Opportunity 999.*no witness[\s\S]*"merged"[\s\S]*10 more are not shown/,
     );

@@ -3,7 +3,7 @@ import type { LedgerEntry } from '../../schemas/ledger.js';
 import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
 import { readEarlierLedger } from '../../state/earlier-ledger.js';
-import { checkAgents } from '../agents/index.js';
+import { checkAgents } from '../agents/check-groups.js';
 import { preflight } from '../gate/index.js';
 import { advance, ensureClone } from '../git/index.js';
 import type { Scope } from '../process/scope.js';

@@ -1,0 +1,65 @@
+import { integrationBranch } from '../../rules/names.js';
+import type { ImproveConfig } from '../../schemas/config.js';
+import type { LedgerEntry } from '../../schemas/ledger.js';
+import type { ImproveView } from '../../schemas/view.js';
+import { readEarlierLedger } from '../../state/earlier-ledger.js';
+import { readLedgerEntries, writeLedgerEntries } from '../../state/ledger-store.js';
+import { statePaths } from '../../state/paths.js';
+import { inStateDir, noStateDir, onRun, onSuite } from '../attempt-options.js';
+import { checkLanding } from '../gate/index.js';
+import { linesOf } from '../git/import.js';
+import type { JobDefinition } from '../job.js';
+import { stackChange } from '../run/merge.js';
+import { cloneGit, whyMissingFromTarget } from '../run/missing-commits.js';
+import { repoJob } from '../run/repo-job.js';
+import { landChange } from './land.js';
+import { earlierLedgerPage, prepareRun } from './prepare.js';
+import { prompt } from './prompt.js';
+import { testAhead } from './test-ahead.js';
+
+export const improve = {
+  ...repoJob,
+  prompt,
+  branch: integrationBranch,
+
+  activities: (attempts) => ({
+    prepareRun: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareRun),
+    readEarlierLedger: attempts.plain(earlierLedgerPage, noStateDir),
+
+    stackChange: attempts.claiming(
+      ({ project, name = 'queue' }) => ({ stateDir: project.stateDir, name }),
+      stackChange,
+    ),
+    testAhead: attempts.claiming(onSuite, testAhead),
+    checkLanding: attempts.claiming(onSuite, checkLanding),
+    landChange: attempts.claiming(({ run }) => onRun(run, 'queue'), landChange),
+
+    recallEntries: attempts.plain(
+      ({ stateDir, fps }: { stateDir: string; fps: string[] }) => readLedgerEntries(stateDir, fps),
+      inStateDir,
+    ),
+    shelveEntries: attempts.plain(
+      ({ stateDir, entries }: { stateDir: string; entries: LedgerEntry[] }) =>
+        writeLedgerEntries(stateDir, entries),
+      inStateDir,
+    ),
+  }),
+
+  async inspect(config) {
+    const start = await repoJob.inspect(config);
+    if (config.continue_from !== null) await readEarlierLedger(config.continue_from);
+    return start;
+  },
+
+  async onlyCopy(project, { base }) {
+    // Read from the clone, since a stop can come between a landing and its event.
+    const args = ['rev-list', '--reverse', `${base}..refs/heads/integration`];
+    const why = await whyMissingFromTarget(
+      project,
+      base,
+      linesOf(await cloneGit(project).run(args)),
+    );
+    const { clone } = statePaths(project.stateDir);
+    return why && `${why}; it is on the branch integration of ${clone}`;
+  },
+} satisfies JobDefinition<ImproveConfig, ImproveView>;

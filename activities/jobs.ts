@@ -1,0 +1,32 @@
+import type { AgentCall } from '../schemas/call.js';
+import type { Job, JobConfig } from '../schemas/job.js';
+import { jobOf } from '../schemas/project.js';
+import type { RunView } from '../schemas/view.js';
+import type { Attempts } from './attempt.js';
+import { improve } from './improve/index.js';
+import type { JobDefinition } from './job.js';
+import { optimize } from './optimize/index.js';
+import { ticket } from './ticket/index.js';
+
+// `cih runs` loads this table, so a job imports Temporal's SDK and other large packages lazily.
+// A job's files must not import it: that would be a cycle.
+
+const JOBS = { improve, optimize, ticket } satisfies Record<Job, unknown>;
+
+type AnyConfig = AgentCall['run']['config'];
+
+export function jobFor(config: AnyConfig): JobDefinition<AnyConfig, RunView> {
+  return JOBS[jobOf(config as JobConfig)];
+}
+
+type AllOf<Union> = (Union extends unknown ? (member: Union) => void : never) extends (
+  all: infer All,
+) => void
+  ? All
+  : never;
+
+export function jobActivities(
+  attempts: Attempts,
+): AllOf<ReturnType<(typeof JOBS)[Job]['activities']>> {
+  return Object.assign({}, ...Object.values(JOBS).map((job) => job.activities(attempts)));
+}

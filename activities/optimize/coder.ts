@@ -1,0 +1,66 @@
+import { agentOfCoder, fleetAgentGroups } from '../../rules/optimize/coders.js';
+import type { AgentCall } from '../../schemas/call.js';
+import type { OptimizeConfig } from '../../schemas/optimize/config.js';
+import { evaluationContextOf, projectOf } from '../../schemas/project.js';
+import type { Agent, SettingNames } from '../agents/adapter.js';
+import { adapterFor } from '../agents/adapters/index.js';
+import type { GroupToCheck } from '../agents/check-groups.js';
+import { headOf } from '../agents/excerpt.js';
+import { serveTrials, type TrialServer } from '../evaluator/index.js';
+import { diffText } from '../git/index.js';
+import type { JobCall, PromptParts } from '../job.js';
+import type { Scope } from '../process/scope.js';
+import { scripted } from './scripted.js';
+
+const LESSONS_WITH_DIFF = 8;
+const LONGEST_LESSON_DIFF = 2000;
+
+const FLEET_NAMES: SettingNames = {
+  command: 'its command',
+  timeout: 'iteration_timeout_seconds',
+  idleTimeout: 'iteration_timeout_seconds',
+};
+
+type FleetCall = JobCall<OptimizeConfig>;
+
+/** The coder is this job's only role. */
+function factsOf({ facts }: FleetCall): AgentCall<'coder'>['facts'] {
+  return facts as AgentCall<'coder'>['facts'];
+}
+
+export function coderGroups(config: OptimizeConfig): GroupToCheck[] {
+  return fleetAgentGroups(config).map((group) => ({ ...group, names: FLEET_NAMES }));
+}
+
+export function coderAgent(call: FleetCall): Agent {
+  const settings = agentOfCoder(call.run.config, factsOf(call).coder);
+  const adapter = settings.agent === 'recorded' ? scripted : adapterFor(settings);
+  return { settings, adapter, names: FLEET_NAMES };
+}
+
+export async function coderPrompt(call: FleetCall, trialCommand?: string): Promise<PromptParts> {
+  const lessons = factsOf(call).tried;
+  // A coder need not say what it did, so the latest failures show their edits.
+  const shown = lessons.filter(({ outcome }) => outcome !== 'promoted').slice(-LESSONS_WITH_DIFF);
+  const tried = await Promise.all(
+    lessons.map(async (lesson) => {
+      const { commit, parent, ...rest } = lesson;
+      if (!shown.includes(lesson)) return rest;
+      const diff = await diffText(projectOf(call.run), parent, commit, { context: 1 });
+      return { ...rest, diff: headOf(diff, LONGEST_LESSON_DIFF) };
+    }),
+  );
+  const facts = { ...call.facts, tried, trial_command: trialCommand ?? null };
+  return { template: 'coder', facts };
+}
+
+export async function offerTrials(
+  call: FleetCall,
+  folder: string,
+  scope: Scope,
+): Promise<TrialServer | null> {
+  const { name: worktree, base } = call.workspace;
+  const limit = factsOf(call).trials;
+  if (limit === 0) return null;
+  return serveTrials(evaluationContextOf(call.run), { worktree, base, folder, limit }, scope);
+}
