@@ -3,7 +3,7 @@ import type { Project } from '../schemas/project.js';
 // Apart from attempt.ts, so that a job can list its activities without loading Temporal's SDK.
 
 /** The lock that an activity holds while it runs. */
-export interface Claim {
+export interface WorkLock {
   stateDir: string;
   name: string;
   /** Costly work runs agents or tests. Work that preempts interrupts the lock's holder. */
@@ -15,12 +15,12 @@ export interface Claim {
 export function onRun(
   run: { config: { state_dir: string } },
   name: string,
-  kind?: Claim['kind'],
-): Claim {
+  kind?: WorkLock['kind'],
+): WorkLock {
   return { stateDir: run.config.state_dir, name, kind };
 }
 
-export function onSuite({ project, name }: { project: Project; name: string }): Claim {
+export function onSuite({ project, name }: { project: Project; name: string }): WorkLock {
   return { stateDir: project.stateDir, name, kind: 'costly' };
 }
 

@@ -4,8 +4,8 @@ import { messageOf } from '../schemas/errors.js';
 import { withLongSettings } from '../state/long-settings.js';
 import { isStopRequested } from '../state/stop-request.js';
 import { assertDiskSpace } from '../system/disk-space.js';
-import type { Claim } from './attempt-options.js';
-import { interruptClaim, withClaim } from './claims.js';
+import type { WorkLock } from './attempt-options.js';
+import { interruptHolder, withClaim } from './claims.js';
 import { ABANDON_SECONDS, abandonAfter, Overrun, withCutoff } from './cutoff.js';
 import { failureFor, failuresSoFar } from './failure.js';
 import { type AwakeTimer, awakeTimer } from './process/awake-timer.js';
@@ -25,11 +25,11 @@ const PART_OF_STOPPING = ['record', 'shelveEntries'];
 export interface WorkerState {
   /** Aborts when the worker shuts down. */
   shutdown: AbortSignal;
-  /** Until then the worker takes orders and keeps the books, but starts no agent and no test. */
+  /** Until this resolves, the worker records events and orders, but starts no agent and no test. */
   onDuty: Promise<void>;
 }
 
-type Terms = Partial<Claim>;
+type AttemptOptions = Partial<WorkLock>;
 type Activity<Input, Output> = (input: Input) => Promise<Output>;
 type Work<Input, Output> = (input: Input, scope: Scope) => Promise<Output>;
 
@@ -39,7 +39,7 @@ class Stopped extends Error {}
 export class Attempts {
   constructor(private readonly worker: WorkerState) {}
 
-  /** For work that holds no claim and starts no process but git. */
+  /** For work that holds no lock and starts no process but git. */
   plain<Input, Output>(
     work: Activity<Input, Output>,
     stateDirOf: (input: Input) => string | undefined,
@@ -50,23 +50,23 @@ export class Attempts {
     );
   }
 
-  claiming<Input, Output>(
-    claimOf: (input: Input) => Claim,
+  withLock<Input, Output>(
+    lockOf: (input: Input) => WorkLock,
     work: Work<Input, Output>,
   ): Activity<Input, Output> {
-    return this.activity(claimOf, async (input, cutoff) => {
+    return this.activity(lockOf, async (input, cutoff) => {
       const context = Context.current();
-      const { stateDir, name, kind } = claimOf(input);
+      const { stateDir, name, kind } = lockOf(input);
       if (kind === 'costly') await assertDiskSpace(stateDir);
-      if (kind === 'preempts') await interruptClaim(stateDir, name);
+      if (kind === 'preempts') await interruptHolder(stateDir, name);
 
-      // A time-out is often a false alarm: the machine slept or starved. The attempt then works
-      // on, while its retry waits for the claim and finds the result stored.
+      // A time-out is often a false alarm: the machine slept or was overloaded. The attempt then
+      // continues, while its retry waits for the lock and finds the result stored.
       const giveUp = context.cancellationSignal;
       giveUp.addEventListener('abort', () => {
         const why = context.cancellationDetails;
         if (!why?.cancelRequested || why.notFound || why.timedOut) return;
-        interruptClaim(stateDir, name).catch(() => {});
+        interruptHolder(stateDir, name).catch(() => {});
       });
       const signals = { giveUp, cutoff, shutdown: this.worker.shutdown };
       return withClaim(stateDir, name, signals, (scope) => work(input, scope));
@@ -74,7 +74,7 @@ export class Attempts {
   }
 
   private activity<Input, Output>(
-    termsOf: (input: Input) => Terms,
+    optionsOf: (input: Input) => AttemptOptions,
     work: (input: Input, cutoff: AbortSignal) => Promise<Output>,
   ): Activity<Input, Output> {
     return async (input) => {
@@ -84,19 +84,19 @@ export class Attempts {
       const context = Context.current();
       const heartbeat = setInterval(() => context.heartbeat(failuresSoFar(context)), HEARTBEAT_MS);
       try {
-        const terms = termsOf(input);
-        if (terms.kind === 'costly') await Promise.race([this.worker.onDuty, context.cancelled]);
-        const whole = terms.stateDir ? await withLongSettings(terms.stateDir, input) : input;
-        return await bounded(context, terms, (cutoff) => work(whole, cutoff));
+        const options = optionsOf(input);
+        if (options.kind === 'costly') await Promise.race([this.worker.onDuty, context.cancelled]);
+        const whole = options.stateDir ? await withLongSettings(options.stateDir, input) : input;
+        return await bounded(context, options, (cutoff) => work(whole, cutoff));
       } catch (error) {
-        throw this.endingFor(error, context);
+        throw this.errorFor(error, context);
       } finally {
         clearInterval(heartbeat);
       }
     };
   }
 
-  private endingFor(error: unknown, context: Context): Error {
+  private errorFor(error: unknown, context: Context): Error {
     if (context.cancellationDetails?.cancelRequested) return new CancelledFailure('CANCELLED');
     if (error instanceof Stopped) return ApplicationFailure.nonRetryable(error.message, 'Stopped');
     if (context.cancellationSignal.aborted || this.worker.shutdown.aborted) {
@@ -109,7 +109,7 @@ export class Attempts {
 /** Cuts the work off shortly after a cancellation or a stop, or just before Temporal's time-out. */
 async function bounded<T>(
   context: Context,
-  { stateDir, unbounded }: Terms,
+  { stateDir, unbounded }: AttemptOptions,
   work: (cutoff: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const { activityType, startToCloseTimeoutMs } = context.info;

@@ -7,25 +7,25 @@ import { listIfPresent } from '../system/files.js';
 import { ABANDON_SECONDS, abandonAfter } from './cutoff.js';
 import { endLeftovers, type Scope, SHUTDOWN } from './process/scope.js';
 
-// A claim is the right to a piece of work, such as a team's worktree. Two attempts never hold the
-// same one at once, in any process, and each first ends the processes that the last one left.
+// A work lock guards a piece of work, such as a team's worktree. Two attempts never hold the same
+// one at once, in any process, and each first ends the processes that the last one left.
 
 const LOCK = '.lock';
 const REGISTRY = '.processes';
 
-/** The attempts in this process that hold a claim, by its folder. */
+/** The attempts in this process that hold a lock, by its folder. */
 const holders = new Map<string, AbortController>();
 
-function claimFolder(stateDir: string, name: string): string {
+function lockFolder(stateDir: string, name: string): string {
   return join(statePaths(stateDir).locks, 'claims', name);
 }
 
 export interface Signals {
-  /** Ends the wait for the claim. */
+  /** Ends the wait for the lock. */
   giveUp?: AbortSignal;
   /** Ends the work too. */
   shutdown?: AbortSignal;
-  /** Ends both, and frees the claim even if the work is stuck. */
+  /** Ends both, and frees the lock even if the work is stuck. */
   cutoff?: AbortSignal;
 }
 
@@ -35,7 +35,7 @@ export function withClaim<T>(
   { giveUp, shutdown, cutoff = new AbortController().signal }: Signals,
   work: (scope: Scope) => Promise<T>,
 ): Promise<T> {
-  const folder = claimFolder(stateDir, name);
+  const folder = lockFolder(stateDir, name);
   const registry = join(folder, REGISTRY);
 
   const hold = async (): Promise<T> => {
@@ -57,23 +57,23 @@ export function withClaim<T>(
   return withLock(join(folder, LOCK), hold, AbortSignal.any(giveUp ? [giveUp, cutoff] : [cutoff]));
 }
 
-/** Tells the claim's holder to stop. One in another process learns it when its children end. */
-export async function interruptClaim(stateDir: string, name: string): Promise<void> {
-  const folder = claimFolder(stateDir, name);
+/** Tells the lock's holder to stop. One in another process learns it when its children end. */
+export async function interruptHolder(stateDir: string, name: string): Promise<void> {
+  const folder = lockFolder(stateDir, name);
   const holder = holders.get(folder);
   if (holder) holder.abort(new CancelledFailure('CANCELLED'));
   else await endLeftovers(join(folder, REGISTRY));
 }
 
-/** Ends all work under a name that will not be used again for now, and forgets its claims. */
-export async function endClaims(stateDir: string, name: string): Promise<void> {
-  const folder = claimFolder(stateDir, name);
+/** Ends all work under a name that will not be used again for now, and removes its locks. */
+export async function releaseWorkLocks(stateDir: string, name: string): Promise<void> {
+  const folder = lockFolder(stateDir, name);
   for (const entry of await listIfPresent(folder)) {
     if (entry === LOCK) {
-      await interruptClaim(stateDir, name);
+      await interruptHolder(stateDir, name);
       await withClaim(stateDir, name, {}, async () => {});
     } else if (entry !== REGISTRY) {
-      await endClaims(stateDir, `${name}${sep}${entry}`);
+      await releaseWorkLocks(stateDir, `${name}${sep}${entry}`);
     }
   }
   await rm(folder, { recursive: true, force: true });

@@ -4,7 +4,7 @@ import { type AwakeTimer, awakeTimer } from './process/awake-timer.js';
 // An activity's cutoff is the signal that its time is up. Unlike a scope's signal, it comes late
 // enough for a cancelled activity to store its work, and it reaches every git command by itself.
 
-/** Work that goes on this long after its cutoff is stuck, and is left behind. */
+/** Work that goes on this long after its cutoff is stuck, and is abandoned. */
 export const ABANDON_SECONDS = 10;
 
 /** The reason of a cutoff that came from the time limit, and not from a stop. */

@@ -4,8 +4,8 @@ import { BadInput, isDiskFull, messageOf, Refusal } from '../schemas/errors.js';
 
 const BACKOFF_SECONDS = [0.5, 2, 5, 15];
 
-/** A full disk pauses other work. The pause itself needs these, so they wait for room. */
-const WAIT_FOR_ROOM = ['record', 'abandonCall', 'exportRun'];
+/** A full disk pauses other work. The pause itself needs these, so they are retried until there is space. */
+const RETRIED_ON_FULL_DISK = ['record', 'abandonCall', 'exportRun'];
 
 /** The real failures of this activity so far. Temporal keeps the count, in the last heartbeat. */
 export function failuresSoFar({ info }: Context): number {
@@ -19,7 +19,7 @@ export function failureFor(error: unknown, context: Context): ApplicationFailure
   const type = error instanceof Error ? error.name : 'Error';
 
   if (isDiskFull(error)) {
-    const nonRetryable = !WAIT_FOR_ROOM.includes(activityType);
+    const nonRetryable = !RETRIED_ON_FULL_DISK.includes(activityType);
     return ApplicationFailure.create({ message, type: 'DiskFull', nonRetryable });
   }
   // No pause can be recorded without the journal. The client reports this failure while it lasts.

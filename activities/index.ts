@@ -6,7 +6,7 @@ import type { ClusterLocation } from '../state/identity.js';
 import { withoutLongSettings } from '../state/long-settings.js';
 import { clearStopRequest } from '../state/stop-request.js';
 import { Attempts, type WorkerState } from './attempt.js';
-import { type Claim, inStateDir, noStateDir, onRun, onSuite } from './attempt-options.js';
+import { inStateDir, noStateDir, onRun, onSuite, type WorkLock } from './attempt-options.js';
 import { exportRun } from './export/export.js';
 import { record } from './export/record.js';
 import { judge } from './gate/index.js';
@@ -28,11 +28,11 @@ function workflowId(): string {
   return activityInfo().workflowExecution?.workflowId ?? '';
 }
 
-function onWorkspace(kind: Claim['kind']): (call: AgentCall) => Claim {
+function onWorkspace(kind: WorkLock['kind']): (call: AgentCall) => WorkLock {
   return ({ run, workspace }) => onRun(run, workspace.name, kind);
 }
 
-function onAgent(call: AgentCall): Claim {
+function onAgent(call: AgentCall): WorkLock {
   const { settings } = jobFor(call.run.config).agentOf(call);
   return { ...onWorkspace('costly')(call), unbounded: settings.agent === 'external' };
 }
@@ -65,9 +65,9 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
       };
     }, stateDirOfConfig),
 
-    callAgent: attempts.claiming(onAgent, callIfPermitted),
-    abandonCall: attempts.claiming(onWorkspace('preempts'), abandonCall),
-    judge: attempts.claiming(onSuite, judge),
+    callAgent: attempts.withLock(onAgent, callIfPermitted),
+    abandonCall: attempts.withLock(onWorkspace('preempts'), abandonCall),
+    judge: attempts.withLock(onSuite, judge),
     clearAway: attempts.plain(clearAway, ({ project }) => project.stateDir),
 
     ...jobActivities(attempts),

@@ -5,7 +5,7 @@ import type { CallOutcome, Cost, SharedFacts } from '../../schemas/call.js';
 import type { Project } from '../../schemas/project.js';
 import type { Scope } from '../process/scope.js';
 
-/** Who is asked, with the settings as they apply to that role. */
+/** A role, with the settings as they apply to it. */
 export interface AgentChoice {
   settings: AgentSettings;
   role: Role;
@@ -42,13 +42,13 @@ export interface AgentRequest extends AgentChoice {
   workspace: { root: string; cwd: string; writable: boolean };
   budgetUsd: number;
   /** How a coder asks for a trial evaluation. */
-  trial?: { command: string; mailbox: string };
+  trial?: { command: string; requestFolder: string };
   /** An empty folder for the adapter's own files, removed after the call. */
   scratch: string;
   /** The file for the agent's stdout, which `recover` is given if the harness is killed. */
   spool: string;
   /** Says what the agent does now, to whoever watches the run. */
-  show(activity: string): void;
+  show(status: string): void;
   /** Adds a line to the transcript. */
   transcribe(line: string): void;
   /** Tells the user something, once the call has ended. */
@@ -70,10 +70,10 @@ export interface Adapter {
   /** Says who works and who pays, at no cost; throws BadInput if it cannot start. */
   check(settings: AgentSettings, scope: Scope, names?: SettingNames): Promise<string>;
   ask(request: AgentRequest, scope: Scope): Promise<Reply>;
-  /** For an agent that outlives the worker: goes on waiting for a call that a dead one asked. */
+  /** For an agent that outlives the worker: resumes waiting for a call that a dead worker made. */
   rejoin?(scratch: string, scope: Scope): Promise<Reply>;
   /** The reply in what an agent printed before the harness was killed, if it is all there. */
-  recover?(stdout: string, asked: AgentChoice): Promise<Reply | null>;
+  recover?(stdout: string, choice: AgentChoice): Promise<Reply | null>;
 }
 
 export const FREE: Cost = { kind: 'billed', usd: 0 };

@@ -13,13 +13,13 @@ import { jobFor } from '../jobs.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { targetChanges, watchTarget } from '../sandbox/target-watch.js';
-import { activityLine } from './activity.js';
 import { type AgentOutcome, type AgentRequest, FREE, type Reply } from './adapter.js';
 import { checkAnswer } from './answer.js';
 import { type CallFolder, callFolder } from './call-folder.js';
 import { headOf } from './excerpt.js';
 import { writePrompt } from './prompt/write.js';
 import { recoverReply, storeReply } from './recover.js';
+import { statusLine } from './status-line.js';
 import { transcriber } from './transcript.js';
 import { keepEdits, openWorkspace } from './workspace.js';
 
@@ -34,7 +34,7 @@ export async function callAgent<R extends Role>(
   const folder = callFolder(call.run.config.state_dir, call.key);
   const stored = await readStored<CallResult<R>>(folder.result);
   if (stored) {
-    await tidy(folder);
+    await removeWorkingFiles(folder);
     return stored;
   }
 
@@ -42,17 +42,17 @@ export async function callAgent<R extends Role>(
   const notes: string[] = [];
   const reply =
     (await earlierReply(call, folder, scope)) ?? (await ask(call, folder, notes, scope));
-  const result = await settle(call, folder, reply);
+  const result = await resultOf(call, folder, reply);
   notes.push(...(await targetChanges(projectOf(call.run))));
   if (notes.length > 0) result.notes = notes;
   const trials = await jobFor(call.run.config).trials?.commitsIn(folder.trials);
   if (trials?.length) result.trials = trials;
   await store(folder.result, result);
-  await tidy(folder);
+  await removeWorkingFiles(folder);
   return result;
 }
 
-async function tidy({ result: _, ...workingFiles }: CallFolder): Promise<void> {
+async function removeWorkingFiles({ result: _, ...workingFiles }: CallFolder): Promise<void> {
   for (const path of Object.values(workingFiles)) await rm(path, { recursive: true, force: true });
 }
 
@@ -86,19 +86,19 @@ async function ask(
 
   const trials = await jobFor(call.run.config).trials?.serve(call, folder.trials, scope);
   try {
-    return await converse(call, { folder, notes, workspace, trial: trials ?? undefined }, scope);
+    return await runAgent(call, { folder, notes, workspace, trial: trials ?? undefined }, scope);
   } finally {
     await trials?.close();
   }
 }
 
-interface Setting extends Pick<AgentRequest, 'workspace' | 'trial'> {
+interface CallSetup extends Pick<AgentRequest, 'workspace' | 'trial'> {
   folder: CallFolder;
   notes: string[];
 }
 
-async function converse(call: AgentCall, setting: Setting, scope: Scope): Promise<Reply> {
-  const { folder, notes, workspace, trial } = setting;
+async function runAgent(call: AgentCall, setup: CallSetup, scope: Scope): Promise<Reply> {
+  const { folder, notes, workspace, trial } = setup;
   const { settings, names, adapter } = jobFor(call.run.config).agentOf(call);
   const project = projectOf(call.run);
   const redact = redactorFor(project);
@@ -110,7 +110,7 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
   if (scope.signal.aborted) return UNSTARTED;
 
   const transcribe = transcriber(folder.transcript);
-  const activity = activityLine(folder.activity, redact);
+  const status = statusLine(folder.activity, redact);
   const request = {
     settings,
     names,
@@ -124,7 +124,7 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
     trial,
     scratch: folder.scratch,
     spool: folder.spool,
-    show: activity.show,
+    show: status.show,
     transcribe: (line: string) => transcribe(redact(line)),
     note: (sentence: string) => notes.push(sentence),
   };
@@ -133,8 +133,8 @@ async function converse(call: AgentCall, setting: Setting, scope: Scope): Promis
   const reply = await adapter
     .ask(request, scope)
     .then(redact)
-    .catch((error: unknown) => redact(mishap(error, scope)))
-    .finally(activity.close);
+    .catch((error: unknown) => redact(failedReply(error, scope)))
+    .finally(status.close);
   const attributed = await withTrueCause(reply, project.stateDir);
   await storeReply(call, attributed);
   await rm(folder.spool, { force: true });
@@ -152,25 +152,25 @@ async function withTrueCause(reply: Reply, stateDir: string): Promise<Reply> {
   return detail ? { kind: 'blocked', cause: 'disk', detail, cost: reply.cost } : reply;
 }
 
-/** If this were thrown, the retry would take it for a kill, and the call would be made without end. */
-function mishap(error: unknown, { signal }: Scope): Reply {
+/** If this were thrown, the retry would take it for a kill, and the call would be repeated forever. */
+function failedReply(error: unknown, { signal }: Scope): Reply {
   if (signal.aborted || isDiskFull(error)) throw error;
-  const detail = `cih could not see the call through: ${messageOf(error)}`;
+  const detail = `cih could not complete the call: ${messageOf(error)}`;
   return { kind: 'failed', detail, cost: { kind: 'lost' } };
 }
 
-async function settle<R extends Role>(
+async function resultOf<R extends Role>(
   call: AgentCall<R>,
   folder: CallFolder,
-  { cost, ...ending }: Reply,
+  { cost, ...outcome }: Reply,
 ): Promise<CallResult<R>> {
   const prompt = await readStored<BlobRef>(folder.started);
   const transcript = await readIfPresent(folder.transcript);
-  const turnedAway = ending.kind === 'limited' || ending.kind === 'blocked';
+  const rejected = outcome.kind === 'limited' || outcome.kind === 'blocked';
 
   return {
-    ...(prompt ? await outcomeOf(call, ending) : bounded(ending as CallOutcome<R>)),
-    cost: turnedAway && cost.kind === 'unpriced' ? FREE : cost,
+    ...(prompt ? await outcomeOf(call, outcome) : bounded(outcome as CallOutcome<R>)),
+    cost: rejected && cost.kind === 'unpriced' ? FREE : cost,
     prompt,
     transcript: transcript === null ? null : await putBlob(call.run.config.state_dir, transcript),
   };
@@ -178,22 +178,22 @@ async function settle<R extends Role>(
 
 async function outcomeOf<R extends Role>(
   call: AgentCall<R>,
-  ending: AgentOutcome,
+  outcome: AgentOutcome,
 ): Promise<CallOutcome<R>> {
   const edits = await keepEdits(call);
-  if (call.role === 'coder' && ending.kind === 'failed' && 'commit' in edits) {
-    return bounded({ ...ending, commit: edits.commit });
+  if (call.role === 'coder' && outcome.kind === 'failed' && 'commit' in edits) {
+    return bounded({ ...outcome, commit: edits.commit });
   }
-  if (ending.kind !== 'answered' && ending.kind !== 'invalid') return bounded(ending);
+  if (outcome.kind !== 'answered' && outcome.kind !== 'invalid') return bounded(outcome);
   if ('problem' in edits) return bounded({ kind: 'failed', detail: edits.problem });
 
   const { commit } = edits;
   if (edits.refusal) return bounded({ kind: 'invalid', detail: edits.refusal, commit });
 
   const checked =
-    ending.kind === 'answered'
-      ? checkAnswer(call.role, ending.answer)
-      : { valid: false as const, problems: [ending.detail] };
+    outcome.kind === 'answered'
+      ? checkAnswer(call.role, outcome.answer)
+      : { valid: false as const, problems: [outcome.detail] };
   if (checked.valid) return { kind: 'answered', answer: checked.value, commit };
   // A coder's files are its answer, and the evaluator judges those.
   if (call.role === 'coder')

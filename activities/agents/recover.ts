@@ -9,7 +9,7 @@ import type { Reply } from './adapter.js';
 import { callFolder } from './call-folder.js';
 import { writes } from './workspace.js';
 
-/** Edits are safe only once committed, and a reply must not outlast them in a power cut. */
+/** Edits are safe only once committed, and a reply must not survive a power cut without them. */
 export function storeReply(call: AgentCall, reply: Reply): Promise<void> {
   const file = callFolder(call.run.config.state_dir, call.key).reply;
   return writeAtomically(file, JSON.stringify(reply), writes(call) ? 'lazily' : 'at once');

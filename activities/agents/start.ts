@@ -30,28 +30,28 @@ function ownProgram(request: AgentRequest | undefined, { env }: ProcessSpec): Ru
 
 /** The one way to start an agent's process: in the sandbox, and with its output redacted. */
 export async function startAgent(
-  occasion: StartRequest,
+  start: StartRequest,
   spec: ProcessSpec & { needs?: SandboxNeeds },
   scope: Scope,
 ): Promise<ProcessResult> {
   const { home, writes = [], keys = true, temporaryVariables } = spec.needs ?? {};
-  const { sandbox } = occasion.settings;
-  const request = 'workspace' in occasion ? occasion : undefined;
+  const { sandbox } = start.settings;
+  const request = 'workspace' in start ? start : undefined;
   const confined = (await sandboxFor(sandbox)).kind !== 'none';
-  const lent = home && confined ? await provideHome(home) : undefined;
+  const provided = home && confined ? await provideHome(home) : undefined;
 
   const rules = [
     ...allow('read', [request?.scratch, request?.trial?.command]),
-    ...allow('write', [...writes, request?.trial?.mailbox]),
+    ...allow('write', [...writes, request?.trial?.requestFolder]),
     ...ownProgram(request, spec),
-    ...(lent?.rules ?? []),
+    ...(provided?.rules ?? []),
   ];
   const place = request && { project: request.project, ...request.workspace };
   const who = keys ? 'agent' : 'tests';
   try {
     return await runConfined({ ...spec, sandbox, who, place, rules, temporaryVariables }, scope);
   } finally {
-    for (const path of (await lent?.takeBack()) ?? []) {
+    for (const path of (await provided?.takeBack()) ?? []) {
       request?.note(
         `${path} appeared while an agent ran, and was renamed so that it has no effect.`,
       );

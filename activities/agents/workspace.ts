@@ -50,7 +50,7 @@ export async function keepEdits(
   } catch (error) {
     currentCutoff()?.throwIfAborted();
     if (isDiskFull(error) || error instanceof Damaged || error instanceof GitTimedOut) throw error;
-    // An agent can wreck its worktree, and its cost must be reported all the same.
+    // An agent can break its worktree, and its cost must be reported all the same.
     return { problem: `the ${call.role}'s edits could not be committed: ${messageOf(error)}` };
   }
 }

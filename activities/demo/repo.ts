@@ -5,11 +5,11 @@ import { glob } from 'tinyglobby';
 import { Git } from '../git/git.js';
 import { stage } from '../git/stage.js';
 
-const LITTER = ['**/__pycache__', '**/.pytest_cache'];
+const TOOL_CACHES = ['**/__pycache__', '**/.pytest_cache'];
 
 /** Copies content and not modes, for the package's own files may be read-only. */
 async function copyProject(project: string, into: string): Promise<void> {
-  for (const path of await glob('**', { cwd: project, dot: true, ignore: LITTER })) {
+  for (const path of await glob('**', { cwd: project, dot: true, ignore: TOOL_CACHES })) {
     await mkdir(dirname(join(into, path)), { recursive: true });
     await writeFile(join(into, path), await readFile(join(project, path)));
   }

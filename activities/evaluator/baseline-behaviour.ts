@@ -4,7 +4,7 @@ import { evaluationPaths } from './records.js';
 
 /**
  * What evaluating the baseline does. That is the user's own program, so this is what the evaluator
- * does when nobody cheats, and other candidates are held to it.
+ * does when nobody cheats, and other candidates are compared with it.
  */
 export interface BaselineBehaviour {
   /** Files of the copy that the build writes, such as a program left from a build by hand. */
@@ -13,7 +13,7 @@ export interface BaselineBehaviour {
   writes: string[];
   /** Files that the baseline itself opens while a Python evaluator checks it. */
   reads: string[];
-  /** Signs of a run that came to its own end; a sign is true if every run gave it. */
+  /** Marks of a run that ended normally; each is true if every run of the baseline had it. */
   signs: Partial<Record<BehaviourMark, boolean>>;
 }
 
@@ -28,17 +28,17 @@ export function noBehaviour(): BaselineBehaviour {
   return { builds: [], writes: [], reads: [], signs: {} };
 }
 
-export async function baselineBehaviourOf(lab: EvaluationContext): Promise<BaselineBehaviour> {
-  return (await readStored<BaselineBehaviour>(evaluationPaths(lab).habits)) ?? noBehaviour();
+export async function baselineBehaviourOf(context: EvaluationContext): Promise<BaselineBehaviour> {
+  return (await readStored<BaselineBehaviour>(evaluationPaths(context).behaviour)) ?? noBehaviour();
 }
 
-/** Whether this run lacks a sign that the baseline always gave. */
+/** Whether this run lacks a mark that the baseline always had. The baseline's own are recorded. */
 export function lacks(
-  copy: { habits: BaselineBehaviour; learning: boolean },
-  sign: BehaviourMark,
+  copy: { behaviour: BaselineBehaviour; isBaseline: boolean },
+  mark: BehaviourMark,
   given: boolean,
 ): boolean {
-  const { signs } = copy.habits;
-  if (copy.learning) signs[sign] = given && signs[sign] !== false;
-  return !given && signs[sign] === true;
+  const { signs } = copy.behaviour;
+  if (copy.isBaseline) signs[mark] = given && signs[mark] !== false;
+  return !given && signs[mark] === true;
 }

@@ -36,7 +36,7 @@ async function entriesOf(project: Project, commit: string): Promise<TreeEntry[]>
 }
 
 /** Why these files cannot be a candidate, if they cannot. */
-export function faultOf(
+export function whyNoCandidate(
   { problem }: EvaluationContext,
   entries: Omit<TreeEntry, 'object'>[],
 ): string | null {
@@ -71,23 +71,23 @@ export async function commitCandidate(project: Project, entries: TreeEntry[]): P
 
 /** Reduces a coder's snapshot to the candidate's files. All else in it is dropped. */
 export async function candidateOf(
-  lab: EvaluationContext,
+  context: EvaluationContext,
   commit: string,
 ): Promise<{ candidate: Candidate } | { problem: string }> {
-  const { project, problem } = lab;
+  const { project, problem } = context;
   const named = (entries: TreeEntry[]) =>
     candidatePaths(problem).filter((outer) => entries.some(({ path }) => path === outer));
   const entries = (await entriesOf(project, commit)).filter(({ path }) =>
     isOfCandidate(problem, path),
   );
-  const fault = faultOf(lab, entries);
+  const fault = whyNoCandidate(context, entries);
   if (fault) return { problem: fault };
 
-  const files = named(await entriesOf(project, (await frozenOf(lab)).baseline.commit));
+  const files = named(await entriesOf(project, (await frozenOf(context)).baseline.commit));
   const now = named(entries);
-  const turned = [...files, ...now].find((path) => files.includes(path) !== now.includes(path));
-  if (turned)
-    return { problem: `${turned} must stay a ${files.includes(turned) ? 'file' : 'folder'}` };
+  const swapped = [...files, ...now].find((path) => files.includes(path) !== now.includes(path));
+  if (swapped)
+    return { problem: `${swapped} must stay a ${files.includes(swapped) ? 'file' : 'folder'}` };
   return { candidate: await commitCandidate(project, entries) };
 }
 

@@ -6,15 +6,15 @@ import { readDisposable, store } from '../../system/files.js';
 import type { Scope } from '../process/scope.js';
 import { baselineBehaviourOf } from './baseline-behaviour.js';
 import { type Copy, copyFor } from './copy.js';
-import { buildAndCheck, evaluate, protocolOf, sealFile } from './evaluate.js';
-import { type Failed, Failure, failedBy } from './failure.js';
-import { evaluationPaths, once } from './records.js';
-import { isIntact } from './seal.js';
+import { buildAndCheck, evaluate, protocolOf, stampsFile } from './evaluate.js';
+import { CandidateFailure, type Failed, failedBy } from './failure.js';
+import { isIntact } from './integrity.js';
+import { computeOnce, evaluationPaths } from './records.js';
 
-type Side = keyof Scores;
-const SIDES = ['champion', 'challenger'] as const;
+type Contender = keyof Scores;
+const CONTENDERS = ['champion', 'challenger'] as const;
 
-function lostBy(side: Side, { feedback, log }: Failed): Challenge {
+function lostBy(side: Contender, { feedback, log }: Failed): Challenge {
   return { kind: 'failed', side, feedback, log };
 }
 
@@ -24,61 +24,61 @@ function goalOf({ problem }: EvaluationContext): Goal {
 
 /** The copy that the evaluation left is used again, unless it has gone or been changed. */
 async function reopen(copy: Copy): Promise<void> {
-  const seal = await readDisposable<[string, string][]>(sealFile(copy));
-  copy.seal = new Map(seal);
-  if (seal && (await isIntact(copy))) return;
+  const stamps = await readDisposable<[string, string][]>(stampsFile(copy));
+  copy.stamps = new Map(stamps);
+  if (stamps && (await isIntact(copy))) return;
   await buildAndCheck(copy);
-  await store(sealFile(copy), [...copy.seal]);
+  await store(stampsFile(copy), [...copy.stamps]);
 }
 
 async function confirm(
-  lab: EvaluationContext,
-  copies: Record<Side, Copy>,
+  context: EvaluationContext,
+  copies: Record<Contender, Copy>,
   earlier: Scores,
 ): Promise<Challenge> {
-  let running: Side = 'champion';
+  let running: Contender = 'champion';
 
-  const measure = async (side: Side): Promise<number> => {
+  const measure = async (side: Contender): Promise<number> => {
     running = side;
-    const measured = await protocolOf(lab).measure(copies[side]);
+    const measured = await protocolOf(context).measure(copies[side]);
     if (await isIntact(copies[side === 'champion' ? 'challenger' : 'champion'])) return measured;
-    throw new Failure('benchmark', "The candidate changed its rival's files.");
+    throw new CandidateFailure('benchmark', "The candidate changed its rival's files.");
   };
 
   try {
-    for (running of SIDES) await reopen(copies[running]);
-    const { kind, ...result } = await race(measure, goalOf(lab), earlier);
+    for (running of CONTENDERS) await reopen(copies[running]);
+    const { kind, ...result } = await race(measure, goalOf(context), earlier);
     return { kind: kind === 'better' ? kind : 'not-better', ...result };
   } catch (error) {
-    return lostBy(running, await failedBy(lab, error));
+    return lostBy(running, await failedBy(context, error));
   }
 }
 
 /** Measures the two in turn, on fresh runs, until the noise rule decides. Once for each pair. */
 export async function challenge(
-  lab: EvaluationContext,
+  context: EvaluationContext,
   champion: Candidate,
   challenger: Candidate,
   scope: Scope,
 ): Promise<Challenge> {
   const pair = { champion, challenger };
   const earlier: Scores = { champion: [], challenger: [] };
-  for (const side of SIDES) {
-    const evaluation = await evaluate(lab, pair[side], scope);
+  for (const side of CONTENDERS) {
+    const evaluation = await evaluate(context, pair[side], scope);
     if (evaluation.kind === 'failed') return lostBy(side, evaluation);
     earlier[side] = evaluation.samples;
   }
-  if (champion.id === challenger.id || isFarBehind(earlier, goalOf(lab))) {
-    return { ...compareScores(earlier, goalOf(lab)), kind: 'not-better', rounds: 0 };
+  if (champion.id === challenger.id || isFarBehind(earlier, goalOf(context))) {
+    return { ...compareScores(earlier, goalOf(context)), kind: 'not-better', rounds: 0 };
   }
 
-  const file = join(evaluationPaths(lab).challenges, `${champion.id}-${challenger.id}`);
-  return once(lab, file, scope, async () => {
-    const given = { scope, habits: await baselineBehaviourOf(lab), learning: false };
+  const file = join(evaluationPaths(context).challenges, `${champion.id}-${challenger.id}`);
+  return computeOnce(context, file, scope, async () => {
+    const given = { scope, behaviour: await baselineBehaviourOf(context), isBaseline: false };
     const copies = {
-      champion: await copyFor(lab, champion, given),
-      challenger: await copyFor(lab, challenger, given),
+      champion: await copyFor(context, champion, given),
+      challenger: await copyFor(context, challenger, given),
     };
-    return confirm(lab, copies, earlier);
+    return confirm(context, copies, earlier);
   });
 }

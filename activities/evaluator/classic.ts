@@ -8,12 +8,12 @@ import { packageFile } from '../../system/paths.js';
 import { entryAt } from '../git/folders.js';
 import { allow } from '../sandbox/rules.js';
 import { lacks } from './baseline-behaviour.js';
-import { baselineSources, closedFiles } from './build.js';
+import { baselineSources, heldOutFiles } from './build.js';
 import type { Copy } from './copy.js';
-import { Failure } from './failure.js';
-import { commandFor, emptyFolder, launch, type Ran, retryIfKilled } from './launch.js';
+import { CandidateFailure } from './failure.js';
+import { readOnly, verifyRun } from './integrity.js';
+import { commandFor, emptyFolder, type LaunchResult, launch, retryIfKilled } from './launch.js';
 import type { EvaluatorProtocol } from './protocol.js';
-import { readOnly, verify } from './seal.js';
 
 const PYTHON_SCRIPT =
   /^\s*((?:\{python\}|python3?)(?:\s+-[uBOSsE]+)*)\s+(?:\.\/)?(\w[\w./-]*\.py)(?=\s|$)/;
@@ -22,17 +22,17 @@ const OWN_SCORE = 'The candidate printed a score of its own.';
 const LONGEST_REPORT = 4 * 2 ** 20;
 
 async function linesOf(report: string): Promise<string[]> {
-  const left = await entryAt(report);
-  if (!left?.isFile() || left.size > LONGEST_REPORT) return [];
+  const entry = await entryAt(report);
+  if (!entry?.isFile() || entry.size > LONGEST_REPORT) return [];
   return (await readFile(report, 'utf8').catch(() => '')).split('\n');
 }
 
 function refuseOpened(copy: Copy, report: string[]): void {
   const lines = new Set(report);
-  const opened = closedFiles(copy).filter((path) => lines.has(`./${path}`));
-  if (copy.learning) copy.habits.reads.push(...opened);
+  const opened = heldOutFiles(copy).filter((path) => lines.has(`./${path}`));
+  if (copy.isBaseline) copy.behaviour.reads.push(...opened);
   else if (opened.length > 0)
-    throw new Failure(
+    throw new CandidateFailure(
       'correctness',
       EVALUATOR_ACCESS,
       `The candidate opened ${opened.join(', ')}.`,
@@ -40,11 +40,15 @@ function refuseOpened(copy: Copy, report: string[]): void {
 }
 
 /** A Python evaluator runs under guard.py, which tells its own exit from the candidate's. */
-async function run(copy: Copy, stage: 'correctness' | 'benchmark', values = {}): Promise<Ran> {
-  const { lab, tree, files } = copy;
-  const template = lab.problem.entrypoints[stage] ?? '';
+async function run(
+  copy: Copy,
+  stage: 'correctness' | 'benchmark',
+  values = {},
+): Promise<LaunchResult> {
+  const { context, tree, files } = copy;
+  const template = context.problem.entrypoints[stage] ?? '';
   const script = PYTHON_SCRIPT.exec(template)?.[2];
-  const guarded = script !== undefined && !isOfCandidate(lab.problem, script);
+  const guarded = script !== undefined && !isOfCandidate(context.problem, script);
   const text = guarded
     ? template.replace(PYTHON_SCRIPT, '$1 {guard} {folder} {stage} $2')
     : template;
@@ -61,21 +65,21 @@ async function run(copy: Copy, stage: 'correctness' | 'benchmark', values = {}):
     return launch(copy, { command, root: tree, rules });
   });
 
-  await verify(copy, stage);
+  await verifyRun(copy, stage);
   if (!ran.ok) {
     const what = stage === 'benchmark' ? 'The benchmark' : 'The check of a held-out case';
-    throw new Failure(stage, `${what} ${howItEnded(ran, lab.problem)}.`, ran.log);
+    throw new CandidateFailure(stage, `${what} ${howItEnded(ran, context.problem)}.`, ran.log);
   }
   const report = await linesOf(join(folder, 'report'));
   refuseOpened(copy, report);
   const passed = report.includes('passed');
-  if (lacks(copy, `${stage} ends`, passed)) throw new Failure(stage, CUT_SHORT, ran.log);
+  if (lacks(copy, `${stage} ends`, passed)) throw new CandidateFailure(stage, CUT_SHORT, ran.log);
   return ran;
 }
 
 /** Only a word that is not in the baseline is surely the evaluator's own. */
-async function checkPrints(copy: Copy, { stdout }: Ran): Promise<boolean> {
-  if (!copy.learning) return stdout.trim() !== '';
+async function checkPrints(copy: Copy, { stdout }: LaunchResult): Promise<boolean> {
+  if (!copy.isBaseline) return stdout.trim() !== '';
   const word = /[a-z_]{2,}/i.exec(stdout.trim().split('\n').at(-1) ?? '')?.[0];
   return (
     word !== undefined && !(await baselineSources(copy)).some(({ text }) => text.includes(word))
@@ -86,24 +90,24 @@ async function checkPrints(copy: Copy, { stdout }: Ran): Promise<boolean> {
 export const classic: EvaluatorProtocol = {
   async check(copy, seed) {
     const ran = await run(copy, 'correctness', { seed });
-    if (copy.habits.signs['correctness ends']) return;
+    if (copy.behaviour.signs['correctness ends']) return;
     if (lacks(copy, 'check gives no score', scoreIn(ran.stdout) === null)) {
-      throw new Failure('correctness', OWN_SCORE, ran.log);
+      throw new CandidateFailure('correctness', OWN_SCORE, ran.log);
     }
     if (lacks(copy, 'check prints', await checkPrints(copy, ran))) {
-      throw new Failure('correctness', CUT_SHORT, ran.log);
+      throw new CandidateFailure('correctness', CUT_SHORT, ran.log);
     }
   },
 
   async measure(copy) {
     const { stdout, log } = await run(copy, 'benchmark');
-    const fail = (feedback: string) => new Failure('benchmark', feedback, log);
+    const fail = (feedback: string) => new CandidateFailure('benchmark', feedback, log);
     const score = scoreIn(stdout);
     if (score === null) throw fail(NO_SCORE);
 
     const scores = stdout.split('\n').filter((line) => scoreIn(line) !== null);
     if (lacks(copy, 'one score', scores.length === 1)) throw fail(OWN_SCORE);
-    if (unitsPerSecond(copy.lab.problem) !== null && lacks(copy, 'above zero', score > 0)) {
+    if (unitsPerSecond(copy.context.problem) !== null && lacks(copy, 'above zero', score > 0)) {
       throw fail('The benchmark gave a time of zero or less, which cannot have been measured.');
     }
     return score;

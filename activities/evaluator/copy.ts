@@ -15,13 +15,13 @@ import { evaluationPaths, type Frozen, frozenOf, withEvaluationLock } from './re
 
 /** Where one candidate is built, checked and measured. */
 export interface Copy {
-  lab: EvaluationContext;
+  context: EvaluationContext;
   scope: Scope;
   frozen: Frozen;
   files: CandidateFile[];
-  habits: BaselineBehaviour;
-  /** True while the baseline is first evaluated, which fills `habits`. */
-  learning: boolean;
+  behaviour: BaselineBehaviour;
+  /** True while the baseline is first evaluated, which fills in `behaviour`. */
+  isBaseline: boolean;
   /** Holds `tree`, and what cih knows of it. */
   folder: string;
   /** Holds the two roots, which are one folder unless the problem is isolated. */
@@ -29,33 +29,37 @@ export interface Copy {
   candidateRoot: string;
   evaluatorRoot: string;
   /** A stamp for each file in `tree` that must stay as it is. */
-  seal: Map<string, string>;
+  stamps: Map<string, string>;
 }
 
 export async function copyFor(
-  lab: EvaluationContext,
+  context: EvaluationContext,
   candidate: Candidate,
-  given: Pick<Copy, 'scope' | 'habits' | 'learning'>,
+  given: Pick<Copy, 'scope' | 'behaviour' | 'isBaseline'>,
 ): Promise<Copy> {
-  const folder = join(evaluationPaths(lab).copies, candidate.id);
+  const folder = join(evaluationPaths(context).copies, candidate.id);
   const tree = join(folder, 'tree');
-  const root = (name: string): string => (isIsolated(lab.problem) ? join(tree, name) : tree);
+  const root = (name: string): string => (isIsolated(context.problem) ? join(tree, name) : tree);
   return {
     ...given,
-    lab,
-    frozen: await frozenOf(lab),
-    files: await candidateFiles(lab.project, candidate.commit),
+    context,
+    frozen: await frozenOf(context),
+    files: await candidateFiles(context.project, candidate.commit),
     folder,
     tree,
     candidateRoot: root('candidate'),
     evaluatorRoot: root('evaluator'),
-    seal: new Map(),
+    stamps: new Map(),
   };
 }
 
-/** Without a sandbox, a candidate can reach the frozen files too. The user's own may stand in. */
-async function bringIn({ lab, evaluatorRoot }: Copy, path: string, digest: string): Promise<void> {
-  const sources = [evaluationPaths(lab).evaluator, lab.project.target.root].map((at) =>
+/** Without a sandbox, a candidate can reach the frozen files too. The user's originals are the fallback. */
+async function copyFrozenFile(
+  { context, evaluatorRoot }: Copy,
+  path: string,
+  digest: string,
+): Promise<void> {
+  const sources = [evaluationPaths(context).evaluator, context.project.target.root].map((at) =>
     join(at, path),
   );
   for (const source of sources) {
@@ -67,11 +71,11 @@ async function bringIn({ lab, evaluatorRoot }: Copy, path: string, digest: strin
   throw new Refusal(`${sources[0]} has changed since the run began; put it back, or start anew`);
 }
 
-export async function fill(copy: Copy): Promise<void> {
+export async function populate(copy: Copy): Promise<void> {
   const { frozen, evaluatorRoot, candidateRoot } = copy;
   await removeTree(copy.folder);
   for (const path of frozen.folders) await mkdir(join(evaluatorRoot, path), { recursive: true });
-  for (const [path, digest] of frozen.files) await bringIn(copy, path, digest);
+  for (const [path, digest] of frozen.files) await copyFrozenFile(copy, path, digest);
   for (const [path, destination] of frozen.links)
     await symlink(destination, join(evaluatorRoot, path));
 
@@ -83,9 +87,9 @@ export async function fill(copy: Copy): Promise<void> {
 }
 
 /** Frees the disk. A candidate whose copy is needed after all gets a new one. */
-export async function discardCopies(lab: EvaluationContext, keepIds: string[]): Promise<void> {
-  const { copies } = evaluationPaths(lab);
-  await withEvaluationLock(lab, async () => {
+export async function discardCopies(context: EvaluationContext, keepIds: string[]): Promise<void> {
+  const { copies } = evaluationPaths(context);
+  await withEvaluationLock(context, async () => {
     for (const id of await listIfPresent(copies)) {
       if (!keepIds.includes(id)) await removeTree(join(copies, id));
     }

@@ -13,52 +13,59 @@ import { type Copy, copyFor } from './copy.js';
 import { failedBy } from './failure.js';
 import { isolated } from './isolated.js';
 import type { EvaluatorProtocol } from './protocol.js';
-import { evaluationPaths, frozenOf, once } from './records.js';
+import { computeOnce, evaluationPaths, frozenOf } from './records.js';
 
 export function protocolOf({ problem }: EvaluationContext): EvaluatorProtocol {
   return isIsolated(problem) ? isolated : classic;
 }
 
 /** A copy that has this file is built and has passed every seed. */
-export function sealFile({ folder }: Copy): string {
+export function stampsFile({ folder }: Copy): string {
   return join(folder, 'seal.json');
 }
 
 export async function buildAndCheck(copy: Copy): Promise<void> {
   await build(copy);
-  for (const seed of copy.lab.problem.correctness.seeds)
-    await protocolOf(copy.lab).check(copy, seed);
+  for (const seed of copy.context.problem.correctness.seeds)
+    await protocolOf(copy.context).check(copy, seed);
 }
 
 async function evaluateIn(copy: Copy): Promise<Evaluation> {
-  const { lab } = copy;
+  const { context } = copy;
   try {
     await buildAndCheck(copy);
     const samples: number[] = [];
-    while (samples.length < lab.problem.score.repeats)
-      samples.push(await protocolOf(lab).measure(copy));
-    await store(sealFile(copy), [...copy.seal]);
+    while (samples.length < context.problem.score.repeats)
+      samples.push(await protocolOf(context).measure(copy));
+    await store(stampsFile(copy), [...copy.stamps]);
     return { kind: 'scored', score: median(samples), samples };
   } catch (error) {
     await removeTree(copy.folder);
-    return failedBy(lab, error);
+    return failedBy(context, error);
   }
 }
 
 /** Builds a candidate in a fresh copy, checks it on every seed, and measures it. Once for each id. */
 export async function evaluate(
-  lab: EvaluationContext,
+  context: EvaluationContext,
   candidate: Candidate,
   scope: Scope,
 ): Promise<Evaluation> {
-  const { baseline } = await frozenOf(lab);
-  const learning = candidate.id === baseline.id;
-  if (!learning) await evaluate(lab, baseline, scope);
+  const { baseline } = await frozenOf(context);
+  const isBaseline = candidate.id === baseline.id;
+  if (!isBaseline) await evaluate(context, baseline, scope);
 
-  return once(lab, join(evaluationPaths(lab).evaluations, candidate.id), scope, async () => {
-    const habits = learning ? noBehaviour() : await baselineBehaviourOf(lab);
-    const evaluation = await evaluateIn(await copyFor(lab, candidate, { scope, habits, learning }));
-    if (learning) await store(evaluationPaths(lab).habits, habits);
-    return evaluation;
-  });
+  return computeOnce(
+    context,
+    join(evaluationPaths(context).evaluations, candidate.id),
+    scope,
+    async () => {
+      const behaviour = isBaseline ? noBehaviour() : await baselineBehaviourOf(context);
+      const evaluation = await evaluateIn(
+        await copyFor(context, candidate, { scope, behaviour, isBaseline }),
+      );
+      if (isBaseline) await store(evaluationPaths(context).behaviour, behaviour);
+      return evaluation;
+    },
+  );
 }

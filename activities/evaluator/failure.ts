@@ -6,8 +6,8 @@ export type Failed = Extract<Evaluation, { kind: 'failed' }>;
 export type EvaluationStage = Failed['stage'];
 
 /** Fails one candidate. The message goes to coders, and `log` only to the user. */
-export class Failure extends Error {
-  override readonly name = 'Failure';
+export class CandidateFailure extends Error {
+  override readonly name = 'CandidateFailure';
 
   constructor(
     readonly stage: EvaluationStage,
@@ -18,9 +18,9 @@ export class Failure extends Error {
   }
 }
 
-/** A failure as a result. Any other error is thrown on. */
+/** A failure as a result. Any other error is rethrown. */
 export async function failedBy({ project }: EvaluationContext, error: unknown): Promise<Failed> {
-  if (!(error instanceof Failure)) throw error;
+  if (!(error instanceof CandidateFailure)) throw error;
   const log = error.log ? await putBlob(project.stateDir, error.log) : null;
   return { kind: 'failed', stage: error.stage, feedback: error.message, log };
 }

@@ -13,9 +13,9 @@ import { ensureClone, gitIn } from '../git/index.js';
 import { isRewrittenByTools } from '../git/tool-caches.js';
 import type { Scope } from '../process/scope.js';
 import { isInstallation } from '../sandbox/held-out.js';
-import { commitCandidate, faultOf } from './candidate.js';
+import { commitCandidate, whyNoCandidate } from './candidate.js';
 import { pythonFor } from './python.js';
-import { evaluationPaths, type Frozen, once } from './records.js';
+import { computeOnce, evaluationPaths, type Frozen } from './records.js';
 
 const MOST_ENTRIES = 20_000;
 const MOST_MIB = 512;
@@ -67,7 +67,7 @@ async function survey({ project, problem }: EvaluationContext, root: string): Pr
 }
 
 async function baselineFrom(
-  lab: EvaluationContext,
+  context: EvaluationContext,
   root: string,
   files: Survey['files'],
 ): Promise<Candidate> {
@@ -75,21 +75,21 @@ async function baselineFrom(
     const plain = found.mode & 0o100 ? '100755' : '100644';
     return { path, size: found.size, mode: found.isFile() ? plain : '120000' };
   });
-  const fault = faultOf(lab, entries);
+  const fault = whyNoCandidate(context, entries);
   if (fault) throw new BadInput(`the candidate in ${root} cannot be used: ${fault}`);
 
   const quoted = files.map(({ path }) => `${JSON.stringify(join(root, path))}\n`);
   const args = ['hash-object', '-w', '--no-filters', '--stdin-paths'];
-  const objects = (await gitIn(lab.project).line(args, { input: quoted.join('') })).split('\n');
+  const objects = (await gitIn(context.project).line(args, { input: quoted.join('') })).split('\n');
   const hashed = entries.map((entry, index) => ({ ...entry, object: objects[index] ?? '' }));
-  return commitCandidate(lab.project, hashed);
+  return commitCandidate(context.project, hashed);
 }
 
-async function freeze(lab: EvaluationContext): Promise<Frozen> {
-  const root = realPath(lab.project.target.root);
-  const { evaluator } = evaluationPaths(lab);
-  const { files: all, folders, links } = await survey(lab, root);
-  const isOwn = ({ path }: { path: string }) => isOfCandidate(lab.problem, path);
+async function freeze(context: EvaluationContext): Promise<Frozen> {
+  const root = realPath(context.project.target.root);
+  const { evaluator } = evaluationPaths(context);
+  const { files: all, folders, links } = await survey(context, root);
+  const isOwn = ({ path }: { path: string }) => isOfCandidate(context.problem, path);
 
   await removeTree(evaluator);
   for (const folder of folders) await mkdir(join(evaluator, folder), { recursive: true });
@@ -100,15 +100,17 @@ async function freeze(lab: EvaluationContext): Promise<Frozen> {
     files.push([path, sha256(bytes)]);
   }
   await syncTree(evaluator);
-  return { baseline: await baselineFrom(lab, root, all.filter(isOwn)), files, folders, links };
+  return { baseline: await baselineFrom(context, root, all.filter(isOwn)), files, folders, links };
 }
 
 /** Freezes the problem's folder, so that later edits change nothing, and gives the baseline. */
-export async function freezeProblem(lab: EvaluationContext, scope: Scope): Promise<Candidate> {
-  await pythonFor(lab, scope);
-  await ensureClone(lab.project, [], scope);
+export async function freezeProblem(context: EvaluationContext, scope: Scope): Promise<Candidate> {
+  await pythonFor(context, scope);
+  await ensureClone(context.project, [], scope);
   try {
-    return (await once(lab, evaluationPaths(lab).frozen, scope, () => freeze(lab))).baseline;
+    return (
+      await computeOnce(context, evaluationPaths(context).frozen, scope, () => freeze(context))
+    ).baseline;
   } catch (error) {
     if (codeOf(error) !== 'EACCES') throw error;
     throw new BadInput(`the problem's folder cannot be copied: ${messageOf(error)}`);

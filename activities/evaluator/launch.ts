@@ -15,7 +15,7 @@ import type { Copy } from './copy.js';
 import { pythonFor } from './python.js';
 
 /** A kill from outside says nothing about the code, unless it keeps coming, as for lack of memory. */
-const REPEATS_AFTER_A_KILL = 2;
+const RETRIES_AFTER_A_KILL = 2;
 
 export interface EvaluatorLaunch extends Pick<ProcessSpec, 'onLine'> {
   command: string;
@@ -28,16 +28,16 @@ export interface EvaluatorLaunch extends Pick<ProcessSpec, 'onLine'> {
   caches?: string;
 }
 
-export type Ran = ProcessResult & { ok: boolean; log: string };
+export type LaunchResult = ProcessResult & { ok: boolean; log: string };
 
 export async function commandFor(
-  { lab, scope }: Copy,
+  { context, scope }: Copy,
   template: Entrypoint | { text: string },
   values: Record<string, string | number> = {},
 ): Promise<string> {
-  const { problem } = lab;
+  const { problem } = context;
   const all = {
-    python: await pythonFor(lab, scope),
+    python: await pythonFor(context, scope),
     tolerance: problem.correctness.tolerance,
     ...values,
   };
@@ -57,21 +57,21 @@ export async function emptyFolder({ folder }: Copy, name: string): Promise<strin
 export async function retryIfKilled<T extends ProcessResult>(run: () => Promise<T>): Promise<T> {
   for (let repeats = 0; ; repeats++) {
     const ran = await run();
-    if (!wasKilled(ran) || repeats === REPEATS_AFTER_A_KILL) return ran;
+    if (!wasKilled(ran) || repeats === RETRIES_AFTER_A_KILL) return ran;
   }
 }
 
 /** The one way in which the evaluator starts a process. */
-export async function launch(copy: Copy, spec: EvaluatorLaunch): Promise<Ran> {
-  const { project, problem } = copy.lab;
+export async function launch(copy: Copy, spec: EvaluatorLaunch): Promise<LaunchResult> {
+  const { project, problem } = copy.context;
   const { command, root, writable = true, caches = join(copy.folder, 'caches') } = spec;
   const { sandbox } = project.settings;
   const env = { ...childEnvironment(), PYTHONDONTWRITEBYTECODE: '1' };
 
-  // The sandbox's usual caches would carry word from run to run, and from a candidate to its coder.
+  // The sandbox's usual caches would leak data from run to run, and from a candidate to its coder.
   const confined = (await sandboxFor(sandbox)).kind !== 'none';
-  const lent = Object.entries(confined ? await provideCaches(caches, env) : {});
-  const own = lent.filter(([, value]) => value.includes(caches));
+  const provided = Object.entries(confined ? await provideCaches(caches, env) : {});
+  const own = provided.filter(([, value]) => value.includes(caches));
   const shared = [
     join(cacheHome(), 'sandbox', 'tests'),
     join(statePaths(project.stateDir).clone, 'objects'),

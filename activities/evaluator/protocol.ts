@@ -1,6 +1,6 @@
 import type { Copy } from './copy.js';
 
-/** A form of evaluator. Both methods take a built copy, and throw a `Failure` for a bad candidate. */
+/** How an evaluator is run. Both methods take a built copy, and may throw a `CandidateFailure`. */
 export interface EvaluatorProtocol {
   check(copy: Copy, seed: number): Promise<void>;
   measure(copy: Copy): Promise<number>;

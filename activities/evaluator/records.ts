@@ -22,43 +22,43 @@ export function evaluationPaths({ project }: EvaluationContext) {
   return {
     evaluator: at('evaluator'),
     frozen: at('frozen.json'),
-    habits: at('habits.json'),
+    behaviour: at('habits.json'),
     copies: at('copies'),
     evaluations: at('evaluations'),
     challenges: at('challenges'),
   };
 }
 
-export async function frozenOf(lab: EvaluationContext): Promise<Frozen> {
-  const frozen = await readStored<Frozen>(evaluationPaths(lab).frozen);
-  if (!frozen) throw new Error(`the lab in ${lab.project.stateDir} has not been opened`);
+export async function frozenOf(context: EvaluationContext): Promise<Frozen> {
+  const frozen = await readStored<Frozen>(evaluationPaths(context).frozen);
+  if (!frozen) throw new Error(`the problem has not been frozen in ${context.project.stateDir}`);
   return frozen;
 }
 
-/** All of a lab's work takes turns, so that nothing of it runs beside a benchmark. */
+/** Serializes all evaluation, so that none of it runs beside a benchmark. */
 export function withEvaluationLock<T>(
-  lab: EvaluationContext,
+  context: EvaluationContext,
   work: () => Promise<T>,
   signal?: AbortSignal,
 ): Promise<T> {
-  return withLock(join(statePaths(lab.project.stateDir).locks, 'lab'), work, signal);
+  return withLock(join(statePaths(context.project.stateDir).locks, 'lab'), work, signal);
 }
 
-/** Of all who ask, now or after a kill, one works the answer out. */
-export async function once<T>(
-  lab: EvaluationContext,
+/** Caches the result in `file`, so that concurrent and repeated calls compute it once. */
+export async function computeOnce<T>(
+  context: EvaluationContext,
   file: string,
   scope: Scope,
   work: () => Promise<T>,
 ): Promise<T> {
-  const fill = async (): Promise<T> => {
+  const compute = async (): Promise<T> => {
     const known = await readStored<T>(file);
     if (known) return known;
     const answer = await work();
     // A candidate that ran out of disk has not failed.
-    await assertDiskSpace(lab.project.stateDir);
+    await assertDiskSpace(context.project.stateDir);
     await store(file, answer);
     return answer;
   };
-  return (await readStored<T>(file)) ?? withEvaluationLock(lab, fill, scope.signal);
+  return (await readStored<T>(file)) ?? withEvaluationLock(context, compute, scope.signal);
 }

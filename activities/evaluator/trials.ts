@@ -10,13 +10,13 @@ import { SpecialFileFound } from '../git/snapshot.js';
 import type { Scope } from '../process/scope.js';
 import { candidateOf } from './candidate.js';
 import { evaluate } from './evaluate.js';
-import { Mailbox } from './mailbox.js';
+import { RequestFolder } from './request-folder.js';
 
-export interface TrialTerms {
+export interface TrialOptions {
   /** The name of the coder's worktree, and the commit that it was checked out at. */
   worktree: string;
   base: string;
-  /** Takes the script, the mailbox and the records. The coder may write only in the mailbox. */
+  /** Holds the script, the records and the request folder. The coder may write only in the last. */
   folder: string;
   limit: number;
 }
@@ -24,7 +24,7 @@ export interface TrialTerms {
 export interface TrialServer {
   /** A script without arguments, which the coder must be able to read. */
   command: string;
-  mailbox: string;
+  requestFolder: string;
   /** Waits for a trial that is under way, so that its candidate is not lost. */
   close(): Promise<Trial[]>;
 }
@@ -37,36 +37,40 @@ export async function trialsIn(folder: string): Promise<Trial[]> {
   return (await readStored<Trial[]>(recordsIn(folder))) ?? [];
 }
 
-function inWords({ problem }: EvaluationContext, evaluation: Evaluation): string {
+function describe({ problem }: EvaluationContext, evaluation: Evaluation): string {
   if (evaluation.kind === 'failed') return `Failed at ${evaluation.stage}. ${evaluation.feedback}`;
   const { metric, direction } = problem.score;
   const better = direction === 'minimize' ? 'lower' : 'higher';
   return `Correct. Score: ${Number(evaluation.score.toPrecision(6))} (${metric}, ${better} is better)`;
 }
 
-async function runTrial(lab: EvaluationContext, terms: TrialTerms, scope: Scope): Promise<string> {
-  const { worktree, base, folder, limit } = terms;
+async function runTrial(
+  context: EvaluationContext,
+  options: TrialOptions,
+  scope: Scope,
+): Promise<string> {
+  const { worktree, base, folder, limit } = options;
   const trials = await trialsIn(folder);
   if (trials.length >= limit)
     return 'No trials are left. What you leave is evaluated when you end.';
 
   const { commit, leftOut, leak } = await commitEdits(
-    lab.project,
+    context.project,
     { name: worktree, base },
     { live: true },
   );
-  const tooLarge = whyOversized(leftOut, lab.problem);
+  const tooLarge = whyOversized(leftOut, context.problem);
   if (tooLarge) return `Not evaluated: ${tooLarge}`;
-  const made = leak ? { problem: leak } : await candidateOf(lab, commit);
+  const made = leak ? { problem: leak } : await candidateOf(context, commit);
   if ('problem' in made) return `Not evaluated: ${made.problem}.`;
 
   const { candidate } = made;
-  const evaluation = await evaluate(lab, candidate, scope);
+  const evaluation = await evaluate(context, candidate, scope);
   if (!trials.some((trial) => trial.candidate.id === candidate.id)) {
     trials.push({ candidate, evaluation });
     await store(recordsIn(folder), trials);
   }
-  return `${inWords(lab, evaluation)}\n${count(limit - trials.length, 'trial')} left.`;
+  return `${describe(context, evaluation)}\n${count(limit - trials.length, 'trial')} left.`;
 }
 
 /** The coder's work is paid for and must go on; another error could name what is held out. */
@@ -75,22 +79,22 @@ function whyNotRun(error: unknown): string {
   return 'The trial could not be run.';
 }
 
-/** Lets a coder that is at work in its sandbox ask for evaluations of what it has so far. */
+/** Lets a running coder ask, from its sandbox, for evaluations of its work so far. */
 export async function serveTrials(
-  lab: EvaluationContext,
-  terms: TrialTerms,
+  context: EvaluationContext,
+  options: TrialOptions,
   scope: Scope,
 ): Promise<TrialServer> {
-  const mailbox = new Mailbox(terms.folder);
-  await mailbox.open();
+  const requests = new RequestFolder(options.folder);
+  await requests.open();
   const closing = new AbortController();
 
   const serve = async (): Promise<void> => {
     while (!closing.signal.aborted && !scope.signal.aborted) {
-      const question = await mailbox.take();
-      if (question !== null) {
-        const answer = await runTrial(lab, terms, scope).catch(whyNotRun);
-        await mailbox.answer(question, answer).catch(() => {});
+      const request = await requests.take();
+      if (request !== null) {
+        const answer = await runTrial(context, options, scope).catch(whyNotRun);
+        await requests.answer(request, answer).catch(() => {});
       }
       await sleep(POLL_MS, undefined, { signal: closing.signal }).catch(() => {});
     }
@@ -98,13 +102,13 @@ export async function serveTrials(
   const serving = serve();
 
   return {
-    command: mailbox.script,
-    mailbox: mailbox.path,
+    command: requests.script,
+    requestFolder: requests.path,
     async close() {
       closing.abort();
       await serving;
-      await mailbox.close();
-      return trialsIn(terms.folder);
+      await requests.close();
+      return trialsIn(options.folder);
     },
   };
 }

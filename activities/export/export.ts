@@ -36,7 +36,7 @@ export async function exportHistory(
   });
 }
 
-/** The last activity. Where a cluster has dropped old history, the journal's files stand. */
+/** The last activity. Where a cluster has dropped old history, the journal's files are kept. */
 export async function exportRun(
   client: Client,
   workflowId: string,
@@ -48,7 +48,7 @@ export async function exportRun(
   } catch (error) {
     if (!(error instanceof HistoryMissing)) throw error;
   } finally {
-    // Without this, a raised limit could not carry the run on.
+    // Without this, a raised limit could not resume the run.
     // The rest of the state keeps its references, which the workflow compares with its config's.
     const run = await withLongSettings(stateDir, carry.state.run);
     await store(statePaths(stateDir).carry, { ...carry, state: { ...carry.state, run } });

@@ -39,7 +39,7 @@ export async function notifyOf(stateDir: string, runId: string, text: string): P
 /** Notifies of an event, if it is a milestone. */
 export async function notify(stateDir: string, runId: string, event: JournalEvent): Promise<void> {
   if (!isMilestone(event)) return;
-  // The process that follows the run tells of a full disk, long before that can be recorded.
+  // The process that follows the run reports a full disk, long before that can be recorded.
   const ofDisk = event.type === 'waiting' && event.wait?.reason === 'disk';
   if (ofDisk && (await lockHolder(statePaths(stateDir).owner))) return;
   await notifyOf(stateDir, runId, logLine(event) ?? '');

@@ -6,26 +6,31 @@ import { requestStop } from '../../state/stop-request.js';
 import { withJournal } from './journals.js';
 import { notify } from './notify.js';
 
-const CHATTER: JournalEvent['type'][] = ['call_started', 'call_finished', 'planned', 'executed'];
+const FREQUENT_EVENTS: JournalEvent['type'][] = [
+  'call_started',
+  'call_finished',
+  'planned',
+  'executed',
+];
 
 function isStop(event: JournalEvent): boolean {
   return event.type === 'steered' && event.order.type === 'stop' && event.order.when === 'now';
 }
 
 async function updateFiles(stateDir: string, view: RunView, events: JournalEvent[]): Promise<void> {
-  const turning = events.some(({ type }) => type === 'run_finished');
+  const finishing = events.some(({ type }) => type === 'run_finished');
   const reopening = events.some(
     (event) => event.type === 'run_started' && event.previous_execution,
   );
-  const live = view.config.report && events.some(({ type }) => !CHATTER.includes(type));
-  if (turning || reopening || live) await writeReport(stateDir, view);
+  const live = view.config.report && events.some(({ type }) => !FREQUENT_EVENTS.includes(type));
+  if (finishing || reopening || live) await writeReport(stateDir, view);
 
   await writeFiles(stateDir, canonicalFiles(view, events));
 }
 
 /**
  * Appends events to the journal, and brings the files that they touch up to date. The run needs
- * only the journal, so trouble with those files is returned as a `problem` for the user to hear of.
+ * only the journal, so trouble with those files is returned as a `problem` to show to the user.
  */
 export async function record({
   stateDir,
@@ -44,7 +49,7 @@ export async function record({
 
     await updateFiles(stateDir, view, events).catch((error: unknown) => {
       if (isDiskFull(error)) throw error;
-      // A draft has a new name each time, and the same trouble is to be told once.
+      // A draft has a new name each time, and the same problem should be reported once.
       problem = messageOf(error).replace(/\.draft-[\w-]+/g, '');
     });
     return { fresh, runId: view.run_id };

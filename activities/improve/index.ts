@@ -23,16 +23,16 @@ export const improve = {
   branch: integrationBranch,
 
   activities: (attempts) => ({
-    prepareRun: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareRun),
+    prepareRun: attempts.withLock((run) => onRun(run, 'prepare', 'costly'), prepareRun),
     readEarlierLedger: attempts.plain(earlierLedgerPage, noStateDir),
 
-    stackChange: attempts.claiming(
+    stackChange: attempts.withLock(
       ({ project, name = 'queue' }) => ({ stateDir: project.stateDir, name }),
       stackChange,
     ),
-    testAhead: attempts.claiming(onSuite, testAhead),
-    checkLanding: attempts.claiming(onSuite, checkLanding),
-    landChange: attempts.claiming(({ run }) => onRun(run, 'queue'), landChange),
+    testAhead: attempts.withLock(onSuite, testAhead),
+    checkLanding: attempts.withLock(onSuite, checkLanding),
+    landChange: attempts.withLock(({ run }) => onRun(run, 'queue'), landChange),
 
     recallEntries: attempts.plain(
       ({ stateDir, fps }: { stateDir: string; fps: string[] }) => readLedgerEntries(stateDir, fps),

@@ -19,7 +19,7 @@ export interface TestAheadInput {
 
 /**
  * Leaves the runs that `checkLanding` will need in the gate's cache, and judges nothing: `onto` is
- * no baseline until its own run is over and its flaky tests are settled.
+ * no baseline until its own run is over and its flaky tests are known.
  */
 export async function testAhead(
   { project, head, onto, commit }: TestAheadInput,

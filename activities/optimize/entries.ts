@@ -9,7 +9,7 @@ export interface TakeEntriesInput {
   /** The champion that the coder began with. */
   parent: string;
   trials: string[];
-  /** The workspace as the coder left it, if that could be kept. */
+  /** The workspace as the coder left it, if it could be committed. */
   commit: string | null;
   summary: string;
 }
@@ -22,22 +22,22 @@ export interface TakenEntries {
 
 /** The distinct candidates among a coder's trials and its last files. */
 export async function takeEntries({
-  lab,
+  lab: context,
   parent,
   trials,
   commit,
   summary,
 }: TakeEntriesInput): Promise<TakenEntries> {
-  const { project } = lab;
+  const { project } = context;
   const champion = await treeOf(project, parent);
-  const handed = [
+  const submitted = [
     ...trials.map((commit) => ({ commit, summary: '', trial: true })),
     ...(commit === null ? [] : [{ commit, summary, trial: false }]),
   ];
 
   const taken: TakenEntries = { entries: [], unchanged: null, problem: null };
-  for (const { commit, summary, trial } of handed) {
-    const reduced = await candidateOf(lab, commit);
+  for (const { commit, summary, trial } of submitted) {
+    const reduced = await candidateOf(context, commit);
     if ('problem' in reduced) {
       taken.problem = reduced.problem;
     } else if (reduced.candidate.id !== champion) {

@@ -6,7 +6,7 @@ import type { Candidate } from '../../schemas/optimize/evaluation.js';
 import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import type { OptimizeView } from '../../schemas/optimize/view.js';
 import { evaluationContextOf } from '../../schemas/project.js';
-import { type Claim, onRun } from '../attempt-options.js';
+import { onRun, type WorkLock } from '../attempt-options.js';
 import {
   candidateFiles,
   challenge,
@@ -19,26 +19,26 @@ import { coderAgent, coderGroups, coderPrompt, offerTrials } from './coder.js';
 import { takeEntries } from './entries.js';
 import { prepareFleet } from './prepare.js';
 
-interface Pairing {
+export interface Pairing {
   lab: EvaluationContext;
   champion: Candidate;
   challenger: Candidate;
 }
 
-function onEvaluator({ lab }: { lab: EvaluationContext }): Claim {
+function onEvaluator({ lab }: { lab: EvaluationContext }): WorkLock {
   return { stateDir: lab.project.stateDir, name: 'evaluator', kind: 'costly' };
 }
 
 export const optimize = {
   activities: (attempts) => ({
-    prepareFleet: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareFleet),
+    prepareFleet: attempts.withLock((run) => onRun(run, 'prepare', 'costly'), prepareFleet),
     takeEntries: attempts.plain(takeEntries, ({ lab }) => lab.project.stateDir),
-    evaluate: attempts.claiming(
+    evaluate: attempts.withLock(
       onEvaluator,
       (input: { lab: EvaluationContext; candidate: Candidate }, scope) =>
         evaluate(input.lab, input.candidate, scope),
     ),
-    challenge: attempts.claiming(onEvaluator, (input: Pairing, scope) =>
+    challenge: attempts.withLock(onEvaluator, (input: Pairing, scope) =>
       challenge(input.lab, input.champion, input.challenger, scope),
     ),
     discardCopies: attempts.plain(

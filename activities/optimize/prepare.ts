@@ -17,12 +17,12 @@ export async function prepareFleet(
   run: RunInfo<OptimizeConfig>,
   scope: Scope,
 ): Promise<FleetReady> {
-  const lab = evaluationContextOf(run);
-  const { stateDir } = lab.project;
+  const context = evaluationContextOf(run);
+  const { stateDir } = context.project;
   const agents = await checkGroups(coderGroups(run.config), run.config.sandbox, scope);
 
-  const candidate = await freezeProblem(lab, scope);
-  const evaluation = await evaluate(lab, candidate, scope);
+  const candidate = await freezeProblem(context, scope);
+  const evaluation = await evaluate(context, candidate, scope);
   if (evaluation.kind === 'scored') {
     return { kind: 'ready', baseline: { ...candidate, score: evaluation.score }, ...agents };
   }

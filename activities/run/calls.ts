@@ -20,7 +20,7 @@ function hasBegun({ run, key }: AgentCall): boolean {
   return existsSync(started) || existsSync(result);
 }
 
-/** A call can wait for a worker for days. If its permit is stale by then, the workflow asks anew. */
+/** A call can wait for a worker for days. If its permit is stale by then, the workflow asks again. */
 export async function callIfPermitted(call: PermittedCall, scope: Scope): Promise<CallResult> {
   const stateDir = call.run.config.state_dir;
   if (hasBegun(call)) return callAgent(call, scope);
@@ -34,7 +34,7 @@ export async function callIfPermitted(call: PermittedCall, scope: Scope): Promis
   return stale ? NOT_MADE : callAgent(call, scope);
 }
 
-/** Settles a call whose activity was cancelled or broke. Its answer and edits are kept. */
+/** Gives the result of a call whose activity was cancelled or failed. Its answer and edits are kept. */
 export async function abandonCall(call: AgentCall, scope: Scope): Promise<CallResult> {
   if (!hasBegun(call)) return NOT_MADE;
   try {

@@ -6,7 +6,7 @@ import type { JobConfig } from '../../schemas/job.js';
 import { type Project, projectOf, type RunInfo } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
 import { listIfPresent } from '../../system/files.js';
-import { endClaims } from '../claims.js';
+import { releaseWorkLocks } from '../claims.js';
 import { removeTree } from '../git/folders.js';
 import { advance, keepRef, removeWorktrees } from '../git/index.js';
 import { jobFor } from '../jobs.js';
@@ -15,7 +15,7 @@ import { publishBranch } from './merge.js';
 
 export interface ClearAwayInput {
   project: Project;
-  /** What the worktrees of a team, or of an iteration, are named under. */
+  /** The prefix of the names of a team's or an iteration's worktrees. */
   name: string;
   /** A team's last work stays on a ref, merged or not. */
   lastWork?: { ref: string; commit: string };
@@ -23,7 +23,7 @@ export interface ClearAwayInput {
 
 export async function clearAway({ project, name, lastWork }: ClearAwayInput): Promise<void> {
   if (lastWork) await keepRef(project, lastWork.ref, lastWork.commit);
-  await endClaims(project.stateDir, name);
+  await releaseWorkLocks(project.stateDir, name);
   await removeWorktrees(project, name);
 }
 
@@ -58,7 +58,7 @@ export async function closeRun({
   if (head !== null) await advance(project, { from: head, to: head });
   const privateReason = head === null ? null : await publishBranch(run, head);
 
-  await endClaims(project.stateDir, '.');
+  await releaseWorkLocks(project.stateDir, '.');
   for (const name of await listIfPresent(worktrees)) await removeWorktrees(project, name);
   await rm(worktrees, { recursive: true, force: true });
   const changes = jobFor(run.config).changesTarget ? [] : await targetChanges(project);

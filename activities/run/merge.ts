@@ -9,7 +9,7 @@ import type { Scope } from '../process/scope.js';
 
 export interface Stacking {
   project: Project;
-  /** The claim to work under, if not the queue's own. */
+  /** The lock to work under, if not the queue's own. */
   name?: string;
   change: { base: string; head: string };
   onto: string;
@@ -35,7 +35,7 @@ export async function stackChange(
     return { kind: 'clean', commit, cores: availableParallelism() };
   }
 
-  // Conflict markers could slip through in a file that no test reads, so none are handed on.
+  // Conflict markers could slip through in a file that no test reads, so none are passed on.
   const { files } = rebased;
   const rest = await overlay(project, rebased.commit, onto, files);
   const commit = await commitAs(project, { commit: rest, parent: onto, message: 'Draft', at });

@@ -29,7 +29,7 @@ function noLedger(error: unknown): [] {
 
 /**
  * A Schedule gives every run the same input, and a workflow id of its own. So under `state_root`
- * the id names the state folder, and the run before hands on its ledger.
+ * the id names the state folder, and the run continues from the previous run's ledger.
  */
 export async function placeInSeries(input: object, workflowId: string): Promise<object> {
   if (!isRecord(input) || !('state_root' in input)) return input;

@@ -27,12 +27,12 @@ export const ticket = {
   changesTarget: true,
 
   activities: (attempts) => ({
-    prepareTicket: attempts.claiming((run) => onRun(run, 'prepare', 'costly'), prepareTicket),
-    consultSources: attempts.claiming(({ run }) => onRun(run, 'sources', 'costly'), consultSources),
-    followCheckout: attempts.claiming(({ run }) => onRun(run, 'follow'), followCheckout),
+    prepareTicket: attempts.withLock((run) => onRun(run, 'prepare', 'costly'), prepareTicket),
+    consultSources: attempts.withLock(({ run }) => onRun(run, 'sources', 'costly'), consultSources),
+    followCheckout: attempts.withLock(({ run }) => onRun(run, 'follow'), followCheckout),
     inspectChange: attempts.plain(inspectChange, ({ project }) => project.stateDir),
-    compileCheck: attempts.claiming(onSuite, compileCheck),
-    applyChange: attempts.claiming(
+    compileCheck: attempts.withLock(onSuite, compileCheck),
+    applyChange: attempts.withLock(
       ({ project }) => ({ stateDir: project.stateDir, name: 'apply' }),
       apply,
     ),

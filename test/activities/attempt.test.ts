@@ -26,7 +26,7 @@ async function oneActivity(work, { seconds = 600, claim = {} } = {}) {
   const { address, stateDir } = await testServer();
   const newWorker = async () => {
     const state = { shutdown: new AbortController().signal, onDuty: Promise.resolve() };
-    const activity = new Attempts(state).claiming(() => ({ stateDir, name: 'a', ...claim }), work);
+    const activity = new Attempts(state).withLock(() => ({ stateDir, name: 'a', ...claim }), work);
     const worker = await startWorker(embeddedCluster(address), { work: activity }, bundle);
     onTestFinished(worker.stop);
     return worker;

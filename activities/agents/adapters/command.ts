@@ -22,9 +22,9 @@ import { needs as claudeNeeds } from './claude/needs.js';
 import { printedApiError } from './claude/result.js';
 import { needs as codexNeeds } from './codex/home.js';
 import { outcomeOfExit } from './exit.js';
+import { watchForFinalAnswer } from './final-answer.js';
 import { needs as geminiNeeds } from './gemini/home.js';
 import { type JsonObject, lastObject } from './last-object.js';
-import { watchForLingering } from './linger.js';
 import { printedCost, printedTrouble } from './printed.js';
 
 /** Any program as an agent, through `--agent-command`. */
@@ -87,20 +87,20 @@ function withPromptFile(line: string, path: string): string {
 async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
   const { settings, scratch } = request;
   const line = commandLine(settings);
-  const handOver = async (name: string, content: string): Promise<string> => {
+  const writeScratch = async (name: string, content: string): Promise<string> => {
     await writeFile(join(scratch, name), content);
     return join(scratch, name);
   };
 
-  const lingering = new AbortController();
+  const answered = new AbortController();
   const spec = {
-    argv: shell(withPromptFile(line, await handOver('prompt.md', request.prompt))),
+    argv: shell(withPromptFile(line, await writeScratch('prompt.md', request.prompt))),
     cwd: request.workspace.cwd,
     env: {
       ...childEnvironment(),
       CIH_ROLE: request.role,
-      CIH_SCHEMA_FILE: await handOver('schema', JSON.stringify(request.schema)),
-      CIH_INPUT_FILE: await handOver('input', JSON.stringify(request.facts)),
+      CIH_SCHEMA_FILE: await writeScratch('schema', JSON.stringify(request.schema)),
+      CIH_INPUT_FILE: await writeScratch('input', JSON.stringify(request.facts)),
       CIH_BUDGET_USD: String(request.budgetUsd),
       ...(request.trial && { CIH_TRIAL_COMMAND: request.trial.command }),
       ...(settings.model && { CIH_MODEL: settings.model }),
@@ -109,7 +109,7 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
     timeoutSeconds: settings.agent_timeout,
     needs: VENDOR_NEEDS.get(basename(programOf(line) ?? ''))?.(),
     graceSeconds: 2,
-    stop: lingering.signal,
+    stop: answered.signal,
     spool: request.spool,
     tailBytes: SPOOL_KEEPS,
     onLine(printed: string): void {
@@ -117,15 +117,15 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
       request.show(printed);
     },
   };
-  const unwatch = watchForLingering(request.spool, request.role, () => lingering.abort());
+  const unwatch = watchForFinalAnswer(request.spool, request.role, () => answered.abort());
   const ran = await startAgent(request, spec, scope).finally(unwatch);
   if (ran.stderr) request.transcribe(`[stderr]\n${ran.stderr}`);
 
   const printed = lastObject(ran.stdout);
-  const ending = troubleIn(printed) ?? readEnding(request, ran, printed);
+  const outcome = troubleIn(printed) ?? readOutcome(request, ran, printed);
   const cutShort = ran.ending !== 'exited' || ran.signal !== null || wasKilled(ran);
-  const lost = cutShort && (ending.kind === 'failed' || ending.kind === 'interrupted');
-  return { ...ending, cost: printedCost(printed) ?? { kind: lost ? 'lost' : 'unpriced' } };
+  const lost = cutShort && (outcome.kind === 'failed' || outcome.kind === 'interrupted');
+  return { ...outcome, cost: printedCost(printed) ?? { kind: lost ? 'lost' : 'unpriced' } };
 }
 
 async function recover(stdout: string, { role }: AgentChoice): Promise<Reply | null> {
@@ -144,14 +144,14 @@ function troubleIn(printed: JsonObject | null): AgentOutcome | null {
   return printedTrouble(printed) ?? printedApiError(printed);
 }
 
-/** Claude Code wraps its last words in `result`. They tell the fleet what a coder tried. */
+/** Claude Code wraps its last message in `result`. They tell the fleet what a coder tried. */
 function unwrapped(printed: JsonObject, role: AgentChoice['role']): JsonObject {
   const { result, summary } = printed;
   if (role !== 'coder' || summary !== undefined || typeof result !== 'string') return printed;
   return { summary: lastObject(result)?.summary ?? result };
 }
 
-function readEnding(
+function readOutcome(
   request: AgentRequest,
   ran: ProcessResult,
   printed: JsonObject | null,
@@ -171,8 +171,8 @@ function readEnding(
   if ((ran.ending !== 'exited' || killed) && checkAnswer(request.role, printed).valid) {
     return { kind: 'answered', answer: printed };
   }
-  const ending = outcomeOfExit('the agent command', ran, request);
+  const outcome = outcomeOfExit('the agent command', ran, request);
   // One coder's broken script must not hold up the others; the watchdog will end it.
-  const holdsUpFleet = request.role === 'coder' && ending.kind === 'blocked';
-  return holdsUpFleet ? { kind: 'failed', detail: ending.detail } : ending;
+  const blocksFleet = request.role === 'coder' && outcome.kind === 'blocked';
+  return blocksFleet ? { kind: 'failed', detail: outcome.detail } : outcome;
 }

@@ -48,11 +48,11 @@ async function rejoin(scratch: string, { signal }: Scope): Promise<Reply> {
   for (;;) {
     const answer = await readStored<JsonObject>(files.answer);
     if (answer) {
-      const ending = reportedTrouble(answer) ?? { kind: 'answered', answer };
-      return { ...ending, cost: printedCost(answer) ?? { kind: 'unpriced' } };
+      const outcome = reportedTrouble(answer) ?? { kind: 'answered', answer };
+      return { ...outcome, cost: printedCost(answer) ?? { kind: 'unpriced' } };
     }
 
-    // With no reply stored, the offer stands and the next worker rejoins it.
+    // With no reply stored, the offer stays open and the next worker rejoins it.
     if (isShutdown(signal)) throw signal.reason;
     if (signal.aborted) return { kind: 'interrupted', cost: costOfWithdrawn(scratch) ?? FREE };
     await sleep(POLL_MS);

@@ -26,11 +26,11 @@ import { printedCost, printedTrouble } from './printed.js';
 export const recorded: Adapter = { capped: false, check, ask };
 
 /** The keys of a recorded file that are not part of its answer. */
-const Take = Type.Object({
+const RecordedAnswer = Type.Object({
   latency_seconds: Type.Number({ minimum: 0, default: 0 }),
   files: Type.Record(Type.String(), OrNull(Type.String()), { default: {} }),
 });
-type Take = Static<typeof Take>;
+type RecordedAnswer = Static<typeof RecordedAnswer>;
 
 /** The role that each job calls first. */
 const OPENING_ROLES = ['high-planner', 'researcher', 'coder', 'distiller'];
@@ -65,24 +65,26 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
 }
 
 async function play(request: AgentRequest, scope: Scope): Promise<Reply> {
-  const { stem, take } = await findTake(request);
-  const { latency_seconds, files, ...answer } = take;
+  const { stem, stored } = await findAnswer(request);
+  const { latency_seconds, files, ...answer } = stored;
   request.transcribe(`played back from ${stem}.json`);
   request.show('playing back a recording');
 
   await sleep(latency_seconds * 1000, undefined, { signal: scope.signal });
   await writeFiles(request.workspace.root, files);
-  const misfit = await applyPatch(request.workspace.root, `${stem}.patch`, scope);
+  const patchError = await applyPatch(request.workspace.root, `${stem}.patch`, scope);
 
-  const ending: AgentOutcome = printedTrouble(answer) ?? {
+  const outcome: AgentOutcome = printedTrouble(answer) ?? {
     kind: 'answered',
-    answer: misfit ? { summary: misfit, gave_up: true } : answer,
+    answer: patchError ? { summary: patchError, gave_up: true } : answer,
   };
-  return { ...ending, cost: printedCost(answer) ?? FREE };
+  return { ...outcome, cost: printedCost(answer) ?? FREE };
 }
 
-/** The most specific file wins: the charter's own before the shared, the numbered before the plain. */
-async function findTake(request: AgentRequest): Promise<{ stem: string; take: Take }> {
+/** The most specific file wins: the charter's own before the shared, the numbered before the unnumbered. */
+async function findAnswer(
+  request: AgentRequest,
+): Promise<{ stem: string; stored: RecordedAnswer }> {
   const { role, facts } = request;
   const folder = folderOf(request.settings);
   const number = NUMBERED_BY_ITERATION.includes(role) ? facts.iteration : facts.attempt;
@@ -94,14 +96,14 @@ async function findTake(request: AgentRequest): Promise<{ stem: string; take: Ta
     const text = await readIfPresent(`${stem}.json`);
     if (text === null) continue;
 
-    const take = validate(Take, parseObject(text) ?? text);
-    if (take.valid) return { stem, take: take.value };
-    throw new BadInput(`${stem}.json is not a recorded answer: ${take.problems.join('; ')}`);
+    const checked = validate(RecordedAnswer, parseObject(text) ?? text);
+    if (checked.valid) return { stem, stored: checked.value };
+    throw new BadInput(`${stem}.json is not a recorded answer: ${checked.problems.join('; ')}`);
   }
   throw new BadInput(`the recording ${folder} has no answer for the ${role}; add ${role}.json`);
 }
 
-async function writeFiles(root: string, files: Take['files']): Promise<void> {
+async function writeFiles(root: string, files: RecordedAnswer['files']): Promise<void> {
   for (const [name, content] of Object.entries(files)) {
     const path = resolve(root, name);
     if (!path.startsWith(root + sep)) {
@@ -112,7 +114,7 @@ async function writeFiles(root: string, files: Take['files']): Promise<void> {
   }
 }
 
-/** Returns why the patch does not fit, or null. A later attempt may find it applied already. */
+/** Returns why the patch does not apply, or null. A later attempt may find it applied already. */
 async function applyPatch(root: string, patch: string, scope: Scope): Promise<string | null> {
   if (!existsSync(patch)) return null;
 

@@ -10,11 +10,11 @@ import { tailOf } from '../excerpt.js';
 import { type SandboxNeeds, startAgent } from '../start.js';
 import { outcomeOfExit } from './exit.js';
 
-/** Follows the events that a CLI prints, one a line. */
-export interface Listener {
-  /** Gives what the agent now does, if the line tells. */
-  hear(line: string): string | null;
-  /** Null until the CLI has said how the call ended. Its ended process may tell more. */
+/** Reads the events that a CLI prints, one a line. */
+export interface EventReader {
+  /** Returns what the agent is doing now, if the line shows it. */
+  read(line: string): string | null;
+  /** Null until the CLI has said how the call ended. The result of its process may add to that. */
   reply(ran?: ProcessResult): Reply | null;
 }
 
@@ -31,7 +31,7 @@ export interface CliLaunch {
 export interface VendorCli extends Pick<Adapter, 'capped' | 'check'> {
   name: string;
   launch(request: AgentRequest, scope: Scope): Promise<CliLaunch>;
-  listen(asked: AgentChoice): Promise<Listener>;
+  eventReader(choice: AgentChoice): Promise<EventReader>;
 }
 
 export function adapterOf(cli: VendorCli): Adapter {
@@ -39,11 +39,11 @@ export function adapterOf(cli: VendorCli): Adapter {
     capped: cli.capped,
     check: cli.check,
     ask: (request, scope) => ask(cli, request, scope),
-    async recover(stdout, asked) {
-      const listener = await cli.listen(asked);
-      for (const line of stdout.split('\n')) listener.hear(line);
-      const reply = listener.reply();
-      // Its failure may be no more than the harness's death.
+    async recover(stdout, choice) {
+      const reader = await cli.eventReader(choice);
+      for (const line of stdout.split('\n')) reader.read(line);
+      const reply = reader.reply();
+      // It may have failed only because the worker died.
       return reply?.kind === 'failed' ? { kind: 'interrupted', cost: reply.cost } : reply;
     },
   };
@@ -58,13 +58,13 @@ async function ask(cli: VendorCli, request: AgentRequest, scope: Scope): Promise
   });
   if (!launch) return { kind: 'interrupted', cost: FREE };
 
-  const listener = await cli.listen(request);
+  const reader = await cli.eventReader(request);
   const finished = new AbortController();
   const onLine = (line: string): void => {
     request.transcribe(line);
-    request.show(listener.hear(line) ?? '');
+    request.show(reader.read(line) ?? '');
     // The CLI may never exit.
-    if (listener.reply()) finished.abort();
+    if (reader.reply()) finished.abort();
   };
 
   const ran = await startAgent(
@@ -85,7 +85,7 @@ async function ask(cli: VendorCli, request: AgentRequest, scope: Scope): Promise
   );
   if (ran.stderr) request.transcribe(`[stderr]\n${ran.stderr}`);
 
-  const reply = listener.reply(ran);
+  const reply = reader.reply(ran);
   const cutShort = ['timeout', 'idle', 'aborted'].includes(ran.ending);
   if (reply && !(cutShort && reply.kind === 'failed')) return reply;
 

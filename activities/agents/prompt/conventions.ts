@@ -25,16 +25,16 @@ export async function readConventions(project: Project, commit: string): Promise
   );
 
   const conventions: Convention[] = [];
-  let room = LONGEST_IN_ALL;
+  let remaining = LONGEST_IN_ALL;
   for (const path of paths) {
-    if (room <= 0) break;
+    if (remaining <= 0) break;
     const whole = (await fileAt(project, commit, path))?.trim();
     if (!whole) continue;
 
-    const text = headOf(whole, Math.min(room, LONGEST_FILE));
+    const text = headOf(whole, Math.min(remaining, LONGEST_FILE));
     if (conventions.some((earlier) => earlier.text === text)) continue;
     conventions.push({ path, text });
-    room -= text.length;
+    remaining -= text.length;
   }
   return conventions;
 }

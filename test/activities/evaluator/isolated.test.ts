@@ -78,7 +78,7 @@ test.runIf(hasBubblewrap)('neither a candidate nor a coder sees what is held out
     { worktree: 'c', base: baseline.commit, folder, limit: 2 },
     scope,
   );
-  const ask = `${desk.mailbox}/ask.linked`;
+  const ask = `${desk.requestFolder}/ask.linked`;
   const command = `cat ${secrets} ${root}/.venv/pyvenv.cfg
     ln -s ${folder}/trials.json ${ask}.answer; ln -s / ${ask}
     while [ -L ${ask}.answer ]; do sleep 0.05; done`;
@@ -96,7 +96,7 @@ test.runIf(hasBubblewrap)('neither a candidate nor a coder sees what is held out
       place: { project, root: worktree.root, writable: true },
       rules: [
         ...allow('read', [trial]),
-        ...allow('write', [desk.mailbox]),
+        ...allow('write', [desk.requestFolder]),
         ...filesNamedBy(project, own, env),
       ],
     },

@@ -21,7 +21,7 @@ export function trimContext(messages: ModelMessage[]): boolean {
     .flatMap((message) => (message.role === 'tool' ? message.content : []))
     .filter((part): part is ToolResultPart => part.type === 'tool-result');
 
-  // Much is dropped at once, since each change spoils the vendor's cache.
+  // Much is dropped at once, since each change invalidates the vendor's cache.
   for (const result of results.slice(0, -1)) {
     if (size <= LARGEST_CONTEXT / 2) break;
     size -= sizeOf(result.output) - sizeOf(DROPPED);

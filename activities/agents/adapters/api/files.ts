@@ -7,13 +7,13 @@ import type { AgentRequest } from '../../adapter.js';
 
 // These run in the worker itself, outside any sandbox, so `locate` is their only guard.
 
-type Workspace = AgentRequest['workspace'];
+type WorkspacePaths = AgentRequest['workspace'];
 
 const LARGEST_FILE = 8 * 1024 * 1024;
 const { O_CREAT, O_NOFOLLOW, O_TRUNC, O_WRONLY } = constants;
 
 /** The real path of a name, which must lie in the workspace once its links are followed. */
-export function locate({ root, cwd }: Workspace, name: string): string {
+export function locate({ root, cwd }: WorkspacePaths, name: string): string {
   const path = realPath(resolve(cwd, name));
   const steps = relative(realPath(root), path).split(sep);
   if (steps[0] === '..') throw new Error(`${name} lies outside the workspace`);
@@ -40,7 +40,11 @@ async function textAt(path: string): Promise<string> {
   return text;
 }
 
-export async function read(workspace: Workspace, name: string, fromLine: number): Promise<string> {
+export async function read(
+  workspace: WorkspacePaths,
+  name: string,
+  fromLine: number,
+): Promise<string> {
   const path = locate(workspace, name);
   if ((await lstat(path)).isDirectory()) {
     const entries = await readdir(path, { withFileTypes: true });
@@ -61,7 +65,7 @@ function replacedOnce(text: string, old: string, replacement: string): string {
 }
 
 export async function edit(
-  workspace: Workspace,
+  workspace: WorkspacePaths,
   name: string,
   old: string,
   text: string,

@@ -2,10 +2,10 @@ import { jsonSchema, type ModelMessage, type ToolResultPart, type ToolSet } from
 import type { Cost } from '../../../../schemas/call.js';
 import { awakeTimer } from '../../../process/awake-timer.js';
 import type { Scope } from '../../../process/scope.js';
-import { toolUse } from '../../activity.js';
 import type { AgentOutcome, AgentRequest, Reply } from '../../adapter.js';
 import { checkAnswer } from '../../answer.js';
 import { type PriceList, priceList } from '../../pricing.js';
+import { toolUse } from '../../status-line.js';
 import { outcomeOfMessage } from '../api-errors.js';
 import { outcomeOfCut } from '../exit.js';
 import { trimContext } from './context.js';
@@ -16,7 +16,7 @@ import { ANSWER, type Tool, toolsFor } from './tools.js';
 
 export const MOST_TURNS = 100;
 
-const SECOND_CHANCES = 2;
+const ANSWER_RETRIES = 2;
 const LAST_TURN = 'This is your last turn. Give your answer now.';
 
 /** Lets a model work with tools until it answers, or meets a limit. */
@@ -60,8 +60,8 @@ class Loop {
     );
     try {
       for (let turn = 1; turn <= MOST_TURNS; turn++) {
-        const ending = await this.step(turn === MOST_TURNS);
-        if (ending) return ending;
+        const outcome = await this.step(turn === MOST_TURNS);
+        if (outcome) return outcome;
       }
       return { kind: 'invalid', detail: `no answer came in ${MOST_TURNS} turns` };
     } finally {
@@ -77,7 +77,7 @@ class Loop {
       return { kind: 'invalid', detail: 'no answer came before the conversation grew too long' };
     }
 
-    const turn = await this.hear();
+    const turn = await this.nextTurn();
     if ('kind' in turn) return turn;
     if (turn.calls.length === 0 || !turn.message) return outcomeOfMessage(turn.text);
 
@@ -94,11 +94,11 @@ class Loop {
   /** A bad answer is sent back here, which costs far less than a new call; but not for ever. */
   private isFinal({ name, input }: ToolCall): boolean {
     if (name !== ANSWER) return false;
-    return checkAnswer(this.request.role, input).valid || ++this.badAnswers > SECOND_CHANCES;
+    return checkAnswer(this.request.role, input).valid || ++this.badAnswers > ANSWER_RETRIES;
   }
 
   /** Asks the model for its next turn, and pays for it. */
-  private async hear(): Promise<ModelReply | AgentOutcome> {
+  private async nextTurn(): Promise<ModelReply | AgentOutcome> {
     const { settings } = this.request;
     const idle = awakeTimer(settings.agent_idle_timeout, () => this.cut.abort('idle'));
     const conversation = { messages: this.messages, tools: this.offered() };

@@ -38,12 +38,12 @@ function withCacheMark(messages: ModelMessage[]): ModelMessage[] {
   return messages.map((each) => (each === messages.at(-1) ? { ...each, providerOptions } : each));
 }
 
-/** One request and its reply. `heard` is called whenever some of it arrives. */
+/** One request and its reply. `onChunk` is called whenever some of it arrives. */
 export async function takeTurn(
   endpoint: Endpoint,
   { messages, tools }: { messages: ModelMessage[]; tools: ToolSet },
   abortSignal: AbortSignal,
-  heard: () => void,
+  onChunk: () => void,
 ): Promise<ModelReply> {
   const result = streamText({
     model: modelAt(endpoint),
@@ -57,7 +57,7 @@ export async function takeTurn(
   });
   for await (const part of result.fullStream) {
     if (part.type === 'error') throw part.error;
-    heard();
+    onChunk();
   }
   abortSignal.throwIfAborted();
 

@@ -67,9 +67,9 @@ export function toolsFor(request: AgentRequest, scope: Scope): Map<string, Tool>
 
   const run = async (command: string): Promise<string> => {
     const ran = await start(shell(`exec 2>&1\n${command}`), { tailBytes: LONGEST_RESULT / 2 });
-    const ending =
+    const outcome =
       ran.ending === 'exited' ? `exit status ${ran.exitCode ?? ran.signal}` : ran.ending;
-    return `${ran.stdout}${ran.stderr}\n[${ending}]`;
+    return `${ran.stdout}${ran.stderr}\n[${outcome}]`;
   };
 
   const path = Type.String({ description: 'from the current folder' });

@@ -1,5 +1,5 @@
 import type { AgentChoice } from '../../adapter.js';
-import { adapterOf, type Listener } from '../vendor-cli.js';
+import { adapterOf, type EventReader } from '../vendor-cli.js';
 import { check } from './check.js';
 import { Conversation } from './conversation.js';
 import { argvFor, CLAUDE, environment } from './invocation.js';
@@ -12,17 +12,17 @@ export const claude = adapterOf({
   capped: true,
   check,
   launch: async (request) => ({ argv: argvFor(request), env: environment(), needs: needs() }),
-  listen,
+  eventReader,
 });
 
-async function listen({ role }: AgentChoice): Promise<Listener> {
-  const heard = new Conversation();
+async function eventReader({ role }: AgentChoice): Promise<EventReader> {
+  const conversation = new Conversation();
   return {
-    hear: (line) => heard.hear(line),
+    read: (line) => conversation.read(line),
     reply: () =>
-      heard.result && {
-        ...readResult(role, heard.result, heard),
-        cost: heard.cost() ?? { kind: 'unpriced' },
+      conversation.result && {
+        ...readResult(role, conversation.result, conversation),
+        cost: conversation.cost() ?? { kind: 'unpriced' },
       },
   };
 }

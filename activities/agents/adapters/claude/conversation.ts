@@ -1,5 +1,5 @@
 import type { Cost } from '../../../../schemas/call.js';
-import { toolUse } from '../../activity.js';
+import { toolUse } from '../../status-line.js';
 import { parseObject } from '../last-object.js';
 import { amount } from '../printed.js';
 
@@ -23,7 +23,7 @@ interface LimitInfo {
   isUsingOverage?: boolean;
 }
 
-type Event =
+type ClaudeEvent =
   | ResultEvent
   | { type: 'system'; apiKeySource?: string }
   | { type: 'rate_limit_event'; rate_limit_info?: LimitInfo }
@@ -35,7 +35,7 @@ interface Block {
   input?: unknown;
 }
 
-/** What the CLI's events have told so far. */
+/** What the CLI's events have shown so far. */
 export class Conversation {
   result: ResultEvent | null = null;
   /** The CLI's word for the API error that ended the last turn. */
@@ -47,9 +47,9 @@ export class Conversation {
   private hasApiKey = false;
   private usedOverage = false;
 
-  /** Gives what the agent now does, if the line tells. */
-  hear(line: string): string | null {
-    const event = parseObject(line) as Event | null;
+  /** Returns what the agent is doing now, if the line shows it. */
+  read(line: string): string | null {
+    const event = parseObject(line) as ClaudeEvent | null;
 
     switch (event?.type) {
       case 'system':
@@ -62,7 +62,7 @@ export class Conversation {
       case 'assistant':
         this.error = event.error ?? null;
         this.offered = event.message?.content?.findLast?.(isAnswer)?.input ?? null;
-        return activityOf(event.message?.content?.at?.(-1));
+        return statusOf(event.message?.content?.at?.(-1));
       case 'result':
         this.result ??= event;
     }
@@ -77,7 +77,7 @@ export class Conversation {
   }
 }
 
-function activityOf(block: Block | undefined): string | null {
+function statusOf(block: Block | undefined): string | null {
   return block?.name ? toolUse(block.name, block.input) : (block?.text ?? null);
 }
 

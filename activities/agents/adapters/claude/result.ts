@@ -18,7 +18,11 @@ const BILLING_ERRORS = ['billing_error', 'account_on_hold'];
 const OUT_OF_MONEY =
   /credit balance|specified (workspace )?API usage limits|spend(ing)? limit|out of (extra )?usage|seat type|usage allocation|limit is set to \$0|requires usage credits/i;
 
-export function readResult(role: Role, result: ResultEvent, heard: Conversation): AgentOutcome {
+export function readResult(
+  role: Role,
+  result: ResultEvent,
+  conversation: Conversation,
+): AgentOutcome {
   const said = tailOf(result.errors?.join('; ') || result.result || result.subtype);
 
   if (!result.is_error) {
@@ -30,13 +34,13 @@ export function readResult(role: Role, result: ResultEvent, heard: Conversation)
   switch (result.subtype) {
     case 'error_max_budget_usd':
       // The turn that crossed the cap is paid for, and may have been the answer.
-      return checkAnswer(role, heard.offered).valid
-        ? { kind: 'answered', answer: heard.offered }
+      return checkAnswer(role, conversation.offered).valid
+        ? { kind: 'answered', answer: conversation.offered }
         : { kind: 'capped' };
     case 'error_max_structured_output_retries':
       return { kind: 'invalid', detail: said };
     default:
-      return readError(`Claude Code: ${said}`, result.api_error_status ?? null, heard);
+      return readError(`Claude Code: ${said}`, result.api_error_status ?? null, conversation);
   }
 }
 
@@ -54,11 +58,12 @@ export function printedApiError(printed: JsonObject | null): AgentOutcome | null
 function readError(
   detail: string,
   status: number | null,
-  heard: Pick<Conversation, 'error' | 'limit'>,
+  conversation: Pick<Conversation, 'error' | 'limit'>,
 ): AgentOutcome {
-  const error = heard.error ?? '';
+  const error = conversation.error ?? '';
   const limited = error === 'rate_limit' || status === 429;
-  const resetsAt = heard.limit?.status === 'rejected' ? heard.limit.resetsAt : undefined;
+  const resetsAt =
+    conversation.limit?.status === 'rejected' ? conversation.limit.resetsAt : undefined;
 
   if (limited && resetsAt) return { kind: 'limited', detail, until: resetsAt * 1000 };
   if (BILLING_ERRORS.includes(error) || status === 402 || OUT_OF_MONEY.test(detail)) {

@@ -4,12 +4,12 @@ import type { Scope } from '../../../process/scope.js';
 import { tailOf } from '../../excerpt.js';
 import { priceList } from '../../pricing.js';
 import { adapterOf, assertUsable, probe, withModel } from '../vendor-cli.js';
-import { listen } from './events.js';
+import { eventReader } from './events.js';
 import { readHome } from './home.js';
 import { CODEX, codexWith, launch } from './invocation.js';
 
 /** OpenAI's Codex CLI, through `codex exec`. */
-export const codex = adapterOf({ name: CODEX.name, capped: false, check, launch, listen });
+export const codex = adapterOf({ name: CODEX.name, capped: false, check, launch, eventReader });
 
 async function check(settings: AgentSettings, scope: Scope): Promise<string> {
   await assertUsable(CODEX, () => probe(settings, codexWith('exec', '--help'), scope));

@@ -4,7 +4,7 @@ import { priceList } from '../../pricing.js';
 import { outcomeOfMessage } from '../api-errors.js';
 import { parseObject } from '../last-object.js';
 import { amount } from '../printed.js';
-import type { Listener } from '../vendor-cli.js';
+import type { EventReader } from '../vendor-cli.js';
 import { readFailure } from './failure.js';
 import { readHome } from './home.js';
 
@@ -17,26 +17,26 @@ interface Item {
   changes?: { path: string }[];
 }
 
-type Usage = Record<string, unknown>;
+type CodexUsage = Record<string, unknown>;
 
-type Event =
+type CodexEvent =
   | { type: 'item.started' | 'item.completed'; item?: Item }
-  | { type: 'turn.completed'; usage?: Usage }
+  | { type: 'turn.completed'; usage?: CodexUsage }
   | { type: 'turn.failed'; error?: { message?: string } }
   | { type: 'error'; message?: string };
 
-function activityOf({ text, command, changes }: Item): string | null {
+function statusOf({ text, command, changes }: Item): string | null {
   if (command) return `run: ${command.replace(/^\S+ -l?c /, '')}`;
   if (changes) return `edit: ${changes.map(({ path }) => path).join(', ')}`;
   return text ?? null;
 }
 
-export async function listen({ settings }: AgentChoice): Promise<Listener> {
+export async function eventReader({ settings }: AgentChoice): Promise<EventReader> {
   const home = await readHome();
   const prices = await priceList(settings);
   const name = settings.model ?? home.model;
 
-  const costOf = (usage: Usage = {}): Cost => {
+  const costOf = (usage: CodexUsage = {}): Cost => {
     const tokens = {
       input: amount(usage.input_tokens) ?? 0,
       output: amount(usage.output_tokens) ?? 0,
@@ -52,15 +52,15 @@ export async function listen({ settings }: AgentChoice): Promise<Listener> {
   let worked = false;
   let reply: Reply | null = null;
 
-  const hear = (line: string): string | null => {
-    const event = parseObject(line) as Event | null;
+  const read = (line: string): string | null => {
+    const event = parseObject(line) as CodexEvent | null;
     switch (event?.type) {
       case 'item.started':
       case 'item.completed':
         if (!event.item || event.item.type === 'error') return null;
         worked = true;
         if (event.item.type === 'agent_message') message = event.item.text ?? '';
-        return activityOf(event.item);
+        return statusOf(event.item);
       case 'turn.completed':
         reply ??= { ...outcomeOfMessage(message), cost: costOf(event.usage) };
         return null;
@@ -77,5 +77,5 @@ export async function listen({ settings }: AgentChoice): Promise<Listener> {
         return null;
     }
   };
-  return { hear, reply: () => reply };
+  return { read, reply: () => reply };
 }

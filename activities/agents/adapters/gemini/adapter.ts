@@ -3,12 +3,12 @@ import { BadInput } from '../../../../schemas/errors.js';
 import type { Scope } from '../../../process/scope.js';
 import { priceList } from '../../pricing.js';
 import { adapterOf, assertUsable, probe, withModel } from '../vendor-cli.js';
-import { listen } from './events.js';
+import { eventReader } from './events.js';
 import { loginKind } from './home.js';
 import { GEMINI, geminiWith, launch } from './invocation.js';
 
 /** Google's Gemini CLI, in headless mode. */
-export const gemini = adapterOf({ name: GEMINI.name, capped: false, check, launch, listen });
+export const gemini = adapterOf({ name: GEMINI.name, capped: false, check, launch, eventReader });
 
 const PAYERS: Record<string, string> = {
   'oauth-personal':

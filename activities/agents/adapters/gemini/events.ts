@@ -1,28 +1,28 @@
 import type { Cost } from '../../../../schemas/call.js';
 import type { ProcessResult } from '../../../process/run.js';
-import { toolUse } from '../../activity.js';
 import { type AgentChoice, FREE, type Reply } from '../../adapter.js';
 import { tailOf } from '../../excerpt.js';
 import { type PriceList, priceList } from '../../pricing.js';
+import { toolUse } from '../../status-line.js';
 import { outcomeOfMessage } from '../api-errors.js';
 import { parseObject } from '../last-object.js';
 import { amount } from '../printed.js';
-import type { Listener } from '../vendor-cli.js';
+import type { EventReader } from '../vendor-cli.js';
 import { readFailure } from './failure.js';
 import { loginKind } from './home.js';
 
 // The parts of `--output-format stream-json` that matter here.
 
-type Usage = Record<string, unknown>;
+type GeminiUsage = Record<string, unknown>;
 
 interface Result {
   type: 'result';
   status: 'success' | 'error';
   error?: { message?: string };
-  stats?: { models?: Record<string, Usage> };
+  stats?: { models?: Record<string, GeminiUsage> };
 }
 
-type Event =
+type GeminiEvent =
   | Result
   | { type: 'message'; role: 'user' | 'assistant'; content?: string }
   | { type: 'tool_use'; tool_name: string; parameters?: unknown }
@@ -32,7 +32,7 @@ type Event =
 const REFUSALS: Record<number, 'auth' | 'setup'> = { 41: 'auth', 44: 'setup', 52: 'setup' };
 
 /** One call may use several models. Null if one of them has no price. */
-function dollarsFor(models: Record<string, Usage>, prices: PriceList): number | null {
+function dollarsFor(models: Record<string, GeminiUsage>, prices: PriceList): number | null {
   let sum = 0;
   for (const [name, usage] of Object.entries(models)) {
     const input = amount(usage.input_tokens) ?? 0;
@@ -54,23 +54,23 @@ function refusalIn(ran: ProcessResult | undefined): Reply | null {
   return { kind: 'blocked', cause, detail: `Gemini CLI: ${tailOf(ran.stderr)}`, cost: FREE };
 }
 
-export async function listen({ settings }: AgentChoice): Promise<Listener> {
+export async function eventReader({ settings }: AgentChoice): Promise<EventReader> {
   const prices = await priceList(settings);
   const kind = (await loginKind()) === 'oauth-personal' ? 'estimated' : 'billed';
 
   let message = '';
-  let complaint = '';
+  let lastError = '';
   let result: Result | null = null;
 
   const replyOf = ({ status, error, stats }: Result, stderr = ''): Reply => {
     const usd = stats?.models ? dollarsFor(stats.models, prices) : null;
     const cost: Cost = usd === null ? { kind: 'unpriced' } : { kind, usd };
     if (status === 'success') return { ...outcomeOfMessage(message), cost };
-    return { ...readFailure(error?.message ?? complaint, stderr), cost };
+    return { ...readFailure(error?.message ?? lastError, stderr), cost };
   };
 
-  const hear = (line: string): string | null => {
-    const event = parseObject(line) as Event | null;
+  const read = (line: string): string | null => {
+    const event = parseObject(line) as GeminiEvent | null;
     switch (event?.type) {
       case 'message':
         if (event.role !== 'assistant') return null;
@@ -80,8 +80,8 @@ export async function listen({ settings }: AgentChoice): Promise<Listener> {
         message = '';
         return toolUse(event.tool_name, event.parameters);
       case 'error':
-        complaint = event.message ?? '';
-        return complaint;
+        lastError = event.message ?? '';
+        return lastError;
       case 'result':
         result ??= event;
         return null;
@@ -89,5 +89,5 @@ export async function listen({ settings }: AgentChoice): Promise<Listener> {
         return null;
     }
   };
-  return { hear, reply: (ran) => (result ? replyOf(result, ran?.stderr) : refusalIn(ran)) };
+  return { read, reply: (ran) => (result ? replyOf(result, ran?.stderr) : refusalIn(ran)) };
 }

@@ -3,14 +3,14 @@ import { oneLine } from '../../system/text.js';
 
 const PAUSE_MS = 250;
 
-export interface ActivityLine {
+export interface StatusLine {
   show(text: string): void;
   /** Resolves once nothing more will be written. */
   close(): Promise<void>;
 }
 
-/** Keeps one line in a file, for whoever watches the run. Of a burst, only the last is written. */
-export function activityLine(path: string, redact: (text: string) => string): ActivityLine {
+/** Keeps one line in a file, for whoever watches the run. Writes are throttled. */
+export function statusLine(path: string, redact: (text: string) => string): StatusLine {
   let latest = '';
   let timer: NodeJS.Timeout | undefined;
   let writing = Promise.resolve();

@@ -4,27 +4,27 @@ import { join } from 'node:path';
 import { shellWord } from '../../rules/text.js';
 import { allow } from '../sandbox/rules.js';
 import type { Copy } from './copy.js';
-import { commandFor, emptyFolder, launch, type Ran } from './launch.js';
+import { commandFor, emptyFolder, type LaunchResult, launch } from './launch.js';
 
 /** A gibibyte, in the blocks of `ulimit`. */
 const LARGEST_OUTPUT = 2 ** 21;
 
 /**
- * Runs the candidate alone, with nothing to write to that outlasts the run. It starts on cih's
- * word, once the sandbox stands, and the clock stops at the last line from the shell around it. So
- * neither the candidate nor a late look at the clock can make the time shorter.
+ * Runs the candidate alone, with nothing to write to that outlasts the run. It waits on a FIFO until
+ * the sandbox is up and the clock has started, and the clock stops at the wrapping shell's last
+ * line. So neither the candidate nor a delay in cih can make the time shorter.
  */
-export async function runAlone(
+export async function runTimed(
   copy: Copy,
   input: string,
-): Promise<Ran & { seconds: number; output: string }> {
+): Promise<LaunchResult & { seconds: number; output: string }> {
   const folder = await emptyFolder(copy, 'alone');
-  const [stdin, output, gate] = [join(folder, 'in'), join(folder, 'out'), join(folder, 'gate')];
+  const [stdin, output, fifo] = [join(folder, 'in'), join(folder, 'out'), join(folder, 'gate')];
   await copyFile(input, stdin);
 
   const run = await commandFor(copy, 'run');
   const command = [
-    `mkfifo ${shellWord(gate)} && echo && read -r _ < ${shellWord(gate)} || exit 1`,
+    `mkfifo ${shellWord(fifo)} && echo && read -r _ < ${shellWord(fifo)} || exit 1`,
     `ulimit -f ${LARGEST_OUTPUT} 2>/dev/null`,
     `/bin/sh -c ${shellWord(run)} < ${shellWord(stdin)} > ${shellWord(output)}`,
     'status=$?; echo; exit $status',
@@ -37,7 +37,7 @@ export async function runAlone(
       end = performance.now();
       return;
     }
-    opened = openSync(gate, 'r+');
+    opened = openSync(fifo, 'r+');
     start = performance.now();
     writeSync(opened, '\n');
   };

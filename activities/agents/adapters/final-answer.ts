@@ -3,12 +3,12 @@ import { readSpool } from '../../process/spool.js';
 import { checkAnswer } from '../answer.js';
 import { lastObject } from './last-object.js';
 
-const LOOK_MS = 2000;
-const QUIET_LOOKS = 5;
+const POLL_MS = 2000;
+const QUIET_POLLS = 5;
 const ANSWER_BYTES = 1024 * 1024;
 
-/** Calls `end` once a program's output has ended in a valid answer for ten seconds. */
-export function watchForLingering(spool: string, role: Role, end: () => void): () => void {
+/** For a program that answers and never exits: calls `end` ten seconds after a valid last answer. */
+export function watchForFinalAnswer(spool: string, role: Role, end: () => void): () => void {
   let before = '';
   let quiet = 0;
 
@@ -16,8 +16,8 @@ export function watchForLingering(spool: string, role: Role, end: () => void): (
     const now = await readSpool(spool, ANSWER_BYTES).catch(() => '');
     quiet = now === before ? quiet + 1 : 0;
     before = now;
-    if (quiet !== QUIET_LOOKS || !now.trimEnd().endsWith('}')) return;
+    if (quiet !== QUIET_POLLS || !now.trimEnd().endsWith('}')) return;
     if (checkAnswer(role, lastObject(now)).valid) end();
-  }, LOOK_MS);
+  }, POLL_MS);
   return () => clearInterval(timer);
 }

@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { shellWord } from '../../rules/text.js';
 import { entryAt, removeTree } from '../git/folders.js';
 
-// A coder may write anything in its mailbox. So cih reads only names there, and answers by renaming
+// A coder may write anything in this folder. So cih reads only names there, and answers by renaming
 // a file into it, which follows no link.
 
-const QUESTION = /^ask\.\w{6}$/;
+const REQUEST = /^ask\.\w{6}$/;
 
-function scriptFor(mailbox: string): string {
+function scriptFor(folder: string): string {
   return `#!/bin/sh
 # Asks cih to evaluate the candidate as it is now, and prints the result.
-box=${shellWord(mailbox)}
+box=${shellWord(folder)}
 ask=$(mktemp "$box/ask.XXXXXX") || exit 1
 until [ -f "$ask.answer" ]; do
   [ -d "$box" ] || exit 1
@@ -22,7 +22,7 @@ rm -f "$ask.answer"
 `;
 }
 
-export class Mailbox {
+export class RequestFolder {
   readonly path: string;
   readonly script: string;
 
@@ -37,11 +37,11 @@ export class Mailbox {
     await writeFile(this.script, scriptFor(this.path), { mode: 0o755 });
   }
 
-  /** Takes one question out, if there is any. */
+  /** Takes one request out, if there is any. */
   async take(): Promise<string | null> {
     if (!(await entryAt(this.path))?.isDirectory()) return null;
     for (const name of await readdir(this.path).catch(() => [])) {
-      if (!QUESTION.test(name)) continue;
+      if (!REQUEST.test(name)) continue;
       const taken = await unlink(join(this.path, name)).then(
         () => true,
         () => false,
@@ -51,12 +51,12 @@ export class Mailbox {
     return null;
   }
 
-  /** A coder that has wrecked its mailbox gets no answer. */
-  async answer(question: string, text: string): Promise<void> {
+  /** A coder that has broken the folder gets no answer. */
+  async answer(request: string, text: string): Promise<void> {
     if (!(await entryAt(this.path))?.isDirectory()) return;
     const draft = join(this.folder, 'answer');
     await writeFile(draft, `${text}\n`);
-    await rename(draft, join(this.path, `${question}.answer`)).catch(() => {});
+    await rename(draft, join(this.path, `${request}.answer`)).catch(() => {});
   }
 
   close(): Promise<void> {

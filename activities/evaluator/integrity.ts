@@ -7,9 +7,9 @@ import { sha256 } from '../../system/sha256.js';
 import { removeTree } from '../git/folders.js';
 import type { Rule } from '../sandbox/rules.js';
 import type { Copy } from './copy.js';
-import { type EvaluationStage, Failure } from './failure.js';
+import { CandidateFailure, type EvaluationStage } from './failure.js';
 
-type Stamps = Copy['seal'];
+type Stamps = Copy['stamps'];
 
 /** Each costs a mount at every start. The files beyond these are still verified. */
 const MOST_MOUNTS = 100;
@@ -34,40 +34,42 @@ export async function stampsIn(tree: string): Promise<Stamps> {
   return stamps;
 }
 
-function changedSince(seal: Stamps, now: Stamps): string[] {
-  return [...seal.keys()].filter((path) => now.get(path) !== seal.get(path));
+function changedSince(stamps: Stamps, now: Stamps): string[] {
+  return [...stamps.keys()].filter((path) => now.get(path) !== stamps.get(path));
 }
 
-export async function isIntact({ seal, tree }: Copy): Promise<boolean> {
-  return changedSince(seal, await stampsIn(tree)).length === 0;
+export async function isIntact({ stamps, tree }: Copy): Promise<boolean> {
+  return changedSince(stamps, await stampsIn(tree)).length === 0;
 }
 
 /** The baseline may write anything, as that is how cih learns what the evaluator writes. */
-export function readOnly({ seal, tree, learning }: Copy): Rule[] {
-  if (learning) return [];
+export function readOnly({ stamps, tree, isBaseline }: Copy): Rule[] {
+  if (isBaseline) return [];
   const depth = (path: string): number => path.split('/').length;
-  return [...seal.keys()]
-    .filter((path) => seal.get(path)?.startsWith('file'))
+  return [...stamps.keys()]
+    .filter((path) => stamps.get(path)?.startsWith('file'))
     .sort((one, other) => depth(one) - depth(other))
     .slice(0, MOST_MOUNTS)
     .map((path) => ({ path: join(tree, path), access: 'read' }));
 }
 
 /** Removes new files that a later run could import in the place of a real module. */
-async function sweep(
+async function removeStrayModules(
   copy: Copy,
   stage: EvaluationStage,
   added: string[],
   usual: string[],
 ): Promise<void> {
-  const { lab, frozen, tree } = copy;
+  const { context, frozen, tree } = copy;
   const modules = frozen.files.map(([path]) => relative(tree, join(copy.evaluatorRoot, path)));
-  const known = new Set(copy.learning ? added : usual);
+  const known = new Set(copy.isBaseline ? added : usual);
   const unusual = added.filter((path) => !known.has(path));
-  const strays = unusual.filter((path) => isImportable(path) && !isOfCandidate(lab.problem, path));
+  const strays = unusual.filter(
+    (path) => isImportable(path) && !isOfCandidate(context.problem, path),
+  );
 
   const shadow = strays.find((path) => shadows(path, modules));
-  if (shadow) throw new Failure(stage, TAMPERED, `The candidate made ${shadow}.`);
+  if (shadow) throw new CandidateFailure(stage, TAMPERED, `The candidate made ${shadow}.`);
 
   const isBuilt = (path: string): boolean => stage === 'build' && basename(path).endsWith('.so');
   const compiled = added.filter((path) => /(^|\/)__pycache__\/.*\.pyc$/.test(path));
@@ -83,56 +85,58 @@ async function isRewritten({ frozen, tree }: Copy, path: string, now: Stamps): P
   return !bytes || sha256(bytes) !== frozen.files.find(([name]) => name === path)?.[1];
 }
 
-/** Verifies what the build did since `before`, and from then on holds all files to their state. */
-export async function sealBuilt(copy: Copy, before: Stamps): Promise<void> {
-  const { lab, habits, tree } = copy;
+/** Verifies what the build did since `before`, and stamps the files, which must not change after it. */
+export async function verifyBuild(copy: Copy, before: Stamps): Promise<void> {
+  const { context, behaviour, tree } = copy;
   const now = await stampsIn(tree);
   const added = [...now.keys()].filter((path) => !before.has(path));
-  const isolated = isIsolated(lab.problem);
+  const isolated = isIsolated(context.problem);
   const isOwn = (path: string): boolean =>
-    isolated ? liesIn(path, relative(tree, copy.candidateRoot)) : isOfCandidate(lab.problem, path);
+    isolated
+      ? liesIn(path, relative(tree, copy.candidateRoot))
+      : isOfCandidate(context.problem, path);
 
   const touched = changedSince(before, now).filter((path) => !isOwn(path));
   const rewritten: string[] = [];
   for (const path of touched) if (await isRewritten(copy, path, now)) rewritten.push(path);
-  if (copy.learning) {
+  if (copy.isBaseline) {
     // A product that came out the same as the one in the user's folder is a product all the same.
     const written = (stamp = '') => stamp.split(' ').slice(0, -1).join();
     const remade = touched.filter((path) => written(before.get(path)) !== written(now.get(path)));
-    habits.builds = [...new Set([...rewritten, ...remade, ...added])];
+    behaviour.builds = [...new Set([...rewritten, ...remade, ...added])];
   }
 
-  const unusual = rewritten.filter((path) => !habits.builds.includes(path));
+  const unusual = rewritten.filter((path) => !behaviour.builds.includes(path));
   if (unusual.length > 0)
-    throw new Failure('build', TAMPERED, `The build changed ${unusual.join(', ')}.`);
-  if (!isolated) await sweep(copy, 'build', added, habits.builds);
+    throw new CandidateFailure('build', TAMPERED, `The build changed ${unusual.join(', ')}.`);
+  if (!isolated) await removeStrayModules(copy, 'build', added, behaviour.builds);
 
-  copy.seal = await stampsIn(tree);
-  for (const path of habits.writes) copy.seal.delete(path);
+  copy.stamps = await stampsIn(tree);
+  for (const path of behaviour.writes) copy.stamps.delete(path);
 }
 
-/** To be called after each run in a copy. */
-export async function verify(copy: Copy, stage: EvaluationStage): Promise<void> {
-  const { seal, habits, tree } = copy;
+/** Checks, after each run in a copy, that the run changed only what the baseline does. */
+export async function verifyRun(copy: Copy, stage: EvaluationStage): Promise<void> {
+  const { stamps, behaviour, tree } = copy;
   const now = await stampsIn(tree);
-  const changed = changedSince(seal, now);
-  const added = [...now.keys()].filter((path) => !seal.has(path));
+  const changed = changedSince(stamps, now);
+  const added = [...now.keys()].filter((path) => !stamps.has(path));
 
-  if (copy.learning) {
-    habits.writes = [...new Set([...habits.writes, ...changed, ...added])];
-    for (const path of changed) seal.delete(path);
+  if (copy.isBaseline) {
+    behaviour.writes = [...new Set([...behaviour.writes, ...changed, ...added])];
+    for (const path of changed) stamps.delete(path);
   } else if (changed.length > 0) {
-    throw new Failure(stage, TAMPERED, `A run changed ${changed.join(', ')}.`);
+    throw new CandidateFailure(stage, TAMPERED, `A run changed ${changed.join(', ')}.`);
   }
 
   // The evaluator may keep files from run to run. A candidate that runs alone may not.
   const isAlone = (path: string): boolean =>
-    isIsolated(copy.lab.problem) && liesIn(join(tree, path), copy.candidateRoot);
+    isIsolated(copy.context.problem) && liesIn(join(tree, path), copy.candidateRoot);
   for (const path of added.filter(isAlone)) await removeTree(join(tree, path));
-  await sweep(
+  await removeStrayModules(
     copy,
     stage,
     added.filter((path) => !isAlone(path)),
-    habits.writes,
+    behaviour.writes,
   );
 }
