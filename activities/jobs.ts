@@ -1,6 +1,6 @@
 import type { AgentCall } from '../schemas/call.js';
-import type { Job, JobConfig } from '../schemas/job.js';
-import { jobOf } from '../schemas/project.js';
+import { jobOf } from '../schemas/job-of.js';
+import type { Job } from '../schemas/jobs.js';
 import type { RunView } from '../schemas/view.js';
 import type { Attempts } from './attempt.js';
 import { improve } from './improve/index.js';
@@ -16,7 +16,7 @@ const JOBS = { improve, optimize, ticket } satisfies Record<Job, unknown>;
 type AnyConfig = AgentCall['run']['config'];
 
 export function jobFor(config: AnyConfig): JobDefinition<AnyConfig, RunView> {
-  return JOBS[jobOf(config as JobConfig)];
+  return JOBS[jobOf(config)];
 }
 
 type AllOf<Union> = (Union extends unknown ? (member: Union) => void : never) extends (

@@ -2,46 +2,62 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { Client, Connection } from '@temporalio/client';
+import { beforeAll, test } from 'vitest';
 import { Attempts } from '../../activities/attempt.js';
 import { requestStop } from '../../state/stop-request.js';
 import { packageFile } from '../../system/paths.js';
 import { embeddedCluster } from '../../workers/cluster.js';
+import { startServer } from '../../workers/server/server.js';
 import { startWorker } from '../../workers/worker.js';
 import { until } from '../support/cih.js';
-import { clientOf, testServer } from '../support/server.js';
 
-let bundle: string;
+// These tests mostly wait for real back-offs and grace periods, so they run at once on one server.
+
+let folder: string;
+let address: string;
+let client: Client;
 
 beforeAll(async () => {
   const { bundleWorkflows } = await import(packageFile('dist/workers/bundle.js'));
-  const folder = mkdtempSync(join(tmpdir(), 'cih-test-'));
-  bundle = join(folder, 'bundle.js');
-  writeFileSync(bundle, await bundleWorkflows(packageFile('test/fixtures/workflows/probe.ts')));
-  return () => rmSync(folder, { recursive: true });
+  folder = mkdtempSync(join(tmpdir(), 'cih-test-'));
+  const bundle = await bundleWorkflows(packageFile('test/fixtures/workflows/probe.ts'));
+  writeFileSync(join(folder, 'bundle.js'), bundle);
+
+  const server = await startServer(folder, () => {});
+  address = server.address;
+  const connection = await Connection.connect({ address, connectTimeout: '1m' });
+  client = new Client({ connection });
+  return async () => {
+    await connection.close();
+    await server.stop();
+    rmSync(folder, { recursive: true });
+  };
 });
 
-/** A workflow of one activity that holds a claim, and the way to start workers for it. */
-async function oneActivity(work, { seconds = 600, claim = {} } = {}) {
-  const { address, stateDir } = await testServer();
+/** A workflow of one activity that holds a lock, and the way to start workers for it. */
+async function oneActivity({ task, onTestFinished }, work, { seconds = 600, lock = {} } = {}) {
+  const taskQueue = task.id;
+  const stateDir = mkdtempSync(join(folder, 'state-'));
   const newWorker = async () => {
     const state = { shutdown: new AbortController().signal, onDuty: Promise.resolve() };
-    const activity = new Attempts(state).withLock(() => ({ stateDir, name: 'a', ...claim }), work);
-    const worker = await startWorker(embeddedCluster(address), { work: activity }, bundle);
+    const activity = new Attempts(state).withLock(() => ({ stateDir, name: 'a', ...lock }), work);
+    const cluster = embeddedCluster(address, { taskQueue });
+    const worker = await startWorker(cluster, { work: activity }, join(folder, 'bundle.js'));
     onTestFinished(worker.stop);
     return worker;
   };
-  const options = { workflowId: 'probe', taskQueue: 'cih', args: [{}, seconds] };
-  const handle = await (await clientOf(address)).workflow.start('retried', options);
-  const ending = () => handle.result().catch((error) => error.cause.cause);
-  return { stateDir, handle, ending, newWorker };
+  const options = { workflowId: taskQueue, taskQueue, args: [{}, seconds] };
+  const handle = await client.workflow.start('retried', options);
+  const outcome = () => handle.result().catch((error) => error.cause.cause);
+  return { stateDir, handle, outcome, newWorker };
 }
 
 const forEver = () => new Promise(() => {});
 
-test('the count of real failures outlasts a worker', async () => {
+test.concurrent('the count of real failures outlasts a worker', async (context) => {
   let tries = 0;
-  const { handle, ending, newWorker } = await oneActivity(async () => {
+  const { handle, outcome, newWorker } = await oneActivity(context, async () => {
     throw new Error(`failure ${++tries}`);
   });
   const first = await newWorker();
@@ -52,43 +68,43 @@ test('the count of real failures outlasts a worker', async () => {
 
   await newWorker();
 
-  expect(await ending()).toMatchObject({ type: 'Fault', message: 'failure 5' });
+  context.expect(await outcome()).toMatchObject({ type: 'Fault', message: 'failure 5' });
 });
 
-test('an attempt that overruns is told to stop, and its retry gets the claim', async () => {
+test.concurrent('an attempt that overruns is told to stop, and its retry gets the lock', async (context) => {
   const reasons: string[] = [];
   const work = async (_input, { signal }) => {
     if (reasons.length > 0) return 'done';
     await sleep(600_000, null, { signal }).finally(() => reasons.push(signal.reason.message));
   };
-  const { ending, newWorker } = await oneActivity(work, { seconds: 2 });
+  const { outcome, newWorker } = await oneActivity(context, work, { seconds: 2 });
   await newWorker();
 
-  expect(await ending()).toBe('done');
-  expect(reasons).toEqual(['work did not end within 2 seconds']);
+  context.expect(await outcome()).toBe('done');
+  context.expect(reasons).toEqual(['work did not end within 2 seconds']);
 });
 
-test("a wait for someone outside cih outlasts Temporal's time-out", async () => {
+test.concurrent("a wait for someone outside cih outlasts Temporal's time-out", async (context) => {
   let answer = null;
   const work = async (_input, { signal }) => {
     await until(async () => signal.aborted || answer);
     return signal.aborted ? 'cut off' : answer;
   };
-  const limits = { seconds: 1, claim: { unbounded: true } };
-  const { handle, ending, newWorker } = await oneActivity(work, limits);
+  const limits = { seconds: 1, lock: { unbounded: true } };
+  const { handle, outcome, newWorker } = await oneActivity(context, work, limits);
   await newWorker();
 
   await until(async () => (await handle.describe()).raw.pendingActivities[0]?.attempt > 2);
   answer = 'answered';
 
-  expect(await ending()).toBe('answered');
+  context.expect(await outcome()).toBe('answered');
 });
 
-test('a stop ends an activity that nothing cancels, even one that heeds no signal', async () => {
-  const { stateDir, ending, newWorker } = await oneActivity(forEver);
+test.concurrent('a stop ends an activity that nothing cancels, even one that ignores its signal', async (context) => {
+  const { stateDir, outcome, newWorker } = await oneActivity(context, forEver);
   await newWorker();
 
   await requestStop(stateDir);
 
-  expect(await ending()).toMatchObject({ type: 'Stopped', nonRetryable: true });
+  context.expect(await outcome()).toMatchObject({ type: 'Stopped', nonRetryable: true });
 });

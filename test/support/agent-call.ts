@@ -1,4 +1,7 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { beforeAll } from 'vitest';
 import { ensureClone } from '../../activities/git/index.js';
 import type { Role } from '../../schemas/answers.js';
 import type { AgentCall } from '../../schemas/call.js';
@@ -6,8 +9,8 @@ import { ImproveConfig } from '../../schemas/config.js';
 import { projectOf } from '../../schemas/project.js';
 import { check } from '../../schemas/validate.js';
 import { statePaths } from '../../state/paths.js';
-import { git, newRepo } from './repo.js';
-import { newScope, scratch } from './scratch.js';
+import { commit, git, newRepo } from './repo.js';
+import { scratch } from './scratch.js';
 
 export const charter = {
   id: 'mend',
@@ -44,34 +47,55 @@ export function configWith(settings: Partial<ImproveConfig>) {
   return config.value;
 }
 
-/** A run on a real repo with its private clone, and a way to describe calls in it. */
-export async function newRun(settings: Partial<ImproveConfig>, files: Record<string, string> = {}) {
-  const root = newRepo({ 'greeting.txt': 'helo\n', ...files });
-  const stateDir = settings.state_dir ?? join(scratch(), 'state');
+const FILES = { 'greeting.txt': 'helo\n' };
+
+async function runOn(root: string, stateDir: string, registry: string) {
   const base = git(root, 'rev-parse', 'HEAD');
-  const run = {
+  const runWith = (settings: Partial<ImproveConfig>) => ({
     id: 'run',
     config: configWith({ ...settings, target_repo: root, state_dir: stateDir }),
     target: { root, subfolder: '' },
     base,
     branch: 'cih/run/integration',
     testCommand: 'pytest -q',
-  };
-  await ensureClone(projectOf(run), [base], newScope());
+  });
+  const scope = { signal: new AbortController().signal, registry };
+  await ensureClone(projectOf(runWith({})), [base], scope);
 
   let calls = 0;
-  return {
+  return (settings: Partial<ImproveConfig>) => ({
     base,
     stateDir,
     inClone: (...args: string[]) => git(statePaths(stateDir).clone, ...args),
     call: <R extends Role>(role: R, facts: object = {}, start = base) =>
       ({
-        run,
+        run: runWith(settings),
         key: `iter-001/mend/${role}-${++calls}`,
         role,
         workspace: { name: 'iter-001/mend', base, start },
         facts: { iteration: 1, attempt: 1, feedback: [], steering: [], ...factsOf[role], ...facts },
         reservedUsd: 2.5,
       }) as AgentCall<R>,
-  };
+  });
+}
+
+/** A run on a real repo with its private clone, and a way to describe calls in it. */
+export async function newRun(settings: Partial<ImproveConfig>, files: Record<string, string> = {}) {
+  const stateDir = settings.state_dir ?? join(scratch(), 'state');
+  return (await runOn(newRepo({ ...FILES, ...files }), stateDir, scratch()))(settings);
+}
+
+/** As `newRun`, but the tests of a file share the repo and the state folder. Each call has its own key. */
+export function sharedRun() {
+  let withSettings: Awaited<ReturnType<typeof runOn>>;
+  beforeAll(async () => {
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cih-test-')));
+    const root = join(folder, 'repo');
+    mkdirSync(root);
+    git(root, 'init', '--quiet', '-b', 'main');
+    commit(root, FILES);
+    withSettings = await runOn(root, join(folder, 'state'), join(folder, 'registry'));
+    return () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  });
+  return (settings: Partial<ImproveConfig> = {}) => withSettings(settings);
 }

@@ -1,4 +1,6 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { commitCandidate } from '../../activities/evaluator/candidate.js';
 import { candidateOf, evaluate, freezeProblem } from '../../activities/evaluator/index.js';
 import { checkout, snapshot } from '../../activities/git/index.js';
 import { readProblem } from '../../config/optimize/problem-file.js';
@@ -6,9 +8,11 @@ import type { ScriptSource } from '../../schemas/optimize/fleet.js';
 import { candidatePaths, type EvaluationContext } from '../../schemas/optimize/problem.js';
 import { SuiteSettings } from '../../schemas/suite.js';
 import { check } from '../../schemas/validate.js';
+import { statePaths } from '../../state/paths.js';
+import { git } from './repo.js';
 import { newScope, scratch, writeFiles } from './scratch.js';
 
-/** Opens a lab on a problem's folder, or on a new one with these files. */
+/** Freezes a problem's folder, or a new one with these files. */
 export async function labOn(given: string | Record<string, string>, sandbox = 'off') {
   const root = typeof given === 'string' ? given : scratch();
   if (typeof given !== 'string') writeFiles(root, given);
@@ -24,10 +28,11 @@ export async function labOn(given: string | Record<string, string>, sandbox = 'o
   const scope = newScope();
   const baseline = await freezeProblem(lab, scope);
 
+  const [first = ''] = candidatePaths(lab.problem);
+
   /** Writes as a coder would, in a worktree that holds the baseline. */
   const submit = async (source: ScriptSource | ((root: string) => void)) => {
     const worktree = await checkout(project, 'coder', baseline.commit, scope);
-    const [first = ''] = candidatePaths(lab.problem);
     if (typeof source === 'function') source(worktree.root);
     else writeFiles(worktree.root, typeof source === 'string' ? { [first]: source } : source);
     return candidateOf(lab, await snapshot(project, 'coder', baseline.commit));
@@ -37,6 +42,18 @@ export async function labOn(given: string | Record<string, string>, sandbox = 'o
     if ('problem' in made) throw new Error(made.problem);
     return made.candidate;
   };
-  const judge = async (source: ScriptSource) => evaluate(lab, await candidate(source), scope);
+  /** The text of a one-file candidate is committed directly, which takes far fewer git commands. */
+  const commitText = (text: string) => {
+    const file = join(scratch(), 'candidate');
+    writeFileSync(file, text);
+    const object = git(statePaths(project.stateDir).clone, 'hash-object', '-w', file);
+    return commitCandidate(project, [{ path: first, mode: '100644', object, size: text.length }]);
+  };
+  const judge = async (source: ScriptSource) =>
+    evaluate(
+      lab,
+      await (typeof source === 'string' ? commitText(source) : candidate(source)),
+      scope,
+    );
   return { root, lab, project, scope, baseline, submit, candidate, judge };
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Static, Type } from '@sinclair/typebox';
 import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import { BadInput } from '../../../schemas/errors.js';
+import { JOBS } from '../../../schemas/jobs.js';
 import { OrNull } from '../../../schemas/parts.js';
 import { check as validate } from '../../../schemas/validate.js';
 import { readIfPresent } from '../../../system/files.js';
@@ -32,8 +33,11 @@ const RecordedAnswer = Type.Object({
 });
 type RecordedAnswer = Static<typeof RecordedAnswer>;
 
-/** The role that each job calls first. */
-const OPENING_ROLES = ['high-planner', 'researcher', 'coder', 'distiller'];
+/** The role that each job calls first, and that of `cih memory`. */
+const OPENING_ROLES = [
+  ...Object.values(JOBS).map(({ answers }) => Object.keys(answers)[0]),
+  'distiller',
+];
 
 /** The answers of other roles are numbered by attempt. */
 const NUMBERED_BY_ITERATION = ['high-planner', 'distiller'];

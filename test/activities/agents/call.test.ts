@@ -16,13 +16,15 @@ import { tryLock } from '../../../state/lock.js';
 import { statePaths } from '../../../state/paths.js';
 import * as diskSpace from '../../../system/disk-space.js';
 import { packageFile } from '../../../system/paths.js';
-import { newRun } from '../../support/agent-call.js';
+import { newRun, sharedRun } from '../../support/agent-call.js';
 import { abortPatiently } from '../../support/clock.js';
 import { openScratch } from '../../support/sandbox.js';
 import { newScope } from '../../support/scratch.js';
 
 const EDIT = 'echo hello > greeting.txt';
 const DONE = `echo '{"summary": "done", "cost_usd": 0.25}'`;
+
+const runWith = sharedRun();
 
 function appears(path: string) {
   return vi.waitUntil(() => existsSync(path), { timeout: 120_000 });
@@ -37,11 +39,11 @@ async function killOnce(path: string, call: AgentCall) {
   const { registry } = newScope();
   const script = `
     import { existsSync } from 'node:fs';
-    import { callAgent } from './activities/agents/index.ts';
+    import { callAgent } from './dist/activities/agents/call.js';
     const [call, registry, path] = JSON.parse(process.argv[1]);
     setInterval(() => existsSync(path) && process.kill(process.pid, 'SIGKILL'), 10).unref();
     await callAgent(call, { signal: new AbortController().signal, registry });`;
-  const argv = ['--import=tsx', '--input-type=module', '-e', script];
+  const argv = ['--input-type=module', '-e', script];
   const worker = spawn(process.execPath, [...argv, JSON.stringify([call, registry, path])], {
     cwd: packageFile(),
     stdio: 'inherit',
@@ -72,9 +74,7 @@ describe('an agent call', () => {
 
   it('pays once for a key, however often it is repeated', async () => {
     const log = join(openScratch(), 'log');
-    const executor = (await newRun({ agent_command: `echo ran >> ${log}; ${DONE}` })).call(
-      'executor',
-    );
+    const executor = runWith({ agent_command: `echo ran >> ${log}; ${DONE}` }).call('executor');
 
     const first = await callAgent(executor, newScope());
 
@@ -83,8 +83,8 @@ describe('an agent call', () => {
   });
 
   it("throws away a reader's edits", async () => {
-    const look = `printf '{"tasks": [{"title": "%s"}]}' "$(cat greeting.txt)"; ${EDIT}`;
-    const { call, base } = await newRun({ agent_command: look, sandbox: 'off' });
+    const script = `printf '{"tasks": [{"title": "%s"}]}' "$(cat greeting.txt)"; ${EDIT}`;
+    const { call, base } = runWith({ agent_command: script, sandbox: 'off' });
 
     await callAgent(call('planner'), newScope());
 
@@ -95,7 +95,7 @@ describe('an agent call', () => {
   });
 
   it("keeps an invalid answer's edits, and shows them to the next try as uncommitted", async () => {
-    const { call, inClone, base } = await newRun({
+    const { call, inClone, base } = runWith({
       agent_command: `if [ -f new.txt ]
         then printf '{"summary": "%s"}' "$(git diff HEAD --name-only)"
         else touch new.txt; echo '{"summary": 7}'; fi`,
@@ -114,7 +114,7 @@ describe('an agent call', () => {
 
   it('tells an executor of an oversized file, and keeps the rest of its edits', async () => {
     const dump = 'dd if=/dev/zero of=dump.bin bs=1048576 count=17';
-    const { call, inClone, base } = await newRun({ agent_command: `${EDIT}; ${dump}; ${DONE}` });
+    const { call, inClone, base } = runWith({ agent_command: `${EDIT}; ${dump}; ${DONE}` });
 
     const result = await callAgent(call('executor'), newScope());
 
@@ -149,7 +149,7 @@ describe('an agent call', () => {
 
 describe('an interrupted call', () => {
   it('costs nothing if its agent had not started', async () => {
-    const { call } = await newRun({ agent_command: DONE });
+    const { call } = runWith({ agent_command: DONE });
 
     expect(await callAgent(call('executor'), newScope(AbortSignal.abort()))).toMatchObject({
       kind: 'interrupted',
@@ -159,7 +159,7 @@ describe('an interrupted call', () => {
 
   it('gives the cost that its agent reports on SIGINT, and keeps the edits', async () => {
     const working = join(openScratch(), 'working');
-    const { call, inClone } = await newRun({
+    const { call, inClone } = runWith({
       agent_command: `trap 'echo "{\\"cost_usd\\": 0.5}"; exit' INT; ${EDIT}; : > ${working}
         while :; do sleep 0.1; done`,
     });
@@ -175,7 +175,7 @@ describe('an interrupted call', () => {
 
   it('is lost, and not run again, if the worker was killed before the reply', async () => {
     const working = join(openScratch(), 'working');
-    const { call, inClone } = await newRun({
+    const { call, inClone } = runWith({
       agent_command: `${EDIT}; touch ${working}; sleep 600`,
     });
     const executor = call('executor');
@@ -190,7 +190,7 @@ describe('an interrupted call', () => {
   });
 
   it('takes the answer that was printed before the worker was killed, with the edits', async () => {
-    const { call, inClone } = await newRun({ agent_command: `${EDIT}; ${DONE}; sleep 600` });
+    const { call, inClone } = runWith({ agent_command: `${EDIT}; ${DONE}; sleep 600` });
     const executor = call('executor');
     await killOnce(fileOf(executor, 'activity'), executor);
     expect(readFileSync(fileOf(executor, 'activity'), 'utf8')).toContain('"done"');
@@ -204,7 +204,7 @@ describe('an interrupted call', () => {
   });
 
   it('keeps its printed answer when it is abandoned, and leaves no raw output', async () => {
-    const executor = (await newRun({ agent_command: `${DONE}; sleep 600` })).call('executor');
+    const executor = runWith({ agent_command: `${DONE}; sleep 600` }).call('executor');
     await killOnce(fileOf(executor, 'activity'), executor);
 
     expect(await abandonCall(executor, newScope())).toMatchObject({
@@ -230,9 +230,9 @@ describe('an interrupted call', () => {
     });
   });
 
-  it('counts as failed if its activity ran out of time, so that it is not made without end', async () => {
+  it('counts as failed if its activity ran out of time, so that it is not repeated forever', async () => {
     const working = join(openScratch(), 'working');
-    const { call } = await newRun({ agent_command: `touch ${working}; sleep 600` });
+    const { call } = runWith({ agent_command: `touch ${working}; sleep 600` });
     const cutoff = new AbortController();
 
     const pending = withCutoff(cutoff.signal, () =>
@@ -264,8 +264,8 @@ describe('an interrupted call', () => {
 });
 
 it('does not blame an agent whose output was lost to a full disk', async () => {
-  const { call } = await newRun({ agent_command: 'true' });
-  vi.spyOn(diskSpace, 'whyDiskFull').mockResolvedValueOnce('no room');
+  const { call } = runWith({ agent_command: 'true' });
+  vi.spyOn(diskSpace, 'whyDiskFull').mockResolvedValueOnce('no space');
 
   expect(await callAgent(call('planner'), newScope())).toMatchObject({
     kind: 'blocked',
@@ -273,8 +273,8 @@ it('does not blame an agent whose output was lost to a full disk', async () => {
   });
 });
 
-it('reports an error in the midst of a call as a failure, which is not retried without end', async () => {
-  const { call } = await newRun({ agent_command: DONE });
+it('reports an error during a call as a failure, which is not retried forever', async () => {
+  const { call } = runWith({ agent_command: DONE });
   vi.spyOn(command, 'ask').mockRejectedValueOnce(new Error('out of handles'));
 
   expect(await callAgent(call('executor'), newScope())).toMatchObject({

@@ -13,6 +13,7 @@ it('installs pytest in the cache, once, if the Python on PATH lacks it', async (
   execFileSync('python3', ['-m', 'venv', '--without-pip', bare]);
   vi.stubEnv('PATH', join(bare, 'bin'));
   vi.stubEnv('XDG_CACHE_HOME', cache);
+  vi.stubEnv('PIP_COMPILE', 'false');
   const said: string[] = [];
   const find = () => pythonWithPytest((line) => said.push(line), newScope());
 

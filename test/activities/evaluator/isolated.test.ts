@@ -73,17 +73,17 @@ test.runIf(hasBubblewrap)('neither a candidate nor a coder sees what is held out
 
   const worktree = await checkout(project, 'c', baseline.commit, scope);
   const folder = join(project.stateDir, 'trials');
-  const desk = await serveTrials(
+  const server = await serveTrials(
     lab,
     { worktree: 'c', base: baseline.commit, folder, limit: 2 },
     scope,
   );
-  const ask = `${desk.requestFolder}/ask.linked`;
+  const ask = `${server.requestFolder}/ask.linked`;
   const command = `cat ${secrets} ${root}/.venv/pyvenv.cfg
     ln -s ${folder}/trials.json ${ask}.answer; ln -s / ${ask}
     while [ -L ${ask}.answer ]; do sleep 0.05; done`;
   const own = `sh ${root}/coder.sh`;
-  const trial = desk.command;
+  const trial = server.command;
   const env = childEnvironment();
   const { stdout } = await runConfined(
     {
@@ -96,13 +96,13 @@ test.runIf(hasBubblewrap)('neither a candidate nor a coder sees what is held out
       place: { project, root: worktree.root, writable: true },
       rules: [
         ...allow('read', [trial]),
-        ...allow('write', [desk.requestFolder]),
+        ...allow('write', [server.requestFolder]),
         ...filesNamedBy(project, own, env),
       ],
     },
     scope,
   );
-  const trials = await desk.close();
+  const trials = await server.close();
 
   expect(stdout.split('\n')).toEqual([
     'venv',

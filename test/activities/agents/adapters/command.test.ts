@@ -1,19 +1,21 @@
 import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { checkAgentsAhead } from '../../../../activities/agents/check.js';
 import { callAgent, checkAgents } from '../../../../activities/agents/index.js';
 import type { ImproveConfig } from '../../../../schemas/config.js';
 import { BadInput } from '../../../../schemas/errors.js';
-import { charter, configWith, newRun } from '../../../support/agent-call.js';
+import { charter, configWith, newRun, sharedRun } from '../../../support/agent-call.js';
 import { openScratch } from '../../../support/sandbox.js';
 import { newScope, scratch } from '../../../support/scratch.js';
 
 const PLAN = `echo '{"tasks": []}'`;
 const FREE = { kind: 'billed', usd: 0 };
 
+const runWith = sharedRun();
+
 async function plan(agent_command: string, settings: Partial<ImproveConfig> = {}) {
-  const { call } = await newRun({ agent_command, ...settings });
+  const { call } = runWith({ agent_command, ...settings });
   return callAgent(call('planner', { steering: ['be brief'] }), newScope());
 }
 
@@ -38,11 +40,10 @@ describe('a command as the agent', () => {
   });
 
   it.each(['state', `it's $(a) "state"`])('finds {prompt_file} under %s', async (folder) => {
-    const look = `grep -q Plan {prompt_file} && grep -q Plan "{prompt_file}" && ${PLAN}`;
+    const script = `grep -q Plan {prompt_file} && grep -q Plan "{prompt_file}" && ${PLAN}`;
+    const { call } = await newRun({ agent_command: script, state_dir: join(scratch(), folder) });
 
-    expect(await plan(look, { state_dir: join(scratch(), folder) })).toMatchObject({
-      kind: 'answered',
-    });
+    expect(await callAgent(call('planner'), newScope())).toMatchObject({ kind: 'answered' });
   });
 
   it.each([
@@ -89,6 +90,13 @@ describe('a command as the agent', () => {
   });
 
   it('has its answer taken though it never exits', async () => {
+    // Shortens the ten seconds for which its output must stay the same.
+    const real = setInterval;
+    const faster = vi
+      .spyOn(globalThis, 'setInterval')
+      .mockImplementation((tick, ms) => real(tick, Math.min(ms, 100)));
+    onTestFinished(() => faster.mockRestore());
+
     expect(await plan(`printf '{"tasks": []}'; sleep 600`)).toMatchObject({
       kind: 'answered',
     });
@@ -106,7 +114,7 @@ describe('the check of a command', () => {
     },
   );
 
-  it('is taken over from the client once, and only for the same command', async () => {
+  it("reuses the client's result once, and only for the same command", async () => {
     const program = join(scratch(), 'agent');
     const checkAndRemove = async () => {
       symlinkSync('/bin/sh', program);

@@ -1,16 +1,19 @@
 import { expect, it } from 'vitest';
 import { callAgent, checkAgents } from '../../../../activities/agents/index.js';
-import { charter, configWith, newRun } from '../../../support/agent-call.js';
+import { charter, configWith, newRun, sharedRun } from '../../../support/agent-call.js';
 import { newScope, scratch, writeFiles } from '../../../support/scratch.js';
 
 const PATCH = '--- a/greeting.txt\n+++ b/greeting.txt\n@@ -1 +1 @@\n-helo\n+hello\n';
 
-function playing(takes: Record<string, object | string>, files = {}) {
+const runWith = sharedRun();
+
+function playing(takes: Record<string, object | string>, files?: Record<string, string>) {
   const recording = scratch();
   for (const [name, take] of Object.entries(takes)) {
     writeFiles(recording, { [name]: typeof take === 'string' ? take : JSON.stringify(take) });
   }
-  return newRun({ agent: 'recorded', recording }, files);
+  const settings = { agent: 'recorded', recording } as const;
+  return files ? newRun(settings, files) : runWith(settings);
 }
 
 it("prefers the charter's own answer, and the attempt's own", async () => {

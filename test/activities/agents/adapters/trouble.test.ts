@@ -1,15 +1,17 @@
 import { describe, expect, it, vi } from 'vitest';
 import { callAgent } from '../../../../activities/agents/index.js';
-import { newRun } from '../../../support/agent-call.js';
+import { sharedRun } from '../../../support/agent-call.js';
 import { api, codex, gemini, modelPlays } from '../../../support/agents.js';
 import { newScope } from '../../../support/scratch.js';
 
 const AT_ONCE = { 'retry-after-ms': '1' };
 
+const runWith = sharedRun();
+
 for (const agent of [codex, gemini, api]) {
   describe.runIf(await agent.install())(`${agent.settings.agent} on a mock model API`, () => {
     const execute = async (settings = {}, scope = newScope()) =>
-      callAgent((await newRun({ ...agent.settings, ...settings })).call('executor'), scope);
+      callAgent(runWith({ ...agent.settings, ...settings }).call('executor'), scope);
 
     it.each([
       [429, { kind: 'limited' }],

@@ -2,12 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { LARGEST_CONTEXT } from '../../../../../activities/agents/adapters/api/context.js';
+import * as fileTools from '../../../../../activities/agents/adapters/api/files.js';
 import { MOST_TURNS } from '../../../../../activities/agents/adapters/api/loop.js';
 import { callAgent, checkAgents } from '../../../../../activities/agents/index.js';
 import type { ImproveConfig } from '../../../../../schemas/config.js';
 import { readBlob } from '../../../../../state/blobs.js';
 import { statePaths } from '../../../../../state/paths.js';
-import { configWith, newRun } from '../../../../support/agent-call.js';
+import { configWith, newRun, sharedRun } from '../../../../support/agent-call.js';
 import { api, modelPlays } from '../../../../support/agents.js';
 import { setEnvironment } from '../../../../support/sandbox.js';
 import { newScope, scratch, writeFiles } from '../../../../support/scratch.js';
@@ -15,12 +16,15 @@ import { newScope, scratch, writeFiles } from '../../../../support/scratch.js';
 const DONE = api.answers({ summary: 'done' });
 const use = (tool: string, input: object) => ({ tool, input });
 
+const runWith = sharedRun();
+
 async function execute(
   settings: Partial<ImproveConfig> = {},
-  files = {},
+  files?: Record<string, string>,
   role: 'executor' | 'planner' = 'executor',
 ) {
-  const run = await newRun({ ...api.settings, ...settings }, files);
+  const all = { ...api.settings, ...settings };
+  const run = files ? await newRun(all, files) : runWith(all);
   const call = run.call(role);
   const result = await callAgent(call, newScope());
   const lines = (await readBlob(run.stateDir, result.transcript ?? '')).trim().split('\n');
@@ -89,24 +93,41 @@ it('stays in its workspace, and tells the model what it got wrong', async () => 
 it('lets a reader neither edit nor run', async () => {
   const mock = await modelPlays(api, api.runs('true'), { text: '{"tasks": []}' });
 
-  const { result, toolResults } = await execute({}, {}, 'planner');
+  const { result, toolResults } = await execute({}, undefined, 'planner');
 
   expect(result.kind).toBe('answered');
   expect(mock.requests[0]?.tools.sort()).toEqual(['answer', 'read', 'search']);
   expect(toolResults).toEqual(['Error: you have no tool run']);
 });
 
-it('bounds its turns and its context', async () => {
-  const mock = await modelPlays(api, use('read', { path: 'long.txt' }));
+it('bounds its turns', async () => {
+  const mock = await modelPlays(api, use('fly', {}));
 
-  const { result } = await execute({}, { 'long.txt': 'x'.repeat(6000) });
+  const { result } = await execute();
 
   expect(result).toMatchObject({ kind: 'invalid', detail: expect.stringContaining('turns') });
   expect(mock.requests).toHaveLength(MOST_TURNS);
   expect(mock.requests.at(-1)?.body).toContain('your last turn');
+});
+
+it('bounds its context', async () => {
+  const reads = Array(14).fill(use('read', { path: 'long.txt' }));
+  const mock = await modelPlays(api, ...reads, DONE);
+
+  const { result, toolResults } = await execute({}, { 'long.txt': 'x'.repeat(29_000) });
+
+  expect(result.kind).toBe('answered');
+  expect(toolResults.join('').length).toBeGreaterThan(LARGEST_CONTEXT * 1.2);
   expect(Math.max(...mock.requests.map(({ body }) => body.length))).toBeLessThan(
     LARGEST_CONTEXT * 1.05,
   );
+});
+
+it.each(['ENOSPC', 'EDQUOT'])('does not pass %s off as a mistake of the model', async (code) => {
+  await modelPlays(api, use('edit', { path: 'new.txt', new_text: 'x' }), DONE);
+  vi.spyOn(fileTools, 'edit').mockRejectedValueOnce(Object.assign(new Error(code), { code }));
+
+  await expect(execute()).rejects.toMatchObject({ code });
 });
 
 it("stops at its reservation, by the user's price", async () => {
@@ -125,7 +146,7 @@ it.each([
 ])('tells apart, from %s, a %i %s', async (model, status, type, outcome) => {
   const headers = { 'retry-after-ms': '1', 'retry-after': '3600' };
   await modelPlays(api, { status, type, message: 'No.', headers });
-  const { call } = await newRun({ agent: 'api', model });
+  const { call } = runWith({ agent: 'api', model });
 
   expect(await callAgent(call('planner'), newScope())).toMatchObject(outcome);
 });
@@ -133,7 +154,7 @@ it.each([
 it('shows what it does without its secrets, and gives its cost when interrupted', async () => {
   await modelPlays(api, api.runs('sleep 600 # s3cr3t-0123456789'));
   setEnvironment({ MY_TOKEN: 's3cr3t-0123456789' });
-  const { call, stateDir } = await newRun(api.settings);
+  const { call, stateDir } = runWith(api.settings);
   const executor = call('executor');
   const activity = join(statePaths(stateDir).calls, executor.key, 'activity');
   const stop = new AbortController();

@@ -4,7 +4,7 @@ import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { callAgent, checkAgents } from '../../../../../activities/agents/index.js';
 import type { ImproveConfig } from '../../../../../schemas/config.js';
 import { readBlob } from '../../../../../state/blobs.js';
-import { configWith, newRun } from '../../../../support/agent-call.js';
+import { configWith, newRun, sharedRun } from '../../../../support/agent-call.js';
 import { claudeEnvironment, claudeProgram, installClaude } from '../../../../support/claude.js';
 import { abortPatiently } from '../../../../support/clock.js';
 import { answer, type ModelTurn, startModelApi, turns } from '../../../../support/model-api.js';
@@ -16,6 +16,8 @@ const SUBSCRIPTION = { CLAUDE_CODE_OAUTH_TOKEN: 'dummy' };
 const EDIT = { tool: 'Bash', input: { command: 'echo hello > greeting.txt' } };
 const DONE = answer({ summary: 'done' });
 const SOME_COST = expect.toSatisfy((usd) => usd > 0);
+
+const runWith = sharedRun();
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -33,7 +35,7 @@ async function modelPlays(script: ModelTurn[], credential?: object) {
 }
 
 async function execute(settings: Partial<ImproveConfig> = {}) {
-  return callAgent((await newRun(settings)).call('executor'), newScope());
+  return callAgent(runWith(settings).call('executor'), newScope());
 }
 
 /** Puts a shell script first on PATH under the CLI's name. */
@@ -48,7 +50,7 @@ describe.runIf(installed)('Claude Code on a mock model API', () => {
   it('edits files and answers, with its cost and transcript', async () => {
     const write = { tool: 'Write', input: { file_path: 'new.txt', content: 'new\n' } };
     const api = await modelPlays([EDIT, write, DONE]);
-    const { call, inClone, base, stateDir } = await newRun({ model: 'claude-sonnet-5-6' });
+    const { call, inClone, base, stateDir } = runWith({ model: 'claude-sonnet-5-6' });
 
     const result = await callAgent(call('executor'), newScope());
     if (result.kind !== 'answered') return expect.unreachable(JSON.stringify(result));
@@ -66,7 +68,7 @@ describe.runIf(installed)('Claude Code on a mock model API', () => {
   it('gives a reader no tool that writes', async () => {
     const api = await modelPlays([answer({ opportunities: [], charters: [] })]);
 
-    const result = await callAgent((await newRun({})).call('high-planner'), newScope());
+    const result = await callAgent(runWith().call('high-planner'), newScope());
 
     expect(result.kind).toBe('answered');
     expect(api.requests[0]?.tools.sort()).toEqual(['Glob', 'Grep', 'Read', 'StructuredOutput']);
@@ -155,7 +157,7 @@ describe.runIf(installed)('Claude Code on a mock model API', () => {
     const api = await modelPlays([EDIT, 'hang']);
     const stop = new AbortController();
 
-    const pending = callAgent((await newRun({})).call('executor'), newScope(stop.signal));
+    const pending = callAgent(runWith().call('executor'), newScope(stop.signal));
     await vi
       .waitUntil(() => api.requests.length > 1, { timeout: 120_000 })
       .finally(() => abortPatiently(stop));

@@ -6,12 +6,14 @@ import { readFailure, resetIn } from '../../../../../activities/agents/adapters/
 import { callAgent, checkAgents } from '../../../../../activities/agents/index.js';
 import { readBlob } from '../../../../../state/blobs.js';
 import { statePaths } from '../../../../../state/paths.js';
-import { configWith, newRun } from '../../../../support/agent-call.js';
+import { configWith, newRun, sharedRun } from '../../../../support/agent-call.js';
 import { codex, codexConfig, modelPlays } from '../../../../support/agents.js';
 import { openScratch, setEnvironment } from '../../../../support/sandbox.js';
 import { newScope, writeFiles } from '../../../../support/scratch.js';
 
 const DONE = codex.answers({ summary: 'done' });
+
+const runWith = sharedRun();
 
 function writeInHome(files: Record<string, string>) {
   writeFiles(join(process.env.HOME ?? '', '.codex'), files);
@@ -55,7 +57,7 @@ describe.runIf(await codex.install())('Codex on a mock model API', () => {
   it('reports a usage limit with its reset, an empty account, and no price for an unknown model', async () => {
     const reset = Math.floor(Date.now() / 60_000 + 2000) * 60;
     const refusal = { status: 429, message: '', more: { resets_at: reset } };
-    const { call } = await newRun({ agent: 'codex', model: 'unheard-of' });
+    const { call } = runWith({ agent: 'codex', model: 'unheard-of' });
     const results = [];
     for (const turn of [
       { ...refusal, type: 'usage_limit_reached' },
