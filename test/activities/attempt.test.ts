@@ -3,14 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
-import { beforeAll, test } from 'vitest';
+import { beforeAll, test, vi } from 'vitest';
 import { Attempts } from '../../activities/attempt.js';
 import { requestStop } from '../../state/stop-request.js';
 import { packageFile } from '../../system/paths.js';
 import { embeddedCluster } from '../../workers/cluster.js';
 import { startServer } from '../../workers/server/server.js';
 import { startWorker } from '../../workers/worker.js';
-import { until } from '../support/cih.js';
 
 // These tests mostly wait for real back-offs and grace periods, so they run at once on one server.
 
@@ -53,6 +52,7 @@ async function oneActivity({ task, onTestFinished }, work, { seconds = 600, lock
   return { stateDir, handle, outcome, newWorker };
 }
 
+const until = (condition) => vi.waitUntil(condition, { timeout: 150_000, interval: 200 });
 const forEver = () => new Promise(() => {});
 
 test.concurrent('the count of real failures outlasts a worker', async (context) => {
