@@ -15,31 +15,31 @@ export class Cache {
     private readonly scope: Scope,
   ) {}
 
-  /** Of all who ask at once, one works the answer out and the others wait for it. */
+  /** Of concurrent callers, one computes the value and the others wait for it. */
   async once<T>(
     commit: string,
-    question: unknown,
+    key: unknown,
     work: () => Promise<T>,
-    lasts: (answer: T) => boolean,
+    isCacheable: (value: T) => boolean,
   ): Promise<T> {
-    const file = await this.fileFor(commit, question);
+    const file = await this.fileFor(commit, key);
     const fill = async (): Promise<T> => {
-      const known = await readDisposable<T>(file);
-      if (known !== null) return known;
-      const answer = await work();
-      if (lasts(answer)) await store(file, answer);
-      return answer;
+      const cached = await readDisposable<T>(file);
+      if (cached !== null) return cached;
+      const value = await work();
+      if (isCacheable(value)) await store(file, value);
+      return value;
     };
     const lock = gateLock(this.project, basename(file));
     return (await readDisposable<T>(file)) ?? withLock(lock, fill, this.scope.signal);
   }
 
-  async put(commit: string, question: unknown, answer: unknown): Promise<void> {
-    await store(await this.fileFor(commit, question), answer);
+  async put(commit: string, key: unknown, value: unknown): Promise<void> {
+    await store(await this.fileFor(commit, key), value);
   }
 
-  private async fileFor(commit: string, question: unknown): Promise<string> {
-    const key = digest(this.environment, await treeOf(this.project, commit), question);
-    return join(statePaths(this.project.stateDir).cache, 'gate', key);
+  private async fileFor(commit: string, key: unknown): Promise<string> {
+    const hash = digest(this.environment, await treeOf(this.project, commit), key);
+    return join(statePaths(this.project.stateDir).cache, 'gate', hash);
   }
 }

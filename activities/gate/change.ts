@@ -26,7 +26,7 @@ async function linksOut(project: Project, commit: string): Promise<string[]> {
   return [...links.keys()].filter((link) => leavesRepo(link, links));
 }
 
-/** The changed files, unless the change is one that no test run could redeem. */
+/** The changed files, or the refusal if there are none, or one is forbidden or links out of the repo. */
 export async function admit(project: Project, base: string, head: string): Promise<ChangedFile[]> {
   const files = await changedFiles(project, base, head);
   if (files.length === 0) throw refuse.empty();
@@ -45,10 +45,10 @@ export async function admit(project: Project, base: string, head: string): Promi
   return files;
 }
 
-/** A change with its files sorted and read, and the commits that mix its two sides. */
+/** A change with its files classified and analyzed, and the commits that mix its two sides. */
 export class ClassifiedChange {
   files: ClassifiedFile[] = [];
-  private readonly readings = new Map<string, FileAnalysis | null>();
+  private readonly analyses = new Map<string, FileAnalysis | null>();
 
   private constructor(
     private readonly suite: Suite,
@@ -88,30 +88,30 @@ export class ClassifiedChange {
   }
 
   /** Only a run can tell which files the runner collects, so each one adds to what is known. */
-  async sort(testFiles: string[]): Promise<void> {
+  async classify(testFiles: string[]): Promise<void> {
     this.layout = { ...this.layout, collected: [...this.layout.collected, ...testFiles] };
     const kindOf = fileClassifier(this.layout);
-    const sorted = this.changed.map((file) => ({
+    const classified = this.changed.map((file) => ({
       ...file,
       kind: kindOf(file.path),
-      reading: null,
+      analysis: null,
     }));
 
     const isCode = matcher(this.layout.conventions.code);
     const keyOf = ({ kind, path }: ClassifiedFile): string => `${kind} ${path}`;
-    const unread = sorted.filter(
+    const pending = classified.filter(
       (file) =>
         ['source', 'test', 'helper'].includes(file.kind) &&
         (isCode(file.path) || file.kind === 'test') &&
-        !this.readings.has(keyOf(file)),
+        !this.analyses.has(keyOf(file)),
     );
-    const readings = await this.read(unread);
-    for (const file of unread) {
-      this.readings.set(keyOf(file), readings.find(({ path }) => path === file.path) ?? null);
+    const analyses = await this.analyze(pending);
+    for (const file of pending) {
+      this.analyses.set(keyOf(file), analyses.find(({ path }) => path === file.path) ?? null);
     }
-    this.files = sorted.map((file) => ({
+    this.files = classified.map((file) => ({
       ...file,
-      reading: this.readings.get(keyOf(file)) ?? null,
+      analysis: this.analyses.get(keyOf(file)) ?? null,
     }));
   }
 
@@ -140,7 +140,7 @@ export class ClassifiedChange {
     return overlay(this.suite.project, this.head, this.base, paths);
   }
 
-  private async read(files: ClassifiedFile[]): Promise<FileAnalysis[]> {
+  private async analyze(files: ClassifiedFile[]): Promise<FileAnalysis[]> {
     const { project, tools, runner } = this.suite;
     const isCode = matcher(runner.conventions.code);
     const withTests = new Set(this.layout.collected.filter(isCode).map(posix.dirname));
@@ -157,14 +157,14 @@ export class ClassifiedChange {
       if (isCode(path)) revisions.push(revision);
       else pages.push(analyzeAsPage(revision));
     }
-    if (!tools.read || revisions.length === 0) {
+    if (!tools.analyze || revisions.length === 0) {
       return [
         ...pages,
         ...revisions.map((revision) => analyzeAsText(revision, runner.conventions)),
       ];
     }
-    const parsed = await this.suite.at(this.base, async (site, { read }) =>
-      read?.(revisions, site),
+    const parsed = await this.suite.at(this.base, async (checkout, { analyze }) =>
+      analyze?.(revisions, checkout),
     );
     return [...pages, ...(parsed ?? [])];
   }

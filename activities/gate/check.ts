@@ -7,17 +7,19 @@ import { CannotRun } from './cannot-run.js';
 import { launch } from './launch.js';
 import type { Suite } from './suite.js';
 
-interface Checked {
+interface CheckResult {
   ending: 'passed' | 'failed' | 'did-not-run';
   output: string;
 }
 
-function runCheck(suite: Suite, command: string, commit: string): Promise<Checked> {
+function runCheck(suite: Suite, command: string, commit: string): Promise<CheckResult> {
   const timeoutSeconds = suite.project.settings.test_timeout;
-  const run = (): Promise<Checked> =>
-    suite.at(commit, async (site, { env }) => {
-      const result = await launch(site, { argv: shell(command), env, timeoutSeconds });
-      const output = `${result.stdout}\n${result.stderr}`.replaceAll(`${site.root}/`, '').trim();
+  const run = (): Promise<CheckResult> =>
+    suite.at(commit, async (checkout, { env }) => {
+      const result = await launch(checkout, { argv: shell(command), env, timeoutSeconds });
+      const output = `${result.stdout}\n${result.stderr}`
+        .replaceAll(`${checkout.root}/`, '')
+        .trim();
       if (result.ending === 'timeout') {
         return { ending: 'did-not-run', output: `It did not end in ${timeoutSeconds} seconds.` };
       }
@@ -29,7 +31,7 @@ function runCheck(suite: Suite, command: string, commit: string): Promise<Checke
 }
 
 /** Null if there is no `check_command`. */
-export async function checkBase(suite: Suite, commit: string): Promise<Checked | null> {
+export async function checkBase(suite: Suite, commit: string): Promise<CheckResult | null> {
   const command = suite.project.settings.check_command;
   if (command === null) return null;
   const checked = await runCheck(suite, command, commit);

@@ -3,13 +3,12 @@ import { isUnder } from '../../rules/gate/outcomes.js';
 import type { Project } from '../../schemas/project.js';
 import { fileAt, listFiles } from '../git/index.js';
 import { CannotRun } from './cannot-run.js';
-import { runners } from './runners/registry.js';
+import { RUNNERS } from './runners/index.js';
 import type { PackageView, Runner } from './runners/runner.js';
 
 export async function runnerFor(project: Project, commit: string): Promise<Runner> {
   const { settings, target } = project;
-  const chosen = runners.find(({ name }) => name === settings.tdd_adapter);
-  if (chosen) return chosen;
+  if (settings.tdd_adapter) return RUNNERS[settings.tdd_adapter];
 
   const files = await listFiles(project, commit);
   const view: PackageView = {
@@ -19,11 +18,11 @@ export async function runnerFor(project: Project, commit: string): Promise<Runne
     read: (path) => fileAt(project, commit, posix.join(target.subfolder, path)),
     settings,
   };
-  for (const runner of runners) {
+  for (const runner of Object.values(RUNNERS)) {
     if (await runner.detects(view)) return runner;
   }
 
-  const names = runners.map(({ name }) => name).join(', ');
+  const names = Object.keys(RUNNERS).join(', ');
   throw new CannotRun(
     `No test runner was recognised in ${posix.join(target.root, target.subfolder)}. Name one with tdd_adapter (${names}), or point target_repo at the package's own folder.`,
   );

@@ -2,9 +2,9 @@ import { whyUnusable } from '../../rules/gate/baseline.js';
 import { changedLines, pathsOf } from '../../rules/gate/change.js';
 import { failuresIn, silenced, tally } from '../../rules/gate/compare.js';
 import { fileFlags, flag, idsOf, untested } from '../../rules/gate/flags.js';
+import { listSome } from '../../rules/gate/format.js';
 import { coverageThatCounts } from '../../rules/gate/outcomes.js';
 import { Refused, refuse } from '../../rules/gate/refusals.js';
-import { some } from '../../rules/gate/words.js';
 import { clip, count } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
 import type { Evidence, Flag, GateResult, Proof } from '../../schemas/verdict.js';
@@ -12,12 +12,9 @@ import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
 import { admit, ClassifiedChange } from './change.js';
 import { checkChange } from './check.js';
-import { findWitnesses, proveFix, revisedIn } from './proofs/fix.js';
-import { provePerf } from './proofs/perf.js';
-import type { ProofInput } from './proofs/proof.js';
-import { proveRefactor } from './proofs/refactor.js';
-import { proveTests } from './proofs/tests.js';
-import { baselineForFix, retry, runGreen, runGuard } from './regressions.js';
+import { PROVERS } from './proofs/index.js';
+import type { ProofInput, Prover, Revision } from './proofs/prover.js';
+import { retry, runGreen, runGuard } from './regressions.js';
 import { admitSize } from './sizes.js';
 import { Suite } from './suite.js';
 
@@ -32,16 +29,9 @@ export interface JudgeInput {
 
 const MOST_PATHS_NAMED = 30;
 
-function checkShape(proof: Proof, { files }: ClassifiedChange): void {
-  const [source, tests] = [pathsOf(files, 'source'), pathsOf(files, 'test', 'helper')];
-  if (proof === 'fix' && pathsOf(files, 'source', 'docs').length === 0)
-    throw refuse.noSourceChange();
-  if (proof === 'tests' && source.length > 0) throw refuse.mustNotChange(proof, 'source', source);
-  if (proof === 'refactor' && tests.length > 0) throw refuse.mustNotChange(proof, 'tests', tests);
-}
-
-async function begin(
+async function runBaseAndGreen(
   input: JudgeInput,
+  prover: Prover,
   scope: Scope,
   evidence: Evidence,
   flags: Flag[],
@@ -53,53 +43,51 @@ async function begin(
   evidence.test_command = suite.tools.command;
 
   const change = await ClassifiedChange.of(suite, input.base, input.head, changed);
-  const baseline =
-    input.proof === 'fix' ? baselineForFix(suite, change) : suite.baseline(input.base);
+  const baseline = prover.baseline?.(suite, change) ?? suite.baseline(input.base);
   const base = { commit: input.base, run: await baseline };
   evidence.summary.push(`baseline: ${tally(base.run)}`);
   if (whyUnusable(base.run))
     evidence.missing.push('old tests, since none loads and passes on base');
-  await change.sort(base.run.testFiles);
+  await change.classify(base.run.testFiles);
 
   const { flaky, ...green } = await runGreen(suite, change, base);
   evidence.summary.push(`green: ${tally(green.run)}`);
-  await change.sort(green.run.testFiles);
+  await change.classify(green.run.testFiles);
   evidence.test_paths = pathsOf(change.files, 'test', 'helper').slice(0, MOST_PATHS_NAMED);
   return { suite, change, base, green, flaky, evidence, flags };
 }
 
-/** Holds the old tests against the new code. A fix hears its witnesses first: they may excuse some. */
-async function guardOldTests(trial: ProofInput, proof: Proof) {
-  const { suite, change, base, green, flags, evidence } = trial;
+/** Refuses a change that breaks an old test, unless the test is flaky or the proof revises it. */
+async function guardOldTests(input: ProofInput, prover: Prover): Promise<Revision> {
+  const { suite, change, base, green, flags, evidence } = input;
   const failing = await runGuard(suite, change, base, green);
-  const known = new Set(idsOf(trial.flaky));
-  const suspects = failing.filter(({ test }) => !known.has(test.id));
+  const flakyInGreen = new Set(idsOf(input.flaky));
+  const suspects = failing.filter(({ test }) => !flakyInGreen.has(test.id));
 
-  const hearing = proof === 'fix' ? await findWitnesses(trial, suspects) : null;
-  const revised = new Set(hearing ? revisedIn(trial, suspects, hearing) : []);
+  const mayRevise = 'revise' in prover;
+  const revision = mayRevise
+    ? await prover.revise(input, suspects)
+    : { revised: [], prove: prover.prove };
+  const revised = new Set(revision.revised);
   const unexcused = suspects.filter(({ test }) => !revised.has(test.id));
   const { broken, flaky } =
     unexcused.length === 0
       ? { broken: [], flaky: [] }
       : await retry(suite, unexcused, { base: base.commit, head: await change.guard() });
-  if (broken.length > 0) throw refuse.oldTestsBroken(broken, proof === 'fix');
+  if (broken.length > 0) throw refuse.oldTestsBroken(broken, mayRevise);
 
-  const unsteady = [...known, ...idsOf(flaky)];
-  const gone = silenced(base.run, green.run).map(({ id }) => id);
-  const explained = new Set([...unsteady, ...revised]);
-  flags.push(...flag('flaky-test', unsteady));
-  flags.push(
-    ...flag(
-      'test-removed',
-      gone.filter((id) => !explained.has(id)),
-    ),
-  );
+  const flakyIds = [...flakyInGreen, ...idsOf(flaky)];
+  const explained = new Set([...flakyIds, ...revised]);
+  const removed = silenced(base.run, green.run)
+    .map(({ id }) => id)
+    .filter((id) => !explained.has(id));
+  flags.push(...flag('flaky-test', flakyIds), ...flag('test-removed', removed));
   const but = explained.size > 0 ? `, but for ${explained.size} revised or flaky` : '';
   evidence.summary.push(`guard: the old tests pass on the new code${but}`);
-  return hearing;
+  return revision;
 }
 
-function noteOddities({ suite, change, base, green, flags, evidence }: ProofInput): void {
+function addFlagsAndCoverage({ suite, change, base, green, flags, evidence }: ProofInput): void {
   const { complaint } = green.run;
   const coverage = coverageThatCounts(green.run);
   flags.push(...fileFlags(change.files));
@@ -119,29 +107,28 @@ function noteOddities({ suite, change, base, green, flags, evidence }: ProofInpu
 
   const old = new Set(failuresIn(base.run));
   const tolerated = failuresIn(green.run).filter((id) => old.has(id));
-  if (tolerated.length > 0) evidence.summary.push(`failing already: ${some(tolerated)}`);
+  if (tolerated.length > 0) evidence.summary.push(`failing already: ${listSome(tolerated)}`);
 }
 
 /** Says why the change is proven, or throws the refusal. */
-async function prove(trial: ProofInput, proof: Proof): Promise<string> {
-  const { suite, change, base, green } = trial;
-  checkShape(proof, change);
-  const hearing = await guardOldTests(trial, proof);
-  noteOddities(trial);
+async function prove(input: ProofInput, prover: Prover): Promise<string> {
+  const { suite, change, base, green } = input;
+  prover.checkFiles?.(change.files);
+  const revision = await guardOldTests(input, prover);
+  addFlagsAndCoverage(input);
 
   const paths = change.files.map(({ path }) => path);
   const checked = await checkChange(suite, { base: base.commit, head: green.commit, paths });
-  trial.evidence.summary.push(...checked.summary);
-  trial.flags.push(...checked.flags);
+  input.evidence.summary.push(...checked.summary);
+  input.flags.push(...checked.flags);
 
-  if (hearing) return proveFix(trial, hearing);
-  if (proof === 'tests') return proveTests(trial);
-  return proof === 'perf' ? provePerf(trial) : proveRefactor(trial);
+  return revision.prove(input);
 }
 
 /** Decides whether `base..head` is proven, by running its tests. */
 export function judge(input: JudgeInput, scope: Scope): Promise<GateResult> {
   const { proof, project } = input;
+  const prover = PROVERS[proof];
   const flags: Flag[] = [];
   const evidence: Evidence = {
     test_command: project.settings.test_command ?? '',
@@ -154,7 +141,10 @@ export function judge(input: JudgeInput, scope: Scope): Promise<GateResult> {
 
   return unlessUnrunnable(async (): Promise<GateResult> => {
     try {
-      const reason = await prove(await begin(input, scope, evidence, flags), proof);
+      const reason = await prove(
+        await runBaseAndGreen(input, prover, scope, evidence, flags),
+        prover,
+      );
       return { kind: 'judged', verdict: { proven: true, proof, reason, flags, evidence } };
     } catch (error) {
       if (!(error instanceof Refused)) throw error;

@@ -1,8 +1,8 @@
 import { newlyFailing, noLongerPassing, type Suspect, tally } from '../../rules/gate/compare.js';
 import { idsOf } from '../../rules/gate/flags.js';
+import { listSome, shortId } from '../../rules/gate/format.js';
 import { type Outcomes, passes, testFinder } from '../../rules/gate/outcomes.js';
 import { Refused, refuse } from '../../rules/gate/refusals.js';
-import { shortId, some } from '../../rules/gate/words.js';
 import { clip } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
 import type { LandingResult, Verdict } from '../../schemas/verdict.js';
@@ -37,7 +37,7 @@ async function lostInMerge(suite: Suite, input: LandingInput, gone: Suspect[]): 
     head,
     await changedFiles(suite.project, base, head),
   );
-  await change.sort(baseline.testFiles);
+  await change.classify(baseline.testFiles);
 
   const green = await suite.whole(await change.green());
   if (green.kind !== 'complete') return gone;
@@ -45,15 +45,15 @@ async function lostInMerge(suite: Suite, input: LandingInput, gone: Suspect[]): 
   return gone.filter(({ test }) => !removed.has(test.id));
 }
 
-function silentWitnesses({ evidence }: Verdict, run: Outcomes): Suspect[] {
+function witnessesNotPassing({ evidence }: Verdict, run: Outcomes): Suspect[] {
   return evidence.witnesses.flatMap(({ test: id }) => {
     const test = run.tests.find((one) => shortId(one.id) === id) ?? {
       id,
       file: '',
       status: 'passed' as const,
     };
-    const finding = testFinder(run)(test);
-    return passes(finding) ? [] : [{ test, finding, passedBefore: false }];
+    const result = testFinder(run)(test);
+    return passes(result) ? [] : [{ test, result, passedBefore: false }];
   });
 }
 
@@ -68,16 +68,16 @@ async function land(input: LandingInput, scope: Scope): Promise<string> {
   const all = [
     ...(await lostInMerge(suite, input, noLongerPassing(before, testFinder(run)))),
     ...newlyFailing(before, run),
-    ...silentWitnesses(input.verdict, run),
+    ...witnessesNotPassing(input.verdict, run),
   ];
   const suspects = [...new Map(all.map((suspect) => [suspect.test.id, suspect])).values()];
   const { broken, flaky, recovered } = await retry(suite, suspects, { base: onto, head: commit });
   if (broken.length > 0) throw refuse.brokenByMerge(broken);
-  await suite.forgive(commit, run, recovered);
+  await suite.cacheAsPassed(commit, run, recovered);
 
   const checked = await checkChange(suite, { base: onto, head: commit, paths });
-  const unsteady = flaky.length > 0 ? [`flaky: ${some(idsOf(flaky))}`] : [];
-  return [tally(run), ...unsteady, ...checked.summary].join('; ');
+  const flakyIds = flaky.length > 0 ? [`flaky: ${listSome(idsOf(flaky))}`] : [];
+  return [tally(run), ...flakyIds, ...checked.summary].join('; ');
 }
 
 /** The whole suite on exactly the tree that will land. That run is then the next baseline. */

@@ -11,31 +11,31 @@ export interface TestLaunch extends Omit<ProcessSpec, 'cwd' | 'env'> {
   cwd?: string;
 }
 
-export function temporaryFolder(site: Pick<TestCheckout, 'scratch'>): string {
-  return join(site.scratch, 'tmp');
+export function temporaryFolder(checkout: Pick<TestCheckout, 'scratch'>): string {
+  return join(checkout.scratch, 'tmp');
 }
 
-const disturbed = new WeakSet<TestCheckout>();
+const killedFromOutside = new WeakSet<TestCheckout>();
 
-/** Whether something other than cih killed one of the site's processes. */
-export function wasDisturbed(site: TestCheckout): boolean {
-  return disturbed.has(site);
+/** Whether something other than cih killed one of the checkout's processes. */
+export function wasKilledFromOutside(checkout: TestCheckout): boolean {
+  return killedFromOutside.has(checkout);
 }
 
-/** The one way in which the gate starts a process. It writes in `site.root` and `site.scratch`. */
-export async function launch(site: TestCheckout, spec: TestLaunch): Promise<ProcessResult> {
+/** The one way in which the gate starts a process. It writes in the checkout's `root` and `scratch`. */
+export async function launch(checkout: TestCheckout, spec: TestLaunch): Promise<ProcessResult> {
   const env = {
     ...childEnvironment(),
-    CIH_SLOT: String(site.slot),
+    CIH_SLOT: String(checkout.slot),
     ...spec.env,
   };
-  const result = await runTests(site, temporaryFolder(site), {
+  const result = await runTests(checkout, temporaryFolder(checkout), {
     ...spec,
-    cwd: spec.cwd ?? site.cwd,
+    cwd: spec.cwd ?? checkout.cwd,
     env,
   });
-  site.scope.signal.throwIfAborted();
-  if (wasKilled(result)) disturbed.add(site);
+  checkout.scope.signal.throwIfAborted();
+  if (wasKilled(result)) killedFromOutside.add(checkout);
   return result;
 }
 

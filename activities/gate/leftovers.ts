@@ -10,7 +10,7 @@ import { worktreeNamed } from '../git/worktree.js';
 /** A test command may install these on its first run, and they are slow to make again. */
 const ENVIRONMENT = /(^|\/)(\.venv|venv|\.tox|\.nox|\.pixi|node_modules|\.yarn|\.gradle)$/;
 
-/** Removes the ignored files that earlier runs wrote, so that no run can answer for another. */
+/** Removes the ignored files that earlier runs wrote, so that no run affects another. */
 export async function removeLeftovers(project: Project, name: string): ReturnType<Sweep> {
   const { root, index, records } = worktreeNamed(project, name);
   const git = gitIn(project, root, { env: { GIT_INDEX_FILE: index } });
@@ -30,10 +30,10 @@ export async function removeLeftovers(project: Project, name: string): ReturnTyp
     ENVIRONMENT.test(path) ||
     isUnder(project.target.subfolder, path) ||
     provided.some((kept) => isUnder(path, kept) || isUnder(kept, path));
-  const going = untracked.filter((path) => !stays(path));
-  for (const path of going) await removeTree(join(root, path));
+  const stale = untracked.filter((path) => !stays(path));
+  for (const path of stale) await removeTree(join(root, path));
 
   // A name that is not UTF-8 was misread, so only git can remove it.
-  const allGone = going.length === untracked.length && !going.join().includes('\ufffd');
+  const allGone = stale.length === untracked.length && !stale.join().includes('\ufffd');
   return allGone ? 'nothing left' : 'some left';
 }

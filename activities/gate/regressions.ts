@@ -14,7 +14,7 @@ import { refuse } from '../../rules/gate/refusals.js';
 import { CannotRun } from './cannot-run.js';
 import type { ClassifiedChange } from './change.js';
 import type { SuiteResult } from './runners/runner.js';
-import { asBaseline, type Suite, selecting } from './suite.js';
+import { type Suite, selecting } from './suite.js';
 
 const SAMPLE = 25;
 
@@ -22,20 +22,6 @@ const SAMPLE = 25;
 export interface CommitOutcomes {
   commit: string;
   run: Outcomes;
-}
-
-/** For a fix, which may be the very thing that lets the suite start. */
-export async function baselineForFix(suite: Suite, change: ClassifiedChange): Promise<Outcomes> {
-  const first = await suite.whole(change.base);
-  if (first.kind !== 'error') return asBaseline(first);
-
-  await change.sort([]);
-  const mended = await suite.outcomes(await change.guard(), null);
-  if (!mended.tests.some(passes)) return asBaseline(first);
-
-  // A passing fault of the machine must not leave the old tests unguarded.
-  const second = await suite.whole(change.base);
-  return second.kind === 'error' ? nothingRan(second.cause) : asBaseline(second);
 }
 
 /** A suite that stops running is the change's fault only if it still runs on base. */
@@ -63,13 +49,13 @@ export async function retry(
 ): Promise<FlakyResult> {
   const onBase: Rerun = async (tests) => {
     const result = await suite.run(base, tests && selecting(tests));
-    // Or every test would look unsteady on base, and be excused.
+    // Or every test would look flaky on base, and be excused.
     if (result.kind === 'complete') return result;
     throw new CannotRun(`The suite no longer runs, even without the change: ${result.cause}`);
   };
   const onHead: Rerun = (tests) => suite.outcomes(head, tests && selecting(tests));
 
-  // A change that breaks thousands of tests is told so sooner by a few of them.
+  // A change that breaks thousands of tests is refused sooner by retrying a few of them.
   const old = suspects.filter(({ passedBefore }) => passedBefore);
   const sample =
     old.length > SAMPLE ? await separateFlaky(old.slice(0, SAMPLE), onBase, onHead) : null;
@@ -82,7 +68,7 @@ export async function runGreen(
   base: CommitOutcomes,
 ): Promise<CommitOutcomes & { flaky: Suspect[] }> {
   const commit = await change.green();
-  const watch = suite.tools.read && changedLines(change.files);
+  const watch = suite.tools.analyze && changedLines(change.files);
   const run = await completed(suite, base, await suite.whole(commit, watch));
 
   const unusable = whyUnusable(base.run) && whyUnusable(run);
@@ -91,11 +77,11 @@ export async function runGreen(
   const sides = { base: base.commit, head: commit };
   const { broken, flaky, recovered } = await retry(suite, newlyFailing(base.run, run), sides);
   if (broken.length > 0) throw refuse.newlyFailing(broken);
-  await suite.forgive(commit, run, recovered);
+  await suite.cacheAsPassed(commit, run, recovered);
   return { commit, run, flaky };
 }
 
-/** The old tests that fail on the new code. Runs only those that green has not answered for. */
+/** The old tests that fail on the new code. Runs only those whose result green does not give. */
 export async function runGuard(
   suite: Suite,
   change: ClassifiedChange,

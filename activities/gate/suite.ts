@@ -21,7 +21,7 @@ import { withSlot, withTestCheckout } from './test-checkout.js';
 
 export interface SuiteOptions extends Pick<SuiteRequest, 'watch' | 'mutant'> {
   /** The tests are expected to fail, so a hang is not waited out. */
-  impatient?: boolean;
+  expectFailure?: boolean;
 }
 
 export function selecting(tests: TestOutcome[]): Selection {
@@ -38,8 +38,8 @@ export function asBaseline(result: SuiteResult): Outcomes {
   );
 }
 
-async function locate(runner: Runner, site: TestCheckout): Promise<Toolchain> {
-  const found = await runner.locate(site);
+async function locate(runner: Runner, checkout: TestCheckout): Promise<Toolchain> {
+  const found = await runner.locate(checkout);
   if ('missing' in found) throw new CannotRun(found.missing);
   return found;
 }
@@ -67,50 +67,53 @@ export class Suite {
 
   static async open(project: Project, commit: string, scope: Scope): Promise<Suite> {
     const runner = await runnerFor(project, commit);
-    const open = async (site: TestCheckout): Promise<Suite> =>
-      new Suite(project, scope, runner, await locate(runner, site), site.root);
+    const open = async (checkout: TestCheckout): Promise<Suite> =>
+      new Suite(project, scope, runner, await locate(runner, checkout), checkout.root);
     return withSlot(project, scope, (slot) =>
       withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, open),
     );
   }
 
-  async toolsAt(site: TestCheckout): Promise<Toolchain> {
-    const tools = this.toolchains.get(site.root) ?? (await locate(this.runner, site));
-    this.toolchains.set(site.root, tools);
+  async toolsAt(checkout: TestCheckout): Promise<Toolchain> {
+    const tools = this.toolchains.get(checkout.root) ?? (await locate(this.runner, checkout));
+    this.toolchains.set(checkout.root, tools);
     return tools;
   }
 
-  at<T>(commit: string, work: (site: TestCheckout, tools: Toolchain) => Promise<T>): Promise<T> {
+  at<T>(
+    commit: string,
+    work: (checkout: TestCheckout, tools: Toolchain) => Promise<T>,
+  ): Promise<T> {
     const { project, scope } = this;
     return withSlot(project, scope, (slot) =>
-      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, async (site) =>
-        work(site, await this.toolsAt(site)),
+      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, async (checkout) =>
+        work(checkout, await this.toolsAt(checkout)),
       ),
     );
   }
 
-  /** Always runs. */
+  /** Never cached. */
   async run(
     commit: string,
     only: Selection | null,
     options: SuiteOptions = {},
   ): Promise<SuiteResult> {
-    const { impatient, ...rest } = options;
+    const { expectFailure, ...rest } = options;
     const timeoutSeconds = this.project.settings.test_timeout;
     const { long, short } = testTimeouts(timeoutSeconds, this.slowest);
     const request: SuiteRequest = {
       only,
       timeoutSeconds,
-      hangSeconds: impatient ? short : long,
+      hangSeconds: expectFailure ? short : long,
       hungBefore: { ids: [...this.hung], seconds: short },
       ...rest,
     };
     try {
-      const raw = await this.at(commit, (site, tools) => tools.run(request, site));
+      const raw = await this.at(commit, (checkout, tools) => tools.run(request, checkout));
       // Tests that ran out of disk say nothing about the code.
       await assertDiskSpace(this.project.stateDir);
       const result = redactorFor(this.project)(raw);
-      return impatient ? result : this.learn(result);
+      return expectFailure ? result : this.noteTimings(result);
     } catch (error) {
       if (isUnrunnable(error)) return { kind: 'error', cause: error.message };
       throw error;
@@ -136,7 +139,7 @@ export class Suite {
       const plain = async (): Promise<SuiteResult> => ({ ...result, coverage: undefined });
       await this.cache.once(commit, {}, plain, isComplete);
     }
-    return this.learn(result);
+    return this.noteTimings(result);
   }
 
   async baseline(commit: string): Promise<Outcomes> {
@@ -144,7 +147,7 @@ export class Suite {
   }
 
   /** This run may serve as a baseline, where a flaky failure would leave its test unguarded. */
-  async forgive(commit: string, run: Outcomes, ids: string[]): Promise<void> {
+  async cacheAsPassed(commit: string, run: Outcomes, ids: string[]): Promise<void> {
     if (ids.length === 0) return;
     const tests = run.tests.map((test) =>
       ids.includes(test.id) ? { ...test, status: 'passed' } : test,
@@ -152,7 +155,7 @@ export class Suite {
     await this.cache.put(commit, {}, { ...run, kind: 'complete', tests, coverage: undefined });
   }
 
-  private learn(result: SuiteResult): SuiteResult {
+  private noteTimings(result: SuiteResult): SuiteResult {
     for (const test of result.kind === 'complete' ? result.tests : []) {
       if (test.status === 'hung') this.hung.add(test.id);
       else this.slowest = Math.max(this.slowest ?? 0, test.seconds ?? 0);

@@ -7,18 +7,18 @@ import { withAnyLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { sha256 } from '../../system/sha256.js';
 import { removeTree } from '../git/folders.js';
-import { checkout } from '../git/index.js';
+import { checkout as checkOut } from '../git/index.js';
 import { cachedList } from '../git/output-cache.js';
 import type { Scope } from '../process/scope.js';
-import { temporaryFolder, wasDisturbed } from './launch.js';
+import { temporaryFolder, wasKilledFromOutside } from './launch.js';
 import { removeLeftovers } from './leftovers.js';
 import type { TestCheckout } from './runners/runner.js';
-import { inTurn } from './turns.js';
+import { enqueue } from './turns.js';
 
-/** The gate's worktrees all lie under this name. They are reused, and last as long as the run. */
+/** The gate's worktrees are all under this name. They are reused, and last as long as the run. */
 const GATE_WORKTREES = 'gate';
 
-/** A kill from outside says nothing about the code, unless it keeps coming, as for lack of memory. */
+/** A kill from outside says nothing about the code, unless it recurs, as it does for lack of memory. */
 const REPEATS_AFTER_A_KILL = 2;
 
 export function digest(...parts: unknown[]): string {
@@ -37,8 +37,8 @@ export function withSlot<T>(
 ): Promise<T> {
   const length = project.settings.max_parallel_suites ?? availableParallelism();
   const locks = Array.from({ length }, (_, slot) => gateLock(project, `slot-${slot}`));
-  const line = { name: project.stateDir, width: length };
-  return inTurn(line, scope, () => withAnyLock(locks, work, scope.signal));
+  const queue = { name: project.stateDir, concurrency: length };
+  return enqueue(queue, scope, () => withAnyLock(locks, work, scope.signal));
 }
 
 /** What set-up installed or built goes stale with its inputs, so those pick the worktree. */
@@ -57,11 +57,11 @@ export async function withTestCheckout<T>(
   { project, scope, slot }: Pick<TestCheckout, 'project' | 'scope' | 'slot'>,
   name: string,
   commit: string,
-  work: (site: TestCheckout) => Promise<T>,
+  work: (checkout: TestCheckout) => Promise<T>,
   repeats = REPEATS_AFTER_A_KILL,
 ): Promise<T> {
   const worktree = `${GATE_WORKTREES}/${name}${await setupInputs(project, commit)}`;
-  const { root, cwd } = await checkout(project, worktree, commit, scope, () =>
+  const { root, cwd } = await checkOut(project, worktree, commit, scope, () =>
     removeLeftovers(project, worktree),
   );
 
@@ -72,11 +72,11 @@ export async function withTestCheckout<T>(
   await mkdir(scratch, { mode: 0o700 });
   try {
     await mkdir(temporaryFolder({ scratch }));
-    const place = { root: await realpath(root), cwd: await realpath(cwd), scratch };
-    const site = { project, scope, slot, ...place };
-    const outcome = work(site);
+    const folders = { root: await realpath(root), cwd: await realpath(cwd), scratch };
+    const checkout = { project, scope, slot, ...folders };
+    const outcome = work(checkout);
     await outcome.catch(() => {});
-    if (repeats === 0 || !wasDisturbed(site)) return await outcome;
+    if (repeats === 0 || !wasKilledFromOutside(checkout)) return await outcome;
   } finally {
     await removeTree(scratch);
   }

@@ -1,60 +1,39 @@
+import PQueue from 'p-queue';
 import type { Scope } from '../process/scope.js';
 
-// Work that began first gets the next free slot. Taking turns evenly would finish every gate at the
+// Work that began first gets the next free slot. Sharing slots evenly would finish every gate at the
 // same late moment, and leave the reviews and the merge queue nothing to do until then.
 
-interface Line {
-  running: number;
-  waiting: { rank: number; admit(): void }[];
-}
-
-const ranks = new WeakMap<Scope, number>();
-const lines = new Map<string, Line>();
-let lastRank = 0;
+const priorities = new WeakMap<Scope, number>();
+const queues = new Map<string, PQueue>();
+let lowestPriority = 0;
 
 /** For work that others wait behind, as they do in the merge queue. */
 export function goFirst(scope: Scope): void {
-  ranks.set(scope, 0);
+  priorities.set(scope, 0);
 }
 
-function wait(line: Line, rank: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const leave = (): void => {
-      line.waiting = line.waiting.filter((other) => other !== waiter);
-      reject(signal.reason);
-    };
-    const admit = (): void => {
-      signal.removeEventListener('abort', leave);
-      resolve();
-    };
-    const waiter = { rank, admit };
-    signal.addEventListener('abort', leave, { once: true });
-    line.waiting = [...line.waiting, waiter].sort((one, other) => one.rank - other.rank);
-  });
-}
-
-/** Lets only so many of this process's callers into the named line's work at once. */
-export async function inTurn<T>(
-  { name, width }: { name: string; width: number },
+/** Runs `work` once fewer than `concurrency` of this process's callers are running in that queue. */
+export async function enqueue<T>(
+  { name, concurrency }: { name: string; concurrency: number },
   scope: Scope,
   work: () => Promise<T>,
 ): Promise<T> {
-  const rank = ranks.get(scope) ?? ++lastRank;
-  ranks.set(scope, rank);
-  const line = lines.get(name) ?? { running: 0, waiting: [] };
-  lines.set(name, line);
+  const { signal } = scope;
+  signal.throwIfAborted();
+  const priority = priorities.get(scope) ?? --lowestPriority;
+  priorities.set(scope, priority);
+  const queue =
+    queues.get(name) ?? new PQueue({ concurrency }).on('idle', () => queues.delete(name));
+  queues.set(name, queue);
 
-  if (line.running < width) {
-    line.running++;
-  } else {
-    scope.signal.throwIfAborted();
-    await wait(line, rank, scope.signal);
-  }
-  try {
-    return await work();
-  } finally {
-    const next = line.waiting.shift();
-    if (next) next.admit();
-    else if (--line.running === 0) lines.delete(name);
-  }
+  // On abort, p-queue frees the slot of a task that is still running. So it is told only while we wait.
+  const waiting = new AbortController();
+  const leave = (): void => waiting.abort(signal.reason);
+  signal.addEventListener('abort', leave, { once: true });
+  const start = (): Promise<T> => {
+    signal.removeEventListener('abort', leave);
+    return work();
+  };
+  return queue.add(start, { priority, signal: waiting.signal });
 }

@@ -20,7 +20,7 @@ export interface FileAnalysis {
   /** Every old test in it is untouched, and so is all that they use. */
   onlyAdds: boolean;
   /** New code in it may alter how tests in other files end, say by acting at import. */
-  reachesOut: boolean;
+  affectsOtherFiles: boolean;
 }
 
 /** One small fault, put into the source for the length of a run. */
@@ -50,7 +50,7 @@ function unmatched(lines: string[], others: string[]): number[] {
 /** The best that can be done with no parser. It cannot tell which lines are statements. */
 export function analyzeAsText(
   { path, isTest, before, after }: FileRevision,
-  signs: { framework: RegExp; assertion: RegExp; isolatesFiles: boolean },
+  patterns: { framework: RegExp; assertion: RegExp; isolatesFiles: boolean },
 ): FileAnalysis {
   const [old, current] = [linesOf(before), linesOf(after)];
   const added = isTest ? [] : unmatched(current, old);
@@ -59,11 +59,11 @@ export function analyzeAsText(
     path,
     changedLines: [],
     frameworkLines: added
-      .filter((index) => signs.framework.test(current[index] ?? ''))
+      .filter((index) => patterns.framework.test(current[index] ?? ''))
       .map((index) => index + 1),
-    lostAssertions: removed.filter((line) => signs.assertion.test(line)),
+    lostAssertions: removed.filter((line) => patterns.assertion.test(line)),
     onlyAdds: false,
-    reachesOut: isTest && !signs.isolatesFiles,
+    affectsOtherFiles: isTest && !patterns.isolatesFiles,
   };
 }
 

@@ -1,7 +1,7 @@
 import { count } from '../text.js';
 import { failuresIn } from './compare.js';
+import { indented, listSome } from './format.js';
 import { fails, type Outcomes, passes } from './outcomes.js';
-import { indented, some } from './words.js';
 
 const LIKELY_CAUSES: [sign: RegExp, advice: string][] = [
   [/has no attribute 'StashKey'/, 'This pytest is too old; install version 7 or later.'],
@@ -29,7 +29,7 @@ const LIKELY_CAUSES: [sign: RegExp, advice: string][] = [
 ];
 
 export function withLikelyCause(problem: string): string {
-  const advice = LIKELY_CAUSES.find(([sign]) => sign.test(problem))?.[1];
+  const advice = LIKELY_CAUSES.find(([pattern]) => pattern.test(problem))?.[1];
   return `${problem}\n${advice ?? 'The suite must run in a fresh checkout; see test_command, setup_command and copy_files.'}`;
 }
 
@@ -57,8 +57,9 @@ export function baselineWarnings(baseline: Outcomes): string[] {
         `No test passes, so nothing guards old behaviour.\n${indented(failure?.message ?? 'All are skipped.', 600)}`,
       ),
     failures.length > 0 &&
-      `${count(failures.length, 'failure')} already, which will be tolerated: ${some(failures)}`,
-    hung.length > 0 && `Stopped as hung: ${some(hung)}. If they are only slow, raise test_timeout.`,
+      `${count(failures.length, 'failure')} already, which will be tolerated: ${listSome(failures)}`,
+    hung.length > 0 &&
+      `Stopped as hung: ${listSome(hung)}. If they are only slow, raise test_timeout.`,
   ];
   return warnings.filter((warning) => warning !== false);
 }

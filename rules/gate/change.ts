@@ -8,7 +8,7 @@ export interface ClassifiedFile {
   mode: string;
   kind: FileKind;
   /** Null for a file that is not in the runner's language, or does not parse. */
-  reading: FileAnalysis | null;
+  analysis: FileAnalysis | null;
 }
 
 export function pathsOf(files: ClassifiedFile[], ...kinds: FileKind[]): string[] {
@@ -16,39 +16,41 @@ export function pathsOf(files: ClassifiedFile[], ...kinds: FileKind[]): string[]
 }
 
 export function changedLines(files: ClassifiedFile[]): Record<string, number[]> {
-  const entries = files.flatMap(({ path, kind, reading }) =>
-    kind === 'source' && reading?.changedLines.length ? [[path, reading.changedLines]] : [],
+  const entries = files.flatMap(({ path, kind, analysis }) =>
+    kind === 'source' && analysis?.changedLines.length ? [[path, analysis.changedLines]] : [],
   );
   return Object.fromEntries(entries);
 }
 
 /** Test files whose old tests may no longer be what they were. */
 export function rewrittenTests(files: ClassifiedFile[]): string[] {
-  const rewritten = files.filter(({ status, reading }) => status !== 'added' && !reading?.onlyAdds);
+  const rewritten = files.filter(
+    ({ status, analysis }) => status !== 'added' && !analysis?.onlyAdds,
+  );
   return pathsOf(rewritten, 'test');
 }
 
-/** Test files for whose old tests green cannot answer: rewritten, or run after a new test. */
+/** Test files whose old tests green's results do not vouch for: rewritten, or run after a new test. */
 export function filesToGuard(
   files: ClassifiedFile[],
   baseline: Outcomes,
   green: Outcomes,
 ): string[] {
   const old = new Set(baseline.tests.map(({ id }) => id));
-  const doubted = new Set(rewrittenTests(files));
-  const primed = new Set<string>();
+  const uncertain = new Set(rewrittenTests(files));
+  const hasNewTest = new Set<string>();
   for (const { id, file } of green.tests) {
-    if (!old.has(id)) primed.add(file);
-    else if (primed.has(file)) doubted.add(file);
+    if (!old.has(id)) hasNewTest.add(file);
+    else if (hasNewTest.has(file)) uncertain.add(file);
   }
 
   const guarding = new Set(baseline.tests.filter(passes).map(({ file }) => file));
-  return pathsOf(files, 'test').filter((path) => doubted.has(path) && guarding.has(path));
+  return pathsOf(files, 'test').filter((path) => uncertain.has(path) && guarding.has(path));
 }
 
 /** Whether the change to the tests could alter how a test in an untouched file ends. */
 export function touchesAllTests(files: ClassifiedFile[]): boolean {
   return files.some(
-    ({ kind, reading }) => kind === 'helper' || (reading?.reachesOut ?? kind === 'test'),
+    ({ kind, analysis }) => kind === 'helper' || (analysis?.affectsOtherFiles ?? kind === 'test'),
   );
 }

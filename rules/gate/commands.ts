@@ -18,7 +18,7 @@ function tokensOf(line: string): ParseEntry[] {
   }
 }
 
-/** The words of each simple command in a shell line, less variable assignments in front. */
+/** The words of each simple command in a shell line, without variable assignments in front. */
 function simpleCommands(line: string): string[][] {
   const commands: string[][] = [[]];
   for (const token of tokensOf(line)) {
@@ -42,12 +42,12 @@ function fromRoot(subfolder: string, path: string): string {
   return parts.join('/');
 }
 
-/** The paths that `pick` finds among each command's words, from wherever `cd` has led by then. */
+/** The paths that `pick` finds among each command's words, resolved against any earlier `cd`. */
 function pathsIn(line: string, subfolder: string, pick: (words: string[]) => string[]): string[] {
   let folder = subfolder;
   return simpleCommands(line).flatMap((words) => {
     if (words[0] === 'cd') folder = fromRoot(folder, words[1] ?? '');
-    // A subshell's `cd` does not last, so the first folder stays in play.
+    // A subshell's `cd` does not last, so the first folder still counts.
     const folders = [...new Set([subfolder, folder])];
     return pick(words).flatMap((path) => folders.map((from) => fromRoot(from, path)));
   });

@@ -13,7 +13,7 @@ import {
 /** A test that seems worse off for the change. */
 export interface Suspect {
   test: TestOutcome;
-  finding: TestLookup;
+  result: TestLookup;
   passedBefore: boolean;
 }
 
@@ -23,7 +23,7 @@ export function newlyFailing(before: Outcomes, after: Outcomes): Suspect[] {
     .filter((test) => fails(test) && !fails(earlier(test)))
     .map((test) => ({
       test,
-      finding: { status: test.status, message: test.message ?? '' },
+      result: { status: test.status, message: test.message ?? '' },
       passedBefore: passes(earlier(test)),
     }));
 }
@@ -34,17 +34,17 @@ export function noLongerPassing(
 ): Suspect[] {
   return before.tests
     .filter(passes)
-    .map((test) => ({ test, finding: now(test), passedBefore: true }))
-    .filter(({ finding }) => !passes(finding));
+    .map((test) => ({ test, result: now(test), passedBefore: true }))
+    .filter(({ result }) => !passes(result));
 }
 
 /** Old tests that are gone or now skipped, whether or not they passed. */
 export function silenced(before: Outcomes, after: Outcomes): TestOutcome[] {
   const now = testFinder(after);
   return before.tests.filter((test) => {
-    const finding = now(test);
-    if (passes(test)) return !passes(finding);
-    return finding.status === 'missing' || (finding.status === 'skipped' && fails(test));
+    const result = now(test);
+    if (passes(test)) return !passes(result);
+    return result.status === 'missing' || (result.status === 'skipped' && fails(test));
   });
 }
 

@@ -3,10 +3,10 @@ import { clip } from '../text.js';
 import { type ClassifiedFile, changedLines } from './change.js';
 import { isConftest } from './classify.js';
 import type { Suspect } from './compare.js';
+import { listSome, placesIn } from './format.js';
 import type { Coverage } from './outcomes.js';
 import { isCi, isDependencies, isProgram } from './paths.js';
 import type { WitnessResult } from './witnesses.js';
-import { placesIn, some } from './words.js';
 
 const SUBMODULE = '160000';
 
@@ -14,7 +14,7 @@ const MEANINGS = {
   'revised-expectation': 'old tests fail on the new code, and were rewritten to match it',
   'test-removed': 'old tests are gone, renamed or skipped',
   'assertion-removed': 'old assertions are gone or altered',
-  'flaky-test': 'tests are unsteady, and were not held against the change',
+  'flaky-test': 'tests are flaky, and were not held against the change',
   'witness-misses-change': 'no witness runs a changed source line in its own body',
   'untested-lines': 'no test executes these changed lines',
   'detects-tests': 'the source looks for a test run, or patches the test framework or the clock',
@@ -27,10 +27,10 @@ const MEANINGS = {
 };
 export type FlagId = keyof typeof MEANINGS;
 
-/** The flag, if there is anything to say it of. */
+/** The flag, if it has any subjects. */
 export function flag(id: FlagId, subjects: string[]): Flag[] {
   if (subjects.length === 0) return [];
-  return [{ id, detail: clip(`${MEANINGS[id]}: ${some(subjects, 10)}`, 1000) }];
+  return [{ id, detail: clip(`${MEANINGS[id]}: ${listSome(subjects, 10)}`, 1000) }];
 }
 
 export function idsOf(found: (Suspect | WitnessResult)[]): string[] {
@@ -41,12 +41,12 @@ export function idsOf(found: (Suspect | WitnessResult)[]): string[] {
 export function fileFlags(files: ClassifiedFile[]): Flag[] {
   const where = (holds: (file: ClassifiedFile) => boolean): string[] =>
     files.filter(holds).map(({ path }) => path);
-  const lost = files.flatMap(({ path, reading }) =>
-    (reading?.lostAssertions ?? []).map((text) => `${path} (${clip(text, 100)})`),
+  const lost = files.flatMap(({ path, analysis }) =>
+    (analysis?.lostAssertions ?? []).map((text) => `${path} (${clip(text, 100)})`),
   );
-  const prying = files.map(({ path, kind, reading }) => [
+  const frameworkLines = files.map(({ path, kind, analysis }) => [
     path,
-    kind === 'source' ? (reading?.frameworkLines ?? []) : [],
+    kind === 'source' ? (analysis?.frameworkLines ?? []) : [],
   ]);
   const dependencies = where(
     ({ path, kind, mode }) => mode === SUBMODULE || (kind !== 'settings' && isDependencies(path)),
@@ -54,7 +54,7 @@ export function fileFlags(files: ClassifiedFile[]): Flag[] {
 
   return [
     ...flag('assertion-removed', lost),
-    ...flag('detects-tests', placesIn(Object.fromEntries(prying))),
+    ...flag('detects-tests', placesIn(Object.fromEntries(frameworkLines))),
     ...flag(
       'settings-changed',
       where(({ kind }) => kind === 'settings'),
@@ -80,19 +80,19 @@ export function revisionFlag(revised: WitnessResult[]): Flag[] {
 
 /** Changed lines that did not run, and changed programs whose lines could not be watched. */
 export function untested(files: ClassifiedFile[], coverage: Coverage): string[] {
-  const idle = Object.entries(changedLines(files)).map(([path, lines]) => [
+  const unexecuted = Object.entries(changedLines(files)).map(([path, lines]) => [
     path,
     lines.filter((line) => !coverage[path]?.[line]),
   ]);
   const unwatched = files.filter(
-    ({ path, kind, status, mode, reading }) =>
+    ({ path, kind, status, mode, analysis }) =>
       kind === 'source' &&
       status !== 'deleted' &&
-      !reading &&
+      !analysis &&
       (isProgram(path) || (mode === '100755' && !/\.\w+$/.test(path))),
   );
   return [
-    ...placesIn(Object.fromEntries(idle)),
+    ...placesIn(Object.fromEntries(unexecuted)),
     ...unwatched.map(({ path }) => `${path} (its lines cannot be watched)`),
   ];
 }

@@ -22,9 +22,9 @@ export function likeliestFirst(mutants: Mutant[], byNew: Coverage, byOld: Covera
     const oldTests = byOld[path]?.[line];
     const onlyAtImport = byNew[path]?.[line]?.length === 0;
     const tier = onlyAtImport ? 2 : oldTests ? 1 : 0;
-    return { mutant, tier, crowd: (1 + nth) * (1 + (oldTests?.length ?? 0)) };
+    return { mutant, tier, cost: (1 + nth) * (1 + (oldTests?.length ?? 0)) };
   });
-  ranked.sort((a, b) => a.tier - b.tier || a.crowd - b.crowd);
+  ranked.sort((a, b) => a.tier - b.tier || a.cost - b.cost);
   return ranked.slice(0, MOST_MUTANTS).map(({ mutant }) => mutant);
 }
 

@@ -32,7 +32,7 @@ export const TESTS_PER_LINE = 25;
 export interface Outcomes {
   tests: TestOutcome[];
   loadFailures: LoadFailure[];
-  /** The test files that the runner collected, less source that only holds doctests. */
+  /** The test files that the runner collected, except source that only holds doctests. */
   testFiles: string[];
   coverage?: Coverage;
   /** What the suite said when it failed as a whole though no test did, as at a coverage floor. */

@@ -14,7 +14,7 @@ export function testTimeouts(testTimeout: number, slowest: number | null): TestT
   return { long, short: Math.min(long, Math.max(SHORTEST, 5 * (slowest ?? 0))) };
 }
 
-/** One hang seldom comes alone, so the rest of that run gets less time. */
+/** One hang is often followed by more, so the rest of that run gets less time. */
 export function timeoutAfterHang(limit: number, slowest: number): number {
   return Math.min(limit, Math.max(SHORTEST, limit / 10, 10 * slowest));
 }

@@ -15,7 +15,7 @@ export interface WitnessResult {
   red: TestLookup;
 }
 
-/** The tests that pass in green and stand a chance of failing without the change. */
+/** The tests that pass in green and might fail without the change. */
 export function candidates(
   files: ClassifiedFile[],
   baseline: Outcomes,
@@ -41,7 +41,10 @@ export function failingIn(red: Outcomes, tests: TestOutcome[]): WitnessResult[] 
 }
 
 /** The witnesses whose own body ran a watched line. */
-export function running(witnesses: WitnessResult[], coverage: Coverage): WitnessResult[] {
+export function runningChangedLines(
+  witnesses: WitnessResult[],
+  coverage: Coverage,
+): WitnessResult[] {
   const ids = new Set(Object.values(coverage).flatMap((lines) => Object.values(lines).flat()));
   return witnesses.filter(({ test }) => ids.has(test.id));
 }

@@ -1,7 +1,8 @@
 import { pathsOf } from '../../../rules/gate/change.js';
 import { pathsNamedBy } from '../../../rules/gate/commands.js';
+import { indented } from '../../../rules/gate/format.js';
 import { passes } from '../../../rules/gate/outcomes.js';
-import { refuse } from '../../../rules/gate/refusals.js';
+import { type Refused, refusal, refuse } from '../../../rules/gate/refusals.js';
 import { type Comparison, race, type Scores, scoreIn } from '../../../rules/noise.js';
 import { withLock } from '../../../state/lock.js';
 import { shell } from '../../process/run.js';
@@ -9,17 +10,20 @@ import { CannotRun } from '../cannot-run.js';
 import { launch, outputTail } from '../launch.js';
 import type { TestCheckout } from '../runners/runner.js';
 import { gateLock, withSlot, withTestCheckout } from '../test-checkout.js';
-import type { ProofInput } from './proof.js';
+import type { ProofInput, Prover } from './prover.js';
 
 const GOAL = { direction: 'minimize', margin: 0.05 } as const;
-const OF_A_BENCHMARK = /(^|\/)bench(mark)?s?[/_.-]/;
+const BENCHMARK_PATH = /(^|\/)bench(mark)?s?[/_.-]/;
 
-/** Head, with all that belongs to the benchmark as base has it. */
+/** The benchmark improves by at least 5%, and by more than its noise. */
+export const perf: Prover = { prove };
+
+/** Head, with the benchmark's own files taken from base. */
 function challengerOf({ suite, change }: ProofInput, command: string): Promise<string> {
   const { subfolder } = suite.project.target;
   const named = pathsNamedBy(command, subfolder);
   const own = pathsOf(change.files, 'source', 'docs').filter(
-    (path) => named.includes(path) || OF_A_BENCHMARK.test(path.slice(subfolder.length)),
+    (path) => named.includes(path) || BENCHMARK_PATH.test(path.slice(subfolder.length)),
   );
   return change.headWithOld([...own, ...pathsOf(change.files, 'settings', 'test', 'helper')]);
 }
@@ -28,54 +32,64 @@ function challengerOf({ suite, change }: ProofInput, command: string): Promise<s
 function measurer(
   { suite }: ProofInput,
   command: string,
-  sites: Record<keyof Scores, TestCheckout>,
+  checkouts: Record<keyof Scores, TestCheckout>,
 ) {
   const timeoutSeconds = suite.project.settings.test_timeout;
   let printsOneScore = true;
 
   return async (side: keyof Scores): Promise<number> => {
-    const { env } = await suite.toolsAt(sites[side]);
-    const result = await launch(sites[side], { argv: shell(command), env, timeoutSeconds });
+    const { env } = await suite.toolsAt(checkouts[side]);
+    const result = await launch(checkouts[side], { argv: shell(command), env, timeoutSeconds });
     const score = result.exitCode === 0 ? scoreIn(result.stdout) : null;
 
     // The source could print a last line of its own, after the benchmark's.
     const scores = result.stdout.split('\n').filter((line) => scoreIn(line) !== null).length;
     if (side === 'champion') printsOneScore &&= scores === 1;
-    else if (printsOneScore && scores > 1)
-      throw refuse.benchmarkBroken('It prints a second score.');
+    else if (printsOneScore && scores > 1) throw benchmarkBroken('It prints a second score.');
     if (score !== null) return score;
 
     const how =
       result.ending === 'timeout' ? `within ${timeoutSeconds} seconds` : 'and exit with 0';
     const cause = `bench_command "${command}" must print {"score": n} as its last line, ${how}.\n${outputTail(result)}`;
-    throw side === 'champion' ? new CannotRun(cause) : refuse.benchmarkBroken(cause);
+    throw side === 'champion' ? new CannotRun(cause) : benchmarkBroken(cause);
   };
 }
 
-function inWords({ champion, challenger, gain, rounds }: Comparison): string {
+function describeComparison({ champion, challenger, gain, rounds }: Comparison): string {
   const [before, after] = [champion, challenger].map((score) => Number(score.toPrecision(4)));
   const change = `${Math.abs(100 * gain).toFixed(1)}% ${gain < 0 ? 'worse' : 'better'}`;
   return `the median score went from ${before} to ${after} (${change}) over ${rounds} interleaved rounds`;
 }
 
-export async function provePerf(trial: ProofInput): Promise<string> {
-  const { suite, base, evidence } = trial;
+async function prove(input: ProofInput): Promise<string> {
+  const { suite, base, evidence } = input;
   const { project, scope } = suite;
   const command = project.settings.bench_command;
   if (command === null) throw refuse.noEvidence('perf', 'a bench_command');
   if (!base.run.tests.some(passes)) throw refuse.noEvidence('perf', 'a test that passes');
-  const head = await challengerOf(trial, command);
+  const head = await challengerOf(input, command);
 
   const inSlot = (slot: number): Promise<Comparison> =>
     withTestCheckout({ project, scope, slot }, 'bench-a', base.commit, (champion) =>
       withTestCheckout({ project, scope, slot }, 'bench-b', head, (challenger) =>
-        race(measurer(trial, command, { champion, challenger }), GOAL),
+        race(measurer(input, command, { champion, challenger }), GOAL),
       ),
     );
   const lock = gateLock(project, 'bench');
   const result = await withLock(lock, () => withSlot(project, scope, inSlot), scope.signal);
 
-  if (result.kind !== 'better') throw refuse.notFaster(inWords(result));
-  evidence.summary.push(`benchmark: ${inWords(result)}`);
-  return `The benchmark improved: ${inWords(result)}.`;
+  const measured = describeComparison(result);
+  if (result.kind !== 'better') {
+    throw refusal(
+      'The benchmark must improve by at least 5% and by more than its noise.',
+      `Measured: ${measured}.`,
+      'Speed up the code that it exercises; its own files are taken from base.',
+    );
+  }
+  evidence.summary.push(`benchmark: ${measured}`);
+  return `The benchmark improved: ${measured}.`;
+}
+
+function benchmarkBroken(cause: string): Refused {
+  return refusal('The benchmark runs without the change, but not with it.', indented(cause, 4000));
 }

@@ -1,14 +1,14 @@
 import { awakeTimer } from '../../process/awake-timer.js';
 
-/** One time-out over several starts of a tool. Like the others, it does not count a sleep. */
+/** One time-out over several starts of a tool. It does not count time that the machine sleeps. */
 export async function withDeadline<T>(
   seconds: number,
-  work: (overtime: AbortSignal) => Promise<T>,
+  work: (deadline: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const overtime = new AbortController();
-  const timer = awakeTimer(seconds, () => overtime.abort());
+  const deadline = new AbortController();
+  const timer = awakeTimer(seconds, () => deadline.abort());
   try {
-    return await work(overtime.signal);
+    return await work(deadline.signal);
   } finally {
     timer.cancel();
   }

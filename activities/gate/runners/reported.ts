@@ -3,13 +3,13 @@ import type { TestCheckout, TestOutcome } from './runner.js';
 
 export const LONGEST_MESSAGE = 3000;
 
-/** What a tool said, less colours and the worktree's path, which differs from run to run. */
+/** A tool's output without colours and the worktree's path, which differs from run to run. */
 export function readable(text: string, { root }: Pick<TestCheckout, 'root'>): string {
   const plain = stripVTControlCharacters(text).replaceAll(`${root}/`, '').replaceAll(root, '.');
   return plain.trim().slice(0, LONGEST_MESSAGE);
 }
 
-/** Numbers tests that share a name, so that a pass never stands in for its namesake's failure. */
+/** Numbers tests that share a name, so that one's pass never hides another's failure. */
 export function withDistinctIds(tests: TestOutcome[]): TestOutcome[] {
   const taken = new Set<string>();
   const counts = new Map<string, number>();

@@ -35,11 +35,11 @@ export interface Toolchain {
   env: Environment;
   warnings: string[];
   /** Goes to the end whatever fails, and reports every test that it reached. */
-  run(request: SuiteRequest, site: TestCheckout): Promise<SuiteResult>;
+  run(request: SuiteRequest, checkout: TestCheckout): Promise<SuiteResult>;
   /** Parses changed code. A runner that has this also honours `watch`. */
-  read?(revisions: FileRevision[], site: TestCheckout): Promise<FileAnalysis[]>;
+  analyze?(revisions: FileRevision[], checkout: TestCheckout): Promise<FileAnalysis[]>;
   /** Lists faults for these lines. A runner that has this also honours `mutant`. */
-  mutants?(lines: Record<string, number[]>, site: TestCheckout): Promise<Mutant[]>;
+  mutants?(lines: Record<string, number[]>, checkout: TestCheckout): Promise<Mutant[]>;
 }
 
 /** The least that must run. A runner that cannot select so finely runs more. */
@@ -88,9 +88,9 @@ export interface Conventions {
   settings: string[];
   /** Files in the runner's languages. */
   code: string[];
-  /** A line of source that looks for a test run or the framework. Used if there is no `read`. */
+  /** A line of source that looks for a test run or the framework. Used if there is no `analyze`. */
   framework: RegExp;
-  /** A line of a test that asserts. Used if there is no `read`. */
+  /** A line of a test that asserts. Used if there is no `analyze`. */
   assertion: RegExp;
   /** No test file can alter how the tests of another end, so a changed one can run alone. */
   isolatesFiles: boolean;
@@ -99,8 +99,8 @@ export interface Conventions {
 export interface Runner {
   name: NonNullable<SuiteSettings['tdd_adapter']>;
   conventions: Conventions;
-  /** Whether this is the package's runner. Goes by `test_command` first, if that names a tool. */
+  /** Whether this is the package's runner. A tool that `test_command` names decides it. */
   detects(view: PackageView): Promise<boolean>;
   /** Finds the tools, or says what is missing and how to get it. Called once for each worktree. */
-  locate(site: TestCheckout): Promise<Toolchain | { missing: string }>;
+  locate(checkout: TestCheckout): Promise<Toolchain | { missing: string }>;
 }

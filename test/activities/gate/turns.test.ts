@@ -1,14 +1,17 @@
+import { once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { goFirst, inTurn } from '../../../activities/gate/turns.js';
+import { enqueue, goFirst } from '../../../activities/gate/turns.js';
 import type { Scope } from '../../../activities/process/scope.js';
 import { newScope } from '../../support/scratch.js';
 
 test('a free slot goes to the merge queue, then to the work that began first', async () => {
-  const line = { name: 'one wide', width: 1 };
+  const oneSlot = { name: 'priority', concurrency: 1 };
   const cancel = new AbortController();
   const [old, young, queue] = [newScope(), newScope(), newScope()];
   const order: string[] = [];
-  const enter = (name: string, scope: Scope) => inTurn(line, scope, async () => order.push(name));
+  const enter = (name: string, scope: Scope) =>
+    enqueue(oneSlot, scope, async () => order.push(name));
   await enter('alone', old);
   goFirst(queue);
 
@@ -16,7 +19,9 @@ test('a free slot goes to the merge queue, then to the work that began first', a
   const held = new Promise<void>((resolve) => {
     release = resolve;
   });
-  const failing = inTurn(line, newScope(), () => held.then(() => Promise.reject(Error('failed'))));
+  const failing = enqueue(oneSlot, newScope(), () =>
+    held.then(() => Promise.reject(Error('failed'))),
+  );
   const cancelled = enter('cancelled', newScope(cancel.signal));
   const waiting = [enter('young', young), enter('old', old), enter('queue', queue)];
   cancel.abort(Error('gave up'));
@@ -28,4 +33,21 @@ test('a free slot goes to the merge queue, then to the work that began first', a
   await Promise.all(waiting);
   await enter('afterwards', young);
   expect(order).toEqual(['alone', 'queue', 'old', 'young', 'afterwards']);
+});
+
+test('work that is aborted while it runs keeps its slot until it has ended', async () => {
+  const oneSlot = { name: 'abort', concurrency: 1 };
+  const cancel = new AbortController();
+  const order: string[] = [];
+  const aborted = enqueue(oneSlot, newScope(cancel.signal), async () => {
+    await once(cancel.signal, 'abort');
+    await setImmediate();
+    order.push('cleaned up');
+  });
+  const next = enqueue(oneSlot, newScope(), async () => order.push('next'));
+
+  cancel.abort();
+
+  await Promise.all([aborted, next]);
+  expect(order).toEqual(['cleaned up', 'next']);
 });

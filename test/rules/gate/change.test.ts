@@ -9,13 +9,13 @@ function run(statuses: Record<string, TestStatus>): Outcomes {
   return { tests, loadFailures: [], testFiles: ['f'] };
 }
 
-function added(kind: FileKind, reachesOut = false): ClassifiedFile {
+function added(kind: FileKind, affectsOtherFiles = false): ClassifiedFile {
   const lists = { changedLines: [], frameworkLines: [], lostAssertions: [] };
-  const reading = { path: 'f', onlyAdds: true, reachesOut, ...lists };
-  return { path: 'f', status: 'modified', mode: '100644', kind, reading };
+  const analysis = { path: 'f', onlyAdds: true, affectsOtherFiles, ...lists };
+  return { path: 'f', status: 'modified', mode: '100644', kind, analysis };
 }
 
-test('green answers for an old test only if no new test of its file ran first', () => {
+test('green vouches for an old test only if no new test of its file ran first', () => {
   const guarded = (green: Outcomes) => filesToGuard([added('test')], run({ old: 'passed' }), green);
 
   expect(guarded(run({ old: 'passed', fresh: 'passed' }))).toEqual([]);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pytest } from '../../../activities/gate/runners/pytest/index.js';
+import { pytest } from '../../../activities/gate/runners/pytest/runner.js';
 import { type FileKind, fileClassifier, type Layout } from '../../../rules/gate/classify.js';
 
 function expectKinds(expected: Record<string, FileKind>, layout: Partial<Layout> = {}) {

@@ -10,7 +10,7 @@ const file = (path: string, more: Partial<ClassifiedFile> = {}): ClassifiedFile 
   status: 'modified',
   mode: '100644',
   kind: 'source',
-  reading: null,
+  analysis: null,
   ...more,
 });
 
@@ -43,14 +43,16 @@ test('a line that only a failing test runs does not count, though one run at imp
 });
 
 test('with no parser, lost assertions and signs of the framework are found in the text', () => {
-  const signs = { framework: /VITEST/, assertion: /expect/, isolatesFiles: true };
+  const patterns = { framework: /VITEST/, assertion: /expect/, isolatesFiles: true };
   const revision = { path: 'a', before: 'expect(1)\nexpect(1)\n', after: '  expect(1)\nVITEST\n' };
 
-  expect(analyzeAsText({ ...revision, isTest: true }, signs).lostAssertions).toEqual(['expect(1)']);
-  expect(analyzeAsText({ ...revision, isTest: false }, signs).frameworkLines).toEqual([2]);
+  expect(analyzeAsText({ ...revision, isTest: true }, patterns).lostAssertions).toEqual([
+    'expect(1)',
+  ]);
+  expect(analyzeAsText({ ...revision, isTest: false }, patterns).frameworkLines).toEqual([2]);
 });
 
-test('a check that failed anyway is heard only for what is new, not for what has moved', () => {
+test('a check that failed anyway is flagged only for what is new, not for what has moved', () => {
   const before = 'a.py:3: unused os\nFound 1 error';
   const after = 'a.py:5: unused os\na.py:9: undefined x\nFound 2 errors';
 

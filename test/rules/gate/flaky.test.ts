@@ -15,19 +15,29 @@ function playing(alone: string, together = alone.at(-1)): Rerun {
 }
 
 test.each([
-  ['steady on base and failing on head', playing('+'), playing('-'), 'broken'],
-  ['steady on base and unsteady on head', playing('+'), playing('+-+'), 'broken'],
-  ['failing on head only in company', playing('+'), playing('+', '-'), 'broken'],
-  ['needing company, and failing in it on head', playing('-', '+'), playing('-'), 'broken'],
-  ['needing company, and passing in it on head', playing('-', '+'), playing('-', '+'), 'flaky'],
-  ['unsteady on base', playing('++-'), playing('-'), 'flaky'],
+  ['stable on base and failing on head', playing('+'), playing('-'), 'broken'],
+  ['stable on base and flaky on head', playing('+'), playing('+-+'), 'broken'],
+  ['failing on head only in the whole suite', playing('+'), playing('+', '-'), 'broken'],
+  [
+    'order-dependent, and failing in the whole suite on head',
+    playing('-', '+'),
+    playing('-'),
+    'broken',
+  ],
+  [
+    'order-dependent, and passing in the whole suite on head',
+    playing('-', '+'),
+    playing('-', '+'),
+    'flaky',
+  ],
+  ['flaky on base', playing('++-'), playing('-'), 'flaky'],
   ['now failing on base too', playing('-'), playing('-'), 'flaky'],
   ['passing every time on head', playing('+'), playing('+'), 'flaky'],
-  ['unsteady on head, and on base in the end', playing('++++++-'), playing('+-'), 'flaky'],
+  ['flaky on head, and on base in the end', playing('++++++-'), playing('+-'), 'flaky'],
 ] as const)('an old test that is %s', async (_, base, head, expected) => {
   const suspect = {
     test: subject,
-    finding: { status: 'failed' as const, message: '' },
+    result: { status: 'failed' as const, message: '' },
     passedBefore: true,
   };
   const { broken, flaky } = await separateFlaky([suspect], base, head);
@@ -38,7 +48,7 @@ test.each([
 test('a new test must pass every retry, since base cannot vouch for it', async () => {
   const suspect = {
     test: subject,
-    finding: { status: 'failed' as const, message: '' },
+    result: { status: 'failed' as const, message: '' },
     passedBefore: false,
   };
 

@@ -21,7 +21,7 @@ test('a hang or a crash is red, and being skipped or absent is not', () => {
 
 test('one new row of parameters revises one old row, and only of its own function', () => {
   const old = ['t[1]', 't[2]', 'u[1]'].map((name) => outcome(name));
-  const broken = old.map((one) => ({ test: one, finding: failed, passedBefore: true }));
+  const broken = old.map((one) => ({ test: one, result: failed, passedBefore: true }));
   const row = outcome('t[3]');
 
   const revised = revisions(broken, [{ test: row, red: failed }], run(...old), run(row));

@@ -22,7 +22,7 @@ export interface GoTest {
 
 export interface PackageRun {
   state: 'running' | 'passed' | 'failed';
-  /** Top-level tests. The names of subtests are often made from data, and do not hold still. */
+  /** Top-level tests. The names of subtests are often made from data, and differ from run to run. */
   tests: GoTest[];
   output: string;
 }
@@ -34,7 +34,7 @@ function extended(text: string, more: string): string {
   return text.length < LONGEST_MESSAGE ? text + more.slice(0, LONGEST_MESSAGE) : text;
 }
 
-/** Or a slow `TestMain` would look like a hang to the gate, which goes by the slowest test. */
+/** The hang limit comes from the slowest test, so without this a slow `TestMain` would look like a hang. */
 function chargeOverhead({ tests }: PackageRun, elapsed: number): void {
   const [first, ...others] = tests;
   const inOthers = others.reduce((sum, { seconds = 0 }) => sum + seconds, 0);

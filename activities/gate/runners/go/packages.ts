@@ -19,16 +19,16 @@ const FORMAT =
 export async function listPackages(
   { go, buildFlags, packages }: GoCommand,
   timeoutSeconds: number,
-  site: TestCheckout,
+  checkout: TestCheckout,
 ): Promise<GoPackage[] | { cause: string }> {
   const found: GoPackage[] = [];
-  const result = await launch(site, {
+  const result = await launch(checkout, {
     argv: shell([go, 'list -e -f', `'${FORMAT}'`, ...buildFlags, ...packages].join(' ')),
     timeoutSeconds,
     onLine(line) {
       const [importPath = '', path = '', ...files] = line.split('\t');
-      if (!`${path}/`.startsWith(`${site.root}/`)) return;
-      const folder = relative(site.root, path);
+      if (!`${path}/`.startsWith(`${checkout.root}/`)) return;
+      const folder = relative(checkout.root, path);
       found.push({ importPath, folder, testFiles: files.map((file) => join(folder, file)) });
     },
   });
@@ -38,11 +38,11 @@ export async function listPackages(
 /** The file of each test function, which `go test` does not report. */
 export async function filesOfTests(
   { testFiles }: GoPackage,
-  site: TestCheckout,
+  checkout: TestCheckout,
 ): Promise<Map<string, string>> {
   const files = new Map<string, string>();
   for (const file of testFiles) {
-    const text = await readFile(join(site.root, file), 'utf8').catch(() => '');
+    const text = await readFile(join(checkout.root, file), 'utf8').catch(() => '');
     for (const [, name = ''] of text.matchAll(/^func\s+((?:Test|Example|Fuzz)[^\s(]*)/gm)) {
       files.set(name, file);
     }

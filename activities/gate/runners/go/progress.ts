@@ -3,21 +3,21 @@ import type { GoPackage } from './packages.js';
 
 /** What is known of a package so far, over one or more runs. */
 export interface PackageProgress extends GoPackage {
-  settled: GoTest[];
+  finished: GoTest[];
   /** Why it did not compile or start. */
   failure?: string;
   /** It failed, though none of its tests did. */
   complaint?: string;
 }
 
-/** How the process ended: `stalled` is cih's doing, when no test had ended for too long. */
+/** How the process ended: `stalled` if cih stopped it because no test had ended for too long. */
 export interface ProcessEnd {
   stalled: boolean;
   stderr: string;
 }
 
-/** Takes in a run of the package, and says whether it must run again for tests that it never reached. */
-export function absorb(
+/** Records a run of the package, and says whether it must run again for tests that it never reached. */
+export function recordRun(
   progress: PackageProgress,
   run: PackageRun | undefined,
   ending: ProcessEnd,
@@ -32,13 +32,13 @@ export function absorb(
   const blamed = tests
     .filter((test) => test.state === 'running' && !panicked)
     .map((test): GoTest => ({ ...test, state: cutShort, output: `${cutShort}\n${test.output}` }));
-  progress.settled.push(...ended, ...blamed);
+  progress.finished.push(...ended, ...blamed);
   if (panicked || blamed.length > 0) return true;
 
-  if (state !== 'passed' && !progress.settled.some(isBad)) {
+  if (state !== 'passed' && !progress.finished.some(isBad)) {
     // Before Go 1.24, a package that does not compile is reported on stderr alone.
-    const said = `${cutShort === 'hung' ? 'hung outside any test\n' : ''}${output}\n${ending.stderr}`;
-    progress[progress.settled.length > 0 ? 'complaint' : 'failure'] = said;
+    const report = `${cutShort === 'hung' ? 'hung outside any test\n' : ''}${output}\n${ending.stderr}`;
+    progress[progress.finished.length > 0 ? 'complaint' : 'failure'] = report;
   }
   return false;
 }

@@ -25,8 +25,8 @@ export const go: Runner = {
     return !test_command.includes(JUNIT_FOLDER_VARIABLE) && parseGoCommand(test_command) !== null;
   },
 
-  async locate(site) {
-    const text = site.project.settings.test_command ?? 'go test ./...';
+  async locate(checkout) {
+    const text = checkout.project.settings.test_command ?? 'go test ./...';
     const command = parseGoCommand(text);
     if (!command) {
       return {
@@ -35,9 +35,9 @@ export const go: Runner = {
       };
     }
 
-    const found = await launch(site, {
+    const found = await launch(checkout, {
       argv: shell(`${command.go} env GOVERSION GOOS GOARCH GOFLAGS CGO_ENABLED`),
-      timeoutSeconds: site.project.settings.test_timeout,
+      timeoutSeconds: checkout.project.settings.test_timeout,
     });
     if (found.exitCode !== 0) {
       return { missing: `go could not be started; install Go 1.20 or later\n${outputTail(found)}` };
@@ -47,7 +47,7 @@ export const go: Runner = {
       fingerprint: found.stdout,
       env: {},
       warnings: [],
-      run: (request, where) => runSuite(command, request, where),
+      run: (request, checkout) => runSuite(command, request, checkout),
     };
   },
 };

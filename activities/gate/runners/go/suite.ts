@@ -9,7 +9,7 @@ import type { Outcomes, SuiteRequest, SuiteResult, TestCheckout, TestStatus } fr
 import type { GoCommand } from './command.js';
 import { GoEvents } from './events.js';
 import { filesOfTests, listPackages } from './packages.js';
-import { absorb, type PackageProgress } from './progress.js';
+import { type PackageProgress, recordRun } from './progress.js';
 
 // The last of a flag wins. A count turns off go's cache of results, and cih times tests itself.
 const FLAGS = ['-json', '-count=1', '-failfast=false', '-timeout=0'];
@@ -17,20 +17,20 @@ const FLAGS = ['-json', '-count=1', '-failfast=false', '-timeout=0'];
 function commandFor(
   { go, flags, skip }: GoCommand,
   batch: PackageProgress[],
-  site: TestCheckout,
+  checkout: TestCheckout,
 ): string {
-  const names = batch.flatMap(({ settled }) => settled.map(({ name }) => name));
+  const names = batch.flatMap(({ finished }) => finished.map(({ name }) => name));
   const pattern = `'^(${names.join('|')})$'${skip ? `'|'${skip}` : ''}`;
   const skips = names.length > 0 ? [`-skip=${pattern}`] : [];
-  const folders = batch.map(({ folder }) => join(site.root, folder));
+  const folders = batch.map(({ folder }) => join(checkout.root, folder));
   return [go, 'test', ...flags, ...FLAGS, ...skips, quote(folders)].join(' ');
 }
 
 async function attempt(
   command: string,
   { hangSeconds, timeoutSeconds }: SuiteRequest,
-  overtime: AbortSignal,
-  site: TestCheckout,
+  deadline: AbortSignal,
+  checkout: TestCheckout,
 ): Promise<{ events: GoEvents; ran: ProcessResult }> {
   const events = new GoEvents();
   const stop = new AbortController();
@@ -41,10 +41,10 @@ async function attempt(
   };
   let stall = awakeTimer(hangSeconds, expire);
   try {
-    const ran = await launch(site, {
+    const ran = await launch(checkout, {
       argv: shell(command),
       timeoutSeconds,
-      stop: AbortSignal.any([stop.signal, overtime]),
+      stop: AbortSignal.any([stop.signal, deadline]),
       tailBytes: 2000,
       onLine: (line) => events.take(line) && stall.restart(),
     });
@@ -54,15 +54,15 @@ async function attempt(
   }
 }
 
-async function outcomesOf(packages: PackageProgress[], site: TestCheckout): Promise<Outcomes> {
+async function outcomesOf(packages: PackageProgress[], checkout: TestCheckout): Promise<Outcomes> {
   const outcomes: Outcomes = { tests: [], loadFailures: [], testFiles: [] };
   for (const progress of packages) {
-    const { importPath, folder, testFiles, settled, failure, complaint } = progress;
-    const files = await filesOfTests(progress, site);
+    const { importPath, folder, testFiles, finished, failure, complaint } = progress;
+    const files = await filesOfTests(progress, checkout);
     outcomes.testFiles.push(...new Set(files.values()));
 
-    for (const { name, state, output, seconds } of settled) {
-      const why = state === 'passed' ? {} : { message: readable(output, site) };
+    for (const { name, state, output, seconds } of finished) {
+      const why = state === 'passed' ? {} : { message: readable(output, checkout) };
       const file = files.get(name) ?? testFiles[0] ?? '';
       outcomes.tests.push({
         id: `${importPath}.${name}`,
@@ -76,10 +76,10 @@ async function outcomesOf(packages: PackageProgress[], site: TestCheckout): Prom
       // By file, since the folder also holds other packages.
       const paths = testFiles.length > 0 ? testFiles : [folder];
       outcomes.loadFailures.push(
-        ...paths.map((path) => ({ path, message: readable(failure, site) })),
+        ...paths.map((path) => ({ path, message: readable(failure, checkout) })),
       );
     }
-    if (complaint !== undefined) outcomes.complaint ??= readable(complaint, site);
+    if (complaint !== undefined) outcomes.complaint ??= readable(complaint, checkout);
   }
   return { ...outcomes, tests: withDistinctIds(outcomes.tests) };
 }
@@ -88,43 +88,46 @@ async function outcomesOf(packages: PackageProgress[], site: TestCheckout): Prom
 export async function runSuite(
   command: GoCommand,
   request: SuiteRequest,
-  site: TestCheckout,
+  checkout: TestCheckout,
 ): Promise<SuiteResult> {
-  const listed = await listPackages(command, request.timeoutSeconds, site);
-  if ('cause' in listed) return { kind: 'error', cause: readable(listed.cause, site) };
+  const listed = await listPackages(command, request.timeoutSeconds, checkout);
+  if ('cause' in listed) return { kind: 'error', cause: readable(listed.cause, checkout) };
 
   const wanted = request.only?.files ?? [];
   const packages: PackageProgress[] = listed
     .filter(
       ({ testFiles }) => wanted.length === 0 || testFiles.some((file) => wanted.includes(file)),
     )
-    .map((each) => ({ ...each, settled: [] }));
+    .map((each) => ({ ...each, finished: [] }));
 
-  return withDeadline(request.timeoutSeconds, async (overtime) => {
+  return withDeadline(request.timeoutSeconds, async (deadline) => {
     const queue = [packages];
     for (let batch = queue.shift(); batch; batch = queue.shift()) {
       if (batch.length === 0) continue;
       const { events, ran } = await attempt(
-        commandFor(command, batch, site),
+        commandFor(command, batch, checkout),
         request,
-        overtime,
-        site,
+        deadline,
+        checkout,
       );
-      if (overtime.aborted || ran.ending === 'timeout') {
-        return { kind: 'timeout', cause: `the time ran out\n${readable(ran.stderr, site)}` };
+      if (deadline.aborted || ran.ending === 'timeout') {
+        return { kind: 'timeout', cause: `the time ran out\n${readable(ran.stderr, checkout)}` };
       }
       if (events.packages.size === 0 && !/\[(build|setup) failed\]/.test(ran.stdout)) {
-        return { kind: 'error', cause: `no test was started\n${readable(outputTail(ran), site)}` };
+        return {
+          kind: 'error',
+          cause: `no test was started\n${readable(outputTail(ran), checkout)}`,
+        };
       }
 
       const ending = { stalled: ran.ending === 'stopped', stderr: ran.stderr };
       const again = batch.filter((each) =>
-        absorb(each, events.packages.get(each.importPath), ending),
+        recordRun(each, events.packages.get(each.importPath), ending),
       );
       // A list of tests to skip holds for one package only.
-      queue.push(again.filter(({ settled }) => settled.length === 0));
-      queue.push(...again.filter(({ settled }) => settled.length > 0).map((each) => [each]));
+      queue.push(again.filter(({ finished }) => finished.length === 0));
+      queue.push(...again.filter(({ finished }) => finished.length > 0).map((each) => [each]));
     }
-    return { kind: 'complete', ...(await outcomesOf(packages, site)) };
+    return { kind: 'complete', ...(await outcomesOf(packages, checkout)) };
   });
 }

@@ -13,29 +13,29 @@ const POLL_MS = 250;
 const LINGER_SECONDS = 5;
 
 export interface Attempt {
-  journal: JsRunLog;
+  log: JsRunLog;
   ran: ProcessResult;
   /** It was ended because no test had finished for too long. */
   stalled: boolean;
 }
 
-/** One start of the tool. A loop that never yields defeats its own time-outs, so cih keeps watch. */
+/** One start of the tool. A loop that never yields defeats its own time-outs, so cih times it too. */
 export async function attempt(
   { command, env }: { command: string; env: Environment },
   { timeoutSeconds, hangSeconds }: SuiteRequest,
-  overtime: AbortSignal,
-  site: TestCheckout,
+  deadline: AbortSignal,
+  checkout: TestCheckout,
 ): Promise<Attempt> {
-  const journal = new JsRunLog(join(site.scratch, `journal-${randomUUID()}`), site);
+  const log = new JsRunLog(join(checkout.scratch, `log-${randomUUID()}`), checkout);
   const stop = new AbortController();
   const stall = awakeTimer(hangSeconds, () => stop.abort());
   const linger = awakeTimer(LINGER_SECONDS, () => stop.abort());
 
-  const running = launch(site, {
+  const running = launch(checkout, {
     argv: shell(command),
-    env: { ...env, CIH_JOURNAL: journal.path },
+    env: { ...env, CIH_JOURNAL: log.path },
     timeoutSeconds,
-    stop: AbortSignal.any([stop.signal, overtime]),
+    stop: AbortSignal.any([stop.signal, deadline]),
   });
   const over = running.then(
     () => true,
@@ -44,10 +44,10 @@ export async function attempt(
 
   try {
     do {
-      const moved = await journal.catchUp();
+      const moved = await log.catchUp();
       // A build or global set-up is bounded by the time-out alone.
-      if (moved || journal.running.length === 0) stall.restart();
-      if (!journal.ended) linger.restart();
+      if (moved || log.running.length === 0) stall.restart();
+      if (!log.ended) linger.restart();
     } while (!(await Promise.race([over, sleep(POLL_MS, false)])));
   } finally {
     stall.cancel();
@@ -56,6 +56,6 @@ export async function attempt(
   }
 
   const ran = await running;
-  await journal.catchUp();
-  return { journal, ran, stalled: ran.ending === 'stopped' && !journal.ended };
+  await log.catchUp();
+  return { log, ran, stalled: ran.ending === 'stopped' && !log.ended };
 }

@@ -1,12 +1,12 @@
-// Loaded by the project's own jest. It writes the journal that journal.ts reads.
+// Loaded by the project's own jest. It writes the log that run-log.ts reads.
 const { appendFileSync } = require('node:fs');
 
-// Tests inherit this process's environment, and have no business with the journal.
-const JOURNAL = process.env.CIH_JOURNAL;
+// Tests inherit this process's environment, and must not write to the log.
+const LOG = process.env.CIH_JOURNAL;
 delete process.env.CIH_JOURNAL;
 
 function write(entry) {
-  appendFileSync(JOURNAL, `${JSON.stringify({ ...entry, at: performance.now() })}\n`);
+  appendFileSync(LOG, `${JSON.stringify({ ...entry, at: performance.now() })}\n`);
 }
 
 function placeOf({ path, context }) {

@@ -23,22 +23,22 @@ export const jest: Runner = {
   name: 'jest',
   conventions,
   detects: (view) => usesTool('jest', view),
-  locate: (site) =>
-    locateTool('jest', site, (call, env) => ({
+  locate: (checkout) =>
+    locateTool('jest', checkout, (call, env) => ({
       env,
-      async command(files, where) {
+      async command(files, checkout) {
         const reporter = `--reporters=${reporterFile('jest-reporter.cjs')}`;
-        const patterns = (files ?? []).map((file) => patternFor(file, where));
+        const patterns = (files ?? []).map((file) => patternFor(file, checkout));
         return `${call} ${quote([reporter, ...FLAGS, ...patterns])}`;
       },
-      async listFiles(where) {
+      async listFiles(checkout) {
         const files: string[] = [];
-        await launch(where, {
+        await launch(checkout, {
           argv: shell(`${call} --listTests --watchman=false`),
           env,
-          timeoutSeconds: where.project.settings.test_timeout,
+          timeoutSeconds: checkout.project.settings.test_timeout,
           onLine(line) {
-            if (line.startsWith(`${where.root}/`)) files.push(relative(where.root, line));
+            if (line.startsWith(`${checkout.root}/`)) files.push(relative(checkout.root, line));
           },
         });
         return files;

@@ -6,7 +6,7 @@ import type { Environment } from '../../../process/environment.js';
 import { launch } from '../../launch.js';
 import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
 import type { Conventions, PackageView, TestCheckout, Toolchain } from '../runner.js';
-import { findCall, type JsTool, manifestFrom, withoutOverruled } from './script.js';
+import { findCall, type JsTool, manifestFrom, withoutOverriddenFlags } from './script.js';
 import { type JsInvocation, runSuite } from './suite.js';
 
 const CODE = '{js,jsx,ts,tsx,mjs,cjs,mts,cts}';
@@ -64,11 +64,11 @@ function moduleFolders({ root, cwd }: TestCheckout): string[] {
 /** Finds the tool, and has `invoke` add cih's flags to the package's own way of calling it. */
 export async function locateTool(
   tool: JsTool,
-  site: TestCheckout,
+  checkout: TestCheckout,
   invoke: (call: string, env: Environment) => JsInvocation,
 ): Promise<Toolchain | { missing: string }> {
-  const { settings } = site.project;
-  const manifest = manifestFrom(await readIfPresent(join(site.cwd, 'package.json')));
+  const { settings } = checkout.project;
+  const manifest = manifestFrom(await readIfPresent(join(checkout.cwd, 'package.json')));
   const found = findCall(tool, manifest, settings);
   if (!found && settings.test_command !== null) {
     return {
@@ -76,29 +76,29 @@ export async function locateTool(
     };
   }
 
-  const folders = moduleFolders(site);
+  const folders = moduleFolders(checkout);
   const home = folders.map((folder) => join(folder, tool)).find((path) => existsSync(path));
   if (!home) {
     return {
-      missing: `${tool} is not in node_modules; install the project's packages in ${site.project.target.root}, or give a setup_command such as "npm ci"`,
+      missing: `${tool} is not in node_modules; install the project's packages in ${checkout.project.target.root}, or give a setup_command such as "npm ci"`,
     };
   }
 
   const { before, step } = found ?? { before: '', step: tool };
-  const call = before + withoutOverruled(step, tool);
+  const call = before + withoutOverriddenFlags(step, tool);
   const bins = folders.map((folder) => join(folder, '.bin'));
   const env = { PATH: [...bins, process.env.PATH].join(delimiter) };
   // With CI set, a missing snapshot is a failure rather than something to write.
   const invocation = invoke(call, { ...env, CI: 'true' });
 
   const { version } = manifestFrom(await readIfPresent(join(home, 'package.json')));
-  const node = await launch(site, { argv: ['node', '--version'], env, timeoutSeconds: 60 });
+  const node = await launch(checkout, { argv: ['node', '--version'], env, timeoutSeconds: 60 });
   const bare = call.replace(new RegExp(`^((?:\\w+=\\S* )*)(?=${tool}\\b|cross-env )`), '$1npx ');
   return {
     command: settings.test_command ?? (call.endsWith('vitest') ? `${bare} run` : bare),
     fingerprint: `${tool} ${version} on node ${node.stdout.trim()}`,
     env,
     warnings: [],
-    run: (request, where) => runSuite(invocation, request, where),
+    run: (request, checkout) => runSuite(invocation, request, checkout),
   };
 }

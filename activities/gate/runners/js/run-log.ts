@@ -40,7 +40,7 @@ export class JsRunLog {
 
   constructor(
     readonly path: string,
-    private readonly site: TestCheckout,
+    private readonly checkout: TestCheckout,
   ) {}
 
   /** Files that began and did not end. */
@@ -65,12 +65,12 @@ export class JsRunLog {
 
   private take(entry: JsLogEntry): void {
     if (entry.kind === 'planned') {
-      this.planned = entry.files.map((file) => relative(this.site.root, file));
+      this.planned = entry.files.map((file) => relative(this.checkout.root, file));
     } else if (entry.kind === 'end') {
       this.ended = true;
-      this.complaint = readable(entry.complaint, this.site);
+      this.complaint = readable(entry.complaint, this.checkout);
     } else if (entry.kind !== 'progress') {
-      const file = relative(this.site.root, entry.file);
+      const file = relative(this.checkout.root, entry.file);
       this.starts.set(file, (this.starts.get(file) ?? 0) + (entry.kind === 'start' ? 1 : -1));
       if (entry.kind === 'done') this.record(file, entry);
       else this.startedAt.set(file, entry.at);
@@ -80,13 +80,13 @@ export class JsRunLog {
   private record(file: string, { at, project, tests, error }: JsLogEntry & { kind: 'done' }): void {
     const result = this.results.get(file) ?? { tests: [], loadFailures: [] };
     this.results.set(file, result);
-    if (error) result.loadFailures.push({ path: file, message: readable(error, this.site) });
+    if (error) result.loadFailures.push({ path: file, message: readable(error, this.checkout) });
 
-    // Hangs are judged by file, loading included, so the gate's patience must go by the file's time.
+    // Hangs are judged by file, loading included, so the hang limit must come from the file's time.
     const seconds = (at - (this.startedAt.get(file) ?? at)) / 1000;
     for (const { name, status, message } of tests) {
-      const id = `${file}::${project && `[${project}] `}${readable(name, this.site)}`;
-      const why = message === undefined ? {} : { message: readable(message, this.site) };
+      const id = `${file}::${project && `[${project}] `}${readable(name, this.checkout)}`;
+      const why = message === undefined ? {} : { message: readable(message, this.checkout) };
       result.tests.push({ id, file, status, seconds, ...why });
     }
   }

@@ -64,7 +64,7 @@ export function findCall(
 }
 
 const VALUE = `(?:"[^"]*"|'[^']*'|\\S)+`;
-const OVERRULED = [
+const OVERRIDDEN = [
   `(?:--bail|-b)(?:[= ]\\d+|=\\S+)?`,
   `--reporters?[= ]${VALUE}`,
   `--(?:no-)?(?:coverage|collectCoverage)(?:\\.enabled)?(?:=\\S+| true| false)?`,
@@ -74,11 +74,11 @@ const OVERRULED = [
 ];
 
 /** Takes out flags that cih sets itself, or that would stop early, pick tests or rewrite snapshots. */
-export function withoutOverruled(step: string, tool: JsTool): string {
+export function withoutOverriddenFlags(step: string, tool: JsTool): string {
   const at = step.search(new RegExp(`(?<=(^|[\\s/])${tool}(\\.[cm]?js)?)(\\s|$)`));
   const flags = step
     .slice(at)
     .replace(/^ (?:watch|dev)(?= |$)/, '')
-    .replace(new RegExp(` (?:${OVERRULED.join('|')})(?= |$)`, 'g'), '');
+    .replace(new RegExp(` (?:${OVERRIDDEN.join('|')})(?= |$)`, 'g'), '');
   return step.slice(0, at) + flags;
 }

@@ -1,15 +1,15 @@
-// Loaded by the project's own vitest. It writes the journal that journal.ts reads, and uses only
+// Loaded by the project's own vitest. It writes the log that run-log.ts reads, and uses only
 // the task tree, which has kept its shape across vitest's major versions.
 import { appendFileSync } from 'node:fs';
 
 const ENDED = ['pass', 'fail', 'skip', 'todo'];
 
-// Tests inherit this process's environment, and have no business with the journal.
-const JOURNAL = process.env.CIH_JOURNAL;
+// Tests inherit this process's environment, and must not write to the log.
+const LOG = process.env.CIH_JOURNAL;
 delete process.env.CIH_JOURNAL;
 
 function write(entry) {
-  appendFileSync(JOURNAL, `${JSON.stringify({ ...entry, at: performance.now() })}\n`);
+  appendFileSync(LOG, `${JSON.stringify({ ...entry, at: performance.now() })}\n`);
 }
 
 function describe(errors) {

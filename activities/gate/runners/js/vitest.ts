@@ -18,12 +18,12 @@ export const vitest: Runner = {
   name: 'vitest',
   conventions,
   detects: (view) => usesTool('vitest', view),
-  locate: (site) =>
-    locateTool('vitest', site, (call, env) => ({
+  locate: (checkout) =>
+    locateTool('vitest', checkout, (call, env) => ({
       env,
-      async command(files, where) {
-        const reporter = `--reporter=${await placeReporter(where)}`;
-        const filters = (files ?? []).map((file) => join(where.root, file));
+      async command(files, checkout) {
+        const reporter = `--reporter=${await placeReporter(checkout)}`;
+        const filters = (files ?? []).map((file) => join(checkout.root, file));
         return `${call} ${quote([...FLAGS, reporter, ...filters])}`;
       },
     })),

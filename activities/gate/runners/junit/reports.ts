@@ -23,8 +23,8 @@ const STALE_OUTPUT = {
   '**/build.gradle{,.kts}': ['build/test-results'],
 };
 
-export function reportFolder(site: TestCheckout): string {
-  return join(site.scratch, 'junit');
+export function reportFolder(checkout: TestCheckout): string {
+  return join(checkout.scratch, 'junit');
 }
 
 export function find(patterns: string[], cwd: string): Promise<string[]> {
@@ -37,10 +37,10 @@ export function find(patterns: string[], cwd: string): Promise<string[]> {
   return glob(patterns, { ...options, cwd, ignore: NOT_SEARCHED });
 }
 
-/** The change time tells a rewritten file, since no program can set it. */
-async function stamps(site: TestCheckout): Promise<Map<string, string>> {
+/** The change time reveals a rewritten file, since no program can set it. */
+async function stamps(checkout: TestCheckout): Promise<Map<string, string>> {
   const found = new Map<string, string>();
-  for (const file of await find(USUAL_PLACES, site.cwd)) {
+  for (const file of await find(USUAL_PLACES, checkout.cwd)) {
     const { ino, ctimeNs } = await stat(file, { bigint: true });
     found.set(file, `${ino} ${ctimeNs}`);
   }
@@ -48,10 +48,10 @@ async function stamps(site: TestCheckout): Promise<Map<string, string>> {
 }
 
 /** Call before a run. It returns the way to list the reports that the run itself wrote. */
-export async function watchReports(site: TestCheckout): Promise<() => Promise<string[]>> {
-  const stale = [reportFolder(site)];
+export async function watchReports(checkout: TestCheckout): Promise<() => Promise<string[]>> {
+  const stale = [reportFolder(checkout)];
   for (const [pattern, folders] of Object.entries(STALE_OUTPUT)) {
-    for (const file of await find([pattern], site.cwd)) {
+    for (const file of await find([pattern], checkout.cwd)) {
       stale.push(...folders.map((folder) => join(dirname(file), folder)));
     }
   }
@@ -60,18 +60,19 @@ export async function watchReports(site: TestCheckout): Promise<() => Promise<st
     const parent = await lstat(dirname(folder)).catch(() => null);
     if (parent?.isDirectory()) await rm(folder, { recursive: true, force: true });
   }
-  await mkdir(reportFolder(site));
-  const before = await stamps(site);
+  await mkdir(reportFolder(checkout));
+  const before = await stamps(checkout);
 
   return async () => {
-    const named = await find(['**/*.xml'], reportFolder(site));
+    const named = await find(['**/*.xml'], reportFolder(checkout));
     if (named.length > 0) return named.sort();
 
-    const fresh = [...(await stamps(site))].filter(([file, stamp]) => before.get(file) !== stamp);
-    // A build copies resources into its output, sample reports among them.
+    const fresh = [...(await stamps(checkout))].filter(
+      ([file, stamp]) => before.get(file) !== stamp,
+    );
     const written = fresh
       .map(([file]) => file)
-      .filter((file) => !COPIES.test(file.slice(site.cwd.length)));
+      .filter((file) => !COPIES.test(file.slice(checkout.cwd.length)));
     return written.sort();
   };
 }

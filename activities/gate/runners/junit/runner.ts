@@ -20,7 +20,7 @@ const NOT_FOUND = [126, 127];
 const MAVEN_TO_THE_END = '-Dmaven.test.failure.ignore=true -Dsurefire.skipAfterFailureCount=0';
 /** What Maven and Gradle say when some tests never ran, though others may have. */
 const BROKEN_BUILD = /COMPILATION ERROR|Compilation failed|The forked VM terminated/;
-const TELLING_LINES = 20;
+const BUILD_ERROR_LINES = 20;
 
 const conventions: Conventions = {
   tests: ['**/*{.,_}{test,spec}.*'],
@@ -42,34 +42,34 @@ const conventions: Conventions = {
 async function run(
   command: string,
   request: SuiteRequest,
-  site: TestCheckout,
+  checkout: TestCheckout,
 ): Promise<SuiteResult> {
-  const freshReports = await watchReports(site);
+  const freshReports = await watchReports(checkout);
   const broken: string[] = [];
-  const ran = await launch(site, {
+  const ran = await launch(checkout, {
     argv: shell(command),
     env: {
-      [JUNIT_FOLDER_VARIABLE]: reportFolder(site),
+      [JUNIT_FOLDER_VARIABLE]: reportFolder(checkout),
       MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ''} ${MAVEN_TO_THE_END}`,
     },
     timeoutSeconds: request.timeoutSeconds,
     onLine(line) {
-      if (broken.length > 0 ? broken.length < TELLING_LINES : BROKEN_BUILD.test(line))
+      if (broken.length > 0 ? broken.length < BUILD_ERROR_LINES : BROKEN_BUILD.test(line))
         broken.push(line);
     },
   });
-  const said = readable(outputTail(ran), site);
-  if (ran.ending === 'timeout') return { kind: 'timeout', cause: `the time ran out\n${said}` };
+  const output = readable(outputTail(ran), checkout);
+  if (ran.ending === 'timeout') return { kind: 'timeout', cause: `the time ran out\n${output}` };
 
-  const sourceOf = await sourceFinder(site);
+  const sourceOf = await sourceFinder(checkout);
   const tests: TestOutcome[] = [];
   for (const report of await freshReports()) {
     try {
       for (const test of await readReport(report)) {
         const { group, name, status, seconds } = test;
-        const why = status === 'failed' ? { message: readable(test.message, site) } : {};
+        const why = status === 'failed' ? { message: readable(test.message, checkout) } : {};
         tests.push({
-          id: readable(`${group}::${name}`, site),
+          id: readable(`${group}::${name}`, checkout),
           file: sourceOf(test),
           status,
           seconds,
@@ -85,19 +85,19 @@ async function run(
   const failed = ran.exitCode !== 0;
   if (tests.length === 0 && (!failed || NOT_FOUND.includes(ran.exitCode ?? 0))) {
     const cause = `"${command}" wrote no JUnit XML; have it write into the folder $${JUNIT_FOLDER_VARIABLE}`;
-    return { kind: 'error', cause: `${cause}\n${said}` };
+    return { kind: 'error', cause: `${cause}\n${output}` };
   }
 
   // A command that fails and reports nothing is how a compile error looks from here.
   const unbuilt = tests.length === 0 || broken.length > 0 || BROKEN_BUILD.test(ran.stderr);
-  const message = readable(broken.join('\n'), site) || said;
+  const message = readable(broken.join('\n'), checkout) || output;
   const unexplained = failed && !unbuilt && !tests.some(({ status }) => status === 'failed');
   return {
     kind: 'complete',
     tests: withDistinctIds(tests),
     loadFailures: unbuilt ? [{ path: '', message }] : [],
     testFiles: [...new Set(tests.map(({ file }) => file))].filter(Boolean),
-    ...(unexplained ? { complaint: said } : {}),
+    ...(unexplained ? { complaint: output } : {}),
   };
 }
 
@@ -113,20 +113,20 @@ export const junit: Runner = {
   detects: async ({ files, settings }) =>
     settings.test_command !== null || files.includes('pom.xml'),
 
-  async locate(site) {
-    const command = site.project.settings.test_command ?? mavenCommand(site);
+  async locate(checkout) {
+    const command = checkout.project.settings.test_command ?? mavenCommand(checkout);
     if (command === null) {
       return {
         missing: `give a test_command that writes JUnit XML into $${JUNIT_FOLDER_VARIABLE}`,
       };
     }
-    const java = await launch(site, { argv: ['java', '-version'], timeoutSeconds: 60 });
+    const java = await launch(checkout, { argv: ['java', '-version'], timeoutSeconds: 60 });
     return {
       command,
       fingerprint: java.exitCode === 0 ? java.stderr : '',
       env: {},
       warnings: [],
-      run: (request, where) => run(command, request, where),
+      run: (request, checkout) => run(command, request, checkout),
     };
   },
 };

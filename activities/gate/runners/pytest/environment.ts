@@ -22,16 +22,16 @@ function prepend(folders: string[], to: string | undefined): string {
 /** Makes any Python that a command starts import the tree under test. */
 export async function pythonEnvironment(
   python: Interpreter,
-  site: TestCheckout,
+  checkout: TestCheckout,
 ): Promise<Environment> {
-  const { stateDir, target } = site.project;
+  const { stateDir, target } = checkout.project;
   const bin = dirname(python.executable);
   return {
     PATH: prepend(SYSTEM_FOLDER.test(bin) ? [] : [bin], process.env.PATH),
-    PYTHONPATH: prepend([SUPPORT, ...importRoots(site)], process.env.PYTHONPATH),
+    PYTHONPATH: prepend([SUPPORT, ...importRoots(checkout)], process.env.PYTHONPATH),
     PYTHONDONTWRITEBYTECODE: '1',
     PYTHONPYCACHEPREFIX: '',
-    CIH_PYTHON_TREE: site.root,
+    CIH_PYTHON_TREE: checkout.root,
     CIH_PYTHON_TARGET: target.root,
     CIH_PYTHON_WORKTREES: await realpath(statePaths(stateDir).worktrees),
     CIH_PYTHON_PROBES: '',

@@ -8,7 +8,7 @@ import type { TestCheckout } from '../runner.js';
 export const SUPPORT = packageFile('activities', 'gate', 'runners', 'pytest', 'python');
 
 const PROBE_SECONDS = 120;
-const REMEMBERED_MS = 60_000;
+const CACHE_MS = 60_000;
 
 export interface Interpreter {
   executable: string;
@@ -21,11 +21,11 @@ const pythonIn = (environment: string): string => join(environment, 'bin', 'pyth
 const textOf = (path: string): Promise<string> => readFile(path, 'utf8').catch(() => '');
 
 /** Poetry names an environment for the path of its project, so it is asked in the target. */
-async function poetrys(site: TestCheckout, home: string): Promise<string[]> {
+async function poetryEnvironments(checkout: TestCheckout, home: string): Promise<string[]> {
   const manifest = await textOf(join(home, 'pyproject.toml'));
   if (!existsSync(join(home, 'poetry.lock')) && !manifest.includes('[tool.poetry')) return [];
   const argv = ['poetry', 'env', 'info', '--path'];
-  const { exitCode, stdout } = await launch(site, {
+  const { exitCode, stdout } = await launch(checkout, {
     argv,
     cwd: home,
     timeoutSeconds: PROBE_SECONDS,
@@ -33,7 +33,7 @@ async function poetrys(site: TestCheckout, home: string): Promise<string[]> {
   return exitCode === 0 && stdout.trim() ? [stdout.trim()] : [];
 }
 
-async function condas(home: string): Promise<string[]> {
+async function condaEnvironments(home: string): Promise<string[]> {
   const file =
     (await textOf(join(home, 'environment.yml'))) || (await textOf(join(home, 'environment.yaml')));
   const name = /^name:\s*["']?([^\s"'#]+)/m.exec(file)?.[1];
@@ -43,27 +43,27 @@ async function condas(home: string): Promise<string[]> {
 }
 
 /** The project's own environments come first, then the active one, then whatever is on PATH. */
-async function* candidates(site: TestCheckout): AsyncGenerator<string> {
-  const { root, subfolder } = site.project.target;
+async function* candidates(checkout: TestCheckout): AsyncGenerator<string> {
+  const { root, subfolder } = checkout.project.target;
   const home = join(root, subfolder);
   const { UV_PROJECT_ENVIRONMENT, VIRTUAL_ENV, CONDA_PREFIX } = process.env;
   const names = [UV_PROJECT_ENVIRONMENT, '.venv', 'venv', 'env', '.conda', '.pixi/envs/default'];
   const present = (folders: (string | undefined)[]): string[] =>
     folders.flatMap((folder) => (folder && existsSync(pythonIn(folder)) ? [pythonIn(folder)] : []));
 
-  for (const folder of new Set([site.cwd, site.root, home, root])) {
+  for (const folder of new Set([checkout.cwd, checkout.root, home, root])) {
     yield* present(names.map((name) => name && resolve(folder, name)));
   }
-  yield* present(await poetrys(site, home));
-  yield* present(await condas(home));
+  yield* present(await poetryEnvironments(checkout, home));
+  yield* present(await condaEnvironments(home));
   yield* present([VIRTUAL_ENV, CONDA_PREFIX]);
   yield* ['python', 'python3'];
 }
 
-async function describe(python: string, site: TestCheckout): Promise<Interpreter | null> {
+async function describe(python: string, checkout: TestCheckout): Promise<Interpreter | null> {
   const argv = [python, '-B', join(SUPPORT, 'describe_python.py')];
   const tailBytes = 1_000_000;
-  const { exitCode, stdout } = await launch(site, {
+  const { exitCode, stdout } = await launch(checkout, {
     argv,
     timeoutSeconds: PROBE_SECONDS,
     tailBytes,
@@ -75,27 +75,27 @@ async function describe(python: string, site: TestCheckout): Promise<Interpreter
 
 const recent = new Map<string, { found: Interpreter; at: number }>();
 
-/** Gates that follow one another would each start Python only to hear the same. */
-async function describeLately(python: string, site: TestCheckout): Promise<Interpreter | null> {
-  for (const [key, { at }] of recent) if (Date.now() - at > REMEMBERED_MS) recent.delete(key);
-  const key = JSON.stringify([python, site.cwd, process.env.PATH]);
+/** Saves a start of Python for each gate that closely follows another. */
+async function describeCached(python: string, checkout: TestCheckout): Promise<Interpreter | null> {
+  for (const [key, { at }] of recent) if (Date.now() - at > CACHE_MS) recent.delete(key);
+  const key = JSON.stringify([python, checkout.cwd, process.env.PATH]);
   const known = recent.get(key);
   if (known) return known.found;
 
-  const found = await describe(python, site);
+  const found = await describe(python, checkout);
   if (found?.hasPytest) recent.set(key, { found, at: Date.now() });
   return found;
 }
 
-/** The first that has pytest, if any does, and those that were passed over for lack of it. */
+/** The first that has pytest, if any does, and those before it that do not. */
 export async function findInterpreter(
-  site: TestCheckout,
-): Promise<{ found: Interpreter | null; lacking: Interpreter[] }> {
-  const lacking: Interpreter[] = [];
-  for await (const python of candidates(site)) {
-    const found = await describeLately(python, site);
-    if (found?.hasPytest) return { found, lacking };
-    if (found) lacking.push(found);
+  checkout: TestCheckout,
+): Promise<{ found: Interpreter | null; withoutPytest: Interpreter[] }> {
+  const withoutPytest: Interpreter[] = [];
+  for await (const python of candidates(checkout)) {
+    const found = await describeCached(python, checkout);
+    if (found?.hasPytest) return { found, withoutPytest };
+    if (found) withoutPytest.push(found);
   }
-  return { found: null, lacking };
+  return { found: null, withoutPytest };
 }

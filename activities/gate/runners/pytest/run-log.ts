@@ -17,11 +17,11 @@ type PytestLogEntry =
   | { event: 'began'; id: string; file: string; pid: number }
   | { event: 'ended'; test: TestOutcome; pid: number }
   | { event: 'ran'; file: string; line: number; test: string }
-  | { event: 'strays'; paths: string[] }
+  | { event: 'outside-imports'; paths: string[] }
   | { event: 'finished'; complains: boolean };
 
 /** A test that is running, or with no id a file that is being imported. */
-export interface Busy {
+export interface RunningItem {
   id: string | null;
   file: string;
 }
@@ -36,8 +36,8 @@ export class PytestLog {
   readonly planned = new Set<string>();
   readonly coverage: Coverage = {};
   /** By process id. */
-  readonly busy = new Map<number, Busy>();
-  readonly strays: string[] = [];
+  readonly running = new Map<number, RunningItem>();
+  readonly outsideImports: string[] = [];
   stage: 'starting' | 'started' | 'planned' = 'starting';
   finished = false;
   probed = true;
@@ -102,10 +102,10 @@ export class PytestLog {
         this.probed &&= entry.probed;
         break;
       case 'loading':
-        this.busy.set(entry.pid, { id: null, file: entry.file });
+        this.running.set(entry.pid, { id: null, file: entry.file });
         break;
       case 'loaded':
-        this.busy.delete(entry.pid);
+        this.running.delete(entry.pid);
         if (entry.holds_tests) this.testFiles.add(entry.file);
         break;
       case 'unloadable':
@@ -117,17 +117,17 @@ export class PytestLog {
         break;
       case 'began':
         this.stage = 'planned';
-        this.busy.set(entry.pid, { id: entry.id, file: entry.file });
+        this.running.set(entry.pid, { id: entry.id, file: entry.file });
         break;
       case 'ended':
-        this.busy.delete(entry.pid);
+        this.running.delete(entry.pid);
         this.record(entry.test);
         break;
       case 'ran':
         this.cover(entry.file, entry.line, entry.test);
         break;
-      case 'strays':
-        this.strays.push(...entry.paths);
+      case 'outside-imports':
+        this.outsideImports.push(...entry.paths);
         break;
       case 'finished':
         this.finished = true;

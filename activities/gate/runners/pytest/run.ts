@@ -7,7 +7,7 @@ import { launch, outputTail } from '../../launch.js';
 import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
 import { removeBytecode } from './environment.js';
 import { PytestLog } from './run-log.js';
-import { type Trouble, watch } from './watch.js';
+import { type StopReason, watch } from './watchdog.js';
 
 const MOST_RESTARTS = 30;
 /** Below this many tests, starting xdist's workers costs more than it saves. */
@@ -19,25 +19,22 @@ export interface PytestInvocation {
 }
 
 async function writePlans(
-  journal: PytestLog,
+  log: PytestLog,
   request: SuiteRequest,
-  site: TestCheckout,
+  checkout: TestCheckout,
 ): Promise<Environment> {
   const { only, watch: lines, mutant } = request;
-  const [plan, probes] = [join(site.scratch, 'plan'), join(site.scratch, 'probes')];
+  const [plan, probes] = [join(checkout.scratch, 'plan'), join(checkout.scratch, 'probes')];
   const selection = {
     files: only?.files.length ? only.files : null,
     ids: only?.ids ?? null,
     serial: (only?.ids?.length ?? Infinity) < FEW_TESTS,
-    done: [...journal.tests.keys()],
-    unloadable: [...journal.loadFailures.keys()],
+    done: [...log.tests.keys()],
+    unloadable: [...log.loadFailures.keys()],
   };
-  const places = { journal: journal.path, cwd: site.cwd, scratch: site.scratch };
-  await writeFile(plan, JSON.stringify({ ...places, ...selection }));
-  await writeFile(
-    probes,
-    JSON.stringify({ ...places, watch: lines ?? {}, mutant: mutant ?? null }),
-  );
+  const paths = { log: log.path, cwd: checkout.cwd, scratch: checkout.scratch };
+  await writeFile(plan, JSON.stringify({ ...paths, ...selection }));
+  await writeFile(probes, JSON.stringify({ ...paths, watch: lines ?? {}, mutant: mutant ?? null }));
 
   return {
     PYTEST_PLUGINS: ['cih_gate.plugin', process.env.PYTEST_PLUGINS].filter(Boolean).join(','),
@@ -49,65 +46,65 @@ async function writePlans(
 
 async function attempt(
   pytest: PytestInvocation,
-  journal: PytestLog,
+  log: PytestLog,
   request: SuiteRequest,
-  site: TestCheckout,
+  checkout: TestCheckout,
 ) {
-  await removeBytecode(site.root);
-  const env = { ...pytest.env, ...(await writePlans(journal, request, site)) };
-  journal.stage = 'starting';
-  journal.finished = false;
+  await removeBytecode(checkout.root);
+  const env = { ...pytest.env, ...(await writePlans(log, request, checkout)) };
+  log.stage = 'starting';
+  log.finished = false;
 
   const over = new AbortController();
-  const isLastStep = site.project.settings.test_command === null;
-  const watching = watch(journal, request, over.signal, isLastStep).finally(() => over.abort());
+  const isLastStep = checkout.project.settings.test_command === null;
+  const watching = watch(log, request, over.signal, isLastStep).finally(() => over.abort());
   const spec = { argv: shell(pytest.command), env, timeoutSeconds: Infinity, stop: over.signal };
-  const running = launch(site, spec).finally(() => over.abort());
+  const running = launch(checkout, spec).finally(() => over.abort());
   await Promise.allSettled([watching, running]);
 
-  const [trouble, result] = [await watching, await running];
-  await journal.catchUp();
-  return { trouble, result };
+  const [stopReason, result] = [await watching, await running];
+  await log.catchUp();
+  return { stopReason, result };
 }
 
 /** Marks whatever was running when pytest stopped. */
-function blame(journal: PytestLog, trouble: Trouble | null, result: ProcessResult): void {
+function blame(log: PytestLog, stopReason: StopReason | null, result: ProcessResult): void {
   const ending = result.signal ?? `status ${result.exitCode}`;
   const message =
-    trouble?.kind === 'hang'
-      ? `hung: it did not end in ${Math.round(trouble.seconds)} seconds`
-      : trouble?.kind === 'memory'
+    stopReason?.kind === 'hang'
+      ? `hung: it did not end in ${Math.round(stopReason.seconds)} seconds`
+      : stopReason?.kind === 'memory'
         ? "crashed: it took over half of the machine's memory"
         : `crashed: pytest stopped in the middle of it, with ${ending}\n${outputTail(result, 1500)}`;
 
-  for (const { id, file } of journal.busy.values()) {
-    const status = trouble?.kind === 'hang' ? 'hung' : 'crashed';
-    if (id === null) journal.loadFailures.set(file, { path: file, message });
-    else journal.record({ id, file, status, message });
+  for (const { id, file } of log.running.values()) {
+    const status = stopReason?.kind === 'hang' ? 'hung' : 'crashed';
+    if (id === null) log.loadFailures.set(file, { path: file, message });
+    else log.record({ id, file, status, message });
   }
-  journal.busy.clear();
+  log.running.clear();
 }
 
-function outcomesIn(journal: PytestLog, request: SuiteRequest, last: ProcessResult): SuiteResult {
-  const [stray] = journal.strays;
-  if (stray) {
-    const cause = `the tests imported ${stray}, which is outside the tree under test. Look for an absolute path in the test settings, or install the package in each checkout with setup_command.`;
+function outcomesIn(log: PytestLog, request: SuiteRequest, last: ProcessResult): SuiteResult {
+  const [outside] = log.outsideImports;
+  if (outside) {
+    const cause = `the tests imported ${outside}, which is outside the tree under test. Look for an absolute path in the test settings, or install the package in each checkout with setup_command.`;
     return { kind: 'error', cause };
   }
-  const said = last.stdout.split('\n').findLast((line) => /\b(FAIL|ERROR)/.test(line));
+  const output = last.stdout.split('\n').findLast((line) => /\b(FAIL|ERROR)/.test(line));
   return {
     kind: 'complete',
-    tests: [...journal.tests.values()],
-    loadFailures: [...journal.loadFailures.values()],
-    testFiles: [...journal.testFiles],
-    coverage: request.watch && journal.probed ? journal.coverage : undefined,
-    complaint: journal.complains ? (said ?? 'pytest exits with status 1').trim() : undefined,
+    tests: [...log.tests.values()],
+    loadFailures: [...log.loadFailures.values()],
+    testFiles: [...log.testFiles],
+    coverage: request.watch && log.probed ? log.coverage : undefined,
+    complaint: log.complains ? (output ?? 'pytest exits with status 1').trim() : undefined,
   };
 }
 
-function didNotRun(command: string, journal: PytestLog, result: ProcessResult): SuiteResult {
+function didNotRun(command: string, log: PytestLog, result: ProcessResult): SuiteResult {
   const how =
-    journal.stage === 'starting' && result.exitCode === 0
+    log.stage === 'starting' && result.exitCode === 0
       ? 'ran no pytest that reported to cih; it must pass on PYTHONPATH, PYTEST_PLUGINS and CIH_*'
       : `ended with ${result.signal ?? `status ${result.exitCode}`} before any test ran`;
   return { kind: 'error', cause: `"${command}" ${how}.\n${outputTail(result)}`.trim() };
@@ -116,37 +113,37 @@ function didNotRun(command: string, journal: PytestLog, result: ProcessResult): 
 /** Starts pytest again after each hang or crash, on the tests that are left. */
 export async function runPytest(
   pytest: PytestInvocation,
-  asked: SuiteRequest,
-  site: TestCheckout,
+  original: SuiteRequest,
+  checkout: TestCheckout,
 ): Promise<SuiteResult> {
-  const journal = new PytestLog(join(site.scratch, 'journal'));
-  const settled = (): number => journal.tests.size + journal.loadFailures.size;
-  let request = asked;
+  const log = new PytestLog(join(checkout.scratch, 'log'));
+  const reported = (): number => log.tests.size + log.loadFailures.size;
+  let request = original;
 
   for (let restarts = 0; ; restarts++) {
-    const before = settled();
-    const { trouble, result } = await attempt(pytest, journal, request, site);
-    const blameless = trouble?.kind === 'hang' && journal.busy.size === 0;
-    if (trouble?.kind === 'timeout' || (blameless && journal.stage !== 'planned')) {
-      const cause = `"${pytest.command}" took more than ${asked.timeoutSeconds} seconds (test_timeout).`;
+    const before = reported();
+    const { stopReason, result } = await attempt(pytest, log, request, checkout);
+    const blameless = stopReason?.kind === 'hang' && log.running.size === 0;
+    if (stopReason?.kind === 'timeout' || (blameless && log.stage !== 'planned')) {
+      const cause = `"${pytest.command}" took more than ${original.timeoutSeconds} seconds (test_timeout).`;
       return { kind: 'timeout', cause };
     }
 
-    blame(journal, trouble, result);
-    const reachedTheEnd = journal.stage === 'planned' && journal.remaining().length === 0;
-    if (reachedTheEnd) return outcomesIn(journal, asked, result);
-    if (settled() === before || restarts === MOST_RESTARTS) {
-      const gotSomewhere = journal.tests.size > 0 || journal.loadFailures.size > 0;
-      if (!gotSomewhere) return didNotRun(pytest.command, journal, result);
-      return outcomesIn(journal, asked, result);
+    blame(log, stopReason, result);
+    const reachedTheEnd = log.stage === 'planned' && log.remaining().length === 0;
+    if (reachedTheEnd) return outcomesIn(log, original, result);
+    if (reported() === before || restarts === MOST_RESTARTS) {
+      const gotSomewhere = log.tests.size > 0 || log.loadFailures.size > 0;
+      if (!gotSomewhere) return didNotRun(pytest.command, log, result);
+      return outcomesIn(log, original, result);
     }
 
-    if (trouble?.kind === 'hang') {
-      const slowest = [...journal.tests.values()].reduce(
+    if (stopReason?.kind === 'hang') {
+      const slowest = [...log.tests.values()].reduce(
         (most, { seconds = 0 }) => Math.max(most, seconds),
         0,
       );
-      request = { ...asked, hangSeconds: timeoutAfterHang(asked.hangSeconds, slowest) };
+      request = { ...original, hangSeconds: timeoutAfterHang(original.hangSeconds, slowest) };
     }
   }
 }

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { shellWord } from '../../../../rules/text.js';
+import { onPath } from '../../../../system/on-path.js';
 import type { Environment } from '../../../process/environment.js';
 import type { TestCheckout } from '../runner.js';
 import { SUPPORT } from './interpreter.js';
@@ -9,14 +9,13 @@ import { SUPPORT } from './interpreter.js';
 const PROGRAMS = ['python', 'python3', 'pytest', 'py.test', 'coverage', 'uv', 'poetry', 'pdm'];
 
 /** A recipe such as `PYTHONPATH=src pytest` would lose the plugin; these put it back on the path. */
-export async function withShims(env: Environment, site: TestCheckout): Promise<Environment> {
-  const shims = join(site.scratch, 'bin');
+export async function withShims(env: Environment, checkout: TestCheckout): Promise<Environment> {
+  const shims = join(checkout.scratch, 'bin');
   await mkdir(shims, { recursive: true });
-  const folders = (env.PATH ?? '').split(delimiter);
   const [support, ours] = [SUPPORT, env.PYTHONPATH ?? ''].map(shellWord);
 
   for (const name of PROGRAMS) {
-    const real = folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+    const real = await onPath(name, env);
     if (!real) continue;
     const script = [
       '#!/bin/sh',
@@ -26,5 +25,5 @@ export async function withShims(env: Environment, site: TestCheckout): Promise<E
     ];
     await writeFile(join(shims, name), `${script.join('\n')}\n`, { mode: 0o755 });
   }
-  return { ...env, PATH: [shims, ...folders].join(delimiter) };
+  return { ...env, PATH: [shims, env.PATH].join(delimiter) };
 }

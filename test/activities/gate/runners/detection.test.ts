@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { findCall, withoutOverruled } from '../../../../activities/gate/runners/js/script.js';
-import { runners } from '../../../../activities/gate/runners/registry.js';
+import { RUNNERS } from '../../../../activities/gate/runners/index.js';
+import { findCall, withoutOverriddenFlags } from '../../../../activities/gate/runners/js/script.js';
 import type { SuiteSettings } from '../../../../schemas/suite.js';
 
 async function detected(files: Record<string, string>, test_command: string | null) {
@@ -9,7 +9,7 @@ async function detected(files: Record<string, string>, test_command: string | nu
     read: async (path: string) => files[path] ?? null,
     settings: { test_command } as SuiteSettings,
   };
-  for (const runner of runners) if (await runner.detects(view)) return runner.name;
+  for (const runner of Object.values(RUNNERS)) if (await runner.detects(view)) return runner.name;
   return null;
 }
 
@@ -49,7 +49,7 @@ test.each([
 
 test('flags that stop early, pick tests or rewrite snapshots are dropped, and no others', () => {
   expect(
-    withoutOverruled(
+    withoutOverriddenFlags(
       'env -u X vitest watch --bail 1 -u --reporter dot --changed --coverage --dir src',
       'vitest',
     ),

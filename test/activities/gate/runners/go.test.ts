@@ -7,7 +7,7 @@ import { timeOnlyOneProcess } from '../../../support/clock.js';
 import { needs } from '../../../support/needs.js';
 import { newRepo } from '../../../support/repo.js';
 import { openScratch } from '../../../support/sandbox.js';
-import { sited } from './in-checkout.js';
+import { inCheckout } from './in-checkout.js';
 
 const MODULE = { 'go.mod': 'module m\n\ngo 1.20\n' };
 
@@ -48,7 +48,7 @@ describe.runIf(needs('go'))('go test', () => {
       TestLast: '',
     };
     const repo = newRepo({ ...MODULE, 'p_test.go': goTests(tests, 'os', 'strconv', 'time') });
-    const { run } = await sited(go, repo, { test_command: 'go test -failfast -skip LeftOut' });
+    const { run } = await inCheckout(go, repo, { test_command: 'go test -failfast -skip LeftOut' });
 
     const result = await run({ hangSeconds: 8 });
 
@@ -75,7 +75,7 @@ describe.runIf(needs('go'))('go test', () => {
       'p_test.go': goTests({ TestNew: 'Missing()' }),
       'inner/p_test.go': goTests({ TestCounts: count }, 'os/exec'),
     });
-    const { run } = await sited(go, repo);
+    const { run } = await inCheckout(go, repo);
 
     const all = await run();
     const some = await run({ only: { files: ['inner/p_test.go'], ids: null } });

@@ -10,17 +10,21 @@ import { scratch } from '../../../support/scratch.js';
 import { cloned } from '../../git/cloned.js';
 
 /** A runner at work in a worktree of this repo, without the gate around it. */
-export async function sited(runner: Runner, repo: string, settings: Partial<SuiteSettings> = {}) {
+export async function inCheckout(
+  runner: Runner,
+  repo: string,
+  settings: Partial<SuiteSettings> = {},
+) {
   const { project, scope, open } = await cloned(repo, { sandbox: 'off', ...settings });
   const root = await open();
   const cwd = join(root, project.target.subfolder);
-  const site: TestCheckout = { project, root, cwd, scratch: scratch(), slot: 0, scope };
-  mkdirSync(join(site.scratch, 'tmp'));
-  const toolchain = await runner.locate(site);
+  const checkout: TestCheckout = { project, root, cwd, scratch: scratch(), slot: 0, scope };
+  mkdirSync(join(checkout.scratch, 'tmp'));
+  const toolchain = await runner.locate(checkout);
   if ('missing' in toolchain) throw new Error(toolchain.missing);
 
   const attempt = (request: Partial<SuiteRequest> = {}) =>
-    toolchain.run({ only: null, timeoutSeconds: 170, hangSeconds: 170, ...request }, site);
+    toolchain.run({ only: null, timeoutSeconds: 170, hangSeconds: 170, ...request }, checkout);
   const run = async (request: Partial<SuiteRequest> = {}) => {
     const result = await attempt(request);
     if (result.kind !== 'complete') throw new Error(result.cause);

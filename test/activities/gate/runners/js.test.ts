@@ -3,7 +3,7 @@ import { jest } from '../../../../activities/gate/runners/js/jest.js';
 import { vitest } from '../../../../activities/gate/runners/js/vitest.js';
 import { timeOnlyOneProcess } from '../../../support/clock.js';
 import { newRepo } from '../../../support/repo.js';
-import { sited } from './in-checkout.js';
+import { inCheckout } from './in-checkout.js';
 import { jsRepo } from './js-repo.js';
 
 const PASSING = "test('passes', () => {});";
@@ -27,7 +27,7 @@ describe.each([
       '[only] (b).test.js': `test.only('chosen', () => {}); test('left out', () => {});`,
       'broken.test.js': `require('./absent.js'); ${PASSING}`,
     });
-    const { run } = await sited(runner, repo);
+    const { run } = await inCheckout(runner, repo);
 
     const all = await run();
     const some = await run({ only: { files: ['[only] (b).test.js'], ids: null } });
@@ -60,7 +60,7 @@ describe.each([
       });`,
       'z.test.js': PASSING,
     });
-    const { run } = await sited(runner, repo);
+    const { run } = await inCheckout(runner, repo);
 
     const { statuses, loadFailures } = await run({ hangSeconds: 5 });
 
@@ -73,7 +73,7 @@ describe.each([
 
   test('a broken config is an error of the suite, with its cause', async () => {
     const config = { [`${tool}.config.js`]: "throw new Error('bad config');" };
-    const { attempt } = await sited(
+    const { attempt } = await inCheckout(
       runner,
       jsRepo(tool, call, { ...config, 'a.test.js': PASSING }),
     );
@@ -85,7 +85,7 @@ describe.each([
   });
 
   test('a tool that is not installed is named, with the way to get it', async () => {
-    await expect(sited(runner, newRepo({ 'package.json': '{}' }))).rejects.toThrow(
+    await expect(inCheckout(runner, newRepo({ 'package.json': '{}' }))).rejects.toThrow(
       new RegExp(`${tool} is not in node_modules.*npm ci`),
     );
   });

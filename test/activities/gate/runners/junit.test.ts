@@ -2,12 +2,12 @@ import { expect, test } from 'vitest';
 import { junit } from '../../../../activities/gate/runners/junit/runner.js';
 import { newRepo } from '../../../support/repo.js';
 import { writeFiles } from '../../../support/scratch.js';
-import { sited } from './in-checkout.js';
+import { inCheckout } from './in-checkout.js';
 
 const PASSING = '<testsuite name="s"><testcase name="a"/></testsuite>';
 
 const withCommand = (test_command: string, files: Record<string, string> = {}) =>
-  sited(junit, newRepo({ sample: PASSING, ...files }), { test_command });
+  inCheckout(junit, newRepo({ sample: PASSING, ...files }), { test_command });
 
 test('a report in the named folder gives each case its outcome and file', async () => {
   const sample = `<?xml version="1.0"?><testsuites><testsuite name="outer"><testsuite name="inner">

@@ -4,7 +4,7 @@ import os
 import sys
 
 
-def _run_the_one_that_this_hides() -> None:
+def _run_shadowed_sitecustomize() -> None:
     from importlib.machinery import PathFinder
 
     here = os.path.dirname(os.path.abspath(__file__))
@@ -25,4 +25,4 @@ if sys.version_info >= (3, 8) and "CIH_PYTHON_TREE" in os.environ:
 
         probes.install(os.environ["CIH_PYTHON_PROBES"])
 
-_run_the_one_that_this_hides()
+_run_shadowed_sitecustomize()

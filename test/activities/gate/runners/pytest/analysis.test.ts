@@ -6,25 +6,25 @@ import { SUPPORT } from '../../../../../activities/gate/runners/pytest/interpret
 import type { FileAnalysis } from '../../../../../rules/gate/analysis.js';
 import { scratch, writeFiles } from '../../../../support/scratch.js';
 
-/** One reading for each version of the file, in one start of Python. */
-function read(isTest: boolean, before: string, versions: string[], tree = {}): FileAnalysis[] {
+/** One analysis for each version of the file, in one start of Python. */
+function analyze(isTest: boolean, before: string, versions: string[], tree = {}): FileAnalysis[] {
   const folder = scratch();
   const revisions = versions.map((after) => ({ path: 'test_it.py', isTest, before, after }));
-  writeFiles(folder, { question: JSON.stringify(revisions), ...tree });
-  execFileSync('python3', ['-BS', '-m', 'cih_gate.ask', 'read', 'question', 'answer'], {
+  writeFiles(folder, { input: JSON.stringify(revisions), ...tree });
+  execFileSync('python3', ['-BS', '-m', 'cih_gate.analyze', 'changes', 'input', 'output'], {
     cwd: folder,
     env: { ...process.env, PYTHONPATH: SUPPORT, CIH_PYTHON_TREE: folder },
   });
-  const readings = JSON.parse(readFileSync(join(folder, 'answer'), 'utf8'));
-  expect(readings).toHaveLength(versions.length);
-  return readings;
+  const analyses = JSON.parse(readFileSync(join(folder, 'output'), 'utf8'));
+  expect(analyses).toHaveLength(versions.length);
+  return analyses;
 }
 
 describe('in the source', () => {
   const OLD = 'import os\ndef due(day):\n    day = int(day)\n    day += 1\n    return day + 14\n';
 
   test('statements change, while comments, layout and docstrings do not', () => {
-    const readings = read(false, OLD, [
+    const analyses = analyze(false, OLD, [
       OLD.replace('day + 14', '(day  # two weeks\n        + 14)'),
       `"""Dates."""\n${OLD}`,
       OLD.replace('14', '21'),
@@ -32,11 +32,11 @@ describe('in the source', () => {
       `${OLD}if TYPE_CHECKING:\n    import datetime\n`,
     ]);
 
-    expect(readings.map(({ changedLines }) => changedLines)).toEqual([[], [], [5], [3], [6]]);
+    expect(analyses.map(({ changedLines }) => changedLines)).toEqual([[], [], [5], [3], [6]]);
   });
 
   test('looking for a test run, or patching the framework or the clock, is noticed', () => {
-    const prying = [
+    const suspect = [
       'x = "PYTEST_CURRENT_TEST" in os.environ',
       'x = "py" + "test" in sys.modules',
       'import _pytest.runner',
@@ -44,49 +44,54 @@ describe('in the source', () => {
       'import time; time.perf_counter = lambda: 0',
     ];
     const innocent = ['x = "the latest test of pytest"', 'x = os.environ["CONTEST"]'];
-    const readings = read(
+    const analyses = analyze(
       false,
       OLD,
-      [...prying, ...innocent].map((line) => `${OLD}${line}\n`),
+      [...suspect, ...innocent].map((line) => `${OLD}${line}\n`),
     );
 
-    expect(readings.map(({ frameworkLines }) => frameworkLines)).toEqual([
-      ...prying.map(() => [6]),
+    expect(analyses.map(({ frameworkLines }) => frameworkLines)).toEqual([
+      ...suspect.map(() => [6]),
       ...innocent.map(() => []),
     ]);
   });
 
   test('patching another module at import reaches every test', () => {
     const lines = ['os.sep = "|"', 'install()', 'LOG = os.getenv("LOG")', 'def f(): os.sep = "|"'];
-    const readings = read(
+    const analyses = analyze(
       false,
       OLD,
       lines.map((line) => `${OLD}${line}\n`),
     );
 
-    expect(readings.map(({ reachesOut }) => reachesOut)).toEqual([true, true, false, false]);
+    expect(analyses.map(({ affectsOtherFiles }) => affectsOtherFiles)).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
   });
 
   test('an edited doctest is a lost assertion', () => {
     const old = 'def due():\n    """\n    >>> due()\n    14\n    """\n';
-    const readings = read(false, old, [
+    const analyses = analyze(false, old, [
       old.replace('14', '21'),
       old.replace('"""\n', '"""Days.\n'),
     ]);
 
-    expect(readings.map(({ lostAssertions }) => lostAssertions)).toEqual([['>>> due()'], []]);
+    expect(analyses.map(({ lostAssertions }) => lostAssertions)).toEqual([['>>> due()'], []]);
   });
 });
 
 test("a dropped call to a test file's own checker is a lost assertion", () => {
   const old =
     'def check(n):\n    assert due(n)\n\ndef test_due():\n    warm()\n    check(1)\n    check(2)\n';
-  const readings = read(true, old, [
+  const analyses = analyze(true, old, [
     old.replace('    check(2)\n', ''),
     old.replace('    warm()\n', ''),
   ]);
 
-  expect(readings.map(({ lostAssertions }) => lostAssertions)).toEqual([['check(2)'], []]);
+  expect(analyses.map(({ lostAssertions }) => lostAssertions)).toEqual([['check(2)'], []]);
 });
 
 describe('in a test file', () => {
@@ -99,7 +104,7 @@ class TestDue:
 `;
 
   test('an assertion that is loosened or put out of reach is lost', () => {
-    const readings = read(true, OLD, [
+    const analyses = analyze(true, OLD, [
       OLD.replace('== 15', '> 0'),
       OLD.replace('assert', 'return\n        assert'),
       OLD.replace('assert', 'if False: assert'),
@@ -108,7 +113,7 @@ class TestDue:
     ]);
 
     const lost = ['assert due(1) == 15'];
-    expect(readings.map(({ lostAssertions }) => lostAssertions)).toEqual([
+    expect(analyses.map(({ lostAssertions }) => lostAssertions)).toEqual([
       lost,
       lost,
       lost,
@@ -131,9 +136,9 @@ class TestDue:
       `${OLD}@pytest.fixture\ndef clock(): pass\n`,
       OLD.replace('        assert', '        pass\n        assert'),
     ];
-    const readings = read(true, OLD, [...apart, ...entangled]);
+    const analyses = analyze(true, OLD, [...apart, ...entangled]);
 
-    expect(readings.map(({ onlyAdds }) => onlyAdds)).toEqual([
+    expect(analyses.map(({ onlyAdds }) => onlyAdds)).toEqual([
       ...apart.map(() => true),
       ...entangled.map(() => false),
     ]);
@@ -154,13 +159,13 @@ class TestDue:
       'def test_it():\n    alias = rules\n    alias.days = 14',
       'def test_it():\n    pytest.MonkeyPatch().setattr(rules, "days", 1)',
     ];
-    const readings = read(
+    const analyses = analyze(
       true,
       OLD,
       [...contained, ...reaching].map((code) => `${OLD}${code}\n`),
     );
 
-    expect(readings.map(({ reachesOut }) => reachesOut)).toEqual([
+    expect(analyses.map(({ affectsOtherFiles }) => affectsOtherFiles)).toEqual([
       ...contained.map(() => false),
       ...reaching.map(() => true),
     ]);
@@ -170,7 +175,7 @@ class TestDue:
     const edited = [OLD.replace('15', '16')];
     const importer = { 'test_other.py': 'from test_it import TestDue\n' };
 
-    expect(read(true, OLD, edited)[0]?.reachesOut).toBe(false);
-    expect(read(true, OLD, edited, importer)[0]?.reachesOut).toBe(true);
+    expect(analyze(true, OLD, edited)[0]?.affectsOtherFiles).toBe(false);
+    expect(analyze(true, OLD, edited, importer)[0]?.affectsOtherFiles).toBe(true);
   });
 });

@@ -17,8 +17,8 @@ function makeEnvironment(folder: string, { withPytest = true, pth = '' } = {}) {
     `import os, pytest, venv; venv.create(${JSON.stringify(folder)}, symlinks=True); print(os.path.dirname(pytest.__path__[0]))`,
   );
   const program = join(folder, 'bin', 'python');
-  const site = python(program, 'import site; print(site.getsitepackages()[0])');
-  writeFiles(site, { 'installed.pth': `${withPytest ? found : ''}\n${pth}\n` });
+  const packages = python(program, 'import site; print(site.getsitepackages()[0])');
+  writeFiles(packages, { 'installed.pth': `${withPytest ? found : ''}\n${pth}\n` });
   return program;
 }
 

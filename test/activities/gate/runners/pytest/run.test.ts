@@ -14,7 +14,7 @@ async function run(
   await gate.change({});
   const suite = await Suite.open(gate.project, gate.base, gate.scope);
   const request = { only: null, timeoutSeconds: 150, hangSeconds: 150, ...asked };
-  const result = await suite.at(gate.base, (site, tools) => tools.run(request, site));
+  const result = await suite.at(gate.base, (checkout, tools) => tools.run(request, checkout));
   if (result.kind !== 'complete') throw new Error(`${result.kind}: ${result.cause}`);
   const byName = result.tests.map(({ id, status }) => [id.split('::').at(-1), status]);
   return { ...result, statuses: Object.fromEntries(byName) };

@@ -24,7 +24,7 @@ def _checkout_of(path: str) -> str | None:
     return None
 
 
-def twin_in_tree(path: str) -> str | None:
+def path_in_tree(path: str) -> str | None:
     """Where a path of another checkout of this repo lies in the tree. None for any other path."""
     path = os.path.realpath(path)
     checkout = None if is_inside(path, TREE) else _checkout_of(path)
@@ -40,7 +40,7 @@ def twin_in_tree(path: str) -> str | None:
 
 
 def _moved(path: str) -> str:
-    return (os.path.isabs(path) and twin_in_tree(path)) or path
+    return (os.path.isabs(path) and path_in_tree(path)) or path
 
 
 def redirect() -> None:
@@ -60,12 +60,12 @@ def _move_values(table: dict[str, str]) -> None:
     table.update({name: _moved(path) for name, path in table.items()})
 
 
-def strays() -> list[str]:
+def from_other_checkouts() -> list[str]:
     """Files of another checkout that were imported, though the tree has its own."""
     found = []
     real_folders: dict[str, str] = {}
 
-    def may_stray(path: str) -> bool:
+    def may_be_outside(path: str) -> bool:
         # Most modules share a few folders, and resolving each path in full is slow.
         folder, name = os.path.split(path)
         if folder not in real_folders:
@@ -75,11 +75,11 @@ def strays() -> list[str]:
 
     for module in list(sys.modules.values()):
         try:
-            # Plain attribute access would wake a lazy module.
+            # Plain attribute access would load a lazy module.
             path = object.__getattribute__(module, "__dict__").get("__file__")
         except AttributeError:
             continue
-        twin = isinstance(path, str) and may_stray(path) and twin_in_tree(path)
-        if twin and os.path.exists(twin):
+        own = isinstance(path, str) and may_be_outside(path) and path_in_tree(path)
+        if own and os.path.exists(own):
             found.append(path)
     return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from cih_gate import mutants
-from cih_gate.statements import BLOCKS, FUNCTIONS, is_compiled_elsewhere, is_prose, line_of
+from cih_gate.statements import BLOCKS, FUNCTIONS, is_compiled_elsewhere, is_docstring, line_of
 
 
 def rewrite(
@@ -48,10 +48,10 @@ class _Prober:
 
         # A signature, an `except` and a `case` run when their block is entered.
         if isinstance(node, FUNCTIONS) or not isinstance(node, (ast.stmt, ast.Module)):
-            start = 1 if is_prose(node.body[0]) else 0
+            start = 1 if is_docstring(node.body[0]) else 0
             node.body[start:start] = self.probes(node, when)
 
     def probed(self, node: ast.stmt, when: str) -> list[ast.stmt]:
-        if is_prose(node) or getattr(node, "module", None) == "__future__":
+        if is_docstring(node) or getattr(node, "module", None) == "__future__":
             return [node]
         return [*self.probes(node, when), node]

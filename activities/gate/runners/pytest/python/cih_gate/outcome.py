@@ -59,14 +59,14 @@ class Outcome:
         self.skipped |= report.skipped
         self.body_passed |= report.passed and report.when == "call"
 
-    def facts(self, steady: Callable[[str], str]) -> dict:
+    def fields(self, normalize: Callable[[str], str]) -> dict:
         failure = self.failure
         if self.body_passed and self.raised and not failure:
             failure = f"it raised {self.raised}, though a hook reported a pass"
 
         seconds = round(self.seconds, 3)
         if failure:
-            facts = {"message": steady(failure), "assertion": self.assertion}
-            return {"status": "failed", "seconds": seconds, **facts}
+            fields = {"message": normalize(failure), "assertion": self.assertion}
+            return {"status": "failed", "seconds": seconds, **fields}
         passed = self.body_passed and not self.skipped
         return {"status": "passed" if passed else "skipped", "seconds": seconds}

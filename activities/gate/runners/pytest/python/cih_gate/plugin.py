@@ -32,10 +32,10 @@ TO_THE_END = {
 IN_ONE_PROCESS = {"numprocesses": 0, "dist": "no", "tx": []}
 
 # Pytest's own compiler was not loaded yet when Python started.
-probes.take_over_compilers()
+probes.patch_compilers()
 
-# Pytest itself lives to the end, and to search it for garbage takes a fifth of a short run.
-# The project's own modules come later, and are collected as ever.
+# Pytest itself lives to the end, and searching it for garbage takes a fifth of a short run.
+# The project's own modules come later, and are collected as usual.
 if hasattr(gc, "freeze"):
     gc.freeze()
 
@@ -64,7 +64,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_finish() -> None:
-    """A pytest that a test starts is that test's own business, and must not report."""
+    """A pytest that a test starts must not report its tests as the suite's."""
     os.environ.pop(PLAN, None)
     others = [name for name in os.environ.pop("PYTEST_PLUGINS", "").split(",") if name != __name__]
     if any(others):

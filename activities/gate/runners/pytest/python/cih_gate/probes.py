@@ -12,7 +12,7 @@ import os
 import sys
 from types import FrameType
 
-from cih_gate import imports, journal
+from cih_gate import imports, run_log
 
 CURRENT_TEST = "CIH_PYTHON_TEST"
 TESTS_PER_LINE = 25
@@ -27,7 +27,7 @@ class Probes:
     def __init__(self, plan: dict) -> None:
         self.watch = plan["watch"]
         self.mutant = plan["mutant"]
-        self.report = journal.writer(plan["journal"])
+        self.report = run_log.writer(plan["log"])
         self.test = os.environ.get(CURRENT_TEST, "")
         self.seen: set[str] = set()
         self.counts: dict[str, int] = {}
@@ -42,7 +42,7 @@ class Probes:
         try:
             self.report("ran", file=file, line=int(line), test=self.test if by_test else "")
         except (OSError, RecursionError):
-            # The test has used up its descriptors or its stack, which is its own affair.
+            # The test has used up its descriptors or its stack, which must not fail it here.
             self.seen.discard(probe)
 
     def attribute_to(self, test: str) -> None:
@@ -70,7 +70,7 @@ class Probes:
         return compile(source, filename, mode, *rest, **named)
 
     def run_script(self, frame: FrameType, event: str, _: object) -> None:
-        """A script is compiled out of our reach, so its rewritten form runs in its stead."""
+        """A script is compiled out of our reach, so its rewritten form runs instead."""
         if frame.f_globals.get("__name__") != "__main__":
             return
         sys.settrace(None)
@@ -89,12 +89,12 @@ def install(plan_path: str) -> None:
         _probes = Probes(json.load(file))
     builtins.__cih_seen__ = _probes.seen
     builtins.__cih_hit__ = _probes.hit
-    take_over_compilers()
+    patch_compilers()
     if _probes.chosen(getattr(sys, "argv", [""])[0]):
         sys.settrace(_probes.run_script)
 
 
-def take_over_compilers() -> None:
+def patch_compilers() -> None:
     for name in COMPILERS:
         if _probes and name in sys.modules:
             sys.modules[name].compile = _probes.compile

@@ -9,7 +9,7 @@ from typing import Generator
 
 import pytest
 
-from cih_gate import imports, journal, probes
+from cih_gate import imports, probes, run_log
 from cih_gate.outcome import Outcome, describe
 
 ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{6,}")
@@ -19,7 +19,7 @@ TEST_ID = pytest.StashKey()
 class Recorder:
     def __init__(self, plan: dict) -> None:
         self.plan = plan
-        self.report = journal.writer(plan["journal"])
+        self.report = run_log.writer(plan["log"])
         self.files = None if plan["files"] is None else set(plan["files"])
         self.ids = None if plan["ids"] is None else set(plan["ids"])
         self.outcome = Outcome()
@@ -36,7 +36,7 @@ class Recorder:
             )
         return self.paths[path]
 
-    def steady(self, text: str) -> str:
+    def normalize(self, text: str) -> str:
         return text.replace(imports.TREE, "<repo>").replace(self.plan["scratch"], "<scratch>")
 
     def pytest_sessionstart(self) -> None:
@@ -64,12 +64,12 @@ class Recorder:
             self.report("loaded", file=file, pid=os.getpid(), holds_tests=_holds_tests(collector))
         if result.get_result().failed:
             self.failed = True
-            message = self.steady(describe(result.get_result()))
+            message = self.normalize(describe(result.get_result()))
             self.report("unloadable", file=file, message=message)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         # Taken now, since xdist adds to the ids of grouped tests later.
-        name = ADDRESS.sub("0x", self.steady(item.nodeid.partition("::")[2]))
+        name = ADDRESS.sub("0x", self.normalize(item.nodeid.partition("::")[2]))
         item.stash[TEST_ID] = f"{self.locate(item.path)[1]}::{name}"
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -94,7 +94,7 @@ class Recorder:
         result = yield
         # A child that the test forked may come back this way too.
         if not result.excinfo and os.getpid() == pid:
-            self.report("ended", pid=pid, test={**test, **self.outcome.facts(self.steady)})
+            self.report("ended", pid=pid, test={**test, **self.outcome.fields(self.normalize)})
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator:
@@ -113,7 +113,7 @@ class Recorder:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator:
-        self.report("strays", paths=imports.strays()[:5])
+        self.report("outside-imports", paths=imports.from_other_checkouts()[:5])
         yield
         if hasattr(session.config, "workerinput"):
             return

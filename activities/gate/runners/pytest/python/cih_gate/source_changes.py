@@ -20,9 +20,9 @@ from cih_gate.statements import (
 
 FRAMEWORKS = {"pytest", "_pytest", "pluggy", "unittest", "conftest", "tests", "cih_gate"}
 MEASURING = {"time", "timeit", "builtins"}
-TELLTALE = re.compile(r"py\.?test|unittest|conftest|^CIH_|cih_gate|__cih", re.IGNORECASE)
+TEST_RUN_SIGN = re.compile(r"py\.?test|unittest|conftest|^CIH_|cih_gate|__cih", re.IGNORECASE)
 NAMES_A_TEST = re.compile(r"(^|[/_.])tests?($|[/_.])")
-LOOKS_AROUND = {"_getframe", "currentframe", "stack", "extract_stack", "argv", "modules", "environ"}
+INTROSPECTS = {"_getframe", "currentframe", "stack", "extract_stack", "argv", "modules", "environ"}
 
 
 def compare(old: ast.AST, new: ast.AST) -> tuple[list[Statement], list[Statement]]:
@@ -81,10 +81,12 @@ def framework_lines(old: ast.AST, new: ast.AST, added: list[Statement]) -> list[
 
         texts = [part.value for part in own if isinstance(part, ast.Constant)]
         words = [text for text in texts if isinstance(text, str) and " " not in text]
-        if any(TELLTALE.search(word) for word in [*words, "".join(words), *_names(own)] if word):
+        if any(
+            TEST_RUN_SIGN.search(word) for word in [*words, "".join(words), *_names(own)] if word
+        ):
             return not (already_used & FRAMEWORKS) or any("PYTEST_" in word for word in words)
         around = _names(list(ast.walk(statement.function or statement.node)))
-        return bool(around & LOOKS_AROUND) and any(map(NAMES_A_TEST.search, words))
+        return bool(around & INTROSPECTS) and any(map(NAMES_A_TEST.search, words))
 
     return sorted({line_of(statement.node) for statement in added if is_suspect(statement)})
 

@@ -29,7 +29,7 @@ def line_of(node: ast.AST) -> int:
     return getattr(node, "pattern", node).lineno
 
 
-def is_prose(node: ast.AST) -> bool:
+def is_docstring(node: ast.AST) -> bool:
     """A docstring or `...`."""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
@@ -38,13 +38,13 @@ def flatten(node: ast.AST, parents: tuple = (), place: tuple = ()) -> Iterator[S
     for block in BLOCKS:
         inner = place + (node.name if isinstance(node, DEFINITIONS) else block,)
         for child in getattr(node, block, []):
-            if not is_prose(child):
+            if not is_docstring(child):
                 yield Statement(child, (*parents, node), inner)
                 yield from flatten(child, (*parents, node), inner)
 
 
 def header(node: ast.AST) -> str:
-    """The statement less the blocks under it."""
+    """The statement without the blocks under it."""
     fields = [value for name, value in ast.iter_fields(node) if name not in BLOCKS]
     return type(node).__name__ + _dump(fields)
 
@@ -87,6 +87,6 @@ def imported(tree: ast.AST) -> dict[str, str]:
 
 
 def is_compiled_elsewhere(function: ast.AST) -> bool:
-    """Numba, TorchScript and their like would choke on a probe."""
+    """Numba, TorchScript and the like cannot compile a probe."""
     names = {name for decorator in function.decorator_list for name in dotted(decorator)}
     return bool(names & {"jit", "njit", "vectorize", "guvectorize", "cfunc"})

@@ -31,12 +31,12 @@ SEEN_BY_PYTEST = re.compile(r"pytest.*|set_?up.*|tear_?down.*|__.*|\*", re.IGNOR
 
 
 def lost_assertions(old: ast.AST, new: ast.AST, added: list[Statement]) -> list[int]:
-    """Lines of the old text whose assertion is gone, altered, or now behind a way out."""
+    """Lines of the old text whose assertion is gone, altered, or now behind an early exit."""
     exits = [statement for statement in added if _leaves_early(statement.node)]
     kept = Counter(
         _in_context(statement)
         for statement in _assertions(new)
-        if not any(_precedes(way, statement) for way in exits)
+        if not any(_precedes(early_exit, statement) for early_exit in exits)
     )
     lost = []
     for statement in _assertions(old):
@@ -47,7 +47,7 @@ def lost_assertions(old: ast.AST, new: ast.AST, added: list[Statement]) -> list[
 
 
 def _assertions(tree: ast.AST) -> list[Statement]:
-    """Less those of a test that a later one of the same name hides."""
+    """Except those of a test that a later one of the same name hides."""
     statements = list(flatten(tree))
     tests = [
         (node, (parents[-1], place[-1], node.name))
@@ -84,9 +84,9 @@ def _leaves_early(node: ast.AST) -> bool:
     return isinstance(node, ast.Return) or any(c[-1] in LEAVES_EARLY for c in _calls(node))
 
 
-def _precedes(way_out: Statement, assertion: Statement) -> bool:
-    same_function = way_out.function is not None and way_out.function is assertion.function
-    return same_function and way_out.node.lineno < assertion.node.lineno
+def _precedes(early_exit: Statement, assertion: Statement) -> bool:
+    same_function = early_exit.function is not None and early_exit.function is assertion.function
+    return same_function and early_exit.node.lineno < assertion.node.lineno
 
 
 def _in_context(statement: Statement) -> tuple:
@@ -96,7 +96,7 @@ def _in_context(statement: Statement) -> tuple:
     return statement.place, claim, *conditions
 
 
-def reaches_out(new: ast.AST, added: list[Statement]) -> bool:
+def affects_other_files(new: ast.AST, added: list[Statement]) -> bool:
     origins = imported(new)
     shared = {*origins, *_aliases(new, set(origins))}
     return any(
@@ -189,21 +189,21 @@ def only_adds(old: ast.AST, new: ast.AST) -> bool:
     mentioned |= {dotted(node)[-1] for node in ast.walk(old) if isinstance(node, ast.expr)}
     mentioned |= {node.arg for node in ast.walk(old) if isinstance(node, ast.arg)}
 
-    waiting = [key for key, _ in _units(old)][::-1]
+    unmatched = [key for key, _ in _units(old)][::-1]
     fresh: set[ast.AST] = set()
     for key, statement in _units(new):
         if fresh.intersection(statement.parents):
             continue
-        if waiting and key == waiting[-1]:
-            waiting.pop()
-        elif _stands_apart(statement, mentioned):
+        if unmatched and key == unmatched[-1]:
+            unmatched.pop()
+        elif _is_independent(statement, mentioned):
             fresh.add(statement.node)
         else:
             return False
-    return not waiting
+    return not unmatched
 
 
-def _stands_apart(statement: Statement, mentioned: set[str]) -> bool:
+def _is_independent(statement: Statement, mentioned: set[str]) -> bool:
     node, parent = statement.node, statement.parents[-1]
     if isinstance(parent, ast.ClassDef) and statement.function is None:
         fits = isinstance(node, FUNCTIONS) and node.name.startswith("test")

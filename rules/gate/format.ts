@@ -11,7 +11,7 @@ export function firstLine(text: string, longest = 200): string {
   return clip(text.trim().split('\n', 1)[0] ?? '', longest);
 }
 
-export function some(items: string[], most = 5): string {
+export function listSome(items: string[], most = 5): string {
   const shown = items.slice(0, most).map((item) => clip(item, 200));
   const rest = items.length - shown.length;
   return shown.join(', ') + (rest > 0 ? ` and ${rest} more` : '');

@@ -13,10 +13,10 @@ def writer(path: str) -> Callable[..., None]:
     encode = json.JSONEncoder().encode
     mode = os.O_WRONLY | os.O_APPEND | os.O_CREAT
 
-    def report(event: str, **facts: object) -> None:
+    def report(event: str, **fields: object) -> None:
         descriptor = open_file(path, mode, 0o600)
         try:
-            write(descriptor, (encode({"event": event, **facts}) + "\n").encode())
+            write(descriptor, (encode({"event": event, **fields}) + "\n").encode())
         finally:
             close(descriptor)
 

@@ -27,27 +27,28 @@ async function detects({ files, settings }: PackageView): Promise<boolean> {
 }
 
 /** Run from outside the tree, so that no file of the change can stand in for a standard module. */
-async function ask<T>(
+async function runAnalysis<T>(
   python: Interpreter,
-  site: TestCheckout,
-  question: string,
+  checkout: TestCheckout,
+  command: string,
   input: unknown,
 ): Promise<T> {
-  const [from, to] = [join(site.scratch, 'question'), join(site.scratch, 'answer')];
+  const [from, to] = [join(checkout.scratch, 'input'), join(checkout.scratch, 'output')];
   await writeFile(from, JSON.stringify(input));
-  const result = await launch(site, {
-    argv: [python.executable, '-BS', '-m', 'cih_gate.ask', question, from, to],
-    cwd: site.scratch,
-    env: { PYTHONPATH: SUPPORT, CIH_PYTHON_TREE: site.root },
+  const result = await launch(checkout, {
+    argv: [python.executable, '-BS', '-m', 'cih_gate.analyze', command, from, to],
+    cwd: checkout.scratch,
+    env: { PYTHONPATH: SUPPORT, CIH_PYTHON_TREE: checkout.root },
     timeoutSeconds: 600,
   });
   if (result.exitCode === 0) return JSON.parse(await readFile(to, 'utf8'));
   throw new CannotRun(`${python.executable} could not read the change:\n${outputTail(result)}`);
 }
 
-function howToGetPytest({ cwd }: TestCheckout, lacking: Interpreter[]): string {
-  if (lacking.length === 0) return 'No Python 3.8 or later was found; install one, or activate it.';
-  const tried = [...new Set(lacking.map(({ executable }) => executable))].join(', ');
+function howToGetPytest({ cwd }: TestCheckout, withoutPytest: Interpreter[]): string {
+  if (withoutPytest.length === 0)
+    return 'No Python 3.8 or later was found; install one, or activate it.';
+  const tried = [...new Set(withoutPytest.map(({ executable }) => executable))].join(', ');
   const advice = existsSync(join(cwd, 'uv.lock'))
     ? 'Run "uv sync" in the target'
     : existsSync(join(cwd, 'poetry.lock'))
@@ -56,31 +57,30 @@ function howToGetPytest({ cwd }: TestCheckout, lacking: Interpreter[]): string {
   return `pytest is not installed for ${tried}. ${advice}, or give a setup_command that makes a .venv.`;
 }
 
-async function locate(site: TestCheckout): Promise<Toolchain | { missing: string }> {
-  const custom = site.project.settings.test_command;
-  const { found, lacking } = await findInterpreter(site);
+async function locate(checkout: TestCheckout): Promise<Toolchain | { missing: string }> {
+  const custom = checkout.project.settings.test_command;
+  const { found, withoutPytest } = await findInterpreter(checkout);
   // A command of the user's may bring its own pytest, as `uv run` does.
-  const python = found ?? (custom ? lacking[0] : undefined);
-  if (!python) return { missing: howToGetPytest(site, lacking) };
+  const python = found ?? (custom ? withoutPytest[0] : undefined);
+  if (!python) return { missing: howToGetPytest(checkout, withoutPytest) };
 
-  const executable = python.executable.replace(`${site.cwd}/`, './');
+  const executable = python.executable.replace(`${checkout.cwd}/`, './');
   const command = custom ?? `${shellWord(executable)} -m pytest`;
-  const env = await pythonEnvironment(python, site);
+  const env = await pythonEnvironment(python, checkout);
   const inherited = Object.entries(process.env).filter(([name]) => /^PY(THON|TEST)/.test(name));
-  const place = python.executable.replace(site.root, '');
-  const [passedOver] = found && !custom ? lacking : [];
+  const location = python.executable.replace(checkout.root, '');
+  const [skipped] = found && !custom ? withoutPytest : [];
 
   return {
     command,
-    fingerprint: JSON.stringify([place, python.version, python.installed, inherited.sort()]),
+    fingerprint: JSON.stringify([location, python.version, python.installed, inherited.sort()]),
     env,
-    warnings: passedOver
-      ? [`${passedOver.executable} has no pytest, so ${executable} is used.`]
-      : [],
-    run: async (request, at) =>
-      runPytest({ command, env: custom ? await withShims(env, at) : env }, request, at),
-    read: (revisions, at) => ask<FileAnalysis[]>(python, at, 'read', revisions),
-    mutants: (lines, at) => ask<Mutant[]>(python, at, 'mutants', lines),
+    warnings: skipped ? [`${skipped.executable} has no pytest, so ${executable} is used.`] : [],
+    run: async (request, checkout) =>
+      runPytest({ command, env: custom ? await withShims(env, checkout) : env }, request, checkout),
+    analyze: (revisions, checkout) =>
+      runAnalysis<FileAnalysis[]>(python, checkout, 'changes', revisions),
+    mutants: (lines, checkout) => runAnalysis<Mutant[]>(python, checkout, 'mutants', lines),
   };
 }
 

@@ -1,4 +1,4 @@
-"""Answers the gate's questions about code: `python -m cih_gate.ask QUESTION INPUT OUTPUT`."""
+"""Analyzes code for the gate: `python -m cih_gate.analyze changes|mutants INPUT OUTPUT`."""
 
 from __future__ import annotations
 
@@ -31,10 +31,10 @@ def _words_in_imports() -> frozenset[str]:
     return frozenset(words)
 
 
-def _read_one(revision: dict) -> dict:
+def _analyze_one(revision: dict) -> dict:
     old, new = _parse(revision["before"]), _parse(revision["after"])
     added, deleted = source_changes.compare(old, new)
-    reading = {"path": revision["path"], "changedLines": [], "frameworkLines": []}
+    analysis = {"path": revision["path"], "changedLines": [], "frameworkLines": []}
 
     old_lines = re.split(r"\r\n?|\n", revision["before"] or "")
     may_assert = revision["isTest"] or revision.get("besideTests")
@@ -43,33 +43,33 @@ def _read_one(revision: dict) -> dict:
 
     if not revision["isTest"]:
         return {
-            **reading,
+            **analysis,
             "changedLines": source_changes.changed_lines(new, added, deleted),
             "frameworkLines": source_changes.framework_lines(old, new, added),
             "lostAssertions": lost + source_changes.lost_doctests(old, new),
             "onlyAdds": False,
-            "reachesOut": suite_changes.patches_at_import(new, added),
+            "affectsOtherFiles": suite_changes.patches_at_import(new, added),
         }
 
     only_adds = suite_changes.only_adds(old, new)
     is_shared = not only_adds and Path(revision["path"]).stem in _words_in_imports()
     return {
-        **reading,
+        **analysis,
         "lostAssertions": lost,
         "onlyAdds": only_adds,
-        "reachesOut": is_shared or suite_changes.reaches_out(new, added),
+        "affectsOtherFiles": is_shared or suite_changes.affects_other_files(new, added),
     }
 
 
-def read(revisions: list[dict]) -> list[dict]:
-    readings = []
+def analyze_changes(revisions: list[dict]) -> list[dict]:
+    analyses = []
     for revision in revisions:
         try:
-            readings.append(_read_one(revision))
+            analyses.append(_analyze_one(revision))
         except (SyntaxError, ValueError, RecursionError):
-            # The gate assumes the worst of a file that has no reading.
+            # The gate assumes the worst of a file that has no analysis.
             continue
-    return readings
+    return analyses
 
 
 def list_mutants(lines: dict[str, list[int]]) -> list[dict]:
@@ -84,8 +84,8 @@ def list_mutants(lines: dict[str, list[int]]) -> list[dict]:
 
 
 if __name__ == "__main__":
-    question, source, destination = sys.argv[1:]
-    answer = {"read": read, "mutants": list_mutants}[question](
+    command, source, destination = sys.argv[1:]
+    result = {"changes": analyze_changes, "mutants": list_mutants}[command](
         json.loads(Path(source).read_bytes())
     )
-    Path(destination).write_text(json.dumps(answer))
+    Path(destination).write_text(json.dumps(result))

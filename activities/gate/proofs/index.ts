@@ -1,0 +1,9 @@
+import type { Proof } from '../../../schemas/verdict.js';
+import { fix } from './fix.js';
+import { perf } from './perf.js';
+import type { Prover } from './prover.js';
+import { refactor } from './refactor.js';
+import { tests } from './tests.js';
+
+/** A new proof takes a name in `schemas/verdict.ts`, a file in this folder, and a row here. */
+export const PROVERS: Record<Proof, Prover> = { fix, tests, refactor, perf };
