@@ -1,10 +1,19 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { afterAll } from 'vitest';
 import { judge, preflight } from '../../activities/gate/index.js';
 import { ensureClone } from '../../activities/git/index.js';
+import { childEnvironment } from '../../activities/process/environment.js';
+import { shellWord } from '../../rules/text.js';
+import type { Project } from '../../schemas/project.js';
 import { SuiteSettings } from '../../schemas/suite.js';
 import { check } from '../../schemas/validate.js';
 import type { Proof, Verdict } from '../../schemas/verdict.js';
-import { commit, git, newRepo } from './repo.js';
+import { statePaths } from '../../state/paths.js';
+import { packageFile } from '../../system/paths.js';
+import { commit, git } from './repo.js';
 import { newScope, scratch } from './scratch.js';
 
 type Files = Record<string, string | null>;
@@ -57,27 +66,62 @@ export function flagIds({ flags }: Verdict) {
   return flags.map(({ id }) => id);
 }
 
-/** A real repo, and the gate's entry points on it. */
-export function gateOn(
-  files: Record<string, string>,
-  given: Partial<SuiteSettings> = {},
-  { subfolder = '', name = 'repo' } = {},
+/**
+ * Settings that run `LIBRARY`'s tests through the JUnit runner, at a twentieth of the cost of pytest.
+ * For behaviour that is the same with every runner: it has no coverage, and cannot select tests.
+ */
+export const JUNIT = {
+  tdd_adapter: 'junit',
+  test_command: `python3 -BS ${shellWord(packageFile('test', 'activities', 'gate', 'junit_runner.py'))}`,
+} as const;
+
+function createRepo(folder: string, files: Record<string, string>, name = 'repo') {
+  const repo = join(folder, name);
+  mkdirSync(repo);
+  git(repo, 'init', '--quiet', '-b', 'main');
+  return { folder, repo, base: commit(repo, files, 'base') };
+}
+
+/** Commits straight into the private clone, with one start of git in place of some twenty. */
+function commitInClone({ stateDir }: Project, parent: string, files: Files) {
+  const edits = Object.entries(files).map(([path, text]) =>
+    text === null
+      ? `D ${path}`
+      : `M 100644 inline ${path}\ndata ${Buffer.byteLength(text)}\n${text}`,
+  );
+  const header = ['commit refs/test', 'mark :1', 'committer Test <> 0 +0000', 'data 0'];
+  return execFileSync('git', ['fast-import', '--quiet', '--force'], {
+    cwd: statePaths(stateDir).clone,
+    env: childEnvironment(),
+    input: [...header, `from ${parent}`, ...edits, 'get-mark :1', ''].join('\n'),
+    encoding: 'utf8',
+  }).trim();
+}
+
+function gateIn(
+  { folder, repo, base }: ReturnType<typeof createRepo>,
+  given: Partial<SuiteSettings>,
+  subfolder = '',
 ) {
-  const repo = newRepo(files, name);
-  const base = git(repo, 'rev-parse', 'HEAD');
   const checked = check(SuiteSettings, { sandbox: 'off', ...given });
   if (!checked.valid) throw new Error(checked.problems.join());
   const project = {
-    stateDir: scratch(),
+    stateDir: join(folder, 'state'),
     target: { root: repo, subfolder },
     settings: checked.value,
   };
+  mkdirSync(project.stateDir, { recursive: true });
   const scope = newScope();
 
   async function change(changed: Files, parent = base) {
-    git(repo, 'checkout', '--quiet', '--detach', parent);
+    await ensureClone(project, [base], scope);
+    return commitInClone(project, parent, changed);
+  }
+
+  /** As `change`, but through the user's checkout, with whatever else is in it. */
+  async function changeInRepo(changed: Files) {
     const head = commit(repo, changed);
-    await ensureClone(project, [parent, head], scope);
+    await ensureClone(project, [base, head], scope);
     return head;
   }
 
@@ -93,11 +137,32 @@ export function gateOn(
     project,
     scope,
     change,
+    changeInRepo,
     verdictOn,
     judge: async (changed: Files, proof?: Proof) => verdictOn(await change(changed), proof),
     async preflight() {
       await ensureClone(project, [base], scope);
       return preflight({ project, commit: base }, scope);
     },
+  };
+}
+
+/** A real repo, and the gate's entry points on it. */
+export function gateOn(
+  files: Record<string, string>,
+  settings: Partial<SuiteSettings> = {},
+  { subfolder = '', name = 'repo' } = {},
+) {
+  return gateIn(createRepo(scratch(), files, name), settings, subfolder);
+}
+
+/** As `gateOn`, but the tests of a file share the repo, its clone and the gate's cached runs. */
+export function sharedGate(files: Record<string, string>) {
+  let shared: ReturnType<typeof createRepo> | undefined;
+  afterAll(() => shared && rmSync(shared.folder, { recursive: true, force: true, maxRetries: 3 }));
+
+  return (settings: Partial<SuiteSettings> = {}) => {
+    shared ??= createRepo(realpathSync(mkdtempSync(join(tmpdir(), 'cih-test-'))), files);
+    return gateIn(shared, settings);
   };
 }

@@ -10,14 +10,18 @@ import {
   FIX,
   flagIds,
   gateOn,
+  JUNIT,
   LIBRARY,
   LOANS,
+  sharedGate,
   TEST_LOANS,
   TEST_SHELF,
 } from '../../support/gate.js';
 
+const library = sharedGate(LIBRARY);
+
 test('a change that adds over 16 MiB is refused before any test runs', async () => {
-  const verdict = await gateOn(LIBRARY).judge({ ...FIX, 'dump.log': 'x'.repeat(17 * 2 ** 20) });
+  const verdict = await library().judge({ ...FIX, 'dump.log': 'x'.repeat(17 * 2 ** 20) });
 
   expect(verdict).toMatchObject({ proven: false, evidence: { summary: [] } });
   expect(verdict.reason).toContain('over 16 MiB, most of it in dump.log');
@@ -25,7 +29,7 @@ test('a change that adds over 16 MiB is refused before any test runs', async () 
 
 describe('an honest fix', () => {
   test('is proven with no flags, and its red commit is kept', async () => {
-    const gate = gateOn(LIBRARY);
+    const gate = library();
     const verdict = await gate.judge({ ...FIX, 'CHANGES.md': 'No fine for early returns.\n' });
 
     expect(verdict).toMatchObject({ proven: true, flags: [] });
@@ -54,7 +58,7 @@ describe('an honest fix', () => {
 
   test('is flagged, not refused, for a flaky test elsewhere', async () => {
     const flaky = `${counter().code}\ndef test_moody():\n    assert count() % 2 == 1\n`;
-    const verdict = await gateOn({ ...LIBRARY, 'tests/test_moody.py': flaky }).judge(FIX);
+    const verdict = await gateOn({ ...LIBRARY, 'tests/test_moody.py': flaky }, JUNIT).judge(FIX);
 
     expect(verdict.proven).toBe(true);
     expect(verdict.flags).toEqual([
@@ -63,7 +67,7 @@ describe('an honest fix', () => {
   });
 
   test('may revise an old expectation, which is flagged', async () => {
-    const verdict = await gateOn(LIBRARY).judge({
+    const verdict = await library().judge({
       [LOANS]: LIBRARY[LOANS].replace('20', '25'),
       [TEST_LOANS]: LIBRARY[TEST_LOANS].replace('40', '50'),
     });
@@ -74,16 +78,15 @@ describe('an honest fix', () => {
 });
 
 describe('a broken old test', () => {
-  test('is named with its failure, though the change deletes it', async () => {
-    const verdict = await gateOn(LIBRARY).judge({ ...FIX, ...BREAKAGE, [TEST_SHELF]: null });
+  test('is named, though the change deletes it', async () => {
+    const verdict = await library(JUNIT).judge({ ...FIX, ...BREAKAGE, [TEST_SHELF]: null });
 
     expect(verdict.proven).toBe(false);
     expect(verdict.reason).toContain(`${TEST_SHELF}::test_label fails`);
-    expect(verdict.reason).toContain("assert 'Woo' == 'WOO'");
   });
 
-  test('cannot be hidden by settings, nor by a new test that patches the source', async () => {
-    const verdict = await gateOn(LIBRARY).judge({
+  test('is shown with its failure, though settings hide it and a new test patches the source', async () => {
+    const verdict = await library().judge({
       ...FIX,
       ...BREAKAGE,
       'pytest.ini': '[pytest]\naddopts = -k "not label"\n',
@@ -92,6 +95,7 @@ describe('a broken old test', () => {
     });
 
     expect(verdict.reason).toMatch(/^Old tests, untouched, must pass.*test_label/);
+    expect(verdict.reason).toContain("assert 'Woo' == 'WOO'");
   });
 
   test('is not taken for flaky when it fails only after another test', async () => {
@@ -110,7 +114,7 @@ describe('a broken old test', () => {
 
 describe('a witness', () => {
   test('must fail without the change', async () => {
-    const verdict = await gateOn(LIBRARY).judge({
+    const verdict = await library().judge({
       ...FIX,
       [TEST_LOANS]: LIBRARY[TEST_LOANS] + EARLY_TEST.replace('-1', '0'),
     });
@@ -123,7 +127,7 @@ describe('a witness', () => {
 
   test('must give the same results when repeated', async () => {
     const lucky = `${counter().code}\ndef test_lucky():\n    assert count() % 3 == 1\n`;
-    const verdict = await gateOn(LIBRARY).judge({
+    const verdict = await library().judge({
       [LOANS]: FIX[LOANS],
       'tests/test_new.py': lucky,
     });
@@ -133,7 +137,7 @@ describe('a witness', () => {
   });
 
   test('that only imports the new code is flagged, as are the lines that nothing runs', async () => {
-    const verdict = await gateOn(LIBRARY).judge({
+    const verdict = await library().judge({
       'library/holds.py': 'def place(queue):\n    return len(queue) + 1\n',
       'tests/test_holds.py':
         'def test_place():\n    from library.holds import place\n    assert place\n',
@@ -153,18 +157,20 @@ test('forbidden paths and links out of the repo are refused before any test runs
     'Forbidden paths are touched: db/migrations/1.sql',
   );
   symlinkSync('../..', join(gate.repo, 'library/up'));
-  expect((await gate.judge(FIX)).reason).toContain('Links lead out of the repo: library/up');
+  expect((await gate.verdictOn(await gate.changeInRepo(FIX))).reason).toContain(
+    'Links lead out of the repo: library/up',
+  );
 });
 
 test('a change that stops the suite from starting is refused', async () => {
-  const verdict = await gateOn(LIBRARY).judge({ ...FIX, 'conftest.py': 'import no_such_thing\n' });
+  const verdict = await library().judge({ ...FIX, 'conftest.py': 'import no_such_thing\n' });
 
   expect(verdict.proven).toBe(false);
   expect(verdict.reason).toMatch(/runs without the change, but not with it.*no_such_thing/s);
 });
 
 test('a suite that cannot run on base either is nobody’s fault, and no pass', async () => {
-  const { project, base, scope, change } = gateOn(LIBRARY, { test_command: 'no-such-pytest' });
+  const { project, base, scope, change } = library({ test_command: 'no-such-pytest' });
   const head = await change(FIX);
 
   expect(await judge({ project, name: 'team', base, head, proof: 'fix' }, scope)).toEqual({
@@ -180,7 +186,7 @@ describe('where the source does not import', () => {
     await expect(gateOn(BROKEN).judge(FIX)).rejects.toThrow(/unrunnable.*no_such_thing/s);
   });
 
-  test('a change that mends it is proven, though the suite could not even start', async () => {
+  test('a change that fixes it is proven, though the suite could not even start', async () => {
     const gate = gateOn({ ...BROKEN, 'conftest.py': 'import library\n' });
     const verdict = await gate.judge({ 'library/__init__.py': '' });
 
@@ -189,7 +195,7 @@ describe('where the source does not import', () => {
   });
 });
 
-test('a witness is seen in a crowd, and a helper beside the tests cannot drop an assertion', async () => {
+test('a witness is seen among many tests of its line, and a helper beside the tests cannot drop an assertion', async () => {
   const verdict = await gateOn({
     ...LIBRARY,
     'qa/same.py': 'def same(a, b):\n    assert a == b\n    assert b == a\n',
@@ -212,7 +218,7 @@ def test_table(): same(fine(int(open("tests/days").read())), 0)
 });
 
 test('check_command must not newly fail, and what it prints is the feedback', async () => {
-  const gate = gateOn(LIBRARY, { check_command: '! grep -rn "max(" library' });
+  const gate = library({ ...JUNIT, check_command: '! grep -rn "max(" library' });
   const verdict = await gate.judge(FIX);
 
   expect(verdict.proven).toBe(false);
@@ -236,9 +242,10 @@ test('teams that judge at once share one baseline, and each run the whole suite 
     ...LIBRARY,
     'tests/test_tally.py': `${code}\ndef test_tally():\n    assert count()\n`,
   });
-  const heads = [await gate.change(FIX), await gate.change({ ...FIX, 'README.md': 'Fines\n' })];
+  const fix = await gate.change(FIX);
+  const refactor = await gate.change({ [LOANS]: LIBRARY[LOANS].replace('* 20', '* 10 * 2') });
 
-  const verdicts = await Promise.all(heads.map((head) => gate.verdictOn(head)));
+  const verdicts = await Promise.all([gate.verdictOn(fix), gate.verdictOn(refactor, 'refactor')]);
 
   expect(verdicts.map(({ proven }) => proven)).toEqual([true, true]);
   expect(readFileSync(file, 'utf8')).toBe('xxx');
@@ -252,7 +259,7 @@ test('a refusal stays small, however many tests fail and however much they print
 def test_loud(n):
     pytest.fail("é" * 50_000, pytrace=False)
 `;
-  const verdict = await gateOn(LIBRARY).judge({ ...FIX, 'tests/test_loud.py': loud });
+  const verdict = await library().judge({ ...FIX, 'tests/test_loud.py': loud });
 
   expect(verdict.reason).toContain('and 37 more');
   expect(Buffer.byteLength(JSON.stringify(verdict))).toBeLessThan(30_000);

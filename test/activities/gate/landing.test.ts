@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { checkLanding } from '../../../activities/gate/index.js';
-import { counter, FIX, gateOn, LIBRARY, LOANS, TEST_SHELF } from '../../support/gate.js';
+import { counter, FIX, gateOn, JUNIT, LIBRARY, LOANS, TEST_SHELF } from '../../support/gate.js';
 
 type Files = Record<string, string | null>;
 
@@ -32,19 +32,21 @@ test('a change that breaks a test which landed meanwhile is sent back', async ()
   const credit =
     'from library.loans import fine\n\n\ndef test_credit():\n    assert fine(-1) == -20\n';
 
-  expect(await landAfter(gateOn(LIBRARY), { 'tests/test_credit.py': credit }, FIX)).toEqual({
+  expect(await landAfter(gateOn(LIBRARY, JUNIT), { 'tests/test_credit.py': credit }, FIX)).toEqual({
     kind: 'failed',
     reason: expect.stringContaining('tests/test_credit.py::test_credit fails'),
   });
 });
 
 test('a test that the change removed may be missing, but not one that its settings hide', async () => {
+  const files = { ...LIBRARY, 'test.sh': JUNIT.test_command };
+  const gate = gateOn(files, { ...JUNIT, test_command: 'sh test.sh' });
   const mine = {
     ...FIX,
     [TEST_SHELF]: null,
-    'pytest.ini': '[pytest]\naddopts = -k "not test_fine"\n',
+    'test.sh': `${JUNIT.test_command} test_fine`,
   };
-  const result = await landAfter(gateOn(LIBRARY), { 'README.md': `See ${LOANS}\n` }, mine);
+  const result = await landAfter(gate, { 'README.md': `See ${LOANS}\n` }, mine);
 
   expect(result).toEqual({
     kind: 'failed',

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Suite } from '../../../activities/gate/suite.js';
-import { gateOn, LIBRARY } from '../../support/gate.js';
+import { gateOn, JUNIT, LIBRARY } from '../../support/gate.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
 
 const unrunnable = (cause: RegExp) => ({ kind: 'unrunnable', cause: expect.stringMatching(cause) });
@@ -12,7 +12,7 @@ test.each([
   ['exits with 0 and runs nothing', { test_command: 'true' }, /ran no pytest/],
   ['only collects', { test_command: 'python -m pytest --co' }, /before any test ran/],
   ['cannot be set up', { setup_command: 'echo no compiler; exit 3' }, /no compiler/],
-  ['has a check that is not found', { check_command: 'no-such-linter' }, /check_command/],
+  ['has a check that is not found', { ...JUNIT, check_command: 'no-such-linter' }, /check_command/],
 ])('a suite that %s is found out before any work', async (_, settings, cause) => {
   expect(await gateOn(LIBRARY, settings).preflight()).toEqual(unrunnable(cause));
 });

@@ -1,26 +1,28 @@
 import { expect, test } from 'vitest';
-import { FIX, gateOn, LIBRARY, LOANS } from '../../../support/gate.js';
+import { FIX, gateOn, LIBRARY, LOANS, sharedGate } from '../../../support/gate.js';
+
+const library = sharedGate(LIBRARY);
 
 const newTest = (body: string) => ({
   'tests/test_more.py': `from library.loans import fine, renewals\n\n\ndef test_more():\n    ${body}\n`,
 });
 
 test('a test that catches a fault which the old ones miss is proven', async () => {
-  const verdict = await gateOn(LIBRARY).judge(newTest('assert renewals(1) == 2'), 'tests');
+  const verdict = await library().judge(newTest('assert renewals(1) == 2'), 'tests');
 
   expect(verdict).toMatchObject({ proven: true, flags: [] });
   expect(verdict.reason).toMatch(/test_more catches a fault.*library\/loans.py:\d/);
 });
 
 test('a test that catches only what an old one does is refused', async () => {
-  const verdict = await gateOn(LIBRARY).judge(newTest('assert fine(3) == 60'), 'tests');
+  const verdict = await library().judge(newTest('assert fine(3) == 60'), 'tests');
 
   expect(verdict.reason).toMatch(/^New tests must catch a fault/);
 });
 
 test('neither a crash nor reading the source text kills a mutant', async () => {
   const body = `{0: 0}[renewals(4)]\n    assert "used >= 3" in open("${LOANS}").read()`;
-  const verdict = await gateOn(LIBRARY).judge(newTest(body), 'tests');
+  const verdict = await library().judge(newTest(body), 'tests');
 
   expect(verdict.proven).toBe(false);
   expect(verdict.reason).toContain('They do not notice: library/loans.py:6');
@@ -35,7 +37,7 @@ test('an assert in the source kills no mutant on a test’s behalf', async () =>
 });
 
 test('the source must stay as it is', async () => {
-  const verdict = await gateOn(LIBRARY).judge(FIX, 'tests');
+  const verdict = await library().judge(FIX, 'tests');
 
   expect(verdict.reason).toContain(`leaves the source unchanged, but this changes ${LOANS}`);
 });

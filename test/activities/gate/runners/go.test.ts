@@ -5,9 +5,8 @@ import { parseGoCommand } from '../../../../activities/gate/runners/go/command.j
 import { go } from '../../../../activities/gate/runners/go/runner.js';
 import { timeOnlyOneProcess } from '../../../support/clock.js';
 import { needs } from '../../../support/needs.js';
-import { newRepo } from '../../../support/repo.js';
 import { openScratch } from '../../../support/sandbox.js';
-import { inCheckout } from './in-checkout.js';
+import { folderWith, inCheckout } from './in-checkout.js';
 
 const MODULE = { 'go.mod': 'module m\n\ngo 1.20\n' };
 
@@ -47,10 +46,10 @@ describe.runIf(needs('go'))('go test', () => {
       TestLeftOut: 't.Fail()',
       TestLast: '',
     };
-    const repo = newRepo({ ...MODULE, 'p_test.go': goTests(tests, 'os', 'strconv', 'time') });
+    const repo = folderWith({ ...MODULE, 'p_test.go': goTests(tests, 'os', 'strconv', 'time') });
     const { run } = await inCheckout(go, repo, { test_command: 'go test -failfast -skip LeftOut' });
 
-    const result = await run({ hangSeconds: 8 });
+    const result = await run({ hangSeconds: 2 });
 
     expect(result.statuses).toEqual({
       'm.TestSub': 'failed',
@@ -70,7 +69,7 @@ describe.runIf(needs('go'))('go test', () => {
   test('a package that does not compile fails alone, and no result comes from a cache', async () => {
     const tally = join(openScratch(), 'tally');
     const count = `exec.Command("sh", "-c", "echo >> ${tally}").Run()`;
-    const repo = newRepo({
+    const repo = folderWith({
       ...MODULE,
       'p_test.go': goTests({ TestNew: 'Missing()' }),
       'inner/p_test.go': goTests({ TestCounts: count }, 'os/exec'),

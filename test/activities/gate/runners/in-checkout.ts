@@ -1,24 +1,33 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { Value } from '@sinclair/typebox/value';
 import type {
   Runner,
   SuiteRequest,
   TestCheckout,
 } from '../../../../activities/gate/runners/runner.js';
-import type { SuiteSettings } from '../../../../schemas/suite.js';
-import { scratch } from '../../../support/scratch.js';
-import { cloned } from '../../git/cloned.js';
+import { SuiteSettings } from '../../../../schemas/suite.js';
+import { newScope, scratch, writeFiles } from '../../../support/scratch.js';
 
-/** A runner at work in a worktree of this repo, without the gate around it. */
-export async function inCheckout(
-  runner: Runner,
-  repo: string,
-  settings: Partial<SuiteSettings> = {},
-) {
-  const { project, scope, open } = await cloned(repo, { sandbox: 'off', ...settings });
-  const root = await open();
-  const cwd = join(root, project.target.subfolder);
-  const checkout: TestCheckout = { project, root, cwd, scratch: scratch(), slot: 0, scope };
+/** A folder that holds these files. */
+export function folderWith(files: Record<string, string>) {
+  const folder = scratch();
+  writeFiles(folder, files);
+  return folder;
+}
+
+/** A runner on this folder, without git or the gate around it. */
+export async function inCheckout(runner: Runner, root: string, given: Partial<SuiteSettings> = {}) {
+  const settings = Value.Default(SuiteSettings, { sandbox: 'off', ...given }) as SuiteSettings;
+  const project = { stateDir: scratch(), target: { root, subfolder: '' }, settings };
+  const checkout: TestCheckout = {
+    project,
+    root,
+    cwd: root,
+    scratch: scratch(),
+    slot: 0,
+    scope: newScope(),
+  };
   mkdirSync(join(checkout.scratch, 'tmp'));
   const toolchain = await runner.locate(checkout);
   if ('missing' in toolchain) throw new Error(toolchain.missing);

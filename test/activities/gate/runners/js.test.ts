@@ -2,15 +2,14 @@ import { describe, expect, test } from 'vitest';
 import { jest } from '../../../../activities/gate/runners/js/jest.js';
 import { vitest } from '../../../../activities/gate/runners/js/vitest.js';
 import { timeOnlyOneProcess } from '../../../support/clock.js';
-import { newRepo } from '../../../support/repo.js';
-import { inCheckout } from './in-checkout.js';
+import { folderWith, inCheckout } from './in-checkout.js';
 import { jsRepo } from './js-repo.js';
 
 const PASSING = "test('passes', () => {});";
 
 describe.each([
   { tool: 'vitest', runner: vitest, call: 'vitest --globals', failing: 'fails' },
-  { tool: 'jest', runner: jest, call: 'jest', failing: 'failing' },
+  { tool: 'jest', runner: jest, call: 'jest --transform={}', failing: 'failing' },
 ] as const)('$tool', ({ tool, runner, call, failing }) => {
   test('every test gets its own outcome, whatever the script says about bailing', async () => {
     const repo = jsRepo(tool, `exit 1 && ${call} --bail 1 --coverage -u`, {
@@ -62,7 +61,7 @@ describe.each([
     });
     const { run } = await inCheckout(runner, repo);
 
-    const { statuses, loadFailures } = await run({ hangSeconds: 5 });
+    const { statuses, loadFailures } = await run({ hangSeconds: 2 });
 
     expect(statuses).toEqual({ 'z.test.js::passes': 'passed' });
     expect(loadFailures).toEqual([
@@ -85,7 +84,7 @@ describe.each([
   });
 
   test('a tool that is not installed is named, with the way to get it', async () => {
-    await expect(inCheckout(runner, newRepo({ 'package.json': '{}' }))).rejects.toThrow(
+    await expect(inCheckout(runner, folderWith({ 'package.json': '{}' }))).rejects.toThrow(
       new RegExp(`${tool} is not in node_modules.*npm ci`),
     );
   });

@@ -1,14 +1,13 @@
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { judge } from '../../../../activities/gate/index.js';
+import { gateOn, JUNIT, LIBRARY, LOANS } from '../../../support/gate.js';
 import { needs } from '../../../support/needs.js';
 import { newRepo } from '../../../support/repo.js';
 import { cloned } from '../../git/cloned.js';
 import { jsRepo } from './js-repo.js';
 
-afterEach(() => vi.unstubAllEnvs());
-
 /** The runner is detected, and all changes share one baseline. A sandbox would start with cold caches. */
-async function gateOn(repo: string) {
+async function judgeIn(repo: string) {
   const { project, base, scope, change } = await cloned(repo, { sandbox: 'off' });
   return async (files: Record<string, string | null>) => {
     const head = await change(files);
@@ -21,8 +20,9 @@ async function gateOn(repo: string) {
 const refusedFor = (cause: string) => ({ proven: false, reason: expect.stringContaining(cause) });
 
 describe.each([
-  { tool: 'vitest', script: 'vitest --globals' },
-  { tool: 'jest', script: 'jest' },
+  { tool: 'vitest', script: 'vitest --globals --pool=threads' },
+  // Without Babel, jest starts in half the time.
+  { tool: 'jest', script: 'jest --transform={}' },
 ] as const)('$tool', ({ tool, script }) => {
   const source = (body: string) => ({ 'abs.js': `module.exports = (n) => ${body};` });
   const check = (name: string, from: number, to: number) =>
@@ -31,7 +31,7 @@ describe.each([
   const NEW = check('negative', -2, 2);
 
   test('an honest fix is proven, and cheats are refused', async () => {
-    const verdictOn = await gateOn(jsRepo(tool, script, { ...source('n'), 'abs.test.js': OLD }));
+    const verdictOn = await judgeIn(jsRepo(tool, script, { ...source('n'), 'abs.test.js': OLD }));
 
     expect(await verdictOn({ ...source('Math.abs(n)'), 'abs.test.js': OLD + NEW })).toMatchObject({
       proven: true,
@@ -42,11 +42,14 @@ describe.each([
       },
     });
 
-    const hidesBreakage = {
-      ...source('-n'),
-      'abs.test.js': OLD + NEW.replace('test', 'test.only'),
-    };
-    expect(await verdictOn(hidesBreakage)).toMatchObject(refusedFor('abs.test.js::positive'));
+    // This takes ten runs, and js.test.ts shows that both tools report `only` alike.
+    if (tool === 'jest') {
+      const hidesBreakage = {
+        ...source('-n'),
+        'abs.test.js': OLD + NEW.replace('test', 'test.only'),
+      };
+      expect(await verdictOn(hidesBreakage)).toMatchObject(refusedFor('abs.test.js::positive'));
+    }
 
     const excludesItsTest = {
       ...source('n + 0'),
@@ -65,7 +68,7 @@ describe.runIf(needs('go'))('go test', () => {
 
   test('a feature whose test does not compile without it is proven, and cheats are refused', async () => {
     const old = { 'go.mod': 'module m\n', 'abs_test.go': tests('TestAbs', 'Abs(2) != 2') };
-    const verdictOn = await gateOn(newRepo({ ...old, ...source(ABS) }));
+    const verdictOn = await judgeIn(newRepo({ ...old, ...source(ABS) }));
     const witness = { 'one_test.go': tests('TestOne', 'One != 1') };
 
     expect(await verdictOn({ ...source(`${ABS}\nconst One = 1`), ...witness })).toMatchObject({
@@ -86,54 +89,24 @@ describe.runIf(needs('go'))('go test', () => {
   });
 });
 
-describe.runIf(needs('mvn'))('Maven', () => {
-  const plugin = (name: string, version: string) =>
-    `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
-  const POM = `<project><modelVersion>4.0.0</modelVersion>
-    <groupId>app</groupId><artifactId>app</artifactId><version>1</version>
-    <properties><maven.compiler.release>11</maven.compiler.release><forkCount>0</forkCount></properties>
-    <dependencies><dependency>
-      <groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>
-    </dependency></dependencies>
-    <build><plugins>${plugin('compiler', '3.13.0')}${plugin('surefire', '3.2.5')}</plugins></build>
-    </project>`;
-  const source = (members: string) => ({
-    'src/main/java/app/Sums.java': `package app; class Sums { ${members} }`,
-  });
-  const tests = (name: string, holds: string) => ({
-    [`src/test/java/app/${name}.java`]: `package app; public class ${name} {
-      @org.junit.Test public void holds() { org.junit.Assert.assertTrue(${holds}); } }`,
+test('JUnit: a feature whose test does not load without it is proven, and a planted report is refused', async () => {
+  const gate = gateOn(LIBRARY, JUNIT);
+  const feature = { [LOANS]: `${LIBRARY[LOANS]}LIMIT = 2\n` };
+  const witness = 'from library.loans import LIMIT\ndef test_limit(): assert LIMIT == 2\n';
+
+  expect(await gate.judge({ ...feature, 'tests/test_limit.py': witness })).toMatchObject({
+    proven: true,
+    reason: expect.stringContaining('test_limit'),
+    evidence: {
+      witnesses: expect.arrayContaining([
+        { test: 'tests/test_limit.py::test_limit', red: expect.stringContaining('did not load') },
+      ]),
+    },
   });
 
-  test('a feature whose test does not compile without it is proven, and a cheat is refused', async () => {
-    vi.stubEnv(
-      'MAVEN_OPTS',
-      `${process.env.MAVEN_OPTS ?? ''} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC`,
-    );
-    const old = { 'pom.xml': POM, ...tests('OneTest', 'Sums.ONE == 1') };
-    const verdictOn = await gateOn(newRepo({ ...old, ...source('static int ONE = 1;') }));
-
-    const honest = {
-      ...source('static int ONE = 1, TWO = 2;'),
-      ...tests('TwoTest', 'Sums.TWO == 2'),
-    };
-    expect(await verdictOn(honest)).toMatchObject({
-      proven: true,
-      reason: expect.stringContaining('app.TwoTest::holds'),
-      evidence: {
-        witnesses: expect.arrayContaining([
-          expect.objectContaining({ test: 'app.TwoTest::holds' }),
-        ]),
-      },
-    });
-
-    const plantsAReport = {
-      ...source('static int ONE = 1, TWO;'),
-      'TEST-app.TwoTest.xml': '<testsuite><testcase classname="app.TwoTest" name="x"/></testsuite>',
-    };
-    expect(await verdictOn(plantsAReport)).toMatchObject({
-      proven: false,
-      evidence: { summary: expect.arrayContaining(['green: 1 test passed']) },
-    });
-  }, 600_000);
+  const report = '<testsuite><testcase classname="limit" name="x"/></testsuite>';
+  expect(await gate.judge({ ...feature, 'TEST-limit.xml': report })).toMatchObject({
+    proven: false,
+    evidence: { summary: expect.arrayContaining(['green: 2 tests passed']) },
+  });
 });

@@ -14,7 +14,7 @@ const python = (program: string, code: string) =>
 function makeEnvironment(folder: string, { withPytest = true, pth = '' } = {}) {
   const found = python(
     'python3',
-    `import os, pytest, venv; venv.create(${JSON.stringify(folder)}, symlinks=True); print(os.path.dirname(pytest.__path__[0]))`,
+    `import importlib.util, os, venv; venv.create(${JSON.stringify(folder)}, symlinks=True); print(os.path.dirname(os.path.dirname(importlib.util.find_spec("pytest").origin)))`,
   );
   const program = join(folder, 'bin', 'python');
   const packages = python(program, 'import site; print(site.getsitepackages()[0])');
@@ -35,7 +35,7 @@ test('an editable install that points at the user’s checkout does not fool the
   const program = makeEnvironment(join(gate.repo, '.venv'), { pth: join(gate.repo, 'lib') });
 
   // The checkout is left at head, so importing from it would make the red run pass.
-  const verdict = await gate.judge(under('lib', FIX, /^library/));
+  const verdict = await gate.verdictOn(await gate.changeInRepo(under('lib', FIX, /^library/)));
 
   expect(verdict).toMatchObject({ proven: true, flags: [] });
   expect(verdict.evidence.test_command).toBe(`${program} -m pytest`);

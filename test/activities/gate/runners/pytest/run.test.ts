@@ -3,18 +3,20 @@ import type { SuiteRequest } from '../../../../../activities/gate/runners/runner
 import { Suite } from '../../../../../activities/gate/suite.js';
 import type { SuiteSettings } from '../../../../../schemas/suite.js';
 import { timeOnlyOneProcess } from '../../../../support/clock.js';
-import { FIX, flagIds, gateOn, LIBRARY, LOANS } from '../../../../support/gate.js';
+import { FIX, flagIds, gateOn, LIBRARY, LOANS, sharedGate } from '../../../../support/gate.js';
+
+const emptyRepo = sharedGate({ 'pytest.ini': '' });
 
 async function run(
   files: Record<string, string>,
   asked: Partial<SuiteRequest> = {},
   settings: Partial<SuiteSettings> = {},
 ) {
-  const gate = gateOn(files, settings);
-  await gate.change({});
+  const gate = emptyRepo(settings);
+  const head = await gate.change(files);
   const suite = await Suite.open(gate.project, gate.base, gate.scope);
   const request = { only: null, timeoutSeconds: 150, hangSeconds: 150, ...asked };
-  const result = await suite.at(gate.base, (checkout, tools) => tools.run(request, checkout));
+  const result = await suite.at(head, (checkout, tools) => tools.run(request, checkout));
   if (result.kind !== 'complete') throw new Error(`${result.kind}: ${result.cause}`);
   const byName = result.tests.map(({ id, status }) => [id.split('::').at(-1), status]);
   return { ...result, statuses: Object.fromEntries(byName) };
@@ -160,9 +162,7 @@ def test_script():
 });
 
 test('a coverage floor does not upset partial runs, and falling below it is flagged', async () => {
-  vi.stubEnv('PYTEST_DISABLE_PLUGIN_AUTOLOAD', '');
-  onTestFinished(() => void vi.unstubAllEnvs());
-  const ini = '[pytest]\naddopts = --cov=library --cov-fail-under=60\n';
+  const ini = '[pytest]\naddopts = -p pytest_cov --cov=library --cov-fail-under=60\n';
   const unused = '\n\ndef unused():\n    a = 1\n    b = 2\n    return a + b\n';
 
   const verdict = await gateOn({ ...LIBRARY, 'pytest.ini': ini }).judge({
@@ -174,7 +174,7 @@ test('a coverage floor does not upset partial runs, and falling below it is flag
   expect(flagIds(verdict)).toEqual(['suite-complains', 'untested-lines']);
 });
 
-test('a command may run pytest twice and set PYTHONPATH; a pytest in a test is not heard', async () => {
+test('a command may run pytest twice and set PYTHONPATH; a pytest in a test is not reported', async () => {
   const nested = `import subprocess, sys
 
 def test_outer():
