@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { register as cleanCommand } from '../../cli/clean.js';
 import { removeRun } from '../../cli/disk/remove.js';
+import { register as runsCommand } from '../../cli/runs.js';
 import { tryLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { cih } from '../support/cih.js';
@@ -10,9 +12,28 @@ import { needs } from '../support/needs.js';
 import { commit, newRepo } from '../support/repo.js';
 import { runHome } from '../support/run-home.js';
 import { scratch, writeFiles } from '../support/scratch.js';
+import { badInput, inProcess } from './in-process.js';
+
+/** Runs `cih clean`, and gives each run's id with why it was kept, or with `removed`. */
+async function clean(...args: string[]) {
+  const { removed, kept } = JSON.parse(await inProcess(cleanCommand, '--json', ...args));
+  return Object.fromEntries(
+    [...removed, ...kept].map((run) => [run.run_id, run.kept?.reason ?? 'removed']),
+  );
+}
+
+/** So that the run is not the latest of its job. Unlike `add`, it makes no clone. */
+function startLaterRun({ stateDir }: { stateDir: string }) {
+  const { events, identity } = statePaths(stateDir);
+  const start = JSON.parse(readFileSync(events, 'utf8').split('\n')[0]);
+  writeFiles(join(dirname(stateDir), 'run-99990101-000000-0000'), {
+    'events.jsonl': `${JSON.stringify({ ...start, at: new Date().toISOString() })}\n`,
+    'temporal/identity': readFileSync(identity, 'utf8'),
+  });
+}
 
 test('old runs are removed, and the latest of each job stays', async () => {
-  const { add, clean } = runHome();
+  const { add } = runHome();
   const old = await add({ daysAgo: 9, lands: [{ a: '2' }] });
   const latest = await add({ daysAgo: 8 });
   const ticket = await add({ daysAgo: 7, settings: { job: 'ticket' } });
@@ -26,9 +47,9 @@ test('old runs are removed, and the latest of each job stays', async () => {
 });
 
 test('--older-than spares recent runs, and --dry-run all of them', async () => {
-  const { add, clean } = runHome();
+  const { add } = runHome();
   const [old, recent] = [await add({ daysAgo: 9 }), await add({ daysAgo: 5 })];
-  await add({ daysAgo: 1 });
+  startLaterRun(old);
 
   expect(await clean('--older-than', '7d', '--dry-run')).toMatchObject({
     [old.id]: 'removed',
@@ -38,11 +59,11 @@ test('--older-than spares recent runs, and --dry-run all of them', async () => {
 });
 
 test('a live run, an unfinished one and the one that it continues from are kept', async () => {
-  const { add, clean } = runHome();
+  const { add } = runHome();
   const [live, earlier] = [await add({ daysAgo: 9 }), await add({ daysAgo: 8 })];
   const settings = { continue_from: earlier.stateDir };
   const unfinished = await add({ daysAgo: 7, settings, finished: false });
-  await add({ daysAgo: 1 });
+  startLaterRun(live);
   const lock = await tryLock(statePaths(live.stateDir).owner);
   onTestFinished(() => lock?.release());
 
@@ -53,7 +74,7 @@ test('a live run, an unfinished one and the one that it continues from are kept'
   });
 });
 
-test('a run that is taken up after the first look is not removed', async () => {
+test('a run that is resumed after the first check is not removed', async () => {
   const { stateDir } = await runHome().add({ daysAgo: 9 });
   const lock = await tryLock(statePaths(stateDir).owner);
   expect(await removeRun(stateDir, async () => null)).toMatchObject({ reason: 'live' });
@@ -65,9 +86,9 @@ test('a run that is taken up after the first look is not removed', async () => {
 });
 
 test('a run whose branch was deleted is kept until the repo has each of its changes', async () => {
-  const { repo, add, clean } = runHome();
+  const { repo, add } = runHome();
   const run = await add({ daysAgo: 9, lands: [{ a: '2' }, { b: '2!' }] });
-  await add({ daysAgo: 1 });
+  startLaterRun(run);
   run.deleteBranch();
 
   commit(repo, { a: '2' }, 'the first change, picked');
@@ -77,21 +98,21 @@ test('a run whose branch was deleted is kept until the repo has each of its chan
 });
 
 test('a change that only deletes counts as held only by its commit', async () => {
-  const { add, clean } = runHome();
+  const { add } = runHome();
   const run = await add({ daysAgo: 9, lands: [{ a: null }] });
-  await add({ daysAgo: 1 });
+  startLaterRun(run);
   run.deleteBranch();
 
   expect(await clean()).toMatchObject({ [run.id]: 'only_copy' });
 });
 
 test('while the repo is away, a run that landed work is kept', async () => {
-  const { repo, add, clean } = runHome();
+  const { repo, add } = runHome();
   const [landed, empty] = [
     await add({ daysAgo: 9, lands: [{ a: '2' }] }),
     await add({ daysAgo: 8 }),
   ];
-  await add({ daysAgo: 1 });
+  startLaterRun(landed);
   renameSync(repo, `${repo}.away`);
 
   expect(await clean('--target-repo', repo)).toMatchObject({
@@ -102,9 +123,9 @@ test('while the repo is away, a run that landed work is kept', async () => {
 
 test.runIf(needs('git-lfs'))('a run is kept for LFS content that the repo lacks', async () => {
   const repo = newRepo({ '.gitattributes': '*.bin filter=lfs -text\n' });
-  const { add, clean } = runHome(repo);
+  const { add } = runHome(repo);
   const run = await add({ daysAgo: 9, lands: [{ 'new.bin': 'content' }] });
-  await add({ daysAgo: 1 });
+  startLaterRun(run);
   expect(await clean('--dry-run')).toMatchObject({ [run.id]: 'removed' });
 
   rmSync(join(repo, '.git/lfs'), { recursive: true });
@@ -112,14 +133,14 @@ test.runIf(needs('git-lfs'))('a run is kept for LFS content that the repo lacks'
 });
 
 test("a ticket's run is kept until what it wrote is committed", async () => {
-  const { repo, add, clean } = runHome();
+  const { repo, add } = runHome();
   const settings = { job: 'ticket' };
   const events = (base: string, head: string) => [
     { type: 'proposed', proposal: { base, commit: head } },
     { type: 'applied', files: 1 },
   ];
   const run = await add({ daysAgo: 9, settings, lands: [{ a: '2' }], events });
-  await add({ daysAgo: 1, settings });
+  startLaterRun(run);
   run.deleteBranch();
 
   writeFiles(repo, { a: '2' });
@@ -129,7 +150,7 @@ test("a ticket's run is kept until what it wrote is committed", async () => {
 });
 
 test("an optimize run is kept until the problem's folder has its champion", async () => {
-  const { repo, add, clean } = runHome();
+  const { repo, add } = runHome();
   const settings = { job: 'optimize', coders: [{ id: 'c' }] };
   const events = (base: string, head: string) => [
     { type: 'baseline_scored', baseline: { id: 'old', commit: base, score: 1 } },
@@ -139,7 +160,7 @@ test("an optimize run is kept until the problem's folder has its champion", asyn
     },
   ];
   const run = await add({ daysAgo: 9, settings, lands: [{ a: 'faster' }], events });
-  await add({ daysAgo: 1, settings });
+  startLaterRun(run);
 
   expect(await clean()).toMatchObject({ [run.id]: 'only_copy' });
   writeFiles(repo, { a: 'faster' });
@@ -147,15 +168,15 @@ test("an optimize run is kept until the problem's folder has its champion", asyn
 });
 
 test('a damaged run is listed with the file at fault, is kept, and hinders no other', async () => {
-  const { add, clean } = runHome();
+  const { add } = runHome();
   const [damaged, noClone] = [await add({ daysAgo: 9 }), await add({ daysAgo: 8 })];
   const old = await add({ daysAgo: 7 });
-  await add({ daysAgo: 1 });
+  startLaterRun(old);
   const { identity } = statePaths(damaged.stateDir);
   writeFileSync(identity, '');
   rmSync(join(statePaths(noClone.stateDir).clone, 'HEAD'));
 
-  expect((await cih(['runs'])).stdout).toContain(`${identity} is damaged`);
+  expect(await inProcess(runsCommand)).toContain(`${identity} is damaged`);
   expect(await clean()).toMatchObject({
     [damaged.id]: 'damaged',
     [noClone.id]: 'damaged',
@@ -164,7 +185,7 @@ test('a damaged run is listed with the file at fault, is kept, and hinders no ot
 });
 
 test('a removal that was cut short is finished by the next', async () => {
-  const { add, clean } = runHome();
+  const { add } = runHome();
   const { id, stateDir } = await add({ daysAgo: 9 });
   renameSync(stateDir, join(dirname(stateDir), `.removed-${id}`));
 
@@ -180,7 +201,9 @@ test('cih runs gives sizes, and --target-repo leaves other repos out', async () 
   const [run] = (await cih(['runs', '--json'])).json;
   expect(run).toMatchObject({ run_id: id, state_dir: stateDir, target_repo: repo, status: 'done' });
   expect(run.size_bytes).toBeGreaterThan(1_000_000);
-  expect((await cih(['runs', '--json', '--target-repo', scratch()])).json).toEqual([]);
+  expect(JSON.parse(await inProcess(runsCommand, '--json', '--target-repo', scratch()))).toEqual(
+    [],
+  );
 });
 
 test.for([
@@ -189,8 +212,5 @@ test.for([
   ['--target-repo', '/no/such/repo'],
 ])('clean %s %s is refused by name', async ([flag, value]) => {
   runHome();
-  const { status, stderr } = await cih(['clean', flag, value]);
-
-  expect(status).toBe(2);
-  expect(stderr).toContain(flag);
+  await expect(clean(flag, value)).rejects.toMatchObject(badInput(flag));
 });

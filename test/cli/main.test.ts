@@ -17,13 +17,16 @@ function helpOf(command: Command) {
   return help;
 }
 
+const modules = await Promise.all(
+  readdirSync(packageFile('cli'))
+    .filter((file) => file.endsWith('.ts') && file !== 'main.ts')
+    .map((file) => import(packageFile('cli', file))),
+);
+
 /** Every command with its arguments and flags, and nothing behind them. */
-async function idleProgram() {
+function idleProgram() {
   const program = new Command('cih').exitOverride();
-  for (const file of readdirSync(packageFile('cli'))) {
-    if (file.endsWith('.ts') && file !== 'main.ts')
-      (await import(packageFile('cli', file))).register?.(program);
-  }
+  for (const { register } of modules) register?.(program);
   for (const command of program.commands) {
     for (const each of [command, ...command.commands]) each.action(() => {});
   }
@@ -31,7 +34,7 @@ async function idleProgram() {
 }
 
 test('every command is listed, and its help has examples that it accepts', async () => {
-  const program = await idleProgram();
+  const program = idleProgram();
   const listed = (await cih(['--help'])).stdout;
   expect(program.commands.length).toBeGreaterThan(20);
 
@@ -42,7 +45,7 @@ test('every command is listed, and its help has examples that it accepts', async
       expect(helpOf(each)).toMatch(new RegExp(`Examples?:[\\s\\S]*cih ${words}`));
 
       for (const [, example] of helpOf(each).matchAll(/^ {2}cih ([^|\n]*)/gm)) {
-        const parsed = (await idleProgram()).parseAsync(parse(example), { from: 'user' });
+        const parsed = idleProgram().parseAsync(parse(example), { from: 'user' });
         await expect(parsed, example).resolves.toBeInstanceOf(Command);
       }
     }

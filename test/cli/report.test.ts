@@ -1,33 +1,39 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { register } from '../../cli/report.js';
 import { eventLines } from '../../state/journal.js';
 import { cih } from '../support/cih.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 import { sampleEvents } from '../views/report/sample-run.js';
+import { badInput, inProcess } from './in-process.js';
 
-function reportOn(...args: string[]) {
+function finishedRun() {
   const stateDir = scratch();
   writeFiles(stateDir, { 'events.jsonl': eventLines(sampleEvents()) });
-  return { stateDir, done: cih(['report', '--state-dir', stateDir, ...args]) };
+  return stateDir;
 }
 
+const report = (stateDir: string, ...args: string[]) =>
+  inProcess(register, '--state-dir', stateDir, ...args);
+
 test('cih report writes the page from the journal alone, and prints its path', async () => {
-  const { stateDir, done } = reportOn();
+  const stateDir = finishedRun();
   const path = join(stateDir, 'report.html');
 
-  expect(await done).toMatchObject({ status: 0, stdout: `${path}\n` });
+  const printed = await cih(['report', '--state-dir', stateDir]);
+  expect(printed).toMatchObject({ status: 0, stdout: `${path}\n` });
   expect(readFileSync(path, 'utf8')).toContain('2 proven changes to review');
 });
 
 test('--format md prints a pull request description', async () => {
-  expect((await reportOn('--format', 'md').done).stdout).toMatch(/^2 changes .*\n## Changes\n/s);
+  expect(await report(finishedRun(), '--format', 'md')).toMatch(/^2 changes .*\n## Changes\n/s);
 });
 
-test('an unknown format, or a folder with no run, is bad input', async () => {
-  const unknown = await reportOn('--format', 'pdf').done;
-  const empty = await cih(['report', '--state-dir', scratch()]);
+test('an unknown format is refused with the known ones', async () => {
+  await expect(report(finishedRun(), '--format', 'pdf')).rejects.toThrow('html, md');
+});
 
-  expect(unknown).toMatchObject({ status: 2, stderr: expect.stringContaining('html, md') });
-  expect(empty).toMatchObject({ status: 2, stderr: expect.stringContaining('no run was started') });
+test('a folder with no run is bad input', async () => {
+  await expect(report(scratch())).rejects.toMatchObject(badInput('no run was started'));
 });

@@ -1,9 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { register } from '../../cli/run.js';
 import { cih } from '../support/cih.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 import { ONE_ITERATION, stage } from '../support/stage.js';
+import { badInput, inProcess } from './in-process.js';
 
 test('bad input gets status 2 and its cause, before anything is made', async () => {
   const run = stage({});
@@ -16,10 +18,15 @@ test('bad input gets status 2 and its cause, before anything is made', async () 
     ],
     [['--max-teams-per-iteration', '0'], 'max_teams_per_iteration must be >= 1'],
     [['--continue-from', plain], 'has no ledger.json'],
-    [['--address', 'http://nowhere'], 'give a host and port'],
-    [['--no-such-flag'], 'unknown option'],
   ];
   for (const [args, cause] of cases) {
+    const attempt = inProcess(register, ...run.runArgs.slice(1), ...ONE_ITERATION, ...args);
+    await expect(attempt).rejects.toMatchObject(badInput(cause));
+  }
+  for (const [args, cause] of [
+    [['--address', 'http://nowhere'], 'give a host and port'],
+    [['--no-such-flag'], 'unknown option'],
+  ]) {
     const { status, stdout, stderr } = await run.run(...ONE_ITERATION, ...args);
     expect([status, stdout, stderr]).toEqual([2, '', expect.stringContaining(cause)]);
   }
@@ -29,8 +36,8 @@ test('bad input gets status 2 and its cause, before anything is made', async () 
 test("another tool's state folder is not overwritten", async () => {
   const run = stage({});
   writeFiles(run.stateDir, { 'run.json': JSON.stringify({ status: 'done', body: {} }) });
-  const { status, stderr } = await run.run(...ONE_ITERATION);
-  expect([status, stderr]).toEqual([2, expect.stringContaining('--continue-from')]);
+  const { status, stdout, stderr } = await run.run(...ONE_ITERATION);
+  expect([status, stdout, stderr]).toEqual([2, '', expect.stringContaining('--continue-from')]);
   expect(readdirSync(run.stateDir)).toEqual(['run.json']);
 });
 

@@ -1,12 +1,14 @@
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { register } from '../../cli/ui.js';
 import { publishedServer } from '../../workers/server/address.js';
 import { findTemporal } from '../../workers/server/program.js';
 import { launchChromium } from '../support/browser.js';
-import { cih, startCih, until } from '../support/cih.js';
+import { startCih, until } from '../support/cih.js';
 import { needs } from '../support/needs.js';
 import { scratch } from '../support/scratch.js';
 import { audit, ONE_ITERATION, stage } from '../support/stage.js';
+import { badInput, inProcess } from './in-process.js';
 
 const TITLE = '**Mend** [a](http://127.0.0.1/x) <b>$1 or $2</b> `now` mailto:a@b.c';
 
@@ -23,12 +25,12 @@ async function openPage() {
 }
 
 test('cih ui says so when a folder holds no run', async () => {
-  const refused = await cih(['ui', '--state-dir', scratch()]);
-  expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining('no run was') });
+  const refused = inProcess(register, '--state-dir', scratch());
+  await expect(refused).rejects.toMatchObject(badInput('no run was'));
 });
 
 describe.runIf(needs('chromium'))("Temporal's Web UI", () => {
-  test('tells the story of a run, and cih ui keeps it up without getting in the way', async () => {
+  test('shows a run, and cih ui keeps it up without blocking other commands', async () => {
     const found = audit('a');
     found.opportunities[0].title = TITLE;
     const run = stage({
@@ -63,7 +65,7 @@ describe.runIf(needs('chromium'))("Temporal's Web UI", () => {
       ),
     ).toBe(`${workflowId}/iter-001/a`);
 
-    // When the run's process goes, it takes over, and makes way again for each command.
+    // When the run's process goes, it takes over, and releases the server again for each command.
     first.child.kill('SIGINT');
     await first.done;
     expect((await status()).queryResult).toMatchObject([{ stage: 'teams' }]);

@@ -44,7 +44,7 @@ test("it writes a valid run.json without the depth, which is then the repo's lat
   expect([next.status, next.stderr]).toEqual([2, expect.stringContaining('no external agent')]);
 });
 
-test('a run takes up the last scope, from the folder or from the file', async () => {
+test('a run uses the config that was last written, from the folder or from the file', async () => {
   const given = settings();
   await scopeRun({ ...given, brief: 'First thoughts' });
   await scopeRun({ ...given, budget_usd: 7 });

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { claimRun } from '../../client/claim.js';
 import { planResume } from '../../client/plan.js';
+import { RunController } from '../../client/run-controller.js';
 import { readIdentity } from '../../state/identity.js';
 import { eventLines } from '../../state/journal.js';
 import { statePaths } from '../../state/paths.js';
@@ -62,13 +63,15 @@ describe.each([
   ['a missing history', 'history', rmSync],
   ['an empty history', 'history', empty],
 ])('%s', (_, name, damage) => {
-  test('is named by a resume, which exits with 3', async () => {
+  test('is named by a resume', async () => {
     const { stateDir, paths } = await unfinishedRun();
     damage(paths[name]);
 
-    const { status, stderr } = await cih(['resume', '--state-dir', stateDir]);
+    const controller = new RunController(stateDir, {});
+    const resumed = planResume(stateDir, {}).then((plan) => controller.drive(plan));
 
-    expect([status, stderr]).toEqual([3, expect.stringContaining(`${paths[name]} is damaged`)]);
+    const message = expect.stringContaining(`${paths[name]} is damaged`);
+    await expect(resumed).rejects.toMatchObject({ name: 'Damaged', message });
   });
 
   test('in the latest run is named, and does not block a new one', async () => {
@@ -79,6 +82,15 @@ describe.each([
     expect((await claimRun(given, { say })).config.state_dir).not.toBe(stateDir);
     expect(say.mock.calls).toEqual([[expect.stringContaining(paths[name])]]);
   });
+});
+
+test('a command exits with 3 for a damaged file', async () => {
+  const { stateDir, paths } = await unfinishedRun();
+  empty(paths.history);
+
+  const { status, stderr } = await cih(['resume', '--state-dir', stateDir]);
+
+  expect([status, stderr]).toEqual([3, expect.stringContaining(`${paths.history} is damaged`)]);
 });
 
 test('a state home that cannot be made is refused with the way out', async () => {

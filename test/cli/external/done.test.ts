@@ -38,7 +38,7 @@ async function offered(sandbox = 'off') {
   };
 }
 
-test('a call is handed out until it is answered, but not to a host that has it in hand', async () => {
+test('a call is handed out until it is answered, but not to a host that is working on it', async () => {
   const { id, next, done, result } = await offered();
   expect(await next()).toMatchObject([{ id, writable: true, handed_out_before: 0 }]);
   expect(await next(id)).toEqual([]);

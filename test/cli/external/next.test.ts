@@ -9,7 +9,7 @@ import { cih } from '../../support/cih.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
 import { sampleEvents } from '../../views/report/sample-run.js';
 
-test('a run that waits for a person says so, and is not carried on behind their back', async () => {
+test('a run that waits for a person says so, and is not resumed without them', async () => {
   const stateDir = scratch();
   const events = sampleEvents({ iterations: 1, finished: false });
   const started = events.find(({ type }) => type === 'run_started');
