@@ -3,7 +3,7 @@ import { type DecisionFlags, decide, decisionCommand } from './running/decide.js
 
 export function register(program: Command): void {
   const description =
-    "Approve the plan or the change that a ticket's run waits with, and carry it on.";
+    "Approve the plan or the change that a ticket's run waits at, and continue the run.";
   decisionCommand(program, 'approve', description, 'cih approve').action(
     (hash: string | undefined, flags: DecisionFlags) => decide({ type: 'approve', hash }, flags),
   );

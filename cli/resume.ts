@@ -12,7 +12,7 @@ export function register(program: Command): void {
   const command = runCommand(
     program,
     'resume',
-    'Carry a run on: after a crash, a pause, a stop or a failure, or with a raised limit.',
+    'Continue a run after a crash, a pause, a stop or a failure, or with a raised limit.',
     'cih resume --budget-usd 80',
   );
   addStartOptions(addSchemaOptions(command, JobLimits)).action((flags: Flags) =>

@@ -16,7 +16,7 @@ export class JournalFollower {
     this.journal = new Journal(stateDir);
   }
 
-  /** One that passes on only what happens from now on. */
+  /** A follower that passes on only what happens from now on. */
   static async from(
     stateDir: string,
     onEvent?: (event: JournalEvent) => void,

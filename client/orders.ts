@@ -27,7 +27,7 @@ const TRIES_ON_FULL_DISK = 3;
 const POLLS_PER_CHECK = 20;
 
 function ended({ run_id }: Identity): RunEnded {
-  return new RunEnded(`${run_id} has ended, so it takes no orders; cih resume carries it on`);
+  return new RunEnded(`${run_id} has ended, so it takes no orders; cih resume continues it`);
 }
 
 export function stamp(order: Order, source: string): SentOrder {

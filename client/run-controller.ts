@@ -18,18 +18,12 @@ export type RunOwner = 'this process' | 'another process' | 'cluster' | 'nobody'
 
 export type ControlOptions = DriveOptions & DetachOptions & { detach?: boolean };
 
-/** How this process's work on a run ended. It has neither part if it was aborted. */
-export interface DriveEnd {
-  view?: RunView;
-  error?: unknown;
-}
-
 /** Starts, steers and releases one run. The library, the commands and the session all use it. */
 export class RunController {
-  /** How the latest drive ended. Empty while it lasts. */
-  lastEnd: DriveEnd = {};
+  /** How the latest `drive` ended. Empty while it lasts, and if it was aborted. */
+  lastEnd: { view?: RunView; error?: unknown } = {};
   /** Resolves once this process no longer drives the run. It never rejects. */
-  idle: Promise<unknown> = Promise.resolve();
+  idle: Promise<void> = Promise.resolve();
   private aborter: AbortController | null = null;
   private holder: RunOwner = 'nobody';
 
@@ -96,7 +90,7 @@ export class RunController {
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort);
 
-    const end = (result: DriveEnd): void => {
+    const end = (result: RunController['lastEnd']): void => {
       // The caller's signal may outlive many runs.
       signal?.removeEventListener('abort', abort);
       this.aborter = null;
@@ -120,10 +114,9 @@ export class RunController {
     // Without `detach` nothing is awaited, so a `release` that follows at once finds the drive.
     if (!((options.detach ?? this.options.detach) && (await this.canDetach()))) {
       await new Promise<void>((onReady) => {
-        this.drive(plan, { ...options, onReady }).then(
-          () => onReady(),
-          () => onReady(),
-        );
+        // A failure reaches the caller through `lastEnd`.
+        void this.drive(plan, { ...options, onReady });
+        void this.idle.then(onReady);
       });
       return 'here';
     }

@@ -1,4 +1,3 @@
-import { activeEntries } from '../../rules/ledger.js';
 import { count } from '../../rules/text.js';
 import type { LedgerEntry } from '../../schemas/ledger.js';
 import type { ImproveView, TeamView } from '../../schemas/view.js';
@@ -6,7 +5,7 @@ import { oneLine } from '../../system/text.js';
 import { branchOf, landedTeams, teamState } from '../../views/status.js';
 import type { Activity } from '../session/activity.js';
 import { linesOf, type StyledLine, span, type Tone } from '../session/span.js';
-import type { CliJob, CommitRange, DiffTargets, Row } from './job.js';
+import type { CliJob, DiffRange, DiffTargets, Row } from './job.js';
 
 const TONES: Record<LedgerEntry['state'], Tone> = {
   open: 'accent',
@@ -69,7 +68,7 @@ function rows(view: ImproveView, activity: Activity): Row[] {
   return [{ ...run, stage: 'audit', since: iteration.started_at, title }];
 }
 
-function latestChange(team: TeamView): CommitRange[] {
+function latestChange(team: TeamView): DiffRange[] {
   const { landing } = team;
   const last = team.changes.at(-1);
   const about = `${teamState(team)}: ${oneLine(team.title)}`;
@@ -118,10 +117,5 @@ export const improve: CliJob<ImproveView> = {
     const lines = byValue(view).flatMap(styledEntry);
     return lines.length > 0 ? lines : linesOf('No opportunities yet.');
   },
-  droppable: ({ ledger, config }) =>
-    Object.values(activeEntries(ledger, config.value_threshold)).map(({ fp, title }) => ({
-      word: fp,
-      about: oneLine(title),
-    })),
   diffTargets,
 };

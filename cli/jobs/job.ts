@@ -25,7 +25,7 @@ export interface Choice {
 }
 
 /** Commits in the run's clone. */
-export interface CommitRange {
+export interface DiffRange {
   about: string;
   from: string;
   to: string;
@@ -35,11 +35,11 @@ export interface CommitRange {
 export interface DiffTargets {
   /** What an argument names, for an error message. */
   noun: string;
-  named: (Choice & CommitRange)[];
+  named: (Choice & DiffRange)[];
   /** Found by the start of their last commit. */
-  landed: CommitRange[];
+  landed: DiffRange[];
   /** Shown when there is no argument. */
-  whole: CommitRange | null;
+  whole: DiffRange | null;
 }
 
 /** What differs by job in the commands and the session. */
@@ -76,7 +76,5 @@ export interface CliJob<View extends RunView> {
   focusAreas?(view: View): string[];
   /** For `/ledger`, in place of the text of `cih ledger`. */
   styledLedger?(view: View): StyledLine[];
-  /** What `/drop` can name. */
-  droppable?(view: View): Choice[];
   diffTargets?(view: View): DiffTargets;
 }

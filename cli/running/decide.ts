@@ -9,13 +9,8 @@ import { addQuietOptions, addStartOptions, carryOut, type StartFlags } from './s
 export type DecisionFlags = StartFlags & StateDirFlags;
 
 /** Adds a command that decides at a checkpoint. */
-export function decisionCommand(
-  program: Command,
-  name: string,
-  description: string,
-  example: string,
-): Command {
-  const command = runCommand(program, name, description, example);
+export function decisionCommand(...args: Parameters<typeof runCommand>): Command {
+  const command = runCommand(...args);
   command.argument('[hash]', 'what you decide on (default: what was last shown)');
   return addQuietOptions(addStartOptions(command));
 }

@@ -13,13 +13,8 @@ import { print, printJson, say } from '../terminal.js';
 export type OrderFlags = StateDirFlags & ClusterFlags;
 
 /** Adds a command that gives a run an order. */
-export function orderCommand(
-  program: Command,
-  name: string,
-  description: string,
-  example: string,
-): Command {
-  const command = addClusterOptions(runCommand(program, name, description, example));
+export function orderCommand(...args: Parameters<typeof runCommand>): Command {
+  const command = addClusterOptions(runCommand(...args));
   return command.option('--json', 'print the outcome as JSON');
 }
 

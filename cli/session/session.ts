@@ -14,7 +14,7 @@ import { Prompt } from './prompt.js';
 import { linesOf, span } from './span.js';
 import { Transcript } from './transcript.js';
 
-const NOT_RUNNING = 'No process is running this run. /resume carries it on.';
+const NOT_RUNNING = 'No process is running this run. /resume continues it.';
 
 /** Messages, stored ones too, name shell commands. The session shows its own in their place. */
 function withSlashCommands(text: string): string {

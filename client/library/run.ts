@@ -103,7 +103,7 @@ export class LibraryRun implements Run<JobConfig> {
     const last = this.controller.lastEnd.view;
     if (last?.wait) return statusOf(this.stateDir, last);
     this.assertNotLeft();
-    throw new Refusal(`nothing is running ${this.id}; carry it on with resume() or cih resume`);
+    throw new Refusal(`nothing is running ${this.id}; continue it with resume() or cih resume`);
   }
 
   private async needsPerson(view: RunView): Promise<boolean> {

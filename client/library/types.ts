@@ -56,7 +56,7 @@ export interface Run<Settings = ImproveConfig> {
   readonly id: string;
   readonly stateDir: string;
 
-  /** Where the run stands: what `cih status --json` prints. */
+  /** What `cih status --json` prints. */
   status(): Promise<Status>;
 
   /** The run's events, each once. They end when the run ends, when nothing runs it, or on `leave`. */
@@ -79,7 +79,7 @@ export interface Run<Settings = ImproveConfig> {
   /** By default at once, and then it resolves only when the run has ended. */
   stop(when?: 'now' | 'after_iteration'): Promise<string>;
 
-  /** As `cih resume`: carries the run on after a pause, a stop, a failure, a crash or a limit. */
+  /** As `cih resume`: continues the run after a pause, a stop, a failure, a crash or a limit. */
   resume(limits?: Limits): Promise<void>;
 
   /** As `cih approve`. `hash` is the status's `checkpoint`; a stale one is rejected with `Refusal`. */

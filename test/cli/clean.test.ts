@@ -27,7 +27,7 @@ function startLaterRun({ stateDir }: { stateDir: string }) {
   const { events, identity } = statePaths(stateDir);
   const start = JSON.parse(readFileSync(events, 'utf8').split('\n')[0]);
   writeFiles(join(dirname(stateDir), 'run-99990101-000000-0000'), {
-    'events.jsonl': `${JSON.stringify({ ...start, at: new Date().toISOString() })}\n`,
+    'events.jsonl': `${JSON.stringify({ ...start, run_id: 'later', at: new Date().toISOString() })}\n`,
     'temporal/identity': readFileSync(identity, 'utf8'),
   });
 }

@@ -4,7 +4,7 @@ import { Refusal } from '../../../schemas/errors.js';
 import { projectOf } from '../../../schemas/project.js';
 import { statePaths } from '../../../state/paths.js';
 import { parseDiff } from '../../../views/report/diff.js';
-import type { CommitRange, DiffTargets } from '../../jobs/job.js';
+import type { DiffRange, DiffTargets } from '../../jobs/job.js';
 import { cliJob } from '../../jobs.js';
 import { linesOf, type StyledLine, span, type Tone } from '../span.js';
 import type { SlashCommand } from './command.js';
@@ -14,7 +14,7 @@ const MAX_LINES = 2000;
 const MAX_LINE_LENGTH = 400;
 const TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent' };
 
-function findRange({ noun, named, landed, whole }: DiffTargets, text: string): CommitRange | null {
+function findRange({ noun, named, landed, whole }: DiffTargets, text: string): DiffRange | null {
   if (!text) return whole;
   const byCommit = landed.find(({ to }) => text.length >= 7 && to.startsWith(text));
   return byCommit ?? pick(text, named, noun);

@@ -6,7 +6,8 @@ import { linesOf, span } from '../span.js';
 import type { SlashCommand } from './command.js';
 import { approve, reject } from './decisions.js';
 import { diff } from './diff.js';
-import { budget, cancel, drop, focus, pause, steer, stop, withdraw } from './orders.js';
+import { drop } from './drop.js';
+import { budget, cancel, focus, pause, steer, stop, withdraw } from './orders.js';
 import { champion, ledger, status } from './queries.js';
 import { resume, run } from './starting.js';
 

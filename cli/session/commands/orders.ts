@@ -7,7 +7,6 @@ import { describeSpend, teamsAtWork } from '../../../views/status.js';
 import { givenLimits } from '../../budget.js';
 import { addSchemaOptions } from '../../input/options.js';
 import type { Choice } from '../../jobs/job.js';
-import { cliJob } from '../../jobs.js';
 import { linesOf } from '../span.js';
 import type { SlashCommand } from './command.js';
 import { flagChoices, parseFlags, type Register, wordsOf } from './flags.js';
@@ -25,7 +24,7 @@ export function pick<T extends Choice>(text: string, choices: T[], what: string)
 }
 
 /** A command that gives an order about one of the things that the run has now. */
-function orderOn(
+export function orderOn(
   what: string,
   choicesIn: (view: RunView) => Choice[],
   orderFor: (word: string) => Order,
@@ -69,17 +68,6 @@ export const cancel: SlashCommand = {
     'running team',
     (view) => teamsAtWork(view).map(({ id, title }) => ({ word: id, about: oneLine(title) })),
     (team) => ({ type: 'cancel_team', team }),
-  ),
-};
-
-export const drop: SlashCommand = {
-  name: 'drop',
-  usage: 'FP',
-  about: 'give an opportunity no further team',
-  ...orderOn(
-    'waiting opportunity',
-    (view) => cliJob(view).droppable?.(view) ?? [],
-    (fp) => ({ type: 'drop', fp }),
   ),
 };
 
