@@ -1,7 +1,7 @@
 import type { Role } from '../schemas/answers.js';
 import type { AgentCall } from '../schemas/call.js';
 import type { Project, RunInfo, Target } from '../schemas/project.js';
-import type { Agent, AgentRequest } from './agents/adapter.js';
+import type { AgentRequest, CalledAgent } from './agents/adapter.js';
 import type { GroupToCheck } from './agents/check-groups.js';
 import type { Attempts } from './attempt.js';
 import type { TrialServer } from './evaluator/trials.js';
@@ -25,7 +25,7 @@ export interface PromptParts {
 }
 
 /** One job's activities, and what the shared activities need to know about the job. */
-export interface JobDefinition<Config, View> {
+export interface JobHandlers<Config, View> {
   activities(attempts: Attempts): object;
 
   /** Checks what the config names on disk, and writes nothing. */
@@ -40,7 +40,7 @@ export interface JobDefinition<Config, View> {
   onlyCopy(project: Project, view: View): Promise<string | null>;
 
   agentGroups(config: Config): GroupToCheck[];
-  agentOf(call: JobCall<Config>): Agent;
+  agentOf(call: JobCall<Config>): CalledAgent;
   prompt(call: JobCall<Config>, trialCommand?: string): Promise<PromptParts>;
   /** The role whose edits are kept. All others only read. */
   writer: Role;

@@ -4,7 +4,7 @@ import type { Job } from '../schemas/jobs.js';
 import type { RunView } from '../schemas/view.js';
 import type { Attempts } from './attempt.js';
 import { improve } from './improve/index.js';
-import type { JobDefinition } from './job.js';
+import type { JobHandlers } from './job.js';
 import { optimize } from './optimize/index.js';
 import { ticket } from './ticket/index.js';
 
@@ -15,7 +15,7 @@ const JOBS = { improve, optimize, ticket } satisfies Record<Job, unknown>;
 
 type AnyConfig = AgentCall['run']['config'];
 
-export function jobFor(config: AnyConfig): JobDefinition<AnyConfig, RunView> {
+export function jobFor(config: AnyConfig): JobHandlers<AnyConfig, RunView> {
   return JOBS[jobOf(config)];
 }
 

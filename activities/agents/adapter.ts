@@ -25,7 +25,7 @@ export const FLAG_NAMES: SettingNames = {
 };
 
 /** The agent that answers a call. */
-export interface Agent {
+export interface CalledAgent {
   settings: AgentSettings;
   names: SettingNames;
   adapter: Adapter;

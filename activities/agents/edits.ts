@@ -2,7 +2,7 @@ import type { Project } from '../../schemas/project.js';
 import { snapshot } from '../git/index.js';
 import { discardIfLeaking } from '../sandbox/leaks.js';
 
-export interface Edits {
+export interface CommittedEdits {
   commit: string;
   /** The files that the commit lacks, as they would make it too large. */
   leftOut: string[];
@@ -15,7 +15,7 @@ export async function commitEdits(
   project: Project,
   { name, base }: { name: string; base: string },
   { live = false } = {},
-): Promise<Edits> {
+): Promise<CommittedEdits> {
   const leftOut: string[] = [];
   const onOversized = (paths: string[]): void => void leftOut.push(...paths);
   const commit = await snapshot(project, name, base, { live, onOversized });

@@ -8,7 +8,7 @@ import { statePaths } from '../../state/paths.js';
 import { inStateDir, noStateDir, onRun, onSuite } from '../attempt-options.js';
 import { checkLanding } from '../gate/index.js';
 import { linesOf } from '../git/import.js';
-import type { JobDefinition } from '../job.js';
+import type { JobHandlers } from '../job.js';
 import { stackChange } from '../run/merge.js';
 import { cloneGit, whyMissingFromTarget } from '../run/missing-commits.js';
 import { repoJob } from '../run/repo-job.js';
@@ -62,4 +62,4 @@ export const improve = {
     const { clone } = statePaths(project.stateDir);
     return why && `${why}; it is on the branch integration of ${clone}`;
   },
-} satisfies JobDefinition<ImproveConfig, ImproveView>;
+} satisfies JobHandlers<ImproveConfig, ImproveView>;

@@ -2,7 +2,7 @@ import { agentOfCoder, fleetAgentGroups } from '../../rules/optimize/coders.js';
 import type { AgentCall } from '../../schemas/call.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import { evaluationContextOf, projectOf } from '../../schemas/project.js';
-import type { Agent, SettingNames } from '../agents/adapter.js';
+import type { CalledAgent, SettingNames } from '../agents/adapter.js';
 import { adapterFor } from '../agents/adapters/index.js';
 import type { GroupToCheck } from '../agents/check-groups.js';
 import { headOf } from '../agents/excerpt.js';
@@ -32,7 +32,7 @@ export function coderGroups(config: OptimizeConfig): GroupToCheck[] {
   return fleetAgentGroups(config).map((group) => ({ ...group, names: FLEET_NAMES }));
 }
 
-export function coderAgent(call: FleetCall): Agent {
+export function coderAgent(call: FleetCall): CalledAgent {
   const settings = agentOfCoder(call.run.config, factsOf(call).coder);
   const adapter = settings.agent === 'recorded' ? scripted : adapterFor(settings);
   return { settings, adapter, names: FLEET_NAMES };

@@ -14,7 +14,7 @@ import {
   evaluate,
   trialsIn,
 } from '../evaluator/index.js';
-import type { JobDefinition } from '../job.js';
+import type { JobHandlers } from '../job.js';
 import { coderAgent, coderGroups, coderPrompt, offerTrials } from './coder.js';
 import { takeEntries } from './entries.js';
 import { prepareFleet } from './prepare.js';
@@ -78,4 +78,4 @@ export const optimize = {
     serve: offerTrials,
     commitsIn: async (folder) => (await trialsIn(folder)).map(({ candidate }) => candidate.commit),
   },
-} satisfies JobDefinition<OptimizeConfig, OptimizeView>;
+} satisfies JobHandlers<OptimizeConfig, OptimizeView>;

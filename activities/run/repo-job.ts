@@ -7,7 +7,7 @@ import { FLAG_NAMES } from '../agents/adapter.js';
 import { adapterFor } from '../agents/adapters/index.js';
 import { groupsByRole } from '../agents/check-groups.js';
 import { inspectTarget, shrinkClone } from '../git/index.js';
-import type { JobDefinition } from '../job.js';
+import type { JobHandlers } from '../job.js';
 
 /** What the jobs that work on a git repo have in common. */
 export const repoJob = {
@@ -28,4 +28,4 @@ export const repoJob = {
   },
   writer: 'executor',
   oversized: (leftOut) => ({ refusal: whyOversized(leftOut), keepRest: true }),
-} satisfies Partial<JobDefinition<RepoSettings & { target_repo: string }, never>>;
+} satisfies Partial<JobHandlers<RepoSettings & { target_repo: string }, never>>;

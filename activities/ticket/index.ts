@@ -2,7 +2,7 @@ import { clip } from '../../rules/text.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import type { TicketView } from '../../schemas/ticket/view.js';
 import { onRun, onSuite } from '../attempt-options.js';
-import type { JobDefinition } from '../job.js';
+import type { JobHandlers } from '../job.js';
 import type { Scope } from '../process/scope.js';
 import { whyMissingFromTarget } from '../run/missing-commits.js';
 import { repoJob } from '../run/repo-job.js';
@@ -43,4 +43,4 @@ export const ticket = {
     const why = await whyMissingFromTarget(project, proposal.base, [proposal.commit]);
     return why && `${why}; commit the files that the ticket wrote`;
   },
-} satisfies JobDefinition<TicketConfig, TicketView>;
+} satisfies JobHandlers<TicketConfig, TicketView>;
