@@ -10,4 +10,4 @@ const run = await startRun(
 
 await run.steer('Leave the public API as it is.');
 await run.leave();
-console.log(`${run.id} goes on; see cih status --state-dir ${run.stateDir}`);
+console.log(`${run.id} continues; see cih status --state-dir ${run.stateDir}`);

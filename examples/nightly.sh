@@ -1,5 +1,5 @@
 #!/bin/sh
-# Has Temporal start a run at 02:00 UTC every night. With `state_root` in the config, each run gets
+# Schedules a run at 02:00 UTC every night. With `state_root` in the config, each run gets
 # a state folder of its own in there, and begins with the ledger of the run before.
 #   TEMPORAL_ADDRESS=localhost:7233 examples/nightly.sh shop-nightly examples/nightly.json
 set -eu
