@@ -18,16 +18,11 @@ export async function createWorker(
   { place, onDuty }: WorkerSetup,
 ): Promise<RunningWorker> {
   hireDeputy();
-  const connection = connectClient(cluster);
+  const { client, close } = connectClient(cluster);
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);
 
-  const dependencies = {
-    client: connection.client,
-    cluster: place,
-    onDuty,
-    shutdown: shutdown.signal,
-  };
+  const dependencies = { client, cluster: place, onDuty, shutdown: shutdown.signal };
   const worker = await startWorker(cluster, createActivities(dependencies), undefined, {
     alone: place === null,
   });
@@ -37,7 +32,7 @@ export async function createWorker(
       const stopped = worker.stop();
       shutdown.abort();
       await stopped;
-      await connection.close();
+      await close();
     },
   };
 }

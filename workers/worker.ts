@@ -76,18 +76,10 @@ export async function startWorker(
   const connection = await connect(cluster);
   // A cluster's workers are to share the work, so none keeps its own workflows' activities.
   const sharing = alone ? {} : { maxEagerActivityReservationsPerWorkflowTask: 0 };
-  const options = {
-    ...TUNING,
-    ...sharing,
-    connection,
-    namespace,
-    taskQueue,
-    activities,
-    workflowBundle,
-  };
+  const options = { ...TUNING, ...sharing, connection, namespace, taskQueue, workflowBundle };
   const running = new Set<Promise<unknown>>();
   const interceptors = trackedIn(running);
-  const worker = await Worker.create({ ...options, interceptors, dataConverter }).catch(
+  const worker = await Worker.create({ ...options, activities, interceptors, dataConverter }).catch(
     async (error) => {
       await connection.close().catch(() => {});
       throw new Refusal(`cannot work in namespace ${namespace} at ${address}: ${messageOf(error)}`);

@@ -19,12 +19,8 @@ import { commonDirOf } from './target.js';
 
 /** The user's global ignore file and the target's `info/exclude`, in git's order of precedence. */
 async function personalIgnores(project: Project, gitDir: string): Promise<string> {
-  const named = await targetGit(project).attempt([
-    'config',
-    '--get',
-    '--path',
-    'core.excludesFile',
-  ]);
+  const args = ['config', '--get', '--path', 'core.excludesFile'];
+  const named = await targetGit(project).attempt(args);
   const configHome = process.env.XDG_CONFIG_HOME || join(homeFolder(), '.config');
   const global = named.stdout.trim() || join(configHome, 'git', 'ignore');
   const files = [resolve(project.target.root, global), join(gitDir, 'info', 'exclude')];

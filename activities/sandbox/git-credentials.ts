@@ -1,17 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { textOf } from './read-text.js';
 
 const TOKEN = /https?:\/\/[^\s/@]+@|^\s*(extraheader|token|password)\s*=|password=/im;
 const INCLUDED = /^\s*path\s*=\s*"?([^"\r\n;#]+)/gim;
 const STORE = /\bstore +--file[= ]+['"]?([^\s'"]+)/g;
-
-function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
-}
 
 function settingsOf(target: string): string {
   const linked = /^gitdir: (.*)/.exec(textOf(join(target, '.git')))?.[1];

@@ -1,14 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-
-function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
-}
+import { textOf } from './read-text.js';
 
 /**
  * The host's id of the process that has `pid` inside a sandbox. Each sandbox has its own pid

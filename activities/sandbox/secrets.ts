@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { ImproveConfig } from '../../schemas/config.js';
 import type { Project } from '../../schemas/project.js';
+import { textOf } from './read-text.js';
 
 /** A value that must not be stored, and the variable that holds it. */
 export interface Secret {
@@ -45,14 +46,9 @@ export function secretsIn(name: string, text: string): Secret[] {
 }
 
 function secretsInFile(path: string): Secret[] {
-  try {
-    return [...readFileSync(path, 'utf8').matchAll(ENV_LINE)].flatMap(
-      ([, name = '', double, single, bare = '']) =>
-        secretsIn(name, double ?? single ?? bare.replace(/\s+#.*/, '')),
-    );
-  } catch {
-    return [];
-  }
+  return [...textOf(path).matchAll(ENV_LINE)].flatMap(([, name = '', double, single, bare = '']) =>
+    secretsIn(name, double ?? single ?? bare.replace(/\s+#.*/, '')),
+  );
 }
 
 /** Where a run works and keeps its state, as its config has it. */

@@ -11,6 +11,7 @@ import { whyUnwritable } from '../../system/writable.js';
 import { downloadTemporal, type RunCommand } from './download.js';
 
 const CONDA_CLIENTS = ['micromamba', 'mamba', 'conda'];
+const ONLY_CONDA_FORGE = ['--override-channels', '-c', 'conda-forge'];
 const INSTALL_SECONDS = 900;
 
 export type Say = (line: string) => void;
@@ -22,23 +23,18 @@ interface InstallSource {
 }
 
 async function sources(env: NodeJS.ProcessEnv, run: RunCommand): Promise<InstallSource[]> {
-  const found: InstallSource[] = [];
+  const release: InstallSource = {
+    name: "Temporal's releases",
+    install: (prefix) => downloadTemporal(prefix, env, run),
+  };
   for (const name of CONDA_CLIENTS) {
     const client = await onPath(name, env);
     if (!client) continue;
-    const onlyCondaForge = ['--override-channels', '-c', 'conda-forge'];
-    found.push({
-      name: `conda-forge, with ${name}`,
-      install: (prefix) =>
-        run(client, 'create', '-y', '-q', '-p', prefix, ...onlyCondaForge, 'temporalio-cli'),
-    });
-    break;
+    const install = (prefix: string): Promise<void> =>
+      run(client, 'create', '-y', '-q', '-p', prefix, ...ONLY_CONDA_FORGE, 'temporalio-cli');
+    return [{ name: `conda-forge, with ${name}`, install }, release];
   }
-  found.push({
-    name: "Temporal's releases",
-    install: (prefix) => downloadTemporal(prefix, env, run),
-  });
-  return found;
+  return [release];
 }
 
 async function install(home: string, say: Say, env: NodeJS.ProcessEnv): Promise<void> {
