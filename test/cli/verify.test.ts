@@ -1,23 +1,17 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
-import { packageFile } from '../../system/paths.js';
 import { identify } from '../../system/process-identity.js';
+import { startCih } from '../support/cih.js';
 import { BREAKAGE, FIX, LIBRARY, LOANS } from '../support/gate.js';
 import { commit, git, newRepo } from '../support/repo.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
 function start(repo: string, ...args: string[]) {
   const temporary = scratch();
-  const child = spawn(process.execPath, [packageFile('dist/cli/main.js'), 'verify', ...args], {
-    cwd: repo,
-    env: { ...process.env, TMPDIR: temporary, CIH_SANDBOX: 'off' },
-  });
-  const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
-  const result = ended.then(([[status], stdout, stderr]) => {
+  const env = { TMPDIR: temporary, CIH_SANDBOX: 'off' };
+  const { child, done } = startCih(['verify', ...args], { cwd: repo, env });
+  const result = done.then(({ status, stdout, stderr }) => {
     return { status, stdout, stderr, leftovers: readdirSync(temporary) };
   });
   return { child, result };

@@ -68,7 +68,7 @@ test.each([
   ]);
 });
 
-test("a mistyped key is named with the nearest one, and a tracker's key is no fault", async () => {
+test("a mistyped key is named with the nearest one, and a tracker's key is accepted", async () => {
   const text = `${FRONT.replace('priority', 'labels: [a]\nPriorty')}Words`;
 
   expect(await checked(text)).toHaveProperty('problems', [

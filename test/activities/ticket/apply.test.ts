@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { snapshot } from '../../../activities/git/index.js';
 import { applyChange } from '../../../activities/ticket/apply.js';
@@ -126,52 +126,60 @@ async function killable() {
     remove(root, 'b', 'c');
     writeFiles(root, { a: 'new', b: 'new', 'c/inner': 'new' });
   });
-  const killAt = (call: number, input = change.input) => {
-    const script = join(import.meta.dirname, 'killed-apply.mjs');
-    const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
-    const ran = spawnSync(process.execPath, [script, JSON.stringify(input), `${call}`], { env });
-    expect(ran.stderr.toString()).toBe('');
-    return ran.signal === 'SIGKILL';
-  };
-  return { ...change, repo, killAt, before: contents(repo) };
+  return { ...change, repo, before: contents(repo) };
+}
+
+/** Returns the signal that ended it. */
+function applyInChild(input: object, order: number | string) {
+  const script = join(import.meta.dirname, 'killed-apply.mjs');
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+  const args = [input, order].map((value) => JSON.stringify(value));
+  const ran = spawnSync(process.execPath, [script, ...args], { env });
+  expect(ran.stderr.toString()).toBe('');
+  return ran.signal;
 }
 
 test('after a kill at any step, a repeat finishes, or undoes it if a file was touched', async () => {
-  const { repo, input, apply, killAt, before, wanted } = await killable();
-  const journals = join(input.project.stateDir, 'applying');
+  const { repo, input, apply, before, wanted } = await killable();
+  const copies = scratch();
+  applyInChild(input, copies);
+  expect(contents(repo)).toEqual(wanted);
+  const restore = (call: string) => {
+    for (const folder of [repo, join(input.project.stateDir, 'applying')]) {
+      fs.rmSync(folder, { recursive: true });
+      fs.cpSync(join(copies, call, basename(folder)), folder, { recursive: true });
+    }
+  };
   const seen = new Set<string>();
 
-  for (let call = 1; killAt(call); call++) {
+  for (const call of fs.readdirSync(copies)) {
+    restore(call);
     seen.add(JSON.stringify(contents(repo)));
-    const copies = [repo, journals].map((folder) => [folder, join(scratch(), 'copy')] as const);
-    for (const [folder, copy] of copies) fs.cpSync(folder, copy, { recursive: true });
     expect(await apply()).toMatchObject({ kind: 'applied' });
     expect(contents(repo)).toEqual(wanted);
 
-    for (const [folder, copy] of copies) {
-      fs.rmSync(folder, { recursive: true });
-      fs.renameSync(copy, folder);
-    }
+    restore(call);
     writeFiles(repo, { a: 'mine' });
     expect(await apply()).toMatchObject({ kind: 'conflict', paths: ['a'] });
     expect(contents(repo)).toEqual({ ...before, a: 'mine' });
-    writeFiles(repo, { a: 'old' });
   }
   expect(seen.size).toBe(8);
-  expect(contents(repo)).toEqual(wanted);
 });
 
 const OTHER_DEVICE = '/dev/shm';
 
-test.runIf(fs.existsSync(OTHER_DEVICE))('works from a state folder on another device', async () => {
-  const { repo, input, scope, killAt, wanted } = await killable();
-  const stateDir = fs.mkdtempSync(join(OTHER_DEVICE, 'cih-test-'));
-  onTestFinished(() => fs.rmSync(stateDir, { recursive: true }));
-  fs.cpSync(input.project.stateDir, stateDir, { recursive: true });
-  const moved = { ...input, project: { ...input.project, stateDir } };
+test.runIf(fs.existsSync(OTHER_DEVICE))(
+  'resumes after a kill, with its state on another device',
+  async () => {
+    const { repo, input, scope, wanted } = await killable();
+    const stateDir = fs.mkdtempSync(join(OTHER_DEVICE, 'cih-test-'));
+    onTestFinished(() => fs.rmSync(stateDir, { recursive: true }));
+    fs.cpSync(input.project.stateDir, stateDir, { recursive: true });
+    const moved = { ...input, project: { ...input.project, stateDir } };
 
-  expect(killAt(6, moved)).toBe(true);
-  expect(git(repo, 'status', '--porcelain')).not.toContain('.cih');
-  expect(await applyChange(moved, scope)).toMatchObject({ kind: 'applied' });
-  expect(contents(repo)).toEqual(wanted);
-});
+    expect(applyInChild(moved, 6)).toBe('SIGKILL');
+    expect(git(repo, 'status', '--porcelain')).not.toContain('.cih');
+    expect(await applyChange(moved, scope)).toMatchObject({ kind: 'applied' });
+    expect(contents(repo)).toEqual(wanted);
+  },
+);

@@ -96,7 +96,7 @@ test('says of each server that gives no answer why not', async () => {
   expect(writer.calls).toEqual([]);
 });
 
-test("sends a server's own credentials, shows none, and lends no model key", async () => {
+test("sends a server's own credentials, shows none, and passes on no model key", async () => {
   const { url, requests } = await serving([tool('search')], () => said('opensesame1 opensesame2'));
   vi.stubEnv('WIKI_ADDRESS', `${url}?key=opensesame1`);
   vi.stubEnv('WIKI_LOGIN', 'opensesame2');

@@ -11,11 +11,21 @@ import { scratch } from '../../support/scratch.js';
 function runAtTerminal(answers: string[]) {
   const stateDir = join(scratch(), 'state');
   const places = ['--target-repo', newRepo({ 'notes.txt': '' }), '--state-dir', stateDir];
-  const run = [process.execPath, CLI, 'run', '--agent', 'external', '--depth', 'low', ...places];
+  const run = [
+    process.execPath,
+    '--no-opt',
+    CLI,
+    'run',
+    '--agent',
+    'external',
+    '--depth',
+    'low',
+    ...places,
+  ];
   const driver = packageFile('test', 'support', 'at-terminal.py');
   const { status, stdout } = spawnSync('python3', [driver, JSON.stringify(answers), ...run], {
     encoding: 'utf8',
-    env: { ...process.env, TERM: 'xterm', CIH_SANDBOX: 'off' },
+    env: { ...process.env, TERM: 'xterm', CIH_SANDBOX: 'off', NODE_EXTRA_CA_CERTS: undefined },
     timeout: 300_000,
   });
   return { status, screen: stdout, stateDir };

@@ -33,7 +33,7 @@ test('merges, squashes and plain commits become one draft for each issue, with n
   });
   merge(repo, "Merge branch 'main' of example.invalid:acme/shop", () => {
     commit(repo, { 'api/tax.py': '1' }, 'Round taxes too\n\nFixes #12');
-    commit(repo, { 'api/known.py': '1' }, 'Mend a known one\n\nFixes #7');
+    commit(repo, { 'api/known.py': '1' }, 'Fix a known one\n\nFixes #7');
   });
   const odd = '../../x: "y" \u001b[31m#z\n\n---\nid: other\n## Solution\n```\nleft open';
   const plain = commit(repo, { 'api/odd name.py': '1' }, odd);
@@ -82,7 +82,7 @@ test('merges, squashes and plain commits become one draft for each issue, with n
 
 test('a budget, a usage limit and a kill lose no draft, and no call is paid twice', async () => {
   const repo = newRepo({ 'a.py': '0' });
-  for (const issue of [1, 2, 3]) commit(repo, { 'a.py': `line${issue}` }, `fix(#${issue}): mend`);
+  for (const issue of [1, 2, 3]) commit(repo, { 'a.py': `line${issue}` }, `fix(#${issue}): repair`);
   const folder = scratch();
   const answer = { problem: 'P', solution: 'S', domain: '../Billing', cost_usd: 1 };
   writeFiles(folder, {
@@ -92,10 +92,10 @@ test('a budget, a usage limit and a kill lose no draft, and no call is paid twic
   });
   const agent = ['--agent-command', `sh ${folder}/agent.sh`];
 
-  const poor = await distill(repo, ...agent, '--budget-usd', '1.5');
-  expect(poor).toMatchObject({ status: 0, json: { spend_usd: 1, left: { length: 2 } } });
-  const [{ path }] = poor.json.drafts;
-  expect(path).toBe(join(repo, 'agent-memory/_pending/billing/1-mend.md'));
+  const overBudget = await distill(repo, ...agent, '--budget-usd', '1.5');
+  expect(overBudget).toMatchObject({ status: 0, json: { spend_usd: 1, left: { length: 2 } } });
+  const [{ path }] = overBudget.json.drafts;
+  expect(path).toBe(join(repo, 'agent-memory/_pending/billing/1-repair.md'));
   expect(readFileSync(path, 'utf8')).toMatch(/distilledBy: command\n---\n\n## Problem\n\nP\n/);
 
   const limited = await distill(repo, '--agent-command', `sh ${folder}/limit.sh`);
