@@ -12,7 +12,7 @@ import { stackChange } from '../run/merge.js';
 const MOST_FILES_NAMED = 2000;
 const LARGEST_DIFF_MIB = 8;
 
-export interface CommitRange {
+export interface TicketChange {
   project: Project;
   base: string;
   commit: string;
@@ -22,7 +22,7 @@ export type Inspected =
   { kind: 'fit'; files: string[]; diff: BlobRef } | { kind: 'refused'; reason: string };
 
 /** Refuses what must never reach a checkout, as the gate does, and what no person could review. */
-export async function inspectChange({ project, base, commit }: CommitRange): Promise<Inspected> {
+export async function inspectChange({ project, base, commit }: TicketChange): Promise<Inspected> {
   try {
     const changed = await admit(project, base, commit);
     await admitSize(project, base, commit);

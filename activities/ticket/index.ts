@@ -7,14 +7,14 @@ import type { Scope } from '../process/scope.js';
 import { whyMissingFromTarget } from '../run/missing-commits.js';
 import { repoJob } from '../run/repo-job.js';
 import { applyChange } from './apply.js';
-import { type CommitRange, followCheckout, inspectChange } from './change.js';
+import { followCheckout, inspectChange, type TicketChange } from './change.js';
 import { compileCheck } from './compile.js';
 import { prepareTicket } from './prepare.js';
 import { prompt } from './prompt.js';
 import { consultSources } from './sources.js';
 
 /** As `applyChange`, in a size that fits workflow history. */
-async function apply(range: CommitRange, scope: Scope) {
+async function apply(range: TicketChange, scope: Scope) {
   const result = await applyChange(range, scope);
   return result.kind === 'applied'
     ? { kind: result.kind, files: result.files.length }
