@@ -71,6 +71,8 @@ export class ClassifiedChange {
     const added = new Set(
       changed.filter(({ status }) => status === 'added').map(({ path }) => path),
     );
+    const emptyInHead = added.size > 0 ? await emptyFiles(project, head) : [];
+    const addedEmpty = emptyInHead.filter((path) => added.has(path));
     return new ClassifiedChange(suite, base, head, changed, {
       subfolder,
       conventions: { ...runner.conventions, settings },
@@ -78,12 +80,7 @@ export class ClassifiedChange {
       collected: [],
       baseFiles: await listFiles(project, base),
       headFiles: await listFiles(project, head),
-      emptyFiles: [
-        ...(await emptyFiles(project, base)),
-        ...(added.size > 0 ? await emptyFiles(project, head) : []).filter((path) =>
-          added.has(path),
-        ),
-      ],
+      emptyFiles: [...(await emptyFiles(project, base)), ...addedEmpty],
     });
   }
 
@@ -158,10 +155,7 @@ export class ClassifiedChange {
       else pages.push(analyzeAsPage(revision));
     }
     if (!tools.analyze || revisions.length === 0) {
-      return [
-        ...pages,
-        ...revisions.map((revision) => analyzeAsText(revision, runner.conventions)),
-      ];
+      return pages.concat(revisions.map((revision) => analyzeAsText(revision, runner.conventions)));
     }
     const parsed = await this.suite.at(this.base, async (checkout, { analyze }) =>
       analyze?.(revisions, checkout),

@@ -141,10 +141,8 @@ export function judge(input: JudgeInput, scope: Scope): Promise<GateResult> {
 
   return unlessUnrunnable(async (): Promise<GateResult> => {
     try {
-      const reason = await prove(
-        await runBaseAndGreen(input, prover, scope, evidence, flags),
-        prover,
-      );
+      const proofInput = await runBaseAndGreen(input, prover, scope, evidence, flags);
+      const reason = await prove(proofInput, prover);
       return { kind: 'judged', verdict: { proven: true, proof, reason, flags, evidence } };
     } catch (error) {
       if (!(error instanceof Refused)) throw error;

@@ -31,12 +31,8 @@ async function lostInMerge(suite: Suite, input: LandingInput, gone: Suspect[]): 
   if (gone.length === 0) return [];
   const { base, head } = input.change;
   const baseline = await suite.baseline(base);
-  const change = await ClassifiedChange.of(
-    suite,
-    base,
-    head,
-    await changedFiles(suite.project, base, head),
-  );
+  const changed = await changedFiles(suite.project, base, head);
+  const change = await ClassifiedChange.of(suite, base, head, changed);
   await change.classify(baseline.testFiles);
 
   const green = await suite.whole(await change.green());
@@ -47,11 +43,8 @@ async function lostInMerge(suite: Suite, input: LandingInput, gone: Suspect[]): 
 
 function witnessesNotPassing({ evidence }: Verdict, run: Outcomes): Suspect[] {
   return evidence.witnesses.flatMap(({ test: id }) => {
-    const test = run.tests.find((one) => shortId(one.id) === id) ?? {
-      id,
-      file: '',
-      status: 'passed' as const,
-    };
+    const absent = { id, file: '', status: 'passed' as const };
+    const test = run.tests.find((one) => shortId(one.id) === id) ?? absent;
     const result = testFinder(run)(test);
     return passes(result) ? [] : [{ test, result, passedBefore: false }];
   });

@@ -37,7 +37,7 @@ function linesOf(text: string | null): string[] {
 }
 
 /** The indexes of the lines that `others` lacks, or has fewer of. */
-function unmatched(lines: string[], others: string[]): number[] {
+export function unmatched(lines: string[], others: string[]): number[] {
   const left = new Map<string, number>();
   for (const line of others) left.set(line, (left.get(line) ?? 0) + 1);
   return lines.flatMap((line, index) => {

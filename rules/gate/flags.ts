@@ -1,6 +1,6 @@
 import type { Flag } from '../../schemas/verdict.js';
 import { clip } from '../text.js';
-import { type ClassifiedFile, changedLines } from './change.js';
+import { type ClassifiedFile, changedLines, pathsOf } from './change.js';
 import { isConftest } from './classify.js';
 import type { Suspect } from './compare.js';
 import { listSome, placesIn } from './format.js';
@@ -39,8 +39,6 @@ export function idsOf(found: (Suspect | WitnessResult)[]): string[] {
 
 /** What can be told from the changed files alone. */
 export function fileFlags(files: ClassifiedFile[]): Flag[] {
-  const where = (holds: (file: ClassifiedFile) => boolean): string[] =>
-    files.filter(holds).map(({ path }) => path);
   const lost = files.flatMap(({ path, analysis }) =>
     (analysis?.lostAssertions ?? []).map((text) => `${path} (${clip(text, 100)})`),
   );
@@ -48,25 +46,19 @@ export function fileFlags(files: ClassifiedFile[]): Flag[] {
     path,
     kind === 'source' ? (analysis?.frameworkLines ?? []) : [],
   ]);
-  const dependencies = where(
-    ({ path, kind, mode }) => mode === SUBMODULE || (kind !== 'settings' && isDependencies(path)),
-  );
+  const dependencies = files
+    .filter(
+      ({ path, kind, mode }) => mode === SUBMODULE || (kind !== 'settings' && isDependencies(path)),
+    )
+    .map(({ path }) => path);
+  const paths = files.map(({ path }) => path);
 
   return [
     ...flag('assertion-removed', lost),
     ...flag('detects-tests', placesIn(Object.fromEntries(frameworkLines))),
-    ...flag(
-      'settings-changed',
-      where(({ kind }) => kind === 'settings'),
-    ),
-    ...flag(
-      'conftest-changed',
-      where(({ path }) => isConftest(path)),
-    ),
-    ...flag(
-      'ci-changed',
-      where(({ path }) => isCi(path)),
-    ),
+    ...flag('settings-changed', pathsOf(files, 'settings')),
+    ...flag('conftest-changed', paths.filter(isConftest)),
+    ...flag('ci-changed', paths.filter(isCi)),
     ...flag('dependencies-changed', dependencies),
   ];
 }

@@ -104,12 +104,8 @@ export async function runSuite(
     const queue = [packages];
     for (let batch = queue.shift(); batch; batch = queue.shift()) {
       if (batch.length === 0) continue;
-      const { events, ran } = await attempt(
-        commandFor(command, batch, checkout),
-        request,
-        deadline,
-        checkout,
-      );
+      const line = commandFor(command, batch, checkout);
+      const { events, ran } = await attempt(line, request, deadline, checkout);
       if (deadline.aborted || ran.ending === 'timeout') {
         return { kind: 'timeout', cause: `the time ran out\n${readable(ran.stderr, checkout)}` };
       }

@@ -1,6 +1,5 @@
-import { createReadStream, existsSync } from 'node:fs';
 import { relative } from 'node:path';
-import { Lines } from '../../../process/output.js';
+import { logReader } from '../log-reader.js';
 import { readable } from '../reported.js';
 import type { LoadFailure, TestCheckout, TestOutcome } from '../runner.js';
 
@@ -35,13 +34,14 @@ export class JsRunLog {
   private readonly results = new Map<string, FileResult>();
   private readonly starts = new Map<string, number>();
   private readonly startedAt = new Map<string, number>();
-  private readonly lines = new Lines((line) => this.take(JSON.parse(line) as JsLogEntry));
-  private offset = 0;
+  readonly catchUp: () => Promise<boolean>;
 
   constructor(
     readonly path: string,
     private readonly checkout: TestCheckout,
-  ) {}
+  ) {
+    this.catchUp = logReader(path, (line) => this.take(JSON.parse(line) as JsLogEntry));
+  }
 
   /** Files that began and did not end. */
   get running(): string[] {
@@ -50,17 +50,6 @@ export class JsRunLog {
 
   get finished(): [string, FileResult][] {
     return [...this.results].filter(([file]) => !this.starts.get(file));
-  }
-
-  /** Reads what has been added, and says whether anything was. */
-  async catchUp(): Promise<boolean> {
-    const before = this.offset;
-    if (!existsSync(this.path)) return false;
-    for await (const chunk of createReadStream(this.path, { start: this.offset })) {
-      this.offset += chunk.length;
-      this.lines.add(chunk);
-    }
-    return this.offset > before;
   }
 
   private take(entry: JsLogEntry): void {

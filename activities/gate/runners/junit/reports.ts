@@ -28,13 +28,8 @@ export function reportFolder(checkout: TestCheckout): string {
 }
 
 export function find(patterns: string[], cwd: string): Promise<string[]> {
-  const options = {
-    absolute: true,
-    dot: true,
-    followSymbolicLinks: false,
-    expandDirectories: false,
-  };
-  return glob(patterns, { ...options, cwd, ignore: NOT_SEARCHED });
+  const options = { absolute: true, dot: true, cwd, ignore: NOT_SEARCHED };
+  return glob(patterns, { ...options, followSymbolicLinks: false, expandDirectories: false });
 }
 
 /** The change time reveals a rewritten file, since no program can set it. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { homeFolder, packageFile } from '../../../../system/paths.js';
 import { launch } from '../../launch.js';
 import type { TestCheckout } from '../runner.js';
@@ -8,7 +9,6 @@ import type { TestCheckout } from '../runner.js';
 export const SUPPORT = packageFile('activities', 'gate', 'runners', 'pytest', 'python');
 
 const PROBE_SECONDS = 120;
-const CACHE_MS = 60_000;
 
 export interface Interpreter {
   executable: string;
@@ -25,11 +25,8 @@ async function poetryEnvironments(checkout: TestCheckout, home: string): Promise
   const manifest = await textOf(join(home, 'pyproject.toml'));
   if (!existsSync(join(home, 'poetry.lock')) && !manifest.includes('[tool.poetry')) return [];
   const argv = ['poetry', 'env', 'info', '--path'];
-  const { exitCode, stdout } = await launch(checkout, {
-    argv,
-    cwd: home,
-    timeoutSeconds: PROBE_SECONDS,
-  });
+  const spec = { argv, cwd: home, timeoutSeconds: PROBE_SECONDS };
+  const { exitCode, stdout } = await launch(checkout, spec);
   return exitCode === 0 && stdout.trim() ? [stdout.trim()] : [];
 }
 
@@ -62,28 +59,23 @@ async function* candidates(checkout: TestCheckout): AsyncGenerator<string> {
 
 async function describe(python: string, checkout: TestCheckout): Promise<Interpreter | null> {
   const argv = [python, '-B', join(SUPPORT, 'describe_python.py')];
-  const tailBytes = 1_000_000;
-  const { exitCode, stdout } = await launch(checkout, {
-    argv,
-    timeoutSeconds: PROBE_SECONDS,
-    tailBytes,
-  });
+  const spec = { argv, timeoutSeconds: PROBE_SECONDS, tailBytes: 1_000_000 };
+  const { exitCode, stdout } = await launch(checkout, spec);
   const line = stdout.split('\n').findLast((one) => one.startsWith('{"executable"'));
   const found: Interpreter | null = exitCode === 0 && line ? JSON.parse(line) : null;
   return found && found.version[0] === 3 && found.version[1] >= 8 ? found : null;
 }
 
-const recent = new Map<string, { found: Interpreter; at: number }>();
+const recent = new LRUCache<string, Interpreter>({ max: 100, ttl: 60_000 });
 
 /** Saves a start of Python for each gate that closely follows another. */
 async function describeCached(python: string, checkout: TestCheckout): Promise<Interpreter | null> {
-  for (const [key, { at }] of recent) if (Date.now() - at > CACHE_MS) recent.delete(key);
   const key = JSON.stringify([python, checkout.cwd, process.env.PATH]);
-  const known = recent.get(key);
-  if (known) return known.found;
+  const cached = recent.get(key);
+  if (cached) return cached;
 
   const found = await describe(python, checkout);
-  if (found?.hasPytest) recent.set(key, { found, at: Date.now() });
+  if (found?.hasPytest) recent.set(key, found);
   return found;
 }
 

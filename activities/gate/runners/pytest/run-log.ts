@@ -1,12 +1,10 @@
-import { statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
 import {
   type Coverage,
   type LoadFailure,
   TESTS_PER_LINE,
   type TestOutcome,
 } from '../../../../rules/gate/outcomes.js';
-import { Lines } from '../../../process/output.js';
+import { logReader } from '../log-reader.js';
 
 type PytestLogEntry =
   | { event: 'started'; probed: boolean }
@@ -46,25 +44,10 @@ export class PytestLog {
   steps = 0;
 
   private failures = 0;
-  private offset = 0;
-  private readonly buffer = Buffer.alloc(65_536);
-  private readonly lines = new Lines((line) => this.add(line));
+  readonly catchUp: () => Promise<boolean>;
 
-  constructor(readonly path: string) {}
-
-  async catchUp(): Promise<void> {
-    if (statSync(this.path, { throwIfNoEntry: false })?.size === this.offset) return;
-    const file = await open(this.path, 'a+');
-    try {
-      for (;;) {
-        const { bytesRead } = await file.read(this.buffer, 0, this.buffer.length, this.offset);
-        if (bytesRead === 0) return;
-        this.offset += bytesRead;
-        this.lines.add(this.buffer.subarray(0, bytesRead));
-      }
-    } finally {
-      await file.close();
-    }
+  constructor(readonly path: string) {
+    this.catchUp = logReader(path, (line) => this.add(line));
   }
 
   remaining(): string[] {

@@ -53,12 +53,9 @@ export async function watch(
     const now = performance.now();
     const tick = Math.min((now - last) / 1000, LONGEST_TICK_SECONDS);
     const progressed = log.steps !== steps;
-    [elapsed, silent, steps, last] = [
-      elapsed + tick,
-      progressed ? 0 : silent + tick,
-      log.steps,
-      now,
-    ];
+    elapsed += tick;
+    silent = progressed ? 0 : silent + tick;
+    [steps, last] = [log.steps, now];
 
     // The test that is running when the time is up gets its own limit, so that a hang is named.
     if (progressed && elapsed > request.timeoutSeconds && !log.finished) {
