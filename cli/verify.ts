@@ -64,16 +64,14 @@ function formatVerdict({ proven, proof, reason, flags, evidence }: Verdict): str
   const verdict = !proven ? 'Not proven' : flags.length > 0 ? 'Proven, with flags' : 'Proven';
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ['', `${title}:`, ...lines.map((line) => `  ${line}`)] : [];
+  const flagLines = flags.map(({ id, detail }) => `${id}: ${detail}`);
+  const witnesses = evidence.witnesses.map(
+    ({ test, red }) => `${test} (without the change: ${red})`,
+  );
   return [
     `${verdict} (${proof}). ${reason}`,
-    ...section(
-      'Flags',
-      flags.map(({ id, detail }) => `${id}: ${detail}`),
-    ),
-    ...section(
-      'Witnesses',
-      evidence.witnesses.map(({ test, red }) => `${test} (without the change: ${red})`),
-    ),
+    ...section('Flags', flagLines),
+    ...section('Witnesses', witnesses),
     ...section('Evidence', evidence.summary),
     ...section('Missing evidence', evidence.missing),
   ].join('\n');

@@ -1,4 +1,4 @@
-import { addressOf, referencesIn, uniqueRefs } from '../../rules/memory/references.js';
+import { addressOf, referencesIn, unique } from '../../rules/memory/references.js';
 import { isBot, isGenerated } from '../../rules/memory/triage.js';
 import { BadInput } from '../../schemas/errors.js';
 import type {
@@ -35,21 +35,12 @@ interface MergedCommit {
 
 async function commitsIn(git: Git, revisions: string[]): Promise<Commit[]> {
   const format = '--format=%x00%H%x00%P%x00%an%x00%ct%x00%s%x00%b%x00';
-  const text = await git.run([
-    'rev-list',
-    '--reverse',
-    '--encoding=UTF-8',
-    format,
-    ...revisions,
-    '--',
-  ]);
-  const fields = text.split('\0');
+  const args = ['rev-list', '--reverse', '--encoding=UTF-8', format, ...revisions, '--'];
+  const fields = (await git.run(args)).split('\0');
   const commits: Commit[] = [];
   for (let at = 1; at + 6 < fields.length; at += 7) {
-    const [sha = '', parents, author = '', time, subject = '', body = ''] = fields.slice(
-      at,
-      at + 6,
-    );
+    const own = fields.slice(at, at + 6);
+    const [sha = '', parents, author = '', time, subject = '', body = ''] = own;
     const list = parents ? parents.split(' ') : [];
     commits.push({ sha, parents: list, author, time: Number(time), subject, body: body.trim() });
   }
@@ -70,7 +61,7 @@ function bundlesWork({ commit, branchCommits }: MergedCommit): boolean {
   if (branchCommits.filter(pullOf).length > 1) return true;
   if (pullOf(commit)) return false;
   const issues = branchCommits.flatMap((each) => resolvedBy(each)[0] ?? []);
-  return BACK_MERGE.test(commit.subject) || uniqueRefs(issues).length > 1;
+  return BACK_MERGE.test(commit.subject) || unique(issues).length > 1;
 }
 
 async function mergedCommits(git: Git, revisions: string[]): Promise<MergedCommit[]> {
@@ -141,7 +132,7 @@ async function read(git: Git, piece: MergedCommit, repo: Repo | null): Promise<M
   const texts = [merged, ...subjects.map((title) => ({ title, body: '' }))];
   const references = texts.map(({ title, body }) => referencesIn(title, body, repo));
   const issues = (kind: 'closing' | 'implied') =>
-    uniqueRefs(references.flatMap((each) => each[kind])).filter(
+    unique(references.flatMap((each) => each[kind])).filter(
       (ref) => ref.repo || ref.number !== merged.pull,
     );
 
@@ -160,14 +151,8 @@ export async function commitHistory(git: Git, range: string, repo: Repo | null):
   const revisions = parsed.stdout.split('\n').filter((line) => /^\^?[0-9a-f]+$/.test(line));
 
   // A first commit, or a shallow clone's oldest, has nothing to be compared with.
-  const found = (await mergedCommits(git, revisions)).filter(
-    ({ commit }) => commit.parents.length > 0,
-  );
-  return {
-    repo,
-    merged: found.map((piece) => ({
-      ...listed(piece, repo),
-      read: () => read(git, piece, repo),
-    })),
-  };
+  const merged = (await mergedCommits(git, revisions))
+    .filter(({ commit }) => commit.parents.length > 0)
+    .map((piece) => ({ ...listed(piece, repo), read: () => read(git, piece, repo) }));
+  return { repo, merged };
 }

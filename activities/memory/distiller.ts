@@ -96,12 +96,8 @@ export class Distiller {
 
   async ask(resolution: Resolution, memory: KnownEntries): Promise<DistillResult> {
     const { run, capped } = this;
-    const permit = reserve(run.config, this.spend, {
-      priceKey: role,
-      capped,
-      running: [],
-      callers: 1,
-    });
+    const request = { priceKey: role, capped, running: [], callers: 1 };
+    const permit = reserve(run.config, this.spend, request);
     if (permit.kind !== 'granted') {
       return { kind: 'over budget', why: 'the budget does not cover another call' };
     }

@@ -1,9 +1,4 @@
-import {
-  fullName,
-  readReference,
-  referencesIn,
-  uniqueRefs,
-} from '../../rules/memory/references.js';
+import { fullName, readReference, referencesIn, unique } from '../../rules/memory/references.js';
 import type { Issue, IssueRef, Merged, MergedWork, Repo } from '../../schemas/memory/work.js';
 import { type Gh, Unavailable } from './gh.js';
 
@@ -39,7 +34,7 @@ async function linkedIssues(gh: Gh, repo: Repo, number: number | null): Promise<
   const variables = { owner: repo.owner, name: repo.name, number };
   const answer = await gh.graphql<Linked>(LINKED, variables).catch(nullIfUnavailable);
   const nodes = answer?.data?.repository?.pullRequest?.closingIssuesReferences?.nodes ?? [];
-  return uniqueRefs(nodes.flatMap((node) => (node ? readReference(node.url, repo) : [])));
+  return unique(nodes.flatMap((node) => (node ? readReference(node.url, repo) : [])));
 }
 
 /** Null if the number is a pull request's. An issue that cannot be read is left without text. */

@@ -52,8 +52,9 @@ export class UserCheckout {
 
   constructor(
     readonly root: string,
-    paths: string[],
+    changes: { path: string }[],
   ) {
+    const paths = changes.map(({ path }) => path);
     this.changed = new Set(paths);
     for (const name of paths.map(caseFolded)) {
       this.spellings.set(name, (this.spellings.get(name) ?? 0) + 1);

@@ -58,7 +58,7 @@ export async function planSteps(
     await checkOutFiles(project, change, conversion, tree);
 
     const paths = changes.map(({ path }) => path);
-    const checkout = new UserCheckout(project.target.root, paths);
+    const checkout = new UserCheckout(project.target.root, changes);
     const hashes = new Map(paths.map((path) => [path, checkout.hashAt(path)]));
     const plain = paths.filter((path) => /^(file|executable) /.test(hashes.get(path) ?? ''));
     const blobs = await blobsOf(project, plain, conversion);

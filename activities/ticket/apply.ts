@@ -58,10 +58,7 @@ function applyOrRollBack(
   folder: string,
   staging: string,
 ): BlockedPath[] {
-  const checkout = new UserCheckout(
-    root,
-    steps.map(({ path }) => path),
-  );
+  const checkout = new UserCheckout(root, steps);
   const changing = steps.filter(({ before, after }) => before !== after);
   const stage = (some: ApplyStep[], side: StepSide): void => {
     for (const step of some.filter((each) => each[side])) {
@@ -89,10 +86,7 @@ function applyOrRollBack(
 
   // A file cannot come back where the user's work now needs a folder, or the other way round.
   const written = changing.filter((step) => checkout.hashAt(step.path) === step.after);
-  const undone = new UserCheckout(
-    root,
-    written.map(({ path }) => path),
-  );
+  const undone = new UserCheckout(root, written);
   const pending = written.filter(({ path, before }) => undone.blockers(path, before).length === 0);
   stage(pending, 'before');
   move(checkout, { steps, pending }, 'before', staging);

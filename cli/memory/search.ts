@@ -6,13 +6,7 @@ import { BadInput } from '../../schemas/errors.js';
 import type { MemoryQuery } from '../../schemas/memory/recalled.js';
 import { oneLine } from '../../system/text.js';
 import { print, printJson, say } from '../terminal.js';
-import {
-  displayPath,
-  type MemoryFlags,
-  type MemoryLocation,
-  memoryCommand,
-  memoryLocationOf,
-} from './location.js';
+import { displayPath, type MemoryFlags, memoryCommand, memoryLocationOf } from './location.js';
 
 interface Flags extends MemoryFlags {
   ticket?: string;
@@ -24,12 +18,10 @@ interface Flags extends MemoryFlags {
 async function queryOf(
   words: string[],
   flags: Flags,
-  { allowed }: MemoryLocation,
+  domains: string[] | null,
 ): Promise<MemoryQuery> {
-  const { ticket } =
-    flags.ticket === undefined
-      ? { ticket: null }
-      : await readTicket(flags.ticket, { domains: allowed });
+  const ticket =
+    flags.ticket === undefined ? null : (await readTicket(flags.ticket, { domains })).ticket;
   return {
     domain: flags.domain ?? ticket?.domain,
     files: [...(flags.file ?? []), ...(ticket?.files ?? [])],
@@ -51,7 +43,7 @@ async function search(words: string[], flags: Flags): Promise<void> {
     throw new BadInput(`--limit must be a whole number of 1 or more, got "${flags.limit}"`);
   }
   const location = await memoryLocationOf(flags);
-  const query = await queryOf(words, flags, location);
+  const query = await queryOf(words, flags, location.allowed);
   const corpus = await readCorpus(location.memoryDir);
   if (corpus.length === 0) {
     say(

@@ -73,17 +73,12 @@ async function assertPlayable(script: string, problem: Problem, folder: string):
   }
 }
 
-function coderProblems(
-  { id, adapter, command, script }: Coder,
-  earlier: Coder[],
-): [key: keyof Coder, cause: string][] {
+function coderProblems(coder: Coder, earlier: Coder[]): [key: keyof Coder, cause: string][] {
+  const { id, adapter, command, script } = coder;
+  const isTaken = earlier.some((other) => other.id.toLowerCase() === id.toLowerCase());
   const rules: [broken: boolean, key: keyof Coder, cause: string][] = [
     [!SAFE_ID.test(id), 'id', 'must be at most 60 letters, digits, dashes, dots or underscores'],
-    [
-      earlier.some((other) => other.id.toLowerCase() === id.toLowerCase()),
-      'id',
-      `${id} is taken by another coder; give each its own`,
-    ],
+    [isTaken, 'id', `${id} is taken by another coder; give each its own`],
     [adapter === 'cli_subprocess' && !command?.trim(), 'command', `is missing; ${adapter} runs it`],
     [adapter === 'scripted' && script === null, 'script', `is missing; ${adapter} plays it`],
   ];
@@ -98,10 +93,9 @@ export async function readFleet(path: string): Promise<FleetFiles> {
     problems.push({ line: lineOf(at), message: `${at.join('.')} ${cause}` });
   };
 
-  const problemPaths = pathsToTry(path, fleet.problem);
-  const file = await firstFile(problemPaths.flatMap((each) => [join(each, 'problem.yaml'), each]));
-  if (!file)
-    report(['problem'], `names no folder with a problem.yaml; tried ${problemPaths.join(', ')}`);
+  const paths = pathsToTry(path, fleet.problem);
+  const file = await firstFile(paths.flatMap((each) => [join(each, 'problem.yaml'), each]));
+  if (!file) report(['problem'], `names no folder with a problem.yaml; tried ${paths.join(', ')}`);
 
   for (const [index, coder] of fleet.coders.entries()) {
     for (const [key, cause] of coderProblems(coder, fleet.coders.slice(0, index))) {

@@ -54,8 +54,8 @@ function fieldProblems(problems: YamlProblem[], profile: Domains): LineProblem[]
 }
 
 /** A ticket may hold a tracker's keys too, so only a near miss of a missing key is a problem. */
-function keyTypos(yaml: string, firstLine: number, profile: Domains): LineProblem[] {
-  const given = checkYaml(yaml, Type.Object({}), { firstLine });
+function keyTypos(parts: { yaml: string; firstLine: number }, profile: Domains): LineProblem[] {
+  const given = checkYaml(parts.yaml, Type.Object({}), parts);
   if (!given.valid) return [];
 
   const keys = Object.keys(given.value).map((key) => key.trim().toLowerCase());
@@ -93,13 +93,10 @@ function checkText(text: string, profile: Domains): CheckedTicket {
     return refused(`the ticket must start with front matter between two "---" lines: ${wanted}`);
   }
 
-  const fields = checkYaml(parts.yaml, fieldsFor(profile), { firstLine: parts.firstLine });
+  const fields = checkYaml(parts.yaml, fieldsFor(profile), parts);
   const problems = fields.valid
     ? []
-    : [
-        ...fieldProblems(fields.problems, profile),
-        ...keyTypos(parts.yaml, parts.firstLine, profile),
-      ];
+    : [...fieldProblems(fields.problems, profile), ...keyTypos(parts, profile)];
   const sections = ticketSections(parts.body);
   if (sections.description === '') {
     const heading = parts.body.split('\n').findIndex((line) => /^#+\s*description/i.test(line));

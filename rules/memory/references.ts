@@ -45,7 +45,7 @@ export function readReference(text: string, own: Repo | null): IssueRef {
 }
 
 /** Each once, with the repo's own issues before those of others. */
-export function uniqueRefs(refs: IssueRef[]): IssueRef[] {
+export function unique(refs: IssueRef[]): IssueRef[] {
   const once = [...new Map(refs.map((ref) => [refName(ref).toLowerCase(), ref])).values()];
   return once.toSorted((a, b) => Number(a.repo !== null) - Number(b.repo !== null));
 }
@@ -66,7 +66,7 @@ export function referencesIn(title: string, body: string, own: Repo | null): Ref
 
   const bodyText = prose(body);
   return {
-    closing: uniqueRefs([...found(IN_SCOPE, title), ...found(CLOSING, `${title}\n${bodyText}`)]),
-    implied: uniqueRefs([...found(IN_TITLE, title), ...found(ALONE, bodyText)]),
+    closing: unique([...found(IN_SCOPE, title), ...found(CLOSING, `${title}\n${bodyText}`)]),
+    implied: unique([...found(IN_TITLE, title), ...found(ALONE, bodyText)]),
   };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { asSectionBody } from '../../../rules/markdown.js';
 import { guessDomain, type KnownEntries, namedDomain } from '../../../rules/memory/domain.js';
-import { refName, uniqueRefs } from '../../../rules/memory/references.js';
+import { refName, unique } from '../../../rules/memory/references.js';
 import { keyOf, sourcesOf } from '../../../rules/memory/resolutions.js';
 import { isGenerated } from '../../../rules/memory/triage.js';
 import { distillWithoutModel } from '../../../rules/memory/without-model.js';
@@ -45,7 +45,7 @@ function relatedFiles({ works }: Resolution): string {
 function relatedIssues({ works }: Resolution): string {
   return bullets([
     ...works.map(({ name, title }) => `${name}: ${title}`),
-    ...uniqueRefs(works.flatMap(({ others }) => others)).map(
+    ...unique(works.flatMap(({ others }) => others)).map(
       (ref) => `${refName(ref)}: resolved by the same work`,
     ),
   ]);

@@ -60,28 +60,19 @@ function validKeys(yaml: string, at: { firstLine: number }): Located<Partial<Ent
 function headerProblems({ value, lineOf }: Located<Partial<EntryHeader>>): LineProblem[] {
   const { domain, issueNumber, issueUrl, lastUpdated, distilledFrom } = value;
   const linked = /\/(?:issues|pull)\/(\d+)/.exec(issueUrl ?? '')?.[1];
-  const rules: [keyof EntryHeader, unknown, string][] = [
+  const isBadUrl = issueUrl && !/^https?:\/\/\S+$/.test(issueUrl);
+  const isOther = linked && issueNumber && Number(linked) !== issueNumber;
+  const isBadDate = lastUpdated && !isDate(lastUpdated);
+  const rules: [key: keyof EntryHeader, broken: unknown, cause: string][] = [
     ['domain', domain && slug(domain) === '', 'must have a letter or a digit'],
     ['issueNumber', issueNumber === null && !distilledFrom, 'is empty'],
     ['issueUrl', issueUrl === null && !distilledFrom, 'is empty'],
-    [
-      'issueUrl',
-      issueUrl && !/^https?:\/\/\S+$/.test(issueUrl),
-      'must be an http or https address',
-    ],
-    [
-      'issueUrl',
-      linked && issueNumber && Number(linked) !== issueNumber,
-      `names issue ${linked}, but issueNumber is ${issueNumber}`,
-    ],
-    [
-      'lastUpdated',
-      lastUpdated && !isDate(lastUpdated),
-      `must be a date as YYYY-MM-DD, got ${lastUpdated}`,
-    ],
+    ['issueUrl', isBadUrl, 'must be an http or https address'],
+    ['issueUrl', isOther, `names issue ${linked}, but issueNumber is ${issueNumber}`],
+    ['lastUpdated', isBadDate, `must be a date as YYYY-MM-DD, got ${lastUpdated}`],
   ];
   return rules
-    .filter(([, found]) => found)
+    .filter(([, broken]) => broken)
     .map(([key, , cause]) => ({ line: lineOf([key]), message: `${key} ${cause}` }));
 }
 

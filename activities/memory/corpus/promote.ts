@@ -34,11 +34,8 @@ export function promote(
       const problems = problemsOf(draft, { memoryDir, allowed, others: corpus });
       const to = draft.entry && corpusPathOf(memoryDir, draft.entry);
       if (to && problems.length === 0 && (await lstat(to).catch(() => null))) {
-        problems.push({
-          file: from,
-          line: 1,
-          message: `${to} exists; give the draft another name`,
-        });
+        const message = `${to} exists; give the draft another name`;
+        problems.push({ file: from, line: 1, message });
       }
       result.problems.push(...problems);
       if (!to || problems.length > 0) continue;

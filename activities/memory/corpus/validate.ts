@@ -44,19 +44,11 @@ export function problemsOf(file: EntryFile, context: ValidationContext): FilePro
     report('issueNumber', `the file's name must start with the issueNumber, ${issueNumber}-`);
   }
 
-  const duplicate = others.find(
-    (other) =>
-      entry &&
-      other.entry &&
-      sameIssue(other.entry.header, entry.header) &&
-      realPath(other.path) !== realPath(path),
-  );
-  if (duplicate) {
-    report(
-      'id',
-      `${relative(memoryDir, duplicate.path)} is about the same issue; keep one of the two`,
-    );
-  }
+  const duplicate = others
+    .filter((other) => entry && other.entry && sameIssue(other.entry.header, entry.header))
+    .find((other) => realPath(other.path) !== realPath(path));
+  const other = duplicate && relative(memoryDir, duplicate.path);
+  if (other) report('id', `${other} is about the same issue; keep one of the two`);
   return problems
     .sort((a, b) => a.line - b.line)
     .map(({ line, message }) => ({ file: path, line, message }));
