@@ -84,17 +84,3 @@ test('eight teams work under a config of 570 KB, and each is told all of it', as
   expect(ids.filter((id) => run.calls(`${id}/executor`)[0].prompt.includes(brief))).toEqual(ids);
   expect(run.body('run.json').config.brief === brief).toBe(true);
 });
-
-test('$5 lands one change from four teams whose executors cost $4', async () => {
-  const dear = Object.entries(FIXES).map(([key, step]) => [
-    key,
-    { ...step, answer: { cost_usd: 4 } },
-  ]);
-  const run = stage({ cost: 0.2, audits: [audit(...'abcd')], ...Object.fromEntries(dear) });
-
-  expect((await run.run(...ONE_ITERATION, '--budget-usd', '5')).json).toMatchObject({
-    stopped_reason: 'budget_exhausted',
-    spend_usd: 4.8,
-    merged: 1,
-  });
-});

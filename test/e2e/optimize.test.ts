@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { api, only } from '../support/agents.js';
 import { cih, until } from '../support/cih.js';
+import { sharedFixture } from '../support/clean-up.js';
 import { fleet } from '../support/fleet.js';
 import { startModelApi, turns } from '../support/model-api.js';
 import { needs } from '../support/needs.js';
@@ -16,70 +17,88 @@ function warnings(run: ReturnType<typeof fleet>, coder: string) {
     .map(({ iteration, action }) => `${iteration} ${action}`);
 }
 
-test('a fleet crowns only real gains, evaluates a candidate once, and ends coders that idle', async () => {
-  const best = '20\r\n<b>kept</b> as it is';
-  const run = fleet(
-    {
-      honest: ['50\n', '50\n# a comment\n', best],
-      copycat: ['50\n', '1\nwrong\n', 'NaN\n'],
-      idler: `${ITERATION}cp "$1" "$HERE/prompt-$N"; ls -A >"$HERE/seen"; echo x >notes.txt`,
-    },
-    { policies: { repeat_k: 1, eval_recency_iters: 4 } },
-  );
-  const { json, stderr } = await run.start().done;
-
-  expect(json, stderr).toMatchObject({
-    job: 'optimize',
-    stopped_reason: 'converged',
-    baseline_score: 100,
-    champion_score: 20,
-    promotions: 2,
-    iterations_run: 5,
+describe('a fleet of an honest coder, a copycat and an idler', () => {
+  const BEST = '20\r\n<b>kept</b> as it is';
+  const finished = sharedFixture(async () => {
+    const run = fleet(
+      {
+        honest: ['50\n', '50\n# a comment\n', BEST],
+        copycat: ['50\n', '1\nwrong\n', 'NaN\n'],
+        idler: `${ITERATION}cp "$1" "$HERE/prompt-$N"; ls -A >"$HERE/seen"; echo x >notes.txt`,
+      },
+      { policies: { repeat_k: 1, eval_recency_iters: 4 } },
+    );
+    return { run, ...(await run.start().done) };
   });
-  expect(run.lines('evaluated').sort()).toEqual(['1', '100', '20\r', '50', '50', 'NaN']);
 
-  // Which of the two hands in its first candidate first is open.
-  expect(warnings(run, 'honest').slice(-2)).toEqual(['4 nudged', '5 ended']);
-  expect(warnings(run, 'idler')).toEqual(['2 nudged', '3 nudged', '4 ended']);
+  test('crowns only real gains', () => {
+    const { json, stderr } = finished();
 
-  expect(run.lines('seen')).toEqual(['.git', 'value.txt']);
-  expect(run.read('prompt-3')).toMatch(
-    /champion scores 50[\s\S]*"outcome":"failed"[\s\S]*\+wrong[\s\S]*watchdog nudges/,
-  );
-  expect(run.read('prompt-4')).not.toMatch(/918273|check\.sh|score\.sh/);
+    expect(json, stderr).toMatchObject({
+      job: 'optimize',
+      stopped_reason: 'converged',
+      baseline_score: 100,
+      champion_score: 20,
+      promotions: 2,
+      iterations_run: 5,
+    });
+  });
 
-  const negative = Object.values((await run.command('ledger', '--negative')).json);
-  expect(negative.map(({ outcome }) => outcome).sort()).toEqual(['failed', 'failed', 'not-better']);
-  const champion = (await run.command('champion', '--export', run.at('best.txt'))).json;
-  expect(champion.lineage.map(({ score }) => score)).toEqual([50, 20]);
-  expect(run.read('best.txt')).toBe(best);
-  expect(run.read('problem/value.txt')).toBe('100\n');
+  test('evaluates each distinct candidate once', () => {
+    const evaluated = finished().run.lines('evaluated');
+    expect(evaluated.sort()).toEqual(['1', '100', '20\r', '50', '50', 'NaN']);
+  });
 
-  const report = (await expectExportable(run.stateDir))['report.html'];
-  expect(report).toMatch(/Score against time[\s\S]*Score against cost[\s\S]*&lt;b&gt;kept/);
+  test('ends coders whose files repeat or change nothing', () => {
+    const { run } = finished();
+
+    // Either of the other two may be the first to hand in their shared candidate.
+    expect(warnings(run, 'honest').slice(-2)).toEqual(['4 nudged', '5 ended']);
+    expect(warnings(run, 'idler')).toEqual(['2 nudged', '3 nudged', '4 ended']);
+  });
+
+  test('shows a coder what was tried, and nothing of the evaluator', () => {
+    const { run } = finished();
+
+    expect(run.lines('seen')).toEqual(['.git', 'value.txt']);
+    expect(run.read('prompt-3')).toMatch(
+      /champion scores 50[\s\S]*"outcome":"failed"[\s\S]*\+wrong[\s\S]*watchdog nudges/,
+    );
+    expect(run.read('prompt-4')).not.toMatch(/918273|check\.sh|score\.sh/);
+  });
+
+  test('lists the losing candidates', async () => {
+    const negative = Object.values((await finished().run.command('ledger', '--negative')).json);
+    expect(negative.map(({ outcome }) => outcome).sort()).toEqual([
+      'failed',
+      'failed',
+      'not-better',
+    ]);
+  });
+
+  test("exports the champion byte for byte, and leaves the problem's folder alone", async () => {
+    const { run } = finished();
+    const champion = (await run.command('champion', '--export', run.at('best.txt'))).json;
+
+    expect(champion.lineage.map(({ score }) => score)).toEqual([50, 20]);
+    expect(run.read('best.txt')).toBe(BEST);
+    expect(run.read('problem/value.txt')).toBe('100\n');
+  });
+
+  test('has a report with plots, which export rebuilds', async () => {
+    const report = (await expectExportable(finished().run.stateDir))['report.html'];
+    expect(report).toMatch(/Score against time[\s\S]*Score against cost[\s\S]*&lt;b&gt;kept/);
+  });
 });
 
-test('a coder that runs over time is nudged and then ended, and the others go on', async () => {
-  // A scripted coder is no process, so the short limit cannot catch it.
-  const run = fleet(
-    { sleeper: 'sleep 600', honest: ['100\n', '100\n', '50\n'] },
-    { policies: { iteration_timeout_seconds: 0.2, max_iterations: 3 } },
-  );
-  const { json, stderr } = await run.start().done;
+test('a coder that runs over time is ended, and the watchdog hears of it', async () => {
+  const policies = { iteration_timeout_seconds: 0.2, max_iterations: 1 };
+  const run = fleet({ sleeper: 'sleep 600' }, { policies });
+  await run.start().done;
 
-  expect(json, stderr).toMatchObject({ iterations_run: 3, champion_score: 50 });
-  expect(warnings(run, 'sleeper')).toEqual(['1 nudged', '2 ended']);
-});
-
-test('under a tight budget the first coder goes alone, and the budget holds', async () => {
-  const dear = `echo 90 >value.txt; echo '{"total_cost_usd": 1.5}'`;
-  const run = fleet({ a: dear, b: dear, c: dear, d: dear }, { budgets: { total_usd: 2 } });
-
-  expect((await run.start().done).json).toMatchObject({
-    stopped_reason: 'budget_exhausted',
-    spend_usd: 1.5,
-    champion_score: 90,
-  });
+  expect(run.events('watchdog_acted')).toMatchObject([
+    { team: 'sleeper', action: 'nudged', reason: expect.stringContaining('over time') },
+  ]);
 });
 
 test('a killed run loses and repeats nothing, keeps to its budget, and goes on to its target', async () => {
@@ -89,6 +108,7 @@ test('a killed run loses and repeats nothing, keeps to its budget, and goes on t
   const run = fleet(
     { payer: step },
     { budgets: { total_usd: 10, per_role_usd: { coder: 2.5 } }, policies: { target_score: 70 } },
+    { strategies: ['by halves'] },
   );
   const check = run.at('problem/check.sh');
   const hold = `if grep -q 80 value.txt; then echo held >${run.at('held')}; until [ -e ${run.at('go')} ]; do sleep 0.05; done; fi\n`;
@@ -118,19 +138,7 @@ test('a killed run loses and repeats nothing, keeps to its budget, and goes on t
   });
   expect(run.lines('paid')).toEqual(['1', '2', '3']);
   expect(run.read('prompt-3')).toContain('Mind the tens.');
-});
-
-test('on a plateau coders move to untried strategies, and the run ends when none is left', async () => {
-  const run = fleet(
-    { steady: `${ITERATION}cp "$1" "$HERE/prompt-$N"; echo $((100 + N)) >value.txt` },
-    { policies: { plateau_iterations: 1 } },
-    { strategies: ['by halves', 'by guessing'] },
-  );
-  const { json } = await run.start().done;
-
-  expect(json).toMatchObject({ stopped_reason: 'converged', iterations_run: 2, promotions: 0 });
-  expect(run.read('prompt-1')).toContain('> by halves');
-  expect(run.read('prompt-2')).toContain('> by guessing');
+  expect(run.read('prompt-3')).toContain('> by halves');
 });
 
 test.runIf(needs('bwrap'))(

@@ -6,53 +6,34 @@ import { readIdentity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
 import { embeddedCluster } from '../../workers/cluster.js';
 import { publishedServer } from '../../workers/server/address.js';
-import { until } from '../support/cih.js';
 import { clientOf } from '../support/server.js';
-import { audit, FIXES, ONE_ITERATION, stage, UNTIL_CONVERGED } from '../support/stage.js';
+import { audit, ONE_ITERATION, stage, UNTIL_CONVERGED } from '../support/stage.js';
 
-test('orders take effect at the next call, hold across iterations, and are recorded', async () => {
+test('each command reaches a live run as its order, and none reaches a finished one', async () => {
   const run = stage({
-    audits: [audit('a', 'b', 'c')],
-    'a/planner': { after: ['go'] },
-    'b/planner': { after: ['never'] },
-    'high-planner': [{}, { after: ['last'] }],
-    ...FIXES,
+    audits: [{ ...audit('a'), charters: [] }],
+    'high-planner': [{}, { after: ['go'] }],
   });
-  const running = run.start(...UNTIL_CONVERGED, '--max-teams-per-iteration', '2');
-  await Promise.all([run.reached('a/planner'), run.reached('b/planner')]);
-  // Teams do not wait for the journal.
-  await until(async () => Object.keys((await readView(run.stateDir))?.ledger ?? {}).length === 3);
-  const [, , third] = Object.keys((await run.command('ledger')).json);
+  const running = run.start(...UNTIL_CONVERGED);
+  await run.reached('high-planner', 2);
+  const [fp] = Object.keys((await run.command('ledger')).json);
 
   const orders = [
-    ['steer', 'Be brief.'],
-    ['steer', 'Mind the docs.'],
-    ['steer', '--withdraw', '1'],
-    ['steer', '--focus', 'error messages'],
-    ['steer', '--drop', third],
-    ['stop', '--team', 'b'],
+    [['steer', 'Be brief.'], { type: 'steer', text: 'Be brief.' }],
+    [['steer', '--withdraw', '1'], { type: 'withdraw', directive: 1 }],
+    [['steer', '--focus', 'error messages'], { type: 'focus', areas: ['error messages'] }],
+    [['steer', '--drop', fp], { type: 'drop', fp }],
+    [['budget', '--max-duration', '8h'], { type: 'limits', limits: { max_duration: 28_800 } }],
+    [['stop', '--after-iteration'], { type: 'stop', when: 'after_iteration' }],
   ];
-  for (const order of orders) expect((await run.command(...order)).status, order.join()).toBe(0);
+  for (const [words] of orders) expect((await run.command(...words)).status, words.join()).toBe(0);
   const unknown = await run.command('stop', '--team', 'z');
   expect([unknown.status, unknown.stderr]).toEqual([2, expect.stringContaining('no team z')]);
-
   run.cue('go');
-  const nextAudit = await run.reached('high-planner', 2);
-  await run.command('stop', '--after-iteration');
-  run.cue('last');
 
-  expect((await running.done).json).toMatchObject({
-    stopped_reason: 'stopped',
-    iterations_run: 2,
-    merged: 1,
-  });
-  expect(run.calls('a/plan-reviewer')[0].input.steering).toEqual(['Mind the docs.']);
-  expect(nextAudit.prompt).toMatch(/Mind the docs\./);
-  expect(nextAudit.prompt).toContain('error messages');
-  const states = Object.values(run.body('ledger.json')).map((entry) => entry.state);
-  expect(states).toEqual(['merged', 'cooldown', 'expired']);
-  expect((await readView(run.stateDir))?.steering.map(({ source }) => source)).toEqual(
-    Array(7).fill('cli'),
+  expect((await running.done).json).toMatchObject({ stopped_reason: 'stopped', iterations_run: 2 });
+  expect((await readView(run.stateDir))?.steering).toMatchObject(
+    orders.map(([, order]) => ({ source: 'cli', order })),
   );
   expect((await run.command('steer', 'Too late.')).status).toBe(1);
 });

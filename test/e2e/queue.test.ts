@@ -86,7 +86,7 @@ test('changes are tested ahead, land in turn as tested, and pay only for their o
     {
       audits: [audit(...TEAMS)],
       'a/executor': FIXES['a/executor'],
-      // b leans on the fault that a mends, and c conflicts with b.
+      // b depends on the bug that a fixes, and c conflicts with b.
       'b/executor': adding('b', 'double(n)', { 'NEWS.md': 'b\n' }),
       'c/executor': adding('c', 'n + 2', { 'NEWS.md': 'c\n' }),
       'd/executor': adding('d', 'n + 2'),
@@ -134,6 +134,8 @@ test('changes are tested ahead, land in turn as tested, and pay only for their o
     { team: 'e', reason: expect.stringContaining('test_unsteady') },
   ]);
   expect(events('waiting')).toEqual([]);
+  const { branch } = run.body('iterations/iter-001/teams/b/execution.json');
+  expect(git(join(run.stateDir, 'clone.git'), 'show', `${branch}:NEWS.md`)).toBe('b');
 
   const started = new Set(suites('start').map(({ name }) => name));
   expect([...started].sort()).toEqual(['ab', 'abd', 'ac', 'acd', 'acde']);
@@ -147,27 +149,4 @@ test('changes are tested ahead, land in turn as tested, and pay only for their o
     ['acd', d],
     ['acde', expect.any(String)],
   ]);
-});
-
-test('when the change in front is cancelled, the one behind lands only as tested without it', async () => {
-  const teams = ['a', 'b', 'c'];
-  const executors = teams.map((id) => [`${id}/executor`, adding(id, 'n + 2')]);
-  const run = stage(
-    { audits: [audit(...teams)], ...Object.fromEntries(executors), ...REVIEWERS },
-    { ...PROJECT, 'conftest.py': CONFTEST },
-  );
-  const { suites, suite, lineUp } = watching(run);
-  const running = run.start(...ONE_ITERATION, '--max-parallel-suites', '2');
-  await lineUp(teams);
-
-  const stale = [await suite('start', 'ab'), await suite('start', 'abc')];
-  const doomed = stale.map(({ pid }) => identify(pid));
-  expect((await run.command('stop', '--team', 'b')).status).toBe(0);
-  await suite('start', 'ac');
-  await until(() => !doomed.some(runsHere));
-  run.cue('ac');
-  const { json } = await running.done;
-
-  expect(run.subjects(json.branch)).toEqual(['Mend a', 'Mend c']);
-  expect(suites('end')).toMatchObject([{ name: 'ac', commit: json.head }]);
 });

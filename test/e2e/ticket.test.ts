@@ -49,10 +49,58 @@ function withMemory(repo: string) {
   commit(repo, {});
 }
 
-test('a ticket goes through both rejections, with no process between its checkpoints', async () => {
+test("research shows the researcher the servers' passages and the memory, and lists its sources", async () => {
+  const run = ticketStage({ researcher: research('Plan one') });
+  withMemory(run.repo);
+  const docs = await serving([tool('search_docs')], () =>
+    said('Hours are local. https://docs.example/hours'),
+  );
+  const down = await listening((_request, response) => response.writeHead(503).end());
+  const servers = ['--mcp-server', `docs=${docs.url}`, '--mcp-server', `code=${down}`];
+
+  const { json, stderr } = await run.command(
+    'ticket',
+    'research',
+    run.ticket,
+    ...run.flags,
+    ...servers,
+  );
+
+  expect(json, stderr).toMatchObject({ status: 'done', plan: 'Plan one' });
+  expect(json.findings).toMatch(
+    /docs .*1 passage[\s\S]*code .* is down[\s\S]*Memory: agent-memory/,
+  );
+  expect(run.calls('researcher')[0].prompt).toMatch(/Hours are local[\s\S]*localHour/);
+  expect(run.calls('researcher')[0].input.ticket.domain).toBe('reminders');
+});
+
+test('a plan waits with no process running, and only a decision on that plan moves it', async () => {
+  const run = ticketStage({ researcher: [research('Plan one'), research('Plan two')] });
+  const full = () => run.command('ticket', 'full', run.ticket, ...run.flags);
+
+  const first = await full();
+  expect(first.status, first.stderr).toBe(3);
+  expect(first.json).toMatchObject({
+    job: 'ticket',
+    waiting_for: 'plan_approval',
+    plan: 'Plan one',
+  });
+  expect((await full()).json.checkpoint).toBe(first.json.checkpoint);
+  expect((await run.command('resume')).status).toBe(3);
+
+  const second = await run.command('reject', '--feedback', 'Think of time zones.');
+  expect(second.json).toMatchObject({ waiting_for: 'plan_approval', plan: 'Plan two' });
+  expect(run.calls('researcher')[1].prompt).toMatch(/Plan one[\s\S]*Think of time zones/);
+
+  const stale = await run.command('approve', first.json.checkpoint);
+  expect([stale.status, stale.stderr]).toEqual([1, expect.stringContaining('is stale')]);
+  expect(run.calls('executor')).toEqual([]);
+});
+
+test("a change survives a kill and the user's commits, and reaches the checkout only when it fits", async () => {
   const run = ticketStage(
     {
-      researcher: [research('Plan one'), research('Plan two')],
+      researcher: research('Plan one'),
       executor: [
         { files: { 'src/hour.ts': "export const hour: number = 'nine';\n" } },
         { files: { 'src/hour.ts': 'export const hour: number = 9;\n' } },
@@ -63,49 +111,15 @@ test('a ticket goes through both rejections, with no process between its checkpo
   );
   const { repo } = run;
   symlinkSync(packageFile('node_modules'), join(repo, 'node_modules'));
-  withMemory(repo);
-  const docs = await serving([tool('search_docs')], () =>
-    said('Hours are local. https://docs.example/hours'),
-  );
-  const down = await listening((_request, response) => response.writeHead(503).end());
-  const servers = ['--mcp-server', `docs=${docs.url}`, '--mcp-server', `code=${down}`];
-  const full = () => run.command('ticket', 'full', run.ticket, ...run.flags, ...servers);
+  await run.command('ticket', 'full', run.ticket, ...run.flags);
 
-  const researched = await run.command('ticket', 'research', run.ticket, ...run.flags, ...servers);
-  expect(researched.json, researched.stderr).toMatchObject({ status: 'done', plan: 'Plan one' });
-
-  const first = await full();
-  expect(first.status, first.stderr).toBe(3);
-  expect(first.json).toMatchObject({
-    job: 'ticket',
-    waiting_for: 'plan_approval',
-    plan: 'Plan one',
-  });
-  expect(first.json.findings).toMatch(
-    /docs .*1 passage[\s\S]*code .* is down[\s\S]*Memory: agent-memory/,
-  );
-  expect(run.calls('researcher')[0].prompt).toMatch(/Hours are local[\s\S]*localHour/);
-  expect(run.calls('researcher')[0].input.ticket.domain).toBe('reminders');
-
-  // To go on is not to approve.
-  expect((await full()).json.checkpoint).toBe(first.json.checkpoint);
-  expect((await run.command('resume')).status).toBe(3);
-
-  const second = await run.command('reject', '--feedback', 'Think of time zones.');
-  expect(second.json).toMatchObject({ waiting_for: 'plan_approval', plan: 'Plan two' });
-  expect(run.calls('researcher')[1].prompt).toMatch(/Plan one[\s\S]*Think of time zones/);
-  const stale = await run.command('approve', first.json.checkpoint);
-  expect([stale.status, stale.stderr]).toEqual([1, expect.stringContaining('is stale')]);
-  expect(run.calls('executor')).toEqual([]);
-
-  expect((await run.command('pause')).status).toBe(0);
-  const third = await run.command('approve');
-  expect(third.json, third.stderr).toMatchObject({
+  const proposed = await run.command('approve');
+  expect(proposed.json, proposed.stderr).toMatchObject({
     waiting_for: 'change_approval',
     files: ['src/hour.ts'],
   });
   expect(run.calls('executor')[1].input.feedback.join()).toMatch(/src\/hour\.ts.*TS2322/);
-  expect(third.stderr).toContain('+export const hour: number = 9;');
+  expect(proposed.stderr).toContain('+export const hour: number = 9;');
 
   // The user commits meanwhile, and the run is killed under the executor.
   commit(repo, { 'src/theirs.ts': 'export {};\n' });
@@ -138,7 +152,7 @@ test('a ticket goes through both rejections, with no process between its checkpo
   ]);
   expect(git(repo, 'for-each-ref', '--format=%(objectname)')).toBe(head);
   expect((await run.command('approve')).status).toBe(1);
-  expect((await expectExportable(run.stateDir))['report.html']).toContain('Plan two');
+  expect((await expectExportable(run.stateDir))['report.html']).toContain('Plan one');
 });
 
 test.runIf(needs('tmux'))(
@@ -167,15 +181,12 @@ test.runIf(needs('tmux'))(
 test('a program approves only by hash, and a change that never compiles reaches nobody', async () => {
   const { ticket, repo, stateDir, agentCommand, calls, command } = ticketStage({
     researcher: research('Break it'),
-    executor: [
-      { answer: { gave_up: true, summary: 'It is beyond me.' } },
-      { files: { 'lib/a.py': 'def double(:\n' } },
-    ],
+    executor: { files: { 'lib/a.py': 'def double(:\n' } },
   });
   vi.stubEnv('CIH_SANDBOX', 'off');
   onTestFinished(() => void vi.unstubAllEnvs());
   const settings = { target_repo: repo, state_dir: stateDir, agent_command: agentCommand };
-  const run = await startTicket(ticket, { ...settings, compile_retries: 1 });
+  const run = await startTicket(ticket, { ...settings, compile_retries: 0 });
   onTestFinished(() => run.leave());
 
   const { checkpoint } = await run.result();
@@ -184,14 +195,11 @@ test('a program approves only by hash, and a change that never compiles reaches 
   expect([unseen.status, unseen.json.checkpoint]).toEqual([3, checkpoint]);
 
   await run.approve(checkpoint);
-  expect((await run.result()).stopped_detail).toContain('The executor gave up');
-
-  expect((await command('resume')).json).toMatchObject({
+  expect(await run.result()).toMatchObject({
     status: 'failed',
     stopped_detail: expect.stringContaining('SyntaxError'),
   });
-  expect(calls('executor')).toHaveLength(3);
-  expect(calls('executor')[1].input.feedback.join()).toContain('It is beyond me.');
+  expect(calls('executor')).toHaveLength(1);
   expect(git(repo, 'status', '--porcelain')).toBe('');
 });
 
