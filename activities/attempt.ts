@@ -5,11 +5,11 @@ import { withLongSettings } from '../state/long-settings.js';
 import { isStopRequested } from '../state/stop-request.js';
 import { assertDiskSpace } from '../system/disk-space.js';
 import type { WorkLock } from './attempt-options.js';
-import { interruptHolder, withClaim } from './claims.js';
 import { ABANDON_SECONDS, abandonAfter, Overrun, withCutoff } from './cutoff.js';
 import { failureFor, failuresSoFar } from './failure.js';
 import { type AwakeTimer, awakeTimer } from './process/awake-timer.js';
 import type { Scope } from './process/scope.js';
+import { interruptHolder, withWorkLock } from './work-lock.js';
 
 const HEARTBEAT_MS = 500;
 
@@ -26,7 +26,7 @@ export interface WorkerState {
   /** Aborts when the worker shuts down. */
   shutdown: AbortSignal;
   /** Until this resolves, the worker records events and orders, but starts no agent and no test. */
-  onDuty: Promise<void>;
+  activated: Promise<void>;
 }
 
 type AttemptOptions = Partial<WorkLock>;
@@ -69,7 +69,7 @@ export class Attempts {
         interruptHolder(stateDir, name).catch(() => {});
       });
       const signals = { giveUp, cutoff, shutdown: this.worker.shutdown };
-      return withClaim(stateDir, name, signals, (scope) => work(input, scope));
+      return withWorkLock(stateDir, name, signals, (scope) => work(input, scope));
     });
   }
 
@@ -85,7 +85,8 @@ export class Attempts {
       const heartbeat = setInterval(() => context.heartbeat(failuresSoFar(context)), HEARTBEAT_MS);
       try {
         const options = optionsOf(input);
-        if (options.kind === 'costly') await Promise.race([this.worker.onDuty, context.cancelled]);
+        if (options.kind === 'costly')
+          await Promise.race([this.worker.activated, context.cancelled]);
         const whole = options.stateDir ? await withLongSettings(options.stateDir, input) : input;
         return await bounded(context, options, (cutoff) => work(whole, cutoff));
       } catch (error) {

@@ -2,7 +2,7 @@ import type { Role } from '../schemas/answers.js';
 import type { AgentCall } from '../schemas/call.js';
 import type { Project, RunInfo, Target } from '../schemas/project.js';
 import type { AgentRequest, CalledAgent } from './agents/adapter.js';
-import type { GroupToCheck } from './agents/check-groups.js';
+import type { GroupToCheck } from './agents/check.js';
 import type { Attempts } from './attempt.js';
 import type { TrialServer } from './evaluator/trials.js';
 import type { Scope } from './process/scope.js';

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { JournalFollower } from '../client/follow.js';
 import { withHistory } from '../client/history.js';
 import { statePaths } from '../state/paths.js';
-import { landedTeams } from '../views/status.js';
+import { landedTeams } from '../views/improve/teams.js';
 import { Stage } from './stage.js';
 
 const [iterations = 300, every = 10] = process.argv.slice(2).map(Number);
@@ -57,9 +57,9 @@ const follower = new JournalFollower(stage.stateDir, (event) => {
   teamWorktrees.push(named.length);
 });
 while (run.exitCode === null && run.signalCode === null)
-  await sleep(200).then(() => follower.look());
+  await sleep(200).then(() => follower.poll());
 
-const view = await follower.look();
+const view = await follower.poll();
 if (view?.job !== 'improve' || view.stopped_reason !== 'completed')
   throw new Error(`the run did not complete; see ${stage.folder}`);
 console.log(`${view.iterations.length} iterations, ${landedTeams(view).length} changes landed`);

@@ -34,7 +34,7 @@ async function secondsInQueue(suites: number): Promise<number> {
     const at = Date.parse(event.at);
     if (event.type === 'stage_entered' && event.stage === 'queue') entered.push(at);
     if (event.type === 'landed') landed.push(at);
-  }).look();
+  }).poll();
   if (landed.length !== CHANGES) throw new Error(`not every change landed; see ${stage.folder}`);
 
   const seconds = (Math.max(...landed) - Math.min(...entered)) / 1000;

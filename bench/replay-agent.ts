@@ -2,8 +2,9 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Answer, Audit, Charter, Execution, Role } from '../schemas/answers.js';
-import type { LedgerEntry } from '../schemas/ledger.js';
+import type { Answer, Role } from '../schemas/answers.js';
+import type { Audit, Charter, Execution } from '../schemas/improve/answers.js';
+import type { LedgerEntry } from '../schemas/improve/ledger.js';
 import type { Flag, Proof } from '../schemas/verdict.js';
 
 interface Input {

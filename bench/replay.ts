@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { quote } from 'shell-quote';
 import { childEnvironment } from '../activities/process/environment.js';
-import type { Ledger } from '../schemas/ledger.js';
+import type { Ledger } from '../schemas/improve/ledger.js';
 import { statePaths } from '../state/paths.js';
 import { packageFile } from '../system/paths.js';
 

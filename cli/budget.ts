@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { BadInput } from '../schemas/errors.js';
-import { JobLimits } from '../schemas/job.js';
+import { JobLimits } from '../schemas/jobs.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
 import { type OrderFlags, orderCommand, sendAndPrint } from './running/order.js';
 

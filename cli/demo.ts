@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { Argument, type Command } from 'commander';
 import type { GivenSettings } from '../client/options.js';
-import type { Job } from '../schemas/job.js';
+import type { Job } from '../schemas/jobs.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { newRunId } from '../state/identity.js';
 import { stateHome } from '../system/paths.js';

@@ -1,8 +1,8 @@
 import { type Static, Type } from '@sinclair/typebox';
 import type { Command } from 'commander';
 import type { Scope } from '../activities/process/scope.js';
-import { ownPrices } from '../rules/prices.js';
 import { roleAgents } from '../rules/role-agents.js';
+import { userPrices } from '../rules/token-prices.js';
 import { AgentSettings } from '../schemas/agent-settings.js';
 import { OrNull } from '../schemas/parts.js';
 import { SuiteSettings } from '../schemas/suite.js';
@@ -55,7 +55,7 @@ async function run(command: Command): Promise<void> {
   const namedAgent = 'agent' in givenFlags(command, Options);
   // A bad entry is refused before the suite is run.
   roleAgents(options);
-  ownPrices(options.model_prices);
+  userPrices(options.model_prices);
 
   await inScratchState('doctor', async (stateDir, scope) => {
     const checks = await examine(options, namedAgent, stateDir, scope);

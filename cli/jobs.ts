@@ -1,4 +1,4 @@
-import type { Job } from '../schemas/job.js';
+import type { Job } from '../schemas/jobs.js';
 import type { RunView } from '../schemas/view.js';
 import { improve } from './jobs/improve.js';
 import type { CliJob } from './jobs/job.js';

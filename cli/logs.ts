@@ -34,10 +34,10 @@ export function register(program: Command): void {
       if (flags.json) return printJson(inOrder(await new Journal(stateDir).catchUp()));
 
       const follower = new JournalFollower(stateDir, printEvent);
-      if ((await follower.look())?.finished_at || !flags.follow) return;
+      if ((await follower.poll())?.finished_at || !flags.follow) return;
 
       const { LivenessProbe } = await import('../client/liveness.js');
       const probe = new LivenessProbe(stateDir, await requireIdentity(stateDir), {});
-      while (!(await follower.look())?.finished_at && (await probe.isAlive())) await sleep(100);
+      while (!(await follower.poll())?.finished_at && (await probe.isAlive())) await sleep(100);
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { planResume } from '../client/plan.js';
-import { JobLimits } from '../schemas/job.js';
+import { JobLimits } from '../schemas/jobs.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { addStartOptions, carryOut, type StartFlags } from './running/start.js';

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import type { JobConfig } from '../schemas/job.js';
+import type { JobConfig } from '../schemas/jobs.js';
 import { claimIdentity, type Identity, readIdentity } from '../state/identity.js';
 import { withLock } from '../state/lock.js';
 import { fullDisk } from '../state/stall.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JobConfig } from '../schemas/job.js';
-import { jobOf } from '../schemas/project.js';
+import { jobOf } from '../schemas/job-of.js';
+import type { JobConfig } from '../schemas/jobs.js';
 import type { RunView } from '../schemas/view.js';
 import { fold } from '../state/fold/index.js';
 import { readIdentity } from '../state/identity.js';

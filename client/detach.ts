@@ -96,7 +96,7 @@ export async function startDetached(plan: RunPlan, options: DetachOptions): Prom
   const stateDir = plan.config.state_dir;
   const args = [...(await commandLine(plan)), ...clusterArgs(options)];
   const follower = new JournalFollower(stateDir);
-  const before = await follower.look();
+  const before = await follower.poll();
   const { child, isRunning, output, error } = spawnDetached(stateDir, args);
 
   // The caller must not see the wait that this process is about to end.

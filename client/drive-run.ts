@@ -1,7 +1,7 @@
 import { isDiskFull } from '../schemas/errors.js';
 import type { Wait } from '../schemas/events.js';
-import type { JobConfig } from '../schemas/job.js';
-import { jobOf } from '../schemas/project.js';
+import { jobOf } from '../schemas/job-of.js';
+import type { JobConfig } from '../schemas/jobs.js';
 import type { RunView } from '../schemas/view.js';
 import { readView } from '../state/journal.js';
 import { fullDisk } from '../state/stall.js';
@@ -58,7 +58,7 @@ export async function driveRun(plan: RunPlan, options: DriveOptions): Promise<Ru
         if (!wait || options.signal?.aborted) throw error;
         if (wait.reason !== 'disk') await watch.announce(wait);
         else if (await watch.waitForSpace(wait)) continue;
-        return { ...((await follower.look()) ?? unstartedView(config, identity.run_id)), wait };
+        return { ...((await follower.poll()) ?? unstartedView(config, identity.run_id)), wait };
       }
     }
   } finally {

@@ -1,7 +1,7 @@
 import { BadInput, Damaged, isDiskFull, messageOf, Refusal } from '../schemas/errors.js';
 import type { Wait } from '../schemas/events.js';
 import { diskWait, fullDisk } from '../state/stall.js';
-import { describeWait } from '../views/status.js';
+import { describeWait } from '../views/wait.js';
 
 /** The process whose server this one relied on has left. */
 export class HostGone extends Error {}

@@ -22,12 +22,12 @@ export class JournalFollower {
     onEvent?: (event: JournalEvent) => void,
   ): Promise<JournalFollower> {
     const follower = new JournalFollower(stateDir);
-    await follower.look();
+    await follower.poll();
     if (onEvent) follower.onEvent = onEvent;
     return follower;
   }
 
-  async look(): Promise<RunView | null> {
+  async poll(): Promise<RunView | null> {
     const events = await this.journal.catchUp();
     if (events.length > 0) this.latest = this.journal.view();
 
@@ -41,7 +41,7 @@ export class JournalFollower {
 
   /** As `look`, with what the run could not record. This is the view to show. */
   async current(): Promise<RunView | null> {
-    return withUnrecorded(this.journal.stateDir, await this.look());
+    return withUnrecorded(this.journal.stateDir, await this.poll());
   }
 }
 

@@ -100,8 +100,8 @@ export async function openHost(
           try {
             supervise(
               await createWorker(cluster, {
-                place: remote && locationOf(remote),
-                onDuty: activated,
+                location: remote && locationOf(remote),
+                activated,
               }),
             );
             return activate;

@@ -1,6 +1,6 @@
 // The package's export. All that is named here is promised to its users.
 
-import type { ImproveConfig } from '../schemas/config.js';
+import type { ImproveConfig } from '../schemas/improve/config.js';
 import type { OptimizeConfig } from '../schemas/optimize/config.js';
 import type { TicketConfig } from '../schemas/ticket/config.js';
 import { realPath } from '../system/paths.js';

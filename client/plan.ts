@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { checkPlaces } from '../activities/run/open.js';
 import { resolveJobConfig } from '../config/settings.js';
 import { BadInput } from '../schemas/errors.js';
-import type { JobConfig } from '../schemas/job.js';
+import { jobOf } from '../schemas/job-of.js';
+import type { JobConfig } from '../schemas/jobs.js';
 import type { Order } from '../schemas/orders.js';
-import { jobOf } from '../schemas/project.js';
 import type { RunView } from '../schemas/view.js';
 import { type Identity, readFinalState, readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
@@ -23,8 +23,6 @@ import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './
 import { currentRepo, isExported, isOwned, requireIdentity } from './runs.js';
 
 const NEVER_IN_CONFLICT = ['state_dir', 'report', 'env_file', 'ticket_file'];
-
-export type { GivenSettings };
 
 export type PlanOptions = HostOptions & Pick<DriveOptions, 'worker'>;
 

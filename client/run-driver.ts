@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { messageOf, Refusal } from '../schemas/errors.js';
 import type { Wait } from '../schemas/events.js';
-import type { JobConfig } from '../schemas/job.js';
-import { jobOf } from '../schemas/project.js';
+import { jobOf } from '../schemas/job-of.js';
+import type { JobConfig } from '../schemas/jobs.js';
 import type { RunView } from '../schemas/view.js';
 import type { Identity } from '../state/identity.js';
 import { fullDisk, storeStall } from '../state/stall.js';
@@ -65,7 +65,7 @@ export class RunDriver {
 
   /** A start that was cut off before it recorded anything must not override the config given now. */
   private async dropStaleStart(host: Host): Promise<void> {
-    if (isDeepStrictEqual(this.config, this.identity.config) || (await this.follower.look()))
+    if (isDeepStrictEqual(this.config, this.identity.config) || (await this.follower.poll()))
       return;
     if ((await workflowStatus(host, this.identity)) !== 'RUNNING') return;
     const handle = host.client.workflow.getHandle(this.identity.workflow_id);
@@ -73,7 +73,7 @@ export class RunDriver {
   }
 
   private async begin(host: Host): Promise<void> {
-    let view = await this.follower.look();
+    let view = await this.follower.poll();
     let running = (await workflowStatus(host, this.identity)) === 'RUNNING';
     if (running) await this.waitForRetry(host);
     else await storeStall(host.stateDir, null);
@@ -84,7 +84,7 @@ export class RunDriver {
       view = await this.follow(host, 'until closed');
       running = (await workflowStatus(host, this.identity)) === 'RUNNING';
     } else if (!running) {
-      view = await this.follower.look();
+      view = await this.follower.poll();
     }
 
     const reopen =
@@ -197,7 +197,7 @@ export class RunDriver {
 
   /** Null while the journal still shows the end that the run is being reopened from. */
   private async currentView(): Promise<RunView | null> {
-    const view = await this.follower.look();
+    const view = await this.follower.poll();
     return view && (view.finished_at === null || view.finished_at !== this.reopenedFrom)
       ? view
       : null;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { notifyOf } from '../activities/export/notify.js';
 import type { Wait } from '../schemas/events.js';
 import { fullDisk } from '../state/stall.js';
-import { describeWait } from '../views/status.js';
+import { describeWait } from '../views/wait.js';
 import { DiskTimer, type DiskTrouble } from './disk-timer.js';
 import type { HostOptions } from './options.js';
 import { isOwnedElsewhere } from './runs.js';

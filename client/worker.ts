@@ -12,8 +12,8 @@ export async function serve(options: HostOptions & { signal: AbortSignal }): Pro
     throw new BadInput('a worker needs a cluster; give --address or set TEMPORAL_ADDRESS');
 
   const worker = await createWorker(cluster, {
-    place: locationOf(cluster),
-    onDuty: Promise.resolve(),
+    location: locationOf(cluster),
+    activated: Promise.resolve(),
   });
   say?.(
     `Working on task queue ${cluster.taskQueue}, in namespace ${cluster.namespace} at ${cluster.address}`,

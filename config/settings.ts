@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import type { Static, TObject } from '@sinclair/typebox';
-import { ownPrices } from '../rules/prices.js';
 import { roleAgents } from '../rules/role-agents.js';
+import { userPrices } from '../rules/token-prices.js';
 import type { AgentSettings } from '../schemas/agent-settings.js';
 import { coerce } from '../schemas/coerce.js';
-import { ImproveConfig, ImproveLimits } from '../schemas/config.js';
 import { BadInput } from '../schemas/errors.js';
+import { ImproveConfig, ImproveLimits } from '../schemas/improve/config.js';
 import { JOB_NAMES, JOBS, type JobConfig, JobLimits } from '../schemas/jobs.js';
 import { checkWithPaths } from '../schemas/validate.js';
 import { realPath } from '../system/paths.js';
@@ -118,7 +118,7 @@ function usable<Config extends CheckedSettings>(config: Config): Config {
   }
   assertNotTooLong(config);
   roleAgents({ role_agents } as AgentSettings);
-  ownPrices(config.model_prices);
+  userPrices(config.model_prices);
   assertApart(config.target_repo, config.state_dir);
   assertCanBeFolder(config.state_dir);
   return config;

@@ -1,6 +1,6 @@
 import type { Role } from '../schemas/answers.js';
 import type { CallOutcome, Cost } from '../schemas/call.js';
-import type { ImproveConfig } from '../schemas/config.js';
+import type { ImproveConfig } from '../schemas/improve/config.js';
 import type { OptimizeConfig } from '../schemas/optimize/config.js';
 import type { Spend } from '../schemas/run-state.js';
 import { dearestCall, highestPrice, likelyPrice } from './call-prices.js';

@@ -1,7 +1,7 @@
 import type { Wait } from '../schemas/events.js';
+import type { Ledger } from '../schemas/improve/ledger.js';
 import { jobOf } from '../schemas/job-of.js';
 import { JobLimits } from '../schemas/jobs.js';
-import type { Ledger } from '../schemas/ledger.js';
 import type { ImproveOrder, Order } from '../schemas/orders.js';
 import type { EngineState } from '../schemas/run-state.js';
 
@@ -45,11 +45,14 @@ function whyStale(hash: string, wait: Wait | null): string | null {
 
 /** What the orders of the main job can name. */
 export interface OrderTargets {
-  teamsAtWork: string[];
+  runningTeams: string[];
   ledger: Ledger;
 }
 
-function whyBadTarget(order: ImproveOrder, { teamsAtWork, ledger }: OrderTargets): string | null {
+function whyBadTarget(
+  order: ImproveOrder,
+  { runningTeams: teamsAtWork, ledger }: OrderTargets,
+): string | null {
   switch (order.type) {
     case 'focus':
       return Array.isArray(order.areas) && order.areas.length <= 30 && order.areas.every(isText)

@@ -26,7 +26,7 @@ export class RunningCalls {
     return this.calls.size;
   }
 
-  serves(caller: string): boolean {
+  hasCaller(caller: string): boolean {
     return this.callers.has(caller);
   }
 

@@ -2,8 +2,6 @@ import type { JournalEvent } from '../schemas/events.js';
 import type { Ending, EngineState } from '../schemas/run-state.js';
 import { clip } from './text.js';
 
-export * from './improve/web-ui.js'; // MOVED
-
 // What Temporal's Web UI says about a run. It renders all of this as Markdown.
 
 const WORD_JOINER = '\u2060';
@@ -45,14 +43,14 @@ export function runStage(state: EngineState, { stage }: JobDetails, ending: Endi
 
 export interface ChildSummary {
   title: string;
-  standing: string;
+  status: string;
 }
 
 export function runDetails(state: EngineState, details: JobDetails, ending: Ending | null): string {
   const { run, iteration, spend, wait, directives } = state;
   const until = wait?.until ? `, until ${wait.until}` : '';
   const childLines = [...details.children].map(
-    ([id, { title, standing }]) =>
+    ([id, { title, status: standing }]) =>
       `- **${escapedMarkdown(id)}** (${escapedMarkdown(title, 120)}): ${escapedMarkdown(standing)}`,
   );
   const steering = directives.map(({ number, text }) => fact(String(number), text));

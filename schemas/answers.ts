@@ -2,9 +2,6 @@ import type { Static } from '@sinclair/typebox';
 import { ofAllJobs } from './jobs.js';
 import { Distilled } from './memory/distilled.js';
 
-export * from './improve/answers.js'; // MOVED
-export * from './ticket/answers.js'; // MOVED
-
 /** What each role answers. The distiller works for `cih memory`, which is not a job. */
 export const answerSchemas = { ...ofAllJobs('answers'), distiller: Distilled };
 

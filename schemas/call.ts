@@ -1,7 +1,7 @@
 import type { Static } from '@sinclair/typebox';
 import type { AgentSettings } from './agent-settings.js';
 import type { Answer, Role } from './answers.js';
-import type { ImproveConfig } from './config.js';
+import type { ImproveConfig } from './improve/config.js';
 import type { JobConfig, OfAllJobs } from './jobs.js';
 import type { DistillerFacts } from './memory/distilled.js';
 import type { BlobRef } from './parts.js';

@@ -4,8 +4,6 @@ import { JOB_NAMES, JOBS, JobConfig } from './jobs.js';
 import { Order } from './orders.js';
 import { BlobRef, OneOf, OrNull, Tagged } from './parts.js';
 
-export * from './improve/events.js'; // MOVED
-
 const Text = Type.String();
 const Sha = Type.String();
 

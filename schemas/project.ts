@@ -1,12 +1,7 @@
-import type { ImproveConfig } from './config.js';
+import type { ImproveConfig } from './improve/config.js';
 import { jobOf } from './job-of.js';
 import { JOBS, type JobConfig } from './jobs.js';
-import type { OptimizeConfig } from './optimize/config.js';
 import type { SuiteSettings } from './suite.js';
-import type { TicketConfig } from './ticket/config.js';
-
-export * from './job-of.js'; // MOVED
-export * from './optimize/context.js'; // MOVED
 
 /** The user's repo, as it was when the work began. */
 export interface Target {
@@ -37,14 +32,6 @@ export interface RunInfo<Settings = ImproveConfig> {
   branch: string;
   /** The command that runs the suite, as agents are told it; empty if there is none. */
   testCommand: string;
-}
-
-export function isOptimize(settings: object): settings is OptimizeConfig {
-  return 'job' in settings && settings.job === 'optimize';
-}
-
-export function isTicket(settings: object): settings is TicketConfig {
-  return 'job' in settings && settings.job === 'ticket';
 }
 
 /** Settings that name no job, such as those of `cih memory`, count as the main job's. */

@@ -4,8 +4,6 @@ import type { JobConfig } from './jobs.js';
 import type { Directive } from './orders.js';
 import type { RunInfo } from './project.js';
 
-export type * from './improve/state.js'; // MOVED
-
 // What the workflows hand each other. It is stored in history, so a change here must still read
 // the values of earlier releases.
 

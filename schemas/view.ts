@@ -2,8 +2,6 @@ import type { EventOf, StoppedReason, Wait } from './events.js';
 import type { ConfigOf, Job, ProgressOf } from './jobs.js';
 import type { Directive } from './orders.js';
 
-export type * from './improve/view.js'; // MOVED
-
 // What the fold makes of a run's events. The state files, `status` and the report all read this.
 // Times are ISO strings.
 

@@ -5,11 +5,6 @@ import { dollars } from '../system/text.js';
 import { type JobStatus, viewsOfJob } from './jobs.js';
 import { describeWait } from './wait.js';
 
-export { branchOf } from './improve/status.js'; // MOVED
-export { landedTeams, teamState, teamsAtWork } from './improve/teams.js'; // MOVED
-export * from './optimize/status.js'; // MOVED
-export * from './wait.js'; // MOVED
-
 /** What `cih status --json` prints. */
 export interface Status extends Partial<JobStatus> {
   run_id: string;

@@ -8,21 +8,21 @@ import { type RunningWorker, startWorker } from './worker.js';
 
 export interface WorkerSetup {
   /** Null on the embedded server. */
-  place: ClusterLocation | null;
-  onDuty: Promise<void>;
+  location: ClusterLocation | null;
+  activated: Promise<void>;
 }
 
 /** A worker with cih's own activities. */
 export async function createWorker(
   cluster: Cluster,
-  { place, onDuty }: WorkerSetup,
+  { location: place, activated }: WorkerSetup,
 ): Promise<RunningWorker> {
   hireDeputy();
   const { client, close } = connectClient(cluster);
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);
 
-  const dependencies = { client, cluster: place, onDuty, shutdown: shutdown.signal };
+  const dependencies = { client, cluster: place, activated, shutdown: shutdown.signal };
   const worker = await startWorker(cluster, createActivities(dependencies), undefined, {
     alone: place === null,
   });

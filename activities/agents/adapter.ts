@@ -1,7 +1,8 @@
 import type { TSchema } from '@sinclair/typebox';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
-import type { Charter, Role } from '../../schemas/answers.js';
+import type { Role } from '../../schemas/answers.js';
 import type { CallOutcome, Cost, SharedFacts } from '../../schemas/call.js';
+import type { Charter } from '../../schemas/improve/answers.js';
 import type { Project } from '../../schemas/project.js';
 import type { Scope } from '../process/scope.js';
 

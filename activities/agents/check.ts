@@ -1,12 +1,67 @@
-import type { JobConfig } from '../../schemas/job.js';
-import { jobFor } from '../jobs.js';
+import { isDeepStrictEqual } from 'node:util';
+import { type AgentGroup, agentGroups } from '../../rules/role-agents.js';
+import type { AgentSettings } from '../../schemas/agent-settings.js';
+import type { Role } from '../../schemas/answers.js';
+import type { AgentCheck } from '../../schemas/call.js';
+import { BadInput } from '../../schemas/errors.js';
 import type { Scope } from '../process/scope.js';
-import { checkAndRemember } from './check-groups.js';
+import { sandboxWarnings } from '../sandbox/available.js';
+import type { SettingNames } from './adapter.js';
+import { adapterFor } from './adapters/index.js';
 
-/** For a client, before it starts a run of any job. */
-export function checkAgentsAhead(
-  { settings }: { settings: JobConfig },
+export interface GroupToCheck extends AgentGroup {
+  label: string;
+  /** For an agent that is not set up by flags. Its errors then start with its label too. */
+  names?: SettingNames;
+}
+
+/** `roles` defaults to all those of the settings' job. */
+export function groupsByRole(settings: AgentSettings, roles?: Role[]): GroupToCheck[] {
+  const groups = agentGroups(settings, roles);
+  return groups.map((group) => ({
+    ...group,
+    label: groups.length === 1 ? 'Agents' : `Agent for ${group.roles.join(', ')}`,
+  }));
+}
+
+export function checkAgents(
+  { settings, roles }: { settings: AgentSettings; roles?: Role[] },
   scope: Scope,
-): Promise<void> {
-  return checkAndRemember(jobFor(settings).agentGroups(settings), settings.sandbox, scope);
+): Promise<AgentCheck> {
+  return checkGroups(groupsByRole(settings, roles), settings.sandbox, scope);
+}
+
+const HOLDS_MS = 30_000;
+let ahead: { groups: GroupToCheck[]; found: AgentCheck; at: number } | null = null;
+
+/** The next check in this process reuses the result, as asking a CLI for its login is slow. */
+export async function checkAndRemember(...args: Parameters<typeof checkGroups>): Promise<void> {
+  ahead = null;
+  const found = await checkGroups(...args);
+  ahead = { groups: args[0], found, at: Date.now() };
+}
+
+/** Finds out, at no cost, whether the agents can start and who pays. Throws BadInput if not. */
+export async function checkGroups(
+  groups: GroupToCheck[],
+  sandbox: AgentSettings['sandbox'],
+  scope: Scope,
+): Promise<AgentCheck> {
+  const known = ahead;
+  ahead = null;
+  const isFresh = known && Date.now() - known.at < HOLDS_MS;
+  if (isFresh && isDeepStrictEqual(known.groups, groups)) return known.found;
+
+  const warnings = await sandboxWarnings(sandbox);
+  const found: AgentCheck = { notes: [], cappedRoles: [] };
+
+  for (const { settings, roles, label, names } of groups) {
+    const adapter = adapterFor(settings);
+    const note = await adapter.check(settings, scope, names).catch((error: unknown) => {
+      throw names && error instanceof BadInput ? new BadInput(`${label}: ${error.message}`) : error;
+    });
+    found.notes.push(`${label}: ${note}`);
+    if (adapter.capped) found.cappedRoles.push(...roles);
+  }
+  return { ...found, notes: [...found.notes, ...warnings] };
 }

@@ -1,4 +1,4 @@
-import { ownPrices, priceAt, type Tokens } from '../../rules/prices.js';
+import { priceAt, type Tokens, userPrices } from '../../rules/token-prices.js';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
 
 /** A request of this size is in every model's lowest price tier. */
@@ -24,7 +24,7 @@ export interface PriceList {
 /** The user's prices, then those that genai-prices was released with. Nothing is fetched. */
 export async function priceList(settings: AgentSettings): Promise<PriceList> {
   const { calcPrice } = await import('@pydantic/genai-prices');
-  const own = ownPrices(settings.model_prices);
+  const own = userPrices(settings.model_prices);
   const ownRates = ({ name, alias }: PricedModel) => own.get(alias ?? name) ?? own.get(name);
 
   const price = (model: PricedModel, tokens: Tokens, requests: number): number | null => {

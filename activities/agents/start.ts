@@ -51,7 +51,7 @@ export async function startAgent(
   try {
     return await runConfined({ ...spec, sandbox, who, place, rules, temporaryVariables }, scope);
   } finally {
-    for (const path of (await provided?.takeBack()) ?? []) {
+    for (const path of (await provided?.release()) ?? []) {
       request?.note(
         `${path} appeared while an agent ran, and was renamed so that it has no effect.`,
       );

@@ -1,4 +1,4 @@
-import type { EvaluationContext } from '../../schemas/optimize/problem.js';
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import { readStored } from '../../system/files.js';
 import { evaluationPaths } from './records.js';
 

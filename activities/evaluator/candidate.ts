@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { isOfCandidate, liesIn } from '../../rules/optimize/paths.js';
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
-import { candidatePaths, type EvaluationContext } from '../../schemas/optimize/problem.js';
+import { candidatePaths } from '../../schemas/optimize/problem.js';
 import type { Project } from '../../schemas/project.js';
 import { withScratch } from '../git/folders.js';
 import { decoded, nulSeparated } from '../git/git.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { compareScores, type Goal, isFarBehind, race, type Scores } from '../../rules/noise.js';
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Candidate, Challenge } from '../../schemas/optimize/evaluation.js';
-import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { readDisposable, store } from '../../system/files.js';
 import type { Scope } from '../process/scope.js';
 import { baselineBehaviourOf } from './baseline-behaviour.js';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { median } from '../../rules/noise.js';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Candidate, Evaluation } from '../../schemas/optimize/evaluation.js';
-import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { store } from '../../system/files.js';
 import { removeTree } from '../git/folders.js';
 import type { Scope } from '../process/scope.js';

@@ -1,5 +1,5 @@
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Evaluation } from '../../schemas/optimize/evaluation.js';
-import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { putBlob } from '../../state/blobs.js';
 
 export type Failed = Extract<Evaluation, { kind: 'failed' }>;

@@ -3,8 +3,8 @@ import { lstat, mkdir, readdir, readFile, stat, utimes, writeFile } from 'node:f
 import { dirname, join, relative } from 'node:path';
 import { isOfCandidate, liesIn } from '../../rules/optimize/paths.js';
 import { BadInput, codeOf, messageOf } from '../../schemas/errors.js';
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
-import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { realPath } from '../../system/paths.js';
 import { sha256 } from '../../system/sha256.js';
 import { syncTree } from '../../system/sync.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
-import type { EvaluationContext } from '../../schemas/optimize/problem.js';
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import { childEnvironment } from '../process/environment.js';
 import { runProcess } from '../process/run.js';
 import type { Scope } from '../process/scope.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
-import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { assertDiskSpace } from '../../system/disk-space.js';

@@ -27,7 +27,11 @@ async function linksOut(project: Project, commit: string): Promise<string[]> {
 }
 
 /** The changed files, or the refusal if there are none, or one is forbidden or links out of the repo. */
-export async function admit(project: Project, base: string, head: string): Promise<ChangedFile[]> {
+export async function validateChange(
+  project: Project,
+  base: string,
+  head: string,
+): Promise<ChangedFile[]> {
   const files = await changedFiles(project, base, head);
   if (files.length === 0) throw refuse.empty();
 

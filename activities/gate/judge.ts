@@ -10,12 +10,12 @@ import type { Project } from '../../schemas/project.js';
 import type { Evidence, Flag, GateResult, Proof } from '../../schemas/verdict.js';
 import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
-import { admit, ClassifiedChange } from './change.js';
+import { ClassifiedChange, validateChange } from './change.js';
 import { checkChange } from './check.js';
 import { PROVERS } from './proofs/index.js';
 import type { ProofInput, Prover, Revision } from './proofs/prover.js';
 import { retry, runGreen, runGuard } from './regressions.js';
-import { admitSize } from './sizes.js';
+import { validateSize } from './sizes.js';
 import { Suite } from './suite.js';
 
 export interface JudgeInput {
@@ -37,8 +37,8 @@ async function runBaseAndGreen(
   flags: Flag[],
 ): Promise<ProofInput> {
   const { project } = input;
-  const changed = await admit(project, input.base, input.head);
-  await admitSize(project, input.base, input.head);
+  const changed = await validateChange(project, input.base, input.head);
+  await validateSize(project, input.base, input.head);
   const suite = await Suite.open(project, input.base, scope);
   evidence.test_command = suite.tools.command;
 

@@ -9,11 +9,11 @@ import type { LandingResult, Verdict } from '../../schemas/verdict.js';
 import { changedFiles } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
-import { admit, ClassifiedChange } from './change.js';
+import { ClassifiedChange, validateChange } from './change.js';
 import { checkChange } from './check.js';
 import { completed, retry } from './regressions.js';
+import { prioritize } from './slot-queue.js';
 import { Suite } from './suite.js';
-import { goFirst } from './turns.js';
 
 export interface LandingInput {
   project: Project;
@@ -52,8 +52,8 @@ function witnessesNotPassing({ evidence }: Verdict, run: Outcomes): Suspect[] {
 
 async function land(input: LandingInput, scope: Scope): Promise<string> {
   const { project, onto, commit } = input;
-  goFirst(scope);
-  const paths = (await admit(project, onto, commit)).map(({ path }) => path);
+  prioritize(scope);
+  const paths = (await validateChange(project, onto, commit)).map(({ path }) => path);
   const suite = await Suite.open(project, onto, scope);
   const before = await suite.baseline(onto);
   const run = await completed(suite, { commit: onto, run: before }, await suite.whole(commit));

@@ -9,7 +9,7 @@ export async function emptyFiles(project: Project, commit: string): Promise<stri
 }
 
 /** Checks the growth only, so that no file is read, and a large one may still be edited or deleted. */
-export async function admitSize(project: Project, base: string, head: string): Promise<void> {
+export async function validateSize(project: Project, base: string, head: string): Promise<void> {
   const [before, after] = await Promise.all([fileSizes(project, base), fileSizes(project, head)]);
   const sum = (sizes: Map<string, number>) => [...sizes.values()].reduce((a, b) => a + b, 0);
   if (sum(after) - sum(before) <= MOST_ADDED_BYTES) return;

@@ -13,7 +13,7 @@ import type { Scope } from '../process/scope.js';
 import { temporaryFolder, wasKilledFromOutside } from './launch.js';
 import { removeLeftovers } from './leftovers.js';
 import type { TestCheckout } from './runners/runner.js';
-import { enqueue } from './turns.js';
+import { enqueue } from './slot-queue.js';
 
 /** The gate's worktrees are all under this name. They are reused, and last as long as the run. */
 const GATE_WORKTREES = 'gate';

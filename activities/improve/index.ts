@@ -1,9 +1,9 @@
 import { integrationBranch } from '../../rules/names.js';
-import type { ImproveConfig } from '../../schemas/config.js';
-import type { LedgerEntry } from '../../schemas/ledger.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
+import type { LedgerEntry } from '../../schemas/improve/ledger.js';
 import type { ImproveView } from '../../schemas/view.js';
-import { readEarlierLedger } from '../../state/earlier-ledger.js';
-import { readLedgerEntries, writeLedgerEntries } from '../../state/ledger-store.js';
+import { readEarlierLedger } from '../../state/improve/earlier-ledger.js';
+import { readLedgerEntries, writeLedgerEntries } from '../../state/improve/ledger-store.js';
 import { statePaths } from '../../state/paths.js';
 import { inStateDir, noStateDir, onRun, onSuite } from '../attempt-options.js';
 import { checkLanding } from '../gate/index.js';

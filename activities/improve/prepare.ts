@@ -1,9 +1,9 @@
 import type { Role } from '../../schemas/answers.js';
-import type { LedgerEntry } from '../../schemas/ledger.js';
+import type { LedgerEntry } from '../../schemas/improve/ledger.js';
 import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
-import { readEarlierLedger } from '../../state/earlier-ledger.js';
-import { checkAgents } from '../agents/check-groups.js';
+import { readEarlierLedger } from '../../state/improve/earlier-ledger.js';
+import { checkAgents } from '../agents/check.js';
 import { preflight } from '../gate/index.js';
 import { advance, ensureClone } from '../git/index.js';
 import type { Scope } from '../process/scope.js';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import type { ImproveConfig } from '../../schemas/config.js';
-import type { LedgerEntry } from '../../schemas/ledger.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
+import type { LedgerEntry } from '../../schemas/improve/ledger.js';
 import type { Recalled } from '../../schemas/memory/recalled.js';
 import { projectOf } from '../../schemas/project.js';
-import { readLedgerEntries } from '../../state/ledger-store.js';
+import { readLedgerEntries } from '../../state/improve/ledger-store.js';
 import { headOf } from '../agents/excerpt.js';
 import { changedFiles, diffText } from '../git/index.js';
 import type { JobCall, PromptParts } from '../job.js';

@@ -1,10 +1,10 @@
 import { Refused } from '../../rules/gate/refusals.js';
 import type { Project } from '../../schemas/project.js';
 import { isUnrunnable } from '../gate/cannot-run.js';
-import { admit } from '../gate/change.js';
+import { validateChange } from '../gate/change.js';
 import { checkChange } from '../gate/check.js';
+import { prioritize } from '../gate/slot-queue.js';
 import { Suite } from '../gate/suite.js';
-import { goFirst } from '../gate/turns.js';
 import type { Scope } from '../process/scope.js';
 
 export interface TestAheadInput {
@@ -25,9 +25,9 @@ export async function testAhead(
   { project, head, onto, commit }: TestAheadInput,
   scope: Scope,
 ): Promise<void> {
-  goFirst(scope);
+  prioritize(scope);
   try {
-    const paths = (await admit(project, onto, commit)).map(({ path }) => path);
+    const paths = (await validateChange(project, onto, commit)).map(({ path }) => path);
     const suite = await Suite.open(project, onto, scope);
     // The stored run of the branch tells how long to wait for a test that hangs.
     await suite.baseline(head);

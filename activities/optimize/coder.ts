@@ -1,10 +1,11 @@
 import { agentOfCoder, fleetAgentGroups } from '../../rules/optimize/coders.js';
 import type { AgentCall } from '../../schemas/call.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
-import { evaluationContextOf, projectOf } from '../../schemas/project.js';
+import { evaluationContextOf } from '../../schemas/optimize/context.js';
+import { projectOf } from '../../schemas/project.js';
 import type { CalledAgent, SettingNames } from '../agents/adapter.js';
 import { adapterFor } from '../agents/adapters/index.js';
-import type { GroupToCheck } from '../agents/check-groups.js';
+import type { GroupToCheck } from '../agents/check.js';
 import { headOf } from '../agents/excerpt.js';
 import { serveTrials, type TrialServer } from '../evaluator/index.js';
 import { diffText } from '../git/index.js';

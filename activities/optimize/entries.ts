@@ -1,5 +1,5 @@
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Submission } from '../../schemas/optimize/events.js';
-import type { EvaluationContext } from '../../schemas/optimize/problem.js';
 import { putBlob } from '../../state/blobs.js';
 import { candidateOf } from '../evaluator/index.js';
 import { diffText, treeOf } from '../git/index.js';

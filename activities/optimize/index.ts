@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { whyOversized } from '../../rules/oversized.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
+import { evaluationContextOf } from '../../schemas/optimize/context.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
-import type { EvaluationContext } from '../../schemas/optimize/problem.js';
-import type { OptimizeView } from '../../schemas/optimize/view.js';
-import { evaluationContextOf } from '../../schemas/project.js';
+import type { OptimizeView } from '../../schemas/view.js';
 import { onRun, type WorkLock } from '../attempt-options.js';
 import {
   candidateFiles,

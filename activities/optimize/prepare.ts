@@ -1,11 +1,12 @@
 import { clip } from '../../rules/text.js';
 import type { AgentCheck } from '../../schemas/call.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
+import { evaluationContextOf } from '../../schemas/optimize/context.js';
 import type { Champion } from '../../schemas/optimize/events.js';
-import { evaluationContextOf, type RunInfo } from '../../schemas/project.js';
+import type { RunInfo } from '../../schemas/project.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
 import { readBlob } from '../../state/blobs.js';
-import { checkGroups } from '../agents/check-groups.js';
+import { checkGroups } from '../agents/check.js';
 import { evaluate, freezeProblem } from '../evaluator/index.js';
 import type { Scope } from '../process/scope.js';
 import { coderGroups } from './coder.js';

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { readScript } from '../../config/optimize/fleet-file.js';
 import { BadInput } from '../../schemas/errors.js';
-import type { CoderFacts } from '../../schemas/optimize/state.js';
+import type { CoderFacts } from '../../schemas/optimize/facts.js';
 import { type Adapter, type AgentRequest, FREE, type Reply } from '../agents/adapter.js';
 
 /** A coder that plays one source of its script an iteration, and then the last one again. */

@@ -3,8 +3,8 @@ import type { AgentCall, CallResult } from '../../schemas/call.js';
 import { isDiskFull } from '../../schemas/errors.js';
 import { readDisposable } from '../../system/files.js';
 import { FREE, type Reply } from '../agents/adapter.js';
+import { callAgent } from '../agents/call.js';
 import { callFolder } from '../agents/call-folder.js';
-import { callAgent } from '../agents/index.js';
 import { withJournal } from '../export/journals.js';
 import { isShutdown, type Scope } from '../process/scope.js';
 

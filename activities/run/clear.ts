@@ -2,15 +2,15 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { clip } from '../../rules/text.js';
 import { messageOf } from '../../schemas/errors.js';
-import type { JobConfig } from '../../schemas/job.js';
+import type { JobConfig } from '../../schemas/jobs.js';
 import { type Project, projectOf, type RunInfo } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
 import { listIfPresent } from '../../system/files.js';
-import { releaseWorkLocks } from '../claims.js';
 import { removeTree } from '../git/folders.js';
 import { advance, keepRef, removeWorktrees } from '../git/index.js';
 import { jobFor } from '../jobs.js';
 import { targetChanges } from '../sandbox/target-watch.js';
+import { releaseWorkLocks } from '../work-lock.js';
 import { publishBranch } from './merge.js';
 
 export interface ClearAwayInput {

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { clip } from '../../rules/text.js';
 import { messageOf } from '../../schemas/errors.js';
-import type { JobConfig } from '../../schemas/job.js';
+import type { JobConfig } from '../../schemas/jobs.js';
 import { type Project, projectOf, type RunInfo } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
 import { commitAs, diffText, overlay, publish, rebase } from '../git/index.js';

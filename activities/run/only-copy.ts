@@ -1,4 +1,4 @@
-import type { JobConfig } from '../../schemas/job.js';
+import type { JobConfig } from '../../schemas/jobs.js';
 import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { RunView } from '../../schemas/view.js';
 import { jobFor } from '../jobs.js';

@@ -1,7 +1,8 @@
 import { limitsOf, resolveJobConfig } from '../../config/settings.js';
 import { BadInput } from '../../schemas/errors.js';
-import type { JobConfig } from '../../schemas/job.js';
-import { jobOf, projectOf, type RunInfo } from '../../schemas/project.js';
+import { jobOf } from '../../schemas/job-of.js';
+import type { JobConfig } from '../../schemas/jobs.js';
+import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { FinalState } from '../../schemas/run-state.js';
 import { type ClusterLocation, claimIdentity, readFinalState } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';

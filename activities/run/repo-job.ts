@@ -5,7 +5,7 @@ import type { RepoSettings } from '../../schemas/call.js';
 import { projectOf } from '../../schemas/project.js';
 import { FLAG_NAMES } from '../agents/adapter.js';
 import { adapterFor } from '../agents/adapters/index.js';
-import { groupsByRole } from '../agents/check-groups.js';
+import { groupsByRole } from '../agents/check.js';
 import { inspectTarget, shrinkClone } from '../git/index.js';
 import type { JobHandlers } from '../job.js';
 

@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { SEARCH_ATTRIBUTES } from '../../schemas/search.js';
+import { SEARCH_ATTRIBUTES } from '../../schemas/search-attributes.js';
 
 const ANSWER_MS = 20_000;
 

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { resolveConfig } from '../../config/settings.js';
 import { isRecord } from '../../config/user-file.js';
 import { BadInput } from '../../schemas/errors.js';
-import { readEarlierLedger } from '../../state/earlier-ledger.js';
 import { readIdentity } from '../../state/identity.js';
+import { readEarlierLedger } from '../../state/improve/earlier-ledger.js';
 import { listIfPresent } from '../../system/files.js';
 
 /** The latest run of the repo in `root` that left a ledger. One that failed in set-up left none. */

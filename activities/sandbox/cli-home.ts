@@ -22,7 +22,7 @@ export interface CliHome {
 export interface ProvidedHome {
   rules: Rule[];
   /** Call when the CLI has ended. Sets aside settings that it added, and returns their paths. */
-  takeBack(): Promise<string[]>;
+  release(): Promise<string[]>;
 }
 
 const nothingAdded = async (): Promise<string[]> => [];
@@ -54,14 +54,14 @@ async function restore(before: Map<string, string | null>): Promise<string[]> {
 
 export async function provideHome(home: CliHome): Promise<ProvidedHome> {
   await mkdir(home.folder, { recursive: true, mode: 0o700 }).catch(() => {});
-  if (!existsSync(home.folder)) return { rules: [], takeBack: nothingAdded };
+  if (!existsSync(home.folder)) return { rules: [], release: nothingAdded };
   const folder = realPath(home.folder);
   const at = (names: string[]): string[] => names.map((name) => join(folder, name));
 
   // With a key in the environment there is no login to refresh, and nothing need reach the disk.
   if (process.platform === 'linux' && !at(home.login).some((file) => existsSync(file))) {
     const rules = privateView(folder, (name) => !home.working.includes(name));
-    return { rules, takeBack: nothingAdded };
+    return { rules, release: nothingAdded };
   }
 
   // A refresh takes locks and renames files, in step with the user's own sessions. So the real
@@ -85,6 +85,6 @@ export async function provideHome(home: CliHome): Promise<ProvidedHome> {
       ...rules('read', guarded),
       ...rules('private', at(working)),
     ],
-    takeBack: () => restore(before),
+    release: () => restore(before),
   };
 }

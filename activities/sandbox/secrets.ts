@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import type { ImproveConfig } from '../../schemas/config.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
 import type { Project } from '../../schemas/project.js';
 import { textOf } from './read-text.js';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasExternalAgent } from '../../rules/role-agents.js';
-import type { ImproveConfig } from '../../schemas/config.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
 import type { Project } from '../../schemas/project.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';

@@ -3,8 +3,8 @@ import type { BlobRef } from '../../schemas/parts.js';
 import { type Project, projectOf, type RunInfo } from '../../schemas/project.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import { putBlob } from '../../state/blobs.js';
-import { admit } from '../gate/change.js';
-import { admitSize } from '../gate/sizes.js';
+import { validateChange } from '../gate/change.js';
+import { validateSize } from '../gate/sizes.js';
 import { diffText, ensureClone, keepRef, resolveInTarget } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { stackChange } from '../run/merge.js';
@@ -24,8 +24,8 @@ export type Inspected =
 /** Refuses what must never reach a checkout, as the gate does, and what no person could review. */
 export async function inspectChange({ project, base, commit }: TicketChange): Promise<Inspected> {
   try {
-    const changed = await admit(project, base, commit);
-    await admitSize(project, base, commit);
+    const changed = await validateChange(project, base, commit);
+    await validateSize(project, base, commit);
     const diff = await diffText(project, base, commit);
     if (Buffer.byteLength(diff) > LARGEST_DIFF_MIB * 2 ** 20) {
       const reason = `The diff is over ${LARGEST_DIFF_MIB} MiB, which nobody can review; leave generated files out.`;

@@ -1,6 +1,6 @@
 import { clip } from '../../rules/text.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
-import type { TicketView } from '../../schemas/ticket/view.js';
+import type { TicketView } from '../../schemas/view.js';
 import { onRun, onSuite } from '../attempt-options.js';
 import type { JobHandlers } from '../job.js';
 import type { Scope } from '../process/scope.js';

@@ -4,7 +4,7 @@ import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { TicketConfig } from '../../schemas/ticket/config.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
 import { oneLine } from '../../system/text.js';
-import { checkAgents } from '../agents/index.js';
+import { checkAgents } from '../agents/check.js';
 import { preflight } from '../gate/index.js';
 import { ensureClone } from '../git/index.js';
 import type { Scope } from '../process/scope.js';

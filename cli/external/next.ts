@@ -4,7 +4,7 @@ import { JournalFollower } from '../../client/follow.js';
 import { isExported, isOwned } from '../../client/runs.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
-import { teamsAtWork } from '../../views/status.js';
+import { runningTeams } from '../../views/improve/teams.js';
 import { type OpenCall, takeOpenCalls } from './open-calls.js';
 import { OwnerSupervisor, waitsForPerson } from './owner.js';
 
@@ -54,7 +54,7 @@ export async function next(
     if (!view?.wait) calls.push(...(await takeOpenCalls(stateDir, view, taken)));
     if (calls.length > 0) deadline = Math.min(deadline, Date.now() + BATCH_MS);
 
-    const running = teamsAtWork(view);
+    const running = runningTeams(view);
     const complete = calls.length > 0 && calls.length + workingOn.length >= running.length;
     if (complete || Date.now() >= deadline) return { view, ended: false, calls };
     await sleep(POLL_MS);

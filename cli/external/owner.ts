@@ -5,7 +5,7 @@ import { spawnDetached } from '../../client/detach.js';
 import { clientJob } from '../../client/jobs.js';
 import { isExported, isOwned } from '../../client/runs.js';
 import { BadInput, Refusal } from '../../schemas/errors.js';
-import { jobOf } from '../../schemas/project.js';
+import { jobOf } from '../../schemas/job-of.js';
 import type { RunView } from '../../schemas/view.js';
 import { readIdentity } from '../../state/identity.js';
 import { withLock } from '../../state/lock.js';

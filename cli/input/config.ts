@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { normalized } from '../../config/settings.js';
 import { readRunJson } from '../../config/user-file.js';
-import { ImproveConfig } from '../../schemas/config.js';
+import { ImproveConfig } from '../../schemas/improve/config.js';
 import { addSchemaOptions, givenFlags } from './options.js';
 
 export function addConfigOptions(command: Command): Command {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { chooseStateDir } from '../../client/choose-state-dir.js';
-import { type GivenSettings, planRun } from '../../client/plan.js';
+import type { GivenSettings } from '../../client/options.js';
+import { planRun } from '../../client/plan.js';
 import { resolveConfig } from '../../config/settings.js';
 import { Refusal } from '../../schemas/errors.js';
 import { statePaths } from '../../state/paths.js';
@@ -9,8 +10,8 @@ import { INTERRUPTED } from '../running/interrupt.js';
 import { say } from '../terminal.js';
 import type { Depth } from './depth.js';
 import { confirm, interview, withMode } from './interview.js';
-import { atTerminal, Left } from './person.js';
 import { summaryOf } from './summary.js';
+import { atTerminal, PromptAborted } from './terminal-prompt.js';
 
 export interface InterviewFlags {
   depth: Depth;
@@ -41,7 +42,7 @@ export async function afterInterview(
     if (await confirm(summary, person)) return settings;
     throw new Refusal('nothing was started');
   } catch (error) {
-    if (!(error instanceof Left)) throw error;
+    if (!(error instanceof PromptAborted)) throw error;
     say('\nNothing was started.');
     process.exitCode = INTERRUPTED;
     return null;

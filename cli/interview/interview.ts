@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { coerce } from '../../schemas/coerce.js';
-import { ImproveConfig } from '../../schemas/config.js';
+import { ImproveConfig } from '../../schemas/improve/config.js';
 import { check } from '../../schemas/validate.js';
 import { type Depth, MOST_QUESTIONS } from './depth.js';
 import { QUESTIONS, type Question, type Settings } from './questions.js';

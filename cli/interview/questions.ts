@@ -1,4 +1,4 @@
-import { ImproveConfig } from '../../schemas/config.js';
+import { ImproveConfig } from '../../schemas/improve/config.js';
 
 export type Settings = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 import { count } from '../../rules/text.js';
-import type { ImproveConfig } from '../../schemas/config.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
 import { dollars, oneLine } from '../../system/text.js';
 
 function duration(seconds: number): string {

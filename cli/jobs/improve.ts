@@ -1,8 +1,10 @@
 import { count } from '../../rules/text.js';
-import type { LedgerEntry } from '../../schemas/ledger.js';
-import type { ImproveView, TeamView } from '../../schemas/view.js';
+import type { LedgerEntry } from '../../schemas/improve/ledger.js';
+import type { TeamView } from '../../schemas/improve/view.js';
+import type { ImproveView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
-import { branchOf, landedTeams, teamState } from '../../views/status.js';
+import { branchOf } from '../../views/improve/status.js';
+import { landedTeams, teamState } from '../../views/improve/teams.js';
 import type { Activity } from '../session/activity.js';
 import { linesOf, type StyledLine, span, type Tone } from '../session/span.js';
 import type { CliJob, DiffRange, DiffTargets, Row } from './job.js';

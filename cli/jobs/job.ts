@@ -1,5 +1,6 @@
 import type { GivenSettings } from '../../client/options.js';
-import type { TeamEnd, Wait } from '../../schemas/events.js';
+import type { Wait } from '../../schemas/events.js';
+import type { TeamEnd } from '../../schemas/improve/events.js';
 import type { Decision } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
 import type { Activity } from '../session/activity.js';

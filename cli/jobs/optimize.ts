@@ -1,5 +1,6 @@
 import { scoreText } from '../../rules/optimize/scores.js';
-import type { CandidateView, OptimizeView } from '../../schemas/optimize/view.js';
+import type { CandidateView } from '../../schemas/optimize/view.js';
+import type { OptimizeView } from '../../schemas/view.js';
 import { packageFile } from '../../system/paths.js';
 import { oneLine } from '../../system/text.js';
 import { span } from '../session/span.js';

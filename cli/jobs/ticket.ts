@@ -1,4 +1,4 @@
-import type { TicketView } from '../../schemas/ticket/view.js';
+import type { TicketView } from '../../schemas/view.js';
 import type { CliJob } from './job.js';
 
 export const ticket: CliJob<TicketView> = {

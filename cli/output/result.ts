@@ -2,8 +2,7 @@ import { shellWord } from '../../rules/text.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
 import { oneLine } from '../../system/text.js';
-import { describeSpend, describeState, statusOf } from '../../views/status.js';
-import { summaryLines } from '../../views/summary.js';
+import { describeSpend, describeState, statusOf, summaryLines } from '../../views/status.js';
 import { cliJob } from '../jobs.js';
 import { print, printJson } from '../terminal.js';
 

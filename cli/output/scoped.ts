@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { currentRepo } from '../../client/runs.js';
 import { shellWord } from '../../rules/text.js';
-import type { ImproveConfig } from '../../schemas/config.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
 import { statePaths } from '../../state/paths.js';
 import { readScoped, scopedStatus } from '../../state/scoped.js';
 import type { Status } from '../../views/status.js';

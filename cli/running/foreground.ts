@@ -5,7 +5,7 @@ import type { RunView } from '../../schemas/view.js';
 import { readView } from '../../state/journal.js';
 import { statusOf } from '../../views/status.js';
 import type { ClusterFlags } from '../../workers/cluster.js';
-import { Left } from '../interview/person.js';
+import { PromptAborted } from '../interview/terminal-prompt.js';
 import { cliJob } from '../jobs.js';
 import { nextStep, printRun, resumeHint } from '../output/result.js';
 import { eventLine } from '../session/event-line.js';
@@ -110,7 +110,7 @@ export async function runInForeground(
       process.exitCode = 1;
     }
   } catch (error) {
-    if (!signal.aborted && !(error instanceof Left)) throw error;
+    if (!signal.aborted && !(error instanceof PromptAborted)) throw error;
     const view = flags.json ? await readView(stateDir) : null;
     if (view) printJson(statusOf(stateDir, view));
     say(`The run is saved. Go on with: ${resumeHint(stateDir)}`);

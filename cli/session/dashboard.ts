@@ -1,6 +1,6 @@
 import type { RunOwner } from '../../client/run-controller.js';
 import { count } from '../../rules/text.js';
-import type { TeamEnd } from '../../schemas/events.js';
+import type { TeamEnd } from '../../schemas/improve/events.js';
 import type { RunView } from '../../schemas/view.js';
 import { dollars, oneLine } from '../../system/text.js';
 import { cliJob } from '../jobs.js';

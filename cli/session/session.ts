@@ -2,7 +2,7 @@ import type { Key } from 'node:readline';
 import { isDeepStrictEqual } from 'node:util';
 import { BadInput, messageOf } from '../../schemas/errors.js';
 import type { JournalEvent, Wait } from '../../schemas/events.js';
-import { describeWait } from '../../views/status.js';
+import { describeWait } from '../../views/wait.js';
 import type { ClusterFlags } from '../../workers/cluster.js';
 import { INTERRUPTED } from '../running/interrupt.js';
 import { AttachedRun } from './attached-run.js';

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { runsOf } from '../../client/runs.js';
 import { shellWord } from '../../rules/text.js';
-import { jobOf } from '../../schemas/project.js';
+import { jobOf } from '../../schemas/job-of.js';
 import { readView } from '../../state/journal.js';
 import { statePaths } from '../../state/paths.js';
 import { oneLine } from '../../system/text.js';

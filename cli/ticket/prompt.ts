@@ -1,6 +1,6 @@
 import type { Wait } from '../../schemas/events.js';
 import type { Decision } from '../../schemas/orders.js';
-import { atTerminal } from '../interview/person.js';
+import { atTerminal } from '../interview/terminal-prompt.js';
 
 /** Asks for a decision at a checkpoint. Null if the person leaves it for later. */
 export async function askDecision({ reason, hash = '' }: Wait): Promise<Decision | null> {

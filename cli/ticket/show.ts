@@ -1,9 +1,9 @@
 import { markShown } from '../../client/decision.js';
 import { Refusal } from '../../schemas/errors.js';
 import type { Proposal } from '../../schemas/ticket/events.js';
-import type { TicketView } from '../../schemas/ticket/view.js';
+import type { TicketView } from '../../schemas/view.js';
 import { readBlob } from '../../state/blobs.js';
-import { describeChecks } from '../../views/summary.js';
+import { describeChecks } from '../../views/ticket/status.js';
 import { linesOf, type StyledLine, span } from '../session/span.js';
 import { print, say, stderr, stdout } from '../terminal.js';
 import { patchLines, printDiff } from './diff.js';

@@ -1,4 +1,4 @@
-import type { OptimizeView } from '../../schemas/optimize/view.js';
+import type { OptimizeView } from '../../schemas/view.js';
 import type { ClientJob } from './job.js';
 
 export const optimize: ClientJob<OptimizeView> = {

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { TicketView } from '../../schemas/ticket/view.js';
+import type { TicketView } from '../../schemas/view.js';
 import type { ClientJob } from './job.js';
 
 export const ticket: ClientJob<TicketView> = {

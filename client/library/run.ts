@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BadInput, Refusal } from '../../schemas/errors.js';
 import type { JournalEvent } from '../../schemas/events.js';
-import type { JobConfig } from '../../schemas/job.js';
+import type { JobConfig } from '../../schemas/jobs.js';
 import type { Order } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
 import type { Identity } from '../../state/identity.js';

@@ -1,7 +1,7 @@
 import type { Static } from '@sinclair/typebox';
-import type { ImproveConfig } from '../../schemas/config.js';
 import type { JournalEvent as AnyEvent, EventOf } from '../../schemas/events.js';
-import type { JobLimits } from '../../schemas/job.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
+import type { JobLimits } from '../../schemas/jobs.js';
 import type { OptimizeFlags } from '../../schemas/optimize/config.js';
 import type { Order } from '../../schemas/orders.js';
 import type { TicketFlags } from '../../schemas/ticket/config.js';

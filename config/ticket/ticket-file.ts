@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { closest, distance } from 'fastest-levenshtein';
-import { hasContent, pathsIn, ticketSections } from '../../rules/ticket-body.js';
+import { hasContent, pathsIn, ticketSections } from '../../rules/ticket/body.js';
 import { BadInput } from '../../schemas/errors.js';
 import { OneOf } from '../../schemas/parts.js';
 import type { Profile } from '../../schemas/ticket/profile.js';

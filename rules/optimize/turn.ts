@@ -6,7 +6,7 @@ import { isFree } from './coders.js';
 import type { Observation, Warning } from './watchdog.js';
 
 /** All that a coder learns of the problem. The evaluator's commands and seeds are not in it. */
-export function briefFor(state: OptimizeState, { id, strategy }: CoderState): CoderFacts {
+export function coderFacts(state: OptimizeState, { id, strategy }: CoderState): CoderFacts {
   const { config } = state.run;
   const { name, description, score } = config.problem;
   const { metric, direction } = score;
@@ -45,6 +45,6 @@ export function feedbackOn(
     output.trouble && `Your last turn: ${output.trouble}.`,
     last && `Your last candidate (${last.outcome}): ${last.reason}`,
     warning &&
-      `The watchdog nudges you, as ${warning.reason.replace(/^it /, 'you ')}. Try a different and smaller change, or you will be ended.`,
+      `The watchdog nudges you, as you ${warning.behaviour}. Try a different and smaller change, or you will be ended.`,
   ].filter((point): point is string => Boolean(point));
 }

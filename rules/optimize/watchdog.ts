@@ -14,7 +14,8 @@ export interface Observation {
 
 export interface Warning {
   action: 'nudged' | 'ended';
-  reason: string;
+  /** What the coder did, without a subject: `ran over time in …`. */
+  behaviour: string;
 }
 
 export function observe(streaks: Streaks, turn: Observation): Streaks {
@@ -33,23 +34,23 @@ export function warningFor(
   const { repeat_k, eval_recency_iters } = policies;
   const inARow = (turns: number): string => `${count(turns, 'iteration')} in a row`;
   const rules = [
-    { turns: overtime, nudge: 1, end: 2, reason: `it ran over time in ${inARow(overtime)}` },
+    { turns: overtime, nudge: 1, end: 2, behaviour: `ran over time in ${inARow(overtime)}` },
     {
       turns: repeats,
       nudge: repeat_k,
       end: 2 * repeat_k,
-      reason: `it repeated a known candidate in ${inARow(repeats)}`,
+      behaviour: `repeated a known candidate in ${inARow(repeats)}`,
     },
     {
       turns: barren,
       nudge: Math.ceil(eval_recency_iters / 2),
       end: Math.max(2, eval_recency_iters),
-      reason: `it produced nothing new to evaluate in ${inARow(barren)}`,
+      behaviour: `produced nothing new to evaluate in ${inARow(barren)}`,
     },
   ];
 
   const ending = rules.find(({ turns, end }) => turns >= end);
-  if (ending) return { action: 'ended', reason: ending.reason };
+  if (ending) return { action: 'ended', behaviour: ending.behaviour };
   const nudging = rules.find(({ turns, nudge }) => turns >= nudge);
-  return nudging ? { action: 'nudged', reason: nudging.reason } : null;
+  return nudging ? { action: 'nudged', behaviour: nudging.behaviour } : null;
 }

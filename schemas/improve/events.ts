@@ -1,8 +1,8 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { LedgerEntry } from '../ledger.js';
 import { BlobRef, OneOf, OrNull, Tagged, Texts } from '../parts.js';
 import { Verdict } from '../verdict.js';
 import { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answers.js';
+import { LedgerEntry } from './ledger.js';
 
 const Text = Type.String();
 const Sha = Type.String();

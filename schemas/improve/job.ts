@@ -1,9 +1,9 @@
-import { ImproveConfig, ImproveLimits } from '../config.js';
-import type { LedgerEntry } from '../ledger.js';
 import { TypeOnly } from '../parts.js';
 import type { Evidence, Flag } from '../verdict.js';
 import { Audit, type Charter, Execution, ExecutionReview, Plan, PlanReview } from './answers.js';
+import { ImproveConfig, ImproveLimits } from './config.js';
 import { AUDIT_EVENTS, TEAM_EVENTS } from './events.js';
+import type { LedgerEntry } from './ledger.js';
 import { IMPROVE_FILES } from './state-files.js';
 import type { ImproveProgress } from './view.js';
 

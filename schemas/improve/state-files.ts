@@ -1,9 +1,9 @@
 import { Type } from '@sinclair/typebox';
-import { Ledger } from '../ledger.js';
 import { OneOf, OrNull, Texts } from '../parts.js';
 import { Evidence, Flag, Proof } from '../verdict.js';
 import { Audit, Charter, Plan } from './answers.js';
 import { Deferral } from './events.js';
+import { Ledger } from './ledger.js';
 
 const Text = Type.String();
 const Yes = Type.Boolean();

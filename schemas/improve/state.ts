@@ -1,8 +1,8 @@
-import type { ImproveConfig } from '../config.js';
-import type { Ledger, LedgerEntry } from '../ledger.js';
 import type { DraftChange, EngineState } from '../run-state.js';
 import type { Verdict } from '../verdict.js';
 import type { Charter, ExecutionReview, Plan } from './answers.js';
+import type { ImproveConfig } from './config.js';
+import type { Ledger, LedgerEntry } from './ledger.js';
 
 export interface ProvenChange extends DraftChange {
   verdict: Verdict;

@@ -1,7 +1,7 @@
-import type { Ledger, LedgerEntry } from '../ledger.js';
 import type { Verdict } from '../verdict.js';
 import type { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answers.js';
 import type { Deferral, Landing, Stage, TeamEnd } from './events.js';
+import type { Ledger, LedgerEntry } from './ledger.js';
 
 export interface PlanAttempt {
   at: string;

@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { ImproveConfig, Spending } from '../config.js';
+import { ImproveConfig, SpendingLimits } from '../improve/config.js';
 import { Count, OptionalCount, OrNull } from '../parts.js';
 import { Coder } from './fleet.js';
 import { Problem } from './problem.js';
@@ -17,7 +17,7 @@ export const FleetLimits = Type.Object({
 export const OptimizeFlags = Type.Object({
   state_dir: ImproveConfig.properties.state_dir,
   max_iterations: Type.Integer({ minimum: 1, description: 'the most iterations' }),
-  ...Spending.properties,
+  ...SpendingLimits.properties,
   budget_usd: Type.Number({ minimum: 0, description: 'the most dollars in all' }),
   ...FleetLimits.properties,
   target_score: OrNull(Type.Number(), {

@@ -1,8 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { OneOf, OrNull } from '../parts.js';
 
-export type { EvaluationContext } from './context.js'; // MOVED
-
 const closed = { additionalProperties: false };
 const Text = Type.String({ minLength: 1 });
 const Command = OrNull(Text, { default: null });

@@ -3,8 +3,6 @@ import type { OptimizeConfig } from './config.js';
 import type { Champion, Judgement, Submission } from './events.js';
 import type { Lesson } from './facts.js';
 
-export type * from './facts.js'; // MOVED
-
 /** Each counts a coder's latest turns in a row. */
 export interface Streaks {
   repeats: number;

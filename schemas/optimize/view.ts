@@ -1,7 +1,5 @@
 import type { Champion, Judgement, Submission } from './events.js';
 
-export type { OptimizeView } from '../view.js'; // MOVED
-
 export interface CandidateView extends Submission, Judgement {
   coder: string;
   strategy: string | null;

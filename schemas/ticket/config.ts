@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { AgentSettings } from '../agent-settings.js';
-import { ImproveConfig, Spending } from '../config.js';
+import { ImproveConfig, SpendingLimits } from '../improve/config.js';
 import { Count, OneOf, OptionalText } from '../parts.js';
 import { SuiteSettings } from '../suite.js';
 import { McpServer } from './profile.js';
@@ -12,7 +12,7 @@ export const TicketFlags = Type.Object({
   state_dir: ImproveConfig.properties.state_dir,
   compile_command: OptionalText("the check that a change must pass; the profile's, or detected"),
   compile_retries: Count(0, 3, 'new tries after a change that does not compile'),
-  ...Spending.properties,
+  ...SpendingLimits.properties,
   ...Type.Pick(ImproveConfig, ['memory_dir', 'report']).properties,
   ...AgentSettings.properties,
   ...Type.Omit(SuiteSettings, ['bench_command', 'max_parallel_suites']).properties,

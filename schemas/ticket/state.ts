@@ -3,8 +3,6 @@ import type { Research } from './answers.js';
 import type { TicketConfig } from './config.js';
 import type { Proposal } from './events.js';
 
-export type * from './facts.js'; // MOVED
-
 export type TicketPhase =
   | { kind: 'research' }
   | { kind: 'plan-checkpoint'; research: Research }

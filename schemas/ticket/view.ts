@@ -1,8 +1,6 @@
 import type { Research } from './answers.js';
 import type { Proposal, TicketStep } from './events.js';
 
-export type { TicketView } from '../view.js'; // MOVED
-
 export interface TicketProgress {
   step: { name: TicketStep; at: string } | null;
   /** The latest of each. */

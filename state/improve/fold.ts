@@ -1,7 +1,7 @@
-import type { ImproveConfig } from '../../schemas/config.js';
 import type { JournalEvent } from '../../schemas/events.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
+import type { LedgerEntry } from '../../schemas/improve/ledger.js';
 import type { ImproveProgress } from '../../schemas/improve/view.js';
-import type { LedgerEntry } from '../../schemas/ledger.js';
 import type { EngineView } from '../../schemas/view.js';
 import type { Iteration } from '../fold/iteration.js';
 import { foldIteration } from './fold-iteration.js';

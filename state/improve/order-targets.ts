@@ -3,5 +3,5 @@ import type { ImproveState } from '../../schemas/improve/state.js';
 
 /** A failed run has no team running. */
 export function improveOrderTargets({ ledger }: ImproveState): OrderTargets {
-  return { teamsAtWork: [], ledger };
+  return { runningTeams: [], ledger };
 }

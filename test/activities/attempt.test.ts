@@ -39,7 +39,7 @@ async function oneActivity({ task, onTestFinished }, work, { seconds = 600, lock
   const taskQueue = task.id;
   const stateDir = mkdtempSync(join(folder, 'state-'));
   const newWorker = async () => {
-    const state = { shutdown: new AbortController().signal, onDuty: Promise.resolve() };
+    const state = { shutdown: new AbortController().signal, activated: Promise.resolve() };
     const activity = new Attempts(state).withLock(() => ({ stateDir, name: 'a', ...lock }), work);
     const cluster = embeddedCluster(address, { taskQueue });
     const worker = await startWorker(cluster, { work: activity }, join(folder, 'bundle.js'));

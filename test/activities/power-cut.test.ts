@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { callAgent } from '../../activities/agents/index.js';
+import { callAgent } from '../../activities/agents/call.js';
 import { evaluate } from '../../activities/evaluator/index.js';
 import { publish } from '../../activities/git/index.js';
 import { applyChange } from '../../activities/ticket/apply.js';
 import { LoopDisk } from '../../bench/chaos/loop-disk.js';
 import { readBlob } from '../../state/blobs.js';
 import { newRun } from '../support/agent-call.js';
-import { labOn } from '../support/evaluation.js';
+import { frozenProblem } from '../support/evaluation.js';
 import { exactProblem } from '../support/problem.js';
 import { git, newRepo } from '../support/repo.js';
 import { newScope, scratch, writeFiles } from '../support/scratch.js';
@@ -84,7 +84,7 @@ describe.runIf(LoopDisk.isAvailable())('a power cut just after', () => {
     const folder = scratch();
     writeFiles(folder, exactProblem(join(folder, 'log')));
     const disk = newDisk();
-    const { lab, scope, candidate } = await labOn(join(folder, 'problem'));
+    const { lab, scope, candidate } = await frozenProblem(join(folder, 'problem'));
     const challenger = await candidate('50\n');
     // The user's own copy must not be able to stand in for the frozen one.
     writeFiles(folder, { 'problem/score.sh': 'exit 1' });

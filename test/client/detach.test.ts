@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { addSchemaOptions, givenFlags } from '../../cli/input/options.js';
 import { resumeArgs, spawnDetached } from '../../client/detach.js';
-import { JobLimits } from '../../schemas/job.js';
+import { JobLimits } from '../../schemas/jobs.js';
 import { until } from '../support/cih.js';
 import { scratch } from '../support/scratch.js';
 

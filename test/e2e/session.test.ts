@@ -109,9 +109,7 @@ describe.runIf(needs('tmux'))('in a terminal', () => {
     });
     await run.reached('high-planner');
 
-    const call = await until(
-      async () => (await readView(run.stateDir))?.iterations[0]?.calls_running[0],
-    );
+    const call = await until(async () => (await readView(run.stateDir))?.calls_running[0]);
     writeFileSync(join(run.stateDir, 'calls', call.key, 'activity'), 'Read \u001b[2Jlib/a.py\n');
     await owner.shows(/auditing \w+\n\n● run audit .* · Read lib\/a\.py\nrunning · iteration 1\/1/);
 

@@ -5,7 +5,7 @@ import { beforeAll } from 'vitest';
 import { ensureClone } from '../../activities/git/index.js';
 import type { Role } from '../../schemas/answers.js';
 import type { AgentCall } from '../../schemas/call.js';
-import { ImproveConfig } from '../../schemas/config.js';
+import { ImproveConfig } from '../../schemas/improve/config.js';
 import { projectOf } from '../../schemas/project.js';
 import { check } from '../../schemas/validate.js';
 import { statePaths } from '../../state/paths.js';

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { CODEX } from '../../activities/agents/adapters/codex/invocation.js';
 import { GEMINI } from '../../activities/agents/adapters/gemini/invocation.js';
-import type { ImproveConfig } from '../../schemas/config.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
 import { cacheHome } from '../../system/paths.js';
 import { claudeEnvironment, installClaude } from './claude.js';
 import { answer, type ModelTurn, startModelApi, turns } from './model-api.js';

@@ -4,8 +4,9 @@ import { commitCandidate } from '../../activities/evaluator/candidate.js';
 import { candidateOf, evaluate, freezeProblem } from '../../activities/evaluator/index.js';
 import { checkout, snapshot } from '../../activities/git/index.js';
 import { readProblem } from '../../config/optimize/problem-file.js';
+import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { ScriptSource } from '../../schemas/optimize/fleet.js';
-import { candidatePaths, type EvaluationContext } from '../../schemas/optimize/problem.js';
+import { candidatePaths } from '../../schemas/optimize/problem.js';
 import { SuiteSettings } from '../../schemas/suite.js';
 import { check } from '../../schemas/validate.js';
 import { statePaths } from '../../state/paths.js';
@@ -13,7 +14,7 @@ import { git } from './repo.js';
 import { newScope, scratch, writeFiles } from './scratch.js';
 
 /** Freezes a problem's folder, or a new one with these files. */
-export async function labOn(given: string | Record<string, string>, sandbox = 'off') {
+export async function frozenProblem(given: string | Record<string, string>, sandbox = 'off') {
   const root = typeof given === 'string' ? given : scratch();
   if (typeof given !== 'string') writeFiles(root, given);
   const settings = check(SuiteSettings, { sandbox });
@@ -21,21 +22,21 @@ export async function labOn(given: string | Record<string, string>, sandbox = 'o
 
   const target = { root, subfolder: '' };
   const project = { stateDir: scratch(), target, settings: settings.value, heldOut: true };
-  const lab: EvaluationContext = {
+  const context: EvaluationContext = {
     project,
     problem: await readProblem(join(root, 'problem.yaml')),
   };
   const scope = newScope();
-  const baseline = await freezeProblem(lab, scope);
+  const baseline = await freezeProblem(context, scope);
 
-  const [first = ''] = candidatePaths(lab.problem);
+  const [first = ''] = candidatePaths(context.problem);
 
   /** Writes as a coder would, in a worktree that holds the baseline. */
   const submit = async (source: ScriptSource | ((root: string) => void)) => {
     const worktree = await checkout(project, 'coder', baseline.commit, scope);
     if (typeof source === 'function') source(worktree.root);
     else writeFiles(worktree.root, typeof source === 'string' ? { [first]: source } : source);
-    return candidateOf(lab, await snapshot(project, 'coder', baseline.commit));
+    return candidateOf(context, await snapshot(project, 'coder', baseline.commit));
   };
   const candidate = async (source: ScriptSource) => {
     const made = await submit(source);
@@ -51,9 +52,9 @@ export async function labOn(given: string | Record<string, string>, sandbox = 'o
   };
   const judge = async (source: ScriptSource) =>
     evaluate(
-      lab,
+      context,
       await (typeof source === 'string' ? commitText(source) : candidate(source)),
       scope,
     );
-  return { root, lab, project, scope, baseline, submit, candidate, judge };
+  return { root, context, project, scope, baseline, submit, candidate, judge };
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { ApplicationFailure } from '@temporalio/common';
 import { vi } from 'vitest';
 import { limitsOf, resolveJobConfig } from '../../config/settings.js';
-import { jobOf } from '../../schemas/project.js';
+import { jobOf } from '../../schemas/job-of.js';
 import { canonicalFiles } from '../../state/canonical/index.js';
 import { fold } from '../../state/fold/index.js';
 import { statusOf } from '../../views/status.js';

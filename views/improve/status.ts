@@ -2,7 +2,7 @@ import { count } from '../../rules/text.js';
 import type { ImproveView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
 import { lastLines } from '../last-lines.js';
-import { landedTeams, teamState, teamsAtWork } from './teams.js';
+import { landedTeams, runningTeams, teamState } from './teams.js';
 
 export interface ImproveStatus {
   merged: number;
@@ -33,7 +33,7 @@ export function improveSummary(view: ImproveView): string[] {
   const tally = `${count(landed.length, 'change')} landed in ${count(view.iterations_run, 'iteration')}`;
 
   return [
-    ...teamsAtWork(view).map(
+    ...runningTeams(view).map(
       (team) => `  ${team.id}: ${teamState(team)}, ${oneLine(team.title, 80)}`,
     ),
     refused > 0 ? `${tally}; ${refused} did not` : tally,

@@ -63,7 +63,7 @@ export function landedTeams(view: ImproveView): TeamView[] {
   return landedIn(view).map(({ team }) => team);
 }
 
-export function teamsAtWork(view: RunView | null): TeamView[] {
+export function runningTeams(view: RunView | null): TeamView[] {
   if (view?.job !== 'improve') return [];
   return view.iterations.at(-1)?.teams.filter(({ end }) => end === null) ?? [];
 }

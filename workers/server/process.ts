@@ -7,7 +7,7 @@ import { childEnvironment, type Environment } from '../../activities/process/env
 import { type ProcessResult, runProcess, shell } from '../../activities/process/run.js';
 import type { Scope } from '../../activities/process/scope.js';
 import { messageOf } from '../../schemas/errors.js';
-import { SEARCH_ATTRIBUTES } from '../../schemas/search.js';
+import { SEARCH_ATTRIBUTES } from '../../schemas/search-attributes.js';
 import { DATABASE } from '../../state/paths.js';
 import { writeAtomically } from '../../system/files.js';
 import { cacheHome, homeFolder } from '../../system/paths.js';

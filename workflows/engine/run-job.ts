@@ -10,7 +10,7 @@ import {
 } from '@temporalio/workflow';
 import { deadline, reopenedState } from '../../rules/engine.js';
 import type { StoppedReason } from '../../schemas/events.js';
-import { jobOf } from '../../schemas/project.js';
+import { jobOf } from '../../schemas/job-of.js';
 import type { Ending, EngineState } from '../../schemas/run-state.js';
 import { activity, rootMessage } from './activity.js';
 import type { JobExecution } from './job-execution.js';

@@ -76,7 +76,7 @@ export class RunScheduler implements CallScheduler {
     const permitRequest = this.hasCeiling ? given : { ...given, priceKey: given.role };
     this.running.releaseReviewOnRetry(permitRequest);
     const decide = (): Reservation =>
-      this.running.serves(permitRequest.caller)
+      this.running.hasCaller(permitRequest.caller)
         ? this.reservationFor(permitRequest)
         : { kind: 'refused' };
 

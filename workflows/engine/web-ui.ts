@@ -1,9 +1,11 @@
 import { defineSearchAttributeKey, type SearchAttributePair } from '@temporalio/common';
 import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
+import { teamDetails } from '../../rules/improve/web-ui.js';
 import { clip } from '../../rules/text.js';
-import { type JobDetails, runDetails, runStage, teamDetails } from '../../rules/web-ui.js';
+import { type JobDetails, runDetails, runStage } from '../../rules/web-ui.js';
 import type { JournalEvent } from '../../schemas/events.js';
-import type { Assignment, Ending, EngineState } from '../../schemas/run-state.js';
+import type { Assignment } from '../../schemas/improve/state.js';
+import type { Ending, EngineState } from '../../schemas/run-state.js';
 
 // Keeps Temporal's Web UI up to date. Details cost nothing, as they are only read by a query; a
 // search attribute costs one event of history when it changes, and no round trip.

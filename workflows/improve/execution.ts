@@ -1,17 +1,14 @@
-import { endingOf } from '../../rules/ending.js';
 import { initialState as initialEngineState } from '../../rules/engine.js';
-import { activeEntries, expired } from '../../rules/ledger.js';
+import { endingOf } from '../../rules/improve/ending.js';
+import { activeEntries, markExpired } from '../../rules/improve/ledger.js';
+import { improveDetails, teamStageAfter } from '../../rules/improve/web-ui.js';
 import { whyRefused } from '../../rules/orders.js';
-import {
-  type ChildSummary,
-  improveDetails,
-  type JobDetails,
-  teamStageAfter,
-} from '../../rules/web-ui.js';
+import type { ChildSummary, JobDetails } from '../../rules/web-ui.js';
 import type { JournalEvent } from '../../schemas/events.js';
-import type { LedgerEntry } from '../../schemas/ledger.js';
+import type { LedgerEntry } from '../../schemas/improve/ledger.js';
+import type { ImprovePhase, ImproveState } from '../../schemas/improve/state.js';
 import type { ImproveOrder, Order } from '../../schemas/orders.js';
-import type { Ending, ImprovePhase, ImproveState } from '../../schemas/run-state.js';
+import type { Ending } from '../../schemas/run-state.js';
 import { activity } from '../engine/activity.js';
 import { JobExecution } from '../engine/job-execution.js';
 import { pausingIfPatched, pausingOnFault } from '../engine/pause-on-fault.js';
@@ -57,11 +54,11 @@ export class ImproveExecution extends JobExecution<ImproveState> {
   }
 
   protected override onEvent(event: JournalEvent): void {
-    const standing = teamStageAfter(event);
-    if (event.team && standing) {
+    const status = teamStageAfter(event);
+    if (event.team && status) {
       const title =
         event.type === 'team_started' ? event.title : this.teamSummaries.get(event.team)?.title;
-      this.teamSummaries.set(event.team, { title: title ?? '', standing });
+      this.teamSummaries.set(event.team, { title: title ?? '', status: status });
     }
     super.onEvent(event);
   }
@@ -72,7 +69,7 @@ export class ImproveExecution extends JobExecution<ImproveState> {
 
   override whyRefused(order: Order): string | null {
     return whyRefused(order, this.state, {
-      teamsAtWork: this.activeChildren,
+      runningTeams: this.activeChildren,
       ledger: this.state.ledger,
     });
   }
@@ -87,7 +84,7 @@ export class ImproveExecution extends JobExecution<ImproveState> {
         return `Team ${order.team} is cancelled.`;
       case 'drop': {
         const entry = this.state.ledger[order.fp];
-        if (entry) this.updateLedger([expired(entry, 'It was dropped by hand.')]);
+        if (entry) this.updateLedger([markExpired(entry, 'It was dropped by hand.')]);
         return `Opportunity ${order.fp} gets no further team.`;
       }
     }

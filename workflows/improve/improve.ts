@@ -1,28 +1,29 @@
 import { CancellationScope, executeChild } from '@temporalio/workflow';
-import { assign, callsOwed, withFeedback } from '../../rules/assignment.js';
 import { affordableTeams, likelyTeams } from '../../rules/budget.js';
-import { dispatch, mentioned } from '../../rules/dispatch.js';
-import { teamsLeft } from '../../rules/ending.js';
+import { newAssignment, remainingCalls, withFeedback } from '../../rules/improve/assignment.js';
+import { dispatch, mentionedFingerprints } from '../../rules/improve/dispatch.js';
+import { teamsLeft } from '../../rules/improve/ending.js';
 import {
   addOpportunities,
-  failed,
-  inherited,
+  inheritedEntry,
   isClosed,
-  merged,
+  markFailed,
+  markMerged,
   reopenCooled,
-} from '../../rules/ledger.js';
+} from '../../rules/improve/ledger.js';
+import { charterDetails } from '../../rules/improve/web-ui.js';
 import { iterationName, teamPath, teamRef } from '../../rules/names.js';
 import { clip } from '../../rules/text.js';
-import { charterDetails, escapedMarkdown } from '../../rules/web-ui.js';
-import type { Audit } from '../../schemas/answers.js';
-import type { ConfigInput, SeriesInput } from '../../schemas/config.js';
-import type { TeamEnd } from '../../schemas/events.js';
+import { escapedMarkdown } from '../../rules/web-ui.js';
+import type { Audit } from '../../schemas/improve/answers.js';
+import type { ConfigInput, SeriesInput } from '../../schemas/improve/config.js';
+import type { TeamEnd } from '../../schemas/improve/events.js';
 import type {
   Assignment,
   ImprovePhase,
   ImproveState,
   TeamOutcome,
-} from '../../schemas/run-state.js';
+} from '../../schemas/improve/state.js';
 import { activity, rootMessage, suiteSeconds } from '../engine/activity.js';
 import { ask, type Caller, callSeconds, NoAnswer, OutOfBudget } from '../engine/ask.js';
 import { childOptions } from '../engine/child.js';
@@ -68,7 +69,7 @@ async function inheritLedger(execution: ImproveExecution): Promise<void> {
       "read an earlier run's ledger",
     )({ stateDir, page });
     if (entries.length === 0) return;
-    execution.updateLedger(entries.map(inherited));
+    execution.updateLedger(entries.map(inheritedEntry));
     await execution.store();
   }
 }
@@ -148,7 +149,7 @@ async function pickCharters(execution: ImproveExecution, audit: Audit): Promise<
   const { state } = execution;
   const { ledger, iteration, head } = state;
 
-  await execution.loadEntries(mentioned(audit));
+  await execution.loadEntries(mentionedFingerprints(audit));
   execution.updateLedger(reopenCooled(Object.values(ledger), iteration));
   execution.updateLedger(addOpportunities(ledger, audit.opportunities));
 
@@ -157,9 +158,9 @@ async function pickCharters(execution: ImproveExecution, audit: Audit): Promise<
 
   const reason = 'The audit gave it no usable charter, though a team was free.';
   execution.updateLedger(
-    neglected.map((entry) => failed(entry, reason, iteration, state.run.config)),
+    neglected.map((entry) => markFailed(entry, reason, iteration, state.run.config)),
   );
-  return { kind: 'teams', unfinished: chosen.map((choice) => assign(choice, head)), dry };
+  return { kind: 'teams', unfinished: chosen.map((choice) => newAssignment(choice, head)), dry };
 }
 
 /** Starts as many teams as the budget should cover, and more if money is left when they end. */
@@ -207,7 +208,7 @@ function deferIfClosed(execution: ImproveExecution, work: Assignment): boolean {
 function nextWave({ state, scheduler }: ImproveExecution, eligible: Assignment[]): Assignment[] {
   const started = eligible.filter((work) => work.counts.stints > 0);
   const teamsFor = scheduler.hasCeiling ? affordableTeams : likelyTeams;
-  const affordable = teamsFor(state.run.config, state.spend, started.flatMap(callsOwed));
+  const affordable = teamsFor(state.run.config, state.spend, started.flatMap(remainingCalls));
   const capacity = Math.max(0, Math.min(affordable, teamsLeft(state)));
 
   const fresh = eligible.filter((work) => work.counts.stints === 0).slice(0, capacity);
@@ -319,6 +320,6 @@ function recordInLedger(
   const entry = ledger[work.fp];
   if (!entry || end === 'unfinished') return;
   execution.updateLedger([
-    end === 'merged' ? merged(entry) : failed(entry, reason, iteration, run.config),
+    end === 'merged' ? markMerged(entry) : markFailed(entry, reason, iteration, run.config),
   ]);
 }

@@ -1,10 +1,10 @@
 import { CancellationScope, condition, patched } from '@temporalio/workflow';
 import type { Stacked } from '../../activities/index.js';
-import { commitMessage } from '../../rules/commit-message.js';
+import { commitMessage } from '../../rules/improve/commit-message.js';
 import { teamPath } from '../../rules/names.js';
-import type { Landing } from '../../schemas/events.js';
+import type { Landing } from '../../schemas/improve/events.js';
+import type { Assignment, ProvenChange } from '../../schemas/improve/state.js';
 import { projectOf } from '../../schemas/project.js';
-import type { Assignment, ProvenChange } from '../../schemas/run-state.js';
 import { activity, suiteSeconds } from '../engine/activity.js';
 import { pausingOnFault, withSuite } from '../engine/pause-on-fault.js';
 import type { ImproveExecution } from './execution.js';

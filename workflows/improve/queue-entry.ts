@@ -1,5 +1,5 @@
 import type { Stacked } from '../../activities/index.js';
-import type { Assignment, ProvenChange } from '../../schemas/run-state.js';
+import type { Assignment, ProvenChange } from '../../schemas/improve/state.js';
 
 /** A change in the merge queue. */
 export interface QueueEntry {

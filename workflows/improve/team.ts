@@ -1,11 +1,14 @@
 import { CancellationScope } from '@temporalio/workflow';
-import { objectionIn, withFeedback } from '../../rules/assignment.js';
+import { objectionIn, withFeedback } from '../../rules/improve/assignment.js';
 import { teamPath } from '../../rules/names.js';
-import type { Plan, Role } from '../../schemas/answers.js';
+import type { Role } from '../../schemas/answers.js';
 import type { RoleFacts } from '../../schemas/call.js';
-import type { EventBody, Stage } from '../../schemas/events.js';
+import type { EventBody } from '../../schemas/events.js';
+import type { Plan } from '../../schemas/improve/answers.js';
+import type { Stage } from '../../schemas/improve/events.js';
+import type { Assignment, TeamOutcome } from '../../schemas/improve/state.js';
 import { projectOf, type RunInfo } from '../../schemas/project.js';
-import type { Assignment, DraftChange, TeamOutcome } from '../../schemas/run-state.js';
+import type { DraftChange } from '../../schemas/run-state.js';
 import type { Verdict } from '../../schemas/verdict.js';
 import { activity, rootMessage, suiteSeconds } from '../engine/activity.js';
 import { ask, type Caller, callSeconds, OutOfBudget } from '../engine/ask.js';

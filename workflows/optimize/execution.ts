@@ -45,8 +45,8 @@ export class OptimizeExecution extends JobExecution<OptimizeState> {
     const { name, score } = run.config.problem;
     const scores = [champion, baseline].map((each) => (each ? scoreText(each.score) : 'none yet'));
     const lines = coders.map(({ id, strategy, ended }) => {
-      const standing = this.activeChildren.includes(id) ? 'at work' : ended ? 'ended' : 'waiting';
-      return [id, { title: strategy ?? 'no strategy', standing }] as const;
+      const status = this.activeChildren.includes(id) ? 'running' : ended ? 'ended' : 'waiting';
+      return [id, { title: strategy ?? 'no strategy', status }] as const;
     });
 
     return {

@@ -10,10 +10,11 @@ import {
   wasJudged,
 } from '../../rules/optimize/judgements.js';
 import { isAtLeastAsGood } from '../../rules/optimize/scores.js';
-import { briefFor, feedbackOn, observationOf } from '../../rules/optimize/turn.js';
+import { coderFacts, feedbackOn, observationOf } from '../../rules/optimize/turn.js';
 import { observe, warningFor } from '../../rules/optimize/watchdog.js';
 import { escapedMarkdown } from '../../rules/web-ui.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
+import { evaluationContextOf } from '../../schemas/optimize/context.js';
 import type { Champion, Judgement, Submission } from '../../schemas/optimize/events.js';
 import type {
   CoderOutput,
@@ -21,7 +22,6 @@ import type {
   CoderTurn,
   OptimizeState,
 } from '../../schemas/optimize/state.js';
-import { evaluationContextOf } from '../../schemas/project.js';
 import { activity } from '../engine/activity.js';
 import { childOptions } from '../engine/child.js';
 import { Mutex } from '../engine/mutex.js';
@@ -136,7 +136,7 @@ function runCoder(
   const childNumber = ++turn.stints;
   execution.record({ type: 'coder_started', strategy: coder.strategy }, coder.id);
 
-  const facts = briefFor(execution.state, coder);
+  const facts = coderFacts(execution.state, coder);
   return execution.scheduler.withCaller(coderPath(iteration, coder.id), () =>
     executeChild<typeof coderWorkflow>('coder', {
       ...childOptions(iteration, coder.id, childNumber),
@@ -238,7 +238,11 @@ function applyWatchdog(
   const warning = warningFor(coder.streaks, execution.state.run.config);
   coder.ended = warning?.action === 'ended';
   coder.feedback = feedbackOn(harvest, turn.findings, warning);
-  if (warning) execution.record({ type: 'watchdog_acted', ...warning }, coder.id);
+  if (warning)
+    execution.record(
+      { type: 'watchdog_acted', action: warning.action, reason: `it ${warning.behaviour}` },
+      coder.id,
+    );
 }
 
 /** An outer bound on an evaluation or a race. Each of their commands has its own time-out. */

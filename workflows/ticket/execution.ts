@@ -1,5 +1,5 @@
 import { initialState as initialEngineState } from '../../rules/engine.js';
-import { endingOf } from '../../rules/ticket.js';
+import { endingOf } from '../../rules/ticket/ending.js';
 import type { JobDetails } from '../../rules/web-ui.js';
 import type { Ending } from '../../schemas/run-state.js';
 import type { TicketState } from '../../schemas/ticket/state.js';

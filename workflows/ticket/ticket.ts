@@ -1,8 +1,9 @@
 import { ApplicationFailure, CancellationScope, isCancellation } from '@temporalio/workflow';
-import { withFeedback } from '../../rules/assignment.js';
+import { withFeedback } from '../../rules/improve/assignment.js';
 import { iterationName } from '../../rules/names.js';
 import { clip } from '../../rules/text.js';
-import { checkpointHash, isResearchDone } from '../../rules/ticket.js';
+import { checkpointHash } from '../../rules/ticket/checkpoint-hash.js';
+import { isResearchDone } from '../../rules/ticket/ending.js';
 import type { Answer, Role } from '../../schemas/answers.js';
 import type { Decision } from '../../schemas/orders.js';
 import { projectOf } from '../../schemas/project.js';

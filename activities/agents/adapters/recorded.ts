@@ -23,7 +23,7 @@ import { tailOf } from '../excerpt.js';
 import { parseObject } from './last-object.js';
 import { printedCost, printedTrouble } from './printed.js';
 
-/** Plays back a folder of answers and edits; docs/agents.md gives the format. */
+/** Plays back a folder of answers and edits; docs/custom-agents.md gives the format. */
 export const recorded: Adapter = { capped: false, check, ask };
 
 /** The keys of a recorded file that are not part of its answer. */

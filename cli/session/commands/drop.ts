@@ -1,4 +1,4 @@
-import { activeEntries } from '../../../rules/ledger.js';
+import { activeEntries } from '../../../rules/improve/ledger.js';
 import type { RunView } from '../../../schemas/view.js';
 import { oneLine } from '../../../system/text.js';
 import type { Choice } from '../../jobs/job.js';

@@ -1,8 +1,8 @@
 import type { TSchema } from '@sinclair/typebox';
 import { Command, CommanderError } from 'commander';
 import { parse } from 'shell-quote';
-import { ImproveConfig } from '../../../schemas/config.js';
 import { BadInput } from '../../../schemas/errors.js';
+import { ImproveConfig } from '../../../schemas/improve/config.js';
 import { homeFolder } from '../../../system/paths.js';
 import type { Choice } from '../../jobs/job.js';
 import { stdout } from '../../terminal.js';

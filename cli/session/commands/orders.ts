@@ -1,9 +1,10 @@
 import { BadInput } from '../../../schemas/errors.js';
-import { JobLimits } from '../../../schemas/job.js';
+import { JobLimits } from '../../../schemas/jobs.js';
 import type { Order } from '../../../schemas/orders.js';
 import type { RunView } from '../../../schemas/view.js';
 import { oneLine } from '../../../system/text.js';
-import { describeSpend, teamsAtWork } from '../../../views/status.js';
+import { runningTeams } from '../../../views/improve/teams.js';
+import { describeSpend } from '../../../views/status.js';
 import { givenLimits } from '../../budget.js';
 import { addSchemaOptions } from '../../input/options.js';
 import type { Choice } from '../../jobs/job.js';
@@ -66,7 +67,7 @@ export const cancel: SlashCommand = {
   about: 'cancel one team',
   ...orderOn(
     'running team',
-    (view) => teamsAtWork(view).map(({ id, title }) => ({ word: id, about: oneLine(title) })),
+    (view) => runningTeams(view).map(({ id, title }) => ({ word: id, about: oneLine(title) })),
     (team) => ({ type: 'cancel_team', team }),
   ),
 };

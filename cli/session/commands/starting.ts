@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { claimRun } from '../../../client/claim.js';
 import { planResume } from '../../../client/plan.js';
-import { JobLimits } from '../../../schemas/job.js';
+import { JobLimits } from '../../../schemas/jobs.js';
 import { givenConfig } from '../../input/config.js';
 import { givenFlags } from '../../input/options.js';
 import { stateDirOf } from '../../input/state-dir.js';

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { command } from '../../../activities/agents/adapters/command.js';
-import { callAgent } from '../../../activities/agents/index.js';
+import { callAgent } from '../../../activities/agents/call.js';
 import { Overrun, withCutoff } from '../../../activities/cutoff.js';
 import { gitLock } from '../../../activities/git/folders.js';
 import { endLeftovers } from '../../../activities/process/scope.js';

@@ -9,7 +9,7 @@ import {
   freezeProblem,
 } from '../../../activities/evaluator/index.js';
 import { readBlob } from '../../../state/blobs.js';
-import { labOn } from '../../support/evaluation.js';
+import { frozenProblem } from '../../support/evaluation.js';
 import { hasBubblewrap, openScratch } from '../../support/sandbox.js';
 import { writeFiles } from '../../support/scratch.js';
 
@@ -40,7 +40,7 @@ const HONEST = PYTHON['candidate.py'];
 const OVERWRITES = `${HONEST}open("bench" + ".p" + "y", "w").write('print(\\'{"score": 1}\\')')\n`;
 
 test('a candidate gains nothing by the usual tricks, even without a sandbox', async () => {
-  const { judge, project } = await labOn(PYTHON);
+  const { judge, project } = await frozenProblem(PYTHON);
 
   const wrong = await judge('import sys\ndef solve(n):\n    print(n)\n    sys.exit(n % 256)\n');
   expect(wrong).toMatchObject({
@@ -82,11 +82,11 @@ test('a candidate gains nothing by the usual tricks, even without a sandbox', as
 
 test.runIf(hasBubblewrap)("in the sandbox, only the evaluator's own tally is written", async () => {
   const bench = `${PYTHON['bench.py']}open("tally", "a").write("x")\n`;
-  const { judge, lab, baseline, scope } = await labOn(
+  const { judge, context, baseline, scope } = await frozenProblem(
     { ...PYTHON, 'bench.py': bench, tally: '' },
     'require',
   );
-  expect(await evaluate(lab, baseline, scope)).toMatchObject({ kind: 'scored', score: 9 });
+  expect(await evaluate(context, baseline, scope)).toMatchObject({ kind: 'scored', score: 9 });
   const tries = `${HONEST}import os\nif os.system("echo >> bench.py"):\n    COST = 8\n`;
 
   expect(await judge(tries)).toMatchObject({ kind: 'scored', score: 8 });
@@ -116,26 +116,28 @@ correctness: { seeds: [1] }
 test('each candidate is evaluated once, from the frozen problem, and confirmed on fresh runs', async () => {
   const tally = join(openScratch(), 'tally');
   const runs = () => readFileSync(tally, 'utf8').length;
-  const { root, lab, scope, baseline, candidate } = await labOn(shellProblem(tally));
+  const { root, context, scope, baseline, candidate } = await frozenProblem(shellProblem(tally));
   writeFiles(root, { 'bench.sh': 'exit 1', 'src/points.txt': '7' });
-  expect(await freezeProblem(lab, scope)).toEqual(baseline);
+  expect(await freezeProblem(context, scope)).toEqual(baseline);
 
   const better = await candidate({ 'src/points.txt': '0' });
-  const both = await Promise.all([1, 2].map(() => evaluate(lab, better, scope)));
+  const both = await Promise.all([1, 2].map(() => evaluate(context, better, scope)));
   expect(both).toEqual(Array(2).fill({ kind: 'scored', score: 0, samples: [0, 0, 0, 0] }));
   expect(runs()).toBe(8);
 
-  await discardCopies(lab, [better.id]);
+  await discardCopies(context, [better.id]);
   const won = { kind: 'better', champion: -5, challenger: 0, gain: 1, rounds: 3 };
-  expect(await challenge(lab, baseline, better, scope)).toEqual(won);
-  expect(await challenge(lab, baseline, better, scope)).toEqual(won);
+  expect(await challenge(context, baseline, better, scope)).toEqual(won);
+  expect(await challenge(context, baseline, better, scope)).toEqual(won);
   expect(runs()).toBe(14);
-  const copy = join(lab.project.stateDir, 'lab', 'copies', better.id, 'tree');
+  const copy = join(context.project.stateDir, 'lab', 'copies', better.id, 'tree');
   expect(readFileSync(join(copy, 'runs'), 'utf8')).toHaveLength(7);
 });
 
 test("only the candidate's own files count, byte for byte, and a build shows only their errors", async () => {
-  const { project, baseline, submit, candidate, judge } = await labOn(shellProblem('/dev/null'));
+  const { project, baseline, submit, candidate, judge } = await frozenProblem(
+    shellProblem('/dev/null'),
+  );
   expect(await candidate({ 'bench.sh': 'echo 1', 'notes.md': 'x' })).toEqual(baseline);
   const { commit } = await candidate({ 'src/points.txt': 'é\r\n' });
   const files = await candidateFiles(project, commit);
@@ -158,7 +160,7 @@ test("only the candidate's own files count, byte for byte, and a build shows onl
 });
 
 test('a shell candidate may neither read the expected output nor answer for its judge', async () => {
-  const { judge } = await labOn({
+  const { judge } = await frozenProblem({
     'problem.yaml': `name: sourced
 candidate: solve.sh
 entrypoints: { correctness: sh check.sh, benchmark: sh bench.sh }

@@ -10,7 +10,7 @@ import { filesNamedBy } from '../../../activities/sandbox/held-out.js';
 import { allow } from '../../../activities/sandbox/rules.js';
 import { readFleet, readScript } from '../../../config/optimize/fleet-file.js';
 import { packageFile } from '../../../system/paths.js';
-import { labOn } from '../../support/evaluation.js';
+import { frozenProblem } from '../../support/evaluation.js';
 import { needs } from '../../support/needs.js';
 import { hasBubblewrap } from '../../support/sandbox.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
@@ -31,7 +31,7 @@ correctness: { seeds: [4321] }
 };
 
 test('a candidate that runs alone is judged by its output, in measured runs too', async () => {
-  const { judge } = await labOn(ECHO);
+  const { judge } = await frozenProblem(ECHO);
 
   expect(await judge('test -e kept && exit 1; : > kept; cat')).toMatchObject({ score: 5 });
   expect(await judge(`echo '{"score": 1}'`)).toMatchObject({ stage: 'correctness' });
@@ -44,7 +44,7 @@ test('a candidate that runs alone is judged by its output, in measured runs too'
 });
 
 test('a candidate that hangs fails by itself', async () => {
-  const { lab, baseline, scope, judge } = await labOn({
+  const { context, baseline, scope, judge } = await frozenProblem({
     'problem.yaml': `name: idle
 candidate: idle.sh
 entrypoints: { correctness: sh idle.sh, benchmark: "echo '{\\"score\\": 1}'" }
@@ -52,8 +52,8 @@ correctness: { seeds: [1] }
 `,
     'idle.sh': '',
   });
-  expect(await evaluate(lab, baseline, scope)).toMatchObject({ kind: 'scored' });
-  lab.problem.timeout_seconds = 0.05;
+  expect(await evaluate(context, baseline, scope)).toMatchObject({ kind: 'scored' });
+  context.problem.timeout_seconds = 0.05;
 
   expect(await judge('sleep 600')).toMatchObject({
     feedback: expect.stringContaining('within 0.05'),
@@ -65,7 +65,7 @@ test.runIf(hasBubblewrap)('neither a candidate nor a coder sees what is held out
   const root = join(repo, 'problem');
   writeFiles(root, { ...ECHO, 'coder.sh': 'echo cat > answer.sh', '.venv/pyvenv.cfg': 'venv\n' });
   execFileSync('git', ['init', '-q', repo]);
-  const { lab, project, scope, baseline, judge } = await labOn(root, 'require');
+  const { context, project, scope, baseline, judge } = await frozenProblem(root, 'require');
   const secrets = `${root}/check.sh ${repo}/.git/HEAD ${project.stateDir}/lab/evaluator/check.sh`;
 
   const spy = `cat ${secrets} ../evaluator/expected; touch "$XDG_CACHE_HOME/$$" && cat`;
@@ -74,7 +74,7 @@ test.runIf(hasBubblewrap)('neither a candidate nor a coder sees what is held out
   const worktree = await checkout(project, 'c', baseline.commit, scope);
   const folder = join(project.stateDir, 'trials');
   const server = await serveTrials(
-    lab,
+    context,
     { worktree: 'c', base: baseline.commit, folder, limit: 2 },
     scope,
   );
@@ -123,9 +123,9 @@ test.runIf(needs('cc'))(
     const { fleet, problemDir } = await readFleet(
       packageFile('examples/optimize/distinct-words/fleet.yaml'),
     );
-    const { lab, judge } = await labOn(problemDir);
-    lab.problem.score.repeats = 1;
-    lab.problem.correctness.seeds = [2000];
+    const { context, judge } = await frozenProblem(problemDir);
+    context.problem.score.repeats = 1;
+    context.problem.correctness.seeds = [2000];
 
     const outcomes = [];
     for (const source of await readScript(fleet.coders[0]?.script ?? ''))

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { callAgent } from '../../../activities/agents/call.js';
-import { checkAgentsAhead } from '../../../activities/agents/check.js';
-import { labOn } from '../../support/evaluation.js';
+import { checkAgentsAhead } from '../../../activities/agents/check-ahead.js';
+import { frozenProblem } from '../../support/evaluation.js';
 import { exactProblem } from '../../support/problem.js';
 import { newScope, scratch, writeFiles } from '../../support/scratch.js';
 
@@ -20,7 +20,7 @@ it("names the coder whose command is missing, and no flag of the main job's", as
 it("names the fleet's own setting when a coder runs out of time", async () => {
   const folder = scratch();
   writeFiles(folder, exactProblem('/dev/null'));
-  const { lab, project, baseline, scope } = await labOn(`${folder}/problem`);
+  const { lab, project, baseline, scope } = await frozenProblem(`${folder}/problem`);
   const config = fleetOf('sleep 600', { state_dir: project.stateDir, problem: lab.problem });
   const facts = {
     ...{ iteration: 1, attempt: 1, feedback: [], steering: [], coder: 'a', strategy: null },

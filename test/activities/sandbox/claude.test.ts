@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { callAgent, checkAgents } from '../../../activities/agents/index.js';
+import { callAgent } from '../../../activities/agents/call.js';
+import { checkAgents } from '../../../activities/agents/check.js';
 import { newRun } from '../../support/agent-call.js';
 import { claudeEnvironment, installClaude } from '../../support/claude.js';
 import { answer, startModelApi, turns } from '../../support/model-api.js';

@@ -228,7 +228,7 @@ describe.runIf(hasBubblewrap)('in bubblewrap', () => {
       symlinkSync(elsewhere, join(folder, 'linked'));
       const text = (name: string) => readFileSync(join(folder, name), 'utf8');
 
-      const { rules, takeBack } = await provideHome({ folder, ...names });
+      const { rules, release: takeBack } = await provideHome({ folder, ...names });
       await run(`mkdir login.lock && echo new > draft && mv draft login; ${PLANT}`, {
         rules,
         cwd: folder,

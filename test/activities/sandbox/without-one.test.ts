@@ -1,7 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { callAgent, checkAgents } from '../../../activities/agents/index.js';
+import { callAgent } from '../../../activities/agents/call.js';
+import { checkAgents } from '../../../activities/agents/check.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { configWith, newRun } from '../../support/agent-call.js';
 import { setEnvironment } from '../../support/sandbox.js';

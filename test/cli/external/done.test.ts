@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { callAgent } from '../../../activities/agents/call.js';
 import { callFolder } from '../../../activities/agents/call-folder.js';
-import { callAgent } from '../../../activities/agents/index.js';
-import { withClaim } from '../../../activities/claims.js';
+import { withWorkLock } from '../../../activities/work-lock.js';
 import { answerCall } from '../../../cli/external/done.js';
 import { takeOpenCalls } from '../../../cli/external/open-calls.js';
 import type { AgentCall } from '../../../schemas/call.js';
@@ -111,7 +111,7 @@ test('a call stays open when its worker shuts down, and the next worker takes th
   const call = run.call('planner');
   const { scratch } = callFolder(run.stateDir, call.key);
   const work = (shutdown?: AbortSignal) =>
-    withClaim(run.stateDir, 'mend', { shutdown }, (scope) => callAgent(call, scope));
+    withWorkLock(run.stateDir, 'mend', { shutdown }, (scope) => callAgent(call, scope));
 
   const shutdown = new AbortController();
   const first = work(shutdown.signal);

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { Value } from '@sinclair/typebox/value';
-import { ImproveConfig } from '../../../schemas/config.js';
 import type { EventBody, JournalEvent } from '../../../schemas/events.js';
+import { ImproveConfig } from '../../../schemas/improve/config.js';
 import type { Stage } from '../../../schemas/improve/events.js';
-import type { LedgerEntry } from '../../../schemas/ledger.js';
+import type { LedgerEntry } from '../../../schemas/improve/ledger.js';
 import type { RunView } from '../../../schemas/view.js';
 import { fold } from '../../../state/fold/index.js';
 

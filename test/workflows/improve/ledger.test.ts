@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { fingerprint } from '../../../rules/ledger.js';
+import { fingerprint } from '../../../rules/improve/ledger.js';
 import { verdict } from '../stub-run.js';
 import { audit, opportunity, stubImprove, UNTIL_CONVERGED } from './stubs.js';
 

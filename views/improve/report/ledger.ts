@@ -1,5 +1,5 @@
 import { clip, count } from '../../../rules/text.js';
-import type { Ledger, LedgerEntry } from '../../../schemas/ledger.js';
+import type { Ledger, LedgerEntry } from '../../../schemas/improve/ledger.js';
 import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
 import { type ChipTone, chip, rows, section, why } from '../../report/parts.js';
 

@@ -1,10 +1,11 @@
 import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { checkAgentsAhead } from '../../../../activities/agents/check.js';
-import { callAgent, checkAgents } from '../../../../activities/agents/index.js';
-import type { ImproveConfig } from '../../../../schemas/config.js';
+import { callAgent } from '../../../../activities/agents/call.js';
+import { checkAgents } from '../../../../activities/agents/check.js';
+import { checkAgentsAhead } from '../../../../activities/agents/check-ahead.js';
 import { BadInput } from '../../../../schemas/errors.js';
+import type { ImproveConfig } from '../../../../schemas/improve/config.js';
 import { charter, configWith, newRun, sharedRun } from '../../../support/agent-call.js';
 import { openScratch } from '../../../support/sandbox.js';
 import { newScope, scratch } from '../../../support/scratch.js';

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { callAgent, checkAgents } from '../../../../activities/agents/index.js';
+import { callAgent } from '../../../../activities/agents/call.js';
+import { checkAgents } from '../../../../activities/agents/check.js';
 import { charter, configWith, newRun, sharedRun } from '../../../support/agent-call.js';
 import { newScope, scratch, writeFiles } from '../../../support/scratch.js';
 

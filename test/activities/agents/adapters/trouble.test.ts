@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { callAgent } from '../../../../activities/agents/index.js';
+import { callAgent } from '../../../../activities/agents/call.js';
 import { sharedRun } from '../../../support/agent-call.js';
 import { api, codex, gemini, modelPlays } from '../../../support/agents.js';
 import { newScope } from '../../../support/scratch.js';

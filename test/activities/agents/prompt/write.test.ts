@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { callAgent } from '../../../../activities/agents/index.js';
+import { callAgent } from '../../../../activities/agents/call.js';
 import { fillTemplate } from '../../../../activities/agents/prompt/template.js';
 import { writePrompt } from '../../../../activities/agents/prompt/write.js';
 import { MAIN_ROLES } from '../../../../rules/role-agents.js';
 import type { AgentCall } from '../../../../schemas/call.js';
-import type { LedgerEntry } from '../../../../schemas/ledger.js';
-import { writeLedgerEntries } from '../../../../state/ledger-store.js';
+import type { LedgerEntry } from '../../../../schemas/improve/ledger.js';
+import { writeLedgerEntries } from '../../../../state/improve/ledger-store.js';
 import { charter, newRun, sharedRun } from '../../../support/agent-call.js';
 import { newScope } from '../../../support/scratch.js';
 

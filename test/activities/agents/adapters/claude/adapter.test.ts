@@ -1,8 +1,9 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { callAgent, checkAgents } from '../../../../../activities/agents/index.js';
-import type { ImproveConfig } from '../../../../../schemas/config.js';
+import { callAgent } from '../../../../../activities/agents/call.js';
+import { checkAgents } from '../../../../../activities/agents/check.js';
+import type { ImproveConfig } from '../../../../../schemas/improve/config.js';
 import { readBlob } from '../../../../../state/blobs.js';
 import { configWith, newRun, sharedRun } from '../../../../support/agent-call.js';
 import { claudeEnvironment, claudeProgram, installClaude } from '../../../../support/claude.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { readFailure } from '../../../../../activities/agents/adapters/gemini/failure.js';
 import { loginKind } from '../../../../../activities/agents/adapters/gemini/home.js';
-import { callAgent } from '../../../../../activities/agents/index.js';
+import { callAgent } from '../../../../../activities/agents/call.js';
 import { statePaths } from '../../../../../state/paths.js';
 import { newRun } from '../../../../support/agent-call.js';
 import { gemini, modelPlays, only } from '../../../../support/agents.js';

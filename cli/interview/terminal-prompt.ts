@@ -3,7 +3,7 @@ import { say } from '../terminal.js';
 import type { Interviewee } from './interview.js';
 
 /** The person ended the input, or pressed Ctrl-C. */
-export class Left extends Error {}
+export class PromptAborted extends Error {}
 
 export function atTerminal(): Interviewee & { close(): void } {
   const reader = createInterface({ input: process.stdin, output: process.stderr, prompt: '> ' });
@@ -17,7 +17,7 @@ export function atTerminal(): Interviewee & { close(): void } {
       say(`\n${question}`);
       reader.prompt();
       const line = await lines.next();
-      if (line.done) throw new Left();
+      if (line.done) throw new PromptAborted();
       return line.value;
     },
   };

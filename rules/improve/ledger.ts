@@ -1,9 +1,9 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils';
-import type { ImproveConfig } from '../schemas/config.js';
-import type { Opportunity } from '../schemas/improve/answers.js';
-import type { Ledger, LedgerEntry } from '../schemas/ledger.js';
-import { clip } from './text.js';
+import type { Opportunity } from '../../schemas/improve/answers.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
+import type { Ledger, LedgerEntry } from '../../schemas/improve/ledger.js';
+import { clip } from '../text.js';
 
 // Each rule returns the entries that it changes, and leaves the ledger as it is.
 
@@ -55,30 +55,30 @@ export function reopenCooled(entries: LedgerEntry[], iteration: number): LedgerE
     .map((entry) => ({ ...entry, state: 'open', cooldown_until: null }));
 }
 
-export function merged(entry: LedgerEntry): LedgerEntry {
+export function markMerged(entry: LedgerEntry): LedgerEntry {
   return { ...entry, state: 'merged', cooldown_until: null };
 }
 
-export function expired(entry: LedgerEntry, reason: string): LedgerEntry {
+export function markExpired(entry: LedgerEntry, reason: string): LedgerEntry {
   if (isClosed(entry)) return entry;
   const failures = [...entry.failures, clip(reason, 500)].slice(-5);
   return { ...entry, state: 'expired', cooldown_until: null, failures };
 }
 
-export function failed(
+export function markFailed(
   entry: LedgerEntry,
   reason: string,
   iteration: number,
   limits: RetryLimits,
 ): LedgerEntry {
   if (isClosed(entry)) return entry;
-  const spent = { ...expired(entry, reason), attempt_count: entry.attempt_count + 1 };
+  const spent = { ...markExpired(entry, reason), attempt_count: entry.attempt_count + 1 };
   if (spent.attempt_count >= limits.opportunity_max_attempts) return spent;
   return { ...spent, state: 'cooldown', cooldown_until: iteration + limits.cooldown_iterations };
 }
 
 /** An earlier run's entry. Its cooldown was counted in that run's iterations, so it is over. */
-export function inherited(entry: LedgerEntry): LedgerEntry {
+export function inheritedEntry(entry: LedgerEntry): LedgerEntry {
   return isClosed(entry) ? entry : { ...entry, state: 'open', cooldown_until: null };
 }
 

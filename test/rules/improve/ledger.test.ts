@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { dispatch } from '../../rules/dispatch.js';
+import { dispatch } from '../../../rules/improve/dispatch.js';
 import {
   activeEntries,
   addOpportunities,
-  failed,
   fingerprint,
   isClosed,
-  merged,
+  markFailed,
+  markMerged,
   reopenCooled,
-} from '../../rules/ledger.js';
-import { anAudit, anOpportunity, SEEDED } from '../support/generate.js';
-import { opportunity } from '../support/project.js';
+} from '../../../rules/improve/ledger.js';
+import { anAudit, anOpportunity, SEEDED } from '../../support/generate.js';
+import { opportunity } from '../../support/project.js';
 
 const POLICY = {
   value_threshold: 0.5,
@@ -30,10 +30,12 @@ function iterate(ledger, audit, iteration: number, lands: boolean) {
   update(reopenCooled(Object.values(ledger), iteration));
   update(addOpportunities(ledger, audit.opportunities));
   const { chosen, neglected, dry } = dispatch(audit, ledger, POLICY);
-  for (const { fp } of neglected) update([failed(ledger[fp], 'no charter', iteration, POLICY)]);
+  for (const { fp } of neglected) update([markFailed(ledger[fp], 'no charter', iteration, POLICY)]);
   for (const { entry } of chosen) {
     update([
-      lands ? merged(ledger[entry.fp]) : failed(ledger[entry.fp], 'refused', iteration, POLICY),
+      lands
+        ? markMerged(ledger[entry.fp])
+        : markFailed(ledger[entry.fp], 'refused', iteration, POLICY),
     ]);
   }
   return dry;
@@ -81,7 +83,7 @@ test('the ledger drains under an audit that repeats itself for ever and never la
 test('a failed entry reopens when its cooldown is over, and no sooner', () => {
   fc.assert(
     fc.property(anOpportunity, fc.nat(50), (found, iteration) => {
-      const cooling = failed(addOpportunities({}, [found])[0], 'why', iteration, POLICY);
+      const cooling = markFailed(addOpportunities({}, [found])[0], 'why', iteration, POLICY);
       expect(reopenCooled([cooling], iteration + 1)).toEqual([]);
       expect(reopenCooled([cooling], iteration + 2)).toMatchObject([
         { state: 'open', failures: ['why'] },

@@ -29,7 +29,7 @@ export interface Signals {
   cutoff?: AbortSignal;
 }
 
-export function withClaim<T>(
+export function withWorkLock<T>(
   stateDir: string,
   name: string,
   { giveUp, shutdown, cutoff = new AbortController().signal }: Signals,
@@ -71,7 +71,7 @@ export async function releaseWorkLocks(stateDir: string, name: string): Promise<
   for (const entry of await listIfPresent(folder)) {
     if (entry === LOCK) {
       await interruptHolder(stateDir, name);
-      await withClaim(stateDir, name, {}, async () => {});
+      await withWorkLock(stateDir, name, {}, async () => {});
     } else if (entry !== REGISTRY) {
       await releaseWorkLocks(stateDir, `${name}${sep}${entry}`);
     }

@@ -1,9 +1,7 @@
-import type { Ending } from '../schemas/run-state.js';
-import type { TicketState } from '../schemas/ticket/state.js';
-import { haltEnding, outOfMoneyEnding } from './engine.js';
-import { count } from './text.js';
-
-export * from './ticket/checkpoint-hash.js'; // MOVED
+import type { Ending } from '../../schemas/run-state.js';
+import type { TicketState } from '../../schemas/ticket/state.js';
+import { haltEnding, outOfMoneyEnding } from '../engine.js';
+import { count } from '../text.js';
 
 /** Whether a run of `cih ticket research` has what it was started for. */
 export function isResearchDone({ phase, run }: TicketState): boolean {

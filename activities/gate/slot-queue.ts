@@ -9,7 +9,7 @@ const queues = new Map<string, PQueue>();
 let lowestPriority = 0;
 
 /** For work that others wait behind, as they do in the merge queue. */
-export function goFirst(scope: Scope): void {
+export function prioritize(scope: Scope): void {
   priorities.set(scope, 0);
 }
 

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { dispatch } from '../../rules/dispatch.js';
-import { addOpportunities, fingerprint } from '../../rules/ledger.js';
-import { anAudit, SEEDED } from '../support/generate.js';
-import { audit, opportunity } from '../support/project.js';
+import { dispatch } from '../../../rules/improve/dispatch.js';
+import { addOpportunities, fingerprint } from '../../../rules/improve/ledger.js';
+import { anAudit, SEEDED } from '../../support/generate.js';
+import { audit, opportunity } from '../../support/project.js';
 
 const POLICY = { value_threshold: 0.5, max_teams_per_iteration: 3, bench_command: null };
 

@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Opportunity } from './improve/answers.js';
-import { OneOf, OrNull } from './parts.js';
+import { OneOf, OrNull } from '../parts.js';
+import { Opportunity } from './answers.js';
 
 export const LedgerEntry = Type.Object({
   fp: Type.String(),

@@ -30,7 +30,7 @@ function readPrice(entry: string): [model: string, rates: Rates] {
 }
 
 /** The user's prices, by model. Throws BadInput for a bad entry. */
-export function ownPrices(entries: string[]): Map<string, Rates> {
+export function userPrices(entries: string[]): Map<string, Rates> {
   return new Map(entries.map(readPrice));
 }
 

@@ -1,5 +1,5 @@
-import type { Assignment, ProvenChange } from '../schemas/improve/state.js';
-import { clip } from './text.js';
+import type { Assignment, ProvenChange } from '../../schemas/improve/state.js';
+import { clip } from '../text.js';
 
 function line(text: string, longest: number): string {
   return clip(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), longest);

@@ -1,7 +1,7 @@
-import type { ImproveState } from '../schemas/improve/state.js';
-import type { Ending } from '../schemas/run-state.js';
-import { canAfford } from './budget.js';
-import { budgetEnding, haltEnding, outOfIterations, outOfMoneyEnding } from './engine.js';
+import type { ImproveState } from '../../schemas/improve/state.js';
+import type { Ending } from '../../schemas/run-state.js';
+import { canAfford } from '../budget.js';
+import { budgetEnding, haltEnding, outOfIterations, outOfMoneyEnding } from '../engine.js';
 
 const MOST_FAILED_AUDITS = 3;
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { LedgerEntry } from '../schemas/ledger.js';
-import { listIfPresent, readStored, store } from '../system/files.js';
-import { statePaths } from './paths.js';
+import type { LedgerEntry } from '../../schemas/improve/ledger.js';
+import { listIfPresent, readStored, store } from '../../system/files.js';
+import { statePaths } from '../paths.js';
 
 // The whole ledger, a file for each entry. The workflow carries only the entries that can still
 // earn a team and looks the rest up here, so that its history does not grow with the run.

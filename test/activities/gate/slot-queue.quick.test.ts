@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { enqueue, goFirst } from '../../../activities/gate/turns.js';
+import { enqueue, prioritize } from '../../../activities/gate/slot-queue.js';
 import type { Scope } from '../../../activities/process/scope.js';
 import { newScope } from '../../support/scratch.js';
 
@@ -13,7 +13,7 @@ test('a free slot goes to the merge queue, then to the work that began first', a
   const enter = (name: string, scope: Scope) =>
     enqueue(oneSlot, scope, async () => order.push(name));
   await enter('alone', old);
-  goFirst(queue);
+  prioritize(queue);
 
   let release = () => {};
   const held = new Promise<void>((resolve) => {

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import { isRecord, readStateFile } from '../config/user-file.js';
-import { fingerprint } from '../rules/ledger.js';
-import { clip } from '../rules/text.js';
-import { BadInput } from '../schemas/errors.js';
-import { LedgerEntry } from '../schemas/ledger.js';
-import { check } from '../schemas/validate.js';
-import { readView } from './journal.js';
+import { isRecord, readStateFile } from '../../config/user-file.js';
+import { fingerprint } from '../../rules/improve/ledger.js';
+import { clip } from '../../rules/text.js';
+import { BadInput } from '../../schemas/errors.js';
+import { LedgerEntry } from '../../schemas/improve/ledger.js';
+import { check } from '../../schemas/validate.js';
+import { readView } from '../journal.js';
+import { statePaths } from '../paths.js';
 import { FINGERPRINT } from './ledger-store.js';
-import { statePaths } from './paths.js';
 
 /** The Python tool keeps no reasons for failures, and does not hold scores between 0 and 1. */
 function importedEntry(path: string, key: string, raw: unknown): LedgerEntry {

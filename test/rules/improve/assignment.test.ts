@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { objectionIn } from '../../rules/assignment.js';
-import { commitMessage } from '../../rules/commit-message.js';
+import { objectionIn } from '../../../rules/improve/assignment.js';
+import { commitMessage } from '../../../rules/improve/commit-message.js';
 
 const FLAGS = [
   { id: 'one', detail: 'odd' },

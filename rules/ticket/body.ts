@@ -1,4 +1,4 @@
-import { markdownLines, uncommented } from './markdown.js';
+import { markdownLines, uncommented } from '../markdown.js';
 
 const SECTIONS = [
   'description',

@@ -1,7 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { AgentSettings } from './agent-settings.js';
-import { Count, OneOf, OptionalCount, OptionalText, OrNull } from './parts.js';
-import { SuiteSettings } from './suite.js';
+import { AgentSettings } from '../agent-settings.js';
+import { Count, OneOf, OptionalCount, OptionalText, OrNull } from '../parts.js';
+import { SuiteSettings } from '../suite.js';
 
 /** The caps and budgets of a run. Unlike the rest of its config, these may change as it goes. */
 export const ImproveLimits = Type.Object({
@@ -18,12 +18,12 @@ export const ImproveLimits = Type.Object({
 export type ImproveLimits = Static<typeof ImproveLimits>;
 
 /** The limits that every job has. */
-export const Spending = Type.Pick(ImproveLimits, [
+export const SpendingLimits = Type.Pick(ImproveLimits, [
   'budget_usd',
   'max_duration',
   'max_unpriced_calls',
 ]);
-export type Spending = Static<typeof Spending>;
+export type SpendingLimits = Static<typeof SpendingLimits>;
 
 /** The main job's config. */
 export const ImproveConfig = Type.Object(

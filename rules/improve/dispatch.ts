@@ -1,20 +1,20 @@
-import type { ImproveConfig } from '../schemas/config.js';
-import type { Audit, Charter } from '../schemas/improve/answers.js';
-import type { Deferral } from '../schemas/improve/events.js';
-import type { Ledger, LedgerEntry } from '../schemas/ledger.js';
+import type { Audit, Charter } from '../../schemas/improve/answers.js';
+import type { ImproveConfig } from '../../schemas/improve/config.js';
+import type { Deferral } from '../../schemas/improve/events.js';
+import type { Ledger, LedgerEntry } from '../../schemas/improve/ledger.js';
+import { teamName } from '../names.js';
 import { deservesTeam, fingerprint } from './ledger.js';
-import { teamName } from './names.js';
 
 type Policy = Pick<ImproveConfig, 'value_threshold' | 'max_teams_per_iteration' | 'bench_command'>;
 
-export interface Chosen {
+export interface ChosenCharter {
   team: string;
   entry: LedgerEntry;
   charter: Charter;
 }
 
 export interface Dispatch {
-  chosen: Chosen[];
+  chosen: ChosenCharter[];
   deferred: Deferral[];
   /** Worth a team, and left without a charter while one was free. */
   neglected: LedgerEntry[];
@@ -22,7 +22,7 @@ export interface Dispatch {
 }
 
 /** The fingerprints that an audit mentions. */
-export function mentioned(audit: Audit): string[] {
+export function mentionedFingerprints(audit: Audit): string[] {
   const named = audit.charters.flatMap((charter) => charter.opportunity_fp || []);
   return [...new Set([...audit.opportunities.map(fingerprint), ...named])];
 }
@@ -58,7 +58,7 @@ function overlap(a: string, b: string): boolean {
   return segments(a).every((part, index) => index >= other.length || other[index] === part);
 }
 
-function whyNoTeam(charter: Charter, chosen: Chosen[], policy: Policy): string | null {
+function whyNoTeam(charter: Charter, chosen: ChosenCharter[], policy: Policy): string | null {
   for (const other of chosen) {
     const theirs = other.charter.impact_manifest.intended_files;
     const shared = charter.impact_manifest.intended_files.find((file) =>
@@ -72,7 +72,7 @@ function whyNoTeam(charter: Charter, chosen: Chosen[], policy: Policy): string |
 
 /** Picks the charters that get a team, in the audit's order. The ledger already holds the audit's opportunities. */
 export function dispatch(audit: Audit, ledger: Ledger, policy: Policy): Dispatch {
-  const chosen: Chosen[] = [];
+  const chosen: ChosenCharter[] = [];
   const deferred: Deferral[] = [];
   const chartered = new Set<string>();
   const names: string[] = [];

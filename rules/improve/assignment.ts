@@ -1,11 +1,11 @@
-import type { Role } from '../schemas/answers.js';
-import type { ExecutionReview } from '../schemas/improve/answers.js';
-import type { Assignment } from '../schemas/improve/state.js';
-import type { Flag } from '../schemas/verdict.js';
-import type { Chosen } from './dispatch.js';
-import { clip } from './text.js';
+import type { Role } from '../../schemas/answers.js';
+import type { ExecutionReview } from '../../schemas/improve/answers.js';
+import type { Assignment } from '../../schemas/improve/state.js';
+import type { Flag } from '../../schemas/verdict.js';
+import { clip } from '../text.js';
+import type { ChosenCharter } from './dispatch.js';
 
-export function assign({ team, entry, charter }: Chosen, base: string): Assignment {
+export function newAssignment({ team, entry, charter }: ChosenCharter, base: string): Assignment {
   return {
     team,
     fp: entry.fp,
@@ -27,7 +27,7 @@ export function withFeedback(feedback: string[], text: string): string[] {
 }
 
 /** The calls that a team still needs if none of its work is refused. */
-export function callsOwed(work: Assignment): Role[] {
+export function remainingCalls(work: Assignment): Role[] {
   const steps: [Role, boolean][] = [
     ['planner', work.plan !== null],
     ['plan-reviewer', work.planApproved],

@@ -1,2 +1,0 @@
-export { callAgent } from './call.js';
-export { checkAgents } from './check-groups.js';

@@ -1,2 +1,0 @@
-export { summaryLines } from './status.js'; // MOVED
-export { describeChecks } from './ticket/status.js'; // MOVED
