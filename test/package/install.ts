@@ -1,22 +1,26 @@
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { afterAll, beforeAll } from 'vitest';
 import { packageFile } from '../../system/paths.js';
-import { scratch, writeFiles } from '../support/scratch.js';
+import { npm } from '../support/npm.js';
+import { writeFiles } from '../support/scratch.js';
 
-/** Packs what is built, and installs it in a new project outside the checkout. */
-export async function installTarball() {
-  const project = scratch();
-  const npm = (cwd: string, ...args: string[]) => execa('npm', args, { cwd });
+/** Before the file's tests, packs the build and installs it in a project outside the checkout. */
+export function installTarball() {
+  const project = realpathSync(mkdtempSync(join(tmpdir(), 'cih-test-')));
+  afterAll(() => rmSync(project, { recursive: true, force: true, maxRetries: 3 }));
 
-  const packing = ['pack', '--ignore-scripts', '--silent', '--pack-destination', project];
-  const { stdout } = await npm(packageFile(), ...packing);
-  const tarball = join(project, stdout.split('\n').at(-1) ?? '');
+  beforeAll(() => {
+    const flags = ['--ignore-scripts', '--silent', '--pack-destination', project];
+    const output = npm(packageFile(), 'pack', ...flags);
+    const tarball = join(project, output.trimEnd().split('\n').at(-1) ?? '');
 
-  // With cih's own lockfile npm takes versions that are in its cache, and drops those not needed.
-  copyFileSync(packageFile('package-lock.json'), join(project, 'package-lock.json'));
-  writeFiles(project, { 'package.json': JSON.stringify({ type: 'module' }) });
-  await npm(project, 'install', '--prefer-offline', '--no-audit', '--no-fund', tarball);
+    // With cih's own lockfile npm takes versions that are in its cache, and drops those not needed.
+    copyFileSync(packageFile('package-lock.json'), join(project, 'package-lock.json'));
+    writeFiles(project, { 'package.json': JSON.stringify({ type: 'module' }) });
+    npm(project, 'install', '--prefer-offline', '--no-audit', '--no-fund', tarball);
+  });
 
   return {
     project,
