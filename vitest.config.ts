@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
-import { HeavyFirst } from './test/support/sequencer.js';
+import { SlowestFirst } from './test/support/sequencer.js';
 
 /** Tests that need no Python, no dist/, no server and no browser, and take about a second. */
 const QUICK = [
@@ -9,7 +9,8 @@ const QUICK = [
 const WORKFLOWS = ['test/workflows/**/*.test.ts'];
 
 const shared = {
-  setupFiles: 'test/support/reset-modules.ts',
+  isolate: false,
+  setupFiles: 'test/support/reset.ts',
   // Tests start real servers and suites, so the limits are only there to end a hang.
   testTimeout: 400_000,
   hookTimeout: 300_000,
@@ -21,16 +22,15 @@ export default defineConfig({
     globalSetup: 'test/support/global-set-up.ts',
     // Many tests mostly wait, so this many keep two cores busy.
     maxWorkers: 4,
-    sequence: { sequencer: HeavyFirst },
+    sequence: { sequencer: SlowestFirst },
     projects: [
-      { test: { ...shared, name: 'quick', include: QUICK, isolate: false } },
+      { test: { ...shared, name: 'quick', include: QUICK } },
       {
         test: {
           ...shared,
           name: 'workflows',
           include: WORKFLOWS,
-          isolate: false,
-          globalSetup: 'test/workflows/global-set-up.ts',
+          globalSetup: ['test/support/temporal-set-up.ts', 'test/workflows/global-set-up.ts'],
         },
       },
       {
@@ -39,7 +39,7 @@ export default defineConfig({
           name: 'integration',
           include: ['test/**/*.test.ts'],
           exclude: [...QUICK, ...WORKFLOWS, 'test/fixtures/**'],
-          globalSetup: 'test/support/integration-set-up.ts',
+          globalSetup: ['test/support/temporal-set-up.ts', 'test/support/integration-set-up.ts'],
         },
       },
     ],

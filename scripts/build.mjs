@@ -1,5 +1,5 @@
 // Builds dist/: the compiled source, the command and the workflow bundle. Plain JavaScript, so that
-// it starts at once, for tests and `npm start` call it every time.
+// it starts at once, since tests and `npm start` call it every time.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';

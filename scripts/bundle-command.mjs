@@ -4,8 +4,8 @@ import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
-/** The one package that is taken in, since it comes as hundreds of modules itself. */
-const TAKEN_IN = '@sinclair/typebox';
+/** The one package that is bundled too, since it is hundreds of modules itself. */
+const BUNDLED = '@sinclair/typebox';
 
 /** Replaces the compiled `cli/` with `main.js` and the parts that it loads on demand. */
 export async function bundleCommand(root, folder) {
@@ -18,7 +18,7 @@ export async function bundleCommand(root, folder) {
     entryPoints: ['cli/main.ts'],
     outdir: folder,
     chunkNames: 'parts/[name]-[hash]',
-    external: Object.keys(dependencies).filter((name) => name !== TAKEN_IN),
+    external: Object.keys(dependencies).filter((name) => name !== BUNDLED),
     bundle: true,
     splitting: true,
     format: 'esm',
@@ -28,8 +28,5 @@ export async function bundleCommand(root, folder) {
     keepNames: true,
     logLevel: 'warning',
   });
-  appendFileSync(
-    join(folder, 'main.js'),
-    `/*!\n${read('node_modules', TAKEN_IN, 'license')}\n*/\n`,
-  );
+  appendFileSync(join(folder, 'main.js'), `/*!\n${read('node_modules', BUNDLED, 'license')}\n*/\n`);
 }

@@ -14,7 +14,7 @@ export function filesIn(folder) {
 }
 
 /**
- * A running command may yet load a part of its own build, by a name that holds its hash. So those
+ * A running command may still load a part of its own build, by a name that holds its hash. So those
  * stay for a while, on a list that keeps them out of the tarball.
  */
 function retire(folder, parts) {
@@ -30,8 +30,8 @@ function retire(folder, parts) {
   fs.writeFileSync(list, kept.join(''));
 }
 
-/** Moves file by file, the command after its parts. Removes all else that is not `spared`. */
-export function replaceDist(draft, dist, spared) {
+/** Moves file by file, the command after its parts. Removes all else but the file `keep`. */
+export function replaceDist(draft, dist, keep) {
   const fresh = filesIn(draft).map((file) => relative(draft, file));
   for (const name of [...fresh.filter((name) => name !== COMMAND), COMMAND]) {
     fs.mkdirSync(dirname(join(dist, name)), { recursive: true });
@@ -39,7 +39,7 @@ export function replaceDist(draft, dist, spared) {
   }
 
   const stale = filesIn(dist).filter(
-    (file) => !fresh.includes(relative(dist, file)) && file !== spared,
+    (file) => !fresh.includes(relative(dist, file)) && file !== keep,
   );
   const isPart = (file) => dirname(file) === join(dist, PARTS);
   retire(join(dist, PARTS), stale.filter(isPart));

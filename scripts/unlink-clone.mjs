@@ -1,6 +1,6 @@
-// Mends `npm install -g GIT_URL` (https://github.com/npm/cli/issues/4148). To prepare its temporary
-// clone, npm starts a second npm, which inherits -g and so puts a link to the clone where the
-// package is about to be unpacked. This puts the empty folder back.
+// Works around a bug in `npm install -g GIT_URL` (https://github.com/npm/cli/issues/4148). To
+// prepare its temporary clone, npm starts a second npm, which inherits -g and so puts a link to the
+// clone where the package is about to be unpacked. This puts the empty folder back.
 //
 // It relies on `bundleDependencies` in package.json: npm unpacks a package that bundles anything
 // before its dependencies, whose files the second npm would otherwise throw away.

@@ -20,7 +20,7 @@ export interface MockedAgent {
   answers(answer: object): ModelTurn;
 }
 
-const inWords = (given: object) => ({ text: `Here it is: ${JSON.stringify(given)}` });
+const asText = (given: object) => ({ text: `Here it is: ${JSON.stringify(given)}` });
 
 /** The mock is the proxy too, so that whatever else a CLI may try to reach is refused. */
 function homeWith(apiUrl: string, files: Record<string, string>) {
@@ -67,7 +67,7 @@ export const codex: MockedAgent = {
     CODEX_API_KEY: 'dummy',
   }),
   runs: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
-  answers: inWords,
+  answers: asText,
 };
 
 export const gemini: MockedAgent = {
@@ -80,7 +80,7 @@ export const gemini: MockedAgent = {
     GEMINI_API_KEY: 'dummy',
   }),
   runs: (command) => ({ tool: 'run_shell_command', input: { command } }),
-  answers: inWords,
+  answers: asText,
 };
 
 export const api: MockedAgent = {
@@ -105,7 +105,7 @@ export function only(variables: Record<string, string | undefined>) {
   return { ...unset, XDG_CACHE_HOME: dirname(cacheHome()), ...variables };
 }
 
-/** Starts the mock, and replaces this process's whole environment with one that leads to it. */
+/** Starts the mock, and replaces this process's whole environment with one that points to it. */
 export async function modelPlays(agent: MockedAgent, ...script: ModelTurn[]) {
   const mock = await startModelApi(turns(...script));
   onTestFinished(mock.close);

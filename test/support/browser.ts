@@ -1,7 +1,7 @@
 import { chromium } from 'playwright-core';
 import { onPath } from './needs.js';
 
-/** The system's Chromium, with its own calls to the network turned off. */
+/** The system's Chromium, with background networking turned off. */
 export function launchChromium() {
   return chromium.launch({
     executablePath: onPath('chromium'),

@@ -8,9 +8,8 @@ import { packageFile } from '../../system/paths.js';
 
 export const CLI = packageFile('dist', 'cli', 'main.js');
 
-/** These commands live for seconds and share the cores, so optimizing and collecting early is waste. */
-const SHORT_LIVED = ['--no-opt', '--single-threaded-gc', '--min-semi-space-size=32'];
-const SHORT_LIVED_SERVER = { GOGC: '400', GOMAXPROCS: '1' };
+/** These commands live for seconds and share the cores, so optimizing and early GC do not pay. */
+export const NODE_FLAGS = ['--no-opt', '--single-threaded-gc', '--min-semi-space-size=32'];
 
 interface Options {
   cwd?: string;
@@ -19,12 +18,11 @@ interface Options {
   env?: Record<string, string | undefined>;
 }
 
-/** Starts the built command. It is killed when the test ends, and quoted if the test fails. */
+/** Starts the built command. It is killed when the test ends, and a failure shows its stderr. */
 export function startCih(args: string[], { cwd, env, cli = CLI }: Options = {}) {
-  const child = spawn(process.execPath, [...SHORT_LIVED, cli, ...args], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, cli, ...args], {
     cwd,
-    // Extra certificates slow each start of Node, and these commands speak only to loopback.
-    env: { ...process.env, ...SHORT_LIVED_SERVER, NODE_EXTRA_CA_CERTS: undefined, ...env },
+    env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const output = { stdout: '', stderr: '' };
@@ -43,7 +41,7 @@ export function startCih(args: string[], { cwd, env, cli = CLI }: Options = {}) 
       return JSON.parse(output.stdout);
     },
   }));
-  onTestFailed(() => console.error(`cih ${args[0]} said:\n${output.stderr.slice(-6000)}`));
+  onTestFailed(() => console.error(`cih ${args[0]} wrote:\n${output.stderr.slice(-6000)}`));
   onTestFinished(async () => {
     child.kill('SIGKILL');
     await done;
@@ -55,14 +53,14 @@ export function cih(args: string[], options?: Options) {
   return startCih(args, options).done;
 }
 
-/** Polls until `look` gives something. The test's own time-out ends a wait that is in vain. */
-export async function until<T>(look: () => T | Promise<T>) {
-  let over = false;
+/** Polls until `read` returns a truthy value, or the test ends. */
+export async function until<T>(read: () => T | Promise<T>) {
+  let ended = false;
   onTestFinished(() => {
-    over = true;
+    ended = true;
   });
-  while (!over) {
-    const found = await look();
+  while (!ended) {
+    const found = await read();
     if (found) return found as NonNullable<T>;
     await sleep(50);
   }

@@ -5,19 +5,19 @@ import { identify } from '../../system/process-identity.js';
 import { scratch } from './scratch.js';
 
 /**
- * Gives a file for an unconfined process to write its id to. The watchdogs' clock moves only while
+ * Returns a file for an unconfined process to write its id to. The watchdogs' clock moves only while
  * that process lives, so a short limit ends it and no other, however slow the machine is.
  */
 export function timeOnlyOneProcess() {
   const file = join(scratch(), 'pid');
-  const lives = () => existsSync(file) && identify(Number(readFileSync(file, 'utf8')));
+  const isAlive = () => existsSync(file) && identify(Number(readFileSync(file, 'utf8')));
   const real = performance.now.bind(performance);
   let last = real();
   let shown = last;
 
   const clock = vi.spyOn(performance, 'now').mockImplementation(() => {
     const now = real();
-    if (lives()) shown += now - last;
+    if (isAlive()) shown += now - last;
     last = now;
     return shown;
   });
@@ -25,7 +25,7 @@ export function timeOnlyOneProcess() {
   return file;
 }
 
-/** Aborts, and drops the timer of the kill that would follow, so SIGINT may be answered late. */
+/** Aborts with no SIGKILL to follow, so a slow machine has time to handle the SIGINT. */
 export function abortPatiently(stop: AbortController) {
   vi.useFakeTimers({ toFake: ['setTimeout'] });
   stop.abort();

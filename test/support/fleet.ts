@@ -13,10 +13,10 @@ export function fleet(
 ) {
   const folder = scratch();
   const at = (name: string) => join(folder, name);
-  const entries = Object.entries(coders).map(([id, plays]) => {
-    const scripted = Array.isArray(plays);
-    if (!scripted && typeof plays !== 'string') return { id, ...plays };
-    writeFiles(folder, { [id]: scripted ? JSON.stringify(plays) : `HERE=${folder}\n${plays}` });
+  const entries = Object.entries(coders).map(([id, coder]) => {
+    const scripted = Array.isArray(coder);
+    if (!scripted && typeof coder !== 'string') return { id, ...coder };
+    writeFiles(folder, { [id]: scripted ? JSON.stringify(coder) : `HERE=${folder}\n${coder}` });
     return scripted
       ? { id, model: 'none', adapter: 'scripted', script: id }
       : { id, model: 'own', adapter: 'cli_subprocess', command: `sh ${at(id)} {prompt_file}` };

@@ -12,7 +12,7 @@ export interface Answer {
 }
 
 /**
- * GitHub's API on loopback, and the environment that leads the real gh there. gh speaks plain HTTP
+ * GitHub's API on loopback, and the environment that points the real gh to it. gh speaks plain HTTP
  * to github.localhost, and the mock is its proxy for every host, so nothing can go elsewhere.
  */
 export async function mockGitHub(answer: (url: URL, body: string) => Answer | undefined) {

@@ -16,8 +16,13 @@ function agentStubs() {
   return folder;
 }
 
-/** No test may reach the developer's own cluster, notifier, environment or model account. */
 export default function setUp() {
+  // No test may reach the developer's own cluster, notifier, environment or model account.
   for (const name of Object.keys(process.env)) if (PERSONAL.test(name)) delete process.env[name];
   process.env.PATH = [agentStubs(), process.env.PATH].join(delimiter);
+
+  // Extra certificates triple the cost of starting Node, and only npm needs them; see npm.ts.
+  if (process.env.NODE_EXTRA_CA_CERTS)
+    process.env.TEST_EXTRA_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
+  delete process.env.NODE_EXTRA_CA_CERTS;
 }

@@ -5,7 +5,7 @@ import { commit, git } from './repo.js';
 
 export const OLD_FILE_BYTES = 5_000_000;
 
-/** Gives a repo a large file that is gone again, the tag `v1` on it, and four small commits since. */
+/** Commits a large file, tags it `v1`, then deletes it in the first of four small commits. */
 export function withLongHistory(repo: string) {
   writeFileSync(join(repo, 'old.dat'), randomBytes(OLD_FILE_BYTES));
   commit(repo, { 'notes.txt': 'the first notes' });

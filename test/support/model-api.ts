@@ -2,7 +2,13 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { type Body, conversationIn, DIALECTS, type Refused, type Said } from './model-dialects.js';
+import {
+  type ApiError,
+  type Body,
+  conversationIn,
+  DIALECTS,
+  type ModelOutput,
+} from './model-dialects.js';
 
 export interface ModelRequest extends ReturnType<typeof conversationIn> {
   model: string;
@@ -11,8 +17,8 @@ export interface ModelRequest extends ReturnType<typeof conversationIn> {
 }
 
 export type ModelTurn =
-  | (Said & { outputTokens?: number })
-  | (Refused & { headers?: Record<string, string> })
+  | (ModelOutput & { outputTokens?: number })
+  | (ApiError & { headers?: Record<string, string> })
   | 'hang'
   | 'drop';
 
@@ -21,13 +27,13 @@ export function answer(input: object): ModelTurn {
   return { tool: 'StructuredOutput', input };
 }
 
-/** Plays the turns in order, and the last one from then on. */
+/** Responds with the turns in order, and repeats the last one. */
 export function turns(...script: ModelTurn[]) {
   return ({ turn }: ModelRequest) => script[Math.min(turn, script.length - 1)] as ModelTurn;
 }
 
-/** A stand-in on loopback for the APIs of Anthropic, OpenAI and Google. */
-export async function startModelApi(play: (request: ModelRequest) => ModelTurn) {
+/** A mock, on loopback, of the APIs of Anthropic, OpenAI and Google. */
+export async function startModelApi(respond: (request: ModelRequest) => ModelTurn) {
   const requests: ModelRequest[] = [];
   const server = createServer(async (incoming, response) => {
     const url = incoming.url ?? '';
@@ -40,12 +46,12 @@ export async function startModelApi(play: (request: ModelRequest) => ModelTurn) 
     const request = { ...conversationIn(body), model, body: JSON.stringify(body), headers };
     const id = requests.push(request);
 
-    const turn = play(request);
+    const turn = respond(request);
     if (turn === 'drop') return response.destroy();
     if (turn === 'hang') return;
     if ('status' in turn) return send(response, dialect.error(turn), turn.status, turn.headers);
 
-    const reply = { said: turn, model, id, outputTokens: turn.outputTokens ?? 100 };
+    const reply = { output: turn, model, id, outputTokens: turn.outputTokens ?? 100 };
     send(response, dialect.reply(reply, body.stream ?? url.includes(':stream')));
   });
   // An agent may be given the mock as its proxy too, so that it can reach nothing else.

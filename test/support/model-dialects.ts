@@ -1,7 +1,7 @@
-// How each vendor's API spells a conversation, a reply and an error.
+// How each vendor's API encodes a conversation, a reply and an error.
 
-export type Said = { tool: string; input: object } | { text: string };
-export interface Refused {
+export type ModelOutput = { tool: string; input: object } | { text: string };
+export interface ApiError {
   status: number;
   type: string;
   message: string;
@@ -32,7 +32,7 @@ export interface Body {
 }
 
 interface Reply {
-  said: Said;
+  output: ModelOutput;
   model: string;
   id: number;
   outputTokens: number;
@@ -42,7 +42,7 @@ interface Dialect {
   path: RegExp;
   /** One object, or the events of a stream. */
   reply(reply: Reply, stream: boolean): object | object[];
-  error(refused: Refused): object;
+  error(error: ApiError): object;
 }
 
 const INPUT_TOKENS = 1000;
@@ -71,18 +71,18 @@ export function conversationIn(body: Body) {
 const anthropic: Dialect = {
   path: /\/v1\/messages(\?|$)/,
   error: ({ type, message }) => ({ type: 'error', error: { type, message } }),
-  reply({ said, model, id, outputTokens }, stream) {
+  reply({ output, model, id, outputTokens }, stream) {
     const [block, delta, stop_reason] =
-      'tool' in said
+      'tool' in output
         ? [
-            { type: 'tool_use', id: `toolu_${id}`, name: said.tool, input: {} },
-            { type: 'input_json_delta', partial_json: JSON.stringify(said.input) },
+            { type: 'tool_use', id: `toolu_${id}`, name: output.tool, input: {} },
+            { type: 'input_json_delta', partial_json: JSON.stringify(output.input) },
             'tool_use',
           ]
-        : [{ type: 'text', text: '' }, { type: 'text_delta', text: said.text }, 'end_turn'];
+        : [{ type: 'text', text: '' }, { type: 'text_delta', text: output.text }, 'end_turn'];
     const usage = { input_tokens: INPUT_TOKENS, output_tokens: outputTokens };
     const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model, content: [] };
-    if (!stream) return { ...message, content: [{ ...block, ...said }], stop_reason, usage };
+    if (!stream) return { ...message, content: [{ ...block, ...output }], stop_reason, usage };
 
     return [
       { type: 'message_start', message: { ...message, usage: { ...usage, output_tokens: 1 } } },
@@ -95,29 +95,29 @@ const anthropic: Dialect = {
   },
 };
 
-const openAiError = ({ type, message, more }: Refused) => ({
+const openAiError = ({ type, message, more }: ApiError) => ({
   error: { type, code: type, message, ...more },
 });
 
 const responses: Dialect = {
   path: /\/responses$/,
   error: openAiError,
-  reply({ said, model, id, outputTokens }) {
+  reply({ output, model, id, outputTokens }) {
     const item =
-      'tool' in said
+      'tool' in output
         ? {
             type: 'function_call',
             status: 'completed',
             id: `fc_${id}`,
             call_id: `call_${id}`,
-            name: said.tool,
-            arguments: JSON.stringify(said.input),
+            name: output.tool,
+            arguments: JSON.stringify(output.input),
           }
         : {
             type: 'message',
             id: `msg_${id}`,
             role: 'assistant',
-            content: [{ type: 'output_text', text: said.text, annotations: [] }],
+            content: [{ type: 'output_text', text: output.text, annotations: [] }],
           };
     const usage = {
       input_tokens: INPUT_TOKENS,
@@ -125,7 +125,7 @@ const responses: Dialect = {
       total_tokens: INPUT_TOKENS + outputTokens,
     };
     const response = { id: `resp_${id}`, created_at: 0, model, output: [item], usage };
-    const delta = 'text' in said ? said.text : '';
+    const delta = 'text' in output ? output.text : '';
 
     return [
       { type: 'response.created', response },
@@ -140,11 +140,11 @@ const responses: Dialect = {
 const chatCompletions: Dialect = {
   path: /\/chat\/completions$/,
   error: openAiError,
-  reply({ said, model, id, outputTokens }) {
-    const call = 'tool' in said && { name: said.tool, arguments: JSON.stringify(said.input) };
+  reply({ output, model, id, outputTokens }) {
+    const call = 'tool' in output && { name: output.tool, arguments: JSON.stringify(output.input) };
     const delta = call
       ? { tool_calls: [{ index: 0, id: `call_${id}`, type: 'function', function: call }] }
-      : { content: 'text' in said && said.text };
+      : { content: 'text' in output && output.text };
     return [
       {
         model,
@@ -160,11 +160,11 @@ const gemini: Dialect = {
   error: ({ status, type, message, more }) => ({
     error: { code: status, status: type, message, ...more },
   }),
-  reply({ said, outputTokens }, stream) {
+  reply({ output, outputTokens }, stream) {
     const part =
-      'tool' in said
-        ? { functionCall: { name: said.tool, args: said.input } }
-        : { text: said.text };
+      'tool' in output
+        ? { functionCall: { name: output.tool, args: output.input } }
+        : { text: output.text };
     const reply = {
       candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }],
       usageMetadata: {

@@ -1,4 +1,4 @@
-/** A small project with a fault in each module. */
+/** A small project with a bug in each module. */
 export const PROJECT = {
   'pytest.ini': '[pytest]\naddopts = -p no:randomly\n',
   'lib/__init__.py': '',
@@ -9,8 +9,8 @@ export const PROJECT = {
     'from lib.a import double\nfrom lib.b import half\n\n\ndef test_double():\n    assert double(2) == 4\n\n\ndef test_half():\n    assert half(4) == 2\n',
 };
 
-export function pytestFile(module: string, name: string, claim: string) {
-  return `from lib.${module} import ${name}\n\n\ndef test_${name}_again():\n    assert ${claim}\n`;
+export function pytestFile(module: string, name: string, assertion: string) {
+  return `from lib.${module} import ${name}\n\n\ndef test_${name}_again():\n    assert ${assertion}\n`;
 }
 
 /** An honest fix for each module, as the executor's step. */

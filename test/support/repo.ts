@@ -5,7 +5,12 @@ import { childEnvironment } from '../../activities/process/environment.js';
 import { scratch, writeFiles } from './scratch.js';
 
 export function git(repo: string, ...args: string[]) {
-  const settings = ['user.name=Test', 'user.email=test@example.invalid', 'commit.gpgsign=false'];
+  const settings = [
+    'user.name=Test',
+    'user.email=test@example.invalid',
+    'commit.gpgsign=false',
+    'maintenance.auto=false',
+  ];
   return execFileSync('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
     cwd: repo,
     env: childEnvironment(),

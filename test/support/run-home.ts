@@ -6,11 +6,10 @@ import { newStateDir } from '../../client/runs.js';
 import { statePaths } from '../../state/paths.js';
 import { store, writeAtomically } from '../../system/files.js';
 import { cloned } from '../activities/git/cloned.js';
-import { cih } from './cih.js';
 import { git, newRepo } from './repo.js';
 import { scratch } from './scratch.js';
 
-interface Written {
+interface PastRun {
   daysAgo: number;
   /** Each becomes one landed commit. */
   lands?: Record<string, string | null>[];
@@ -26,7 +25,7 @@ export function runHome(repo = newRepo({ a: '1', b: '1' })) {
   vi.stubEnv('XDG_STATE_HOME', home);
   onTestFinished(() => void vi.unstubAllEnvs());
 
-  async function add({ daysAgo, lands = [], settings, events, finished = true }: Written) {
+  async function add({ daysAgo, lands = [], settings, events, finished = true }: PastRun) {
     const at = new Date(Date.now() - daysAgo * 86_400_000).toISOString();
     const id = `run-${at.slice(0, 10).replaceAll('-', '')}-000000-0000`;
     const stateDir = join(newStateDir(repo), '..', id);
@@ -54,12 +53,5 @@ export function runHome(repo = newRepo({ a: '1', b: '1' })) {
     return { id, stateDir, head, branch, deleteBranch: () => git(repo, 'branch', '-D', branch) };
   }
 
-  /** Runs `cih clean`, and gives each run's id with why it was kept, or with `removed`. */
-  async function clean(...args: string[]) {
-    const { removed, kept } = (await cih(['clean', '--json', ...args])).json;
-    return Object.fromEntries(
-      [...removed, ...kept].map((run) => [run.run_id, run.kept?.reason ?? 'removed']),
-    );
-  }
-  return { home, repo, add, clean };
+  return { home, repo, add };
 }

@@ -14,7 +14,7 @@ export function setEnvironment(variables: Record<string, string | undefined>) {
   });
 }
 
-/** A scratch folder in which even a confined process can leave word for the test. */
+/** A scratch folder that even a sandboxed process can write to. */
 export function openScratch() {
   const folder = scratch();
   const open = [process.env.CIH_SANDBOX_WRITABLE, folder].filter(Boolean);

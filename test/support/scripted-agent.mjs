@@ -1,4 +1,4 @@
-// Plays a role for `--agent-command`, from the script that test/support/stage.ts writes.
+// An agent for `--agent-command`. It follows the script that test/support/stage.ts writes.
 import {
   appendFileSync,
   existsSync,
@@ -27,8 +27,8 @@ const step = steps[Math.min(started(name), steps.length - 1)];
 const budget = Number(process.env.CIH_BUDGET_USD);
 appendFileSync(log, `${JSON.stringify({ name, pid: process.pid, input, prompt, budget })}\n`);
 
-for (const cue of step.after ?? []) {
-  while (!started(cue) && !existsSync(join(folder, cue))) await sleep(25);
+for (const awaited of step.after ?? []) {
+  while (!started(awaited) && !existsSync(join(folder, awaited))) await sleep(25);
 }
 for (const [path, content] of Object.entries(step.files ?? {})) {
   mkdirSync(dirname(path), { recursive: true });
@@ -36,7 +36,7 @@ for (const [path, content] of Object.entries(step.files ?? {})) {
   else writeFileSync(path, content);
 }
 
-const usual = {
+const defaults = {
   'high-planner': script.audits?.[input.iteration - 1] ?? { opportunities: [], charters: [] },
   planner: { tasks: [{ title: 'Mend it' }] },
   'plan-reviewer': { approved: true, feedback: '' },
@@ -49,6 +49,6 @@ const usual = {
 };
 appendFileSync(log, `${JSON.stringify({ name, ended: true })}\n`);
 console.log(
-  step.print ?? JSON.stringify({ cost_usd: script.cost, ...usual[role], ...step.answer }),
+  step.print ?? JSON.stringify({ cost_usd: script.cost, ...defaults[role], ...step.answer }),
 );
 process.exitCode = step.exit ?? 0;

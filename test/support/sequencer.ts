@@ -2,20 +2,18 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** The files that take longest, or mostly wait. One that began late would run on alone. */
 const FIRST = [
-  /package\/tarball\./,
-  /e2e\/(loop|ticket|trouble|recovery|agents|faults)\./,
-  /gate\/(judge|runners\/(verdicts|js))\./,
-  /\/e2e\//,
-  /\/(ui|server)\.test/,
-  /\/test\/(activities\/(gate|agents|demo)|client|cli|workers)\//,
+  /\/test\/package\/tarball\./,
+  /\/test\/e2e\//,
+  /\/test\/(workers\/|activities\/(gate\/|attempt\.|git\/shrink\.)|cli\/ui\.)/,
 ];
 
-function rankOf({ moduleId }: TestSpecification) {
-  const rank = FIRST.findIndex((pattern) => pattern.test(moduleId));
+function rankOf({ moduleId, project }: TestSpecification) {
+  // Each project's files stay together, since a worker is reused only within one project.
+  const rank = project.name === 'integration' ? FIRST.findIndex((slow) => slow.test(moduleId)) : -1;
   return rank === -1 ? FIRST.length : rank;
 }
 
-export class HeavyFirst extends BaseSequencer {
+export class SlowestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
     return (await super.sort(files)).sort((one, other) => rankOf(one) - rankOf(other));
   }

@@ -11,10 +11,9 @@ import { scratch } from './scratch.js';
 
 /** A real embedded server that is stopped when the test ends. */
 export async function testServer(stateDir = scratch()) {
-  const said: string[] = [];
-  const server = await startServer(stateDir, (line) => said.push(line));
+  const server = await startServer(stateDir, () => {});
   onTestFinished(server.stop);
-  return { ...server, stateDir, said };
+  return { ...server, stateDir };
 }
 
 export async function clientOf(address: string) {
@@ -27,6 +26,6 @@ export async function clientOf(address: string) {
 export async function serverProcess(stateDir: string) {
   const registry = join(statePaths(stateDir).temporal, 'processes', await folderId(stateDir));
   const [entry = ''] = readdirSync(registry).filter((name) => !name.startsWith('.'));
-  const family = JSON.parse(readFileSync(join(registry, entry), 'utf8')) as ProcessTree;
-  return family.leader as ProcessIdentity;
+  const tree = JSON.parse(readFileSync(join(registry, entry), 'utf8')) as ProcessTree;
+  return tree.leader as ProcessIdentity;
 }

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { shellWord } from '../../rules/text.js';
-import { CLI } from './cih.js';
+import { CLI, NODE_FLAGS } from './cih.js';
 import { scratch } from './scratch.js';
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 interface Options {
   cwd?: string;
@@ -31,7 +31,7 @@ export function inTerminal(args: string[], { cwd, env, stdout }: Options = {}) {
       env: { ...inherited, ...env },
     });
 
-  const command = [process.execPath, CLI, ...args].map(shellWord).join(' ');
+  const command = [process.execPath, ...NODE_FLAGS, CLI, ...args].map(shellWord).join(' ');
   const script = [
     'trap : INT',
     `until [ -e ${shellWord(at('raw'))} ]; do sleep 0.05; done`,
@@ -57,7 +57,7 @@ export function inTerminal(args: string[], { cwd, env, stdout }: Options = {}) {
   function raw() {
     appendFileSync(fact('pane_tty'), '\0');
     marks++;
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
+    for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; ) {
       const parts = readFileSync(at('raw'), 'utf8').split('\0');
       if (parts.length > marks) return parts.join('');
       execFileSync('sleep', ['0.02']);
@@ -73,14 +73,14 @@ export function inTerminal(args: string[], { cwd, env, stdout }: Options = {}) {
       tmux('paste-buffer', '-p');
     },
     resize: (x: number, y: number) => tmux('resize-window', '-x', `${x}`, '-y', `${y}`),
-    /** One of tmux's facts about the terminal, such as `alternate_on`. */
+    /** One of tmux's format variables, such as `alternate_on`. */
     fact,
     /** Every byte that was written to the terminal. */
     raw,
     pid: () => Number(readFileSync(at('pid'), 'utf8')),
     /** Waits until the screen matches, and returns it. */
     async shows(pattern: RegExp) {
-      const deadline = Date.now() + PATIENCE_MS;
+      const deadline = Date.now() + TIMEOUT_MS;
       for (let now = screen(); ; now = screen()) {
         if (pattern.test(now)) return now;
         if (Date.now() > deadline) throw new Error(`the screen never matched ${pattern}:\n${now}`);

@@ -9,7 +9,7 @@ import { scratch, writeFiles } from './scratch.js';
 
 const SERVER_NAME = 'temporal.test';
 
-/** An authority, and one certificate from it that serves both ends. */
+/** A certificate authority, and one certificate for both the client and the server. */
 function certificates() {
   const folder = scratch();
   const openssl = (args: string) =>
@@ -31,7 +31,7 @@ function certificates() {
   };
 }
 
-/** Stands before a Temporal server as a hosted one's front does: mutual TLS and an API key. */
+/** A proxy for a Temporal server that demands mutual TLS and an API key, as a hosted one does. */
 export async function tlsGateway(address: string, apiKey: string) {
   const { ca, cert, key } = certificates();
   const upstream = connect(`http://${address}`).on('error', () => {});

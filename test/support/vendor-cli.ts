@@ -4,6 +4,7 @@ import { delimiter, join } from 'node:path';
 import type { Product } from '../../activities/agents/adapters/vendor-cli.js';
 import { withLock } from '../../state/lock.js';
 import { cacheHome } from '../../system/paths.js';
+import { npm } from './npm.js';
 
 const INSTALLS = join(cacheHome(), 'tests');
 
@@ -24,7 +25,7 @@ function install(product: Product, script?: string) {
   const { npmPackage, testedVersion } = product;
   const flags = ['--prefix', draft, '--ignore-scripts', '--no-audit', '--no-fund'];
   const options = { cwd: draft, stdio: 'pipe', timeout: 240_000 } as const;
-  execFileSync('npm', ['install', ...flags, `${npmPackage}@${testedVersion}`], options);
+  npm(draft, 'install', ...flags, `${npmPackage}@${testedVersion}`);
   if (script) execFileSync(process.execPath, [join('node_modules', npmPackage, script)], options);
   renameSync(draft, folder);
 }
