@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onTestFailed, onTestFinished } from 'vitest';
+import { onTestFailed, onTestFinished, TestRunner } from 'vitest';
 import { packageFile } from '../../system/paths.js';
+import { onFinished } from './clean-up.js';
 
 export const CLI = packageFile('dist', 'cli', 'main.js');
 
@@ -41,8 +42,9 @@ export function startCih(args: string[], { cwd, env, cli = CLI }: Options = {}) 
       return JSON.parse(output.stdout);
     },
   }));
-  onTestFailed(() => console.error(`cih ${args[0]} wrote:\n${output.stderr.slice(-6000)}`));
-  onTestFinished(async () => {
+  if (TestRunner.getCurrentTest())
+    onTestFailed(() => console.error(`cih ${args[0]} wrote:\n${output.stderr.slice(-6000)}`));
+  onFinished(async () => {
     child.kill('SIGKILL');
     await done;
   });

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Browser, BrowserContextOptions } from 'playwright-core';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import type { RunView } from '../../../schemas/view.js';
-import { renderReport } from '../../../views/report/index.js';
-import { launchChromium } from '../../support/browser.js';
-import { needs } from '../../support/needs.js';
-import { scratch } from '../../support/scratch.js';
-import { PATCH, sampleRun } from './sample-run.js';
+import type { RunView } from '../../schemas/view.js';
+import { renderReport } from '../../views/report/index.js';
+import { launchChromium } from '../support/browser.js';
+import { needs } from '../support/needs.js';
+import { scratch } from '../support/scratch.js';
+import { PATCH, sampleRun } from '../views/report/sample-run.js';
 
 describe.runIf(needs('chromium'))('the report in Chromium', () => {
   let browser: Browser;
