@@ -2,10 +2,7 @@ import { type Static, Type } from '@sinclair/typebox';
 import { AUDIT_EVENTS } from './improve/events.js';
 import { JOB_NAMES, JOBS, JobConfig } from './jobs.js';
 import { Order } from './orders.js';
-import { BlobRef, OneOf, OrNull, Tagged } from './parts.js';
-
-const Text = Type.String();
-const Sha = Type.String();
+import { BlobRef, OneOf, OrNull, Sha, Tagged, Text } from './parts.js';
 
 export const StoppedReason = OneOf([
   'completed',

@@ -1,11 +1,20 @@
-import {
-  type SchemaOptions,
-  type Static,
-  type TProperties,
-  type TSchema,
-  type TUnsafe,
-  Type,
-} from '@sinclair/typebox';
+import type { SchemaOptions, Static, TProperties, TSchema, TUnsafe } from '@sinclair/typebox';
+import { Type } from '@sinclair/typebox';
+
+export const Text = Type.String();
+export const Texts = Type.Array(Text);
+export const NonEmptyText = Type.String({ minLength: 1 });
+export const Sha = Type.String();
+
+/** An object that refuses unknown keys. */
+export function Closed<Fields extends TProperties>(fields: Fields, options: SchemaOptions = {}) {
+  return Type.Object(fields, { additionalProperties: false, ...options });
+}
+
+/** A group of settings that may be left out as a whole. */
+export function Group<Fields extends TProperties>(fields: Fields) {
+  return Closed(fields, { default: {} });
+}
 
 /** A fixed set of words, as a plain `enum`: its errors and its vendor support beat `anyOf`. */
 export function OneOf<const Words extends readonly string[]>(
@@ -42,10 +51,16 @@ export function OptionalCount(minimum: number, description: string) {
 }
 
 export function OptionalText(description: string) {
-  return OrNull(Type.String({ minLength: 1 }), { default: null, description });
+  return OrNull(NonEmptyText, { default: null, description });
 }
 
-export const Texts = Type.Array(Type.String());
+export function TextList(description: string) {
+  return Type.Array(NonEmptyText, { default: [], description });
+}
+
+export function Seconds(fallback: number, description: string) {
+  return Type.Number({ exclusiveMinimum: 0, default: fallback, description });
+}
 
 /** The SHA-256 that names a file in the state folder's `blobs/`. */
 export const BlobRef = Type.String({ pattern: '^[0-9a-f]{64}$' });

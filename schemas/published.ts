@@ -10,11 +10,10 @@ function standardOnly(key: string, value: unknown): unknown {
 
 /** The contents of `schemas/published/`, by file name. `npm run schemas` writes them. */
 export function publishedSchemas(): Record<string, string> {
-  const files = Object.entries({ ...stateFileSchemas, event: JournalEvent }).map(
-    ([name, schema]) => [
-      `${name}.schema.json`,
-      `${JSON.stringify({ $schema: DRAFT, ...schema }, standardOnly, 2)}\n`,
-    ],
-  );
-  return Object.fromEntries(files);
+  const files: Record<string, string> = {};
+  for (const [name, schema] of Object.entries({ ...stateFileSchemas, event: JournalEvent })) {
+    const json = JSON.stringify({ $schema: DRAFT, ...schema }, standardOnly, 2);
+    files[`${name}.schema.json`] = `${json}\n`;
+  }
+  return files;
 }

@@ -1,9 +1,7 @@
 import { type Static, type TSchema, Type } from '@sinclair/typebox';
 import { StoppedReason } from './events.js';
 import { JobConfig, ofAllJobs } from './jobs.js';
-import { OrNull } from './parts.js';
-
-const Text = Type.String();
+import { OrNull, Text } from './parts.js';
 
 const StateFileHeader = Type.Object({
   schema_version: Type.Literal(1),

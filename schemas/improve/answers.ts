@@ -1,11 +1,11 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Texts } from '../parts.js';
+import { NonEmptyText, Texts } from '../parts.js';
 import { Proof } from '../verdict.js';
 
 const Score = Type.Number({ minimum: 0, maximum: 1 });
 
 export const Opportunity = Type.Object({
-  title: Type.String({ minLength: 1 }),
+  title: NonEmptyText,
   scope: Type.String(),
   value: Score,
   confidence: Score,
@@ -16,8 +16,8 @@ export const Opportunity = Type.Object({
 export type Opportunity = Static<typeof Opportunity>;
 
 export const Charter = Type.Object({
-  id: Type.String({ minLength: 1 }),
-  goal: Type.String({ minLength: 1 }),
+  id: NonEmptyText,
+  goal: NonEmptyText,
   opportunity_index: Type.Optional(Type.Integer({ minimum: 0 })),
   opportunity_fp: Type.Optional(Type.String()),
   proof: Type.Optional(Proof),

@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { AgentSettings } from '../agent-settings.js';
-import { Count, OneOf, OptionalCount, OptionalText, OrNull } from '../parts.js';
+import { Closed, Count, OneOf, OptionalCount, OptionalText, OrNull, TextList } from '../parts.js';
 import { SuiteSettings } from '../suite.js';
 
 /** The caps and budgets of a run. Unlike the rest of its config, these may change as it goes. */
@@ -15,7 +15,6 @@ export const ImproveLimits = Type.Object({
   }),
   max_unpriced_calls: OptionalCount(0, 'the most calls to agents that report no cost'),
 });
-export type ImproveLimits = Static<typeof ImproveLimits>;
 
 /** The limits that every job has. */
 export const SpendingLimits = Type.Pick(ImproveLimits, [
@@ -23,48 +22,38 @@ export const SpendingLimits = Type.Pick(ImproveLimits, [
   'max_duration',
   'max_unpriced_calls',
 ]);
-export type SpendingLimits = Static<typeof SpendingLimits>;
 
 /** The main job's config. */
-export const ImproveConfig = Type.Object(
-  {
-    target_repo: Type.String({ minLength: 1, description: 'the repo to improve' }),
-    state_dir: Type.String({ minLength: 1, description: 'the folder that holds the run' }),
-    mode: OneOf(['fixed-N', 'until-converged'], { description: 'when the run ends' }),
-    ...ImproveLimits.properties,
-    focus_areas: Type.Array(Type.String({ minLength: 1 }), {
-      default: [],
-      description: 'an area that the audit should look at',
-    }),
-    brief: Type.String({ default: '', description: 'what you want from this run, in your words' }),
-    value_threshold: Type.Number({
-      minimum: 0,
-      maximum: 1,
-      default: 0.5,
-      description: 'the least value that earns a team',
-    }),
-    convergence_dry_streak: Count(1, 2, 'dry iterations in a row that end the run'),
-    max_teams_per_iteration: Count(1, 4, 'the most teams in one iteration'),
-    max_parallel_agents: OptionalCount(1, 'agent calls at once; all teams if not given'),
-    plan_review_retries: Count(0, 2, 'new plans after a rejected one'),
-    exec_review_retries: Count(0, 2, 'new tries after a refused change'),
-    integration_retries: Count(0, 2, 'times that the merge queue sends a change back'),
-    per_team_attempt_cap: Count(1, 4, 'the most changes that one team may submit'),
-    cooldown_iterations: Count(0, 2, 'iterations until a failed opportunity reopens'),
-    opportunity_max_attempts: Count(1, 3, 'failed attempts that expire an opportunity'),
-    continue_from: OrNull(Type.String({ minLength: 1 }), {
-      default: null,
-      description: "an earlier run's state folder, whose ledger this run starts with",
-    }),
-    memory_dir: Type.Optional(
-      OptionalText("the memory corpus; the target's agent-memory if not given"),
-    ),
-    report: Type.Boolean({ default: false, description: 'rewrite report.html as the run goes' }),
-    ...AgentSettings.properties,
-    ...SuiteSettings.properties,
-  },
-  { additionalProperties: false },
-);
+export const ImproveConfig = Closed({
+  target_repo: Type.String({ minLength: 1, description: 'the repo to improve' }),
+  state_dir: Type.String({ minLength: 1, description: 'the folder that holds the run' }),
+  mode: OneOf(['fixed-N', 'until-converged'], { description: 'when the run ends' }),
+  ...ImproveLimits.properties,
+  focus_areas: TextList('an area that the audit should look at'),
+  brief: Type.String({ default: '', description: 'what you want from this run, in your words' }),
+  value_threshold: Type.Number({
+    minimum: 0,
+    maximum: 1,
+    default: 0.5,
+    description: 'the least value that earns a team',
+  }),
+  convergence_dry_streak: Count(1, 2, 'dry iterations in a row that end the run'),
+  max_teams_per_iteration: Count(1, 4, 'the most teams in one iteration'),
+  max_parallel_agents: OptionalCount(1, 'agent calls at once; all teams if not given'),
+  plan_review_retries: Count(0, 2, 'new plans after a rejected one'),
+  exec_review_retries: Count(0, 2, 'new tries after a refused change'),
+  integration_retries: Count(0, 2, 'times that the merge queue sends a change back'),
+  per_team_attempt_cap: Count(1, 4, 'the most changes that one team may submit'),
+  cooldown_iterations: Count(0, 2, 'iterations until a failed opportunity reopens'),
+  opportunity_max_attempts: Count(1, 3, 'failed attempts that expire an opportunity'),
+  continue_from: OptionalText("an earlier run's state folder, whose ledger this run starts with"),
+  memory_dir: Type.Optional(
+    OptionalText("the memory corpus; the target's agent-memory if not given"),
+  ),
+  report: Type.Boolean({ default: false, description: 'rewrite report.html as the run goes' }),
+  ...AgentSettings.properties,
+  ...SuiteSettings.properties,
+});
 export type ImproveConfig = Static<typeof ImproveConfig>;
 
 /** A config as a user gives it, before defaults are filled in. */

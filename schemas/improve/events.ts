@@ -1,11 +1,8 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { BlobRef, OneOf, OrNull, Tagged, Texts } from '../parts.js';
+import { BlobRef, OneOf, OrNull, Sha, Tagged, Text, Texts } from '../parts.js';
 import { Verdict } from '../verdict.js';
 import { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answers.js';
 import { LedgerEntry } from './ledger.js';
-
-const Text = Type.String();
-const Sha = Type.String();
 
 export const Stage = OneOf(['plan', 'plan-review', 'execute', 'gate', 'review', 'queue', 'merge']);
 export type Stage = Static<typeof Stage>;

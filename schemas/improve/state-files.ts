@@ -1,11 +1,10 @@
 import { Type } from '@sinclair/typebox';
-import { OneOf, OrNull, Texts } from '../parts.js';
+import { OneOf, OrNull, Text, Texts } from '../parts.js';
 import { Evidence, Flag, Proof } from '../verdict.js';
 import { Audit, Charter, Plan } from './answers.js';
 import { Deferral } from './events.js';
 import { Ledger } from './ledger.js';
 
-const Text = Type.String();
 const Yes = Type.Boolean();
 
 const TeamResult = Type.Object({

@@ -3,7 +3,7 @@ import type { Audit, Charter, ExecutionReview, Plan, PlanReview } from './answer
 import type { Deferral, Landing, Stage, TeamEnd } from './events.js';
 import type { Ledger, LedgerEntry } from './ledger.js';
 
-export interface PlanAttempt {
+interface PlanAttempt {
   at: string;
   plan: Plan;
   review: PlanReview | null;
@@ -48,7 +48,7 @@ export interface IterationView {
   audit_failure: string | null;
   deferred: Deferral[];
   teams: TeamView[];
-  /** The entries that changed in this iteration, as it left them. */
+  /** Each change of an entry in this iteration, in order. */
   ledger_changes: LedgerEntry[];
   ledger_updated_at: string;
   spend_usd: number;

@@ -1,21 +1,19 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { OrNull, Texts } from '../parts.js';
+import { NonEmptyText, OrNull, Texts } from '../parts.js';
 import { Category } from './distilled.js';
-
-const Text = Type.String({ minLength: 1 });
 
 /** An entry's front matter. Keys that it does not know are allowed. */
 export const EntryHeader = Type.Object({
-  id: Text,
+  id: NonEmptyText,
   category: Category,
-  domain: Text,
+  domain: NonEmptyText,
   subDomain: Type.Optional(Type.String()),
   /** Null only for distilled history that names no number; the address, if no host is known. */
   issueNumber: OrNull(Type.Integer({ minimum: 1 })),
-  issueUrl: OrNull(Text),
-  title: Text,
-  lastUpdated: Text,
-  summary: Text,
+  issueUrl: OrNull(NonEmptyText),
+  title: NonEmptyText,
+  lastUpdated: NonEmptyText,
+  summary: NonEmptyText,
   services: Texts,
   techStack: Texts,
   /** The pull requests and commits that it was made from. */

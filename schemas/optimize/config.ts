@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { ImproveConfig, SpendingLimits } from '../improve/config.js';
-import { Count, OptionalCount, OrNull } from '../parts.js';
+import { Closed, Count, OptionalCount, OrNull } from '../parts.js';
 import { Coder } from './fleet.js';
 import { Problem } from './problem.js';
 
@@ -29,19 +29,16 @@ export const OptimizeFlags = Type.Object({
 });
 
 /** A fleet and its problem, as they were when the run began. */
-export const OptimizeConfig = Type.Object(
-  {
-    job: Type.Literal('optimize'),
-    run_name: Type.String(),
-    target_repo: Type.String({ description: "the problem's folder" }),
-    ...OptimizeFlags.properties,
-    repeat_k: Type.Integer({ minimum: 1 }),
-    eval_recency_iters: Type.Integer({ minimum: 1 }),
-    iteration_timeout_seconds: Type.Number({ exclusiveMinimum: 0 }),
-    trials_per_iteration: Type.Integer({ minimum: 0 }),
-    coders: Type.Array(Coder, { minItems: 1 }),
-    problem: Problem,
-  },
-  { additionalProperties: false },
-);
+export const OptimizeConfig = Closed({
+  job: Type.Literal('optimize'),
+  run_name: Type.String(),
+  target_repo: Type.String({ description: "the problem's folder" }),
+  ...OptimizeFlags.properties,
+  repeat_k: Type.Integer({ minimum: 1 }),
+  eval_recency_iters: Type.Integer({ minimum: 1 }),
+  iteration_timeout_seconds: Type.Number({ exclusiveMinimum: 0 }),
+  trials_per_iteration: Type.Integer({ minimum: 0 }),
+  coders: Type.Array(Coder, { minItems: 1 }),
+  problem: Problem,
+});
 export type OptimizeConfig = Static<typeof OptimizeConfig>;

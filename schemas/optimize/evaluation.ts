@@ -22,15 +22,17 @@ export const Evaluation = Type.Union([
 ]);
 export type Evaluation = Static<typeof Evaluation>;
 
+/** Medians of the runs in which a challenger and the champion took turns. */
+export const Race = Type.Object({
+  champion: Type.Number(),
+  challenger: Type.Number(),
+  /** The share of the champion's score by which the challenger is better: 0.25 for 25%. */
+  gain: Type.Number(),
+  rounds: Type.Integer(),
+});
+
 export const Challenge = Type.Union([
-  Type.Object({
-    kind: OneOf(['better', 'not-better']),
-    champion: Type.Number(),
-    challenger: Type.Number(),
-    /** The share of the champion's score by which the challenger is better: 0.25 for 25%. */
-    gain: Type.Number(),
-    rounds: Type.Integer(),
-  }),
+  Type.Object({ kind: OneOf(['better', 'not-better']), ...Race.properties }),
   Type.Object({ ...failure, side: OneOf(['champion', 'challenger']) }),
 ]);
 export type Challenge = Static<typeof Challenge>;

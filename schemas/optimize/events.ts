@@ -1,7 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { BlobRef, OneOf, OrNull, Tagged } from '../parts.js';
-
-const Text = Type.String();
+import { BlobRef, OneOf, OrNull, Tagged, Text } from '../parts.js';
+import { Race } from './evaluation.js';
 
 /** A candidate as a coder handed it in. */
 export const Submission = Type.Object({
@@ -14,15 +13,7 @@ export const Submission = Type.Object({
 });
 export type Submission = Static<typeof Submission>;
 
-/** Medians of the runs in which a challenger and the champion took turns. */
-const Race = Type.Object({
-  champion: Type.Number(),
-  challenger: Type.Number(),
-  gain: Type.Number(),
-  rounds: Type.Integer(),
-});
-
-/** What became of a candidate. `unraced` is a trial that its coder then bettered or left. */
+/** What became of a candidate. `unraced` is a trial that its coder then improved on or dropped. */
 export const Judgement = Type.Object({
   outcome: OneOf(['promoted', 'not-better', 'failed', 'repeat', 'unraced']),
   score: OrNull(Type.Number()),

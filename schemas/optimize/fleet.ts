@@ -1,15 +1,11 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Count, OneOf, OptionalText, OrNull } from '../parts.js';
+import { Closed, Count, Group, NonEmptyText, OneOf, OptionalText, OrNull } from '../parts.js';
+import { NO_DOCKER } from './problem.js';
 
-const closed = { additionalProperties: false };
-const Text = Type.String({ minLength: 1 });
-
-const NO_DOCKER = "cih does not offer getchi's Docker sandbox, and uses its own; remove it";
-
-export const Coder = Type.Object(
+export const Coder = Closed(
   {
     id: Type.String({ minLength: 1, default: 'coder-1' }),
-    model: Text,
+    model: NonEmptyText,
     adapter: OneOf(['litellm_loop', 'cli_subprocess', 'scripted'], {
       default: 'litellm_loop',
       refused: { json_stream: "cih does not offer getchi's json_stream; use cli_subprocess" },
@@ -18,46 +14,31 @@ export const Coder = Type.Object(
     script: OptionalText("the file of a scripted coder's sources"),
     strategy: OptionalText('the approach that it starts with'),
   },
-  {
-    ...closed,
-    refused: { sandbox: NO_DOCKER, sandbox_image: NO_DOCKER, sandbox_network: NO_DOCKER },
-  },
+  { refused: { sandbox: NO_DOCKER, sandbox_image: NO_DOCKER, sandbox_network: NO_DOCKER } },
 );
 export type Coder = Static<typeof Coder>;
 
 /** A `fleet.yaml`; see docs/optimize.md. */
-export const Fleet = Type.Object(
-  {
-    run_name: Text,
-    problem: Text,
-    budgets: Type.Object(
-      {
-        total_usd: Type.Number({ minimum: 0, default: 5 }),
-        per_role_usd: Type.Object(
-          { coder: Type.Optional(Type.Number({ minimum: 0 })) },
-          { ...closed, default: {} },
-        ),
-      },
-      { ...closed, default: {} },
-    ),
-    coders: Type.Array(Coder, { minItems: 1, maxItems: 64 }),
-    policies: Type.Object(
-      {
-        max_iterations: Count(1, 20, 'the most iterations'),
-        repeat_k: Count(1, 3, 'repeats in a row that earn a nudge'),
-        eval_recency_iters: Count(1, 10, 'idle turns in a row that end a coder'),
-        iteration_timeout_seconds: Type.Number({ exclusiveMinimum: 0, default: 600 }),
-        plateau_iterations: Count(1, 10, 'iterations without a gain that make a plateau'),
-        target_score: OrNull(Type.Number(), { default: null }),
-        trials_per_iteration: Count(0, 3, 'evaluations that a coder may ask for in a turn'),
-        heartbeat_seconds: Type.Optional(Type.Number()),
-        lease_seconds: Type.Optional(Type.Number()),
-      },
-      { ...closed, default: {} },
-    ),
-  },
-  closed,
-);
+export const Fleet = Closed({
+  run_name: NonEmptyText,
+  problem: NonEmptyText,
+  budgets: Group({
+    total_usd: Type.Number({ minimum: 0, default: 5 }),
+    per_role_usd: Group({ coder: Type.Optional(Type.Number({ minimum: 0 })) }),
+  }),
+  coders: Type.Array(Coder, { minItems: 1, maxItems: 64 }),
+  policies: Group({
+    max_iterations: Count(1, 20, 'the most iterations'),
+    repeat_k: Count(1, 3, 'repeats in a row that earn a nudge'),
+    eval_recency_iters: Count(1, 10, 'idle turns in a row that end a coder'),
+    iteration_timeout_seconds: Type.Number({ exclusiveMinimum: 0, default: 600 }),
+    plateau_iterations: Count(1, 10, 'iterations without a gain that make a plateau'),
+    target_score: OrNull(Type.Number(), { default: null }),
+    trials_per_iteration: Count(0, 3, 'evaluations that a coder may ask for in a turn'),
+    heartbeat_seconds: Type.Optional(Type.Number()),
+    lease_seconds: Type.Optional(Type.Number()),
+  }),
+});
 export type Fleet = Static<typeof Fleet>;
 
 /** What a scripted coder writes in one iteration: the first candidate file, or text by path. */

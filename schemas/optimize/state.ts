@@ -6,6 +6,7 @@ import type { Lesson } from './facts.js';
 /** Each counts a coder's latest turns in a row. */
 export interface Streaks {
   repeats: number;
+  /** Turns that gave the evaluator nothing new. */
   barren: number;
   overtime: number;
 }

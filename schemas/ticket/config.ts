@@ -1,7 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { AgentSettings } from '../agent-settings.js';
 import { ImproveConfig, SpendingLimits } from '../improve/config.js';
-import { Count, OneOf, OptionalText } from '../parts.js';
+import { Closed, Count, OneOf, OptionalText } from '../parts.js';
 import { SuiteSettings } from '../suite.js';
 import { McpServer } from './profile.js';
 import { Ticket } from './ticket.js';
@@ -18,17 +18,14 @@ export const TicketFlags = Type.Object({
   ...Type.Omit(SuiteSettings, ['bench_command', 'max_parallel_suites']).properties,
 });
 
-export const TicketConfig = Type.Object(
-  {
-    job: Type.Literal('ticket'),
-    until: OneOf(['research', 'applied'], { description: 'how far the run goes' }),
-    ticket_file: Type.String(),
-    ...TicketFlags.properties,
-    ...SuiteSettings.properties,
-    env_file: OptionalText('the .env file that holds the keys; they are not stored'),
-    mcp_servers: Type.Array(McpServer, { default: [] }),
-    ticket: Ticket,
-  },
-  { additionalProperties: false },
-);
+export const TicketConfig = Closed({
+  job: Type.Literal('ticket'),
+  until: OneOf(['research', 'applied'], { description: 'how far the run goes' }),
+  ticket_file: Type.String(),
+  ...TicketFlags.properties,
+  ...SuiteSettings.properties,
+  env_file: OptionalText('the .env file that holds the keys; they are not stored'),
+  mcp_servers: Type.Array(McpServer, { default: [] }),
+  ticket: Ticket,
+});
 export type TicketConfig = Static<typeof TicketConfig>;

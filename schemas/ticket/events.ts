@@ -1,12 +1,16 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { BlobRef, OneOf, OrNull, Tagged, Texts } from '../parts.js';
+import { BlobRef, OneOf, OrNull, Tagged, Text, Texts } from '../parts.js';
 import { Verdict } from '../verdict.js';
-import { Research } from './answers.js';
-
-const Text = Type.String();
 
 export const TicketStep = OneOf(['consult', 'research', 'develop', 'compile', 'gate', 'apply']);
 export type TicketStep = Static<typeof TicketStep>;
+
+/** What the researcher answers, and checkpoint 1 shows. */
+export const Research = Type.Object({
+  findings: Type.String({ minLength: 1, description: 'Markdown, citing its sources' }),
+  plan: Type.String({ minLength: 1, description: 'Markdown' }),
+});
+export type Research = Static<typeof Research>;
 
 /** The change that checkpoint 2 shows. */
 export const Proposal = Type.Object({

@@ -1,10 +1,23 @@
 import { Execution } from '../improve/answers.js';
-import { TypeOnly } from '../parts.js';
-import { Research } from './answers.js';
+import { type BlobRef, TypeOnly } from '../parts.js';
 import { TicketConfig } from './config.js';
-import { Proposal, TICKET_EVENTS } from './events.js';
-import type { DeveloperFacts, ResearcherFacts } from './facts.js';
+import { Proposal, Research, TICKET_EVENTS } from './events.js';
+import type { Ticket } from './ticket.js';
 import type { TicketProgress } from './view.js';
+
+export interface ResearcherFacts {
+  ticket: Ticket;
+  /** What the servers and the memory gave. */
+  sources: BlobRef;
+  rejected_plan: string | null;
+}
+
+export interface DeveloperFacts {
+  ticket: Ticket;
+  findings: string;
+  plan: string;
+  compile_command: string | null;
+}
 
 export const TICKET = {
   config: TicketConfig,

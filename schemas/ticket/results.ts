@@ -2,7 +2,7 @@ import type { Unrunnable } from '../verdict.js';
 
 export type CompileResult = { kind: 'passed' } | { kind: 'failed'; errors: string } | Unrunnable;
 
-export interface AppliedFile {
+interface AppliedFile {
   path: string;
   status: 'added' | 'modified' | 'deleted';
   mode: string;

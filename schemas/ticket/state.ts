@@ -1,7 +1,6 @@
 import type { DraftChange, EngineState } from '../run-state.js';
-import type { Research } from './answers.js';
 import type { TicketConfig } from './config.js';
-import type { Proposal } from './events.js';
+import type { Proposal, Research } from './events.js';
 
 export type TicketPhase =
   | { kind: 'research' }

@@ -1,16 +1,16 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { OneOf, Texts } from '../parts.js';
+import { NonEmptyText, OneOf, Texts } from '../parts.js';
 
 export const TicketType = OneOf(['bug', 'feature', 'improvement']);
 export const TicketPriority = OneOf(['high', 'medium', 'low']);
 
 /** Each section is Markdown, and empty if the ticket has none. */
 export const Ticket = Type.Object({
-  title: Type.String({ minLength: 1 }),
+  title: NonEmptyText,
   type: TicketType,
   priority: TicketPriority,
-  domain: Type.String({ minLength: 1 }),
-  description: Type.String({ minLength: 1 }),
+  domain: NonEmptyText,
+  description: NonEmptyText,
   technical_context: Type.String(),
   requirements: Type.String(),
   acceptance_criteria: Type.String(),

@@ -1,5 +1,4 @@
-import type { Research } from './answers.js';
-import type { Proposal, TicketStep } from './events.js';
+import type { Proposal, Research, TicketStep } from './events.js';
 
 export interface TicketProgress {
   step: { name: TicketStep; at: string } | null;
