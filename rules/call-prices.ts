@@ -1,7 +1,7 @@
 import type { Spend } from '../schemas/run-state.js';
 
 // What a call will cost, judged from the calls so far. Prices are kept under a key: the role, or a
-// coder's model. The budget holds as long as the three figures below do.
+// coder's model. The budget holds as long as the three assumptions below do.
 
 /** No call costs more than this many times the most expensive of its key so far. */
 const SPREAD_WITHIN_KEY = 1.5;

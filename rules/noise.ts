@@ -19,14 +19,14 @@ export interface Comparison {
   rounds: number;
 }
 
-// Looking at the scores after every round would give luck too many chances. Five looks, each at
+// Testing the scores after every round would give luck too many chances. Five tests, each at
 // 0.015%, keep false wins under 0.1% whatever the shape of the noise.
 const MOST_ROUNDS = 44;
-const FALSE_WIN_PER_LOOK = 0.00015;
+const FALSE_WIN_PER_TEST = 0.00015;
 const HOPELESS = 0.02;
 
 /** By round: the race goes on only if equals would have such a lead no more often than this. */
-const LOOKS = new Map([
+const TESTED_ROUNDS = new Map([
   [8, 0.5],
   [14, 0.25],
   [22, 0.06],
@@ -49,7 +49,7 @@ export function median(values: number[]): number {
 
 const tables = new Map<string, number[]>();
 
-/** For equal sides with m and n scores: the chance of at most 0, 1, 2 ... upsets. */
+/** For equal sides with m and n scores: the chance of at most 0, 1, 2 ... upsets (pairs in the wrong order). */
 function chancesOfUpsets(m: number, n: number): number[] {
   const known = tables.get(`${m} ${n}`);
   if (known) return known;
@@ -115,10 +115,10 @@ export function compareScores(
   const ours = scores.challenger.map((score) => sign * score);
   if (Math.min(...ours) >= Math.max(...theirs)) return as('not-better');
 
-  const promising = LOOKS.get(Math.min(rounds, MOST_ROUNDS));
+  const promising = TESTED_ROUNDS.get(Math.min(rounds, MOST_ROUNDS));
   if (promising === undefined) return as('undecided');
   const luck = chanceOfLead(ours, theirs);
-  if (isEnough && luck <= FALSE_WIN_PER_LOOK) return as('better');
+  if (isEnough && luck <= FALSE_WIN_PER_TEST) return as('better');
 
   const needed = theirs.map((score) => score - margin * Math.abs(champion));
   const isHopeless = luck > promising || chanceOfLead(needed, ours) <= HOPELESS;

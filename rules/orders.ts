@@ -49,19 +49,16 @@ export interface OrderTargets {
   ledger: Ledger;
 }
 
-function whyBadTarget(
-  order: ImproveOrder,
-  { runningTeams: teamsAtWork, ledger }: OrderTargets,
-): string | null {
+function whyBadTarget(order: ImproveOrder, { runningTeams, ledger }: OrderTargets): string | null {
   switch (order.type) {
     case 'focus':
       return Array.isArray(order.areas) && order.areas.length <= 30 && order.areas.every(isText)
         ? null
         : 'the focus is a list of at most 30 texts';
     case 'cancel_team':
-      return teamsAtWork.includes(order.team)
+      return runningTeams.includes(order.team)
         ? null
-        : `no team ${order.team} is running; these are: ${teamsAtWork.join(', ') || 'none'}`;
+        : `no team ${order.team} is running; these are: ${runningTeams.join(', ') || 'none'}`;
     case 'drop':
       return Object.hasOwn(ledger, order.fp)
         ? null

@@ -37,8 +37,8 @@ function parseRoleAgent(entry: string): RoleAgent {
   return { role, agent, model: model?.trim() };
 }
 
-/** Who plays which role, where that is not the run's own agent. Throws BadInput for a bad entry. */
-export function roleAgents({ role_agents }: AgentSettings): RoleAgent[] {
+/** The roles that do not use the run's own agent. Throws BadInput for a bad entry. */
+export function roleAgents({ role_agents }: Pick<AgentSettings, 'role_agents'>): RoleAgent[] {
   return role_agents.map(parseRoleAgent);
 }
 
@@ -78,7 +78,7 @@ export function agentGroups(
   return [...groups.values()];
 }
 
-/** Whether a host plays any role, through `cih agent`. */
+/** Whether any role is run by an external agent, through `cih agent`. */
 export function hasExternalAgent(settings: AgentSettings | JobConfig): boolean {
   return (
     'role_agents' in settings &&

@@ -10,3 +10,10 @@ export function count(number: number, noun: string): string {
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+const MOST_LISTED = 20;
+
+/** The end of a long list, after an ellipsis. */
+export function lastLines(lines: string[]): string[] {
+  return [...(lines.length > MOST_LISTED ? ['  …'] : []), ...lines.slice(-MOST_LISTED)];
+}

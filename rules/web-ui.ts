@@ -1,5 +1,6 @@
 import type { JournalEvent } from '../schemas/events.js';
 import type { Ending, EngineState } from '../schemas/run-state.js';
+import { type EventTexts, textOf } from './event-texts.js';
 import { clip } from './text.js';
 
 // What Temporal's Web UI says about a run. It renders all of this as Markdown.
@@ -50,8 +51,8 @@ export function runDetails(state: EngineState, details: JobDetails, ending: Endi
   const { run, iteration, spend, wait, directives } = state;
   const until = wait?.until ? `, until ${wait.until}` : '';
   const childLines = [...details.children].map(
-    ([id, { title, status: standing }]) =>
-      `- **${escapedMarkdown(id)}** (${escapedMarkdown(title, 120)}): ${escapedMarkdown(standing)}`,
+    ([id, { title, status }]) =>
+      `- **${escapedMarkdown(id)}** (${escapedMarkdown(title, 120)}): ${escapedMarkdown(status)}`,
   );
   const steering = directives.map(({ number, text }) => fact(String(number), text));
 
@@ -68,36 +69,23 @@ export function runDetails(state: EngineState, details: JobDetails, ending: Endi
   ].join('\n');
 }
 
+const SUMMARIES: EventTexts = {
+  stage_entered: ({ stage }) => `on to ${stage}`,
+  call_started: ({ role }) => `${role} called`,
+  call_finished: ({ role, outcome }) => `${role} ${outcome}`,
+  plan_reviewed: ({ review }) => (review.approved ? 'plan approved' : 'plan rejected'),
+  judged: ({ verdict }) => (verdict.proven ? 'proven by the gate' : 'refused by the gate'),
+  reviewed: ({ objection }) => (objection === null ? 'change approved' : 'change rejected'),
+  team_started: ({ team }) => `${team} started`,
+  team_finished: ({ team, end }) => `${team} ${end}`,
+  candidate_judged: ({ finding }) => `candidate ${finding.outcome}`,
+  step_entered: ({ step }) => `on to ${step}`,
+  steered: ({ order }) => `order: ${order.type}`,
+  waiting: ({ wait }) => (wait ? `waiting: ${wait.reason}` : 'running again'),
+  run_finished: ({ stopped_reason }) => `run ended: ${stopped_reason}`,
+};
+
 /** An event in a few words of cih's own, for the summary of the activity that records it. */
 export function eventSummary(event: JournalEvent): string {
-  switch (event.type) {
-    case 'stage_entered':
-      return `on to ${event.stage}`;
-    case 'call_started':
-      return `${event.role} called`;
-    case 'call_finished':
-      return `${event.role} ${event.outcome}`;
-    case 'plan_reviewed':
-      return event.review.approved ? 'plan approved' : 'plan rejected';
-    case 'judged':
-      return event.verdict.proven ? 'proven by the gate' : 'refused by the gate';
-    case 'reviewed':
-      return event.objection === null ? 'change approved' : 'change rejected';
-    case 'team_started':
-      return `${event.team} started`;
-    case 'team_finished':
-      return `${event.team} ${event.end}`;
-    case 'candidate_judged':
-      return `candidate ${event.finding.outcome}`;
-    case 'step_entered':
-      return `on to ${event.step}`;
-    case 'steered':
-      return `order: ${event.order.type}`;
-    case 'waiting':
-      return event.wait ? `waiting: ${event.wait.reason}` : 'running again';
-    case 'run_finished':
-      return `run ended: ${event.stopped_reason}`;
-    default:
-      return event.type.replaceAll('_', ' ');
-  }
+  return textOf(event, SUMMARIES) ?? event.type.replaceAll('_', ' ');
 }

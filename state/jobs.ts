@@ -1,5 +1,6 @@
 import type { OrderTargets } from '../rules/orders.js';
 import type { JournalEvent } from '../schemas/events.js';
+import type { ImproveState } from '../schemas/improve/state.js';
 import type { ConfigOf, Job, ProgressOf } from '../schemas/jobs.js';
 import type { EngineState } from '../schemas/run-state.js';
 import type { EngineView, ViewOf } from '../schemas/view.js';
@@ -7,7 +8,6 @@ import type { FileContents, Stamp, Touched } from './canonical/envelope.js';
 import type { Iteration } from './fold/iteration.js';
 import { improveFiles } from './improve/files.js';
 import { foldImprove } from './improve/fold.js';
-import { improveOrderTargets } from './improve/order-targets.js';
 import { optimizeFiles } from './optimize/files.js';
 import { foldOptimize } from './optimize/fold.js';
 import { ticketFiles } from './ticket/files.js';
@@ -27,7 +27,11 @@ interface JobState<J extends Job> {
 }
 
 const JOBS: { [J in Job]: JobState<J> } = {
-  improve: { fold: foldImprove, files: improveFiles, orderTargets: improveOrderTargets },
+  improve: {
+    fold: foldImprove,
+    files: improveFiles,
+    orderTargets: ({ ledger }: ImproveState) => ({ runningTeams: [], ledger }),
+  },
   optimize: { fold: foldOptimize, files: optimizeFiles },
   ticket: { fold: foldTicket, files: ticketFiles },
 };

@@ -12,7 +12,7 @@ const LONG_BYTES = 1000;
 const MARK = 'cih-setting:';
 const REFERENCE = new RegExp(`"${MARK}[0-9a-f]{64}"`);
 
-/** Each long value, under the JSON of what stands for it. */
+/** Each long value, under the JSON of its reference. */
 type LongSettings = Record<string, unknown>;
 
 function bytesIn(value: unknown): number {

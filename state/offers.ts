@@ -8,7 +8,7 @@ import { readStored, store, writeAtomically } from '../system/files.js';
 // A call to the external agent is a few files, so that it outlives every process and nothing passes
 // through the server's port. The worker writes the offer, and `cih agent` the rest.
 
-/** What a host needs to play one call, but for the prompt. */
+/** What a host needs to run one call, apart from the prompt. */
 export interface Offer {
   role: Role;
   workspace: string;

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { readRunJson, readStateFile } from '../config/user-file.js';
-import { jobOf } from '../schemas/job-of.js';
 import type { JobConfig } from '../schemas/jobs.js';
 import { writeAtomically } from '../system/files.js';
-import type { Status } from '../views/status.js';
+import { engineStatus, type Status } from '../views/status.js';
 import { jsonFile } from './canonical/envelope.js';
+import { newRun } from './fold/run.js';
 import { statePaths } from './paths.js';
 
 /** A run whose run.json is written, and that has not begun. */
-export interface Scoped {
+interface Scoped {
   /** Null if a person or another tool wrote the file without one. */
   runId: string | null;
   settings: Record<string, unknown>;
@@ -32,23 +32,6 @@ export async function writeScoped(config: JobConfig, runId: string): Promise<voi
 }
 
 export function scopedStatus(config: JobConfig, runId: string | null): Status {
-  return {
-    run_id: runId ?? '',
-    job: jobOf(config),
-    status: 'scoped',
-    stopped_reason: null,
-    stopped_detail: '',
-    iterations_run: 0,
-    merged: 0,
-    branch: null,
-    head: null,
-    spend_usd: 0,
-    budget_usd: config.budget_usd,
-    spend_is_estimate: false,
-    unpriced_calls: 0,
-    waiting_for: null,
-    waiting_until: null,
-    waiting_detail: null,
-    state_dir: config.state_dir,
-  };
+  const unstarted = newRun(runId ?? '', config, '');
+  return { ...engineStatus(config.state_dir, unstarted), status: 'scoped' };
 }

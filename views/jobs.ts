@@ -1,15 +1,16 @@
+import { type EventTexts, textOf } from '../rules/event-texts.js';
 import type { JournalEvent } from '../schemas/events.js';
 import type { Job } from '../schemas/jobs.js';
 import type { ViewOf } from '../schemas/view.js';
-import { improveLogLine } from './improve/log-line.js';
+import { IMPROVE_LOG_LINES } from './improve/log-line.js';
 import { improveMarkdown } from './improve/markdown.js';
 import { improveProgress } from './improve/progress.js';
 import { type ImproveStatus, improveStatus, improveSummary } from './improve/status.js';
-import { optimizeLogLine } from './optimize/log-line.js';
+import { OPTIMIZE_LOG_LINES } from './optimize/log-line.js';
 import { optimizeMarkdown } from './optimize/markdown.js';
 import { type OptimizeStatus, optimizeStatus, optimizeSummary } from './optimize/status.js';
 import type { ReadBlob } from './report/diff.js';
-import { ticketLogLine } from './ticket/log-line.js';
+import { TICKET_LOG_LINES } from './ticket/log-line.js';
 import { ticketMarkdown } from './ticket/markdown.js';
 import { type TicketStatus, ticketStatus, ticketSummary } from './ticket/status.js';
 
@@ -25,7 +26,7 @@ interface JobViews<View> {
   /** The list in progress.md, if it is not the summary. */
   progress?(view: View): string[];
   /** Null leaves the event to the other jobs and the engine; an empty line hides it. */
-  logLine(event: JournalEvent): string | null;
+  logLines: EventTexts;
   /** A pull request description. */
   markdown(view: View): string;
   /** report.html. It is loaded on demand, so that `cih status` starts quickly. */
@@ -37,14 +38,14 @@ const JOBS: { [J in Job]: JobViews<ViewOf<J>> } = {
     status: improveStatus,
     summary: improveSummary,
     progress: improveProgress,
-    logLine: improveLogLine,
+    logLines: IMPROVE_LOG_LINES,
     markdown: improveMarkdown,
     loadReport: () => import('./improve/report/index.js'),
   },
   optimize: {
     status: optimizeStatus,
     summary: optimizeSummary,
-    logLine: optimizeLogLine,
+    logLines: OPTIMIZE_LOG_LINES,
     markdown: optimizeMarkdown,
     loadReport: () => import('./optimize/report.js'),
   },
@@ -52,7 +53,7 @@ const JOBS: { [J in Job]: JobViews<ViewOf<J>> } = {
     status: ticketStatus,
     summary: ticketSummary,
     currentStep: ({ step }) => step?.name,
-    logLine: ticketLogLine,
+    logLines: TICKET_LOG_LINES,
     markdown: ticketMarkdown,
     loadReport: () => import('./ticket/report.js'),
   },
@@ -64,6 +65,6 @@ export function viewsOfJob<J extends Job>(job: J): JobViews<ViewOf<J>> {
 
 /** An event does not name its job, so each is asked. */
 export function jobLogLine(event: JournalEvent): string | null {
-  const lines = Object.values(JOBS).map(({ logLine }) => logLine(event));
+  const lines = Object.values(JOBS).map(({ logLines }) => textOf(event, logLines));
   return lines.find((line) => line !== null) ?? null;
 }

@@ -1,6 +1,8 @@
 import { count } from '../rules/text.js';
 import type { StoppedReason, Wait } from '../schemas/events.js';
-import type { RunView } from '../schemas/view.js';
+import { jobOf } from '../schemas/job-of.js';
+import type { JobConfig } from '../schemas/jobs.js';
+import type { EngineView, RunView } from '../schemas/view.js';
 import { dollars } from '../system/text.js';
 import { type JobStatus, viewsOfJob } from './jobs.js';
 import { describeWait } from './wait.js';
@@ -26,10 +28,11 @@ export interface Status extends Partial<JobStatus> {
   state_dir: string;
 }
 
-export function statusOf(stateDir: string, view: RunView): Status {
+/** The keys that the status of every job has. */
+export function engineStatus(stateDir: string, view: EngineView<JobConfig>): Status {
   return {
     run_id: view.run_id,
-    job: view.job,
+    job: jobOf(view.config),
     status: view.status,
     stopped_reason: view.stopped_reason,
     stopped_detail: view.stopped_detail,
@@ -45,8 +48,11 @@ export function statusOf(stateDir: string, view: RunView): Status {
     waiting_until: view.wait?.until ?? null,
     waiting_detail: view.wait?.detail ?? null,
     state_dir: stateDir,
-    ...viewsOfJob(view.job).status(view),
   };
+}
+
+export function statusOf(stateDir: string, view: RunView): Status {
+  return { ...engineStatus(stateDir, view), ...viewsOfJob(view.job).status(view) };
 }
 
 export function describeState(view: RunView): string {

@@ -13,7 +13,7 @@ export interface ChosenCharter {
   charter: Charter;
 }
 
-export interface Dispatch {
+interface Dispatch {
   chosen: ChosenCharter[];
   deferred: Deferral[];
   /** Worth a team, and left without a charter while one was free. */

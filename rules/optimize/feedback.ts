@@ -41,8 +41,8 @@ export function ownDiagnostics(output: string, paths: string[]): string[] {
     if (isOwn(line)) return [line];
     // Rust says what is wrong before it says where, and Python after.
     if (line.startsWith('error') && isOwn(lines[at + 1])) return [line];
-    const place = () => lines.slice(0, at).findLast((each) => /^\s*File "/.test(each));
-    if (/^(Syntax|Indentation)Error: /.test(line) && isOwn(place())) return [line];
+    const location = () => lines.slice(0, at).findLast((each) => /^\s*File "/.test(each));
+    if (/^(Syntax|Indentation)Error: /.test(line) && isOwn(location())) return [line];
     return /undefined reference to \S+$/.exec(line) ?? [];
   });
   return kept.slice(0, MOST_DIAGNOSTICS).map((line) => clip(line, 200));

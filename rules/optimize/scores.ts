@@ -9,7 +9,7 @@ export function scoreText(score: number): string {
   return String(Math.abs(score) >= 1000 ? Math.round(score) : Number(score.toPrecision(4)));
 }
 
-/** How `score` stands to `from`, such as `12% lower` or `40 times higher`. */
+/** How `score` compares with `from`, such as `12% lower` or `40 times higher`. */
 export function changeText(from: number, score: number): string {
   if (score === from) return 'the same';
   const way = score < from ? 'lower' : 'higher';

@@ -4,7 +4,7 @@ import { count } from '../text.js';
 
 export const NO_STREAKS: Streaks = { repeats: 0, barren: 0, overtime: 0 };
 
-export type Policies = Pick<OptimizeConfig, 'repeat_k' | 'eval_recency_iters'>;
+type Policies = Pick<OptimizeConfig, 'repeat_k' | 'eval_recency_iters'>;
 
 export interface Observation {
   /** `fresh` if the turn gave the evaluator anything new, trials included. */

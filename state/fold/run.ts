@@ -6,15 +6,15 @@ import { addSpend, NO_SPEND } from './spend.js';
 
 type View = EngineView<JobConfig>;
 
-function newRun(event: EventOf<'run_started'>): View {
+export function newRun(run_id: string, config: JobConfig, at: string): View {
   return {
-    run_id: event.run_id,
+    run_id,
     status: 'in_progress',
     stopped_reason: null,
     stopped_detail: '',
-    config: event.config,
-    started_at: event.at,
-    updated_at: event.at,
+    config,
+    started_at: at,
+    updated_at: at,
     finished_at: null,
     stopping: false,
     notes: [],
@@ -79,7 +79,7 @@ export function foldRun(events: JournalEvent[], iterations: Iteration[]): View |
   const start = events.find((event) => event.type === 'run_started');
   if (!start) return null;
 
-  const view = newRun(start);
+  const view = newRun(start.run_id, start.config, start.at);
   for (const event of events) applyToRun(view, event);
 
   for (const iteration of iterations) {

@@ -18,12 +18,10 @@ function applyToIteration(view: IterationView, event: JournalEvent): void {
       view.deferred = [...view.deferred.filter(({ id }) => !again.has(id)), ...event.deferred];
       break;
     }
-    case 'ledger_changed': {
-      const entries = [...view.ledger_changes, ...event.entries];
-      view.ledger_changes = [...new Map(entries.map((entry) => [entry.fp, entry])).values()];
+    case 'ledger_changed':
+      view.ledger_changes.push(...event.entries);
       view.ledger_updated_at = event.at;
       break;
-    }
     case 'team_started':
       view.deferred = view.deferred.filter(({ id }) => id !== event.team);
       if (event.team === null || view.teams.some(({ id }) => id === event.team)) break;

@@ -3,41 +3,18 @@ import type { TicketProgress } from '../../schemas/ticket/view.js';
 import type { Iteration } from '../fold/iteration.js';
 import { inOrder } from '../fold/order.js';
 
-function apply(view: TicketProgress, event: JournalEvent): void {
-  switch (event.type) {
-    case 'step_entered':
-      view.step = { name: event.step, at: event.at };
-      view.apply_refusal = null;
-      break;
-    case 'researched':
-      view.research = event.research;
-      break;
-    case 'change_refused':
-      view.refusals.push({ at: event.at, reason: event.reason });
-      break;
-    case 'proposed':
-      view.proposal = event.proposal;
-      break;
-    case 'apply_refused':
-      view.apply_refusal = event.reason;
-      break;
-    case 'applied':
-      view.applied = event.files;
-      break;
-  }
-}
-
 /** Nothing is cached: each iteration takes a person's decision, so there are few events. */
 export function foldTicket(own: JournalEvent[], iterations: Iteration[]): TicketProgress {
-  const view: TicketProgress = {
-    step: null,
-    research: null,
-    proposal: null,
-    refusals: [],
-    apply_refusal: null,
-    applied: null,
-  };
   const events = inOrder([...own, ...iterations.flatMap((iteration) => iteration.events)]);
-  for (const event of events) apply(view, event);
-  return view;
+  const step = events.findLast((event) => event.type === 'step_entered');
+  const sinceStep = step ? events.slice(events.indexOf(step)) : events;
+
+  return {
+    step: step ? { name: step.step, at: step.at } : null,
+    research: events.findLast((event) => event.type === 'researched')?.research ?? null,
+    proposal: events.findLast((event) => event.type === 'proposed')?.proposal ?? null,
+    refusals: events.filter((event) => event.type === 'change_refused'),
+    apply_refusal: sinceStep.findLast((event) => event.type === 'apply_refused')?.reason ?? null,
+    applied: events.findLast((event) => event.type === 'applied')?.files ?? null,
+  };
 }

@@ -1,8 +1,7 @@
-import { count } from '../../rules/text.js';
+import { count, lastLines } from '../../rules/text.js';
 import type { ImproveView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
-import { lastLines } from '../last-lines.js';
-import { landedTeams, runningTeams, teamState } from './teams.js';
+import { landedIn, runningTeams, teamState } from './teams.js';
 
 export interface ImproveStatus {
   merged: number;
@@ -19,7 +18,7 @@ export function branchOf(view: ImproveView): string | null {
 
 export function improveStatus(view: ImproveView): ImproveStatus {
   return {
-    merged: landedTeams(view).length,
+    merged: landedIn(view).length,
     branch: branchOf(view),
     head: view.head || null,
     branch_behind: view.private_reason,
@@ -28,7 +27,7 @@ export function improveStatus(view: ImproveView): ImproveStatus {
 
 export function improveSummary(view: ImproveView): string[] {
   const teams = view.iterations.flatMap((iteration) => iteration.teams);
-  const landed = landedTeams(view);
+  const landed = landedIn(view);
   const refused = teams.filter(({ end }) => end === 'failed' || end === 'rejected').length;
   const tally = `${count(landed.length, 'change')} landed in ${count(view.iterations_run, 'iteration')}`;
 
@@ -38,7 +37,9 @@ export function improveSummary(view: ImproveView): string[] {
     ),
     refused > 0 ? `${tally}; ${refused} did not` : tally,
     ...lastLines(
-      landed.map((team) => `  ${team.landing?.commit.slice(0, 10)} ${oneLine(team.title, 80)}`),
+      landed.map(
+        ({ team, landing }) => `  ${landing.commit.slice(0, 10)} ${oneLine(team.title, 80)}`,
+      ),
     ),
   ];
 }

@@ -16,7 +16,7 @@ export interface LandedTeam extends IterationTeam {
   attempt: ChangeAttempt | undefined;
 }
 
-export interface RefusedAttempt {
+interface RefusedAttempt {
   what: string;
   by: string;
   reason: string;

@@ -1,5 +1,5 @@
+import type { EventTexts } from '../../rules/event-texts.js';
 import { scoreText } from '../../rules/optimize/scores.js';
-import type { JournalEvent } from '../../schemas/events.js';
 import type { Judgement } from '../../schemas/optimize/events.js';
 
 const OUTCOMES: Record<Judgement['outcome'], string> = {
@@ -10,24 +10,13 @@ const OUTCOMES: Record<Judgement['outcome'], string> = {
   unraced: 'was not raced',
 };
 
-export function optimizeLogLine(event: JournalEvent): string | null {
-  switch (event.type) {
-    case 'baseline_scored':
-      return `Baseline: ${scoreText(event.baseline.score)}`;
-    case 'candidate_judged': {
-      const { outcome, reason } = event.finding;
-      return `${event.entry.id.slice(0, 10)} ${OUTCOMES[outcome]}. ${reason}`;
-    }
-    case 'call_finished':
-      // `coder_finished` reports the failure.
-      return event.role === 'coder' && event.outcome === 'failed' ? '' : null;
-    case 'coder_finished':
-      return event.trouble;
-    case 'watchdog_acted':
-      return `${event.action} by the watchdog, as ${event.reason}`;
-    case 'strategy_changed':
-      return `on a plateau, moved to a new strategy: ${event.strategy}`;
-    default:
-      return null;
-  }
-}
+export const OPTIMIZE_LOG_LINES: EventTexts = {
+  baseline_scored: ({ baseline }) => `Baseline: ${scoreText(baseline.score)}`,
+  candidate_judged: ({ entry, finding }) =>
+    `${entry.id.slice(0, 10)} ${OUTCOMES[finding.outcome]}. ${finding.reason}`,
+  // `coder_finished` reports the failure.
+  call_finished: ({ role, outcome }) => (role === 'coder' && outcome === 'failed' ? '' : null),
+  coder_finished: ({ trouble }) => trouble,
+  watchdog_acted: ({ action, reason }) => `${action} by the watchdog, as ${reason}`,
+  strategy_changed: ({ strategy }) => `on a plateau, moved to a new strategy: ${strategy}`,
+};

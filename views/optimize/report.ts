@@ -8,23 +8,15 @@ import { diffBlock, diffSize, parseDiff, type ReadBlob } from '../report/diff.js
 import { figure, header } from '../report/header.js';
 import { type HtmlContent, html, type Markup, prose } from '../report/markup.js';
 import { page } from '../report/page.js';
-import {
-  type ChipTone,
-  chip,
-  command,
-  fact,
-  firstOf,
-  rows,
-  section,
-  why,
-} from '../report/parts.js';
+import { chip, command, fact, firstOf, rows, section, why } from '../report/parts.js';
+import type { Label } from '../report/words.js';
 import { lineage } from './champion.js';
 import { scorePlots } from './score-plots.js';
 import { distinctCandidates, promotions } from './status.js';
 
 const DIFF_LINES = 400;
 
-const OUTCOMES: Record<Judgement['outcome'], [string, ChipTone]> = {
+const OUTCOMES: Record<Judgement['outcome'], Label> = {
   promoted: ['champion for a time', 'good'],
   'not-better': ['no better', 'plain'],
   failed: ['failed', 'bad'],
@@ -51,7 +43,7 @@ function overview(view: OptimizeView): Markup {
   ];
   const take = `cih champion --export PATH --state-dir ${shellWord(config.state_dir)}`;
   return header(view, { subject: config.problem.name, headline: headline(view), figures }, [
-    champion && html`<dl class="commands"><dt>Take it</dt><dd>${command(take)}</dd></dl>`,
+    champion && html`<dl class="commands">${fact('Take it', command(take))}</dl>`,
     config.problem.entrypoints.benchmark !== null &&
       html`<p class="notes">This problem's own benchmark reports the score. If it loads the candidate, a candidate can fool it, so read the diffs.</p>`,
   ]);
@@ -102,11 +94,7 @@ export async function report(view: OptimizeView, readBlob: ReadBlob): Promise<st
     overview(view),
     scorePlots(view),
     cards.length > 0 &&
-      section(
-        'lineage',
-        "The champion's lineage, newest first",
-        firstOf(cards, 10, (some) => some),
-      ),
+      section('lineage', "The champion's lineage, newest first", firstOf(cards, 10)),
     others.length > 0 && section('others', 'Other candidates', rows(others.map(other), 12)),
     codersSection(view),
   ]);

@@ -64,18 +64,12 @@ export function scorePlots(view: OptimizeView): HtmlContent {
 
   const points: ScorePoint[] = [
     { ...baseline, name: 'The baseline', isChampion: true, spend_usd: 0 },
-    ...view.candidates.flatMap(({ id, coder, score, outcome, at, spend_usd }) =>
-      score === null
-        ? []
-        : {
-            name: `${id.slice(0, 10)} by ${coder}`,
-            score,
-            isChampion: outcome === 'promoted',
-            at,
-            spend_usd,
-          },
-    ),
   ];
+  for (const { id, coder, score, outcome, at, spend_usd } of view.candidates) {
+    if (score === null) continue;
+    const name = `${id.slice(0, 10)} by ${coder}`;
+    points.push({ name, score, isChampion: outcome === 'promoted', at, spend_usd });
+  }
   const since = (at: string): number => Date.parse(at) - Date.parse(started_at);
   const byTime = plot(points, {
     caption: 'Score against time',

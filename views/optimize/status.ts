@@ -1,9 +1,8 @@
 import { changeText, scoreText } from '../../rules/optimize/scores.js';
-import { count } from '../../rules/text.js';
+import { count, lastLines } from '../../rules/text.js';
 import type { CandidateView } from '../../schemas/optimize/view.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
-import { lastLines } from '../last-lines.js';
 
 export interface OptimizeStatus {
   /** In the optimize job. The scores are null until the baseline has one. */

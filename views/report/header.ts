@@ -31,7 +31,7 @@ function notes(view: RunView): HtmlContent {
   );
 }
 
-export interface ReportHeading {
+interface ReportHeading {
   subject: string;
   headline: string;
   figures: HtmlContent;

@@ -20,7 +20,7 @@ export function command(line: string): Markup {
 export function firstOf(
   items: HtmlContent[],
   shown: number,
-  wrap: (some: HtmlContent[]) => HtmlContent,
+  wrap = (some: HtmlContent[]): HtmlContent => some,
 ): HtmlContent {
   if (items.length <= shown + 1) return wrap(items);
   return html`${wrap(items.slice(0, shown))}

@@ -1,5 +1,5 @@
+import type { EventTexts } from '../../rules/event-texts.js';
 import { count } from '../../rules/text.js';
-import type { JournalEvent } from '../../schemas/events.js';
 import type { TicketStep } from '../../schemas/ticket/events.js';
 
 const STEPS: Record<TicketStep, string> = {
@@ -11,17 +11,9 @@ const STEPS: Record<TicketStep, string> = {
   apply: 'writing the change to the checkout',
 };
 
-export function ticketLogLine(event: JournalEvent): string | null {
-  switch (event.type) {
-    case 'step_entered':
-      return STEPS[event.step];
-    case 'change_refused':
-      return `back to the executor. ${event.reason}`;
-    case 'apply_refused':
-      return event.reason;
-    case 'applied':
-      return `${count(event.files, 'file')} written`;
-    default:
-      return null;
-  }
-}
+export const TICKET_LOG_LINES: EventTexts = {
+  step_entered: ({ step }) => STEPS[step],
+  change_refused: ({ reason }) => `back to the executor. ${reason}`,
+  apply_refused: ({ reason }) => reason,
+  applied: ({ files }) => `${count(files, 'file')} written`,
+};

@@ -1,8 +1,7 @@
-import { count } from '../../rules/text.js';
+import { count, lastLines } from '../../rules/text.js';
 import type { Proposal } from '../../schemas/ticket/events.js';
 import type { TicketView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
-import { lastLines } from '../last-lines.js';
 
 export interface TicketStatus {
   /** In the ticket job. `checkpoint` is the hash that an approval names. */
@@ -37,13 +36,11 @@ export function describeChecks({ compile_command, verdict }: Proposal): string[]
 }
 
 export function ticketSummary({ config, proposal, applied, apply_refusal }: TicketView): string[] {
-  const written = applied === null ? [] : (proposal?.files ?? []);
-  return [
-    `Ticket: ${oneLine(config.ticket.title, 120)}`,
-    ...(apply_refusal ? [apply_refusal] : []),
-    ...(applied === null
-      ? []
-      : [`${count(applied, 'file')} written, named from the top of the repo:`]),
-    ...lastLines(written.map((path) => `  ${oneLine(path)}`)),
-  ];
+  const lines = [`Ticket: ${oneLine(config.ticket.title, 120)}`];
+  if (apply_refusal) lines.push(apply_refusal);
+  if (applied === null) return lines;
+
+  const heading = `${count(applied, 'file')} written, named from the top of the repo:`;
+  const files = (proposal?.files ?? []).map((path) => `  ${oneLine(path)}`);
+  return [...lines, heading, ...lastLines(files)];
 }

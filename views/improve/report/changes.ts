@@ -88,9 +88,5 @@ export function changesSection(changes: LandedChange[]): HtmlContent {
   const { inAll, mostEach, leastEach } = DIFF_LINES;
   const allowance = Math.max(leastEach, Math.min(mostEach, Math.floor(inAll / changes.length)));
   const cards = changes.map((change) => card(change, allowance));
-  return section(
-    'changes',
-    'Changes',
-    firstOf(cards, OPEN_CHANGES, (some) => some),
-  );
+  return section('changes', 'Changes', firstOf(cards, OPEN_CHANGES));
 }

@@ -3,7 +3,7 @@ import { count } from '../../../rules/text.js';
 import type { ImproveView } from '../../../schemas/view.js';
 import { figure, header } from '../../report/header.js';
 import { type HtmlContent, html, type Markup, prose } from '../../report/markup.js';
-import { chip, command, rows } from '../../report/parts.js';
+import { chip, command, fact, rows } from '../../report/parts.js';
 import { commandsFor, takeOne } from '../commands.js';
 import { STAGES } from '../labels.js';
 import { allTeams, unlandedIn } from '../teams.js';
@@ -36,9 +36,7 @@ function landedList(view: ImproveView, changes: LandedChange[]): HtmlContent {
     (change) =>
       html`<li><a class="line" href="#change-${change.number}">${changeLine(change)}</a></li>`,
   );
-  const commands = commandsFor(view).map(
-    ([purpose, line]) => html`<dt>${purpose}</dt><dd>${command(line)}</dd>`,
-  );
+  const commands = commandsFor(view).map(([purpose, line]) => fact(purpose, command(line)));
   return html`<div id="landed">${rows(lines, 8)}</div>
     <dl class="commands" id="commands">${commands}
       <dt>Take one</dt><dd>${command(takeOne(first.landing.commit))}

@@ -64,6 +64,6 @@ export function timelineSection({ iterations }: ImproveView): HtmlContent {
   return section(
     'timeline',
     'Timeline',
-    html`<ul class="legend">${legend}</ul>${firstOf(iterations.map(iterationBlock), 8, (some) => some)}`,
+    html`<ul class="legend">${legend}</ul>${firstOf(iterations.map(iterationBlock), 8)}`,
   );
 }
