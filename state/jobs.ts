@@ -22,7 +22,7 @@ interface JobState<J extends Job> {
   ): ProgressOf<J>;
   /** The canonical files that only this job has. */
   files(view: ViewOf<J>, stamp: Stamp, touched: Touched): FileContents;
-  /** What an order can name once the run has failed. */
+  /** What an order can name once the run has failed, when no team is running. */
   orderTargets?(finalState: EngineState): OrderTargets;
 }
 

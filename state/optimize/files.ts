@@ -14,10 +14,8 @@ export function optimizeFiles(view: OptimizeView, stamp: Stamp, touched: Touched
     const times = { created_at: candidates[0]?.at ?? '', updated_at: candidates.at(-1)?.at ?? '' };
     const iteration_id = iterationName(number);
     const own = { run_id, iteration_id, status: 'judged', ...times };
-    Object.assign(
-      files,
-      jsonFile(`iterations/${iteration_id}/`, 'candidates', own, { candidates }),
-    );
+    const folder = `iterations/${iteration_id}/`;
+    Object.assign(files, jsonFile(folder, 'candidates', own, { candidates }));
   }
   return files;
 }
