@@ -15,16 +15,16 @@ export interface WorkerSetup {
 /** A worker with cih's own activities. */
 export async function createWorker(
   cluster: Cluster,
-  { location: place, activated }: WorkerSetup,
+  { location, activated }: WorkerSetup,
 ): Promise<RunningWorker> {
   hireDeputy();
   const { client, close } = connectClient(cluster);
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);
 
-  const dependencies = { client, cluster: place, activated, shutdown: shutdown.signal };
+  const dependencies = { client, cluster: location, activated, shutdown: shutdown.signal };
   const worker = await startWorker(cluster, createActivities(dependencies), undefined, {
-    alone: place === null,
+    alone: location === null,
   });
   return {
     failed: worker.failed,

@@ -8,7 +8,7 @@ import type { Scope } from '../process/scope.js';
 import { GitFailed } from './failures.js';
 import { entryAt } from './folders.js';
 import { type Git, gitIn } from './git.js';
-import { shareNodeModules } from './node-modules.js';
+import { copyNodeModules } from './node-modules.js';
 import { copyFiles, type Provided, runSetup, untrackedIn } from './provide.js';
 import { renewScratchRepo } from './scratch-repo.js';
 import { removeSpecialFiles } from './special-files.js';
@@ -70,7 +70,7 @@ async function create(project: Project, name: string, commit: string, scope: Sco
   const parts = await writeTracked(project, worktree, commit, scope);
 
   await copyFiles(project, worktree);
-  const hasPackages = await shareNodeModules(project, worktree, scope);
+  const hasPackages = await copyNodeModules(project, worktree, scope);
   await runSetup(project, worktree, scope);
 
   const provided: Provided = {};

@@ -9,6 +9,11 @@ import { statePaths } from '../../state/paths.js';
 /** Trees up to this size are removed synchronously, which is faster than Node's thread pool. */
 const SMALL_TREE = 100;
 
+/** A path in the private clone, which is a bare repo. */
+export function inClone(project: Project, ...parts: string[]): string {
+  return join(statePaths(project.stateDir).clone, ...parts);
+}
+
 /** Joins a folder and a path read as `latin1`, which preserves names that are not UTF-8. */
 export function under(folder: string, path: string): Buffer {
   return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, 'latin1')]);
@@ -58,7 +63,7 @@ export async function withScratch<T>(
   project: Project,
   work: (folder: string) => Promise<T>,
 ): Promise<T> {
-  const folder = join(statePaths(project.stateDir).clone, 'scratch', randomUUID());
+  const folder = inClone(project, 'scratch', randomUUID());
   await mkdir(folder, { recursive: true });
   try {
     return await work(folder);

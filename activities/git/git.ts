@@ -72,18 +72,16 @@ export class Git {
   /** For a command whose non-zero exit status is a result and not an error. */
   async attempt(args: string[], options: GitOptions = {}): Promise<GitResult> {
     assertAllowed(this.kind, args);
-    const { input, encoding = 'utf8', signal } = { ...this.defaults, ...options };
+    const { input, encoding = 'utf8', settings = [], signal } = { ...this.defaults, ...options };
     const env = { ...gitEnvironment(this.kind), ...this.defaults.env, ...options.env };
-    const config = [...SETTINGS, ...(this.defaults.settings ?? []), ...(options.settings ?? [])];
+    const config = [...SETTINGS, ...settings];
     const clone = env.GIT_DIR;
     if (clone) assertCloneExists(clone);
     signal?.throwIfAborted();
     this.record(args);
 
-    const result = await runWithTimeout(
-      { args, cwd: this.cwd, env, config, input, encoding },
-      signal,
-    );
+    const invocation = { args, cwd: this.cwd, env, config, input, encoding };
+    const result = await runWithTimeout(invocation, signal);
     if (result.exitCode !== 0) {
       const failure = new GitFailed(args, result, clone);
       if (failure.code) throw failure;

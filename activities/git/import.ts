@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { statePaths } from '../../state/paths.js';
 import { readIfPresent, syncNames, writeAtomically } from '../../system/files.js';
 import type { Scope } from '../process/scope.js';
+import { inClone } from './folders.js';
 import { gitIn } from './git.js';
 
 export function linesOf(text: string | null): string[] {
@@ -27,11 +27,6 @@ export async function setShallowRoots(clone: string, roots: string[]): Promise<v
   await syncNames(file);
 }
 
-async function adoptShallowRoots(clone: string, gitDir: string): Promise<void> {
-  const theirs = await shallowRoots(gitDir);
-  if (theirs.length > 0) await setShallowRoots(clone, [...(await shallowRoots(clone)), ...theirs]);
-}
-
 /**
  * Copies what `revs` reach from a git folder into the clone, packing straight from its objects.
  * A fetch would run git in the user's repo, and fails on a partial clone.
@@ -42,14 +37,13 @@ export async function importObjects(
   revs: string[],
   { signal }: Partial<Scope> = {},
 ): Promise<void> {
-  const { clone } = statePaths(project.stateDir);
-  await adoptShallowRoots(clone, gitDir);
+  const clone = inClone(project);
+  const theirs = await shallowRoots(gitDir);
+  if (theirs.length > 0) await setShallowRoots(clone, [...(await shallowRoots(clone)), ...theirs]);
 
   const quoted = `"${join(gitDir, 'objects').replace(/["\\]/g, '\\$&')}"`;
-  const git = gitIn(project, undefined, {
-    env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted },
-    signal,
-  });
+  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted };
+  const git = gitIn(project, undefined, { env, signal });
   const pack = ['pack-objects', '--quiet', '--delta-base-offset', '--window=0', '--non-empty'];
   const into = join(clone, 'objects', 'pack', 'pack');
   const input = asLines(revs);

@@ -1,4 +1,4 @@
-import { childEnvironment, type Environment } from '../process/environment.js';
+import { childEnvironment, type Environment, without } from '../process/environment.js';
 import type { RepoKind } from './allowed.js';
 import { SYNC_SETTINGS } from './sync.js';
 
@@ -40,11 +40,8 @@ const STARTS_A_PROGRAM = /^(EDITOR|VISUAL|PAGER|SSH_ASKPASS|PREFIX)$/i;
 
 /** The target is read with the user's config, which holds `safe.directory` and their ignores. */
 export function gitEnvironment(kind: RepoKind): Environment {
-  const inherited = Object.entries(childEnvironment()).filter(
-    ([name]) => !STARTS_A_PROGRAM.test(name),
-  );
   return {
-    ...Object.fromEntries(inherited),
+    ...without(childEnvironment(), (name) => STARTS_A_PROGRAM.test(name)),
     ...COMMON_VARIABLES,
     ...(kind === 'private' ? WITHOUT_USER_CONFIG : {}),
   };

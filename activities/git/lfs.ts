@@ -1,18 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { copyFile, link, mkdir, rename } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Project } from '../../schemas/project.js';
-import { statePaths } from '../../state/paths.js';
 import { syncNames } from '../../system/files.js';
 import { onPath } from '../../system/on-path.js';
 import { syncPath } from '../../system/sync.js';
-import { entryAt } from './folders.js';
+import { entryAt, inClone } from './folders.js';
 import { gitIn, targetGit } from './git.js';
 
 const OID_LINE = '^oid sha256:[0-9a-f]{64}$';
-const OID_DIGITS = 64;
 
 export async function hasGitLfs(): Promise<boolean> {
   return (await onPath('git-lfs', process.env)) !== null;
@@ -31,14 +29,9 @@ function objectIn(store: string, oid: string): string {
   return join(store, 'objects', oid.slice(0, 2), oid.slice(2, 4), oid);
 }
 
-function privateStore(project: Project): string {
-  return join(statePaths(project.stateDir).clone, 'lfs');
-}
-
 async function userStore(project: Project, gitDir: string): Promise<string> {
   const named = await targetGit(project, gitDir).attempt(['config', '--get', 'lfs.storage']);
-  const folder = named.stdout.trim() || 'lfs';
-  return folder.startsWith('/') ? folder : join(gitDir, folder);
+  return resolve(gitDir, named.stdout.trim() || 'lfs');
 }
 
 async function copyObjects(oids: string[], from: string, to: string): Promise<void> {
@@ -66,34 +59,32 @@ export async function lfsFiles(
   if (used.exitCode !== 0) return [];
 
   const { stdout } = await git.attempt(['grep', '-I', '-z', '-E', OID_LINE, commit]);
-  return [...stdout.matchAll(/\w+:([^\0]+)\0oid sha256:(\w+)\n/g)].map(([, path, oid]) => ({
-    path: path ?? '',
-    oid: oid ?? '',
-  }));
+  const pointers = stdout.matchAll(/\w+:([^\0]+)\0oid sha256:(\w+)\n/g);
+  return [...pointers].map(([, path = '', oid = '']) => ({ path, oid }));
 }
 
 /** Copies the commit's LFS objects from the user's git folder, as far as it has them. */
 export async function importLfs(project: Project, gitDir: string, commit: string): Promise<void> {
   const oids = (await lfsFiles(project, commit)).map(({ oid }) => oid);
   if (oids.length === 0) return;
-  await copyObjects(oids, await userStore(project, gitDir), privateStore(project));
+  await copyObjects(oids, await userStore(project, gitDir), inClone(project, 'lfs'));
 }
 
 /** The objects that the run added on its way to a commit. */
 async function addedObjects(project: Project, commit: string): Promise<string[]> {
-  if (!(await entryAt(join(privateStore(project), 'objects')))) return [];
+  if (!(await entryAt(inClone(project, 'lfs', 'objects')))) return [];
   const added = await gitIn(project).run([
     ...['log', '--patch', '--text', '--format=', `-G${OID_LINE}`],
     ...[commit, '--not', '--glob=refs/cih/imported'],
   ]);
-  return (added.match(/^\+oid sha256:\w+$/gm) ?? []).map((line) => line.slice(-OID_DIGITS));
+  return added.match(/(?<=^\+oid sha256:)\w+$/gm) ?? [];
 }
 
 /** A fetch carries only pointers, so the content that the run added has to follow them. */
 export async function exportLfs(project: Project, gitDir: string, commit: string): Promise<void> {
   const oids = await addedObjects(project, commit);
   if (oids.length === 0) return;
-  await copyObjects(oids, privateStore(project), await userStore(project, gitDir));
+  await copyObjects(oids, inClone(project, 'lfs'), await userStore(project, gitDir));
 }
 
 /** Whether the user's git folder has all the content that `exportLfs` would give it. */
@@ -109,5 +100,5 @@ export async function isLfsExported(
 }
 
 export async function holdsLfsObject(project: Project, oid: string): Promise<boolean> {
-  return (await entryAt(objectIn(privateStore(project), oid))) !== null;
+  return (await entryAt(objectIn(inClone(project, 'lfs'), oid))) !== null;
 }

@@ -57,7 +57,7 @@ async function fixLinks(userRoot: string, root: string, path: string): Promise<v
 }
 
 /** Copies the user's installed packages into a worktree. False if there were none. */
-export async function shareNodeModules(
+export async function copyNodeModules(
   project: Project,
   { root, index }: Worktree,
   scope: Scope,

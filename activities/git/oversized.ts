@@ -2,11 +2,6 @@ import { MOST_ADDED_BYTES } from '../../rules/gate/refusals.js';
 import { entryAt, under } from './folders.js';
 import { decoded, type Git } from './git.js';
 
-interface Edits {
-  removed: string[];
-  written: string[];
-}
-
 /**
  * The files to leave out, the largest first, so that the edits add no more than the gate admits.
  * It goes by sizes on disk, so that an oversized file is never read or stored.
@@ -14,7 +9,7 @@ interface Edits {
 export async function oversized(
   git: Git,
   root: string,
-  { removed, written }: Edits,
+  { removed, written }: { removed: string[]; written: string[] },
   sizesBefore: () => Promise<Map<string, number>>,
 ): Promise<string[]> {
   const files = await Promise.all(

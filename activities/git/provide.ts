@@ -4,7 +4,7 @@ import type { Project } from '../../schemas/project.js';
 import { childEnvironment } from '../process/environment.js';
 import { shell } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
-import { runSetUpCommand } from '../sandbox/suites.js';
+import { runConfined } from '../sandbox/confine.js';
 import { entryAt } from './folders.js';
 import type { Git } from './git.js';
 import { toolCacheRoot } from './tool-caches.js';
@@ -47,6 +47,7 @@ export async function copyFiles(project: Project, { root }: Worktree): Promise<v
   }
 }
 
+/** The command is the user's, but it runs confined: what it builds may be an agent's work. */
 export async function runSetup(
   project: Project,
   { root, cwd }: Worktree,
@@ -55,15 +56,18 @@ export async function runSetup(
   const { settings } = project;
   const command = settings.setup_command;
   if (command === null) return;
-  const { ending, exitCode, signal, stdout, stderr } = await runSetUpCommand(
-    { project, root, scope },
+  const { ending, exitCode, signal, stdout, stderr } = await runConfined(
     {
       argv: shell(command),
       cwd,
       env: childEnvironment(),
       timeoutSeconds: settings.test_timeout,
       tailBytes: 2000,
+      sandbox: settings.sandbox,
+      who: 'set-up',
+      place: { project, root, writable: true },
     },
+    scope,
   );
   scope.signal.throwIfAborted();
   if (ending === 'exited' && exitCode === 0) return;

@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../../schemas/project.js';
 import { withLock } from '../../state/lock.js';
-import { statePaths } from '../../state/paths.js';
 import { listIfPresent, readIfPresent, readStored, store } from '../../system/files.js';
-import { entryAt, gitLock } from './folders.js';
+import { entryAt, gitLock, inClone } from './folders.js';
 import { type Git, targetGit } from './git.js';
 import { exportLfs } from './lfs.js';
 import { syncObjects, syncRef } from './sync.js';
@@ -60,7 +59,7 @@ async function clearStaleLock(lock: string): Promise<void> {
 }
 
 async function moveBranch(project: Project, branch: string, commit: string): Promise<Publication> {
-  const { clone } = statePaths(project.stateDir);
+  const clone = inClone(project);
   const git = targetGit(project);
   const ref = `refs/heads/${branch}`;
   const record = join(clone, 'published', encodeURIComponent(branch));

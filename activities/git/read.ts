@@ -95,7 +95,6 @@ export async function diffText(
 }
 
 export async function treeOf(project: Project, commit: string): Promise<string> {
-  return (
-    await cachedOutput(project, ['rev-parse', '--verify', `${commit}^{tree}`], [commit])
-  ).trim();
+  const args = ['rev-parse', '--verify', `${commit}^{tree}`];
+  return (await cachedOutput(project, args, [commit])).trim();
 }

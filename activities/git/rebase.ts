@@ -18,7 +18,7 @@ export type Rebased =
 async function stageConflicts(git: Git, unmerged: string[]): Promise<string[]> {
   const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
   const paths = [...new Set(unmerged.map(pathOf))];
-  await stage(git, { removed: paths, written: [] });
+  await stage(git, { removed: paths });
   const written = await git.list(['ls-files', '-z', '--others']);
 
   // Where the merge keeps `onto`'s version it writes nothing, unless it moves it to `path~side`.
@@ -27,7 +27,7 @@ async function stageConflicts(git: Git, unmerged: string[]): Promise<string[]> {
     .filter((entry) => !written.some((path) => path.startsWith(`${pathOf(entry)}~`)))
     .map((entry) => entry.replace(' 2\t', ' 0\t'));
   await git.run(['update-index', '-z', '--index-info'], { input: nulSeparated(kept) });
-  await stage(git, { removed: [], written });
+  await stage(git, { written });
   return paths;
 }
 

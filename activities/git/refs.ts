@@ -1,10 +1,8 @@
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import { withLock } from '../../state/lock.js';
-import { statePaths } from '../../state/paths.js';
 import { listIfPresent } from '../../system/files.js';
-import { gitLock } from './folders.js';
+import { gitLock, inClone } from './folders.js';
 import { gitIn } from './git.js';
 
 const INTEGRATION = 'refs/heads/integration';
@@ -12,9 +10,7 @@ const INTEGRATION = 'refs/heads/integration';
 /** Only the holder of cih's lock writes refs, so any git lock file that it finds is stale. */
 function withRef(project: Project, ref: string, work: () => Promise<unknown>): Promise<void> {
   return withLock(gitLock(project, 'refs'), async () => {
-    for (const name of [ref, 'HEAD']) {
-      await rm(join(statePaths(project.stateDir).clone, `${name}.lock`), { force: true });
-    }
+    for (const name of [ref, 'HEAD']) await rm(inClone(project, `${name}.lock`), { force: true });
     await work();
   });
 }
@@ -28,8 +24,7 @@ export async function keepRef(project: Project, name: string, commit: string): P
 
 /** The names kept in one folder of refs. The clone never packs them. */
 export async function refsUnder(project: Project, folder: string): Promise<string[]> {
-  const { clone } = statePaths(project.stateDir);
-  const names = await listIfPresent(join(clone, 'refs', 'cih', folder));
+  const names = await listIfPresent(inClone(project, 'refs', 'cih', folder));
   return names.filter((name) => !name.endsWith('.lock'));
 }
 
@@ -47,8 +42,8 @@ export function advance(
       const now = await git.line(['for-each-ref', '--format=%(objectname)', INTEGRATION]);
       if (now === to) return;
       if (from === null) throw error;
-      if ((await git.attempt(['merge-base', '--is-ancestor', now, from])).exitCode !== 0)
-        throw error;
+      const ancestry = await git.attempt(['merge-base', '--is-ancestor', now, from]);
+      if (ancestry.exitCode !== 0) throw error;
       await git.run(['update-ref', INTEGRATION, to, now]);
     });
   });

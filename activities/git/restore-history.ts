@@ -4,15 +4,22 @@ import { clip } from '../../rules/text.js';
 import { messageOf } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
 import { withLock } from '../../state/lock.js';
-import { statePaths } from '../../state/paths.js';
 import { readStored } from '../../system/files.js';
 import { syncTree } from '../../system/sync.js';
-import { type DroppedHistory, droppedHistoryFile } from './dropped-history.js';
-import { entryAt, gitLock } from './folders.js';
+import { entryAt, gitLock, inClone } from './folders.js';
 import { gitIn } from './git.js';
 import { asLines, importObjects, linesOf, setShallowRoots, shallowRoots } from './import.js';
 import { addTags, objectOf } from './tags.js';
 import { commonDirOf } from './target.js';
+
+/** What `shrinkClone` took out of the clone, for `restoreHistory` to put back. */
+export interface DroppedHistory {
+  /** The commits that became shallow roots, each with its parents. */
+  parents: Record<string, string[]>;
+  tags: string[];
+}
+
+export const DROPPED_HISTORY = 'dropped-history';
 
 /** A target that has become shallow may not have given back every tagged commit. */
 async function usableTags(project: Project, tags: string[]): Promise<string[]> {
@@ -22,8 +29,8 @@ async function usableTags(project: Project, tags: string[]): Promise<string[]> {
 }
 
 async function restore(project: Project): Promise<void> {
-  const { clone } = statePaths(project.stateDir);
-  const dropped = await readStored<DroppedHistory>(droppedHistoryFile(project));
+  const clone = inClone(project);
+  const dropped = await readStored<DroppedHistory>(join(clone, DROPPED_HISTORY));
   if (!dropped) return;
 
   const parents = Object.values(dropped.parents).flat();
@@ -35,7 +42,7 @@ async function restore(project: Project): Promise<void> {
   const roots = (await shallowRoots(clone)).filter((root) => !(root in dropped.parents));
   await setShallowRoots(clone, roots);
   await addTags(project, await usableTags(project, dropped.tags));
-  await rm(droppedHistoryFile(project));
+  await rm(join(clone, DROPPED_HISTORY));
 }
 
 /**

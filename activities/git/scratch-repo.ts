@@ -9,8 +9,7 @@ import {
 } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { statePaths } from '../../state/paths.js';
-import { removeTree } from './folders.js';
+import { inClone, removeTree } from './folders.js';
 import { copyIndex } from './worktree.js';
 
 const SHA256_DIGITS = 64;
@@ -67,15 +66,14 @@ export async function renewScratchRepo(
   { root, index, isSubmodule }: { root: string; index: string; isSubmodule: boolean },
   commit: string,
 ): Promise<void> {
-  const { clone } = statePaths(project.stateDir);
   const copied = ['shallow', 'lfs.config', ...(isSubmodule ? [] : ['packed-refs', 'info/exclude'])]
-    .filter((name) => existsSync(join(clone, name)))
-    .map((name) => [name, readFileSync(join(clone, name))]);
+    .filter((name) => existsSync(inClone(project, name)))
+    .map((name) => [name, readFileSync(inClone(project, name))]);
   const files: Record<string, Buffer> = {
     ...Object.fromEntries(copied),
     HEAD: Buffer.from(`${commit}\n`),
     config: Buffer.from(configFor(commit)),
-    'objects/info/alternates': Buffer.from(`${join(clone, 'objects')}\n`),
+    'objects/info/alternates': Buffer.from(`${inClone(project, 'objects')}\n`),
   };
 
   // This runs before every test run, and checking the files is cheaper than recreating them.

@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import { Refusal } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
-import { statePaths } from '../../state/paths.js';
 import { listIfPresent, writeAtomically } from '../../system/files.js';
-import type { DroppedHistory } from './dropped-history.js';
-import { entryAt, withScratch } from './folders.js';
+import { entryAt, inClone, withScratch } from './folders.js';
 import { gitIn, targetGit } from './git.js';
 import { asLines, linesOf, shallowRoots } from './import.js';
 import { refsUnder } from './refs.js';
+import type { DroppedHistory } from './restore-history.js';
 
 // A plain fetch from a shallow clone works while the user's repo has the commits where the history
 // ends. So some history before the run's base stays, which lets the user rebase or squash that.
@@ -16,7 +15,7 @@ import { refsUnder } from './refs.js';
 const DEPTHS = [0, 2, 8, 32, 128];
 const MAX_HISTORY_BYTES = 4 * 2 ** 20;
 
-export interface ShrinkPlan extends Pick<DroppedHistory, 'parents'> {
+interface ShrinkPlan extends Pick<DroppedHistory, 'parents'> {
   shallow: string[];
   /** The packed objects that stay, as lines of `rev-list --objects`. */
   objects: string[];
@@ -28,10 +27,10 @@ function idOf(line: string): string {
 }
 
 /** The objects that the run wrote. All are kept, as its state names commits that no ref does. */
-async function looseObjects(clone: string): Promise<Set<string>> {
+async function looseObjects(project: Project): Promise<Set<string>> {
   const loose = new Set<string>();
-  for (const folder of await listIfPresent(join(clone, 'objects'))) {
-    for (const name of await listIfPresent(join(clone, 'objects', folder))) {
+  for (const folder of await listIfPresent(inClone(project, 'objects'))) {
+    for (const name of await listIfPresent(inClone(project, 'objects', folder))) {
       if (/^[0-9a-f]{40,}$/.test(folder + name)) loose.add(folder + name);
     }
   }
@@ -57,7 +56,7 @@ async function parentsOf(project: Project, commits: string[]): Promise<ShrinkPla
 }
 
 async function objectsNeeded(project: Project, shallow: string[]): Promise<string[]> {
-  const loose = await looseObjects(statePaths(project.stateDir).clone);
+  const loose = await looseObjects(project);
   // A partial clone lacks old files, and a snapshot that held a secret has lost that file.
   const args = ['rev-list', '--objects', '--missing=allow-any', '--branches', '--glob=refs/cih'];
   const listed = await withScratch(project, async (folder) => {
@@ -75,7 +74,7 @@ async function planAt(project: Project, depth: number): Promise<ShrinkPlan> {
   }
   const parents = await parentsOf(project, boundary);
   const shallow = [
-    ...(await shallowRoots(statePaths(project.stateDir).clone)),
+    ...(await shallowRoots(inClone(project))),
     ...Object.keys(parents),
     ...Object.keys(await parentsOf(project, await refsUnder(project, 'submodules'))),
   ];

@@ -2,13 +2,12 @@ import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import { withLock } from '../../state/lock.js';
-import { statePaths } from '../../state/paths.js';
 import { listIfPresent, readStored, store } from '../../system/files.js';
 import { syncTree } from '../../system/sync.js';
-import { type DroppedHistory, droppedHistoryFile } from './dropped-history.js';
-import { gitLock } from './folders.js';
+import { gitLock, inClone } from './folders.js';
 import { gitIn } from './git.js';
 import { asLines, linesOf, setShallowRoots } from './import.js';
+import { DROPPED_HISTORY, type DroppedHistory } from './restore-history.js';
 import { planShrink } from './shrink-plan.js';
 import { objectOf, readTags, writeTags } from './tags.js';
 
@@ -30,14 +29,14 @@ async function tagObjects(project: Project, tags: string[]): Promise<string[]> {
 }
 
 async function shrink(project: Project): Promise<void> {
-  const { clone } = statePaths(project.stateDir);
+  const clone = inClone(project);
   const packs = join(clone, 'objects', 'pack');
   const before = await bytesIn(packs);
   if (before < MIN_SAVING_BYTES) return;
   const { parents, shallow, objects, bytes } = await planShrink(project);
   if (before - bytes < MIN_SAVING_BYTES) return;
 
-  const earlier = await readStored<DroppedHistory>(droppedHistoryFile(project));
+  const earlier = await readStored<DroppedHistory>(join(clone, DROPPED_HISTORY));
   const tags = [...new Set([...(await readTags(project)), ...(earlier?.tags ?? [])])];
   const dropped: DroppedHistory = { parents: { ...earlier?.parents, ...parents }, tags };
 
@@ -46,7 +45,7 @@ async function shrink(project: Project): Promise<void> {
   const input = asLines([...objects, ...(await tagObjects(project, tags))]);
   const hash = await gitIn(project).line(pack, { input });
   await syncTree(packs);
-  await store(droppedHistoryFile(project), dropped);
+  await store(join(clone, DROPPED_HISTORY), dropped);
   await writeTags(project, []);
   await setShallowRoots(clone, shallow);
   for (const name of await listIfPresent(packs)) {

@@ -12,7 +12,7 @@ import { stage } from './stage.js';
 import { isRewrittenByTools, toolCacheRoot } from './tool-caches.js';
 import { copyIndex, worktreeNamed } from './worktree.js';
 
-function withFolders(path: string): string[] {
+function withParentFolders(path: string): string[] {
   return path.split('/').map((_part, index, parts) => parts.slice(0, index + 1).join('/'));
 }
 
@@ -35,7 +35,7 @@ async function newFiles(
   const others = await git.list(['ls-files', '-z', '--others', '--exclude-standard']);
   const paths = await withoutToolCaches(
     git,
-    others.filter((path) => !withFolders(decoded(path)).some((each) => provided.has(each))),
+    others.filter((path) => !withParentFolders(decoded(path)).some((each) => provided.has(each))),
   );
 
   // Git lists a nested repo as a folder. Its files are the work; its history is not.
@@ -49,7 +49,7 @@ async function newFiles(
  * A file committed against its attributes, such as CRLF under `text`, would change by being staged.
  * One that still holds the exact bytes of its blob is left alone.
  */
-async function untouched(git: Git, changes: RawChange[]): Promise<Set<RawChange>> {
+async function unchangedBytes(git: Git, changes: RawChange[]): Promise<Set<RawChange>> {
   const plain = changes.filter(({ mode, oldMode }) => mode === oldMode && mode.startsWith('100'));
   if (plain.length === 0) return new Set();
 
@@ -95,12 +95,12 @@ export async function snapshot(
 
     const changes = rawChanges(await git.list(['diff-files', '-z', '--ignore-submodules=all']));
     const removed = changes.filter(({ status }) => status === 'deleted').map(({ path }) => path);
-    await stage(git, { removed, written: [] });
+    await stage(git, { removed });
 
     const edits = changes.filter(
       (each) => each.status !== 'deleted' && !isRewrittenByTools(each.path),
     );
-    const same = await untouched(git, edits);
+    const same = await unchangedBytes(git, edits);
     const edited = edits.filter((each) => !same.has(each)).map(({ path }) => path);
     const added = await newFiles(git, root, new Set([...visible, ...ignored]), live);
     const written = [...edited, ...added];
@@ -109,7 +109,7 @@ export async function snapshot(
       await oversized(git, root, { removed, written }, () => fileSizes(project, base)),
     );
     if (leftOut.size > 0) onOversized?.([...leftOut].map(decoded));
-    await stage(git, { removed: [], written: written.filter((path) => !leftOut.has(path)) });
+    await stage(git, { written: written.filter((path) => !leftOut.has(path)) });
 
     return commitIfChanged(project, await git.line(['write-tree']), base, 'Snapshot');
   });

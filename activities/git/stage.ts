@@ -3,7 +3,7 @@ import { type Git, nulSeparated } from './git.js';
 /** Stages exactly these paths. Removals go first, as a file may have taken a folder's place. */
 export async function stage(
   git: Git,
-  { removed, written }: { removed: string[]; written: string[] },
+  { removed = [], written = [] }: { removed?: string[]; written?: string[] },
 ): Promise<void> {
   if (removed.length > 0) {
     await git.run(['update-index', '--force-remove', '-z', '--stdin'], {

@@ -15,6 +15,7 @@ export const SYNC_SETTINGS = [
 /**
  * Git 2.36 and later warn of the third setting. That output has a use: after a command that prints
  * nothing at all, simple-git waits 50 ms, and has no option to turn that off.
+ * Git 2.30 to 2.35 print no warning, so their silent commands take that much longer.
  */
 export function withoutSyncWarning(stderr: string): string {
   return stderr.replace(/^warning: core\.fsyncObjectFiles is deprecated.*\n/gm, '');

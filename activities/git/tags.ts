@@ -1,26 +1,22 @@
-import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { statePaths } from '../../state/paths.js';
 import { readIfPresent, writeAtomically } from '../../system/files.js';
+import { inClone } from './folders.js';
 import { asLines, linesOf } from './import.js';
 
-// The clone's `packed-refs` holds the target's tags and nothing else. A tag is one of its lines.
-
-function tagFile(project: Project): string {
-  return join(statePaths(project.stateDir).clone, 'packed-refs');
-}
+/** In the clone, this holds the target's tags and nothing else. A tag is one of its lines. */
+const TAG_FILE = 'packed-refs';
 
 export function objectOf(tag: string): string {
   return tag.slice(0, tag.indexOf(' '));
 }
 
 export async function readTags(project: Project): Promise<string[]> {
-  return linesOf(await readIfPresent(tagFile(project)));
+  return linesOf(await readIfPresent(inClone(project, TAG_FILE)));
 }
 
 export function writeTags(project: Project, tags: string[]): Promise<void> {
   const byName = new Map(tags.map((line) => [line.split(' ')[1], line]));
-  return writeAtomically(tagFile(project), asLines([...byName.values()]));
+  return writeAtomically(inClone(project, TAG_FILE), asLines([...byName.values()]));
 }
 
 /** A tag that the clone has already stays as it is. */

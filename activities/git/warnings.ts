@@ -1,3 +1,4 @@
+import { listSome } from '../../rules/gate/format.js';
 import type { Project } from '../../schemas/project.js';
 import { targetGit } from './git.js';
 import { hasGitLfs, holdsLfsObject, lfsFiles } from './lfs.js';
@@ -9,48 +10,44 @@ const ENV_FILE = /(^|\/)\.env(\.test|\.local|\.test\.local)?$/;
 const EXTENSION = /\.(so|pyd|dylib|node)$/;
 const MAX_LISTED = 3;
 
-function someOf(paths: string[]): string {
-  const more = paths.length - MAX_LISTED;
-  return paths.slice(0, MAX_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
-
 async function copyWarnings(project: Project): Promise<string[]> {
-  const { settings, target } = project;
+  const { copy_files, setup_command } = project.settings;
+  const { root, subfolder } = project.target;
   const warnings: string[] = [];
   const copied: string[] = [];
-  for (const entry of settings.copy_files) {
+  for (const entry of copy_files) {
     const path = await locateCopy(project, entry);
     if (path !== null) copied.push(path);
-    else
-      warnings.push(`copy_files names ${entry}, which is not a file or folder in ${target.root}`);
+    else warnings.push(`copy_files names ${entry}, which is not a file or folder in ${root}`);
   }
 
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const left = (await targetGit(project).list(args))
     .filter((path) => toolCacheRoot(path) === null)
-    .filter((path) => !path.includes('/') || path.startsWith(target.subfolder))
+    .filter((path) => !path.includes('/') || path.startsWith(subfolder))
     .filter((path) => !copied.some((copy) => `${path}/`.startsWith(`${copy}/`)));
 
   const envFiles = left.filter((path) => ENV_FILE.test(path));
   if (envFiles.length > 0) {
     warnings.push(
-      `worktrees will lack the ignored ${someOf(envFiles)}; if tests need it, name it in copy_files`,
+      `worktrees will lack the ignored ${listSome(envFiles, MAX_LISTED)}; if tests need it, name it in copy_files`,
     );
   }
   const extensions = left.filter((path) => EXTENSION.test(path));
-  if (extensions.length > 0 && settings.setup_command === null) {
+  if (extensions.length > 0 && setup_command === null) {
     warnings.push(
-      `worktrees will lack the compiled ${someOf(extensions)}; build it with setup_command, or name it in copy_files`,
+      `worktrees will lack the compiled ${listSome(extensions, MAX_LISTED)}; build it with setup_command, or name it in copy_files`,
     );
   }
   return warnings;
 }
 
 async function submoduleWarnings(project: Project, commit: string): Promise<string[]> {
-  const missing = (await submodulesOf(project, commit)).filter(({ imported }) => !imported);
+  const submodules = await submodulesOf(project, commit);
+  const missing = submodules.filter(({ imported }) => !imported).map(({ path }) => path);
   if (missing.length === 0) return [];
   return [
-    `worktrees will lack the submodule ${someOf(missing.map(({ path }) => path))}; ` +
+    `worktrees will lack the submodule ${listSome(missing, MAX_LISTED)}; ` +
       'run "git submodule update --init --recursive" in the target, then start a new run',
   ];
 }
@@ -63,7 +60,7 @@ async function lfsWarnings(project: Project, commit: string): Promise<string[]> 
   }
   if (missing.length === 0) return [];
   return [
-    `worktrees will hold only an LFS pointer for ${someOf(missing)}; ` +
+    `worktrees will hold only an LFS pointer for ${listSome(missing, MAX_LISTED)}; ` +
       `${installed ? '' : 'install git-lfs, '}run "git lfs pull" in the target, then start a new run`,
   ];
 }

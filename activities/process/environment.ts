@@ -7,3 +7,7 @@ export function childEnvironment(from: NodeJS.ProcessEnv = process.env): Environ
   );
   return Object.fromEntries(kept);
 }
+
+export function without(env: Environment, withheld: (name: string) => boolean): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !withheld(name)));
+}

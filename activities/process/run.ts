@@ -31,7 +31,7 @@ export interface ProcessSpec {
   onLine?: (line: string) => void;
   /** A file that takes stdout, unredacted, in the place of a pipe. The caller removes it. */
   spool?: string;
-  /** The caller removes this too; if the caller is killed, the scope's next attempt does. */
+  /** A temporary folder that the caller removes, or the scope's next attempt after a kill. */
   ownFolder?: string;
 }
 
@@ -124,7 +124,7 @@ async function supervise(
   child.stdin.on('error', () => {}).end(spec.input ?? '');
   controlPipe.on('error', () => {});
 
-  let unregister: (() => Promise<void>) | undefined;
+  let unregister: (() => void) | undefined;
   try {
     unregister = await registerProcessTree(scope, { ...tree, temporary: spec.ownFolder });
     if (ending === 'exited') controlPipe.write('go\n', () => spec.onStart?.());
@@ -138,7 +138,7 @@ async function supervise(
     await killProcessTree(tree, preexisting());
     exited.abort();
     controlPipe.destroy();
-    await unregister?.();
+    unregister?.();
   }
 
   await following;

@@ -24,14 +24,11 @@ interface RegistryEntry extends ProcessTree {
 }
 
 /** Lists a process tree in the scope's registry, and returns a function that unregisters it. */
-export async function registerProcessTree(
-  scope: Scope,
-  tree: RegistryEntry,
-): Promise<() => Promise<void>> {
+export async function registerProcessTree(scope: Scope, tree: RegistryEntry): Promise<() => void> {
   const entry = join(scope.registry, tree.tag);
   // No process outlives the machine, so the entry need not reach the disk.
   await writeAtomically(entry, JSON.stringify(tree), 'lazily');
-  return async () => rmSync(entry, { force: true });
+  return () => rmSync(entry, { force: true });
 }
 
 /** Kills the processes that earlier attempts registered and left running. */

@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { identify, type ProcessIdentity, runsHere } from '../../system/process-identity.js';
+import { textOf } from './read-text.js';
 
 /** No process id is reused within this time. */
 const PID_REUSE_MS = 3000;
@@ -38,13 +39,9 @@ export function listProcesses(): () => Set<string> {
 }
 
 function isRunning(pid: string, group: number): boolean {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const [state = '', , ownGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return Number(ownGroup) === group && 'RD'.includes(state);
-  } catch {
-    return false;
-  }
+  const stat = textOf(`/proc/${pid}/stat`);
+  const [state = '', , ownGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return Number(ownGroup) === group && 'RD'.includes(state);
 }
 
 /** Stops a group. A process that is in the middle of a write stops only after it. */
@@ -59,13 +56,7 @@ export async function suspendGroup(group: number): Promise<void> {
 function processesTagged(tag: string, preexisting: Set<string>): number[] {
   const mark = `${tagVariable(tag)}=`;
   return allProcesses()
-    .filter((pid) => {
-      try {
-        return !preexisting.has(pid) && readFileSync(`/proc/${pid}/environ`).includes(mark);
-      } catch {
-        return false;
-      }
-    })
+    .filter((pid) => !preexisting.has(pid) && textOf(`/proc/${pid}/environ`).includes(mark))
     .map(Number);
 }
 

@@ -44,9 +44,7 @@ export function bubblewrapArguments(rules: Rule[], cwd: string): string[] {
 }
 
 /** Bubblewrap would die of SIGINT and kill the program, so only the program may receive it. */
-export function ignoringSigint(argv: string[]): string[] {
-  return ['/bin/sh', '-c', `trap '' INT; exec "$@"`, 'cih', ...argv];
-}
+export const IGNORE_SIGINT = ['/bin/sh', '-c', `trap '' INT; exec "$@"`, 'cih'];
 
 /** An ignored signal is inherited, and a shell cannot restore it; GNU's `env` can. */
 export const RESTORE_SIGINT = ['/usr/bin/env', '--default-signal=INT'];

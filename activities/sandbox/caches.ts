@@ -16,7 +16,7 @@ const CACHE_VARIABLES = [
 ];
 
 /** Folders of `~/.cache` whose tools fail if they cannot write there. */
-const NEED_WRITING = new Set([
+const MUST_BE_WRITABLE = new Set([
   ...['cih', 'go-build', 'golangci-lint', 'staticcheck', 'pnpm', 'yarn', 'node-gyp', 'deno'],
   ...['pip', 'pip-tools', 'pipenv', 'uv', 'pre-commit', 'bazel', 'composer', 'zig'],
 ]);
@@ -72,7 +72,7 @@ export async function provideCaches(folder: string, env: Environment): Promise<E
   const theirs = env.XDG_CACHE_HOME || join(homeFolder(env), '.cache');
   const present = new Set(await readdir(folder));
   for (const name of await readdir(theirs).catch(() => [])) {
-    if (present.has(name) || NEED_WRITING.has(name)) continue;
+    if (present.has(name) || MUST_BE_WRITABLE.has(name)) continue;
     await symlink(join(theirs, name), join(folder, name)).catch(() => {});
   }
 

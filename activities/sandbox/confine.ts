@@ -9,7 +9,7 @@ import type { Scope } from '../process/scope.js';
 import { type Sandbox, type SandboxMode, sandboxFor } from './available.js';
 import {
   bubblewrapArguments,
-  ignoringSigint,
+  IGNORE_SIGINT,
   mountSourceVanished,
   withSignal,
 } from './bubblewrap.js';
@@ -43,23 +43,23 @@ export async function runConfined(spec: ConfinedSpec, scope: Scope): Promise<Pro
   const redact = redactorFor(spec.place?.project);
   const temporary = spec.temporary ?? realPath(await mkdtemp(join(tmpdir(), 'cih-tmp-')));
   const { onLine, temporaryVariables = [] } = spec;
-  const pointers = ['TMPDIR', ...temporaryVariables].map((name) => [name, temporary]);
-  const plain = {
+  const tmpVariables = ['TMPDIR', ...temporaryVariables].map((name) => [name, temporary]);
+  const prepared = {
     ...spec,
     env: {
       ...(spec.who === 'agent' ? forAgents : forTests)(spec.env),
-      ...Object.fromEntries(pointers),
+      ...Object.fromEntries(tmpVariables),
     },
     ownFolder: spec.temporary ? undefined : temporary,
     onLine: onLine && ((line: string) => onLine(redact(line))),
   };
 
   try {
-    if (sandbox.kind === 'none') return redact(await runProcess(plain, scope));
+    if (sandbox.kind === 'none') return redact(await runProcess(prepared, scope));
 
     const own = spec.temporary ? [] : allow('write', [temporary]);
     const rules = [...layoutFor(spec), ...own];
-    const ran = await runInside(sandbox, { ...plain, temporary, rules }, scope);
+    const ran = await runInside(sandbox, { ...prepared, temporary, rules }, scope);
     return redact(withWriteHint(ran, spec));
   } finally {
     if (!spec.temporary) await removeTree(temporary);
@@ -111,5 +111,5 @@ function wrapped(sandbox: RealSandbox, rules: Rule[], spec: ProcessSpec): string
 
   const bwrap = [sandbox.program, ...bubblewrapArguments(rules, realPath(spec.cwd))];
   if (!spec.graceSeconds) return [...bwrap, ...program];
-  return ignoringSigint([...bwrap, ...sandbox.restoreSigint, ...program]);
+  return [...IGNORE_SIGINT, ...bwrap, ...sandbox.restoreSigint, ...program];
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeFolder } from '../../system/paths.js';
-import type { Environment } from '../process/environment.js';
+import { type Environment, without } from '../process/environment.js';
 import { gitCredentialFiles } from './git-credentials.js';
 import { looksSecret } from './secrets.js';
 
@@ -53,10 +53,6 @@ const MODEL_LOGINS = [
 
 function payingClouds(env: Environment): typeof CLOUDS {
   return CLOUDS.filter(({ chosenBy }) => chosenBy.some((name) => env[name]));
-}
-
-function without(env: Environment, withheld: (name: string) => boolean): Environment {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !withheld(name)));
 }
 
 /** Removes the variables that could push, or reach the cluster. */

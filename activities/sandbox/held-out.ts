@@ -38,8 +38,8 @@ function installationsIn(root: string, env: Environment): string[] {
   return [...entries, ...inside].filter(isInstallation);
 }
 
-/** A rule for a link shows the link, where one from `allow` would show only what it leads to. */
-function shown(path: string): Rule[] {
+/** Makes a path readable even if it is a link. `allow` alone would expose only the link's target. */
+function readableWithLink(path: string): Rule[] {
   const entry = join(realPath(dirname(path)), basename(path));
   return [{ path: entry, access: 'read' }, ...allow('read', [path])];
 }
@@ -48,7 +48,7 @@ export function heldOutRules({ target }: Project, env: Environment): Rule[] {
   const root = realPath(target.root);
   return [
     ...allow('hidden', [root, ...gitFoldersAround(root)]),
-    ...installationsIn(root, env).flatMap(shown),
+    ...installationsIn(root, env).flatMap(readableWithLink),
   ];
 }
 
@@ -59,6 +59,6 @@ export function filesNamedBy({ target }: Project, command: string, env: Environm
     .flatMap((word) => (typeof word === 'string' ? [word.replace(/^[\w-]+=/, '')] : []))
     .map((word) => word.replace(/^~(?=\/)/, env.HOME ?? '~'))
     .filter((path) => isAbsolute(path) && existsSync(path) && statSync(path).isFile())
-    .flatMap(shown)
+    .flatMap(readableWithLink)
     .filter(({ path }) => path.startsWith(`${root}/`));
 }

@@ -1,7 +1,6 @@
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { statePaths } from '../../state/paths.js';
+import { inClone } from '../git/folders.js';
 import { gitIn } from '../git/git.js';
 import { DIFF_TREE, rawChanges } from '../git/read.js';
 import { redacting } from './redact.js';
@@ -48,9 +47,9 @@ export async function discardIfLeaking(
   }
   if (leaks.length === 0) return null;
 
-  const objects = join(statePaths(project.stateDir).clone, 'objects');
   for (const { blob } of leaks) {
-    if (blob) await rm(join(objects, blob.slice(0, 2), blob.slice(2)), { force: true });
+    if (blob)
+      await rm(inClone(project, 'objects', blob.slice(0, 2), blob.slice(2)), { force: true });
   }
   const places = new Set(leaks.map(({ path, name }) => `${path} holds the value of ${name}`));
   return redacting(secrets)([...places].join(', '));

@@ -10,6 +10,7 @@ interface SandboxedCheckout {
   project: Project;
   root: string;
   scope: Scope;
+  scratch: string;
 }
 
 /** The gate goes on to write its own files in this folder, and must not follow a link out of it. */
@@ -21,7 +22,7 @@ async function removeLinks(folder: string): Promise<void> {
 
 /** Runs tests, a check or a benchmark. `temporary` lies in `scratch`, which they may write too. */
 export async function runTests(
-  { project, root, scope, scratch }: SandboxedCheckout & { scratch: string },
+  { project, root, scope, scratch }: SandboxedCheckout,
   temporary: string,
   spec: ProcessSpec,
 ): Promise<ProcessResult> {
@@ -33,13 +34,4 @@ export async function runTests(
   } finally {
     await removeLinks(scratch);
   }
-}
-
-/** The command is the user's, but what it builds and installs may be an agent's work. */
-export function runSetUpCommand(
-  { project, root, scope }: SandboxedCheckout,
-  spec: ProcessSpec,
-): Promise<ProcessResult> {
-  const place = { project, root, writable: true };
-  return runConfined({ ...spec, sandbox: project.settings.sandbox, who: 'set-up', place }, scope);
 }

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
-import { lstat, readdir } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { listSome } from '../../rules/gate/format.js';
 import { hasExternalAgent } from '../../rules/role-agents.js';
-import type { ImproveConfig } from '../../schemas/improve/config.js';
+import type { JobConfig } from '../../schemas/jobs.js';
 import type { Project } from '../../schemas/project.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { readDisposable, store } from '../../system/files.js';
 import { GitFailed } from '../git/failures.js';
+import { entryAt } from '../git/folders.js';
 import { targetGit } from '../git/git.js';
 import { commonDirOf } from '../git/target.js';
 import { sandboxFor } from './available.js';
@@ -26,7 +28,7 @@ const MAX_LISTED = 10;
 const STATUS = ['--porcelain', '-z', '--no-renames', '--untracked-files=all'];
 
 async function stamp(path: string): Promise<string> {
-  const found = await lstat(path).catch(() => null);
+  const found = await entryAt(path);
   return found ? `${found.size} ${found.mtimeMs} ${found.mode}` : 'absent';
 }
 
@@ -69,10 +71,8 @@ export async function watchTarget(project: Project): Promise<void> {
 export async function targetChanges(project: Project): Promise<string[]> {
   // An evaluator's folder need not be a repo, and the run works from a frozen copy of it.
   if (project.heldOut) return [];
-  const { settings } = project;
-  const mode = settings.sandbox;
-  const external =
-    mode !== 'off' && 'agent' in settings && hasExternalAgent(settings as ImproveConfig);
+  const mode = project.settings.sandbox;
+  const external = mode !== 'off' && hasExternalAgent(project.settings as JobConfig);
   if (!external && (mode !== 'auto' || (await sandboxFor(mode)).kind !== 'none')) return [];
   const { locks } = statePaths(project.stateDir);
   const file = watchFile(project);
@@ -94,10 +94,9 @@ export async function targetChanges(project: Project): Promise<string[]> {
     await store(file, { marks, named: [...named, ...changed] });
     if (changed.length === 0) return [];
 
-    const more = changed.length > MAX_LISTED ? ` and ${changed.length - MAX_LISTED} more` : '';
     return [
       `The target changed while agents and tests ran without a sandbox: ` +
-        `${changed.slice(0, MAX_LISTED).join(', ')}${more}. If that was not you, look it over.`,
+        `${listSome(changed, MAX_LISTED)}. If that was not you, review the changes.`,
     ];
   });
 }

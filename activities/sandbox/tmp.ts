@@ -11,16 +11,11 @@ const SOCKETS =
   /^(ssh-\w{6,12}|tmux-\d+|\.X11-unix|vscode-(git|ipc|ssh|remote-containers-ipc)-.*)$/;
 const OF_OTHER_SANDBOXES = /^cih-(tmp-\w+|[0-9a-f]{12})$/;
 
-export interface Tmp {
-  rules: Rule[];
-  writable: boolean;
-}
-
 /**
  * The rules for /tmp, for tools that ignore TMPDIR. It is private where it can be, unless one of
  * the `others` makes the real one writable.
  */
-export function tmpAccess(others: Rule[], folder = '/tmp'): Tmp {
+export function tmpAccess(others: Rule[], folder = '/tmp'): { rules: Rule[]; writable: boolean } {
   if (!existsSync(folder)) return { rules: [], writable: false };
   const tmp = realPath(folder);
   const opened = others.some(({ path, access }) => path === tmp && access === 'write');
