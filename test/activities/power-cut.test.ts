@@ -84,13 +84,13 @@ describe.runIf(LoopDisk.isAvailable())('a power cut just after', () => {
     const folder = scratch();
     writeFiles(folder, exactProblem(join(folder, 'log')));
     const disk = newDisk();
-    const { lab, scope, candidate } = await frozenProblem(join(folder, 'problem'));
+    const { context, scope, candidate } = await frozenProblem(join(folder, 'problem'));
     const challenger = await candidate('50\n');
     // The user's own copy must not be able to stand in for the frozen one.
     writeFiles(folder, { 'problem/score.sh': 'exit 1' });
 
     await cut(disk);
 
-    expect(await evaluate(lab, challenger, scope)).toMatchObject({ kind: 'scored', score: 50 });
+    expect(await evaluate(context, challenger, scope)).toMatchObject({ kind: 'scored', score: 50 });
   });
 });
