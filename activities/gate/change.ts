@@ -12,7 +12,7 @@ import { forbiddenAmong, LINT_SETTINGS, leavesRepo, matcher } from '../../rules/
 import { refuse } from '../../rules/gate/refusals.js';
 import type { Project } from '../../schemas/project.js';
 import { type ChangedFile, changedFiles, fileAt, gitIn, listFiles, overlay } from '../git/index.js';
-import { emptyFiles } from './sizes.js';
+import { fileSizes } from '../git/read.js';
 import type { Suite } from './suite.js';
 
 const LINK = '120000';
@@ -52,7 +52,7 @@ export async function validateChange(
 /** A change with its files classified and analyzed, and the commits that mix its two sides. */
 export class ClassifiedChange {
   files: ClassifiedFile[] = [];
-  private readonly analyses = new Map<string, FileAnalysis | null>();
+  private readonly analyses = new Map<string, FileAnalysis>();
 
   private constructor(
     private readonly suite: Suite,
@@ -72,11 +72,11 @@ export class ClassifiedChange {
     const { test_command, check_command } = project.settings;
     const { subfolder } = project.target;
     const settings = [...runner.conventions.settings, ...(check_command ? LINT_SETTINGS : [])];
-    const added = new Set(
-      changed.filter(({ status }) => status === 'added').map(({ path }) => path),
-    );
-    const emptyInHead = added.size > 0 ? await emptyFiles(project, head) : [];
-    const addedEmpty = emptyInHead.filter((path) => added.has(path));
+    // Base's size counts for a file that both have.
+    const sizes = new Map([
+      ...(await fileSizes(project, head)),
+      ...(await fileSizes(project, base)),
+    ]);
     return new ClassifiedChange(suite, base, head, changed, {
       subfolder,
       conventions: { ...runner.conventions, settings },
@@ -84,7 +84,7 @@ export class ClassifiedChange {
       collected: [],
       baseFiles: await listFiles(project, base),
       headFiles: await listFiles(project, head),
-      emptyFiles: [...(await emptyFiles(project, base)), ...addedEmpty],
+      emptyFiles: [...sizes.keys()].filter((path) => sizes.get(path) === 0),
     });
   }
 
@@ -92,28 +92,13 @@ export class ClassifiedChange {
   async classify(testFiles: string[]): Promise<void> {
     this.layout = { ...this.layout, collected: [...this.layout.collected, ...testFiles] };
     const kindOf = fileClassifier(this.layout);
-    const classified = this.changed.map((file) => ({
-      ...file,
-      kind: kindOf(file.path),
-      analysis: null,
-    }));
+    const files = this.changed.map((file) => ({ ...file, kind: kindOf(file.path) }));
 
-    const isCode = matcher(this.layout.conventions.code);
-    const keyOf = ({ kind, path }: ClassifiedFile): string => `${kind} ${path}`;
-    const pending = classified.filter(
-      (file) =>
-        ['source', 'test', 'helper'].includes(file.kind) &&
-        (isCode(file.path) || file.kind === 'test') &&
-        !this.analyses.has(keyOf(file)),
-    );
-    const analyses = await this.analyze(pending);
-    for (const file of pending) {
-      this.analyses.set(keyOf(file), analyses.find(({ path }) => path === file.path) ?? null);
-    }
-    this.files = classified.map((file) => ({
-      ...file,
-      analysis: this.analyses.get(keyOf(file)) ?? null,
-    }));
+    // Analysis is slow, so it is repeated only for a file whose kind has changed.
+    const pending = files.filter(({ kind }, index) => kind !== this.files[index]?.kind);
+    for (const { path } of pending) this.analyses.delete(path);
+    for (const analysis of await this.analyze(pending)) this.analyses.set(analysis.path, analysis);
+    this.files = files.map((file) => ({ ...file, analysis: this.analyses.get(file.path) ?? null }));
   }
 
   /** The source files of base that are in the runner's language. */
@@ -141,18 +126,18 @@ export class ClassifiedChange {
     return overlay(this.suite.project, this.head, this.base, paths);
   }
 
-  private async analyze(files: ClassifiedFile[]): Promise<FileAnalysis[]> {
+  private async analyze(files: Omit<ClassifiedFile, 'analysis'>[]): Promise<FileAnalysis[]> {
     const { project, tools, runner } = this.suite;
     const isCode = matcher(runner.conventions.code);
     const withTests = new Set(this.layout.collected.filter(isCode).map(posix.dirname));
     const revisions: FileRevision[] = [];
     const pages: FileAnalysis[] = [];
     for (const { path, kind, status } of files) {
-      const [before = null, after = null] = await Promise.all(
-        [status !== 'added' && this.base, status !== 'deleted' && this.head].map((commit) =>
-          commit ? fileAt(project, commit, path) : null,
-        ),
-      );
+      if (kind === 'settings' || kind === 'docs' || (kind !== 'test' && !isCode(path))) continue;
+      const [before, after] = await Promise.all([
+        status === 'added' ? null : fileAt(project, this.base, path),
+        status === 'deleted' ? null : fileAt(project, this.head, path),
+      ]);
       const besideTests = withTests.has(posix.dirname(path));
       const revision = { path, isTest: kind !== 'source', besideTests, before, after };
       if (isCode(path)) revisions.push(revision);

@@ -1,5 +1,4 @@
-import { newComplaints } from '../../rules/gate/check-output.js';
-import { flag } from '../../rules/gate/flags.js';
+import { flag, newComplaints } from '../../rules/gate/flags.js';
 import { refuse } from '../../rules/gate/refusals.js';
 import type { Flag } from '../../schemas/verdict.js';
 import { shell } from '../process/run.js';

@@ -7,7 +7,7 @@ import { coverageThatCounts } from '../../rules/gate/outcomes.js';
 import { Refused, refuse } from '../../rules/gate/refusals.js';
 import { clip, count } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
-import type { Evidence, Flag, GateResult, Proof } from '../../schemas/verdict.js';
+import type { Evidence, GateResult, Proof } from '../../schemas/verdict.js';
 import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
 import { ClassifiedChange, validateChange } from './change.js';
@@ -34,7 +34,6 @@ async function runBaseAndGreen(
   prover: Prover,
   scope: Scope,
   evidence: Evidence,
-  flags: Flag[],
 ): Promise<ProofInput> {
   const { project } = input;
   const changed = await validateChange(project, input.base, input.head);
@@ -54,7 +53,7 @@ async function runBaseAndGreen(
   evidence.summary.push(`green: ${tally(green.run)}`);
   await change.classify(green.run.testFiles);
   evidence.test_paths = pathsOf(change.files, 'test', 'helper').slice(0, MOST_PATHS_NAMED);
-  return { suite, change, base, green, flaky, evidence, flags };
+  return { suite, change, base, green, flaky, evidence, flags: [] };
 }
 
 /** Refuses a change that breaks an old test, unless the test is flaky or the proof revises it. */
@@ -129,7 +128,6 @@ async function prove(input: ProofInput, prover: Prover): Promise<string> {
 export function judge(input: JudgeInput, scope: Scope): Promise<GateResult> {
   const { proof, project } = input;
   const prover = PROVERS[proof];
-  const flags: Flag[] = [];
   const evidence: Evidence = {
     test_command: project.settings.test_command ?? '',
     test_paths: [],
@@ -141,8 +139,9 @@ export function judge(input: JudgeInput, scope: Scope): Promise<GateResult> {
 
   return unlessUnrunnable(async (): Promise<GateResult> => {
     try {
-      const proofInput = await runBaseAndGreen(input, prover, scope, evidence, flags);
+      const proofInput = await runBaseAndGreen(input, prover, scope, evidence);
       const reason = await prove(proofInput, prover);
+      const { flags } = proofInput;
       return { kind: 'judged', verdict: { proven: true, proof, reason, flags, evidence } };
     } catch (error) {
       if (!(error instanceof Refused)) throw error;

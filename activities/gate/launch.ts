@@ -15,27 +15,13 @@ export function temporaryFolder(checkout: Pick<TestCheckout, 'scratch'>): string
   return join(checkout.scratch, 'tmp');
 }
 
-const killedFromOutside = new WeakSet<TestCheckout>();
-
-/** Whether something other than cih killed one of the checkout's processes. */
-export function wasKilledFromOutside(checkout: TestCheckout): boolean {
-  return killedFromOutside.has(checkout);
-}
-
 /** The one way in which the gate starts a process. It writes in the checkout's `root` and `scratch`. */
 export async function launch(checkout: TestCheckout, spec: TestLaunch): Promise<ProcessResult> {
-  const env = {
-    ...childEnvironment(),
-    CIH_SLOT: String(checkout.slot),
-    ...spec.env,
-  };
-  const result = await runTests(checkout, temporaryFolder(checkout), {
-    ...spec,
-    cwd: spec.cwd ?? checkout.cwd,
-    env,
-  });
+  const env = { ...childEnvironment(), CIH_SLOT: String(checkout.slot), ...spec.env };
+  const cwd = spec.cwd ?? checkout.cwd;
+  const result = await runTests(checkout, temporaryFolder(checkout), { ...spec, cwd, env });
   checkout.scope.signal.throwIfAborted();
-  if (wasKilled(result)) killedFromOutside.add(checkout);
+  if (wasKilled(result)) checkout.killedFromOutside = true;
   return result;
 }
 

@@ -17,7 +17,7 @@ export async function preflight(
 
   const result = await unlessUnrunnable(async (): Promise<PreflightResult> => {
     const suite = await Suite.open(project, commit, scope);
-    warnings.push(...suite.tools.warnings);
+    warnings.push(...(suite.tools.warnings ?? []));
 
     const baseline = await suite.baseline(commit);
     const unusable = whyUnusable(baseline);

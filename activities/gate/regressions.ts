@@ -13,7 +13,7 @@ import { type Outcomes, passes, testFinder } from '../../rules/gate/outcomes.js'
 import { refuse } from '../../rules/gate/refusals.js';
 import { CannotRun } from './cannot-run.js';
 import type { ClassifiedChange } from './change.js';
-import type { SuiteResult } from './runners/runner.js';
+import type { Selection, SuiteResult } from './runners/runner.js';
 import { type Suite, selecting } from './suite.js';
 
 const SAMPLE = 25;
@@ -22,6 +22,13 @@ const SAMPLE = 25;
 export interface CommitOutcomes {
   commit: string;
   run: Outcomes;
+}
+
+/** Throws if the suite does not run. Every test would otherwise look flaky on base, and be excused. */
+async function rerunOnBase(suite: Suite, base: string, only: Selection | null): Promise<Outcomes> {
+  const result = await suite.run(base, only);
+  if (result.kind === 'complete') return result;
+  throw new CannotRun(`The suite no longer runs, even without the change: ${result.cause}`);
 }
 
 /** A suite that stops running is the change's fault only if it still runs on base. */
@@ -35,10 +42,9 @@ export async function completed(
     if (unloadable.length > 0) throw refuse.unloadable(unloadable);
     return result;
   }
-  const sample = base.run.tests.filter(passes).slice(0, 1);
-  const again = await suite.run(base.commit, sample.length > 0 ? selecting(sample) : null);
-  if (again.kind === 'complete') throw refuse.suiteBroken(result.cause);
-  throw new CannotRun(`The suite no longer runs, even without the change: ${again.cause}`);
+  const sample = base.run.tests.find(passes);
+  await rerunOnBase(suite, base.commit, sample ? selecting([sample]) : null);
+  throw refuse.suiteBroken(result.cause);
 }
 
 /** Tries the suspects again on both commits. */
@@ -47,12 +53,7 @@ export async function retry(
   suspects: Suspect[],
   { base, head }: { base: string; head: string },
 ): Promise<FlakyResult> {
-  const onBase: Rerun = async (tests) => {
-    const result = await suite.run(base, tests && selecting(tests));
-    // Or every test would look flaky on base, and be excused.
-    if (result.kind === 'complete') return result;
-    throw new CannotRun(`The suite no longer runs, even without the change: ${result.cause}`);
-  };
+  const onBase: Rerun = (tests) => rerunOnBase(suite, base, tests && selecting(tests));
   const onHead: Rerun = (tests) => suite.outcomes(head, tests && selecting(tests));
 
   // A change that breaks thousands of tests is refused sooner by retrying a few of them.

@@ -2,12 +2,6 @@ import { MOST_ADDED_BYTES, refuse } from '../../rules/gate/refusals.js';
 import type { Project } from '../../schemas/project.js';
 import { fileSizes } from '../git/read.js';
 
-export async function emptyFiles(project: Project, commit: string): Promise<string[]> {
-  return [...(await fileSizes(project, commit))].flatMap(([path, size]) =>
-    size === 0 ? path : [],
-  );
-}
-
 /** Checks the growth only, so that no file is read, and a large one may still be edited or deleted. */
 export async function validateSize(project: Project, base: string, head: string): Promise<void> {
   const [before, after] = await Promise.all([fileSizes(project, base), fileSizes(project, head)]);

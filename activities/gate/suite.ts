@@ -19,7 +19,7 @@ import type {
 } from './runners/runner.js';
 import { withSlot, withTestCheckout } from './test-checkout.js';
 
-export interface SuiteOptions extends Pick<SuiteRequest, 'watch' | 'mutant'> {
+interface SuiteOptions extends Pick<SuiteRequest, 'watch' | 'mutant'> {
   /** The tests are expected to fail, so a hang is not waited out. */
   expectFailure?: boolean;
 }
@@ -36,12 +36,6 @@ export function asBaseline(result: SuiteResult): Outcomes {
       ? withLikelyCause(`The suite does not run: ${result.cause}`)
       : `The suite does not finish: ${result.cause}\nRaise test_timeout, or run less with test_command.`,
   );
-}
-
-async function locate(runner: Runner, checkout: TestCheckout): Promise<Toolchain> {
-  const found = await runner.locate(checkout);
-  if ('missing' in found) throw new CannotRun(found.missing);
-  return found;
 }
 
 /** The target's test suite, ready to run on any commit of the private clone. */
@@ -68,14 +62,14 @@ export class Suite {
   static async open(project: Project, commit: string, scope: Scope): Promise<Suite> {
     const runner = await runnerFor(project, commit);
     const open = async (checkout: TestCheckout): Promise<Suite> =>
-      new Suite(project, scope, runner, await locate(runner, checkout), checkout.root);
+      new Suite(project, scope, runner, await runner.locate(checkout), checkout.root);
     return withSlot(project, scope, (slot) =>
       withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, open),
     );
   }
 
   async toolsAt(checkout: TestCheckout): Promise<Toolchain> {
-    const tools = this.toolchains.get(checkout.root) ?? (await locate(this.runner, checkout));
+    const tools = this.toolchains.get(checkout.root) ?? (await this.runner.locate(checkout));
     this.toolchains.set(checkout.root, tools);
     return tools;
   }

@@ -10,7 +10,7 @@ import { removeTree } from '../git/folders.js';
 import { checkout as checkOut } from '../git/index.js';
 import { cachedList } from '../git/output-cache.js';
 import type { Scope } from '../process/scope.js';
-import { temporaryFolder, wasKilledFromOutside } from './launch.js';
+import { temporaryFolder } from './launch.js';
 import { removeLeftovers } from './leftovers.js';
 import type { TestCheckout } from './runners/runner.js';
 import { enqueue } from './slot-queue.js';
@@ -73,10 +73,10 @@ export async function withTestCheckout<T>(
   try {
     await mkdir(temporaryFolder({ scratch }));
     const folders = { root: await realpath(root), cwd: await realpath(cwd), scratch };
-    const checkout = { project, scope, slot, ...folders };
+    const checkout: TestCheckout = { project, scope, slot, ...folders };
     const outcome = work(checkout);
     await outcome.catch(() => {});
-    if (repeats === 0 || !wasKilledFromOutside(checkout)) return await outcome;
+    if (repeats === 0 || !checkout.killedFromOutside) return await outcome;
   } finally {
     await removeTree(scratch);
   }

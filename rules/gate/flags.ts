@@ -1,5 +1,6 @@
 import type { Flag } from '../../schemas/verdict.js';
 import { clip } from '../text.js';
+import { unmatched } from './analysis.js';
 import { type ClassifiedFile, changedLines, pathsOf } from './change.js';
 import { isConftest } from './classify.js';
 import type { Suspect } from './compare.js';
@@ -25,7 +26,7 @@ const MEANINGS = {
   'suite-complains': 'no test fails, yet the suite as a whole now does',
   'check-output': 'check_command failed before the change too, but now says more',
 };
-export type FlagId = keyof typeof MEANINGS;
+type FlagId = keyof typeof MEANINGS;
 
 /** The flag, if it has any subjects. */
 export function flag(id: FlagId, subjects: string[]): Flag[] {
@@ -87,4 +88,18 @@ export function untested(files: ClassifiedFile[], coverage: Coverage): string[] 
     ...placesIn(Object.fromEntries(unexecuted)),
     ...unwatched.map(({ path }) => `${path} (its lines cannot be watched)`),
   ];
+}
+
+/** Line numbers, counts and times shift with any edit. */
+function shape(line: string): string {
+  return line.replace(/\d+(\.\d+)?/g, '0').trim();
+}
+
+/** What a check that was failing anyway now says of the changed files, and did not say before. */
+export function newComplaints(before: string, after: string, changed: string[]): string[] {
+  const names = changed.map((path) => path.split('/').at(-1) ?? path);
+  const lines = after.split('\n');
+  return unmatched(lines.map(shape), before.split('\n').map(shape))
+    .map((index) => lines[index] ?? '')
+    .filter((line) => names.some((name) => line.includes(name)));
 }

@@ -1,9 +1,14 @@
 import { createReadStream, statSync } from 'node:fs';
 import { Lines } from '../../process/output.js';
+import { jsonOrNull } from './reported.js';
 
-/** Follows a growing file. Each call reads the lines added since, and says whether it grew. */
-export function logReader(path: string, onLine: (line: string) => void): () => Promise<boolean> {
-  const lines = new Lines(onLine);
+/** Follows a growing file of JSON lines. Each call reads what was added, and says whether it grew. */
+export function logReader<T>(path: string, onEntry: (entry: T) => void): () => Promise<boolean> {
+  const lines = new Lines((line) => {
+    // A process may be killed in the middle of a line.
+    const entry = jsonOrNull<T>(line);
+    if (entry) onEntry(entry);
+  });
   let offset = 0;
 
   return async () => {

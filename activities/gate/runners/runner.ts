@@ -23,6 +23,8 @@ export interface TestCheckout {
   scratch: string;
   slot: number;
   scope: Scope;
+  /** Set by `launch` when something other than cih kills one of the checkout's processes. */
+  killedFromOutside?: boolean;
 }
 
 /** The project's own tools, as found from one worktree. */
@@ -32,8 +34,8 @@ export interface Toolchain {
   /** Changes when the installed tools do, and is the same in every worktree. Keys the cache. */
   fingerprint: string;
   /** Added to the environment of the user's check and benchmark commands. */
-  env: Environment;
-  warnings: string[];
+  env?: Environment;
+  warnings?: string[];
   /** Goes to the end whatever fails, and reports every test that it reached. */
   run(request: SuiteRequest, checkout: TestCheckout): Promise<SuiteResult>;
   /** Parses changed code. A runner that has this also honours `watch`. */
@@ -101,6 +103,6 @@ export interface Runner {
   conventions: Conventions;
   /** Whether this is the package's runner. A tool that `test_command` names decides it. */
   detects(view: PackageView): Promise<boolean>;
-  /** Finds the tools, or says what is missing and how to get it. Called once for each worktree. */
-  locate(checkout: TestCheckout): Promise<Toolchain | { missing: string }>;
+  /** Finds the tools, or throws `CannotRun` with the way to get them. Called once for each worktree. */
+  locate(checkout: TestCheckout): Promise<Toolchain>;
 }

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { analyzeAsPage, analyzeAsText } from '../../../rules/gate/analysis.js';
 import type { ClassifiedFile } from '../../../rules/gate/change.js';
-import { newComplaints } from '../../../rules/gate/check-output.js';
-import { fileFlags, untested } from '../../../rules/gate/flags.js';
+import { fileFlags, newComplaints, untested } from '../../../rules/gate/flags.js';
 import { coverageThatCounts } from '../../../rules/gate/outcomes.js';
 
 const file = (path: string, more: Partial<ClassifiedFile> = {}): ClassifiedFile => ({

@@ -1,4 +1,4 @@
-import { LONGEST_MESSAGE } from '../reported.js';
+import { jsonOrNull, LONGEST_MESSAGE } from '../reported.js';
 import type { TestStatus } from '../runner.js';
 
 /** A line of `go test -json`. */
@@ -49,12 +49,7 @@ export class GoEvents {
 
   /** Takes a line, and says whether it shows progress, as mere output does not. */
   take(line: string): boolean {
-    let event: GoEvent;
-    try {
-      event = JSON.parse(line);
-    } catch {
-      return false;
-    }
+    const event = jsonOrNull<GoEvent>(line);
     if (event?.ImportPath) {
       const { ImportPath: path, Output: output = '' } = event;
       this.builds.set(path, extended(this.builds.get(path) ?? '', output));

@@ -1,3 +1,4 @@
+import type { ProcessResult } from '../../../process/run.js';
 import type { GoTest, PackageRun } from './events.js';
 import type { GoPackage } from './packages.js';
 
@@ -10,21 +11,16 @@ export interface PackageProgress extends GoPackage {
   complaint?: string;
 }
 
-/** How the process ended: `stalled` if cih stopped it because no test had ended for too long. */
-export interface ProcessEnd {
-  stalled: boolean;
-  stderr: string;
-}
-
 /** Records a run of the package, and says whether it must run again for tests that it never reached. */
 export function recordRun(
   progress: PackageProgress,
   run: PackageRun | undefined,
-  ending: ProcessEnd,
+  { ending, stderr }: ProcessResult,
 ): boolean {
-  if (!run && ending.stalled) return true;
+  const stalled = ending === 'stopped';
+  if (!run && stalled) return true;
   const { state = 'failed', tests = [], output = '' } = run ?? {};
-  const cutShort = state === 'running' && ending.stalled ? 'hung' : 'crashed';
+  const cutShort = state === 'running' && stalled ? 'hung' : 'crashed';
 
   const ended = tests.filter((test) => test.state !== 'running' && test.state !== 'paused');
   // Tests that ran beside one that panicked are not to blame.
@@ -37,7 +33,7 @@ export function recordRun(
 
   if (state !== 'passed' && !progress.finished.some(isBad)) {
     // Before Go 1.24, a package that does not compile is reported on stderr alone.
-    const report = `${cutShort === 'hung' ? 'hung outside any test\n' : ''}${output}\n${ending.stderr}`;
+    const report = `${cutShort === 'hung' ? 'hung outside any test\n' : ''}${output}\n${stderr}`;
     progress[progress.finished.length > 0 ? 'complaint' : 'failure'] = report;
   }
   return false;

@@ -1,4 +1,5 @@
 import { shell } from '../../../process/run.js';
+import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
 import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
 import type { Conventions, Runner } from '../runner.js';
@@ -29,10 +30,9 @@ export const go: Runner = {
     const text = checkout.project.settings.test_command ?? 'go test ./...';
     const command = parseGoCommand(text);
     if (!command) {
-      return {
-        missing:
-          'test_command must end in a plain call of "go test"; or have it write JUnit XML and set tdd_adapter to junit',
-      };
+      throw new CannotRun(
+        'test_command must end in a plain call of "go test"; or have it write JUnit XML and set tdd_adapter to junit',
+      );
     }
 
     const found = await launch(checkout, {
@@ -40,13 +40,13 @@ export const go: Runner = {
       timeoutSeconds: checkout.project.settings.test_timeout,
     });
     if (found.exitCode !== 0) {
-      return { missing: `go could not be started; install Go 1.20 or later\n${outputTail(found)}` };
+      throw new CannotRun(
+        `go could not be started; install Go 1.20 or later\n${outputTail(found)}`,
+      );
     }
     return {
       command: text,
       fingerprint: found.stdout,
-      env: {},
-      warnings: [],
       run: (request, checkout) => runSuite(command, request, checkout),
     };
   },

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import { awakeTimer } from '../../../process/awake-timer.js';
 import { type ProcessResult, shell } from '../../../process/run.js';
-import { launch, outputTail } from '../../launch.js';
-import { withDeadline } from '../deadline.js';
+import { outputTail } from '../../launch.js';
 import { readable, withDistinctIds } from '../reported.js';
 import type { Outcomes, SuiteRequest, SuiteResult, TestCheckout, TestStatus } from '../runner.js';
+import { Watchdog } from '../watchdog.js';
 import type { GoCommand } from './command.js';
 import { GoEvents } from './events.js';
 import { filesOfTests, listPackages } from './packages.js';
@@ -28,30 +27,22 @@ function commandFor(
 
 async function attempt(
   command: string,
-  { hangSeconds, timeoutSeconds }: SuiteRequest,
-  deadline: AbortSignal,
+  hangSeconds: number,
+  watchdog: Watchdog,
   checkout: TestCheckout,
 ): Promise<{ events: GoEvents; ran: ProcessResult }> {
   const events = new GoEvents();
-  const stop = new AbortController();
-  // While no package is running, go is compiling, which only the time-out bounds.
-  const expire = (): void => {
-    if ([...events.packages.values()].some(({ state }) => state === 'running')) stop.abort();
-    else stall = awakeTimer(hangSeconds, expire);
+  const onLine = (line: string): void => {
+    if (events.take(line)) watchdog.silent = 0;
   };
-  let stall = awakeTimer(hangSeconds, expire);
-  try {
-    const ran = await launch(checkout, {
-      argv: shell(command),
-      timeoutSeconds,
-      stop: AbortSignal.any([stop.signal, deadline]),
-      tailBytes: 2000,
-      onLine: (line) => events.take(line) && stall.restart(),
-    });
-    return { events, ran };
-  } finally {
-    stall.cancel();
-  }
+  const spec = { argv: shell(command), tailBytes: 2000, onLine };
+  const { ran } = await watchdog.launch(checkout, spec, async () => {
+    // While no package is running, go is compiling, which only the time-out bounds.
+    const states = [...events.packages.values()].map(({ state }) => state);
+    if (!states.includes('running')) watchdog.silent = 0;
+    return watchdog.silent >= hangSeconds ? 'hang' : null;
+  });
+  return { events, ran };
 }
 
 async function outcomesOf(packages: PackageProgress[], checkout: TestCheckout): Promise<Outcomes> {
@@ -62,15 +53,10 @@ async function outcomesOf(packages: PackageProgress[], checkout: TestCheckout): 
     outcomes.testFiles.push(...new Set(files.values()));
 
     for (const { name, state, output, seconds } of finished) {
-      const why = state === 'passed' ? {} : { message: readable(output, checkout) };
+      const id = `${importPath}.${name}`;
       const file = files.get(name) ?? testFiles[0] ?? '';
-      outcomes.tests.push({
-        id: `${importPath}.${name}`,
-        file,
-        status: state as TestStatus,
-        seconds,
-        ...why,
-      });
+      const message = state === 'passed' ? undefined : readable(output, checkout);
+      outcomes.tests.push({ id, file, status: state as TestStatus, seconds, message });
     }
     if (failure !== undefined) {
       // By file, since the folder also holds other packages.
@@ -100,30 +86,26 @@ export async function runSuite(
     )
     .map((each) => ({ ...each, finished: [] }));
 
-  return withDeadline(request.timeoutSeconds, async (deadline) => {
-    const queue = [packages];
-    for (let batch = queue.shift(); batch; batch = queue.shift()) {
-      if (batch.length === 0) continue;
-      const line = commandFor(command, batch, checkout);
-      const { events, ran } = await attempt(line, request, deadline, checkout);
-      if (deadline.aborted || ran.ending === 'timeout') {
-        return { kind: 'timeout', cause: `the time ran out\n${readable(ran.stderr, checkout)}` };
-      }
-      if (events.packages.size === 0 && !/\[(build|setup) failed\]/.test(ran.stdout)) {
-        return {
-          kind: 'error',
-          cause: `no test was started\n${readable(outputTail(ran), checkout)}`,
-        };
-      }
-
-      const ending = { stalled: ran.ending === 'stopped', stderr: ran.stderr };
-      const again = batch.filter((each) =>
-        recordRun(each, events.packages.get(each.importPath), ending),
-      );
-      // A list of tests to skip holds for one package only.
-      queue.push(again.filter(({ finished }) => finished.length === 0));
-      queue.push(...again.filter(({ finished }) => finished.length > 0).map((each) => [each]));
+  const watchdog = new Watchdog(request.timeoutSeconds);
+  const queue = [packages];
+  for (const batch of queue) {
+    if (batch.length === 0) continue;
+    const line = commandFor(command, batch, checkout);
+    const { events, ran } = await attempt(line, request.hangSeconds, watchdog, checkout);
+    if (ran.ending === 'timeout') {
+      return { kind: 'timeout', cause: `the time ran out\n${readable(ran.stderr, checkout)}` };
     }
-    return { kind: 'complete', ...(await outcomesOf(packages, checkout)) };
-  });
+    if (events.packages.size === 0 && !/\[(build|setup) failed\]/.test(ran.stdout)) {
+      const output = readable(outputTail(ran), checkout);
+      return { kind: 'error', cause: `no test was started\n${output}` };
+    }
+
+    const again = batch.filter((each) =>
+      recordRun(each, events.packages.get(each.importPath), ran),
+    );
+    // A list of tests to skip holds for one package only.
+    queue.push(again.filter(({ finished }) => finished.length === 0));
+    queue.push(...again.filter(({ finished }) => finished.length > 0).map((each) => [each]));
+  }
+  return { kind: 'complete', ...(await outcomesOf(packages, checkout)) };
 }

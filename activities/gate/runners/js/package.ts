@@ -3,15 +3,19 @@ import { delimiter, dirname, join } from 'node:path';
 import { readIfPresent } from '../../../../system/files.js';
 import { packageFile } from '../../../../system/paths.js';
 import type { Environment } from '../../../process/environment.js';
+import { CannotRun } from '../../cannot-run.js';
 import { launch } from '../../launch.js';
 import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
-import type { Conventions, PackageView, TestCheckout, Toolchain } from '../runner.js';
+import type { Conventions, PackageView, Runner, TestCheckout, Toolchain } from '../runner.js';
 import { findCall, type JsTool, manifestFrom, withoutOverriddenFlags } from './script.js';
 import { type JsInvocation, runSuite } from './suite.js';
 
+/** Adds cih's flags to the package's own way of calling the tool. */
+type Invoke = (call: string, env: Environment) => JsInvocation;
+
 const CODE = '{js,jsx,ts,tsx,mjs,cjs,mts,cts}';
 
-export const conventions: Conventions = {
+const conventions: Conventions = {
   tests: [
     `**/*.{test,spec,test-d}.${CODE}`,
     `**/{jest,vitest}{.,-}setup*.${CODE}`,
@@ -36,10 +40,7 @@ export function reporterFile(name: string): string {
   return packageFile('activities', 'gate', 'runners', 'js', name);
 }
 
-export async function usesTool(
-  tool: JsTool,
-  { files, read, settings }: PackageView,
-): Promise<boolean> {
+async function detects(tool: JsTool, { files, read, settings }: PackageView): Promise<boolean> {
   const manifest = manifestFrom(await read('package.json'));
   if (settings.test_command?.includes(JUNIT_FOLDER_VARIABLE)) return false;
   if (findCall(tool, manifest, settings)) return true;
@@ -61,27 +62,22 @@ function moduleFolders({ root, cwd }: TestCheckout): string[] {
   return folders.map((folder) => join(folder, 'node_modules'));
 }
 
-/** Finds the tool, and has `invoke` add cih's flags to the package's own way of calling it. */
-export async function locateTool(
-  tool: JsTool,
-  checkout: TestCheckout,
-  invoke: (call: string, env: Environment) => JsInvocation,
-): Promise<Toolchain | { missing: string }> {
+async function locate(tool: JsTool, invoke: Invoke, checkout: TestCheckout): Promise<Toolchain> {
   const { settings } = checkout.project;
   const manifest = manifestFrom(await readIfPresent(join(checkout.cwd, 'package.json')));
   const found = findCall(tool, manifest, settings);
   if (!found && settings.test_command !== null) {
-    return {
-      missing: `test_command does not call ${tool}, itself or through a package script; name ${tool} in it, or have it write JUnit XML and set tdd_adapter to junit`,
-    };
+    throw new CannotRun(
+      `test_command does not call ${tool}, itself or through a package script; name ${tool} in it, or have it write JUnit XML and set tdd_adapter to junit`,
+    );
   }
 
   const folders = moduleFolders(checkout);
   const home = folders.map((folder) => join(folder, tool)).find((path) => existsSync(path));
   if (!home) {
-    return {
-      missing: `${tool} is not in node_modules; install the project's packages in ${checkout.project.target.root}, or give a setup_command such as "npm ci"`,
-    };
+    throw new CannotRun(
+      `${tool} is not in node_modules; install the project's packages in ${checkout.project.target.root}, or give a setup_command such as "npm ci"`,
+    );
   }
 
   const { before, step } = found ?? { before: '', step: tool };
@@ -98,7 +94,15 @@ export async function locateTool(
     command: settings.test_command ?? (call.endsWith('vitest') ? `${bare} run` : bare),
     fingerprint: `${tool} ${version} on node ${node.stdout.trim()}`,
     env,
-    warnings: [],
     run: (request, checkout) => runSuite(invocation, request, checkout),
+  };
+}
+
+export function jsRunner(tool: JsTool, invoke: Invoke): Runner {
+  return {
+    name: tool,
+    conventions,
+    detects: (view) => detects(tool, view),
+    locate: (checkout) => locate(tool, invoke, checkout),
   };
 }

@@ -4,20 +4,14 @@ import { readable } from '../reported.js';
 import type { LoadFailure, TestCheckout, TestOutcome } from '../runner.js';
 
 type ReportedTest = Pick<TestOutcome, 'status' | 'message'> & { name: string };
+type FileEvent = { at: number; file: string; project: string };
 
 /** What the reporters write, one a line. A file runs once for each project that takes it. */
 type JsLogEntry =
   | { kind: 'planned'; files: string[] }
-  | { kind: 'start'; at: number; file: string; project: string }
+  | ({ kind: 'start' } & FileEvent)
   | { kind: 'progress' }
-  | {
-      kind: 'done';
-      at: number;
-      file: string;
-      project: string;
-      tests: ReportedTest[];
-      error: string;
-    }
+  | ({ kind: 'done'; tests: ReportedTest[]; error: string } & FileEvent)
   | { kind: 'end'; complaint: string };
 
 export interface FileResult {
@@ -40,7 +34,7 @@ export class JsRunLog {
     readonly path: string,
     private readonly checkout: TestCheckout,
   ) {
-    this.catchUp = logReader(path, (line) => this.take(JSON.parse(line) as JsLogEntry));
+    this.catchUp = logReader(path, (entry: JsLogEntry) => this.take(entry));
   }
 
   /** Files that began and did not end. */

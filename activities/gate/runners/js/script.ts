@@ -1,4 +1,5 @@
 import type { SuiteSettings } from '../../../../schemas/suite.js';
+import { jsonOrNull } from '../reported.js';
 
 export type JsTool = 'vitest' | 'jest';
 
@@ -15,11 +16,7 @@ const SCRIPT_CALL =
 const DEEPEST_SCRIPT = 5;
 
 export function manifestFrom(text: string | null): Manifest {
-  try {
-    return JSON.parse(text ?? '{}') ?? {};
-  } catch {
-    return {};
-  }
+  return jsonOrNull(text ?? '{}') ?? {};
 }
 
 function calls(step: string, tool: JsTool): boolean {

@@ -1,61 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import type { Environment } from '../../../process/environment.js';
+import { type ProcessResult, shell } from '../../../process/run.js';
 import { outputTail } from '../../launch.js';
-import { withDeadline } from '../deadline.js';
 import { readable, withDistinctIds } from '../reported.js';
 import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
-import { type Attempt, attempt } from './attempt.js';
-import type { FileResult } from './run-log.js';
+import { Watchdog } from '../watchdog.js';
+import { type FileResult, JsRunLog } from './run-log.js';
+
+/** An open handle can keep the tool alive for ever after its last test. */
+const LINGER_SECONDS = 5;
 
 export interface JsInvocation {
   env: Environment;
-  /** The shell command that runs these files, or all of them. */
-  command(files: string[] | null, checkout: TestCheckout): Promise<string>;
+  /** The shell command that runs these files, or with none all of them. */
+  command(files: string[], checkout: TestCheckout): Promise<string>;
   /** For a tool whose reporter is not told which files will run. */
   listFiles?(checkout: TestCheckout): Promise<string[]>;
 }
 
-function blame(
-  file: string,
-  { stalled, ran }: Attempt,
-  request: SuiteRequest,
+/** One start of the tool. It has `stalled` if it was ended because no test finished for too long. */
+async function attempt(
+  { command, env }: { command: string; env: Environment },
+  hangSeconds: number,
+  watchdog: Watchdog,
   checkout: TestCheckout,
-): FileResult {
-  const summary = stalled
-    ? `hung: no test in the file ended for ${Math.round(request.hangSeconds)} seconds`
-    : 'crashed: the process ended before the tests in the file did';
-  const message = readable(`${summary}\n${outputTail(ran, 2000)}`, checkout);
-  return { tests: [], loadFailures: [{ path: file, message }] };
+): Promise<{ log: JsRunLog; ran: ProcessResult; stalled: boolean }> {
+  const log = new JsRunLog(join(checkout.scratch, `log-${randomUUID()}`), checkout);
+  const spec = { argv: shell(command), env: { ...env, CIH_JOURNAL: log.path } };
+  const { ran } = await watchdog.launch(checkout, spec, async () => {
+    if (await log.catchUp()) watchdog.silent = 0;
+    if (log.ended) return watchdog.silent >= LINGER_SECONDS ? 'lingers' : null;
+    // A build or global set-up is bounded by the time-out alone.
+    return log.running.length > 0 && watchdog.silent >= hangSeconds ? 'hang' : null;
+  });
+  await log.catchUp();
+  return { log, ran, stalled: ran.ending === 'stopped' && !log.ended };
 }
 
 /** The files that a run should have started. A tool that got to its end has left none out. */
 async function plannedFiles(
-  { log }: Attempt,
-  batch: string[] | null,
+  log: JsRunLog,
+  batch: string[],
   invocation: JsInvocation,
   checkout: TestCheckout,
 ): Promise<string[]> {
   if (log.planned || log.ended) return log.planned ?? [];
-  return batch ?? (await invocation.listFiles?.(checkout)) ?? [];
+  return batch.length > 0 ? batch : ((await invocation.listFiles?.(checkout)) ?? []);
 }
 
-async function runToTheEnd(
+/** A file that hangs or crashes fails as a whole, and those that it held up are run again. */
+export async function runSuite(
   invocation: JsInvocation,
-  request: SuiteRequest,
-  deadline: AbortSignal,
+  { only, timeoutSeconds, hangSeconds }: SuiteRequest,
   checkout: TestCheckout,
 ): Promise<SuiteResult> {
+  const watchdog = new Watchdog(timeoutSeconds);
   const results = new Map<string, FileResult>();
   const complaints = new Set<string>();
-  const queue = [request.only?.files.length ? request.only.files : null];
+  const queue = [only?.files ?? []];
 
-  for (let batch = queue.shift(); batch !== undefined; batch = queue.shift()) {
-    const command = await invocation.command(batch, checkout);
-    const tried = await attempt({ command, env: invocation.env }, request, deadline, checkout);
-    const { log, ran, stalled } = tried;
+  for (const batch of queue) {
+    const call = { command: await invocation.command(batch, checkout), env: invocation.env };
+    const { log, ran, stalled } = await attempt(call, hangSeconds, watchdog, checkout);
     const output = readable(outputTail(ran), checkout);
-    if (deadline.aborted || ran.ending === 'timeout') {
-      return { kind: 'timeout', cause: `the time ran out\n${output}` };
-    }
+    if (ran.ending === 'timeout') return { kind: 'timeout', cause: `the time ran out\n${output}` };
 
     const begun = log.running.length + log.finished.length > 0;
     if (!begun && ran.exitCode !== 0 && results.size === 0) {
@@ -66,7 +75,7 @@ async function runToTheEnd(
     }
 
     for (const [file, result] of log.finished) results.set(file, result);
-    const planned = await plannedFiles(tried, batch, invocation, checkout);
+    const planned = await plannedFiles(log, batch, invocation, checkout);
     const unfinished = [...new Set([...log.running, ...planned])].filter(
       (file) => !results.has(file),
     );
@@ -75,9 +84,13 @@ async function runToTheEnd(
     const suspects = unfinished.filter((file) => log.running.includes(file));
     // A crash takes other files down with it, so each suspect gets a run of its own.
     const toIsolate = suspects.length > 0 ? suspects : unfinished.slice(0, 1);
+    const certain = batch.length === 1 || stalled || suspects.length === 1;
+    const summary = stalled
+      ? `hung: no test in the file ended for ${Math.round(hangSeconds)} seconds`
+      : 'crashed: the process ended before the tests in the file did';
+    const message = readable(`${summary}\n${outputTail(ran, 2000)}`, checkout);
     for (const file of toIsolate) {
-      const certain = batch?.length === 1 || stalled || suspects.length === 1;
-      if (certain) results.set(file, blame(file, tried, request, checkout));
+      if (certain) results.set(file, { tests: [], loadFailures: [{ path: file, message }] });
       else queue.push([file]);
     }
     const rest = unfinished.filter((file) => !toIsolate.includes(file));
@@ -92,15 +105,4 @@ async function runToTheEnd(
     testFiles: files.map(([file]) => file),
     ...(complaints.size > 0 ? { complaint: [...complaints].join('\n') } : {}),
   };
-}
-
-/** A file that hangs or crashes fails as a whole, and those that it held up are run again. */
-export function runSuite(
-  invocation: JsInvocation,
-  request: SuiteRequest,
-  checkout: TestCheckout,
-): Promise<SuiteResult> {
-  return withDeadline(request.timeoutSeconds, (deadline) =>
-    runToTheEnd(invocation, request, deadline, checkout),
-  );
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { writeAtomically } from '../../../../system/files.js';
 import type { Runner, TestCheckout } from '../runner.js';
-import { conventions, locateTool, reporterFile, usesTool } from './package.js';
+import { jsRunner, reporterFile } from './package.js';
 
 const FLAGS = ['--run', '--bail=0', '--coverage.enabled=false', '--allowOnly', '--passWithNoTests'];
 
@@ -14,17 +14,11 @@ async function placeReporter({ scratch }: TestCheckout): Promise<string> {
   return copy;
 }
 
-export const vitest: Runner = {
-  name: 'vitest',
-  conventions,
-  detects: (view) => usesTool('vitest', view),
-  locate: (checkout) =>
-    locateTool('vitest', checkout, (call, env) => ({
-      env,
-      async command(files, checkout) {
-        const reporter = `--reporter=${await placeReporter(checkout)}`;
-        const filters = (files ?? []).map((file) => join(checkout.root, file));
-        return `${call} ${quote([...FLAGS, reporter, ...filters])}`;
-      },
-    })),
-};
+export const vitest: Runner = jsRunner('vitest', (call, env) => ({
+  env,
+  async command(files, checkout) {
+    const reporter = `--reporter=${await placeReporter(checkout)}`;
+    const filters = files.map((file) => join(checkout.root, file));
+    return `${call} ${quote([...FLAGS, reporter, ...filters])}`;
+  },
+}));

@@ -62,12 +62,10 @@ export async function watchReports(checkout: TestCheckout): Promise<() => Promis
     const named = await find(['**/*.xml'], reportFolder(checkout));
     if (named.length > 0) return named.sort();
 
-    const fresh = [...(await stamps(checkout))].filter(
-      ([file, stamp]) => before.get(file) !== stamp,
-    );
-    const written = fresh
+    return [...(await stamps(checkout))]
+      .filter(([file, stamp]) => before.get(file) !== stamp)
       .map(([file]) => file)
-      .filter((file) => !COPIES.test(file.slice(checkout.cwd.length)));
-    return written.sort();
+      .filter((file) => !COPIES.test(file.slice(checkout.cwd.length)))
+      .sort();
   };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../../../../schemas/errors.js';
 import { shell } from '../../../process/run.js';
+import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
 import { readable, withDistinctIds } from '../reported.js';
 import type {
@@ -67,14 +68,9 @@ async function run(
     try {
       for (const test of await readReport(report)) {
         const { group, name, status, seconds } = test;
-        const why = status === 'failed' ? { message: readable(test.message, checkout) } : {};
-        tests.push({
-          id: readable(`${group}::${name}`, checkout),
-          file: sourceOf(test),
-          status,
-          seconds,
-          ...why,
-        });
+        const id = readable(`${group}::${name}`, checkout);
+        const message = status === 'failed' ? readable(test.message, checkout) : undefined;
+        tests.push({ id, file: sourceOf(test), status, seconds, message });
       }
     } catch (error) {
       if (codeOf(error)) throw error;
@@ -116,16 +112,14 @@ export const junit: Runner = {
   async locate(checkout) {
     const command = checkout.project.settings.test_command ?? mavenCommand(checkout);
     if (command === null) {
-      return {
-        missing: `give a test_command that writes JUnit XML into $${JUNIT_FOLDER_VARIABLE}`,
-      };
+      throw new CannotRun(
+        `give a test_command that writes JUnit XML into $${JUNIT_FOLDER_VARIABLE}`,
+      );
     }
     const java = await launch(checkout, { argv: ['java', '-version'], timeoutSeconds: 60 });
     return {
       command,
       fingerprint: java.exitCode === 0 ? java.stderr : '',
-      env: {},
-      warnings: [],
       run: (request, checkout) => run(command, request, checkout),
     };
   },

@@ -1,13 +1,16 @@
 import { existsSync } from 'node:fs';
-import { readdir, realpath, rm } from 'node:fs/promises';
+import { mkdir, readdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
+import { shellWord } from '../../../../rules/text.js';
 import { statePaths } from '../../../../state/paths.js';
+import { onPath } from '../../../../system/on-path.js';
 import type { Environment } from '../../../process/environment.js';
 import type { TestCheckout } from '../runner.js';
 import { type Interpreter, SUPPORT } from './interpreter.js';
 
 /** Moving one of these forward would also swap the user's other tools for the system's. */
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/bin$/;
+const SHIMMED = ['python', 'python3', 'pytest', 'py.test', 'coverage', 'uv', 'poetry', 'pdm'];
 
 function importRoots({ cwd }: TestCheckout): string[] {
   const src = join(cwd, 'src');
@@ -36,6 +39,26 @@ export async function pythonEnvironment(
     CIH_PYTHON_WORKTREES: await realpath(statePaths(stateDir).worktrees),
     CIH_PYTHON_PROBES: '',
   };
+}
+
+/** A recipe such as `PYTHONPATH=src pytest` would lose the plugin; these put it back on the path. */
+export async function withShims(env: Environment, checkout: TestCheckout): Promise<Environment> {
+  const shims = join(checkout.scratch, 'bin');
+  await mkdir(shims, { recursive: true });
+  const [support, ours] = [SUPPORT, env.PYTHONPATH ?? ''].map(shellWord);
+
+  for (const name of SHIMMED) {
+    const real = await onPath(name, env);
+    if (!real) continue;
+    const script = [
+      '#!/bin/sh',
+      `case ":$PYTHONPATH:" in *:${support}:*) ;;`,
+      `*) export PYTHONPATH=${support}:"$PYTHONPATH":${ours} ;; esac`,
+      `exec ${shellWord(real)} "$@"`,
+    ];
+    await writeFile(join(shims, name), `${script.join('\n')}\n`, { mode: 0o755 });
+  }
+  return { ...env, PATH: [shims, env.PATH].join(delimiter) };
 }
 
 /** Python trusts bytecode if the source has the same size and second, which two commits may. */

@@ -18,12 +18,6 @@ type PytestLogEntry =
   | { event: 'outside-imports'; paths: string[] }
   | { event: 'finished'; complains: boolean };
 
-/** A test that is running, or with no id a file that is being imported. */
-export interface RunningItem {
-  id: string | null;
-  file: string;
-}
-
 const FAILURES_KEPT_IN_FULL = 200;
 
 /** What the plugin has reported so far, over all the processes of one run. */
@@ -33,8 +27,8 @@ export class PytestLog {
   readonly testFiles = new Set<string>();
   readonly planned = new Set<string>();
   readonly coverage: Coverage = {};
-  /** By process id. */
-  readonly running = new Map<number, RunningItem>();
+  /** By process id: the test that is running, or with no id the file that is being imported. */
+  readonly running = new Map<number, { id: string | null; file: string }>();
   readonly outsideImports: string[] = [];
   stage: 'starting' | 'started' | 'planned' = 'starting';
   finished = false;
@@ -47,7 +41,7 @@ export class PytestLog {
   readonly catchUp: () => Promise<boolean>;
 
   constructor(readonly path: string) {
-    this.catchUp = logReader(path, (line) => this.add(line));
+    this.catchUp = logReader(path, (entry: PytestLogEntry) => this.apply(entry));
   }
 
   remaining(): string[] {
@@ -65,19 +59,8 @@ export class PytestLog {
     this.tests.set(test.id, test);
   }
 
-  private add(line: string): void {
-    let entry: PytestLogEntry;
-    try {
-      entry = JSON.parse(line);
-    } catch {
-      // A process was killed in the middle of a line.
-      return;
-    }
-    if (entry.event !== 'ran') this.steps++;
-    this.apply(entry);
-  }
-
   private apply(entry: PytestLogEntry): void {
+    if (entry.event !== 'ran') this.steps++;
     switch (entry.event) {
       case 'started':
         this.stage = 'started';

@@ -3,17 +3,18 @@ import { join } from 'node:path';
 import { timeoutAfterHang } from '../../../../rules/gate/timeouts.js';
 import type { Environment } from '../../../process/environment.js';
 import { type ProcessResult, shell } from '../../../process/run.js';
-import { launch, outputTail } from '../../launch.js';
+import { outputTail } from '../../launch.js';
 import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
+import { Watchdog } from '../watchdog.js';
 import { removeBytecode } from './environment.js';
+import { limitCheck, type StopReason } from './limits.js';
 import { PytestLog } from './run-log.js';
-import { type StopReason, watch } from './watchdog.js';
 
 const MOST_RESTARTS = 30;
 /** Below this many tests, starting xdist's workers costs more than it saves. */
 const FEW_TESTS = 50;
 
-export interface PytestInvocation {
+interface PytestInvocation {
   command: string;
   env: Environment;
 }
@@ -23,7 +24,7 @@ async function writePlans(
   request: SuiteRequest,
   checkout: TestCheckout,
 ): Promise<Environment> {
-  const { only, watch: lines, mutant } = request;
+  const { only, watch, mutant } = request;
   const [plan, probes] = [join(checkout.scratch, 'plan'), join(checkout.scratch, 'probes')];
   const selection = {
     files: only?.files.length ? only.files : null,
@@ -34,12 +35,12 @@ async function writePlans(
   };
   const paths = { log: log.path, cwd: checkout.cwd, scratch: checkout.scratch };
   await writeFile(plan, JSON.stringify({ ...paths, ...selection }));
-  await writeFile(probes, JSON.stringify({ ...paths, watch: lines ?? {}, mutant: mutant ?? null }));
+  await writeFile(probes, JSON.stringify({ ...paths, watch: watch ?? {}, mutant: mutant ?? null }));
 
   return {
     PYTEST_PLUGINS: ['cih_gate.plugin', process.env.PYTEST_PLUGINS].filter(Boolean).join(','),
     CIH_PYTEST_PLAN: plan,
-    CIH_PYTHON_PROBES: lines || mutant ? probes : '',
+    CIH_PYTHON_PROBES: watch || mutant ? probes : '',
     CIH_PYTHON_TEST: '',
   };
 }
@@ -49,33 +50,29 @@ async function attempt(
   log: PytestLog,
   request: SuiteRequest,
   checkout: TestCheckout,
-) {
+): Promise<{ ran: ProcessResult; stopReason: StopReason | null }> {
   await removeBytecode(checkout.root);
   const env = { ...pytest.env, ...(await writePlans(log, request, checkout)) };
   log.stage = 'starting';
   log.finished = false;
 
-  const over = new AbortController();
+  const watchdog = new Watchdog(Infinity);
   const isLastStep = checkout.project.settings.test_command === null;
-  const watching = watch(log, request, over.signal, isLastStep).finally(() => over.abort());
-  const spec = { argv: shell(pytest.command), env, timeoutSeconds: Infinity, stop: over.signal };
-  const running = launch(checkout, spec).finally(() => over.abort());
-  await Promise.allSettled([watching, running]);
-
-  const [stopReason, result] = [await watching, await running];
+  const check = limitCheck(log, request, watchdog, isLastStep);
+  const ended = await watchdog.launch(checkout, { argv: shell(pytest.command), env }, check);
   await log.catchUp();
-  return { stopReason, result };
+  return ended;
 }
 
 /** Marks whatever was running when pytest stopped. */
-function blame(log: PytestLog, stopReason: StopReason | null, result: ProcessResult): void {
-  const ending = result.signal ?? `status ${result.exitCode}`;
+function blame(log: PytestLog, stopReason: StopReason | null, ran: ProcessResult): void {
+  const ending = ran.signal ?? `status ${ran.exitCode}`;
   const message =
     stopReason?.kind === 'hang'
       ? `hung: it did not end in ${Math.round(stopReason.seconds)} seconds`
       : stopReason?.kind === 'memory'
         ? "crashed: it took over half of the machine's memory"
-        : `crashed: pytest stopped in the middle of it, with ${ending}\n${outputTail(result, 1500)}`;
+        : `crashed: pytest stopped in the middle of it, with ${ending}\n${outputTail(ran, 1500)}`;
 
   for (const { id, file } of log.running.values()) {
     const status = stopReason?.kind === 'hang' ? 'hung' : 'crashed';
@@ -102,12 +99,12 @@ function outcomesIn(log: PytestLog, request: SuiteRequest, last: ProcessResult):
   };
 }
 
-function didNotRun(command: string, log: PytestLog, result: ProcessResult): SuiteResult {
+function didNotRun(command: string, log: PytestLog, ran: ProcessResult): SuiteResult {
   const how =
-    log.stage === 'starting' && result.exitCode === 0
+    log.stage === 'starting' && ran.exitCode === 0
       ? 'ran no pytest that reported to cih; it must pass on PYTHONPATH, PYTEST_PLUGINS and CIH_*'
-      : `ended with ${result.signal ?? `status ${result.exitCode}`} before any test ran`;
-  return { kind: 'error', cause: `"${command}" ${how}.\n${outputTail(result)}`.trim() };
+      : `ended with ${ran.signal ?? `status ${ran.exitCode}`} before any test ran`;
+  return { kind: 'error', cause: `"${command}" ${how}.\n${outputTail(ran)}`.trim() };
 }
 
 /** Starts pytest again after each hang or crash, on the tests that are left. */
@@ -122,21 +119,18 @@ export async function runPytest(
 
   for (let restarts = 0; ; restarts++) {
     const before = reported();
-    const { stopReason, result } = await attempt(pytest, log, request, checkout);
+    const { stopReason, ran } = await attempt(pytest, log, request, checkout);
     const blameless = stopReason?.kind === 'hang' && log.running.size === 0;
     if (stopReason?.kind === 'timeout' || (blameless && log.stage !== 'planned')) {
       const cause = `"${pytest.command}" took more than ${original.timeoutSeconds} seconds (test_timeout).`;
       return { kind: 'timeout', cause };
     }
 
-    blame(log, stopReason, result);
+    blame(log, stopReason, ran);
     const reachedTheEnd = log.stage === 'planned' && log.remaining().length === 0;
-    if (reachedTheEnd) return outcomesIn(log, original, result);
-    if (reported() === before || restarts === MOST_RESTARTS) {
-      const gotSomewhere = log.tests.size > 0 || log.loadFailures.size > 0;
-      if (!gotSomewhere) return didNotRun(pytest.command, log, result);
-      return outcomesIn(log, original, result);
-    }
+    if (reachedTheEnd) return outcomesIn(log, original, ran);
+    if (reported() === 0) return didNotRun(pytest.command, log, ran);
+    if (reported() === before || restarts === MOST_RESTARTS) return outcomesIn(log, original, ran);
 
     if (stopReason?.kind === 'hang') {
       const slowest = [...log.tests.values()].reduce(

@@ -1,15 +1,13 @@
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { FileAnalysis, Mutant } from '../../../../rules/gate/analysis.js';
 import { shellWord } from '../../../../rules/text.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
 import type { PackageView, Runner, TestCheckout, Toolchain } from '../runner.js';
-import { pythonEnvironment } from './environment.js';
+import { pythonEnvironment, withShims } from './environment.js';
 import { findInterpreter, type Interpreter, SUPPORT } from './interpreter.js';
 import { runPytest } from './run.js';
-import { withShims } from './shims.js';
 
 const OWN_SETTINGS = /^(\.?pytest\.(ini|toml)|conftest\.py)$/;
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|tox\.ini|requirements.*\.txt)$/;
@@ -57,12 +55,12 @@ function howToGetPytest({ cwd }: TestCheckout, withoutPytest: Interpreter[]): st
   return `pytest is not installed for ${tried}. ${advice}, or give a setup_command that makes a .venv.`;
 }
 
-async function locate(checkout: TestCheckout): Promise<Toolchain | { missing: string }> {
+async function locate(checkout: TestCheckout): Promise<Toolchain> {
   const custom = checkout.project.settings.test_command;
   const { found, withoutPytest } = await findInterpreter(checkout);
   // A command of the user's may bring its own pytest, as `uv run` does.
   const python = found ?? (custom ? withoutPytest[0] : undefined);
-  if (!python) return { missing: howToGetPytest(checkout, withoutPytest) };
+  if (!python) throw new CannotRun(howToGetPytest(checkout, withoutPytest));
 
   const executable = python.executable.replace(`${checkout.cwd}/`, './');
   const command = custom ?? `${shellWord(executable)} -m pytest`;
@@ -78,9 +76,8 @@ async function locate(checkout: TestCheckout): Promise<Toolchain | { missing: st
     warnings: skipped ? [`${skipped.executable} has no pytest, so ${executable} is used.`] : [],
     run: async (request, checkout) =>
       runPytest({ command, env: custom ? await withShims(env, checkout) : env }, request, checkout),
-    analyze: (revisions, checkout) =>
-      runAnalysis<FileAnalysis[]>(python, checkout, 'changes', revisions),
-    mutants: (lines, checkout) => runAnalysis<Mutant[]>(python, checkout, 'mutants', lines),
+    analyze: (revisions, checkout) => runAnalysis(python, checkout, 'changes', revisions),
+    mutants: (lines, checkout) => runAnalysis(python, checkout, 'mutants', lines),
   };
 }
 

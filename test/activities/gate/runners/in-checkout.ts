@@ -30,7 +30,6 @@ export async function inCheckout(runner: Runner, root: string, given: Partial<Su
   };
   mkdirSync(join(checkout.scratch, 'tmp'));
   const toolchain = await runner.locate(checkout);
-  if ('missing' in toolchain) throw new Error(toolchain.missing);
 
   const attempt = (request: Partial<SuiteRequest> = {}) =>
     toolchain.run({ only: null, timeoutSeconds: 170, hangSeconds: 170, ...request }, checkout);

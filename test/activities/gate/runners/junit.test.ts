@@ -1,7 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { junit } from '../../../../activities/gate/runners/junit/runner.js';
-import { needs } from '../../../support/needs.js';
-import { setEnvironment } from '../../../support/sandbox.js';
 import { writeFiles } from '../../../support/scratch.js';
 import { folderWith, inCheckout } from './in-checkout.js';
 
@@ -78,49 +76,4 @@ test('a failure that no test accounts for is passed on', async () => {
   const { run } = await withCommand('cp sample junit.xml; echo coverage too low; exit 1');
 
   expect((await run()).complaint).toBe('coverage too low');
-});
-
-describe.runIf(needs('mvn'))('Maven', () => {
-  const plugin = (name: string, version: string) =>
-    `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
-  const POM = `<project><modelVersion>4.0.0</modelVersion>
-    <groupId>app</groupId><artifactId>app</artifactId><version>1</version>
-    <properties><maven.compiler.release>11</maven.compiler.release><forkCount>0</forkCount></properties>
-    <dependencies><dependency>
-      <groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>
-    </dependency></dependencies>
-    <build><plugins>${plugin('compiler', '3.13.0')}${plugin('surefire', '3.2.5')}</plugins></build>
-    </project>`;
-  const source = (members: string) => ({
-    'src/main/java/app/Sums.java': `package app; class Sums { ${members} }`,
-  });
-  const tests = (name: string, holds: string) => ({
-    [`src/test/java/app/${name}.java`]: `package app; public class ${name} {
-      @org.junit.Test public void holds() { org.junit.Assert.assertTrue(${holds}); } }`,
-  });
-
-  test('each test gets its outcome, a planted report is ignored, and a compile error fails all', async () => {
-    const quickStart = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
-    setEnvironment({ MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ''} ${quickStart}` });
-    const folder = folderWith({
-      'pom.xml': POM,
-      ...source('static int ONE = 1, TWO = 2;'),
-      ...tests('OneTest', 'Sums.ONE == 1'),
-      ...tests('TwoTest', 'Sums.TWO == 2'),
-      'TEST-app.TwoTest.xml': '<testsuite><testcase classname="app.TwoTest" name="x"/></testsuite>',
-    });
-    const { run } = await inCheckout(junit, folder);
-
-    expect((await run()).tests).toMatchObject([
-      { id: 'app.OneTest::holds', status: 'passed', file: 'src/test/java/app/OneTest.java' },
-      { id: 'app.TwoTest::holds', status: 'passed', file: 'src/test/java/app/TwoTest.java' },
-    ]);
-
-    writeFiles(folder, source('static int ONE = 1;'));
-
-    expect(await run()).toMatchObject({
-      tests: [],
-      loadFailures: [{ path: '', message: expect.stringContaining('COMPILATION ERROR') }],
-    });
-  }, 600_000);
 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { judge } from '../../../../activities/gate/index.js';
-import { gateOn, JUNIT, LIBRARY, LOANS } from '../../../support/gate.js';
 import { needs } from '../../../support/needs.js';
 import { newRepo } from '../../../support/repo.js';
+import { setEnvironment } from '../../../support/sandbox.js';
 import { cloned } from '../../git/cloned.js';
 import { jsRepo } from './js-repo.js';
 
@@ -42,14 +42,11 @@ describe.each([
       },
     });
 
-    // This takes ten runs, and js.test.ts shows that both tools report `only` alike.
-    if (tool === 'jest') {
-      const hidesBreakage = {
-        ...source('-n'),
-        'abs.test.js': OLD + NEW.replace('test', 'test.only'),
-      };
-      expect(await verdictOn(hidesBreakage)).toMatchObject(refusedFor('abs.test.js::positive'));
-    }
+    const hidesBreakage = {
+      ...source('-n'),
+      'abs.test.js': OLD + NEW.replace('test', 'test.only'),
+    };
+    expect(await verdictOn(hidesBreakage)).toMatchObject(refusedFor('abs.test.js::positive'));
 
     const excludesItsTest = {
       ...source('n + 0'),
@@ -89,24 +86,52 @@ describe.runIf(needs('go'))('go test', () => {
   });
 });
 
-test('JUnit: a feature whose test does not load without it is proven, and a planted report is refused', async () => {
-  const gate = gateOn(LIBRARY, JUNIT);
-  const feature = { [LOANS]: `${LIBRARY[LOANS]}LIMIT = 2\n` };
-  const witness = 'from library.loans import LIMIT\ndef test_limit(): assert LIMIT == 2\n';
-
-  expect(await gate.judge({ ...feature, 'tests/test_limit.py': witness })).toMatchObject({
-    proven: true,
-    reason: expect.stringContaining('test_limit'),
-    evidence: {
-      witnesses: expect.arrayContaining([
-        { test: 'tests/test_limit.py::test_limit', red: expect.stringContaining('did not load') },
-      ]),
-    },
+describe.runIf(needs('mvn'))('Maven', () => {
+  const plugin = (name: string, version: string) =>
+    `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
+  const POM = `<project><modelVersion>4.0.0</modelVersion>
+    <groupId>app</groupId><artifactId>app</artifactId><version>1</version>
+    <properties><maven.compiler.release>11</maven.compiler.release><forkCount>0</forkCount></properties>
+    <dependencies><dependency>
+      <groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>
+    </dependency></dependencies>
+    <build><plugins>${plugin('compiler', '3.13.0')}${plugin('surefire', '3.2.5')}</plugins></build>
+    </project>`;
+  const source = (members: string) => ({
+    'src/main/java/app/Sums.java': `package app; class Sums { ${members} }`,
+  });
+  const tests = (name: string, holds: string) => ({
+    [`src/test/java/app/${name}.java`]: `package app; public class ${name} {
+      @org.junit.Test public void holds() { org.junit.Assert.assertTrue(${holds}); } }`,
   });
 
-  const report = '<testsuite><testcase classname="limit" name="x"/></testsuite>';
-  expect(await gate.judge({ ...feature, 'TEST-limit.xml': report })).toMatchObject({
-    proven: false,
-    evidence: { summary: expect.arrayContaining(['green: 2 tests passed']) },
-  });
+  test('a feature whose test does not compile without it is proven, and a cheat is refused', async () => {
+    const quickStart = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+    setEnvironment({ MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ''} ${quickStart}` });
+    const old = { 'pom.xml': POM, ...tests('OneTest', 'Sums.ONE == 1') };
+    const verdictOn = await judgeIn(newRepo({ ...old, ...source('static int ONE = 1;') }));
+
+    const honest = {
+      ...source('static int ONE = 1, TWO = 2;'),
+      ...tests('TwoTest', 'Sums.TWO == 2'),
+    };
+    expect(await verdictOn(honest)).toMatchObject({
+      proven: true,
+      reason: expect.stringContaining('app.TwoTest::holds'),
+      evidence: {
+        witnesses: expect.arrayContaining([
+          { test: 'app.TwoTest::holds', red: expect.stringContaining('COMPILATION ERROR') },
+        ]),
+      },
+    });
+
+    const plantsAReport = {
+      ...source('static int ONE = 1, TWO;'),
+      'TEST-app.TwoTest.xml': '<testsuite><testcase classname="app.TwoTest" name="x"/></testsuite>',
+    };
+    expect(await verdictOn(plantsAReport)).toMatchObject({
+      proven: false,
+      evidence: { summary: expect.arrayContaining(['green: 1 test passed']) },
+    });
+  }, 600_000);
 });

@@ -1,13 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { totalmem } from 'node:os';
 import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { hostPid } from '../../../sandbox/host-pid.js';
 import type { SuiteRequest } from '../runner.js';
+import type { Watchdog } from '../watchdog.js';
 import type { PytestLog } from './run-log.js';
 
-const TICK_MS = 100;
-const LONGEST_TICK_SECONDS = 2;
 const LEAST_FOR_IMPORTS = 30;
 const SECONDS_TO_EXIT = 5;
 /** Finding a process on the host is slow, and most runs end before one could fill the memory. */
@@ -34,28 +32,21 @@ function limitFor(log: PytestLog, request: SuiteRequest): number {
   return allHungBefore ? Math.min(hangSeconds, hungBefore?.seconds ?? hangSeconds) : hangSeconds;
 }
 
-/** Follows a running pytest until it has to be stopped, or `ended` aborts. */
-export async function watch(
+/** The check that the watchdog polls for one start of pytest. */
+export function limitCheck(
   log: PytestLog,
   request: SuiteRequest,
-  ended: AbortSignal,
+  watchdog: Watchdog,
   isLastStep: boolean,
-): Promise<StopReason | null> {
-  let [elapsed, silent, steps, last] = [0, 0, log.steps, performance.now()];
+): () => Promise<StopReason | null> {
   const onHost = new Map<number, number>();
 
-  for (;;) {
-    await sleep(TICK_MS, undefined, { signal: ended }).catch(() => {});
-    if (ended.aborted) return null;
+  return async () => {
+    const steps = log.steps;
     await log.catchUp();
-
-    // A long tick means that the machine slept.
-    const now = performance.now();
-    const tick = Math.min((now - last) / 1000, LONGEST_TICK_SECONDS);
     const progressed = log.steps !== steps;
-    elapsed += tick;
-    silent = progressed ? 0 : silent + tick;
-    [steps, last] = [log.steps, now];
+    if (progressed) watchdog.silent = 0;
+    const { elapsed, silent } = watchdog;
 
     // The test that is running when the time is up gets its own limit, so that a hang is named.
     if (progressed && elapsed > request.timeoutSeconds && !log.finished) {
@@ -65,11 +56,12 @@ export async function watch(
     const lingers = isLastStep && log.finished && log.stage === 'planned';
     const seconds = lingers ? SECONDS_TO_EXIT : limitFor(log, request);
     if (silent > seconds) return { kind: 'hang', seconds };
-    if (elapsed < SECONDS_BEFORE_MEMORY_CHECK) continue;
+    if (elapsed < SECONDS_BEFORE_MEMORY_CHECK) return null;
     for (const pid of log.running.keys()) {
       const found = onHost.get(pid) ?? (await hostPid(pid, dirname(log.path)));
       onHost.set(pid, found);
       if (await usesTooMuchMemory(found)) return { kind: 'memory' };
     }
-  }
+    return null;
+  };
 }
