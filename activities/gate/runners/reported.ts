@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { TestCheckout, TestOutcome } from './runner.js';
+import type { TestOutcome } from '../../../rules/gate/outcomes.js';
+import type { TestCheckout } from './runner.js';
 
 export const LONGEST_MESSAGE = 3000;
 

@@ -5,13 +5,6 @@ import type { SuiteSettings } from '../../../schemas/suite.js';
 import type { Environment } from '../../process/environment.js';
 import type { Scope } from '../../process/scope.js';
 
-export type {
-  LoadFailure,
-  Outcomes,
-  TestOutcome,
-  TestStatus,
-} from '../../../rules/gate/outcomes.js';
-
 /** A checkout to run in. Start its processes with `launch`, and no other way. */
 export interface TestCheckout {
   project: Project;

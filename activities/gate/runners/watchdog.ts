@@ -8,7 +8,7 @@ const LONGEST_TICK_SECONDS = 2;
 
 /** Times a test tool from outside, since a loop that never yields defeats the tool's own time-outs. */
 export class Watchdog {
-  /** Seconds since the tool last got any further. The runner tells that, and sets it back to 0. */
+  /** Seconds since the tool last made progress. The runner sets it back to 0. */
   silent = 0;
   elapsed = 0;
   private lastTick = performance.now();

@@ -1,5 +1,5 @@
+import type { TestStatus } from '../../../../rules/gate/outcomes.js';
 import { jsonOrNull, LONGEST_MESSAGE } from '../reported.js';
-import type { TestStatus } from '../runner.js';
 
 /** A line of `go test -json`. */
 interface GoEvent {

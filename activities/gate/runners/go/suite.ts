@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
+import type { Outcomes, TestStatus } from '../../../../rules/gate/outcomes.js';
 import { type ProcessResult, shell } from '../../../process/run.js';
 import { outputTail } from '../../launch.js';
 import { readable, withDistinctIds } from '../reported.js';
-import type { Outcomes, SuiteRequest, SuiteResult, TestCheckout, TestStatus } from '../runner.js';
+import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
 import { Watchdog } from '../watchdog.js';
 import type { GoCommand } from './command.js';
 import { GoEvents } from './events.js';

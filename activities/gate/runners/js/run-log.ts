@@ -1,7 +1,8 @@
 import { relative } from 'node:path';
+import type { LoadFailure, TestOutcome } from '../../../../rules/gate/outcomes.js';
 import { logReader } from '../log-reader.js';
 import { readable } from '../reported.js';
-import type { LoadFailure, TestCheckout, TestOutcome } from '../runner.js';
+import type { TestCheckout } from '../runner.js';
 
 type ReportedTest = Pick<TestOutcome, 'status' | 'message'> & { name: string };
 type FileEvent = { at: number; file: string; project: string };

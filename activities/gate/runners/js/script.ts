@@ -43,7 +43,7 @@ function untilCall(command: string, tool: JsTool, manifest: Manifest, depth = 0)
   return null;
 }
 
-export interface ScriptCall {
+interface ScriptCall {
   /** What the user's command does first, with the operator that follows it. */
   before: string;
   /** The simple command that starts the tool. */

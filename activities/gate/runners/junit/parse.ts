@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import sax from 'sax';
+import type { TestStatus } from '../../../../rules/gate/outcomes.js';
 import { LONGEST_MESSAGE } from '../reported.js';
-import type { TestStatus } from '../runner.js';
 
 export interface TestCase {
   /** The class, or else the suite. */

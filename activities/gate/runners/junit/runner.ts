@@ -1,18 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { TestOutcome } from '../../../../rules/gate/outcomes.js';
 import { codeOf, messageOf } from '../../../../schemas/errors.js';
 import { shell } from '../../../process/run.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
 import { readable, withDistinctIds } from '../reported.js';
-import type {
-  Conventions,
-  Runner,
-  SuiteRequest,
-  SuiteResult,
-  TestCheckout,
-  TestOutcome,
-} from '../runner.js';
+import type { Conventions, Runner, SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
 import { readReport } from './parse.js';
 import { JUNIT_FOLDER_VARIABLE, reportFolder, watchReports } from './reports.js';
 import { sourceFinder } from './sources.js';

@@ -32,7 +32,7 @@ function limitFor(log: PytestLog, request: SuiteRequest): number {
   return allHungBefore ? Math.min(hangSeconds, hungBefore?.seconds ?? hangSeconds) : hangSeconds;
 }
 
-/** The check that the watchdog polls for one start of pytest. */
+/** What the watchdog polls. With `isLastStep`, the command does nothing more after this pytest. */
 export function limitCheck(
   log: PytestLog,
   request: SuiteRequest,

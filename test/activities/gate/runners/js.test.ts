@@ -83,6 +83,16 @@ describe.each([
     });
   });
 
+  test('a config that never loads runs out of time, and no file is blamed', async () => {
+    const blocks = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);';
+    const repo = jsRepo(tool, call, { [`${tool}.config.js`]: blocks, 'a.test.js': PASSING });
+    const { attempt } = await inCheckout(runner, repo);
+
+    expect(await attempt({ timeoutSeconds: 0.5, hangSeconds: 0.1 })).toMatchObject({
+      kind: 'timeout',
+    });
+  });
+
   test('a tool that is not installed is named, with the way to get it', async () => {
     await expect(inCheckout(runner, folderWith({ 'package.json': '{}' }))).rejects.toThrow(
       new RegExp(`${tool} is not in node_modules.*npm ci`),
