@@ -1,12 +1,4 @@
-import { Lexer } from 'marked';
-
-export interface MarkdownLine {
-  text: string;
-  /** Of a `#` heading; 0 for any other line. */
-  level: number;
-  /** The opening fence, such as `~~~`, of the code block that the line is part of. */
-  fence?: string;
-}
+import { Lexer, Marked, type Token } from 'marked';
 
 export interface Section {
   /** Empty for what comes before the first heading. */
@@ -16,53 +8,54 @@ export interface Section {
   text: string;
 }
 
-/**
- * The lexer gets only the lines that may be a fence or a heading. Deeply nested lists and quotes
- * would overflow its stack, and an HTML tag would hide the heading on the next line.
- */
-function outlineOf(line: string): string {
-  return /^(\s*(```|~~~)| {0,3}#)/.test(line) ? `${line.trim()}\n` : '\n';
-}
+// Only `#` headings and fenced code matter here, so other blocks are read as paragraphs. Deeply
+// nested lists and quotes would overflow the stack, and an HTML tag would hide the next heading.
+const off = (): undefined => undefined;
+const { defaults } = new Marked({
+  gfm: false,
+  tokenizer: { list: off, blockquote: off, html: off, code: off, def: off, lheading: off },
+});
 
-/** Finds the headings and fenced code in Markdown that has LF line ends. */
-export function markdownLines(markdown: string): MarkdownLine[] {
-  const texts = markdown.split('\n');
-  const lines = texts.map((text): MarkdownLine => ({ text, level: 0 }));
-  let start = 0;
-  for (const token of new Lexer().blockTokens(texts.map(outlineOf).join(''))) {
-    const raw = token.raw.split('\n');
-    const own = lines.slice(start, start + raw.length - (raw.at(-1) === '' ? 1 : 0));
-    const fence = token.type === 'code' && /^(`+|~+)/.exec(token.raw)?.[0];
-    if (fence) for (const line of own) line.fence = fence;
-    if (token.type === 'heading' && own[0]) own[0].level = token.depth;
-    start += raw.length - 1;
-  }
-  return lines;
+/** The blocks of Markdown that has LF line ends. Their `raw` texts add up to the input. */
+export function blocksOf(markdown: string): Token[] {
+  // A fence in a list may be indented by any amount. The padding keeps the offsets.
+  const aligned = markdown.replace(/^[ \t]*(```|~~~).*/gm, (line) =>
+    line.trim().padEnd(line.length),
+  );
+  let end = 0;
+  // Without a last line end, marked takes quadratic time over a long fence.
+  return new Lexer(defaults).blockTokens(`${aligned}\n`).map((block) => {
+    const start = end;
+    end += block.raw.length;
+    return { ...block, raw: markdown.slice(start, end) };
+  });
 }
 
 /** Splits Markdown at each heading of level `deepest` or higher. */
 export function sectionsOf(markdown: string, deepest = 6): Section[] {
   let current: Section = { heading: '', line: 0, text: '' };
   const sections = [current];
-  for (const [line, { text, level }] of markdownLines(markdown).entries()) {
-    const heading = level > 0 && level <= deepest && text.replace(/[#:*]/g, '').trim();
-    if (heading) {
-      current = { heading, line, text: '' };
+  let line = 0;
+  for (const block of blocksOf(markdown)) {
+    if (block.type === 'heading' && block.depth <= deepest && block.text !== '') {
+      current = { heading: block.text.replace(/[#:*]/g, '').trim(), line, text: '' };
       sections.push(current);
-    } else current.text += `${text}\n`;
+    } else current.text += block.raw;
+    line += block.raw.split('\n').length - 1;
   }
   return sections.map((section) => ({ ...section, text: section.text.trim() }));
 }
 
 /** Escapes headings and HTML, and closes an open fence, so that the text stays in its section. */
 export function asSectionBody(markdown: string): string {
-  const lines = markdownLines(`${markdown.trim()}\n`);
-  // The added last line is in a code block only if the text left one open.
-  const open = lines.pop()?.fence;
-  const escaped = lines.map(({ text, fence }) =>
-    fence ? text : text.replace(/^( {0,3})(#{1,6}\s|[-=]+\s*$|<)/, '$1\\$2'),
+  const text = markdown.trim();
+  const escaped = blocksOf(text).map(({ type, raw }) =>
+    type === 'code' ? raw : raw.replace(/^( {0,3})(#{1,6}[^\S\n]|[-=]+\s*$|<)/gm, '$1\\$2'),
   );
-  return [...escaped, ...(open ? [open] : [])].join('\n');
+  // A heading that is added ends up in code only if a fence was left open.
+  const last = blocksOf(`${text}\n# Next`).at(-1);
+  const closing = last?.type === 'code' ? `\n${/`+|~+/.exec(last.raw)?.[0]}` : '';
+  return escaped.join('') + closing;
 }
 
 /** Without HTML comments, such as those that a template leaves. */
@@ -72,8 +65,9 @@ export function uncommented(markdown: string): string {
 
 /** What its author says, without code and quotations. */
 export function prose(markdown: string): string {
-  return markdownLines(uncommented(markdown))
-    .flatMap(({ text, fence }) => (fence || text.trimStart().startsWith('>') ? [] : text))
-    .join('\n')
+  return blocksOf(uncommented(markdown))
+    .flatMap(({ type, raw }) => (type === 'code' ? [] : raw))
+    .join('')
+    .replace(/^[ \t]*>.*\n?/gm, '')
     .replace(/`[^`\n]*`/g, '…');
 }

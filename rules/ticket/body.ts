@@ -1,4 +1,4 @@
-import { markdownLines, uncommented } from '../markdown.js';
+import { blocksOf, uncommented } from '../markdown.js';
 
 const SECTIONS = [
   'description',
@@ -37,16 +37,20 @@ export function ticketSections(body: string): TicketSections {
   let current: { name: keyof typeof found; level: number } = { name: 'opening', level: 0 };
   let underline = -1;
 
-  const lines = markdownLines(body);
-  for (const [index, { text, level, fence }] of lines.entries()) {
-    const name = fence ? undefined : sectionNamed(text);
+  // A name in bold or underlined may be any line of a paragraph.
+  const lines = blocksOf(body).flatMap((block) =>
+    block.raw.split(/(?<=\n)/).map((text) => ({ text, block })),
+  );
+  for (const [index, { text, block }] of lines.entries()) {
+    const level = block.type === 'heading' && text.trim() ? block.depth : 0;
+    const name = block.type === 'code' ? undefined : sectionNamed(text);
     const isUnderlined = UNDERLINE.test(lines[index + 1]?.text ?? '');
     if (name && (level > 0 || isUnderlined || BOLD.test(text))) {
       current = { name, level: level || 2 };
       if (isUnderlined) underline = index + 1;
     } else if (index !== underline) {
       if (level > 0 && level <= current.level) current = { name: 'other', level: 0 };
-      found[current.name] = `${found[current.name] ?? ''}${text}\n`;
+      found[current.name] = (found[current.name] ?? '') + text;
     }
   }
 

@@ -8,6 +8,8 @@ test.each([
   ['inline code with three backticks', '```a``` b\n## A', ['A']],
   ['indented code and issue numbers', '    ## No\n#12 is fixed\n## A', ['A']],
   ['HTML on the line above', '<img src="a.png">\n## A', ['A']],
+  ['fences that are indented unevenly', '1. a\n   ```\n# No\n     ```\n## A', ['A']],
+  ['a very long fence at its end', `## A\na\n${'~'.repeat(500_000)}`, ['A']],
   ['deep quotes and lists', `${'> '.repeat(20_000)}a\n${'- '.repeat(20_000)}a\n## A`, ['A']],
 ])('finds the headings in text with %s', (_, markdown, headings) => {
   expect(sectionsOf(markdown, 2).map(({ heading }) => heading)).toEqual(['', ...headings]);
