@@ -3,6 +3,8 @@ import { BadInput, codeOf, messageOf } from '../schemas/errors.js';
 import { nestsTooDeep, TOO_DEEP } from '../schemas/validate.js';
 
 const LARGEST = 64 * 1024 * 1024;
+/** UTF-16 has a NUL beside each ASCII character. A single one, as in a pasted log, is accepted. */
+const UNMARKED_UTF16 = /\0[^\0]\0/;
 const HAS_NUL = 'it has NUL characters, as UTF-16 without a byte order mark does; save it as UTF-8';
 const ENVELOPE = ['schema_version', 'run_id', 'status', 'body'];
 
@@ -15,8 +17,7 @@ export async function readUserText(path: string): Promise<string> {
     if (found.isDirectory()) throw new Error('it is a folder, not a file');
     if (found.size > LARGEST) throw new Error('it is over 64 MiB');
     const text = legacyHookDecode(await readFile(path));
-    // Only at the start: a log that is pasted into a ticket may have a NUL too.
-    if (text.slice(0, 2).includes('\0')) throw new Error(HAS_NUL);
+    if (UNMARKED_UTF16.test(text)) throw new Error(HAS_NUL);
     return text;
   } catch (error) {
     const cause = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
@@ -47,20 +48,16 @@ function withKeysAs(
   return Object.fromEntries(entries);
 }
 
-/** Adds the line number, since Node gives only an offset. */
-function notJson(path: string, text: string, error: unknown): BadInput {
-  const cause = messageOf(error).replace(/\s+/g, ' ');
-  const offset = /at position (\d+)/.exec(cause)?.[1];
-  const line = offset ? `, on line ${text.slice(0, Number(offset)).split('\n').length}` : '';
-  return new BadInput(`${path} is not valid JSON: ${cause}${line}`);
-}
-
 export async function readUserJson(path: string): Promise<unknown> {
   const text = await readUserText(path);
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw notJson(path, text, error);
+    // Node gives only an offset, and a person looks for a line.
+    const cause = messageOf(error).replace(/\s+/g, ' ');
+    const offset = /at position (\d+)/.exec(cause)?.[1];
+    const line = offset ? `, on line ${text.slice(0, Number(offset)).split('\n').length}` : '';
+    throw new BadInput(`${path} is not valid JSON: ${cause}${line}`);
   }
 }
 

@@ -53,13 +53,16 @@ describe.each([
     }
   });
 
-  test('is refused in UTF-16 without one, with its name, the cause and the way out', async () => {
-    for (const encode of [littleEndian, bigEndian]) {
-      await expect(saving()(encode(text))).rejects.toThrow(
-        `${name}: it has NUL characters, as UTF-16 without a byte order mark does; save it as UTF-8`,
-      );
-    }
-  });
+  test.each(['', '\n', 'é', '上の行\n', '😀'])(
+    'is refused in UTF-16 without one, after %j',
+    async (start) => {
+      for (const encode of [littleEndian, bigEndian]) {
+        await expect(saving()(encode(start + text))).rejects.toThrow(
+          `${name}: it has NUL characters, as UTF-16 without a byte order mark does; save it as UTF-8`,
+        );
+      }
+    },
+  );
 });
 
 test('a stray NUL in UTF-8 text is kept', async () => {
