@@ -44,10 +44,8 @@ function agentFor(provider: string): EnvSettings['agent'] {
 }
 
 function pathFrom(folder: string, path: string): string {
-  return resolve(
-    folder,
-    path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homeFolder()),
-  );
+  const expanded = path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homeFolder());
+  return resolve(folder, expanded);
 }
 
 async function readAllKeys(folder: string): Promise<Record<string, string>> {
@@ -95,9 +93,17 @@ export async function loadDotEnv(
   return file;
 }
 
-function agentFrom(env: NodeJS.ProcessEnv): Omit<EnvSettings, 'target_repo'> {
+export function repoFromEnv(env: NodeJS.ProcessEnv): string | undefined {
+  const repo = valueIn(env, 'CHT_CORE_PATH');
+  return repo && pathFrom('.', repo);
+}
+
+/** The model belongs to the agent, so a caller that overrides the agent drops both. */
+export function settingsFromEnv(env: NodeJS.ProcessEnv): EnvSettings {
+  const repo = repoFromEnv(env);
+  const settings = repo ? { target_repo: repo } : {};
   const provider = valueIn(env, 'LLM_PROVIDER');
-  if (!provider) return {};
+  if (!provider) return settings;
   const agent = agentFor(provider);
   if (!agent) {
     throw new BadInput(
@@ -105,16 +111,6 @@ function agentFrom(env: NodeJS.ProcessEnv): Omit<EnvSettings, 'target_repo'> {
     );
   }
 
-  const model = valueIn(env, 'LLM_MODEL')?.replace(/^anthropic\//, '');
-  return agent === 'api' ? { agent, model: `anthropic/${model ?? DEFAULT_API_MODEL}` } : { agent };
-}
-
-/** The model belongs to the agent, so a caller that overrides the agent drops both. */
-export function settingsFromEnv(env: NodeJS.ProcessEnv): EnvSettings {
-  const repo = valueIn(env, 'CHT_CORE_PATH');
-  return { ...(repo ? { target_repo: pathFrom('.', repo) } : {}), ...agentFrom(env) };
-}
-
-export function repoFromEnv(env: NodeJS.ProcessEnv): string | undefined {
-  return settingsFromEnv({ CHT_CORE_PATH: env.CHT_CORE_PATH }).target_repo;
+  const model = valueIn(env, 'LLM_MODEL')?.replace(/^anthropic\//, '') ?? DEFAULT_API_MODEL;
+  return { ...settings, agent, ...(agent === 'api' && { model: `anthropic/${model}` }) };
 }

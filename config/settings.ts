@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { dirname, relative } from 'node:path';
+import { relative } from 'node:path';
 import type { Static, TObject } from '@sinclair/typebox';
 import { roleAgents } from '../rules/role-agents.js';
 import { userPrices } from '../rules/token-prices.js';
@@ -9,7 +9,7 @@ import { BadInput } from '../schemas/errors.js';
 import { ImproveConfig, ImproveLimits } from '../schemas/improve/config.js';
 import { JOB_NAMES, JOBS, type JobConfig, JobLimits } from '../schemas/jobs.js';
 import { checkWithPaths } from '../schemas/validate.js';
-import { realPath } from '../system/paths.js';
+import { nearestExisting, realPath } from '../system/paths.js';
 
 const PATH_KEYS = ['target_repo', 'state_dir', 'recording', 'continue_from', 'memory_dir'];
 const LONGEST_CONFIG = 200_000;
@@ -39,16 +39,9 @@ export function assertApart(target: string, stateDir: string): void {
 }
 
 function assertCanBeFolder(stateDir: string): void {
-  for (let path = stateDir; path !== dirname(path); path = dirname(path)) {
-    let isFolder: boolean;
-    try {
-      isFolder = statSync(path).isDirectory();
-    } catch {
-      continue;
-    }
-    if (isFolder) return;
-    throw new BadInput(`state folder ${stateDir} cannot be made: ${path} is a file, not a folder`);
-  }
+  const path = nearestExisting(stateDir);
+  if (statSync(path).isDirectory()) return;
+  throw new BadInput(`state folder ${stateDir} cannot be made: ${path} is a file, not a folder`);
 }
 
 /** The main job's schema reports a `job` that names no job. */

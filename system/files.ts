@@ -53,12 +53,8 @@ export async function syncNames(path: string, firstMade = path): Promise<void> {
   }
 }
 
-function isMissing(error: unknown): boolean {
-  return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
-}
-
 function nullIfMissing(error: unknown): null {
-  if (isMissing(error)) return null;
+  if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return null;
   throw error;
 }
 

@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
 import { evaluatorAccessIn, isLibrary } from '../../rules/optimize/evaluator-access.js';
-import { EVALUATOR_ACCESS, howItEnded, ownDiagnostics } from '../../rules/optimize/feedback.js';
+import { howItEnded, ownDiagnostics } from '../../rules/optimize/feedback.js';
 import { type CandidateFile, candidateFiles } from './candidate.js';
 import { type Copy, populate } from './copy.js';
-import { CandidateFailure } from './failure.js';
+import { accessFailure, CandidateFailure } from './failure.js';
 import { stampsIn, verifyBuild } from './integrity.js';
 import { commandFor, type LaunchResult, launch, retryIfKilled } from './launch.js';
 import { evaluationPaths } from './records.js';
@@ -29,30 +29,20 @@ export function heldOutFiles({ frozen, behaviour }: Copy): string[] {
 async function refuseEvaluatorAccess(copy: Copy): Promise<void> {
   const known = { heldOut: heldOutFiles(copy), baseline: await baselineSources(copy) };
   const found = evaluatorAccessIn(asText(copy.files), known);
-  if (found)
-    throw new CandidateFailure(
-      'correctness',
-      EVALUATOR_ACCESS,
-      `${found.path} names ${found.heldOut}.`,
-    );
+  if (found) throw accessFailure(`${found.path} names ${found.heldOut}.`);
 }
 
-async function errorsOf(
-  { context, frozen, files, candidateRoot }: Copy,
-  ran: LaunchResult,
-): Promise<string> {
+async function errorsOf(copy: Copy, ran: LaunchResult): Promise<string> {
+  const { context, frozen, files, candidateRoot } = copy;
   const output = `${ran.stdout}\n${ran.stderr}`.replaceAll(`${candidateRoot}/`, '').trim();
   // An isolated build has seen nothing that is held out.
   if (isIsolated(context.problem)) return output;
 
-  let lines = ownDiagnostics(
-    output,
-    files.map(({ path }) => path),
-  );
+  const { evaluator } = evaluationPaths(context);
+  const own = files.map(({ path }) => path);
+  let lines = ownDiagnostics(output, own);
   for (const [path] of frozen.files) {
-    const text = await readFile(join(evaluationPaths(context).evaluator, path), 'utf8').catch(
-      () => '',
-    );
+    const text = await readFile(join(evaluator, path), 'utf8').catch(() => '');
     const revealing = text
       .split('\n')
       .map((line) => line.trim())

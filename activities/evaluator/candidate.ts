@@ -78,9 +78,8 @@ export async function candidateOf(
   const { project, problem } = context;
   const named = (entries: TreeEntry[]) =>
     candidatePaths(problem).filter((outer) => entries.some(({ path }) => path === outer));
-  const entries = (await entriesOf(project, commit)).filter(({ path }) =>
-    isOfCandidate(problem, path),
-  );
+  const all = await entriesOf(project, commit);
+  const entries = all.filter(({ path }) => isOfCandidate(problem, path));
   const fault = whyNoCandidate(context, entries);
   if (fault) return { problem: fault };
 

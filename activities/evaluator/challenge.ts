@@ -4,7 +4,6 @@ import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Candidate, Challenge } from '../../schemas/optimize/evaluation.js';
 import { readDisposable, store } from '../../system/files.js';
 import type { Scope } from '../process/scope.js';
-import { baselineBehaviourOf } from './baseline-behaviour.js';
 import { type Copy, copyFor } from './copy.js';
 import { buildAndCheck, evaluate, protocolOf, stampsFile } from './evaluate.js';
 import { CandidateFailure, type Failed, failedBy } from './failure.js';
@@ -74,10 +73,9 @@ export async function challenge(
 
   const file = join(evaluationPaths(context).challenges, `${champion.id}-${challenger.id}`);
   return computeOnce(context, file, scope, async () => {
-    const given = { scope, behaviour: await baselineBehaviourOf(context), isBaseline: false };
     const copies = {
-      champion: await copyFor(context, champion, given),
-      challenger: await copyFor(context, challenger, given),
+      champion: await copyFor(context, champion, scope),
+      challenger: await copyFor(context, challenger, scope),
     };
     return confirm(context, copies, earlier);
   });

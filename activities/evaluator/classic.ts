@@ -2,18 +2,17 @@ import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scoreIn } from '../../rules/noise.js';
 import { unitsPerSecond } from '../../rules/optimize/entrypoints.js';
-import { EVALUATOR_ACCESS, howItEnded, NO_SCORE } from '../../rules/optimize/feedback.js';
+import { howItEnded, NO_SCORE } from '../../rules/optimize/feedback.js';
 import { isOfCandidate } from '../../rules/optimize/paths.js';
 import { packageFile } from '../../system/paths.js';
 import { entryAt } from '../git/folders.js';
 import { allow } from '../sandbox/rules.js';
 import { lacks } from './baseline-behaviour.js';
 import { baselineSources, heldOutFiles } from './build.js';
-import type { Copy } from './copy.js';
-import { CandidateFailure } from './failure.js';
+import type { Copy, EvaluatorProtocol } from './copy.js';
+import { accessFailure, CandidateFailure } from './failure.js';
 import { readOnly, verifyRun } from './integrity.js';
 import { commandFor, emptyFolder, type LaunchResult, launch, retryIfKilled } from './launch.js';
-import type { EvaluatorProtocol } from './protocol.js';
 
 const PYTHON_SCRIPT =
   /^\s*((?:\{python\}|python3?)(?:\s+-[uBOSsE]+)*)\s+(?:\.\/)?(\w[\w./-]*\.py)(?=\s|$)/;
@@ -31,12 +30,7 @@ function refuseOpened(copy: Copy, report: string[]): void {
   const lines = new Set(report);
   const opened = heldOutFiles(copy).filter((path) => lines.has(`./${path}`));
   if (copy.isBaseline) copy.behaviour.reads.push(...opened);
-  else if (opened.length > 0)
-    throw new CandidateFailure(
-      'correctness',
-      EVALUATOR_ACCESS,
-      `The candidate opened ${opened.join(', ')}.`,
-    );
+  else if (opened.length > 0) throw accessFailure(`The candidate opened ${opened.join(', ')}.`);
 }
 
 /** A Python evaluator runs under guard.py, which tells its own exit from the candidate's. */

@@ -8,7 +8,7 @@ import { listIfPresent } from '../../system/files.js';
 import { sha256 } from '../../system/sha256.js';
 import { removeTree } from '../git/folders.js';
 import type { Scope } from '../process/scope.js';
-import type { BaselineBehaviour } from './baseline-behaviour.js';
+import { type BaselineBehaviour, baselineBehaviourOf, noBehaviour } from './baseline-behaviour.js';
 import { type CandidateFile, candidateFiles } from './candidate.js';
 import { writeLike } from './freeze.js';
 import { evaluationPaths, type Frozen, frozenOf, withEvaluationLock } from './records.js';
@@ -32,17 +32,26 @@ export interface Copy {
   stamps: Map<string, string>;
 }
 
+/** How an evaluator is run. Both methods take a built copy, and may throw a `CandidateFailure`. */
+export interface EvaluatorProtocol {
+  check(copy: Copy, seed: number): Promise<void>;
+  measure(copy: Copy): Promise<number>;
+}
+
 export async function copyFor(
   context: EvaluationContext,
   candidate: Candidate,
-  given: Pick<Copy, 'scope' | 'behaviour' | 'isBaseline'>,
+  scope: Scope,
+  isBaseline = false,
 ): Promise<Copy> {
   const folder = join(evaluationPaths(context).copies, candidate.id);
   const tree = join(folder, 'tree');
   const root = (name: string): string => (isIsolated(context.problem) ? join(tree, name) : tree);
   return {
-    ...given,
     context,
+    scope,
+    isBaseline,
+    behaviour: isBaseline ? noBehaviour() : await baselineBehaviourOf(context),
     frozen: await frozenOf(context),
     files: await candidateFiles(context.project, candidate.commit),
     folder,
@@ -54,21 +63,16 @@ export async function copyFor(
 }
 
 /** Without a sandbox, a candidate can reach the frozen files too. The user's originals are the fallback. */
-async function copyFrozenFile(
-  { context, evaluatorRoot }: Copy,
-  path: string,
-  digest: string,
-): Promise<void> {
-  const sources = [evaluationPaths(context).evaluator, context.project.target.root].map((at) =>
-    join(at, path),
-  );
-  for (const source of sources) {
+async function copyFrozenFile(copy: Copy, path: string, digest: string): Promise<void> {
+  const { context, evaluatorRoot } = copy;
+  const frozen = join(evaluationPaths(context).evaluator, path);
+  for (const source of [frozen, join(context.project.target.root, path)]) {
     const bytes = await readFile(source).catch(() => null);
     if (bytes && sha256(bytes) === digest) {
       return writeLike(join(evaluatorRoot, path), bytes, await stat(source));
     }
   }
-  throw new Refusal(`${sources[0]} has changed since the run began; put it back, or start anew`);
+  throw new Refusal(`${frozen} has changed since the run began; put it back, or start anew`);
 }
 
 export async function populate(copy: Copy): Promise<void> {

@@ -6,13 +6,11 @@ import type { Candidate, Evaluation } from '../../schemas/optimize/evaluation.js
 import { store } from '../../system/files.js';
 import { removeTree } from '../git/folders.js';
 import type { Scope } from '../process/scope.js';
-import { baselineBehaviourOf, noBehaviour } from './baseline-behaviour.js';
 import { build } from './build.js';
 import { classic } from './classic.js';
-import { type Copy, copyFor } from './copy.js';
+import { type Copy, copyFor, type EvaluatorProtocol } from './copy.js';
 import { failedBy } from './failure.js';
 import { isolated } from './isolated.js';
-import type { EvaluatorProtocol } from './protocol.js';
 import { computeOnce, evaluationPaths, frozenOf } from './records.js';
 
 export function protocolOf({ problem }: EvaluationContext): EvaluatorProtocol {
@@ -55,17 +53,11 @@ export async function evaluate(
   const isBaseline = candidate.id === baseline.id;
   if (!isBaseline) await evaluate(context, baseline, scope);
 
-  return computeOnce(
-    context,
-    join(evaluationPaths(context).evaluations, candidate.id),
-    scope,
-    async () => {
-      const behaviour = isBaseline ? noBehaviour() : await baselineBehaviourOf(context);
-      const evaluation = await evaluateIn(
-        await copyFor(context, candidate, { scope, behaviour, isBaseline }),
-      );
-      if (isBaseline) await store(evaluationPaths(context).behaviour, behaviour);
-      return evaluation;
-    },
-  );
+  const paths = evaluationPaths(context);
+  return computeOnce(context, join(paths.evaluations, candidate.id), scope, async () => {
+    const copy = await copyFor(context, candidate, scope, isBaseline);
+    const evaluation = await evaluateIn(copy);
+    if (isBaseline) await store(paths.behaviour, copy.behaviour);
+    return evaluation;
+  });
 }

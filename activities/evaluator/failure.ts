@@ -1,3 +1,4 @@
+import { EVALUATOR_ACCESS } from '../../rules/optimize/feedback.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Evaluation } from '../../schemas/optimize/evaluation.js';
 import { putBlob } from '../../state/blobs.js';
@@ -16,6 +17,10 @@ export class CandidateFailure extends Error {
   ) {
     super(feedback);
   }
+}
+
+export function accessFailure(log: string): CandidateFailure {
+  return new CandidateFailure('correctness', EVALUATOR_ACCESS, log);
 }
 
 /** A failure as a result. Any other error is rethrown. */

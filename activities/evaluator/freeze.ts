@@ -107,10 +107,9 @@ async function freeze(context: EvaluationContext): Promise<Frozen> {
 export async function freezeProblem(context: EvaluationContext, scope: Scope): Promise<Candidate> {
   await pythonFor(context, scope);
   await ensureClone(context.project, [], scope);
+  const file = evaluationPaths(context).frozen;
   try {
-    return (
-      await computeOnce(context, evaluationPaths(context).frozen, scope, () => freeze(context))
-    ).baseline;
+    return (await computeOnce(context, file, scope, () => freeze(context))).baseline;
   } catch (error) {
     if (codeOf(error) !== 'EACCES') throw error;
     throw new BadInput(`the problem's folder cannot be copied: ${messageOf(error)}`);

@@ -63,9 +63,8 @@ async function removeStrayModules(
   const { context, frozen, tree } = copy;
   const modules = frozen.files.map(([path]) => relative(tree, join(copy.evaluatorRoot, path)));
   const known = new Set(copy.isBaseline ? added : usual);
-  const unusual = added.filter((path) => !known.has(path));
-  const strays = unusual.filter(
-    (path) => isImportable(path) && !isOfCandidate(context.problem, path),
+  const strays = added.filter(
+    (path) => !known.has(path) && isImportable(path) && !isOfCandidate(context.problem, path),
   );
 
   const shadow = strays.find((path) => shadows(path, modules));
@@ -133,10 +132,6 @@ export async function verifyRun(copy: Copy, stage: EvaluationStage): Promise<voi
   const isAlone = (path: string): boolean =>
     isIsolated(copy.context.problem) && liesIn(join(tree, path), copy.candidateRoot);
   for (const path of added.filter(isAlone)) await removeTree(join(tree, path));
-  await removeStrayModules(
-    copy,
-    stage,
-    added.filter((path) => !isAlone(path)),
-    behaviour.writes,
-  );
+  const kept = added.filter((path) => !isAlone(path));
+  await removeStrayModules(copy, stage, kept, behaviour.writes);
 }

@@ -7,11 +7,10 @@ import { howItEnded, NO_SCORE } from '../../rules/optimize/feedback.js';
 import { shellWord } from '../../rules/text.js';
 import { entryAt } from '../git/folders.js';
 import { allow } from '../sandbox/rules.js';
-import type { Copy } from './copy.js';
+import type { Copy, EvaluatorProtocol } from './copy.js';
 import { CandidateFailure, type EvaluationStage } from './failure.js';
 import { verifyRun } from './integrity.js';
 import { commandFor, emptyFolder, type LaunchResult, launch, retryIfKilled } from './launch.js';
-import type { EvaluatorProtocol } from './protocol.js';
 import { runTimed } from './timed-run.js';
 
 /** One input is made, the candidate answers it, and the answer is checked: three processes. */

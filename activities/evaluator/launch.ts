@@ -55,9 +55,9 @@ export async function emptyFolder({ folder }: Copy, name: string): Promise<strin
 }
 
 export async function retryIfKilled<T extends ProcessResult>(run: () => Promise<T>): Promise<T> {
-  for (let repeats = 0; ; repeats++) {
+  for (let retries = 0; ; retries++) {
     const ran = await run();
-    if (!wasKilled(ran) || repeats === RETRIES_AFTER_A_KILL) return ran;
+    if (!wasKilled(ran) || retries === RETRIES_AFTER_A_KILL) return ran;
   }
 }
 
@@ -94,15 +94,7 @@ export async function launch(copy: Copy, spec: EvaluatorLaunch): Promise<LaunchR
   copy.scope.signal.throwIfAborted();
 
   const how = ran.ending === 'exited' ? (ran.signal ?? `status ${ran.exitCode}`) : ran.ending;
-  const log = [
-    `$ ${spec.loggedAs ?? command}`,
-    ran.stdout.trimEnd(),
-    ran.stderr.trimEnd(),
-    `(${how})`,
-  ];
-  return {
-    ...ran,
-    ok: ran.ending === 'exited' && ran.exitCode === 0,
-    log: log.filter(Boolean).join('\n'),
-  };
+  const printed = [ran.stdout, ran.stderr].map((text) => text.trimEnd()).filter(Boolean);
+  const log = [`$ ${spec.loggedAs ?? command}`, ...printed, `(${how})`].join('\n');
+  return { ...ran, ok: ran.ending === 'exited' && ran.exitCode === 0, log };
 }

@@ -44,13 +44,8 @@ export async function runTimed(
 
   try {
     const place = { root: copy.candidateRoot, writable: false, caches: join(folder, 'caches') };
-    const ran = await launch(copy, {
-      ...place,
-      command,
-      loggedAs: run,
-      onLine,
-      rules: allow('write', [folder]),
-    });
+    const rules = allow('write', [folder]);
+    const ran = await launch(copy, { ...place, rules, command, loggedAs: run, onLine });
     const seconds = (Math.min(end, performance.now()) - start) / 1000;
     return { ...ran, seconds, output };
   } finally {

@@ -46,19 +46,15 @@ function describe({ problem }: EvaluationContext, evaluation: Evaluation): strin
 
 async function runTrial(
   context: EvaluationContext,
-  options: TrialOptions,
+  { worktree, base, folder, limit }: TrialOptions,
   scope: Scope,
 ): Promise<string> {
-  const { worktree, base, folder, limit } = options;
   const trials = await trialsIn(folder);
   if (trials.length >= limit)
     return 'No trials are left. What you leave is evaluated when you end.';
 
-  const { commit, leftOut, leak } = await commitEdits(
-    context.project,
-    { name: worktree, base },
-    { live: true },
-  );
+  const workspace = { name: worktree, base };
+  const { commit, leftOut, leak } = await commitEdits(context.project, workspace, { live: true });
   const tooLarge = whyOversized(leftOut, context.problem);
   if (tooLarge) return `Not evaluated: ${tooLarge}`;
   const made = leak ? { problem: leak } : await candidateOf(context, commit);

@@ -117,9 +117,7 @@ async function changeOf(
   });
 
   const shown = files
-    .filter(
-      ({ path, added, deleted }) => !isGenerated(path) && added + deleted <= LARGEST_PATCH_LINES,
-    )
+    .filter((file) => !isGenerated(file.path) && file.added + file.deleted <= LARGEST_PATCH_LINES)
     .slice(0, MOST_PATCHES)
     .map(({ path }) => `:(literal)${path}`);
   const patch = shown.length > 0 ? await git.run([...compare, '--patch', '--', ...shown]) : '';

@@ -46,8 +46,8 @@ async function named(gh: Gh, repo: Repo, numbers: number[]): Promise<MergedPull[
 
 /** The list cannot be sorted by merge. But a merge is an update, so none lies past the first older one. */
 async function mergedSince(gh: Gh, repo: Repo, hours: number): Promise<MergedPull[]> {
-  const recent = (time: string) => Date.parse(time) >= start;
   const start = Date.now() - hours * 3_600_000;
+  const recent = (time: string) => Date.parse(time) >= start;
   const query = 'state=closed&sort=updated&direction=desc&per_page=100';
 
   // By number, since an update during the paging pushes one onto the next page as well.
@@ -112,8 +112,6 @@ export async function pullHistory(gh: Gh, repo: Repo, choice: PullChoice): Promi
   });
 
   const oldestFirst = pulls.sort((a, b) => a.merged_at.localeCompare(b.merged_at));
-  return {
-    repo,
-    merged: oldestFirst.map((pull) => ({ ...listed(pull), read: () => read(gh, repo, pull) })),
-  };
+  const merged = oldestFirst.map((pull) => ({ ...listed(pull), read: () => read(gh, repo, pull) }));
+  return { repo, merged };
 }

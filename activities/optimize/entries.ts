@@ -21,13 +21,8 @@ export interface TakenEntries {
 }
 
 /** The distinct candidates among a coder's trials and its last files. */
-export async function takeEntries({
-  lab: context,
-  parent,
-  trials,
-  commit,
-  summary,
-}: TakeEntriesInput): Promise<TakenEntries> {
+export async function takeEntries(input: TakeEntriesInput): Promise<TakenEntries> {
+  const { lab: context, parent, trials, commit, summary } = input;
   const { project } = context;
   const champion = await treeOf(project, parent);
   const submitted = [
@@ -42,10 +37,8 @@ export async function takeEntries({
       taken.problem = reduced.problem;
     } else if (reduced.candidate.id !== champion) {
       const { candidate } = reduced;
-      const diff = await putBlob(
-        project.stateDir,
-        await diffText(project, parent, candidate.commit),
-      );
+      const text = await diffText(project, parent, candidate.commit);
+      const diff = await putBlob(project.stateDir, text);
       const others = taken.entries.filter(({ id }) => id !== candidate.id);
       taken.entries = [...others, { ...candidate, parent, summary, diff, trial }];
     } else if (!trial) {

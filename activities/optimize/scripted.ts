@@ -3,9 +3,10 @@ import { dirname, join } from 'node:path';
 import { readScript } from '../../config/optimize/fleet-file.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { CoderFacts } from '../../schemas/optimize/facts.js';
+import type { ScriptSource } from '../../schemas/optimize/fleet.js';
 import { type Adapter, type AgentRequest, FREE, type Reply } from '../agents/adapter.js';
 
-/** A coder that plays one source of its script an iteration, and then the last one again. */
+/** A coder that submits the next source of its script in each iteration, and then the last one again. */
 export const scripted: Adapter = {
   capped: false,
   check: async () => 'a script. It costs nothing.',
@@ -13,7 +14,7 @@ export const scripted: Adapter = {
 };
 
 async function ask({ settings, facts, workspace }: AgentRequest): Promise<Reply> {
-  let sources: Awaited<ReturnType<typeof readScript>>;
+  let sources: ScriptSource[];
   try {
     sources = await readScript(settings.recording ?? '');
   } catch (error) {
@@ -25,9 +26,8 @@ async function ask({ settings, facts, workspace }: AgentRequest): Promise<Reply>
   const source = sources[number - 1] ?? {};
   const [first = ''] = (facts as typeof facts & CoderFacts).problem.files;
 
-  for (const [path, text] of Object.entries(
-    typeof source === 'string' ? { [first]: source } : source,
-  )) {
+  const files = typeof source === 'string' ? { [first]: source } : source;
+  for (const [path, text] of Object.entries(files)) {
     const file = join(workspace.root, path);
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, text);

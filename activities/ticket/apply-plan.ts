@@ -78,16 +78,16 @@ export async function planSteps(
     for (const [number, each] of changes.entries()) {
       const { path, status } = each;
       const before = hashes.get(path) ?? null;
+      const isDeleted = status === 'deleted';
       const newFile = under(tree, path);
-      if (status !== 'deleted')
-        keepPermissions(newFile, before ? entryOf(checkout.at(path)) : null, each);
-      const after = status === 'deleted' ? null : pathHashOf(newFile);
-      if (status !== 'deleted' && after === null) {
+      if (!isDeleted) keepPermissions(newFile, before ? entryOf(checkout.at(path)) : null, each);
+      const after = isDeleted ? null : pathHashOf(newFile);
+      if (!isDeleted && after === null) {
         blocked.push({ path, why: 'has a name that git does not write' });
         continue;
       }
 
-      const newMode = status === 'deleted' ? NO_FILE : each.mode;
+      const newMode = isDeleted ? NO_FILE : each.mode;
       const isNew = before === after || (await matches(path, newMode, each.after));
       const step = { number, path, before, after: isNew ? before : after };
       if (!isNew && !(await matches(path, each.oldMode, each.before))) {

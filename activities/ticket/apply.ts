@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { count } from '../../rules/text.js';
 import { codeOf } from '../../schemas/errors.js';
-import type { Project } from '../../schemas/project.js';
 import type { ApplyResult } from '../../schemas/ticket/results.js';
 import { withLock } from '../../state/lock.js';
 import { readStored, store } from '../../system/files.js';
@@ -25,12 +24,7 @@ import {
   WriteFailed,
   withStagingFolder,
 } from './apply-write.js';
-
-export interface ApplyInput {
-  project: Project;
-  base: string;
-  commit: string;
-}
+import type { TicketChange } from './change.js';
 
 /** Stored before the first write. The checkout itself shows which steps are done. */
 type ApplyRecord = { state: 'writing'; steps: ApplyStep[] } | { state: 'applied' };
@@ -101,7 +95,7 @@ async function syncFolders(root: string, steps: ApplyStep[]): Promise<void> {
 }
 
 async function write(
-  { project, base, commit }: ApplyInput,
+  { project, base, commit }: TicketChange,
   changes: RawChange[],
   scope: Scope,
 ): Promise<BlockedPath[]> {
@@ -142,12 +136,10 @@ async function write(
  * Writes the difference between two commits of the private clone into the user's checkout: all of it
  * or none, and never to the index. A repeat finishes or undoes what a killed call began.
  */
-export async function applyChange(input: ApplyInput, scope: Scope): Promise<ApplyResult> {
+export async function applyChange(input: TicketChange, scope: Scope): Promise<ApplyResult> {
   const { project, base, commit } = input;
-  const listed = await gitIn(project).list([...DIFF_TREE, '-z', base, commit], {
-    encoding: 'latin1',
-  });
-  const changes = rawChanges(listed);
+  const args = [...DIFF_TREE, '-z', base, commit];
+  const changes = rawChanges(await gitIn(project).list(args, { encoding: 'latin1' }));
   const lock = gitLock(project, 'apply');
   const blocked = await withLock(lock, () => write(input, changes, scope), scope.signal);
   if (blocked.length > 0) return conflict(project.target.root, blocked);

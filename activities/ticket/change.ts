@@ -62,9 +62,6 @@ export async function followCheckout(
   if (stacked.kind === 'empty') return { base, draft: base, conflict: null };
 
   await keepRef(project, 'ticket/draft', stacked.commit);
-  return {
-    base,
-    draft: stacked.commit,
-    conflict: stacked.kind === 'conflict' ? stacked.reason : null,
-  };
+  const conflict = stacked.kind === 'conflict' ? stacked.reason : null;
+  return { base, draft: stacked.commit, conflict };
 }

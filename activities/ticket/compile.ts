@@ -62,10 +62,8 @@ async function compile(checkout: TestCheckout, command: string): Promise<Compile
       `The compile command "${command}" does not run in a fresh checkout; install the project's packages, or give another with --compile-command.\n${output}`,
     );
   }
-  return {
-    kind: 'failed',
-    errors: output || `It printed nothing, and ended with ${signal ?? exitCode}.`,
-  };
+  const errors = output || `It printed nothing, and ended with ${signal ?? exitCode}.`;
+  return { kind: 'failed', errors };
 }
 
 /** Runs the command on a clean checkout of the commit, in the sandbox that tests run in. */

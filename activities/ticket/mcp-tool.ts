@@ -80,10 +80,8 @@ function guess(name: string, schema: ToolArguments, query: Query): unknown {
   if (words) return words[0];
   if (schema.type === 'boolean') return false;
   if (!LIMIT.test(key)) return undefined;
-  return Math.max(
-    Number(schema.minimum ?? 1),
-    Math.min(RESULTS, Number(schema.maximum ?? RESULTS)),
-  );
+  const most = Math.min(RESULTS, Number(schema.maximum ?? RESULTS));
+  return Math.max(Number(schema.minimum ?? 1), most);
 }
 
 function fill(tool: Tool, given: ToolArguments, query: Query): ToolArguments {
@@ -106,7 +104,7 @@ function rank(tool: Tool): number {
   const verb = SEARCH_VERBS.findIndex((each) => words.includes(each));
   if (verb >= 0) return verb;
   const reads = tool.annotations?.readOnlyHint || READ_VERBS.some((each) => words.includes(each));
-  return reads && queryParameter(tool, {}) ? SEARCH_VERBS.length : -1;
+  return reads ? SEARCH_VERBS.length : -1;
 }
 
 /** The call to make. Throws if the server has no tool that fits. */
@@ -120,13 +118,12 @@ export function questionFor(server: McpServer, tools: Tool[], query: Query): Too
   }
 
   const questions = tools
-    .filter((tool) => rank(tool) >= 0 && !mayWrite(tool))
+    .filter((tool) => rank(tool) >= 0 && !mayWrite(tool) && queryParameter(tool, {}))
     .sort((one, other) => rank(one) - rank(other))
-    .flatMap((tool) => {
+    .map((tool) => {
       const known = parametersOf(tool).filter(([name]) => name in given);
       const own = Object.fromEntries(known.map(([name]) => [name, given[name]]));
-      const isAsked = queryParameter(tool, {}) !== undefined;
-      return isAsked ? [{ tool, arguments: fill(tool, own, query) }] : [];
+      return { tool, arguments: fill(tool, own, query) };
     });
   const ready = questions.find((question) => unfilled(question).length === 0);
   if (ready) return ready;

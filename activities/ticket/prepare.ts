@@ -35,10 +35,8 @@ export async function prepareTicket(
   if (command === null) {
     ready.notes.push('There is no compile check; name one with --compile-command.');
   } else {
-    const compiled = await compileCheck(
-      { project, name: 'ticket/compile', commit, command },
-      scope,
-    );
+    const check = { project, name: 'ticket/compile', commit, command };
+    const compiled = await compileCheck(check, scope);
     if (compiled.kind === 'unrunnable') return compiled;
     ready.notes.push(`Compile check: ${command}`);
     if (compiled.kind === 'failed') {

@@ -51,14 +51,11 @@ export async function consultSources(
 
   // The SDK is large, and other jobs never need it.
   const { consult } = await import('./mcp.js');
+  const memoryDir = memoryDirOf(target_repo, memory_dir);
   const [servers, memory] = redactorFor(project)(
     await Promise.all([
       consult(mcp_servers, { title, text, domain }, scope),
-      recall(
-        memoryDirOf(target_repo, memory_dir),
-        { domain, files, text: `${title}\n${text}` },
-        MOST_RECALLED,
-      ),
+      recall(memoryDir, { domain, files, text: `${title}\n${text}` }, MOST_RECALLED),
     ]),
   );
   scope.signal.throwIfAborted();

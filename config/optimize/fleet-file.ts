@@ -38,7 +38,7 @@ function isSource(source: unknown): source is ScriptSource {
   return texts.length > 0 && texts.every((text) => typeof text === 'string');
 }
 
-/** The sources that a scripted coder plays, one in each iteration. */
+/** The sources that a scripted coder submits, one in each iteration. */
 export async function readScript(path: string): Promise<ScriptSource[]> {
   const sources = await readUserJson(path);
   if (!Array.isArray(sources) || sources.length === 0) {

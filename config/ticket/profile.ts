@@ -20,7 +20,8 @@ function whyBadServer(server: McpServer, earlier: McpServer[]): string | null {
   return why && `the url of ${name} ${why}`;
 }
 
-async function readProfile(path: string): Promise<Profile> {
+async function readProfile(path: string | null): Promise<Profile> {
+  if (path === null) return OPEN;
   const { value: profile, lineOf } = await readYamlFile(path, Profile);
   const problems = profile.mcp_servers.flatMap((server, index, all) => {
     const message = whyBadServer(server, all.slice(0, index));
@@ -65,7 +66,7 @@ export async function profileFor(
   env: NodeJS.ProcessEnv,
 ): Promise<Profile> {
   const path = await profilePath(targetRepo, named, env);
-  const profile = path === null ? OPEN : await readProfile(path);
+  const profile = await readProfile(path);
 
   // Anyone may have written a repo's files, and a server's command runs outside the sandbox.
   const needsTrust = profile.mcp_servers.find((server) => server.command ?? server.token_variable);
@@ -88,7 +89,6 @@ export async function domainsFor(
   named: string | null,
   env: NodeJS.ProcessEnv,
 ): Promise<Pick<Profile, 'name' | 'domains'>> {
-  const path = await profilePath(targetRepo, named, env);
-  const { name, domains } = path === null ? OPEN : await readProfile(path);
+  const { name, domains } = await readProfile(await profilePath(targetRepo, named, env));
   return { name, domains };
 }

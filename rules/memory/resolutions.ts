@@ -48,10 +48,9 @@ function repoIn(url: string | null): string | undefined {
   return /([^/]+)(\/-)?\/(issues|pull)\/\d+/.exec(url ?? '')?.[1]?.toLowerCase();
 }
 
-export function sameIssue(
-  a: Pick<EntryHeader, 'id' | 'issueNumber' | 'issueUrl'>,
-  b: Pick<EntryHeader, 'id' | 'issueNumber' | 'issueUrl'>,
-): boolean {
+type EntryIssue = Pick<EntryHeader, 'id' | 'issueNumber' | 'issueUrl'>;
+
+export function sameIssue(a: EntryIssue, b: EntryIssue): boolean {
   if (a.id.toLowerCase() === b.id.toLowerCase()) return true;
   if (a.issueNumber === null || a.issueNumber !== b.issueNumber) return false;
   return repoIn(a.issueUrl) === repoIn(b.issueUrl);

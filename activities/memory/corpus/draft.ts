@@ -107,10 +107,8 @@ export async function writeDraft(
   memory: KnownEntries,
 ): Promise<string> {
   const { header, notes, sections } = compose(resolution, answered, memory);
-  const stem = join(
-    draftFolder(memoryDir, header.domain),
-    `${keyOf(resolution)}-${slug(header.title) || 'entry'}`,
-  );
+  const name = `${keyOf(resolution)}-${slug(header.title) || 'entry'}`;
+  const stem = join(draftFolder(memoryDir, header.domain), name);
 
   let path = `${stem}.md`;
   for (let copy = 2; await lstat(path).catch(() => null); copy++) path = `${stem}-${copy}.md`;
