@@ -3,7 +3,6 @@ import { relative } from 'node:path';
 import type { Static, TObject } from '@sinclair/typebox';
 import { roleAgents } from '../rules/role-agents.js';
 import { userPrices } from '../rules/token-prices.js';
-import type { AgentSettings } from '../schemas/agent-settings.js';
 import { coerce } from '../schemas/coerce.js';
 import { BadInput } from '../schemas/errors.js';
 import { ImproveConfig, ImproveLimits } from '../schemas/improve/config.js';
@@ -110,7 +109,7 @@ function usable<Config extends CheckedSettings>(config: Config): Config {
     throw new BadInput('mode until-converged takes no iterations; cap it with --max-iterations');
   }
   assertNotTooLong(config);
-  roleAgents({ role_agents } as AgentSettings);
+  roleAgents({ role_agents });
   userPrices(config.model_prices);
   assertApart(config.target_repo, config.state_dir);
   assertCanBeFolder(config.state_dir);

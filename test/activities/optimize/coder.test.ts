@@ -20,8 +20,8 @@ it("names the coder whose command is missing, and no flag of the main job's", as
 it("names the fleet's own setting when a coder runs out of time", async () => {
   const folder = scratch();
   writeFiles(folder, exactProblem('/dev/null'));
-  const { lab, project, baseline, scope } = await frozenProblem(`${folder}/problem`);
-  const config = fleetOf('sleep 600', { state_dir: project.stateDir, problem: lab.problem });
+  const { context, project, baseline, scope } = await frozenProblem(`${folder}/problem`);
+  const config = fleetOf('sleep 600', { state_dir: project.stateDir, problem: context.problem });
   const facts = {
     ...{ iteration: 1, attempt: 1, feedback: [], steering: [], coder: 'a', strategy: null },
     problem: { name: 'p', description: '', files: [], metric: 'points', direction: 'minimize' },
