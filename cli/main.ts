@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import type { ErrorReport } from '../client/detach.js';
 import { Stalled } from '../client/errors.js';
 import { BadInput, Damaged, isDiskFull, messageOf, Refusal } from '../schemas/errors.js';
 import { packageFile } from '../system/paths.js';
@@ -68,7 +67,7 @@ async function buildProgram(args: string[]): Promise<Command> {
 function reportError(error: string): void {
   say(`cih: ${error}`);
   // Only a detached command has this channel. The process that started it may have exited.
-  process.send?.({ error: plain(error) } satisfies ErrorReport, () => {});
+  process.send?.(plain(error), () => {});
 }
 
 function exitStatusFor(error: unknown): number {

@@ -30,11 +30,6 @@ export interface Detached {
   view: RunView | null;
 }
 
-/** What a detached command sends to the process that started it, if it ends with an error. */
-export interface ErrorReport {
-  error: string;
-}
-
 async function commandLine({ config, command }: RunPlan): Promise<string[]> {
   if (command.name === 'resume') return resumeArgs(command.limits);
   const request = join(statePaths(config.state_dir).temporal, 'request');
@@ -74,9 +69,10 @@ export function spawnDetached(
   });
   closeSync(logFd);
 
-  let report: ErrorReport | undefined;
-  child.on('message', (message: ErrorReport) => {
-    report = message;
+  // `cli/main.ts` sends the error that a command ends with.
+  let reported: string | undefined;
+  child.on('message', (error: string) => {
+    reported = error;
   });
   child.unref();
   child.channel?.unref();
@@ -86,8 +82,8 @@ export function spawnDetached(
     child,
     output,
     isRunning: (): boolean => child.exitCode === null && child.signalCode === null,
-    // A process that crashed has sent no report.
-    error: (): string => report?.error ?? output(),
+    // A process that crashed has sent none.
+    error: (): string => reported ?? output(),
   };
 }
 

@@ -1,20 +1,12 @@
 import { BadInput, Refusal } from '../schemas/errors.js';
 import type { Order } from '../schemas/orders.js';
 import type { RunView } from '../schemas/view.js';
-import { readIdentity } from '../state/identity.js';
-import { readView } from '../state/journal.js';
-import { lockHolder } from '../state/lock.js';
-import { statePaths } from '../state/paths.js';
 import { fullDisk } from '../state/stall.js';
 import { type Detached, type DetachOptions, startDetached } from './detach.js';
 import { driveRun } from './drive-run.js';
 import { RunEnded, Stalled } from './errors.js';
 import type { DriveOptions } from './options.js';
 import type { RunPlan } from './plan.js';
-import { isOwned } from './runs.js';
-
-/** Who runs a run. A cluster's workers hold no lock here, so they cannot be seen. */
-export type RunOwner = 'this process' | 'another process' | 'cluster' | 'nobody';
 
 export type ControlOptions = DriveOptions & DetachOptions & { detach?: boolean };
 
@@ -25,7 +17,6 @@ export class RunController {
   /** Resolves once this process no longer drives the run. It never rejects. */
   idle: Promise<void> = Promise.resolve();
   private aborter: AbortController | null = null;
-  private holder: RunOwner = 'nobody';
 
   /** A method's own options win over these. */
   constructor(
@@ -35,32 +26,6 @@ export class RunController {
 
   get isDriving(): boolean {
     return this.aborter !== null;
-  }
-
-  /** For display. Other processes are as of the last `refreshOwner`. */
-  get owner(): RunOwner {
-    return this.isDriving && this.holder !== 'another process' ? 'this process' : this.holder;
-  }
-
-  /** Calls `read` after the lock is read, since an owner that has left has recorded all it did. */
-  async refreshOwner(read: () => Promise<void>): Promise<void> {
-    const lock = await lockHolder(statePaths(this.stateDir).owner);
-    const onCluster = !lock && (await readIdentity(this.stateDir))?.cluster;
-    await read();
-    // This process also holds the lock just to deliver an order.
-    if (lock && lock.pid !== process.pid) this.holder = 'another process';
-    else this.holder = onCluster ? 'cluster' : 'nobody';
-  }
-
-  /** Whether this process or another is running the run now. */
-  async hasProcess(): Promise<boolean> {
-    return this.isDriving || isOwned(this.stateDir);
-  }
-
-  /** Whether a process runs the run already, so that the plan only needs its orders sent. */
-  async isRunningAlready({ intent }: RunPlan): Promise<boolean> {
-    const view = await readView(this.stateDir);
-    return !(view && (view.finished_at || intent.reopen)) && this.hasProcess();
   }
 
   async order(order: Order, options: ControlOptions = {}): Promise<string> {
@@ -84,24 +49,19 @@ export class RunController {
 
   /** Carries out a plan in this process, until the run ends or `leaveOn` says to return. */
   drive(plan: RunPlan, options: ControlOptions = {}): Promise<RunView> {
-    const { signal, ...rest } = { ...this.options, ...options };
-    const aborter = new AbortController();
-    const abort = (): void => aborter.abort();
-    if (signal?.aborted) abort();
-    signal?.addEventListener('abort', abort);
+    const { signal: given, ...rest } = { ...this.options, ...options };
+    this.aborter = new AbortController();
+    this.lastEnd = {};
+    const signal = given ? AbortSignal.any([given, this.aborter.signal]) : this.aborter.signal;
 
     const end = (result: RunController['lastEnd']): void => {
-      // The caller's signal may outlive many runs.
-      signal?.removeEventListener('abort', abort);
       this.aborter = null;
       this.lastEnd = result;
     };
-    const driving = driveRun(plan, { ...rest, signal: aborter.signal });
-    this.aborter = aborter;
-    this.lastEnd = {};
+    const driving = driveRun(plan, { ...rest, signal });
     this.idle = driving.then(
       (view) => end({ view }),
-      (error) => end(aborter.signal.aborted ? {} : { error }),
+      (error) => end(signal.aborted ? {} : { error }),
     );
     return driving;
   }

@@ -1,18 +1,16 @@
 import { JournalFollower } from '../../client/follow.js';
 import type { RunPlan } from '../../client/plan.js';
 import { type ControlOptions, RunController } from '../../client/run-controller.js';
+import { isOwnedElsewhere } from '../../client/runs.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { JournalEvent } from '../../schemas/events.js';
 import type { Order } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
+import { readIdentity } from '../../state/identity.js';
 import { printStatus } from '../output/result.js';
 import { say } from '../terminal.js';
 import { type Activity, readActivity } from './activity.js';
-
-export interface RunListener {
-  onEvent(event: JournalEvent): void;
-  onError(error: unknown): void;
-}
+import type { RunOwner } from './dashboard.js';
 
 /** The run that a session shows. Watching only reads the state folder, so it spends nothing. */
 export class AttachedRun {
@@ -20,27 +18,44 @@ export class AttachedRun {
   activity: Activity = new Map();
   readonly controller: RunController;
   private readonly follower: JournalFollower;
+  private otherOwner: RunOwner = 'nobody';
   private polling: Promise<void> | null = null;
 
   constructor(
     readonly stateDir: string,
     options: ControlOptions,
-    private readonly listener: RunListener,
+    onEvent: (event: JournalEvent) => void,
+    private readonly onError: (error: unknown) => void,
   ) {
     this.controller = new RunController(stateDir, { ...options, say, source: 'session' });
-    this.follower = new JournalFollower(stateDir, listener.onEvent);
+    this.follower = new JournalFollower(stateDir, onEvent);
+  }
+
+  /** Other processes count as of the last poll. */
+  get owner(): RunOwner {
+    const { controller, otherOwner } = this;
+    return controller.isDriving && otherOwner !== 'another process' ? 'this process' : otherOwner;
   }
 
   poll(): Promise<void> {
-    this.polling ??= this.controller
-      .refreshOwner(async () => {
-        this.view = await this.follower.current();
-        this.activity = await readActivity(this.stateDir, this.view);
-      })
-      .finally(() => {
-        this.polling = null;
-      });
+    this.polling ??= this.read().finally(() => {
+      this.polling = null;
+    });
     return this.polling;
+  }
+
+  private async read(): Promise<void> {
+    // The lock first, since an owner that has left has recorded all it did.
+    const otherOwner = await this.findOtherOwner();
+    this.view = await this.follower.current();
+    this.activity = await readActivity(this.stateDir, this.view);
+    this.otherOwner = otherOwner;
+  }
+
+  /** This process may hold the lock just to deliver an order, so its own does not count. */
+  private async findOtherOwner(): Promise<RunOwner> {
+    if (await isOwnedElsewhere(this.stateDir)) return 'another process';
+    return (await readIdentity(this.stateDir))?.cluster ? 'cluster' : 'nobody';
   }
 
   requireView(): RunView {
@@ -58,6 +73,7 @@ export class AttachedRun {
   /** Returns once the run takes orders. If it runs here, its result is printed when it ends. */
   async carryOut(plan: RunPlan, flags: ControlOptions = {}): Promise<void> {
     const { controller } = this;
+    await this.poll();
     if (plan.ended) {
       printStatus(this.stateDir, plan.ended, false);
       throw new BadInput(
@@ -65,18 +81,19 @@ export class AttachedRun {
       );
     }
 
-    if (!this.view?.stopping && (await controller.isRunningAlready(plan))) {
+    const isRunning = this.owner === 'this process' || this.owner === 'another process';
+    if (isRunning && !this.view?.finished_at && !this.view?.stopping) {
       if (flags.detach && controller.isDriving) {
         throw new BadInput('this session is running the run, which cannot be detached');
       }
       for (const order of plan.intent.orders ?? []) await this.order(order);
-      if (!plan.intent.orders?.length) say(`The run is already running in ${controller.owner}.`);
+      if (!plan.intent.orders?.length) say(`The run is already running in ${this.owner}.`);
       return;
     }
 
     await controller.idle;
     if ((await controller.start(plan, { ...flags, early: true })) === 'here')
-      this.printResult().catch(this.listener.onError);
+      this.printResult().catch(this.onError);
     await this.poll();
   }
 

@@ -1,4 +1,3 @@
-import type { RunOwner } from '../../client/run-controller.js';
 import { count } from '../../rules/text.js';
 import type { TeamEnd } from '../../schemas/improve/events.js';
 import type { RunView } from '../../schemas/view.js';
@@ -7,6 +6,9 @@ import { cliJob } from '../jobs.js';
 import type { Activity } from './activity.js';
 import { clipped, padded, widthOf } from './layout.js';
 import { type Span, type StyledLine, span, type Tone } from './span.js';
+
+/** Who runs a run. A cluster's workers hold no lock here, so they cannot be seen. */
+export type RunOwner = 'this process' | 'another process' | 'cluster' | 'nobody';
 
 export interface Dashboard {
   view: RunView;

@@ -49,7 +49,7 @@ function printExitSummary({ run, pending }: Session): void {
 
   const next = run.view ? nextStep(run.stateDir, run.view) : ` ${resumeHint(run.stateDir)}`;
   say(
-    run.controller.owner === 'nobody'
+    run.owner === 'nobody'
       ? `The run is saved. Go on with:${next}`
       : `The run goes on. Come back with: cih attach --state-dir ${shellWord(run.stateDir)}`,
   );

@@ -68,10 +68,7 @@ export class Session {
       if (this.isDriving)
         throw new BadInput('this session is running another run; /stop that first');
       const options = { ...this.cluster, signal: this.aborter.signal };
-      this.run = new AttachedRun(stateDir, options, {
-        onEvent: (event) => this.showEvent(event),
-        onError: (error) => this.showError(error),
-      });
+      this.run = new AttachedRun(stateDir, options, this.showEvent, this.showError);
     }
     await this.run.poll();
     return this.run;
@@ -99,8 +96,7 @@ export class Session {
     await run?.poll();
     if (this.pending.length > 0 || this.exitStatus !== null) return;
 
-    const idle =
-      run?.view?.finished_at === null && run.controller.owner === 'nobody' && !run.view.wait?.hash;
+    const idle = run?.view?.finished_at === null && run.owner === 'nobody' && !run.view.wait?.hash;
     this.showStall(run?.view?.wait ?? null);
     if (idle && !this.wasIdle) this.transcript.add(linesOf(NOT_RUNNING, 'warning'));
     this.wasIdle = idle;
@@ -129,7 +125,7 @@ export class Session {
     const { editor, choices, chosen } = this.prompt;
     const view = run?.view;
     const dashboard = view
-      ? { view, owner: run.controller.owner, activity: run.activity, now: Date.now() }
+      ? { view, owner: run.owner, activity: run.activity, now: Date.now() }
       : null;
     const placeholder =
       view?.finished_at === null
@@ -155,24 +151,24 @@ export class Session {
     this.shownWait = wait;
   }
 
-  private showEvent(event: JournalEvent): void {
+  private readonly showEvent = (event: JournalEvent): void => {
     if (event.type === 'waiting' && event.wait) this.shownWait = event.wait;
     const line = eventLine(event);
     if (!line) return;
     const isAdvice = event.type === 'waiting' || event.type === 'run_finished';
     const reworded = line.map(({ text, tone }) => span(withSlashCommands(text), tone));
     this.transcript.add([isAdvice ? reworded : line]);
-  }
+  };
 
-  private showError(error: unknown): void {
+  private readonly showError = (error: unknown): void => {
     this.transcript.add(linesOf(`✗ ${withSlashCommands(messageOf(error))}`, 'bad'));
-  }
+  };
 
   private enter(line: string): void {
     if (!line) return;
     this.transcript.below = 0;
     this.transcript.add([[], [span('› ', 'accent'), span(line, 'strong')]]);
-    this.execute(line).catch((error) => this.showError(error));
+    this.execute(line).catch(this.showError);
   }
 
   private async execute(line: string): Promise<void> {

@@ -5,6 +5,7 @@ import type { JobConfig } from '../../schemas/jobs.js';
 import type { Order } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
 import type { Identity } from '../../state/identity.js';
+import { readView } from '../../state/journal.js';
 import { readStall } from '../../state/stall.js';
 import { type Status, statusOf } from '../../views/status.js';
 import { currentView } from '../current-view.js';
@@ -14,7 +15,7 @@ import { isIdle, JournalFollower } from '../follow.js';
 import { LivenessProbe } from '../liveness.js';
 import { planResume, type RunPlan } from '../plan.js';
 import { type ControlOptions, RunController } from '../run-controller.js';
-import { isExported, requireIdentity } from '../runs.js';
+import { isExported, isOwned, requireIdentity } from '../runs.js';
 import { givenLimits } from './given.js';
 import type { Limits, Run, RunOptions } from './types.js';
 
@@ -110,9 +111,12 @@ export class LibraryRun implements Run<JobConfig> {
     const reason = view.wait?.reason;
     if (reason === undefined || reason === 'paused' || reason === 'usage_limit') return false;
     // The process that runs the run waits for space. After a stall, it leaves by itself.
-    if (reason === 'disk' || (await readStall(this.stateDir)))
-      return !(await this.controller.hasProcess());
+    if (reason === 'disk' || (await readStall(this.stateDir))) return !(await this.hasProcess());
     return isIdle(view);
+  }
+
+  private async hasProcess(): Promise<boolean> {
+    return this.controller.isDriving || isOwned(this.stateDir);
   }
 
   async order(order: Order): Promise<string> {
@@ -151,7 +155,8 @@ export class LibraryRun implements Run<JobConfig> {
   }
 
   private async continueWith(plan: RunPlan): Promise<void> {
-    if (!(await this.controller.isRunningAlready(plan))) return this.start(plan);
+    const ended = (await readView(this.stateDir))?.finished_at;
+    if (ended || plan.intent.reopen || !(await this.hasProcess())) return this.start(plan);
     for (const order of plan.intent.orders ?? []) await this.order(order);
   }
 
