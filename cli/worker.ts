@@ -1,13 +1,36 @@
 import type { Command } from 'commander';
-import { serve } from '../client/worker.js';
-import type { ClusterFlags } from '../workers/cluster.js';
+import { locationOf } from '../client/choose-cluster.js';
+import { BadInput } from '../schemas/errors.js';
+import { type ClusterFlags, clusterFrom } from '../workers/cluster.js';
+import { createWorker } from '../workers/create-worker.js';
 import { addClusterOptions } from './input/state-dir.js';
 import { interruption } from './running/interrupt.js';
 import { say } from './terminal.js';
+
+async function serve(flags: ClusterFlags): Promise<void> {
+  const signal = interruption();
+  const cluster = await clusterFrom(flags);
+  if (!cluster)
+    throw new BadInput('a worker needs a cluster; give --address or set TEMPORAL_ADDRESS');
+
+  const worker = await createWorker(cluster, {
+    location: locationOf(cluster),
+    activated: Promise.resolve(),
+  });
+  say(
+    `Working on task queue ${cluster.taskQueue}, in namespace ${cluster.namespace} at ${cluster.address}`,
+  );
+  const aborted = new Promise((resolve) => signal.addEventListener('abort', resolve));
+  try {
+    if (!signal.aborted) await Promise.race([aborted, worker.failed]);
+  } finally {
+    await worker.stop();
+  }
+}
 
 export function register(program: Command): void {
   addClusterOptions(program.command('worker'))
     .description("Work for every run on a Temporal cluster's task queue, until interrupted.")
     .addHelpText('after', '\nExample:\n  cih worker --address localhost:7233')
-    .action((flags: ClusterFlags) => serve({ ...flags, say, signal: interruption() }));
+    .action(serve);
 }

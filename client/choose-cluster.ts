@@ -1,22 +1,9 @@
 import { BadInput } from '../schemas/errors.js';
 import type { ClusterLocation, Identity } from '../state/identity.js';
-import {
-  type Cluster,
-  type ClusterFlags,
-  clusterFrom,
-  embeddedCluster,
-} from '../workers/cluster.js';
+import { type Cluster, type ClusterFlags, clusterFrom } from '../workers/cluster.js';
 
 export function locationOf({ address, namespace, taskQueue }: Cluster): ClusterLocation {
   return { address, namespace, task_queue: taskQueue };
-}
-
-/** The cluster for a new run, or null for the embedded server. */
-export async function chosenCluster(flags: ClusterFlags): Promise<Cluster | null> {
-  const cluster = await clusterFrom(flags);
-  // Refuses the flags that make no sense without an address.
-  if (!cluster) embeddedCluster('', flags);
-  return cluster;
 }
 
 /** A run stays where its history is. Only the address may change, as a cluster can have several. */

@@ -3,8 +3,8 @@ import type { JobConfig } from '../schemas/jobs.js';
 import { claimIdentity, type Identity, readIdentity } from '../state/identity.js';
 import { withLock } from '../state/lock.js';
 import { fullDisk } from '../state/stall.js';
-import type { ClusterFlags } from '../workers/cluster.js';
-import { chosenCluster, locationOf } from './choose-cluster.js';
+import { type ClusterFlags, clusterFrom, embeddedCluster } from '../workers/cluster.js';
+import { locationOf } from './choose-cluster.js';
 import { chooseStateDir } from './choose-state-dir.js';
 import type { GivenSettings } from './options.js';
 import { type PlanOptions, planRun, type RunPlan } from './plan.js';
@@ -14,7 +14,9 @@ import { assertNoConflict } from './resume-limits.js';
 export async function ensureIdentity(config: JobConfig, flags: ClusterFlags): Promise<Identity> {
   const identity = await readIdentity(config.state_dir);
   if (identity) return identity;
-  const cluster = await chosenCluster(flags);
+  const cluster = await clusterFrom(flags);
+  // Refuses the flags that make no sense without an address.
+  if (!cluster) embeddedCluster('', flags);
   return claimIdentity(config, cluster && locationOf(cluster));
 }
 

@@ -42,7 +42,7 @@ export async function currentView(
   const view = await readView(stateDir);
   const identity = view?.finished_at ? null : await readIdentity(stateDir);
   if (identity?.cluster && !(await isOwned(stateDir))) {
-    const { askCluster } = await import('./ask-cluster.js');
+    const { askCluster } = await import('./liveness.js');
     const pending = askCluster(stateDir, identity, options).catch(() => 'unreachable');
     const answer = await Promise.race([pending, sleep(CLUSTER_MS, 'unreachable', { ref: false })]);
     if (answer === 'unreachable') {

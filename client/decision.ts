@@ -1,7 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { BadInput, Refusal } from '../schemas/errors.js';
-import type { Decision } from '../schemas/orders.js';
 import type { RunView } from '../schemas/view.js';
 import { readView } from '../state/journal.js';
 import { statePaths } from '../state/paths.js';
@@ -66,12 +65,7 @@ export async function planDecision(stateDir: string, input: DecisionInput): Prom
   const hash =
     input.hash ?? (await readDisposable<string>(statePaths(stateDir).shown)) ?? undefined;
   const config = { ...view.config, state_dir: stateDir };
-  const plan: RunPlan = {
-    config,
-    intent: {},
-    command: { name: 'resume', limits: {} },
-    ended: null,
-  };
+  const plan: RunPlan = { config, intent: {}, resumeLimits: {}, ended: null };
   const waiting = view.wait?.hash;
 
   if (!waiting) {
@@ -86,6 +80,5 @@ export async function planDecision(stateDir: string, input: DecisionInput): Prom
       `that decision is stale: it names ${hash}, and ${waiting} waits now; see it with cih status`,
     );
   }
-  const decision: Decision = { ...input, hash: waiting };
-  return { ...plan, intent: { orders: [decision] } };
+  return { ...plan, intent: { orders: [{ ...input, hash: waiting }] } };
 }

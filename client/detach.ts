@@ -30,8 +30,8 @@ export interface Detached {
   view: RunView | null;
 }
 
-async function commandLine({ config, command }: RunPlan): Promise<string[]> {
-  if (command.name === 'resume') return resumeArgs(command.limits);
+async function commandLine({ config, resumeLimits }: RunPlan): Promise<string[]> {
+  if (resumeLimits) return resumeArgs(resumeLimits);
   const request = join(statePaths(config.state_dir).temporal, 'request');
   await store(request, config);
   return ['run', '--yes', '--from-run-json', request];
@@ -96,7 +96,7 @@ export async function startDetached(plan: RunPlan, options: DetachOptions): Prom
   const { child, isRunning, output, error } = spawnDetached(stateDir, args);
 
   // The caller must not see the wait that this process is about to end.
-  const endsWait = plan.command.name === 'resume' && before?.wait && !before.stopping;
+  const endsWait = plan.resumeLimits && before?.wait && !before.stopping;
   const orders = endsWait ? before.steering.length + 1 : 0;
 
   let view = null;

@@ -39,7 +39,7 @@ export class JournalFollower {
     return this.latest;
   }
 
-  /** As `look`, with what the run could not record. This is the view to show. */
+  /** As `poll`, with what the run could not record. This is the view to show. */
   async current(): Promise<RunView | null> {
     return withUnrecorded(this.journal.stateDir, await this.poll());
   }

@@ -96,14 +96,10 @@ export async function openHost(
         const activated = new Promise<void>((resolve) => {
           activate = resolve;
         });
+        const location = remote && locationOf(remote);
         for (let tries = 1; ; tries++) {
           try {
-            supervise(
-              await createWorker(cluster, {
-                location: remote && locationOf(remote),
-                activated,
-              }),
-            );
+            supervise(await createWorker(cluster, { location, activated }));
             return activate;
           } catch (error) {
             // The embedded server may have been killed just now, and be restarting.

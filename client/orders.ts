@@ -51,7 +51,7 @@ async function update(host: Host, identity: Identity, sent: SentOrder): Promise<
     const { cause } = error;
     const refused = cause instanceof ApplicationFailure && cause.type === 'Refused';
     if (!refused) throw ended(identity);
-    // A late decision is not bad input.
+    // A decision that came too late was valid when it was given, so it is not bad input.
     throw 'hash' in sent.order ? new Refusal(cause.message) : new BadInput(cause.message);
   }
 }

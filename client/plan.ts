@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkAgentsAhead } from '../activities/agents/check-ahead.js';
 import { checkPlaces } from '../activities/run/open.js';
 import { resolveJobConfig } from '../config/settings.js';
 import { BadInput } from '../schemas/errors.js';
@@ -18,9 +19,9 @@ import { assertStateDirWritable } from '../system/writable.js';
 import { chooseStateDir } from './choose-state-dir.js';
 import { clientJob } from './jobs.js';
 import type { DriveOptions, GivenSettings, HostOptions } from './options.js';
-import { checkAgentsHere } from './preflight.js';
 import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './resume-limits.js';
 import { currentRepo, isExported, isOwned, requireIdentity } from './runs.js';
+import { withScratch } from './scratch.js';
 
 const NEVER_IN_CONFLICT = ['state_dir', 'report', 'env_file', 'ticket_file'];
 
@@ -42,8 +43,8 @@ export interface Intent {
 export interface RunPlan {
   config: JobConfig;
   intent: Intent;
-  /** The command with which a detached process makes the same plan. */
-  command: { name: 'run' } | { name: 'resume'; limits: GivenSettings };
+  /** Set if a detached process makes this plan by `cih resume` with these limits, not `cih run`. */
+  resumeLimits?: GivenSettings;
   /** Set if the run has ended, and the request does not reopen it. */
   ended: RunView | null;
 }
@@ -58,15 +59,14 @@ export async function planRun(given: GivenSettings, options: PlanOptions): Promi
   if (identity && !view && (await isOwned(stateDir)))
     assertNoConflict(identity, identity.config, given);
 
-  if (identity && view && !(await takesNewSettings(stateDir, view, given))) {
-    return planOf(await continueRun(stateDir, identity, view, given), { name: 'run' }, view);
-  }
+  if (identity && view && !(await takesNewSettings(stateDir, view, given)))
+    return continueRun(stateDir, identity, view, given);
 
   if (view) {
     const keys = clientJob(view.job).fixedKeys?.(view) ?? [];
     assertNoConflict(view, view.config, Object.fromEntries(keys.map((key) => [key, given[key]])));
   }
-  return planOf(await startNew(stateDir, identity, given, options), { name: 'run' }, view);
+  return startNew(stateDir, identity, given, options);
 }
 
 /** True of a finished run that failed in set-up, or that is now to go on to its next stage. */
@@ -100,8 +100,8 @@ export async function planResume(
   const reopen = view !== null && (cutShort || Boolean(unpublished) || isRaised(view, config));
   const resume: Order[] = view?.wait && !view.wait.hash ? [{ type: 'resume' }] : [];
   const orders = [...limitOrders(current, config), ...resume];
-  const intent = { reopen, orders, inConfig: kept.ids };
-  return planOf({ config, intent }, { name: 'resume', limits: given }, view);
+  const plan = await planOf(config, { reopen, orders, inConfig: kept.ids }, view);
+  return { ...plan, resumeLimits: given };
 }
 
 /** A stop that was given first may not have reached the run yet. */
@@ -111,13 +111,9 @@ async function waitForStopCommand(stateDir: string, options: HostOptions): Promi
   while (await isStopping()) await sleep(100, null, options);
 }
 
-async function planOf(
-  { config, intent }: Pick<RunPlan, 'config' | 'intent'>,
-  command: RunPlan['command'],
-  view: RunView | null,
-): Promise<RunPlan> {
+async function planOf(config: JobConfig, intent: Intent, view: RunView | null): Promise<RunPlan> {
   const stays = !intent.reopen && (await isExported(config.state_dir, view));
-  return { config, intent, command, ended: stays ? view : null };
+  return { config, intent, ended: stays ? view : null };
 }
 
 function assertSameJob({ run_id, config }: Identity, given: GivenSettings): void {
@@ -149,7 +145,7 @@ async function startNew(
   identity: Identity | null,
   given: GivenSettings,
   options: PlanOptions,
-) {
+): Promise<RunPlan> {
   assertStateDirWritable(stateDir);
   const kept = await keptLimits(stateDir);
   // A number of iterations belongs to the mode that it was given for.
@@ -168,10 +164,10 @@ async function startNew(
   await clientJob(jobOf(config)).loadKeys?.(config);
   await checkPlaces(config);
   // The check needs space too, and nothing starts on a full disk.
-  if (options.worker !== false && !(await fullDisk(stateDir))) await checkAgentsHere(config);
+  if (options.worker !== false && !(await fullDisk(stateDir)))
+    await withScratch('check', (_, scope) => checkAgentsAhead({ settings: config }, scope));
 
-  const intent: Intent = { reopen: true, inConfig: kept.ids };
-  return { config, intent };
+  return { config, intent: { reopen: true, inConfig: kept.ids }, ended: null };
 }
 
 async function continueRun(
@@ -179,7 +175,7 @@ async function continueRun(
   identity: Identity,
   view: RunView,
   given: GivenSettings,
-) {
+): Promise<RunPlan> {
   const live = view.finished_at === null && (await isOwned(stateDir));
   const fixed = Object.entries(given).filter(
     ([key]) => !NEVER_IN_CONFLICT.includes(key) && (live || !isLimit(key)),
@@ -193,13 +189,7 @@ async function continueRun(
   const paused = view.wait?.reason === 'paused';
   const blocked =
     view.wait !== null && !paused && !view.wait.hash && view.wait.reason !== 'usage_limit';
-  const intent: Intent = {
-    reopen: isRaised(view, config),
-    orders: [
-      ...limitOrders(view.config, config),
-      ...(blocked ? [{ type: 'resume' as const }] : []),
-    ],
-    leftPaused: paused,
-  };
-  return { config, intent };
+  const resume: Order[] = blocked ? [{ type: 'resume' }] : [];
+  const orders = [...limitOrders(view.config, config), ...resume];
+  return planOf(config, { reopen: isRaised(view, config), orders, leftPaused: paused }, view);
 }

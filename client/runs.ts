@@ -40,13 +40,10 @@ function runsFolder(targetRepo: string): string {
 
 /** The state folders of the repo's runs in the state home, the latest first. */
 export async function stateDirsOf(targetRepo: string): Promise<string[]> {
-  const names = (await listIfPresent(runsFolder(targetRepo))).filter((name) =>
-    name.startsWith('run-'),
-  );
-  return names
-    .sort()
-    .reverse()
-    .map((name) => join(runsFolder(targetRepo), name));
+  const folder = runsFolder(targetRepo);
+  const names = (await listIfPresent(folder)).filter((name) => name.startsWith('run-'));
+  names.sort().reverse();
+  return names.map((name) => join(folder, name));
 }
 
 /** A repo's runs in the state home, the latest first. A damaged identity counts as none. */
@@ -58,14 +55,9 @@ export async function* runsOf(
   }
 }
 
-export async function latestRun(targetRepo: string): Promise<string | null> {
-  return (await stateDirsOf(targetRepo))[0] ?? null;
-}
-
 /** The latest run on any of these. A run's folder is named for the time of its start. */
 export async function latestRunOn(targets: string[]): Promise<string | null> {
-  const latest = await Promise.all(targets.map((target) => latestRun(target)));
-  const found = latest.filter((stateDir) => stateDir !== null);
+  const found = (await Promise.all(targets.map(stateDirsOf))).flat();
   return found.sort((one, other) => basename(other).localeCompare(basename(one)))[0] ?? null;
 }
 

@@ -10,7 +10,7 @@ import { readScoped, scopedStatus, writeScoped } from '../state/scoped.js';
 import { assertStateDirWritable } from '../system/writable.js';
 import type { Status } from '../views/status.js';
 import type { GivenSettings } from './options.js';
-import { currentRepo, latestRun, newStateDir } from './runs.js';
+import { currentRepo, latestRunOn, newStateDir } from './runs.js';
 
 async function hasStarted(stateDir: string): Promise<boolean> {
   const { run, events, identity } = statePaths(stateDir);
@@ -19,7 +19,7 @@ async function hasStarted(stateDir: string): Promise<boolean> {
 }
 
 async function unstartedStateDir(repo: string): Promise<string> {
-  const latest = await latestRun(repo);
+  const latest = await latestRunOn([repo]);
   return latest && !(await hasStarted(latest)) ? latest : newStateDir(repo);
 }
 
