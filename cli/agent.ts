@@ -11,6 +11,7 @@ import { answerCall, type Outcome } from './external/done.js';
 import { awaitStart, next } from './external/next.js';
 import type { OpenCall } from './external/open-calls.js';
 import { OwnerSupervisor, waitsForPerson } from './external/owner.js';
+import { repeated } from './input/repeated.js';
 import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { printStatus } from './output/result.js';
 import { scopedRun } from './output/scoped.js';
@@ -38,25 +39,25 @@ function seconds(text: string): number {
   throw new InvalidArgumentError('Give a number of seconds, 0 or more.');
 }
 
-export function register(program: Command): void {
-  const agent = program
-    .command('agent')
+export function register(agent: Command): void {
+  agent
     .description('Play the roles of a run with --agent external.')
     .addHelpText('after', '\nExample:\n  cih agent next --json');
 
-  runCommand(agent, 'next', 'Hand out the calls that have no answer yet.', 'cih agent next --json')
+  const description = 'Hand out the calls that have no answer yet.';
+  runCommand(agent.command('next'), description, 'cih agent next --json')
     .option('--wait <seconds>', 'how long to wait if none is ready', seconds, 60)
     .option(
       '--working-on <id>',
       'leave out this call, which you are working on (may be repeated)',
-      (id, ids: string[] = []) => [...ids, id],
+      repeated,
     )
     .option('--json', "print the calls and the run's status as JSON")
     .option('--short', 'leave the prompt, input and schema out of the JSON; prompt_file has them')
     .action(printNext);
 
   const example = `cih agent done iter-001.teams.a.3-executor --answer '{"summary": "Fixed."}'`;
-  runCommand(agent, 'done', "Take a call's answer, as JSON on stdin or in a flag.", example)
+  runCommand(agent.command('done'), "Take a call's answer, as JSON on stdin or in a flag.", example)
     .argument('<id>', 'the call, as cih agent next names it')
     .addOption(new Option('--answer <json>', 'the answer').conflicts('answerFile'))
     .option('--answer-file <file>', 'a file that holds the answer')

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { type DecisionFlags, decide, decisionCommand } from './running/decide.js';
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const description =
     "Approve the plan or the change that a ticket's run waits at, and continue the run.";
-  decisionCommand(program, 'approve', description, 'cih approve').action(
+  decisionCommand(command, description, 'cih approve').action(
     (hash: string | undefined, flags: DecisionFlags) => decide({ type: 'approve', hash }, flags),
   );
 }

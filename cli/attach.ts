@@ -4,32 +4,30 @@ import { JournalFollower } from '../client/follow.js';
 import { LivenessProbe } from '../client/liveness.js';
 import { isExported, requireIdentity } from '../client/runs.js';
 import { readStall } from '../state/stall.js';
-import type { ClusterFlags } from '../workers/cluster.js';
 import {
-  addClusterOptions,
+  type ClusterRunFlags,
+  clusterRunCommand,
   requireView,
-  runCommand,
-  type StateDirFlags,
   stateDirOf,
 } from './input/state-dir.js';
 import { printResultAndExitStatus, sayEvent } from './running/foreground.js';
-import { isInteractive } from './session/interactive.js';
+import { isInteractive } from './terminal.js';
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const description =
     'Watch and steer a run in the terminal; in a pipe, follow it line by line. It starts no work.';
   const example = 'cih attach --state-dir ~/runs/friday';
-  addClusterOptions(runCommand(program, 'attach', description, example)).action(attach);
+  clusterRunCommand(command, description, example).action(attach);
 }
 
-async function attach(flags: StateDirFlags & ClusterFlags): Promise<void> {
+async function attach(flags: ClusterRunFlags): Promise<void> {
   if (!isInteractive(process.stdin, process.stdout)) return follow(await stateDirOf(flags), flags);
   const { openSession } = await import('./session/open.js');
   await openSession(flags);
 }
 
 /** Until the run ends, or no process is running it. */
-async function follow(stateDir: string, flags: ClusterFlags): Promise<void> {
+async function follow(stateDir: string, flags: ClusterRunFlags): Promise<void> {
   let view = await requireView(stateDir);
   const follower = new JournalFollower(stateDir, sayEvent);
   const probe = new LivenessProbe(stateDir, await requireIdentity(stateDir), flags);

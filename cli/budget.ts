@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { BadInput } from '../schemas/errors.js';
 import { JobLimits } from '../schemas/jobs.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
-import { type OrderFlags, orderCommand, sendAndPrint } from './running/order.js';
+import type { ClusterRunFlags } from './input/state-dir.js';
+import { orderCommand, sendAndPrint } from './running/order.js';
 
 /** The limits that were given as flags, validated. Null if there are none. */
 export function givenLimits(command: Command): Partial<JobLimits> | null {
@@ -12,15 +13,10 @@ export function givenLimits(command: Command): Partial<JobLimits> | null {
   return Object.fromEntries(values.filter(([key]) => key in given));
 }
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const description = 'Raise or lower the limits of an unfinished run.';
-  const command = orderCommand(
-    program,
-    'budget',
-    description,
-    'cih budget --budget-usd 80 --max-duration 12h',
-  );
-  addSchemaOptions(command, JobLimits).action((flags: OrderFlags) => {
+  orderCommand(command, description, 'cih budget --budget-usd 80 --max-duration 12h');
+  addSchemaOptions(command, JobLimits).action((flags: ClusterRunFlags) => {
     const limits = givenLimits(command);
     if (!limits) throw new BadInput('give a limit to change, such as --budget-usd 80');
     return sendAndPrint(flags, { type: 'limits', limits });

@@ -54,13 +54,9 @@ async function champion(flags: StateDirFlags & { export?: string }): Promise<voi
   }
 }
 
-export function register(program: Command): void {
-  runCommand(
-    program,
-    'champion',
-    "Show an optimize run's best candidate, and where it came from.",
-    'cih champion --export best.py',
-  )
+export function register(command: Command): void {
+  const description = "Show an optimize run's best candidate, and where it came from.";
+  runCommand(command, description, 'cih champion --export best.py')
     .option(
       '--export <path>',
       'write its exact bytes to this file, or its several files to this folder',

@@ -72,8 +72,8 @@ async function clean(flags: Flags): Promise<void> {
   if (failures.length > 0) throw new Refusal(`not all was removed: ${failures.join('; ')}`);
 }
 
-export function register(program: Command): void {
-  addRepoFilterOptions(program.command('clean'))
+export function register(command: Command): void {
+  addRepoFilterOptions(command)
     .description(
       'Remove finished runs, but never the latest of a repo or the only copy of a landed change.',
     )

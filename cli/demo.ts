@@ -1,7 +1,6 @@
 import { join, resolve } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { Argument, type Command } from 'commander';
-import type { GivenSettings } from '../client/options.js';
 import type { Job } from '../schemas/jobs.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { newRunId } from '../state/identity.js';
@@ -19,19 +18,19 @@ interface Flags extends StartFlags {
 
 const DemoFlags = Type.Pick(SuiteSettings, ['sandbox']);
 
-export function register(program: Command): void {
-  const command = program
-    .command('demo')
+export function register(command: Command): void {
+  command
     .description('Run a job on a small bundled project, with recorded agents in place of a model.')
     .addArgument(new Argument('[job]', 'which job').choices(Object.keys(JOBS)).default('improve'))
     .option('--state-dir <dir>', 'the folder that holds the run; a new one if not given')
     .option('--json', 'print the result as JSON');
   addQuietOptions(addSchemaOptions(command, DemoFlags))
     .addHelpText('after', '\nExamples:\n  cih demo\n  cih demo optimize\n  cih demo ticket')
-    .action((job: Job, flags: Flags) => demo(job, flags, givenFlags(command, DemoFlags)));
+    .action(demo);
 }
 
-async function demo(job: Job, flags: Flags, given: GivenSettings): Promise<void> {
+async function demo(job: Job, flags: Flags, command: Command): Promise<void> {
+  const given = givenFlags(command, DemoFlags);
   const { stateDir } = flags;
   say('This is a demo with recorded agents: no model is called, and nothing is spent.');
   say(JOBS[job].demo.label);

@@ -1,22 +1,14 @@
 import type { Command } from 'commander';
 import { rebuild } from '../client/history.js';
-import type { ClusterFlags } from '../workers/cluster.js';
-import {
-  addClusterOptions,
-  runCommand,
-  type StateDirFlags,
-  stateDirOf,
-} from './input/state-dir.js';
+import { type ClusterRunFlags, clusterRunCommand, stateDirOf } from './input/state-dir.js';
 import { printStatus } from './output/result.js';
 import { say } from './terminal.js';
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const description = "Rebuild the state files and the report from the run's workflow history.";
-  addClusterOptions(
-    runCommand(program, 'export', description, 'cih export --state-dir ~/runs/friday'),
-  )
+  clusterRunCommand(command, description, 'cih export --state-dir ~/runs/friday')
     .option('--json', "print the run's status as JSON")
-    .action(async (flags: StateDirFlags & ClusterFlags) => {
+    .action(async (flags: ClusterRunFlags) => {
       const stateDir = await stateDirOf(flags);
       const view = await rebuild(stateDir, { ...flags, say });
       say(`Rebuilt the state files in ${stateDir}`);

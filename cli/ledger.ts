@@ -18,10 +18,10 @@ export function printLedger(view: RunView, { negative = false, json }: Flags): v
   else print(ledger.text);
 }
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const description =
     "List a run's opportunities by value, or an optimize run's candidates in order.";
-  runCommand(program, 'ledger', description, 'cih ledger --negative')
+  runCommand(command, description, 'cih ledger --negative')
     .option('--negative', 'only what was tried and failed')
     .option('--json', 'print them as JSON, by fingerprint or id')
     .action(async (flags: StateDirFlags & Flags) =>

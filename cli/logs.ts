@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { JournalFollower } from '../client/follow.js';
 import { requireIdentity } from '../client/runs.js';
 import type { JournalEvent } from '../schemas/events.js';
@@ -14,19 +14,12 @@ function printEvent(event: JournalEvent): void {
   if (line) print(`${event.at} ${line}`);
 }
 
-export function register(program: Command): void {
-  const command = runCommand(
-    program,
-    'logs',
-    'Print what a run has done so far.',
-    'cih logs --follow',
-  );
-  command
+export function register(command: Command): void {
+  const description = 'Print what a run has done so far.';
+  runCommand(command, description, 'cih logs --follow')
     .option('--json', 'print every event, as one JSON list')
     .addOption(
-      command
-        .createOption('-f, --follow', 'keep printing while the run is running')
-        .conflicts('json'),
+      new Option('-f, --follow', 'keep printing while the run is running').conflicts('json'),
     )
     .action(async (flags: StateDirFlags & { follow?: boolean }) => {
       const stateDir = await stateDirOf(flags);

@@ -5,11 +5,10 @@ import { Stalled } from '../client/errors.js';
 import { BadInput, Damaged, isDiskFull, messageOf, Refusal } from '../schemas/errors.js';
 import { packageFile } from '../system/paths.js';
 import { plain } from '../system/text.js';
-import { isInteractive } from './session/interactive.js';
-import { say } from './terminal.js';
+import { isInteractive, say } from './terminal.js';
 
 interface CommandModule {
-  register(program: Command): void;
+  register(command: Command): void;
 }
 
 // Only the command that is asked for is loaded, so that `status` and `--help` stay quick.
@@ -58,8 +57,8 @@ async function buildProgram(args: string[]): Promise<Command> {
 
   const asked = args[0] === 'help' ? args[1] : args[0];
   for (const [name, [summary, load]] of Object.entries(commands)) {
-    if (name === asked) (await load()).register(program);
-    else program.command(name).summary(summary);
+    const command = program.command(name).summary(summary);
+    if (name === asked) (await load()).register(command);
   }
   return program;
 }

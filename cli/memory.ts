@@ -4,9 +4,8 @@ import { addPromote } from './memory/promote.js';
 import { addSearch } from './memory/search.js';
 import { addValidate } from './memory/validate.js';
 
-export function register(program: Command): void {
-  const memory = program
-    .command('memory')
+export function register(memory: Command): void {
+  memory
     .description('Learn from merged work, for tickets and audits to draw on.')
     .addHelpText(
       'after',

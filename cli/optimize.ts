@@ -9,9 +9,8 @@ Examples:
   cih optimize fleet.yaml
   cih optimize fleet.yaml --budget-usd 20 --max-duration 8h --detach`;
 
-export function register(program: Command): void {
-  const command = program
-    .command('optimize')
+export function register(command: Command): void {
+  command
     .description(
       "Let a fleet of coders compete to improve one program's score, or go on with that run. Flags win over the file.",
     )

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
-import { type OrderFlags, orderCommand, sendAndPrint } from './running/order.js';
+import type { ClusterRunFlags } from './input/state-dir.js';
+import { orderCommand, sendAndPrint } from './running/order.js';
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const description = 'Let running agent calls finish, and start no new one until cih resume.';
-  orderCommand(program, 'pause', description, 'cih pause').action((flags: OrderFlags) =>
+  orderCommand(command, description, 'cih pause').action((flags: ClusterRunFlags) =>
     sendAndPrint(flags, { type: 'pause' }),
   );
 }

@@ -9,12 +9,12 @@ interface Flags extends StateDirFlags {
   format: 'html' | 'md';
 }
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const format = new Option('--format <format>', 'md prints a pull request description instead');
+  const description = "Bring a run's report.html up to date, and print its path.";
   runCommand(
-    program,
-    'report',
-    "Bring a run's report.html up to date, and print its path.",
+    command,
+    description,
     'cih report --format md | gh pr create --head cih/RUN_ID/integration --title "Night run" --body-file -',
   )
     .addOption(format.choices(['html', 'md']).default('html'))

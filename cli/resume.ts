@@ -6,20 +6,14 @@ import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js
 import { addStartOptions, carryOut, type StartFlags } from './running/start.js';
 import { say } from './terminal.js';
 
-type Flags = StartFlags & StateDirFlags;
-
-export function register(program: Command): void {
-  const command = runCommand(
-    program,
-    'resume',
-    'Continue a run after a crash, a pause, a stop or a failure, or with a raised limit.',
-    'cih resume --budget-usd 80',
-  );
-  addStartOptions(addSchemaOptions(command, JobLimits)).action((flags: Flags) =>
-    resume(givenFlags(command, JobLimits), flags),
-  );
+export function register(command: Command): void {
+  const description =
+    'Continue a run after a crash, a pause, a stop or a failure, or with a raised limit.';
+  runCommand(command, description, 'cih resume --budget-usd 80');
+  addStartOptions(addSchemaOptions(command, JobLimits)).action(resume);
 }
 
-async function resume(limits: Record<string, unknown>, flags: Flags): Promise<void> {
+async function resume(flags: StartFlags & StateDirFlags, command: Command): Promise<void> {
+  const limits = givenFlags(command, JobLimits);
   await carryOut(await planResume(await stateDirOf(flags), limits, { say }), flags);
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addConfigOptions, givenConfig } from './input/config.js';
-import { depthOption } from './interview/depth.js';
 import { afterInterview, type InterviewFlags } from './interview/index.js';
+import { depthOption } from './interview/questions.js';
 import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './running/start.js';
 
 const EXAMPLES = `
@@ -9,10 +9,8 @@ Examples:
   cih run --mode until-converged --budget-usd 20 --max-duration 8h
   cih run --mode fixed-N --iterations 1 --focus tests --agent-command /path/to/my-agent`;
 
-export function register(program: Command): void {
-  const command = program
-    .command('run')
-    .description("Improve a repo, or go on with its state folder's unfinished run.");
+export function register(command: Command): void {
+  command.description("Improve a repo, or go on with its state folder's unfinished run.");
   addQuietOptions(addStartOptions(addConfigOptions(command)))
     .addOption(depthOption())
     .addHelpText('after', EXAMPLES)

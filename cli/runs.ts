@@ -19,8 +19,8 @@ async function listRuns(flags: RepoFilterFlags): Promise<void> {
   print([...listingLines(runs), total, ...(removable.length > 0 ? [hint] : [])].join('\n'));
 }
 
-export function register(program: Command): void {
-  addRepoFilterOptions(program.command('runs'))
+export function register(command: Command): void {
+  addRepoFilterOptions(command)
     .description('List runs with their sizes, apart from those that were given a --state-dir.')
     .addHelpText('after', '\nExample:\n  cih runs --target-repo .')
     .action(listRuns);

@@ -7,13 +7,9 @@ import { nextStep, printRun } from './output/result.js';
 import { printScoped, scopedRun } from './output/scoped.js';
 import { print, say } from './terminal.js';
 
-export function register(program: Command): void {
-  runCommand(
-    program,
-    'status',
-    'Show where a run stands, and what it waits for.',
-    'cih status --json',
-  )
+export function register(command: Command): void {
+  const description = 'Show where a run stands, and what it waits for.';
+  runCommand(command, description, 'cih status --json')
     .option('--json', 'print it as JSON')
     .action(async (flags: StateDirFlags) => {
       const stateDir = await stateDirOf(flags);

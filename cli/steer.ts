@@ -1,24 +1,22 @@
 import type { Command } from 'commander';
 import { BadInput } from '../schemas/errors.js';
 import type { Order } from '../schemas/orders.js';
-import { type OrderFlags, orderCommand, sendAndPrint } from './running/order.js';
+import { repeated } from './input/repeated.js';
+import type { ClusterRunFlags } from './input/state-dir.js';
+import { orderCommand, sendAndPrint } from './running/order.js';
 
-interface Flags extends OrderFlags {
+interface Flags extends ClusterRunFlags {
   withdraw?: string;
   focus?: string[];
   drop?: string;
 }
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const description = 'Tell every later agent call something, until you withdraw it.';
-  orderCommand(program, 'steer', description, 'cih steer "Leave the public API as it is."')
+  orderCommand(command, description, 'cih steer "Leave the public API as it is."')
     .argument('[text...]', 'the directive')
     .option('--withdraw <number>', 'take back that directive')
-    .option(
-      '--focus <area>',
-      "replace the audit's focus (may be repeated)",
-      (area, areas: string[] = []) => [...areas, area],
-    )
+    .option('--focus <area>', "replace the audit's focus (may be repeated)", repeated)
     .option('--drop <fp>', 'give that opportunity of cih ledger no further team')
     .action(async (words: string[], flags: Flags) => {
       const orders: Order[] = [];

@@ -1,25 +1,22 @@
-import type { Command } from 'commander';
-import { type OrderFlags, orderCommand, sendAndPrint } from './running/order.js';
+import { type Command, Option } from 'commander';
+import type { Order } from '../schemas/orders.js';
+import type { ClusterRunFlags } from './input/state-dir.js';
+import { orderCommand, sendAndPrint } from './running/order.js';
 
-interface Flags extends OrderFlags {
+interface Flags extends ClusterRunFlags {
   afterIteration?: boolean;
   team?: string;
 }
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const description = 'End a run now. What has landed stays, and cih resume continues the rest.';
-  const command = orderCommand(program, 'stop', description, 'cih stop --after-iteration');
-  command
+  orderCommand(command, description, 'cih stop --after-iteration')
     .option('--after-iteration', 'let the current iteration finish first')
-    .addOption(
-      command.createOption('--team <id>', 'cancel just this team').conflicts('afterIteration'),
-    )
-    .action((flags: Flags) => {
-      if (flags.team !== undefined)
-        return sendAndPrint(flags, { type: 'cancel_team', team: flags.team });
-      return sendAndPrint(flags, {
-        type: 'stop',
-        when: flags.afterIteration ? 'after_iteration' : 'now',
-      });
-    });
+    .addOption(new Option('--team <id>', 'cancel just this team').conflicts('afterIteration'))
+    .action((flags: Flags) => sendAndPrint(flags, orderOf(flags)));
+}
+
+function orderOf({ team, afterIteration }: Flags): Order {
+  if (team !== undefined) return { type: 'cancel_team', team };
+  return { type: 'stop', when: afterIteration ? 'after_iteration' : 'now' };
 }

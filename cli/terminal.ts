@@ -53,3 +53,8 @@ export function printJson(value: unknown): void {
   );
   stdout.write(`${text}\n`);
 }
+
+/** Whether these streams are all on a terminal that can move its cursor. */
+export function isInteractive(...streams: { isTTY?: boolean }[]): boolean {
+  return process.env.TERM !== 'dumb' && streams.every((stream) => stream.isTTY);
+}

@@ -13,9 +13,9 @@ interface Flags extends StateDirFlags {
   open: boolean;
 }
 
-export function register(program: Command): void {
+export function register(command: Command): void {
   const description = "Open Temporal's Web UI on a run, live or finished. No agent is called.";
-  runCommand(program, 'ui', description, 'cih ui --state-dir ~/runs/friday')
+  runCommand(command, description, 'cih ui --state-dir ~/runs/friday')
     .addOption(new Option('--ui-url <url>', 'for a run on a cluster, its Web UI').env('CIH_UI_URL'))
     .option('--no-open', 'print the address, and open no browser')
     .action(ui);

@@ -90,12 +90,10 @@ async function run(options: Options): Promise<void> {
   });
 }
 
-export function register(program: Command): void {
-  const command = program
-    .command('verify')
-    .description(
-      'Judge the change from --base to --head with the gate alone: no server, no agent.',
-    );
+export function register(command: Command): void {
+  command.description(
+    'Judge the change from --base to --head with the gate alone: no server, no agent.',
+  );
   addSchemaOptions(command, Options)
     .addHelpText('after', '\nExample:\n  cih verify --base main --head my-fix --proof fix')
     .action(() => run(valuesFrom(command, Options)));

@@ -28,8 +28,8 @@ async function serve(flags: ClusterFlags): Promise<void> {
   }
 }
 
-export function register(program: Command): void {
-  addClusterOptions(program.command('worker'))
+export function register(command: Command): void {
+  addClusterOptions(command)
     .description("Work for every run on a Temporal cluster's task queue, until interrupted.")
     .addHelpText('after', '\nExample:\n  cih worker --address localhost:7233')
     .action(serve);

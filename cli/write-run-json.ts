@@ -1,17 +1,15 @@
 import type { Command } from 'commander';
 import { scopeRun } from '../client/scoped-run.js';
 import { addConfigOptions, givenConfig } from './input/config.js';
-import { depthOption } from './interview/depth.js';
+import { depthOption } from './interview/questions.js';
 import { printScoped } from './output/scoped.js';
 
 const EXAMPLE = `
 Example:
   cih write-run-json --mode until-converged --focus tests --agent external`;
 
-export function register(program: Command): void {
-  const command = program
-    .command('write-run-json')
-    .description("Check a run's config and write it to run.json. It starts nothing.");
+export function register(command: Command): void {
+  command.description("Check a run's config and write it to run.json. It starts nothing.");
   addConfigOptions(command)
     // Taken so that run's flags can be passed on as they are, and never written.
     .addOption(depthOption().hideHelp())

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { Job } from '../schemas/jobs.js';
-import type { RunView, ViewOf } from '../schemas/view.js';
+import type { RunView } from '../schemas/view.js';
 import type { GivenSettings } from './options.js';
 
 /** What differs by job in finding, planning and starting a run. */
@@ -25,7 +25,7 @@ interface ClientJob<View extends RunView> {
   isUnpublished?(view: View): boolean;
 }
 
-const JOBS: { [Name in Job]: ClientJob<ViewOf<Name>> } = {
+const JOBS: { [Name in Job]: ClientJob<Extract<RunView, { job: Name }>> } = {
   improve: {
     title: (config) => `Improve ${config.target_repo}`,
     subjectKeys: [],

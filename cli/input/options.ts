@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import { coerce, flagFor } from '../../schemas/coerce.js';
 import { BadInput } from '../../schemas/errors.js';
 import { check } from '../../schemas/validate.js';
+import { repeated } from './repeated.js';
 
 const FROM_ENVIRONMENT: Record<string, string> = { sandbox: 'CIH_SANDBOX' };
 
@@ -22,8 +23,7 @@ function optionFor(key: string, schema: TSchema): Option {
   const numeric = types.includes('number') || types.includes('integer');
 
   const option = new Option(`${flagFor(key)} <${numeric ? 'n' : 'text'}>`, help);
-  if (types.includes('array'))
-    option.argParser((item, earlier: string[] = []) => [...earlier, item]);
+  if (types.includes('array')) option.argParser(repeated);
   const variable = FROM_ENVIRONMENT[key];
   return variable && process.env[variable] ? option.env(variable) : option;
 }

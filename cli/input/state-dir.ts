@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { currentRepo, latestRunOn, targetsAround } from '../../client/runs.js';
+import { currentRepo, latestRunOn, requireIdentity, targetsAround } from '../../client/runs.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { RunView } from '../../schemas/view.js';
-import { readIdentity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
 import { realPath } from '../../system/paths.js';
+import type { ClusterFlags } from '../../workers/cluster.js';
 
 export interface StateDirFlags {
   stateDir?: string;
@@ -12,15 +12,11 @@ export interface StateDirFlags {
   json?: boolean;
 }
 
-/** Adds a command that acts on a run. */
-export function runCommand(
-  program: Command,
-  name: string,
-  description: string,
-  example: string,
-): Command {
-  return program
-    .command(name)
+export type ClusterRunFlags = StateDirFlags & ClusterFlags;
+
+/** Sets up a command that acts on a run. */
+export function runCommand(command: Command, description: string, example: string): Command {
+  return command
     .description(description)
     .option('--state-dir <dir>', "the run's state folder (default: this repo's latest run)")
     .option('--target-repo <dir>', 'take the latest run of this repo instead')
@@ -32,6 +28,11 @@ export function addClusterOptions(command: Command): Command {
     .option('--address <host:port>', 'a Temporal cluster (default: TEMPORAL_ADDRESS)')
     .option('--namespace <name>', "the cluster's namespace")
     .option('--task-queue <name>', "the workers' task queue (default: cih)");
+}
+
+/** As `runCommand`, for one that may connect to the run's cluster. */
+export function clusterRunCommand(...args: Parameters<typeof runCommand>): Command {
+  return addClusterOptions(runCommand(...args));
 }
 
 /** The targets whose runs a command without a state folder may refer to, the likeliest group first. */
@@ -61,9 +62,8 @@ export async function stateDirOf(flags: StateDirFlags): Promise<string> {
 export async function requireView(stateDir: string): Promise<RunView> {
   const view = await readView(stateDir);
   if (view) return view;
+  await requireIdentity(stateDir);
   throw new BadInput(
-    (await readIdentity(stateDir))
-      ? `the run in ${stateDir} has no events: it is still starting, or cih export must rebuild them`
-      : `no run was started in ${stateDir}; start one with cih run`,
+    `the run in ${stateDir} has no events: it is still starting, or cih export must rebuild them`,
   );
 }

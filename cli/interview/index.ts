@@ -8,15 +8,13 @@ import { statePaths } from '../../state/paths.js';
 import type { ForegroundFlags } from '../running/foreground.js';
 import { INTERRUPTED } from '../running/interrupt.js';
 import { say } from '../terminal.js';
-import type { Depth } from './depth.js';
 import { confirm, interview, withMode } from './interview.js';
+import type { Depth } from './questions.js';
 import { summaryOf } from './summary.js';
 import { atTerminal, PromptAborted } from './terminal-prompt.js';
 
-export interface InterviewFlags {
+export interface InterviewFlags extends ForegroundFlags {
   depth: Depth;
-  yes?: boolean;
-  nonInteractive?: boolean;
 }
 
 async function needsInterview(given: GivenSettings, flags: InterviewFlags): Promise<boolean> {
@@ -29,7 +27,7 @@ async function needsInterview(given: GivenSettings, flags: InterviewFlags): Prom
 /** The settings to run with, after an interview if one is needed. Null if the person left. */
 export async function afterInterview(
   given: GivenSettings,
-  flags: InterviewFlags & ForegroundFlags,
+  flags: InterviewFlags,
 ): Promise<GivenSettings | null> {
   if (!(await needsInterview(given, flags))) return given;
 

@@ -2,8 +2,13 @@ import { Type } from '@sinclair/typebox';
 import { coerce } from '../../schemas/coerce.js';
 import { ImproveConfig } from '../../schemas/improve/config.js';
 import { check } from '../../schemas/validate.js';
-import { type Depth, MOST_QUESTIONS } from './depth.js';
-import { QUESTIONS, type Question, type Settings } from './questions.js';
+import {
+  type Depth,
+  MOST_QUESTIONS,
+  QUESTIONS,
+  type Question,
+  type Settings,
+} from './questions.js';
 
 /** The person who answers. `ask` throws if they leave. */
 export interface Interviewee {

@@ -1,3 +1,4 @@
+import { Option } from 'commander';
 import { ImproveConfig } from '../../schemas/improve/config.js';
 
 export type Settings = Record<string, unknown>;
@@ -108,3 +109,13 @@ export const QUESTIONS: Question[] = [
     matters: (known) => isOpenEnded(known) && known.max_iterations !== 1,
   },
 ];
+
+/** The most questions at each depth. */
+export const MOST_QUESTIONS = { low: 3, medium: 6, high: 10 };
+export type Depth = keyof typeof MOST_QUESTIONS;
+
+export function depthOption(): Option {
+  return new Option('--depth <level>', 'ask at most 3, 6 or 10 questions before a new run')
+    .choices(Object.keys(MOST_QUESTIONS))
+    .default('medium');
+}

@@ -1,4 +1,5 @@
 import type { TicketView } from '../../schemas/view.js';
+import { askDecision, showProposal, showTicket } from '../ticket/checkpoints.js';
 import type { CliJob } from './job.js';
 
 export const ticket: CliJob<TicketView> = {
@@ -8,9 +9,9 @@ export const ticket: CliJob<TicketView> = {
     settings: async (...args) => (await import('./ticket-demo.js')).demoSettings(...args),
   },
   checkpoints: {
-    print: async (...args) => (await import('../ticket/show.js')).showTicket(...args),
-    showDiff: async (...args) => (await import('../ticket/show.js')).showProposal(...args),
-    ask: async (wait) => (await import('../ticket/prompt.js')).askDecision(wait),
+    print: showTicket,
+    showDiff: showProposal,
+    ask: askDecision,
     refusal: (view) => view.apply_refusal,
   },
   rows: ({ config, step, wait, started_at }, activity) => [

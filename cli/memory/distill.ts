@@ -22,6 +22,7 @@ import type { Skipped } from '../../schemas/memory/work.js';
 import { tryLock } from '../../state/lock.js';
 import { dollars, oneLine } from '../../system/text.js';
 import { addSchemaOptions, givenFlags } from '../input/options.js';
+import { repeated } from '../input/repeated.js';
 import { inScratchState } from '../running/scratch-state.js';
 import { print, printJson, say } from '../terminal.js';
 import {
@@ -115,11 +116,7 @@ export function addDistill(memory: Command): void {
     '--since 24 --repo medic/cht-core --budget-usd 5',
     '--from-git v1.2..main --no-agent',
   ])
-    .option(
-      '--pr <n>',
-      'a merged pull request, read through gh (may be repeated)',
-      (number: string, earlier: string[] = []) => [...earlier, number],
-    )
+    .option('--pr <n>', 'a merged pull request, read through gh (may be repeated)', repeated)
     .option('--since <hours>', 'the pull requests merged in these last hours, read through gh')
     .option('--from-git <range>', "a range of the repo's own history; needs no network")
     .option('--repo <owner/name>', 'the repo on GitHub (default: the remote upstream, or origin)')

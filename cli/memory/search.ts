@@ -5,6 +5,7 @@ import { type Ranked, rank } from '../../rules/memory/rank.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { MemoryQuery } from '../../schemas/memory/recalled.js';
 import { oneLine } from '../../system/text.js';
+import { repeated } from '../input/repeated.js';
 import { print, printJson, say } from '../terminal.js';
 import { displayPath, type MemoryFlags, memoryCommand, memoryLocationOf } from './location.js';
 
@@ -74,7 +75,7 @@ export function addSearch(memory: Command): void {
     .option(
       '--file <path>',
       'favour the entries about this file or folder (may be repeated)',
-      (path: string, earlier: string[] = []) => [...earlier, path],
+      repeated,
     )
     .option('--limit <n>', 'the most entries to show', '10')
     .action(search);

@@ -9,9 +9,8 @@ import { PromptAborted } from '../interview/terminal-prompt.js';
 import { cliJob } from '../jobs.js';
 import { nextStep, printRun, resumeHint } from '../output/result.js';
 import { eventLine } from '../session/event-line.js';
-import { isInteractive } from '../session/interactive.js';
-import type { Progress } from '../session/progress.js';
-import { printJson, say } from '../terminal.js';
+import { painted } from '../session/span.js';
+import { isInteractive, printJson, say, stderr } from '../terminal.js';
 import { INTERRUPTED, interruption } from './interrupt.js';
 
 const WAITING_FOR_A_PERSON = 3;
@@ -23,16 +22,11 @@ export interface ForegroundFlags extends ClusterFlags {
   nonInteractive?: boolean;
 }
 
-export function sayEvent(event: JournalEvent, progress?: Progress | null): void {
+export function sayEvent(event: JournalEvent, inColour = false): void {
   // The result, which follows, says this in full.
   const line = event.type === 'run_finished' ? null : eventLine(event);
-  if (line && progress) progress.log(line);
+  if (line && inColour) stderr.write(`${painted(line)}\n`);
   else if (line) say(line.map(({ text }) => text).join(''));
-}
-
-async function progressIfOnTerminal(stateDir: string): Promise<Progress | null> {
-  if (!isInteractive(process.stderr)) return null;
-  return (await import('../session/progress.js')).showProgress(stateDir);
 }
 
 function leaveWaiting(stateDir: string, view: RunView): void {
@@ -67,9 +61,10 @@ async function driveWithProgress(
       ? Boolean(plan.intent.leftPaused) && !process.stderr.isTTY
       : reason !== 'usage_limit';
 
-  const progress = await progressIfOnTerminal(controller.stateDir);
-  const onEvent = (event: JournalEvent): void => sayEvent(event, progress);
-  return controller.drive(plan, { signal, leaveOn, onEvent }).finally(() => progress?.close());
+  const progress = isInteractive(process.stderr) ? await import('../session/progress.js') : null;
+  const hideProgress = progress?.showProgress(controller.stateDir);
+  const onEvent = (event: JournalEvent): void => sayEvent(event, progress !== null);
+  return controller.drive(plan, { signal, leaveOn, onEvent }).finally(hideProgress);
 }
 
 function canAsk({ json, yes, nonInteractive }: ForegroundFlags): boolean {
@@ -95,11 +90,8 @@ export async function runInForeground(
       if (refusal) say(refusal);
       const decision = await checkpoints.ask(view.wait);
       if (!decision) return leaveWaiting(stateDir, view);
-      view = await driveWithProgress(
-        controller,
-        { ...plan, intent: { orders: [decision] } },
-        signal,
-      );
+      const intent = { orders: [decision] };
+      view = await driveWithProgress(controller, { ...plan, intent }, signal);
     }
 
     await printResultAndExitStatus(stateDir, view, flags.json);

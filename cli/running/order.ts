@@ -1,24 +1,15 @@
 import type { Command } from 'commander';
 import { RunController } from '../../client/run-controller.js';
 import type { Order } from '../../schemas/orders.js';
-import type { ClusterFlags } from '../../workers/cluster.js';
-import {
-  addClusterOptions,
-  runCommand,
-  type StateDirFlags,
-  stateDirOf,
-} from '../input/state-dir.js';
+import { type ClusterRunFlags, clusterRunCommand, stateDirOf } from '../input/state-dir.js';
 import { print, printJson, say } from '../terminal.js';
 
-export type OrderFlags = StateDirFlags & ClusterFlags;
-
-/** Adds a command that gives a run an order. */
-export function orderCommand(...args: Parameters<typeof runCommand>): Command {
-  const command = addClusterOptions(runCommand(...args));
-  return command.option('--json', 'print the outcome as JSON');
+/** Sets up a command that gives a run an order. */
+export function orderCommand(...args: Parameters<typeof clusterRunCommand>): Command {
+  return clusterRunCommand(...args).option('--json', 'print the outcome as JSON');
 }
 
-export async function sendAndPrint(flags: OrderFlags, order: Order): Promise<void> {
+export async function sendAndPrint(flags: ClusterRunFlags, order: Order): Promise<void> {
   const controller = new RunController(await stateDirOf(flags), { ...flags, say, source: 'cli' });
   const outcome = await controller.order(order);
   if (flags.json) printJson({ outcome });

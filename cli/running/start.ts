@@ -10,9 +10,7 @@ import { printStatus } from '../output/result.js';
 import { say } from '../terminal.js';
 import { type ForegroundFlags, printResultAndExitStatus, runInForeground } from './foreground.js';
 
-export interface StartFlags extends ForegroundFlags {
-  detach?: boolean;
-}
+export type StartFlags = ForegroundFlags & { detach?: boolean };
 
 /** The options of every command that starts or resumes a run. */
 export function addStartOptions(command: Command): Command {

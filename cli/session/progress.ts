@@ -8,13 +8,8 @@ import { painted, type StyledLine } from './span.js';
 
 const DRAW_MS = 250;
 
-export interface Progress {
-  log(line: StyledLine): void;
-  close(): void;
-}
-
-/** Keeps the teams and the status bar below whatever is written to stderr, until it is closed. */
-export function showProgress(stateDir: string): Progress {
+/** Keeps the teams and the status bar below whatever is written to stderr, until the result is called. */
+export function showProgress(stateDir: string): () => void {
   const { stderr } = process;
   const follower = new JournalFollower(stateDir);
   let lines: StyledLine[] = [];
@@ -61,14 +56,11 @@ export function showProgress(stateDir: string): Progress {
   stderr.on('resize', resized);
   void refresh();
 
-  return {
-    log: (line) => printAbove(painted(line)),
-    close() {
-      closed = true;
-      clearTimeout(timer);
-      stderr.off('resize', resized);
-      live.clear();
-      restore();
-    },
+  return () => {
+    closed = true;
+    clearTimeout(timer);
+    stderr.off('resize', resized);
+    live.clear();
+    restore();
   };
 }

@@ -3,13 +3,13 @@ import { expect } from 'vitest';
 import { stderr, stdout } from '../../cli/terminal.js';
 
 /** Runs one command without starting a process, and gives what it printed. It throws the command's error. */
-export async function inProcess(register: (program: Command) => void, ...args: string[]) {
-  const program = new Command('cih').exitOverride().configureOutput({ outputError() {} });
-  register(program);
+export async function inProcess(register: (command: Command) => void, ...args: string[]) {
+  const command = new Command().exitOverride().configureOutput({ outputError() {} });
+  register(command);
   const lines: string[] = [];
   const restores = [stdout.redirect((text) => lines.push(`${text}\n`)), stderr.redirect(() => {})];
   try {
-    await program.commands[0].parseAsync(args, { from: 'user' });
+    await command.parseAsync(args, { from: 'user' });
   } finally {
     for (const restore of restores) restore();
   }

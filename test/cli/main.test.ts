@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { Command } from 'commander';
 import { parse } from 'shell-quote';
 import { expect, test } from 'vitest';
@@ -20,13 +21,16 @@ function helpOf(command: Command) {
 const modules = await Promise.all(
   readdirSync(packageFile('cli'))
     .filter((file) => file.endsWith('.ts') && file !== 'main.ts')
-    .map((file) => import(packageFile('cli', file))),
+    .map(async (file) => ({
+      name: basename(file, '.ts'),
+      ...(await import(packageFile('cli', file))),
+    })),
 );
 
 /** Every command with its arguments and flags, and nothing behind them. */
 function idleProgram() {
   const program = new Command('cih').exitOverride();
-  for (const { register } of modules) register?.(program);
+  for (const { name, register } of modules) register?.(program.command(name));
   for (const command of program.commands) {
     for (const each of [command, ...command.commands]) each.action(() => {});
   }

@@ -20,7 +20,6 @@ export interface Context {
 }
 
 export interface SlashCommand {
-  name: string;
   /** Its arguments, as /help shows them. */
   usage?: string;
   about: string;

@@ -20,14 +20,12 @@ async function decide({ requireRun }: Context, input: DecisionInput): Promise<vo
 }
 
 export const approve: SlashCommand = {
-  name: 'approve',
   about: 'approve the plan or change that /status shows',
   changesRun: true,
   run: (context) => decide(context, { type: 'approve' }),
 };
 
 export const reject: SlashCommand = {
-  name: 'reject',
   usage: 'FEEDBACK',
   about: 'send it back, to be made again',
   changesRun: true,

@@ -33,7 +33,6 @@ function diffLines(patch: string): StyledLine[] {
 }
 
 export const diff: SlashCommand = {
-  name: 'diff',
   usage: '[TEAM | COMMIT]',
   about: "show a team's change or a candidate, or all that has landed",
   choices: (view, before) =>

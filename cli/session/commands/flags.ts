@@ -7,9 +7,6 @@ import { homeFolder } from '../../../system/paths.js';
 import type { Choice } from '../../jobs/job.js';
 import { stdout } from '../../terminal.js';
 
-/** Adds one of cih's commands to a program. */
-export type Register = (program: Command) => void;
-
 /** Splits as a shell does. Only `~/` is expanded. */
 export function wordsOf(text: string): string[] {
   // The parser would drop a variable's braces, so they pass as a character that cannot be typed.
@@ -23,17 +20,18 @@ export function wordsOf(text: string): string[] {
   });
 }
 
-function commandOf(register: Register): Command {
-  const program = new Command('cih')
+/** One of cih's commands, set up to throw and not to print its errors. */
+export function sessionCommand(name: string, register: (command: Command) => unknown): Command {
+  const command = new Command('cih')
     .exitOverride()
-    .configureOutput({ writeOut: (text) => stdout.write(text), outputError() {} });
-  register(program);
-  return program.commands[0] ?? program;
+    .configureOutput({ writeOut: (text) => stdout.write(text), outputError() {} })
+    .command(name);
+  register(command);
+  return command.action(() => {});
 }
 
 /** Reads the words as that command would, and does not run it. Null if they asked for its help. */
-export function parseFlags(register: Register, words: string[]): Command | null {
-  const command = commandOf(register).action(() => {});
+export function parseFlags(command: Command, words: string[]): Command | null {
   try {
     return command.parse(words, { from: 'user' });
   } catch (error) {
@@ -44,8 +42,8 @@ export function parseFlags(register: Register, words: string[]): Command | null 
 }
 
 /** A command's flags, or the values of the flag that came last. */
-export function flagChoices(register: Register, before: string[]): Choice[] {
-  const options = commandOf(register).options.filter(({ long }) => long !== '--json');
+export function flagChoices(command: Command, before: string[]): Choice[] {
+  const options = command.options.filter(({ long }) => long !== '--json');
   const last = options.find(({ long }) => long === before.at(-1));
   if (!last?.required) {
     return options.map(({ long = '', description }) => ({ word: long, about: description }));

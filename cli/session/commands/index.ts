@@ -6,20 +6,19 @@ import { linesOf, span } from '../span.js';
 import type { SlashCommand } from './command.js';
 import { approve, reject } from './decisions.js';
 import { diff } from './diff.js';
-import { drop } from './drop.js';
-import { budget, cancel, focus, pause, steer, stop, withdraw } from './orders.js';
+import { budget, cancel, drop, focus, pause, steer, stop, withdraw } from './orders.js';
 import { champion, ledger, status } from './queries.js';
 import { resume, run } from './starting.js';
 
 const KEYS = 'Tab completes · ↑ ↓ history · PgUp PgDn scroll · Esc clears · Ctrl-C leaves';
 
 const help: SlashCommand = {
-  name: 'help',
   about: 'list the commands and keys',
   run({ show }) {
-    const width = Math.max(...COMMANDS.map(({ name, usage = '' }) => name.length + usage.length));
-    const lines = COMMANDS.map(({ name, usage = '', about }) => [
-      span(`/${name} `, 'accent'),
+    const all = [...COMMANDS];
+    const width = Math.max(...all.map(([name, { usage = '' }]) => name.length + usage.length));
+    const lines = all.map(([name, { usage = '', about }]) => [
+      span(`${name} `, 'accent'),
       span(usage.padEnd(width + 2 - name.length), 'faint'),
       span(about),
     ]);
@@ -28,22 +27,24 @@ const help: SlashCommand = {
 };
 
 const quit: SlashCommand = {
-  name: 'quit',
   about: 'leave; a run in this process is saved, one in another goes on',
   run: (context) => context.quit(),
 };
 
-const COMMANDS = [
-  ...[run, status, ledger, diff, champion, pause, resume, budget, steer, withdraw, focus],
-  ...[cancel, drop, approve, reject, stop, help, quit],
-];
+/** By name, in the order of /help. */
+const COMMANDS = new Map(
+  Object.entries({
+    ...{ run, status, ledger, diff, champion, pause, resume, budget, steer, withdraw, focus },
+    ...{ cancel, drop, approve, reject, stop, help, quit },
+  }).map(([name, command]) => [`/${name}`, command]),
+);
 
 /** What an entered line asks for. A mistyped command is refused, never sent to the agents. */
 export function interpret(line: string): { command: SlashCommand; rest: string } {
   if (!line.startsWith('/')) return { command: steer, rest: line };
 
   const [word = ''] = line.split(/\s/, 1);
-  const command = COMMANDS.find(({ name }) => `/${name}` === word);
+  const command = COMMANDS.get(word);
   if (!command) {
     throw new BadInput(
       `${oneLine(word, 40)} is not a command; see /help, or send it to the agents with /steer`,
@@ -57,12 +58,12 @@ export function interpret(line: string): { command: SlashCommand; rest: string }
 /** What the last word of a line may become. */
 export function completions(line: string, view: RunView | null): Choice[] {
   if (!line.startsWith('/')) return [];
-  const [first, ...before] = line.split(/ +/);
+  const [first = '', ...before] = line.split(/ +/);
   const last = before.pop();
 
   const choices =
     last === undefined
-      ? COMMANDS.map(({ name, about }) => ({ word: `/${name}`, about }))
-      : (COMMANDS.find(({ name }) => `/${name}` === first)?.choices?.(view, before) ?? []);
+      ? [...COMMANDS].map(([word, { about }]) => ({ word, about }))
+      : (COMMANDS.get(first)?.choices?.(view, before) ?? []);
   return choices.filter(({ word }) => word.startsWith(last ?? line));
 }

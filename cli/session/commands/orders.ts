@@ -1,3 +1,5 @@
+import type { Command } from 'commander';
+import { activeEntries } from '../../../rules/improve/ledger.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { JobLimits } from '../../../schemas/jobs.js';
 import type { Order } from '../../../schemas/orders.js';
@@ -10,7 +12,7 @@ import { addSchemaOptions } from '../../input/options.js';
 import type { Choice } from '../../jobs/job.js';
 import { linesOf } from '../span.js';
 import type { SlashCommand } from './command.js';
-import { flagChoices, parseFlags, type Register, wordsOf } from './flags.js';
+import { flagChoices, parseFlags, sessionCommand, wordsOf } from './flags.js';
 
 /** The choice that the text names, in full or by its start. */
 export function pick<T extends Choice>(text: string, choices: T[], what: string): T {
@@ -25,7 +27,7 @@ export function pick<T extends Choice>(text: string, choices: T[], what: string)
 }
 
 /** A command that gives an order about one of the things that the run has now. */
-export function orderOn(
+function orderOn(
   what: string,
   choicesIn: (view: RunView) => Choice[],
   orderFor: (word: string) => Order,
@@ -42,7 +44,6 @@ export function orderOn(
 }
 
 export const steer: SlashCommand = {
-  name: 'steer',
   usage: 'TEXT',
   about: 'tell every later agent call something; plain text does the same',
   changesRun: true,
@@ -50,7 +51,6 @@ export const steer: SlashCommand = {
 };
 
 export const withdraw: SlashCommand = {
-  name: 'withdraw',
   usage: 'NUMBER',
   about: 'take back a directive',
   ...orderOn(
@@ -62,7 +62,6 @@ export const withdraw: SlashCommand = {
 };
 
 export const cancel: SlashCommand = {
-  name: 'cancel',
   usage: 'TEAM',
   about: 'cancel one team',
   ...orderOn(
@@ -72,8 +71,20 @@ export const cancel: SlashCommand = {
   ),
 };
 
+/** Only the main job has opportunities. */
+function waitingOpportunities(view: RunView): Choice[] {
+  if (view.job !== 'improve') return [];
+  const entries = Object.values(activeEntries(view.ledger, view.config.value_threshold));
+  return entries.map(({ fp, title }) => ({ word: fp, about: oneLine(title) }));
+}
+
+export const drop: SlashCommand = {
+  usage: 'FP',
+  about: 'give an opportunity no further team',
+  ...orderOn('waiting opportunity', waitingOpportunities, (fp) => ({ type: 'drop', fp })),
+};
+
 export const focus: SlashCommand = {
-  name: 'focus',
   usage: '[AREA, ...]',
   about: 'set what the next audit looks at; with no area, anything',
   changesRun: true,
@@ -84,7 +95,6 @@ export const focus: SlashCommand = {
 };
 
 export const pause: SlashCommand = {
-  name: 'pause',
   about: 'let running calls finish, and start no new one',
   changesRun: true,
   run: ({ requireRun }) => requireRun().order({ type: 'pause' }),
@@ -96,7 +106,6 @@ const WHEN = [
 ];
 
 export const stop: SlashCommand = {
-  name: 'stop',
   usage: '[after-iteration]',
   about: 'end the run; what has landed stays',
   changesRun: true,
@@ -108,18 +117,17 @@ export const stop: SlashCommand = {
 };
 
 // Without cih budget's --state-dir and the like: the session gives orders to its own run alone.
-const budgetCommand: Register = (program) =>
-  void addSchemaOptions(program.command('budget'), JobLimits);
+const budgetCommand = (): Command =>
+  sessionCommand('budget', (command) => addSchemaOptions(command, JobLimits));
 
 export const budget: SlashCommand = {
-  name: 'budget',
   usage: '[DOLLARS | flags]',
   about: 'show the spend, or change the limits as cih budget does',
   changesRun: true,
-  choices: (_view, before) => flagChoices(budgetCommand, before),
+  choices: (_view, before) => flagChoices(budgetCommand(), before),
   async run({ requireRun, show }, rest) {
     const flags = /^[^-]/.test(rest) ? `--budget-usd ${rest.replace(/^\$/, '')}` : rest;
-    const command = parseFlags(budgetCommand, wordsOf(flags));
+    const command = parseFlags(budgetCommand(), wordsOf(flags));
     if (!command) return;
 
     const limits = givenLimits(command);

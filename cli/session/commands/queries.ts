@@ -6,7 +6,6 @@ import { linesOf, span } from '../span.js';
 import type { SlashCommand } from './command.js';
 
 export const status: SlashCommand = {
-  name: 'status',
   about: 'show where the run stands, and the directives in force',
   async run({ requireRun, show }) {
     const run = requireRun();
@@ -21,7 +20,6 @@ export const status: SlashCommand = {
 };
 
 export const ledger: SlashCommand = {
-  name: 'ledger',
   about: 'list the opportunities by value, or the candidates',
   run({ requireRun, show }) {
     const view = requireRun().requireView();
@@ -32,7 +30,6 @@ export const ledger: SlashCommand = {
 };
 
 export const champion: SlashCommand = {
-  name: 'champion',
   about: 'show the best candidate, in a run that has one',
   run({ requireRun, show }) {
     const view = requireChampion(requireRun().requireView());

@@ -9,28 +9,28 @@ import { register as resumeCommand } from '../../resume.js';
 import { register as runCommand } from '../../run.js';
 import { say } from '../../terminal.js';
 import type { Context, SlashCommand } from './command.js';
-import { flagChoices, parseFlags, type Register, wordsOf } from './flags.js';
+import { flagChoices, parseFlags, sessionCommand, wordsOf } from './flags.js';
 
 /** A command that takes the flags of the shell command of the same name. */
 function withFlagsOf(
-  register: Register,
+  name: string,
+  register: (command: Command) => void,
   act: (context: Context, command: Command) => Promise<void>,
-): Omit<SlashCommand, 'name' | 'about'> {
+): Omit<SlashCommand, 'about'> {
   return {
     usage: '[flags]',
     changesRun: true,
-    choices: (_view, before) => flagChoices(register, before),
+    choices: (_view, before) => flagChoices(sessionCommand(name, register), before),
     async run(context, rest) {
-      const command = parseFlags(register, wordsOf(rest));
+      const command = parseFlags(sessionCommand(name, register), wordsOf(rest));
       if (command) await act(context, command);
     },
   };
 }
 
 export const run: SlashCommand = {
-  name: 'run',
   about: 'start a run or go on with one, with the flags of cih run',
-  ...withFlagsOf(runCommand, async ({ attach, location }, command) => {
+  ...withFlagsOf('run', runCommand, async ({ attach, location }, command) => {
     const given = await givenConfig(command);
     const plan = await claimRun({ ...location, ...given }, { ...command.opts(), say });
     await (await attach(plan.config.state_dir)).carryOut(plan, command.opts());
@@ -38,9 +38,8 @@ export const run: SlashCommand = {
 };
 
 export const resume: SlashCommand = {
-  name: 'resume',
   about: 'end a pause, or continue the run, with the flags of cih resume',
-  ...withFlagsOf(resumeCommand, async ({ attach, requireRun, signal }, command) => {
+  ...withFlagsOf('resume', resumeCommand, async ({ attach, requireRun, signal }, command) => {
     const flags = command.opts();
     const named = flags.stateDir ?? flags.targetRepo;
     const stateDir = named ? await stateDirOf(flags) : requireRun().stateDir;
