@@ -11,16 +11,13 @@ import type { AgentRequest } from './adapter.js';
 /** What a program needs beyond its workspace, its TMPDIR and reading the request's `scratch`. */
 export interface SandboxNeeds {
   home?: CliHome;
-  /** More that it may write, such as the request's `scratch`. Each must exist. */
-  writes?: string[];
   /** Variables to set as TMPDIR is, for a CLI that has its own. */
   temporaryVariables?: string[];
   /** False for a command that a model chose, as in a `run` tool: it gets no model keys. */
   keys?: boolean;
 }
 
-/** A call's request; or, for a preflight's probe, only the settings. */
-export type StartRequest = AgentRequest | { settings: AgentSettings };
+type AgentSpec = ProcessSpec & { needs?: SandboxNeeds };
 
 /** A coder's own program may lie beside the evaluator, which is hidden. */
 function ownProgram(request: AgentRequest | undefined, { env }: ProcessSpec): Rule[] {
@@ -30,11 +27,11 @@ function ownProgram(request: AgentRequest | undefined, { env }: ProcessSpec): Ru
 
 /** The one way to start an agent's process: in the sandbox, and with its output redacted. */
 export async function startAgent(
-  start: StartRequest,
-  spec: ProcessSpec & { needs?: SandboxNeeds },
+  start: AgentRequest | { settings: AgentSettings },
+  spec: AgentSpec,
   scope: Scope,
 ): Promise<ProcessResult> {
-  const { home, writes = [], keys = true, temporaryVariables } = spec.needs ?? {};
+  const { home, keys = true, temporaryVariables } = spec.needs ?? {};
   const { sandbox } = start.settings;
   const request = 'workspace' in start ? start : undefined;
   const confined = (await sandboxFor(sandbox)).kind !== 'none';
@@ -42,7 +39,7 @@ export async function startAgent(
 
   const rules = [
     ...allow('read', [request?.scratch, request?.trial?.command]),
-    ...allow('write', [...writes, request?.trial?.requestFolder]),
+    ...allow('write', [request?.trial?.requestFolder]),
     ...ownProgram(request, spec),
     ...(provided?.rules ?? []),
   ];
@@ -57,4 +54,15 @@ export async function startAgent(
       );
     }
   }
+}
+
+/** Runs a program as a call would, in the sandbox, but for a question that costs nothing. */
+export async function runProbe(
+  settings: AgentSettings,
+  spec: Omit<AgentSpec, 'cwd'>,
+  scope: Scope,
+): Promise<ProcessResult> {
+  const ran = await startAgent({ settings }, { ...spec, cwd: '/' }, scope);
+  scope.signal.throwIfAborted();
+  return ran;
 }

@@ -17,25 +17,18 @@ import {
 } from '../adapter.js';
 import { checkAnswer, LARGEST_ANSWER_KB } from '../answer.js';
 import { tailOf } from '../excerpt.js';
-import { startAgent } from '../start.js';
-import { needs as claudeNeeds } from './claude/needs.js';
-import { printedApiError } from './claude/result.js';
-import { needs as codexNeeds } from './codex/home.js';
-import { outcomeOfExit } from './exit.js';
+import { runProbe, startAgent } from '../start.js';
+import { printedApiError } from './claude/failure.js';
+import { CLAUDE } from './claude/invocation.js';
+import { CODEX } from './codex/invocation.js';
 import { watchForFinalAnswer } from './final-answer.js';
-import { needs as geminiNeeds } from './gemini/home.js';
+import { GEMINI } from './gemini/invocation.js';
 import { type JsonObject, lastObject } from './last-object.js';
+import { outcomeOfExit } from './outcomes.js';
 import { printedCost, printedTrouble } from './printed.js';
 
 /** Any program as an agent, through `--agent-command`. */
 export const command: Adapter = { capped: false, check, ask, recover };
-
-/** A command that is a vendor's CLI must be able to keep its login fresh in the sandbox. */
-const VENDOR_NEEDS = new Map([
-  ['claude', claudeNeeds],
-  ['codex', codexNeeds],
-  ['gemini', geminiNeeds],
-]);
 
 function commandLine(settings: AgentSettings): string {
   if (settings.agent_command) return settings.agent_command;
@@ -45,9 +38,8 @@ function commandLine(settings: AgentSettings): string {
 async function check(settings: AgentSettings, scope: Scope, names = FLAG_NAMES): Promise<string> {
   const line = commandLine(settings);
   const probe = async (...argv: string[]): Promise<ProcessResult> => {
-    const spec = { argv, cwd: '/', env: childEnvironment(), timeoutSeconds: 60 };
-    const ran = await startAgent({ settings }, spec, scope);
-    scope.signal.throwIfAborted();
+    const spec = { argv, env: childEnvironment(), timeoutSeconds: 60 };
+    const ran = await runProbe(settings, spec, scope);
     if (wasKilled(ran)) throw new Error('the check of --agent-command was killed');
     return ran;
   };
@@ -92,6 +84,7 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
     return join(scratch, name);
   };
 
+  const program = basename(programOf(line) ?? '');
   const answered = new AbortController();
   const spec = {
     argv: shell(withPromptFile(line, await writeScratch('prompt.md', request.prompt))),
@@ -107,7 +100,8 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
     },
     input: line.includes('{prompt_file}') ? '' : request.prompt,
     timeoutSeconds: settings.agent_timeout,
-    needs: VENDOR_NEEDS.get(basename(programOf(line) ?? ''))?.(),
+    // A command that is a vendor's CLI must be able to keep its login fresh in the sandbox.
+    needs: [CLAUDE, CODEX, GEMINI].find((cli) => cli.program === program)?.needs(),
     graceSeconds: 2,
     stop: answered.signal,
     spool: request.spool,

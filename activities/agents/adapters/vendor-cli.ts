@@ -7,41 +7,63 @@ import type { ProcessResult } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
 import { type Adapter, type AgentChoice, type AgentRequest, FREE, type Reply } from '../adapter.js';
 import { tailOf } from '../excerpt.js';
-import { type SandboxNeeds, startAgent } from '../start.js';
-import { outcomeOfExit } from './exit.js';
+import { runProbe, type SandboxNeeds, startAgent } from '../start.js';
+import { parseObject } from './last-object.js';
+import { outcomeOfExit } from './outcomes.js';
 
-/** Reads the events that a CLI prints, one a line. */
+/** Reads the events that a CLI prints, one JSON object a line. */
 export interface EventReader {
-  /** Returns what the agent is doing now, if the line shows it. */
-  read(line: string): string | null;
+  /** Returns what the agent is doing now, if the event shows it. */
+  read(event: object): string | null;
   /** Null until the CLI has said how the call ended. The result of its process may add to that. */
   reply(ran?: ProcessResult): Reply | null;
 }
 
 export interface CliLaunch {
-  argv: string[];
-  env: Environment;
-  needs: SandboxNeeds;
+  args: string[];
+  /** More variables for this call. */
+  env?: Environment;
   /** Where it starts, if not in the workspace. */
   cwd?: string;
   /** What goes to stdin, if not the prompt as it is. */
   input?: string;
 }
 
-export interface VendorCli extends Pick<Adapter, 'capped' | 'check'> {
+/** Runs the CLI with these arguments, through `runProbe`. */
+export type Probe = (...args: string[]) => Promise<ProcessResult>;
+
+/** A vendor's CLI, and how to start it. */
+export interface Product {
   name: string;
-  launch(request: AgentRequest, scope: Scope): Promise<CliLaunch>;
+  program: string;
+  npmPackage: string;
+  testedVersion: string;
+  helpArgs: string[];
+  /** The flags whose absence from its help marks a version as too old. */
+  neededFlags: string[];
+  environment(): Environment;
+  needs(): SandboxNeeds;
+  launch(request: AgentRequest, probe: Probe): Promise<CliLaunch>;
+}
+
+interface VendorCli extends Product, Pick<Adapter, 'capped'> {
+  /** Says who works and who pays. Throws BadInput if nobody is logged in. */
+  checkLogin(settings: AgentSettings, probe: Probe): Promise<string>;
   eventReader(choice: AgentChoice): Promise<EventReader>;
 }
 
 export function adapterOf(cli: VendorCli): Adapter {
   return {
     capped: cli.capped,
-    check: cli.check,
+    async check(settings, scope) {
+      const probe = probeOf(cli, settings, scope);
+      await assertUsable(cli, probe);
+      return cli.checkLogin(settings, probe);
+    },
     ask: (request, scope) => ask(cli, request, scope),
     async recover(stdout, choice) {
       const reader = await cli.eventReader(choice);
-      for (const line of stdout.split('\n')) reader.read(line);
+      for (const line of stdout.split('\n')) reader.read(parseObject(line) ?? {});
       const reply = reader.reply();
       // It may have failed only because the worker died.
       return reply?.kind === 'failed' ? { kind: 'interrupted', cost: reply.cost } : reply;
@@ -53,16 +75,18 @@ async function ask(cli: VendorCli, request: AgentRequest, scope: Scope): Promise
   const { settings } = request;
   if (cli.capped && request.budgetUsd <= 0) return { kind: 'capped', cost: FREE };
 
-  const launch = await cli.launch(request, scope).catch((error: unknown) => {
-    if (!scope.signal.aborted) throw error;
-  });
+  const launch = await cli
+    .launch(request, probeOf(cli, settings, scope))
+    .catch((error: unknown) => {
+      if (!scope.signal.aborted) throw error;
+    });
   if (!launch) return { kind: 'interrupted', cost: FREE };
 
   const reader = await cli.eventReader(request);
   const finished = new AbortController();
   const onLine = (line: string): void => {
     request.transcribe(line);
-    request.show(reader.read(line) ?? '');
+    request.show(reader.read(parseObject(line) ?? {}) ?? '');
     // The CLI may never exit.
     if (reader.reply()) finished.abort();
   };
@@ -70,9 +94,11 @@ async function ask(cli: VendorCli, request: AgentRequest, scope: Scope): Promise
   const ran = await startAgent(
     request,
     {
-      input: request.prompt,
-      cwd: request.workspace.cwd,
-      ...launch,
+      argv: [cli.program, ...launch.args],
+      env: { ...cli.environment(), ...launch.env },
+      cwd: launch.cwd ?? request.workspace.cwd,
+      input: launch.input ?? request.prompt,
+      needs: cli.needs(),
       timeoutSeconds: settings.agent_timeout,
       idleSeconds: settings.agent_idle_timeout,
       stop: finished.signal,
@@ -94,34 +120,17 @@ async function ask(cli: VendorCli, request: AgentRequest, scope: Scope): Promise
   return { ...outcomeOfExit(cli.name, { ...ran, stdout: '' }, request), cost };
 }
 
-/** Runs a CLI as a call would, in the sandbox, but for a question that costs nothing. */
-export async function probe(
-  settings: AgentSettings,
-  launch: CliLaunch,
-  scope: Scope,
-): Promise<ProcessResult> {
-  const ran = await startAgent({ settings }, { ...launch, cwd: '/', timeoutSeconds: 120 }, scope);
-  scope.signal.throwIfAborted();
-  return ran;
-}
-
-export interface Product {
-  name: string;
-  program: string;
-  npmPackage: string;
-  testedVersion: string;
-  /** The flags whose absence marks a version as too old. */
-  neededFlags: string[];
+function probeOf(cli: Product, settings: AgentSettings, scope: Scope): Probe {
+  const spec = { env: cli.environment(), needs: cli.needs(), timeoutSeconds: 120 };
+  return (...args) => runProbe(settings, { ...spec, argv: [cli.program, ...args] }, scope);
 }
 
 /** Judges a CLI by its help. Throws BadInput if it is missing, broken or too old. */
-export async function assertUsable(
-  { name, program, npmPackage, testedVersion, neededFlags }: Product,
-  askForHelp: () => Promise<ProcessResult>,
-): Promise<void> {
+async function assertUsable(cli: Product, probe: Probe): Promise<void> {
+  const { name, program, npmPackage, testedVersion, helpArgs, neededFlags } = cli;
   const install = `\`npm install -g ${npmPackage}\``;
 
-  const help = (await onPath(program, process.env)) ? await askForHelp() : null;
+  const help = (await onPath(program, process.env)) ? await probe(...helpArgs) : null;
   if (help?.exitCode !== 0) {
     const cause = help ? `fails: ${tailOf(help.stderr)}` : 'is not on PATH';
     throw new BadInput(
@@ -137,6 +146,6 @@ export async function assertUsable(
 }
 
 /** The opening of the sentence that says who works and who pays. */
-export function withModel(name: string, { model }: AgentSettings): string {
+export function withModel(name: string, model: string | null): string {
   return model ? `${name} with the model ${model}.` : `${name}.`;
 }

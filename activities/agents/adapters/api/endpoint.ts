@@ -4,45 +4,21 @@ import type { PricedModel } from '../../pricing.js';
 
 interface Provider {
   protocol: 'messages' | 'responses' | 'chat';
-  /** Its variables are PREFIX_API_KEY and PREFIX_BASE_URL. */
-  prefix: string;
   url?: string;
-  needsKey?: boolean;
+  /** Its variables are PREFIX_API_KEY and PREFIX_BASE_URL. By default, its name in capitals. */
+  prefix?: string;
+  /** A paid service needs a key, and its models have list prices under its name. */
+  paid?: boolean;
   vendor?: string;
 }
 
-const PROVIDERS = new Map<string, Provider>(
-  Object.entries({
-    anthropic: {
-      protocol: 'messages',
-      prefix: 'ANTHROPIC',
-      url: 'https://api.anthropic.com',
-      needsKey: true,
-      vendor: 'anthropic',
-    },
-    openai: {
-      protocol: 'responses',
-      prefix: 'OPENAI',
-      url: 'https://api.openai.com/v1',
-      needsKey: true,
-      vendor: 'openai',
-    },
-    openrouter: {
-      protocol: 'chat',
-      prefix: 'OPENROUTER',
-      url: 'https://openrouter.ai/api/v1',
-      needsKey: true,
-      vendor: 'openrouter',
-    },
-    ollama: {
-      protocol: 'chat',
-      prefix: 'OLLAMA',
-      url: 'http://127.0.0.1:11434/v1',
-      vendor: 'none',
-    },
-    compatible: { protocol: 'chat', prefix: 'OPENAI_COMPATIBLE' },
-  }),
-);
+const PROVIDERS = new Map<string, Provider>([
+  ['anthropic', { protocol: 'messages', url: 'https://api.anthropic.com', paid: true }],
+  ['openai', { protocol: 'responses', url: 'https://api.openai.com/v1', paid: true }],
+  ['openrouter', { protocol: 'chat', url: 'https://openrouter.ai/api/v1', paid: true }],
+  ['ollama', { protocol: 'chat', url: 'http://127.0.0.1:11434/v1', vendor: 'none' }],
+  ['compatible', { protocol: 'chat', prefix: 'OPENAI_COMPATIBLE' }],
+]);
 
 /** Where a model is reached, and with what. */
 export interface Endpoint {
@@ -63,10 +39,11 @@ export function endpointOf({ model }: AgentSettings): Endpoint {
     );
   }
 
-  const { protocol, prefix, vendor } = provider;
+  const { protocol, paid, prefix = providerName.toUpperCase() } = provider;
+  const vendor = paid ? providerName : provider.vendor;
   const keyVariable = `${prefix}_API_KEY`;
   const key = process.env[keyVariable] || undefined;
-  if (!key && provider.needsKey) throw new BadInput(`${model} needs a key; set ${keyVariable}`);
+  if (!key && paid) throw new BadInput(`${model} needs a key; set ${keyVariable}`);
 
   const base = (process.env[`${prefix}_BASE_URL`] || provider.url || '').replace(/\/+$/, '');
   if (!/^https?:\/\//.test(base) || !URL.canParse(base)) {

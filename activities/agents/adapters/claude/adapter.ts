@@ -1,28 +1,47 @@
-import type { AgentChoice } from '../../adapter.js';
-import { adapterOf, type EventReader } from '../vendor-cli.js';
-import { check } from './check.js';
-import { Conversation } from './conversation.js';
-import { argvFor, CLAUDE, environment } from './invocation.js';
-import { needs } from './needs.js';
-import { readResult } from './result.js';
+import type { AgentSettings } from '../../../../schemas/agent-settings.js';
+import { BadInput } from '../../../../schemas/errors.js';
+import { type JsonObject, lastObject } from '../last-object.js';
+import { adapterOf, type Probe, withModel } from '../vendor-cli.js';
+import { eventReader } from './events.js';
+import { CLAUDE, SETTINGS_FLAGS } from './invocation.js';
 
 /** Claude Code's CLI, in print mode. */
-export const claude = adapterOf({
-  name: CLAUDE.name,
-  capped: true,
-  check,
-  launch: async (request) => ({ argv: argvFor(request), env: environment(), needs: needs() }),
-  eventReader,
-});
+export const claude = adapterOf({ ...CLAUDE, capped: true, checkLogin, eventReader });
 
-async function eventReader({ role }: AgentChoice): Promise<EventReader> {
-  const conversation = new Conversation();
-  return {
-    read: (line) => conversation.read(line),
-    reply: () =>
-      conversation.result && {
-        ...readResult(role, conversation.result, conversation),
-        cost: conversation.cost() ?? { kind: 'unpriced' },
-      },
-  };
+const PROVIDERS: Record<string, string> = {
+  bedrock: 'Amazon Bedrock',
+  vertex: 'Google Vertex AI',
+  foundry: 'Microsoft Foundry',
+};
+
+async function checkLogin(settings: AgentSettings, probe: Probe): Promise<string> {
+  const status = lastObject((await probe(...SETTINGS_FLAGS, 'auth', 'status', '--json')).stdout);
+  if (status?.loggedIn === false) {
+    throw new BadInput(
+      'Claude Code is not logged in; run `claude auth login`, or set ANTHROPIC_API_KEY',
+    );
+  }
+  const payer = whoPays(status, Boolean(CLAUDE.environment().ANTHROPIC_AUTH_TOKEN));
+  return `${withModel(CLAUDE.name, settings.model)} ${payer}`;
+}
+
+/** `status` is from `claude auth status`, which does not tell a bearer token from a login. */
+export function whoPays(status: JsonObject | null, hasBearerToken: boolean): string {
+  const provider = status?.apiProvider;
+  const keySource = status?.apiKeySource;
+
+  if (typeof provider === 'string' && provider !== 'firstParty') {
+    return `Your account with ${PROVIDERS[provider] ?? provider} pays for each call.`;
+  }
+  if (hasBearerToken) return 'The token in ANTHROPIC_AUTH_TOKEN pays for each call.';
+  if (keySource === 'ANTHROPIC_API_KEY') {
+    return 'The API key in ANTHROPIC_API_KEY pays for each call; unset it to use a subscription.';
+  }
+  if (typeof keySource === 'string' && keySource !== 'none') {
+    return `An API key (${keySource}) pays for each call.`;
+  }
+  if (status?.authMethod === 'claude.ai' || status?.authMethod === 'oauth_token') {
+    return 'Your Claude subscription pays, so dollar figures are estimates at API prices.';
+  }
+  return 'It did not say which credential pays; see `claude auth status`.';
 }

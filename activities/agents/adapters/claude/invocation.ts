@@ -1,13 +1,28 @@
-import { childEnvironment, type Environment } from '../../../process/environment.js';
+import { join } from 'node:path';
+import { homeFolder } from '../../../../system/paths.js';
+import { childEnvironment } from '../../../process/environment.js';
 import type { AgentRequest } from '../../adapter.js';
-import type { Product } from '../vendor-cli.js';
+import type { SandboxNeeds } from '../../start.js';
+import type { CliLaunch, Product } from '../vendor-cli.js';
 
 export const CLAUDE: Product = {
   name: 'Claude Code',
   program: 'claude',
   npmPackage: '@anthropic-ai/claude-code',
   testedVersion: '2.1.358',
+  helpArgs: ['--help'],
   neededFlags: ['--safe-mode', '--permission-prompts', '--json-schema', '--max-budget-usd'],
+  environment: () => ({
+    // A retry inside the CLI keeps the conversation; longer waits are the workflow's.
+    CLAUDE_CODE_MAX_RETRIES: '4',
+    ...childEnvironment(),
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+    // Or an `@path` in quoted text would pull that file into the prompt.
+    CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+  }),
+  needs,
+  launch,
 };
 
 // The user's own settings may hold their login and model. A repo's could redirect the API and run
@@ -21,9 +36,13 @@ const WRITER = [
   '--allowedTools=Bash',
 ];
 
-export function argvFor({ settings, workspace, schema, budgetUsd }: AgentRequest): string[] {
-  return [
-    CLAUDE.program,
+async function launch({
+  settings,
+  workspace,
+  schema,
+  budgetUsd,
+}: AgentRequest): Promise<CliLaunch> {
+  const args = [
     '--print',
     '--output-format=stream-json',
     '--verbose',
@@ -38,16 +57,24 @@ export function argvFor({ settings, workspace, schema, budgetUsd }: AgentRequest
     `--max-budget-usd=${budgetUsd}`,
     `--json-schema=${JSON.stringify(schema)}`,
   ];
+  return { args };
 }
 
-export function environment(): Environment {
+/** What Claude Code must be able to write in the sandbox, and what it must not. */
+function needs(): SandboxNeeds {
   return {
-    // A retry inside the CLI keeps the conversation; longer waits are the workflow's.
-    CLAUDE_CODE_MAX_RETRIES: '4',
-    ...childEnvironment(),
-    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
-    CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-    // Or an `@path` in quoted text would pull that file into the prompt.
-    CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+    temporaryVariables: ['CLAUDE_CODE_TMPDIR'],
+    home: {
+      folder: process.env.CLAUDE_CONFIG_DIR || join(homeFolder(), '.claude'),
+      login: ['.credentials.json'],
+      working: [
+        ...['backups', 'cache', 'debug', 'file-history', 'projects', 'session-env', 'sessions'],
+        ...['plugins', 'shell-snapshots', 'statsig', 'tasks', 'telemetry', 'todos'],
+      ],
+      settings: [
+        ...['settings.json', 'settings.local.json', '.config.json', 'CLAUDE.md', 'agents'],
+        ...['commands', 'hooks', 'local', 'output-styles', 'plugins', 'rules', 'skills'],
+      ],
+    },
   };
 }

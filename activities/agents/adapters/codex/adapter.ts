@@ -1,37 +1,30 @@
 import type { AgentSettings } from '../../../../schemas/agent-settings.js';
 import { BadInput } from '../../../../schemas/errors.js';
-import type { Scope } from '../../../process/scope.js';
 import { tailOf } from '../../excerpt.js';
 import { priceList } from '../../pricing.js';
-import { adapterOf, assertUsable, probe, withModel } from '../vendor-cli.js';
+import { adapterOf, type Probe, withModel } from '../vendor-cli.js';
 import { eventReader } from './events.js';
 import { readHome } from './home.js';
-import { CODEX, codexWith, launch } from './invocation.js';
+import { CODEX } from './invocation.js';
 
 /** OpenAI's Codex CLI, through `codex exec`. */
-export const codex = adapterOf({ name: CODEX.name, capped: false, check, launch, eventReader });
+export const codex = adapterOf({ ...CODEX, capped: false, checkLogin, eventReader });
 
-async function check(settings: AgentSettings, scope: Scope): Promise<string> {
-  await assertUsable(CODEX, () => probe(settings, codexWith('exec', '--help'), scope));
-
+async function checkLogin(settings: AgentSettings, probe: Probe): Promise<string> {
   const home = await readHome();
   const model = settings.model ?? home.model;
-  const payer = await whoPays(settings, home.provider, scope);
+  const payer = await whoPays(home.provider, probe);
   const pricing = model
     ? (await priceList(settings)).describe({ name: model })
     : 'It does not say which model it uses, so --budget-usd does not bound it until you name one.';
-  return `${withModel(CODEX.name, { ...settings, model })} ${payer} ${pricing}`;
+  return `${withModel(CODEX.name, model)} ${payer} ${pricing}`;
 }
 
-async function whoPays(
-  settings: AgentSettings,
-  provider: string | null,
-  scope: Scope,
-): Promise<string> {
+async function whoPays(provider: string | null, probe: Probe): Promise<string> {
   if (provider) return `The provider ${provider} in its config.toml is paid for each call.`;
   if (process.env.CODEX_API_KEY) return 'The API key in CODEX_API_KEY pays for each call.';
 
-  const { exitCode, stdout, stderr } = await probe(settings, codexWith('login', 'status'), scope);
+  const { exitCode, stdout, stderr } = await probe('login', 'status');
   const said = stdout + stderr;
   if (/not logged in/i.test(said)) {
     throw new BadInput(

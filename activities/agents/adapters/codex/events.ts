@@ -1,8 +1,7 @@
 import type { Cost } from '../../../../schemas/call.js';
 import { type AgentChoice, FREE, type Reply } from '../../adapter.js';
 import { priceList } from '../../pricing.js';
-import { outcomeOfMessage } from '../api-errors.js';
-import { parseObject } from '../last-object.js';
+import { outcomeOfMessage } from '../outcomes.js';
 import { amount } from '../printed.js';
 import type { EventReader } from '../vendor-cli.js';
 import { readFailure } from './failure.js';
@@ -52,9 +51,8 @@ export async function eventReader({ settings }: AgentChoice): Promise<EventReade
   let worked = false;
   let reply: Reply | null = null;
 
-  const read = (line: string): string | null => {
-    const event = parseObject(line) as CodexEvent | null;
-    switch (event?.type) {
+  const read = (event: CodexEvent): string | null => {
+    switch (event.type) {
       case 'item.started':
       case 'item.completed':
         if (!event.item || event.item.type === 'error') return null;

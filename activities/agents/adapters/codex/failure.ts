@@ -1,6 +1,6 @@
 import type { AgentOutcome } from '../../adapter.js';
 import { tailOf } from '../../excerpt.js';
-import { outcomeOfStatus } from '../api-errors.js';
+import { outcomeOfStatus } from '../outcomes.js';
 
 // Codex gives a failure only in words. These are from codex-rs/protocol/src/error.rs.
 const OUT_OF_MONEY = /quota exceeded|out of credits|spend cap|with your ChatGPT plan, upgrade/i;

@@ -1,8 +1,7 @@
 import { childEnvironment } from '../../../process/environment.js';
-import type { Scope } from '../../../process/scope.js';
 import { sandboxFor } from '../../../sandbox/available.js';
 import type { AgentRequest } from '../../adapter.js';
-import { type CliLaunch, type Product, probe } from '../vendor-cli.js';
+import type { CliLaunch, Probe, Product } from '../vendor-cli.js';
 import { needs } from './home.js';
 
 export const CODEX: Product = {
@@ -10,7 +9,11 @@ export const CODEX: Product = {
   program: 'codex',
   npmPackage: '@openai/codex',
   testedVersion: '0.177.3',
+  helpArgs: ['exec', '--help'],
   neededFlags: ['--json', '--ephemeral', '--add-dir'],
+  environment: childEnvironment,
+  needs,
+  launch,
 };
 
 const OVERRIDES = [
@@ -28,19 +31,15 @@ const OVERRIDES = [
   'features.unbounded_connection_retries=false',
 ];
 
-export function codexWith(...args: string[]): CliLaunch {
-  return { argv: [CODEX.program, ...args], env: childEnvironment(), needs: needs() };
-}
-
 /** Sandboxes do not nest, so Codex's own is used only where cih wants one and has none. */
-async function sandboxMode({ settings, workspace }: AgentRequest, scope: Scope): Promise<string> {
+async function sandboxMode({ settings, workspace }: AgentRequest, probe: Probe): Promise<string> {
   const wanted = settings.sandbox !== 'off' && (await sandboxFor(settings.sandbox)).kind === 'none';
-  const trial = wanted ? await probe(settings, codexWith('sandbox', '--', 'true'), scope) : null;
+  const trial = wanted ? await probe('sandbox', '--', 'true') : null;
   if (trial?.exitCode !== 0) return 'danger-full-access';
   return workspace.writable ? 'workspace-write' : 'read-only';
 }
 
-export async function launch(request: AgentRequest, scope: Scope): Promise<CliLaunch> {
+async function launch(request: AgentRequest, probe: Probe): Promise<CliLaunch> {
   const { root, cwd, writable } = request.workspace;
   const { model } = request.settings;
   // Codex reads no `.codex/` of an untrusted project, whatever the user has trusted around it.
@@ -48,12 +47,13 @@ export async function launch(request: AgentRequest, scope: Scope): Promise<CliLa
     (path) => `${JSON.stringify(path)}={trust_level="untrusted"}`,
   );
 
-  return codexWith(
+  const args = [
     ...['exec', '--json', '--ephemeral', '--skip-git-repo-check'],
-    `--sandbox=${await sandboxMode(request, scope)}`,
+    `--sandbox=${await sandboxMode(request, probe)}`,
     ...(writable && cwd !== root ? [`--add-dir=${root}`] : []),
     ...[...OVERRIDES, `projects={${untrusted.join(',')}}`].map((each) => `--config=${each}`),
     ...(model ? [`--model=${model}`] : []),
     '-',
-  );
+  ];
+  return { args };
 }

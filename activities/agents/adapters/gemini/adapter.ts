@@ -1,14 +1,13 @@
 import type { AgentSettings } from '../../../../schemas/agent-settings.js';
 import { BadInput } from '../../../../schemas/errors.js';
-import type { Scope } from '../../../process/scope.js';
 import { priceList } from '../../pricing.js';
-import { adapterOf, assertUsable, probe, withModel } from '../vendor-cli.js';
+import { adapterOf, withModel } from '../vendor-cli.js';
 import { eventReader } from './events.js';
 import { loginKind } from './home.js';
-import { GEMINI, geminiWith, launch } from './invocation.js';
+import { GEMINI } from './invocation.js';
 
 /** Google's Gemini CLI, in headless mode. */
-export const gemini = adapterOf({ name: GEMINI.name, capped: false, check, launch, eventReader });
+export const gemini = adapterOf({ ...GEMINI, capped: false, checkLogin, eventReader });
 
 const PAYERS: Record<string, string> = {
   'oauth-personal':
@@ -17,9 +16,7 @@ const PAYERS: Record<string, string> = {
   gateway: 'The service at GOOGLE_GEMINI_BASE_URL is paid for each call.',
 };
 
-async function check(settings: AgentSettings, scope: Scope): Promise<string> {
-  await assertUsable(GEMINI, () => probe(settings, geminiWith('--help'), scope));
-
+async function checkLogin(settings: AgentSettings): Promise<string> {
   const login = await loginKind();
   if (!login) {
     throw new BadInput(
@@ -31,5 +28,5 @@ async function check(settings: AgentSettings, scope: Scope): Promise<string> {
   const pricing = settings.model?.startsWith('gemini-')
     ? (await priceList(settings)).describe({ name: settings.model, vendor: 'google' })
     : 'It picks its models, and --budget-usd bounds only the calls whose models have a known price.';
-  return `${withModel(GEMINI.name, settings)} ${payer} ${pricing}`;
+  return `${withModel(GEMINI.name, settings.model)} ${payer} ${pricing}`;
 }

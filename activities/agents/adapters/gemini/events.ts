@@ -4,8 +4,7 @@ import { type AgentChoice, FREE, type Reply } from '../../adapter.js';
 import { tailOf } from '../../excerpt.js';
 import { type PriceList, priceList } from '../../pricing.js';
 import { toolUse } from '../../status-line.js';
-import { outcomeOfMessage } from '../api-errors.js';
-import { parseObject } from '../last-object.js';
+import { outcomeOfMessage } from '../outcomes.js';
 import { amount } from '../printed.js';
 import type { EventReader } from '../vendor-cli.js';
 import { readFailure } from './failure.js';
@@ -69,9 +68,8 @@ export async function eventReader({ settings }: AgentChoice): Promise<EventReade
     return { ...readFailure(error?.message ?? lastError, stderr), cost };
   };
 
-  const read = (line: string): string | null => {
-    const event = parseObject(line) as GeminiEvent | null;
-    switch (event?.type) {
+  const read = (event: GeminiEvent): string | null => {
+    switch (event.type) {
       case 'message':
         if (event.role !== 'assistant') return null;
         message += event.content ?? '';

@@ -1,6 +1,6 @@
 import type { AgentOutcome } from '../../adapter.js';
 import { headOf } from '../../excerpt.js';
-import { outcomeOfStatus } from '../api-errors.js';
+import { outcomeOfStatus } from '../outcomes.js';
 
 // Google's plain rate limit also tells one to check "billing details", so that is no sign.
 const OUT_OF_MONEY =

@@ -11,57 +11,54 @@ export const GEMINI: Product = {
   program: 'gemini',
   npmPackage: '@google/gemini-cli',
   testedVersion: '0.72.0',
+  helpArgs: ['--help'],
   neededFlags: ['stream-json', '--skip-trust', '--approval-mode'],
-};
-
-const ESCAPED = 'In this message, a backslash was put before each at sign. Read it without them.';
-
-export function geminiWith(...args: string[]): CliLaunch {
-  const env = {
+  environment: () => ({
     ...childEnvironment(),
     // Or it starts itself a second time, only to have a larger heap.
     GEMINI_CLI_NO_RELAUNCH: 'true',
     // Trust given by the flag comes too late for the user's ~/.gemini/.env to be read.
     GEMINI_CLI_TRUST_WORKSPACE: 'true',
     NO_BROWSER: 'true',
-  };
-  return { argv: [GEMINI.program, ...args], env, needs: needs() };
-}
+  }),
+  needs,
+  launch,
+};
+
+const ESCAPED = 'In this message, a backslash was put before each at sign. Read it without them.';
 
 function holdsSettings(root: string, folder: string): boolean {
   if (['.gemini', '.env'].some((name) => existsSync(join(folder, name)))) return true;
   return folder.length > root.length && holdsSettings(root, dirname(folder));
 }
 
-export async function launch(request: AgentRequest): Promise<CliLaunch> {
-  const { settings, workspace, prompt } = request;
+async function launch({ settings, workspace, prompt, scratch }: AgentRequest): Promise<CliLaunch> {
   const { root, cwd, writable } = workspace;
 
   // It works only in a folder that it trusts, and takes that folder's settings, which can redirect
   // the API and run hooks. So where a repo has any, it is started outside and given the repo to work on.
   const outside = holdsSettings(root, cwd);
-  const start = outside ? request.scratch : cwd;
+  const start = outside ? scratch : cwd;
   const notes = [
     outside &&
       `Work in ${cwd}, not in the current folder: give full paths, and run commands there.`,
     prompt.includes('@') && ESCAPED,
   ];
 
-  const { argv, env } = geminiWith(
+  const args = [
     ...['--output-format=stream-json', '--skip-trust'],
     // With nobody to ask, the default mode has no tool that writes or runs.
     `--approval-mode=${writable ? 'yolo' : 'default'}`,
     ...['--extensions=none', '--allowed-mcp-server-names=none'],
     ...(start === root ? [] : [`--include-directories=${root}`]),
     ...(settings.model ? [`--model=${settings.model}`] : []),
-  );
+  ];
   const confined = (await sandboxFor(settings.sandbox)).kind !== 'none';
 
   return {
-    argv,
+    args,
     // Sandboxes do not nest.
-    env: confined ? { ...env, GEMINI_SANDBOX: 'false' } : env,
-    needs: needs(),
+    env: confined ? { GEMINI_SANDBOX: 'false' } : {},
     cwd: start,
     // A bare `@word` would pull in a file, and lose the line breaks around it.
     input: [prompt.replaceAll('@', '\\@'), ...notes.filter(Boolean)].join('\n\n'),

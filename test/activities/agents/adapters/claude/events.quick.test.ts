@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
-import { claude } from '../../../../../activities/agents/adapters/claude/adapter.js';
-import { whoPays } from '../../../../../activities/agents/adapters/claude/check.js';
+import { claude, whoPays } from '../../../../../activities/agents/adapters/claude/adapter.js';
 import { configWith } from '../../../../support/agent-call.js';
 
 it.each([

@@ -1,0 +1,107 @@
+import type { Cost } from '../../../../schemas/call.js';
+import type { AgentChoice, AgentOutcome } from '../../adapter.js';
+import { checkAnswer } from '../../answer.js';
+import { tailOf } from '../../excerpt.js';
+import { toolUse } from '../../status-line.js';
+import { lastObject } from '../last-object.js';
+import { amount } from '../printed.js';
+import type { EventReader } from '../vendor-cli.js';
+import { readFailure } from './failure.js';
+
+// The parts of `--output-format stream-json` that matter here.
+
+interface ResultEvent {
+  type: 'result';
+  subtype: string;
+  /** An API failure still has the subtype `success`. */
+  is_error: boolean;
+  result?: string;
+  errors?: string[];
+  structured_output?: unknown;
+  total_cost_usd?: number;
+  api_error_status?: number | null;
+}
+
+interface LimitInfo {
+  status: string;
+  resetsAt?: number;
+  isUsingOverage?: boolean;
+}
+
+type ClaudeEvent =
+  | ResultEvent
+  | { type: 'system'; apiKeySource?: string }
+  | { type: 'rate_limit_event'; rate_limit_info?: LimitInfo }
+  | { type: 'assistant'; error?: string; message?: { content?: Block[] } };
+
+interface Block {
+  text?: string;
+  name?: string;
+  input?: unknown;
+}
+
+function statusOf(block: Block | undefined): string | null {
+  return block?.name ? toolUse(block.name, block.input) : (block?.text ?? null);
+}
+
+function isAnswer(block: Block): boolean {
+  return block.name === 'StructuredOutput';
+}
+
+export async function eventReader({ role }: AgentChoice): Promise<EventReader> {
+  let result: ResultEvent | null = null;
+  /** The CLI's word for the API error that ended the last turn. */
+  let error = '';
+  /** The last answer that the model offered, which a capped call's result leaves out. */
+  let offered: unknown = null;
+  /** Only a subscription reports its limits. */
+  let limit: LimitInfo | null = null;
+  let hasApiKey = false;
+  let usedOverage = false;
+
+  const costOf = ({ total_cost_usd }: ResultEvent): Cost => {
+    const usd = amount(total_cost_usd);
+    if (usd === null) return { kind: 'unpriced' };
+    const covered = limit !== null && !hasApiKey && !usedOverage;
+    return { kind: covered ? 'estimated' : 'billed', usd };
+  };
+
+  const outcomeOf = (event: ResultEvent): AgentOutcome => {
+    const said = tailOf(event.errors?.join('; ') || event.result || event.subtype);
+    if (!event.is_error) {
+      const answer = event.structured_output ?? lastObject(event.result ?? '');
+      if (answer) return { kind: 'answered', answer };
+      return { kind: 'invalid', detail: `no structured answer was given; the reply was: ${said}` };
+    }
+    if (event.subtype === 'error_max_budget_usd') {
+      // The turn that crossed the cap is paid for, and may have been the answer.
+      const { valid } = checkAnswer(role, offered);
+      return valid ? { kind: 'answered', answer: offered } : { kind: 'capped' };
+    }
+    if (event.subtype === 'error_max_structured_output_retries') {
+      return { kind: 'invalid', detail: said };
+    }
+    const resetsAt = limit?.status === 'rejected' ? limit.resetsAt : undefined;
+    return readFailure(said, event.api_error_status ?? null, error, resetsAt);
+  };
+
+  const read = (event: ClaudeEvent): string | null => {
+    switch (event.type) {
+      case 'system':
+        if (event.apiKeySource) hasApiKey = event.apiKeySource !== 'none';
+        break;
+      case 'rate_limit_event':
+        limit = event.rate_limit_info ?? limit;
+        usedOverage ||= limit?.isUsingOverage === true;
+        break;
+      case 'assistant':
+        error = event.error ?? '';
+        offered = event.message?.content?.findLast?.(isAnswer)?.input ?? null;
+        return statusOf(event.message?.content?.at?.(-1));
+      case 'result':
+        result ??= event;
+    }
+    return null;
+  };
+  return { read, reply: () => result && { ...outcomeOf(result), cost: costOf(result) } };
+}
