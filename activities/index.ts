@@ -10,7 +10,7 @@ import { inStateDir, noStateDir, onRun, onSuite, type WorkLock } from './attempt
 import { exportRun } from './export/export.js';
 import { record } from './export/record.js';
 import { judge } from './gate/index.js';
-import { jobActivities, jobFor } from './jobs.js';
+import { agentOf, jobActivities } from './jobs.js';
 import { abandonCall, callIfPermitted } from './run/calls.js';
 import { clearAway, closeRun } from './run/clear.js';
 import { openRun } from './run/open.js';
@@ -28,13 +28,9 @@ function workflowId(): string {
   return activityInfo().workflowExecution?.workflowId ?? '';
 }
 
-function onWorkspace(kind: WorkLock['kind']): (call: AgentCall) => WorkLock {
-  return ({ run, workspace }) => onRun(run, workspace.name, kind);
-}
-
 function onAgent(call: AgentCall): WorkLock {
-  const { settings } = jobFor(call.run.config).agentOf(call);
-  return { ...onWorkspace('costly')(call), unbounded: settings.agent === 'external' };
+  const unbounded = agentOf(call).settings.agent === 'external';
+  return { ...onRun(call.run, call.workspace.name, 'costly'), unbounded };
 }
 
 /** The state folder in a config that has not been checked yet. */
@@ -66,7 +62,10 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
     }, stateDirOfConfig),
 
     callAgent: attempts.withLock(onAgent, callIfPermitted),
-    abandonCall: attempts.withLock(onWorkspace('preempts'), abandonCall),
+    abandonCall: attempts.withLock(
+      (call) => onRun(call.run, call.workspace.name, 'preempts'),
+      abandonCall,
+    ),
     judge: attempts.withLock(onSuite, judge),
     clearAway: attempts.plain(clearAway, ({ project }) => project.stateDir),
 

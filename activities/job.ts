@@ -44,8 +44,10 @@ export interface JobHandlers<Config, View> {
   prompt(call: JobCall<Config>, trialCommand?: string): Promise<PromptParts>;
   /** The role whose edits are kept. All others only read. */
   writer: Role;
-  /** Why edits are refused whose snapshot left these files out, and whether the rest is kept. */
-  oversized(leftOut: string[], config: Config): { refusal: string | null; keepRest: boolean };
+  /** See `AgentChoice`. */
+  writesCandidates?: boolean;
+  /** Why edits are refused whose snapshot left these files out, if they are. */
+  whyOversized(leftOut: string[], config: Config): string | null;
   /** For a job whose agents can have their workspace evaluated while they work. */
   trials?: {
     serve(call: JobCall<Config>, folder: string, scope: Scope): Promise<TrialServer | null>;

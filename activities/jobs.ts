@@ -2,6 +2,7 @@ import type { AgentCall } from '../schemas/call.js';
 import { jobOf } from '../schemas/job-of.js';
 import type { Job } from '../schemas/jobs.js';
 import type { RunView } from '../schemas/view.js';
+import type { AgentChoice, CalledAgent } from './agents/adapter.js';
 import type { Attempts } from './attempt.js';
 import { improve } from './improve/index.js';
 import type { JobHandlers } from './job.js';
@@ -17,6 +18,11 @@ type AnyConfig = AgentCall['run']['config'];
 
 export function jobFor(config: AnyConfig): JobHandlers<AnyConfig, RunView> {
   return JOBS[jobOf(config)];
+}
+
+export function agentOf(call: AgentCall): CalledAgent & AgentChoice {
+  const job = jobFor(call.run.config);
+  return { ...job.agentOf(call), role: call.role, writesCandidates: job.writesCandidates };
 }
 
 type AllOf<Union> = (Union extends unknown ? (member: Union) => void : never) extends (

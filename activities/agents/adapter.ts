@@ -10,6 +10,8 @@ import type { Scope } from '../process/scope.js';
 export interface AgentChoice {
   settings: AgentSettings;
   role: Role;
+  /** Its files are a candidate that competes with others, and its answer only sums them up. */
+  writesCandidates?: boolean;
 }
 
 /** What the user calls these settings, for messages. */

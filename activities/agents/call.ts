@@ -9,7 +9,7 @@ import { whyDiskFull } from '../../system/disk-space.js';
 import { readIfPresent, readStored, store } from '../../system/files.js';
 import { currentCutoff, Overrun } from '../cutoff.js';
 import { SetupFailed } from '../git/index.js';
-import { jobFor } from '../jobs.js';
+import { agentOf, jobFor } from '../jobs.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { targetChanges, watchTarget } from '../sandbox/target-watch.js';
@@ -18,7 +18,7 @@ import { checkAnswer } from './answer.js';
 import { type CallFolder, callFolder } from './call-folder.js';
 import { headOf } from './excerpt.js';
 import { writePrompt } from './prompt/write.js';
-import { recoverReply, storeReply } from './recover.js';
+import { earlierReply, storeReply } from './recover.js';
 import { statusLine } from './status-line.js';
 import { transcriber } from './transcript.js';
 import { keepEdits, openWorkspace } from './workspace.js';
@@ -40,8 +40,7 @@ export async function callAgent<R extends Role>(
 
   await watchTarget(projectOf(call.run));
   const notes: string[] = [];
-  const reply =
-    (await earlierReply(call, folder, scope)) ?? (await ask(call, folder, notes, scope));
+  const reply = (await earlierReply(call, scope)) ?? (await ask(call, folder, notes, scope));
   const result = await resultOf(call, folder, reply);
   notes.push(...(await targetChanges(projectOf(call.run))));
   if (notes.length > 0) result.notes = notes;
@@ -56,32 +55,20 @@ async function removeWorkingFiles({ result: _, ...workingFiles }: CallFolder): P
   for (const path of Object.values(workingFiles)) await rm(path, { recursive: true, force: true });
 }
 
-async function earlierReply(
-  call: AgentCall,
-  folder: CallFolder,
-  scope: Scope,
-): Promise<Reply | null> {
-  if (!(await readStored<BlobRef>(folder.started))) return null;
-  const { adapter } = jobFor(call.run.config).agentOf(call);
-  const reply = (await recoverReply(call)) ?? (await adapter.rejoin?.(folder.scratch, scope));
-  return redactorFor(projectOf(call.run))(reply ?? { kind: 'interrupted', cost: { kind: 'lost' } });
-}
-
 async function ask(
   call: AgentCall,
   folder: CallFolder,
   notes: string[],
   scope: Scope,
 ): Promise<Reply> {
-  const workspace = await openWorkspace(call, scope).catch((error: unknown) => {
+  let workspace: AgentRequest['workspace'];
+  try {
+    workspace = await openWorkspace(call, scope);
+  } catch (error) {
     currentCutoff()?.throwIfAborted();
-    if (scope.signal.aborted) return null;
-    if (error instanceof SetupFailed) return error;
-    throw error;
-  });
-  if (!workspace) return UNSTARTED;
-  if (workspace instanceof SetupFailed) {
-    return { kind: 'blocked', cause: 'setup', detail: workspace.message, cost: FREE };
+    if (scope.signal.aborted) return UNSTARTED;
+    if (!(error instanceof SetupFailed)) throw error;
+    return { kind: 'blocked', cause: 'setup', detail: error.message, cost: FREE };
   }
 
   const trials = await jobFor(call.run.config).trials?.serve(call, folder.trials, scope);
@@ -99,7 +86,7 @@ interface CallSetup extends Pick<AgentRequest, 'workspace' | 'trial'> {
 
 async function runAgent(call: AgentCall, setup: CallSetup, scope: Scope): Promise<Reply> {
   const { folder, notes, workspace, trial } = setup;
-  const { settings, names, adapter } = jobFor(call.run.config).agentOf(call);
+  const { adapter, ...agent } = agentOf(call);
   const project = projectOf(call.run);
   const redact = redactorFor(project);
 
@@ -112,10 +99,8 @@ async function runAgent(call: AgentCall, setup: CallSetup, scope: Scope): Promis
   const transcribe = transcriber(folder.transcript);
   const status = statusLine(folder.activity, redact);
   const request = {
-    settings,
-    names,
+    ...agent,
     project,
-    role: call.role,
     prompt,
     facts,
     schema: answerSchemas[call.role],
@@ -181,7 +166,8 @@ async function outcomeOf<R extends Role>(
   outcome: AgentOutcome,
 ): Promise<CallOutcome<R>> {
   const edits = await keepEdits(call);
-  if (call.role === 'coder' && outcome.kind === 'failed' && 'commit' in edits) {
+  const { writesCandidates } = jobFor(call.run.config);
+  if (writesCandidates && outcome.kind === 'failed' && 'commit' in edits) {
     return bounded({ ...outcome, commit: edits.commit });
   }
   if (outcome.kind !== 'answered' && outcome.kind !== 'invalid') return bounded(outcome);
@@ -195,9 +181,8 @@ async function outcomeOf<R extends Role>(
       ? checkAnswer(call.role, outcome.answer)
       : { valid: false as const, problems: [outcome.detail] };
   if (checked.valid) return { kind: 'answered', answer: checked.value, commit };
-  // A coder's files are its answer, and the evaluator judges those.
-  if (call.role === 'coder')
-    return { kind: 'answered', answer: { summary: '' } as Answer<R>, commit };
+  // Its files are its answer, and the evaluator judges those.
+  if (writesCandidates) return { kind: 'answered', answer: { summary: '' } as Answer<R>, commit };
   return bounded({ kind: 'invalid', detail: checked.problems.join('; '), commit });
 }
 

@@ -1,13 +1,16 @@
 import { rm } from 'node:fs/promises';
 import type { AgentCall } from '../../schemas/call.js';
 import { projectOf } from '../../schemas/project.js';
-import { readDisposable, writeAtomically } from '../../system/files.js';
-import { jobFor } from '../jobs.js';
+import { readDisposable, readStored, writeAtomically } from '../../system/files.js';
+import { agentOf } from '../jobs.js';
+import type { Scope } from '../process/scope.js';
 import { readSpool } from '../process/spool.js';
 import { redactorFor } from '../sandbox/redact.js';
 import type { Reply } from './adapter.js';
 import { callFolder } from './call-folder.js';
 import { writes } from './workspace.js';
+
+const LOST: Reply = { kind: 'interrupted', cost: { kind: 'lost' } };
 
 /** Edits are safe only once committed, and a reply must not survive a power cut without them. */
 export function storeReply(call: AgentCall, reply: Reply): Promise<void> {
@@ -15,18 +18,18 @@ export function storeReply(call: AgentCall, reply: Reply): Promise<void> {
   return writeAtomically(file, JSON.stringify(reply), writes(call) ? 'lazily' : 'at once');
 }
 
-/** The reply that a dead attempt stored or its agent printed, if any. The raw output is removed. */
-export async function recoverReply(call: AgentCall): Promise<Reply | null> {
+/** The reply of a call that a dead attempt started; null if none did. The raw output is removed. */
+export async function earlierReply(call: AgentCall, scope: Scope): Promise<Reply | null> {
   const folder = callFolder(call.run.config.state_dir, call.key);
+  if (!(await readStored(folder.started))) return null;
+  const { adapter, ...choice } = agentOf(call);
+  const redact = redactorFor(projectOf(call.run));
 
   let reply = await readDisposable<Reply>(folder.reply);
   if (!reply) {
-    const { settings, adapter } = jobFor(call.run.config).agentOf(call);
-    const stdout = await readSpool(folder.spool);
-    const printed = await adapter.recover?.(stdout, { settings, role: call.role });
-    reply = printed ? redactorFor(projectOf(call.run))(printed) : null;
-    if (reply) await storeReply(call, reply);
+    reply = (await adapter.recover?.(await readSpool(folder.spool), choice)) ?? null;
+    if (reply) await storeReply(call, redact(reply));
   }
   await rm(folder.spool, { force: true });
-  return reply;
+  return redact(reply ?? (await adapter.rejoin?.(folder.scratch, scope)) ?? LOST);
 }

@@ -45,8 +45,11 @@ export async function keepEdits(
     if (commit !== base) await keepRef(project, `calls/${call.key}`, commit);
 
     const { config } = call.run;
-    const { refusal, keepRest } = jobFor(config).oversized(leftOut, config);
-    return refusal ? { commit: keepRest ? commit : start, refusal } : { commit };
+    const job = jobFor(config);
+    const refusal = job.whyOversized(leftOut, config);
+    if (!refusal) return { commit };
+    // An executor continues from the rest of its edits. Part of a candidate is not worth judging.
+    return { commit: job.writesCandidates ? start : commit, refusal };
   } catch (error) {
     currentCutoff()?.throwIfAborted();
     if (isDiskFull(error) || error instanceof Damaged || error instanceof GitTimedOut) throw error;

@@ -18,13 +18,10 @@ import { coderAgent, coderGroups, coderPrompt, offerTrials } from './coder.js';
 import { takeEntries } from './entries.js';
 import { prepareFleet } from './prepare.js';
 
-export interface Pairing {
-  lab: EvaluationContext;
-  champion: Candidate;
-  challenger: Candidate;
-}
+type Input<Fields = object> = { lab: EvaluationContext } & Fields;
+type Pairing = { champion: Candidate; challenger: Candidate };
 
-function onEvaluator({ lab }: { lab: EvaluationContext }): WorkLock {
+function onEvaluator({ lab }: Input): WorkLock {
   return { stateDir: lab.project.stateDir, name: 'evaluator', kind: 'costly' };
 }
 
@@ -32,16 +29,14 @@ export const optimize = {
   activities: (attempts) => ({
     prepareFleet: attempts.withLock((run) => onRun(run, 'prepare', 'costly'), prepareFleet),
     takeEntries: attempts.plain(takeEntries, ({ lab }) => lab.project.stateDir),
-    evaluate: attempts.withLock(
-      onEvaluator,
-      (input: { lab: EvaluationContext; candidate: Candidate }, scope) =>
-        evaluate(input.lab, input.candidate, scope),
+    evaluate: attempts.withLock(onEvaluator, (input: Input<{ candidate: Candidate }>, scope) =>
+      evaluate(input.lab, input.candidate, scope),
     ),
-    challenge: attempts.withLock(onEvaluator, (input: Pairing, scope) =>
+    challenge: attempts.withLock(onEvaluator, (input: Input<Pairing>, scope) =>
       challenge(input.lab, input.champion, input.challenger, scope),
     ),
     discardCopies: attempts.plain(
-      ({ lab, keep }: { lab: EvaluationContext; keep: string[] }) => discardCopies(lab, keep),
+      ({ lab, keep }: Input<{ keep: string[] }>) => discardCopies(lab, keep),
       ({ lab }) => lab.project.stateDir,
     ),
   }),
@@ -68,11 +63,8 @@ export const optimize = {
   agentOf: coderAgent,
   prompt: coderPrompt,
   writer: 'coder',
-  // Part of a candidate is not worth judging.
-  oversized: (leftOut, { problem }) => ({
-    refusal: whyOversized(leftOut, problem),
-    keepRest: false,
-  }),
+  writesCandidates: true,
+  whyOversized: (leftOut, { problem }) => whyOversized(leftOut, problem),
   trials: {
     serve: offerTrials,
     commitsIn: async (folder) => (await trialsIn(folder)).map(({ candidate }) => candidate.commit),

@@ -27,5 +27,5 @@ export const repoJob = {
     return { settings, adapter: adapterFor(settings), names: FLAG_NAMES };
   },
   writer: 'executor',
-  oversized: (leftOut) => ({ refusal: whyOversized(leftOut), keepRest: true }),
+  whyOversized: (leftOut) => whyOversized(leftOut),
 } satisfies Partial<JobHandlers<RepoSettings & { target_repo: string }, never>>;

@@ -122,15 +122,15 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
   return { ...outcome, cost: printedCost(printed) ?? { kind: lost ? 'lost' : 'unpriced' } };
 }
 
-async function recover(stdout: string, { role }: AgentChoice): Promise<Reply | null> {
+async function recover(stdout: string, choice: AgentChoice): Promise<Reply | null> {
   const printed = lastObject(stdout.slice(-SPOOL_KEEPS));
   const cost = printedCost(printed) ?? { kind: 'unpriced' };
-  if (checkAnswer(role, printed).valid) return { kind: 'answered', answer: printed, cost };
+  if (checkAnswer(choice.role, printed).valid) return { kind: 'answered', answer: printed, cost };
 
   const trouble = troubleIn(printed);
   if (trouble) return { ...trouble, cost };
   // A coder need give no answer, so its bill is the sign that it is done.
-  const isDone = role === 'coder' && cost.kind === 'billed';
+  const isDone = choice.writesCandidates && cost.kind === 'billed';
   return isDone ? { kind: 'answered', answer: printed, cost } : null;
 }
 
@@ -138,10 +138,10 @@ function troubleIn(printed: JsonObject | null): AgentOutcome | null {
   return printedTrouble(printed) ?? printedApiError(printed);
 }
 
-/** Claude Code wraps its last message in `result`. They tell the fleet what a coder tried. */
-function unwrapped(printed: JsonObject, role: AgentChoice['role']): JsonObject {
+/** Claude Code wraps its last message in `result`. It tells the fleet what a coder tried. */
+function unwrapped(printed: JsonObject): JsonObject {
   const { result, summary } = printed;
-  if (role !== 'coder' || summary !== undefined || typeof result !== 'string') return printed;
+  if (summary !== undefined || typeof result !== 'string') return printed;
   return { summary: lastObject(result)?.summary ?? result };
 }
 
@@ -151,7 +151,8 @@ function readOutcome(
   printed: JsonObject | null,
 ): AgentOutcome {
   if (ran.ending === 'exited' && ran.exitCode === 0) {
-    if (printed) return { kind: 'answered', answer: unwrapped(printed, request.role) };
+    const answer = printed && request.writesCandidates ? unwrapped(printed) : printed;
+    if (answer) return { kind: 'answered', answer };
     if (Buffer.byteLength(ran.stdout) >= SPOOL_KEEPS && ran.stdout.trimEnd().endsWith('}')) {
       const detail = `the answer is too long to read; shorten it to ${LARGEST_ANSWER_KB} KB or less`;
       return { kind: 'invalid', detail };
@@ -167,6 +168,6 @@ function readOutcome(
   }
   const outcome = outcomeOfExit('the agent command', ran, request);
   // One coder's broken script must not hold up the others; the watchdog will end it.
-  const blocksFleet = request.role === 'coder' && outcome.kind === 'blocked';
+  const blocksFleet = request.writesCandidates && outcome.kind === 'blocked';
   return blocksFleet ? { kind: 'failed', detail: outcome.detail } : outcome;
 }

@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { costOfWithdrawn, makeOffer, offerFiles } from '../../../state/offers.js';
 import { readStored } from '../../../system/files.js';
-import type { Scope } from '../../process/scope.js';
-import { isShutdown } from '../../process/scope.js';
+import { isShutdown, type Scope } from '../../process/scope.js';
 import { redactorFor } from '../../sandbox/redact.js';
 import {
   type Adapter,

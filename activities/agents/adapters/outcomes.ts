@@ -44,7 +44,6 @@ export function outcomeOfExit(
   ran: ProcessResult,
   request: AgentRequest,
 ): AgentOutcome {
-  const failed = (what: string): AgentOutcome => ({ kind: 'failed', detail: `${agent} ${what}` });
   const words = tailOf(ran.stderr.trim() || ran.stdout);
   const said = words && `: ${words}`;
 
@@ -53,6 +52,6 @@ export function outcomeOfExit(
   if (ran.exitCode === 126 || ran.exitCode === 127) {
     return { kind: 'blocked', cause: 'setup', detail: `${agent} could not start${said}` };
   }
-  if (ran.signal) return failed(`was ended by ${ran.signal}${said}`);
-  return failed(`exited with status ${ran.exitCode}${said}`);
+  const how = ran.signal ? `was ended by ${ran.signal}` : `exited with status ${ran.exitCode}`;
+  return { kind: 'failed', detail: `${agent} ${how}${said}` };
 }

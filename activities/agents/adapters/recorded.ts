@@ -12,13 +12,7 @@ import { readIfPresent } from '../../../system/files.js';
 import { childEnvironment } from '../../process/environment.js';
 import { type ProcessResult, runProcess } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
-import {
-  type Adapter,
-  type AgentOutcome,
-  type AgentRequest,
-  FREE,
-  type Reply,
-} from '../adapter.js';
+import { type Adapter, type AgentRequest, FREE, type Reply } from '../adapter.js';
 import { tailOf } from '../excerpt.js';
 import { parseObject } from './last-object.js';
 import { printedCost, printedTrouble } from './printed.js';
@@ -78,11 +72,11 @@ async function play(request: AgentRequest, scope: Scope): Promise<Reply> {
   await writeFiles(request.workspace.root, files);
   const patchError = await applyPatch(request.workspace.root, `${stem}.patch`, scope);
 
-  const outcome: AgentOutcome = printedTrouble(answer) ?? {
-    kind: 'answered',
-    answer: patchError ? { summary: patchError, gave_up: true } : answer,
-  };
-  return { ...outcome, cost: printedCost(answer) ?? FREE };
+  const cost = printedCost(answer) ?? FREE;
+  const trouble = printedTrouble(answer);
+  if (trouble) return { ...trouble, cost };
+  const gaveUp = patchError && { summary: patchError, gave_up: true };
+  return { kind: 'answered', answer: gaveUp || answer, cost };
 }
 
 /** The most specific file wins: the charter's own before the shared, the numbered before the unnumbered. */

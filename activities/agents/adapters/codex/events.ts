@@ -1,6 +1,7 @@
 import type { Cost } from '../../../../schemas/call.js';
 import { type AgentChoice, FREE, type Reply } from '../../adapter.js';
 import { priceList } from '../../pricing.js';
+import type { JsonObject } from '../last-object.js';
 import { outcomeOfMessage } from '../outcomes.js';
 import { amount } from '../printed.js';
 import type { EventReader } from '../vendor-cli.js';
@@ -16,11 +17,9 @@ interface Item {
   changes?: { path: string }[];
 }
 
-type CodexUsage = Record<string, unknown>;
-
 type CodexEvent =
   | { type: 'item.started' | 'item.completed'; item?: Item }
-  | { type: 'turn.completed'; usage?: CodexUsage }
+  | { type: 'turn.completed'; usage?: JsonObject }
   | { type: 'turn.failed'; error?: { message?: string } }
   | { type: 'error'; message?: string };
 
@@ -35,7 +34,7 @@ export async function eventReader({ settings }: AgentChoice): Promise<EventReade
   const prices = await priceList(settings);
   const name = settings.model ?? home.model;
 
-  const costOf = (usage: CodexUsage = {}): Cost => {
+  const costOf = (usage: JsonObject = {}): Cost => {
     const tokens = {
       input: amount(usage.input_tokens) ?? 0,
       output: amount(usage.output_tokens) ?? 0,

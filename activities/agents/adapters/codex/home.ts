@@ -35,11 +35,11 @@ export interface CodexHome {
 export async function readHome(): Promise<CodexHome> {
   const config = (await readIfPresent(join(folder(), 'config.toml'))) ?? '';
   const [topLevel = ''] = config.split(/^\s*\[/m);
-  const setup = (key: string): string | null =>
+  const setting = (key: string): string | null =>
     new RegExp(`^\\s*${key}\\s*=\\s*["']([^"']+)`, 'm').exec(topLevel)?.[1] ?? null;
 
-  const provider = setup('model_provider')?.replace(/^openai$/, '') || null;
+  const provider = setting('model_provider')?.replace(/^openai$/, '') || null;
   const login = parseObject((await readIfPresent(join(folder(), 'auth.json'))) ?? '');
   const onPlan = Boolean(login?.tokens) && !login?.OPENAI_API_KEY && !process.env.CODEX_API_KEY;
-  return { model: setup('model'), provider, onChatGptPlan: onPlan && !provider };
+  return { model: setting('model'), provider, onChatGptPlan: onPlan && !provider };
 }

@@ -34,8 +34,8 @@ const OVERRIDES = [
 /** Sandboxes do not nest, so Codex's own is used only where cih wants one and has none. */
 async function sandboxMode({ settings, workspace }: AgentRequest, probe: Probe): Promise<string> {
   const wanted = settings.sandbox !== 'off' && (await sandboxFor(settings.sandbox)).kind === 'none';
-  const trial = wanted ? await probe('sandbox', '--', 'true') : null;
-  if (trial?.exitCode !== 0) return 'danger-full-access';
+  const probed = wanted ? await probe('sandbox', '--', 'true') : null;
+  if (probed?.exitCode !== 0) return 'danger-full-access';
   return workspace.writable ? 'workspace-write' : 'read-only';
 }
 

@@ -4,6 +4,7 @@ import { type AgentChoice, FREE, type Reply } from '../../adapter.js';
 import { tailOf } from '../../excerpt.js';
 import { type PriceList, priceList } from '../../pricing.js';
 import { toolUse } from '../../status-line.js';
+import type { JsonObject } from '../last-object.js';
 import { outcomeOfMessage } from '../outcomes.js';
 import { amount } from '../printed.js';
 import type { EventReader } from '../vendor-cli.js';
@@ -12,13 +13,11 @@ import { loginKind } from './home.js';
 
 // The parts of `--output-format stream-json` that matter here.
 
-type GeminiUsage = Record<string, unknown>;
-
 interface Result {
   type: 'result';
   status: 'success' | 'error';
   error?: { message?: string };
-  stats?: { models?: Record<string, GeminiUsage> };
+  stats?: { models?: Record<string, JsonObject> };
 }
 
 type GeminiEvent =
@@ -31,7 +30,7 @@ type GeminiEvent =
 const REFUSALS: Record<number, 'auth' | 'setup'> = { 41: 'auth', 44: 'setup', 52: 'setup' };
 
 /** One call may use several models. Null if one of them has no price. */
-function dollarsFor(models: Record<string, GeminiUsage>, prices: PriceList): number | null {
+function dollarsFor(models: Record<string, JsonObject>, prices: PriceList): number | null {
   let sum = 0;
   for (const [name, usage] of Object.entries(models)) {
     const input = amount(usage.input_tokens) ?? 0;
