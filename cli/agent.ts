@@ -6,6 +6,7 @@ import { BadInput } from '../schemas/errors.js';
 import { readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { scopedStatus } from '../state/scoped.js';
+import { print, printJson } from '../system/terminal.js';
 import { describeState, type Status, statusOf } from '../views/status.js';
 import { answerCall, type Outcome } from './external/done.js';
 import { awaitStart, next } from './external/next.js';
@@ -15,7 +16,6 @@ import { repeated } from './input/repeated.js';
 import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { printStatus } from './output/result.js';
 import { scopedRun } from './output/scoped.js';
-import { print, printJson } from './terminal.js';
 
 interface NextFlags extends StateDirFlags {
   wait: number;

@@ -4,6 +4,7 @@ import { JournalFollower } from '../client/follow.js';
 import { LivenessProbe } from '../client/liveness.js';
 import { isExported, requireIdentity } from '../client/runs.js';
 import { readStall } from '../state/stall.js';
+import { isInteractive } from '../system/terminal.js';
 import {
   type ClusterRunFlags,
   clusterRunCommand,
@@ -11,7 +12,6 @@ import {
   stateDirOf,
 } from './input/state-dir.js';
 import { printResultAndExitStatus, sayEvent } from './running/foreground.js';
-import { isInteractive } from './terminal.js';
 
 export function register(command: Command): void {
   const description =

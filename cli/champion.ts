@@ -6,9 +6,9 @@ import { BadInput, messageOf } from '../schemas/errors.js';
 import { candidatePaths } from '../schemas/optimize/problem.js';
 import { projectOf } from '../schemas/project.js';
 import { writeAtomically } from '../system/files.js';
+import { print, printJson } from '../system/terminal.js';
 import { championLines, lineage, requireChampion } from '../views/optimize/champion.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
-import { print, printJson } from './terminal.js';
 
 type Files = Awaited<ReturnType<typeof candidateFiles>>;
 

@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { count } from '../rules/text.js';
 import { duration } from '../schemas/coerce.js';
 import { BadInput, messageOf, Refusal } from '../schemas/errors.js';
+import { print, printJson } from '../system/terminal.js';
 import { type Kept, whyKept } from './disk/keep.js';
 import { type ListedRun, listed, listingLines, sizeText, totalBytes } from './disk/listing.js';
 import { removeLeftovers, removeRun } from './disk/remove.js';
 import { addRepoFilterOptions, filterByRepo, type RepoFilterFlags } from './disk/repo-filter.js';
 import { type RunFolder, readRunFolders } from './disk/run-folders.js';
-import { print, printJson } from './terminal.js';
 
 interface Flags extends RepoFilterFlags {
   dryRun?: boolean;

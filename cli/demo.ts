@@ -6,11 +6,11 @@ import { SuiteSettings } from '../schemas/suite.js';
 import { newRunId } from '../state/identity.js';
 import { stateHome } from '../system/paths.js';
 import { sha256 } from '../system/sha256.js';
+import { say } from '../system/terminal.js';
 import { assertWritable } from '../system/writable.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { JOBS } from './jobs.js';
 import { addQuietOptions, runJob, type StartFlags } from './running/start.js';
-import { say } from './terminal.js';
 
 interface Flags extends StartFlags {
   stateDir?: string;

@@ -5,10 +5,10 @@ import { userPrices } from '../rules/token-prices.js';
 import { AgentSettings } from '../schemas/agent-settings.js';
 import { OrNull } from '../schemas/parts.js';
 import { SuiteSettings } from '../schemas/suite.js';
+import { print, printJson } from '../system/terminal.js';
 import { type Diagnosis, examine } from './doctor/checks.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
 import { inScratchState } from './running/scratch-state.js';
-import { print, printJson } from './terminal.js';
 
 const Options = Type.Object({
   target_repo: OrNull(Type.String({ minLength: 1 }), {

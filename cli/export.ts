@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { rebuild } from '../client/history.js';
+import { say } from '../system/terminal.js';
 import { type ClusterRunFlags, clusterRunCommand, stateDirOf } from './input/state-dir.js';
 import { printStatus } from './output/result.js';
-import { say } from './terminal.js';
 
 export function register(command: Command): void {
   const description = "Rebuild the state files and the report from the run's workflow history.";

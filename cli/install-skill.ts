@@ -6,7 +6,7 @@ import { BadInput, codeOf, messageOf, Refusal } from '../schemas/errors.js';
 import { readIfPresent, writeAtomically } from '../system/files.js';
 import { homeFolder, packageFile } from '../system/paths.js';
 import { sha256 } from '../system/sha256.js';
-import { print, printJson } from './terminal.js';
+import { print, printJson } from '../system/terminal.js';
 
 interface Flags {
   dest?: string;

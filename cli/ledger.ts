@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { Refusal } from '../schemas/errors.js';
 import type { RunView } from '../schemas/view.js';
+import { print, printJson } from '../system/terminal.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { cliJob } from './jobs.js';
-import { print, printJson } from './terminal.js';
 
 interface Flags {
   negative?: boolean;

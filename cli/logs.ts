@@ -5,9 +5,9 @@ import { requireIdentity } from '../client/runs.js';
 import type { JournalEvent } from '../schemas/events.js';
 import { inOrder } from '../state/fold/order.js';
 import { Journal } from '../state/journal.js';
+import { print, printJson } from '../system/terminal.js';
 import { logLine } from '../views/log-line.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
-import { print, printJson } from './terminal.js';
 
 function printEvent(event: JournalEvent): void {
   const line = logLine(event);

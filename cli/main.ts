@@ -4,8 +4,8 @@ import { Command, CommanderError } from 'commander';
 import { Stalled } from '../client/errors.js';
 import { BadInput, Damaged, isDiskFull, messageOf, Refusal } from '../schemas/errors.js';
 import { packageFile } from '../system/paths.js';
+import { isInteractive, say } from '../system/terminal.js';
 import { plain } from '../system/text.js';
-import { isInteractive, say } from './terminal.js';
 
 interface CommandModule {
   register(command: Command): void;

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import { withJournal } from '../activities/export/journals.js';
 import { writeReport } from '../state/canonical/index.js';
+import { print, printJson } from '../system/terminal.js';
 import { renderMarkdown } from '../views/report/index.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
-import { print, printJson } from './terminal.js';
 
 interface Flags extends StateDirFlags {
   format: 'html' | 'md';

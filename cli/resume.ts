@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { planResume } from '../client/plan.js';
 import { JobLimits } from '../schemas/jobs.js';
+import { say } from '../system/terminal.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { addStartOptions, carryOut, type StartFlags } from './running/start.js';
-import { say } from './terminal.js';
 
 export function register(command: Command): void {
   const description =

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { count } from '../rules/text.js';
 import { stateHome } from '../system/paths.js';
+import { print, printJson } from '../system/terminal.js';
 import { whyKept } from './disk/keep.js';
 import { type ListedRun, listed, listingLines, sizeText, totalBytes } from './disk/listing.js';
 import { addRepoFilterOptions, filterByRepo, type RepoFilterFlags } from './disk/repo-filter.js';
 import { readRunFolders } from './disk/run-folders.js';
-import { print, printJson } from './terminal.js';
 
 async function listRuns(flags: RepoFilterFlags): Promise<void> {
   const all = await readRunFolders();

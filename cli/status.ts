@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import { currentView } from '../client/current-view.js';
 import { isOwned } from '../client/runs.js';
 import { readIdentity } from '../state/identity.js';
+import { print, say } from '../system/terminal.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { nextStep, printRun } from './output/result.js';
 import { printScoped, scopedRun } from './output/scoped.js';
-import { print, say } from './terminal.js';
 
 export function register(command: Command): void {
   const description = 'Show where a run stands, and what it waits for.';

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { type TicketChoices, ticketSettings } from '../client/ticket-settings.js';
 import { TicketFlags } from '../schemas/ticket/config.js';
+import { say } from '../system/terminal.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { repeated } from './input/repeated.js';
 import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './running/start.js';
-import { say } from './terminal.js';
 import { addValidate } from './ticket/validate.js';
 
 interface Flags extends StartFlags {

@@ -4,9 +4,9 @@ import { requireIdentity } from '../client/runs.js';
 import { keepUiUp, pageOf } from '../client/web-ui.js';
 import { BadInput } from '../schemas/errors.js';
 import type { Identity } from '../state/identity.js';
+import { print, say } from '../system/terminal.js';
 import { runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { interruption } from './running/interrupt.js';
-import { print, say } from './terminal.js';
 
 interface Flags extends StateDirFlags {
   uiUrl?: string;

@@ -14,9 +14,9 @@ import { BadInput } from '../schemas/errors.js';
 import type { Project } from '../schemas/project.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { Proof, type Verdict } from '../schemas/verdict.js';
+import { print, printJson, say } from '../system/terminal.js';
 import { addSchemaOptions, valuesFrom } from './input/options.js';
 import { inScratchState } from './running/scratch-state.js';
-import { print, printJson, say } from './terminal.js';
 
 const Options = Type.Object({
   target_repo: Type.String({ minLength: 1, default: '.', description: 'the repo or package' }),

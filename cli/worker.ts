@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { locationOf } from '../client/choose-cluster.js';
 import { BadInput } from '../schemas/errors.js';
+import { say } from '../system/terminal.js';
 import { type ClusterFlags, clusterFrom } from '../workers/cluster.js';
 import { createWorker } from '../workers/create-worker.js';
 import { addClusterOptions } from './input/state-dir.js';
 import { interruption } from './running/interrupt.js';
-import { say } from './terminal.js';
 
 async function serve(flags: ClusterFlags): Promise<void> {
   const signal = interruption();

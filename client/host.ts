@@ -6,7 +6,7 @@ import { statePaths } from '../state/paths.js';
 import { signingCodec, signingKey } from '../state/signing.js';
 import { assertWritable } from '../system/writable.js';
 import { type Cluster, embeddedCluster } from '../workers/cluster.js';
-import { assertDatabaseWhole } from '../workers/server/database-damage.js';
+import { assertDatabaseIntact } from '../workers/server/database-damage.js';
 import { startServer } from '../workers/server/server.js';
 import { clusterOf, locationOf } from './choose-cluster.js';
 import { diskWaitFor, HostGone, Stalled, Unreachable } from './errors.js';
@@ -138,7 +138,7 @@ export async function withHost<T>(
     } catch (error) {
       // SQLite finds damage deep in a database only when it reads there.
       if (!identity.cluster && error instanceof Unreachable)
-        assertDatabaseWhole(statePaths(stateDir).temporal, error);
+        assertDatabaseIntact(statePaths(stateDir).temporal, error);
       if (!(error instanceof HostGone)) throw error;
     } finally {
       await host.close();

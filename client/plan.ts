@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { checkAgentsAhead } from '../activities/agents/check-ahead.js';
+import { checkGroups } from '../activities/agents/check.js';
+import { jobFor } from '../activities/jobs.js';
 import { checkPlaces } from '../activities/run/open.js';
 import { resolveJobConfig } from '../config/settings.js';
 import { BadInput } from '../schemas/errors.js';
@@ -164,8 +165,10 @@ async function startNew(
   await clientJob(jobOf(config)).loadKeys?.(config);
   await checkPlaces(config);
   // The check needs space too, and nothing starts on a full disk.
-  if (options.worker !== false && !(await fullDisk(stateDir)))
-    await withScratch('check', (_, scope) => checkAgentsAhead({ settings: config }, scope));
+  if (options.worker !== false && !(await fullDisk(stateDir))) {
+    const groups = jobFor(config).agentGroups(config);
+    await withScratch('check', (_, scope) => checkGroups(groups, config.sandbox, scope));
+  }
 
   return { config, intent: { reopen: true, inConfig: kept.ids }, ended: null };
 }

@@ -10,8 +10,6 @@ function rolesOf(job: Job): Role[] {
   return Object.keys(JOBS[job].answers) as Role[];
 }
 
-export const MAIN_ROLES = rolesOf('improve');
-
 /** A job without `role_agents` chooses the agents of its roles in its own way. */
 const FIXED_ROLES = JOB_NAMES.filter(
   (job) => !('role_agents' in JOBS[job].config.properties),

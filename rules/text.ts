@@ -17,3 +17,9 @@ const MOST_LISTED = 20;
 export function lastLines(lines: string[]): string[] {
   return [...(lines.length > MOST_LISTED ? ['  …'] : []), ...lines.slice(-MOST_LISTED)];
 }
+
+export function listSome(items: string[], most = 5): string {
+  const shown = items.slice(0, most).map((item) => clip(item, 200));
+  const rest = items.length - shown.length;
+  return shown.join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}

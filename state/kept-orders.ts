@@ -48,7 +48,7 @@ export async function keepOrder(stateDir: string, view: RunView, sent: SentOrder
     if (reason) throw new BadInput(reason);
     return [...kept, sent];
   });
-  return `The order is kept: ${view.run_id} has failed, and takes it when cih resume carries it on.`;
+  return `The order is kept: ${view.run_id} has failed, and takes it when cih resume continues it.`;
 }
 
 export function discardKeptOrder(stateDir: string, { id }: SentOrder): Promise<void> {

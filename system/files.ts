@@ -97,3 +97,12 @@ export function readDisposable<T>(path: string): Promise<T | null> {
 export function store(path: string, value: unknown): Promise<void> {
   return writeAtomically(path, JSON.stringify(value));
 }
+
+/** A file's text, or nothing if it cannot be read. */
+export function textOf(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { hireDeputy } from '../activities/git/deputy.js';
+import { startSpawner } from '../activities/git/spawner.js';
 import { createActivities } from '../activities/index.js';
 import type { ClusterLocation } from '../state/identity.js';
 import type { Cluster } from './cluster.js';
@@ -17,7 +17,7 @@ export async function createWorker(
   cluster: Cluster,
   { location, activated }: WorkerSetup,
 ): Promise<RunningWorker> {
-  hireDeputy();
+  startSpawner();
   const { client, close } = connectClient(cluster);
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);

@@ -1,12 +1,13 @@
 import { inspect } from 'node:util';
 import { DefaultLogger, IllegalStateError, type LogEntry, Runtime } from '@temporalio/worker';
+import { stderr } from '../system/terminal.js';
 
 let installed = false;
 
 function write({ level, message, meta }: LogEntry): void {
   if (!process.env.CIH_DEBUG) return;
   const details = meta ? inspect(meta, { breakLength: Number.POSITIVE_INFINITY }) : '';
-  process.stderr.write(`temporal ${level} ${message} ${details}\n`);
+  stderr.write(`temporal ${level} ${message} ${details}\n`);
 }
 
 /** The terminal and the signals belong to the command, so the SDK is kept away from both. */

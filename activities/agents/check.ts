@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type AgentGroup, agentGroups } from '../../rules/role-agents.js';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
 import type { Role } from '../../schemas/answers.js';
@@ -31,27 +30,12 @@ export function checkAgents(
   return checkGroups(groupsByRole(settings, roles), settings.sandbox, scope);
 }
 
-const HOLDS_MS = 30_000;
-let ahead: { groups: GroupToCheck[]; found: AgentCheck; at: number } | null = null;
-
-/** The next check in this process reuses the result, as asking a CLI for its login is slow. */
-export async function checkAndRemember(...args: Parameters<typeof checkGroups>): Promise<void> {
-  ahead = null;
-  const found = await checkGroups(...args);
-  ahead = { groups: args[0], found, at: Date.now() };
-}
-
 /** Finds out, at no cost, whether the agents can start and who pays. Throws BadInput if not. */
 export async function checkGroups(
   groups: GroupToCheck[],
   sandbox: AgentSettings['sandbox'],
   scope: Scope,
 ): Promise<AgentCheck> {
-  const known = ahead;
-  ahead = null;
-  const isFresh = known && Date.now() - known.at < HOLDS_MS;
-  if (isFresh && isDeepStrictEqual(known.groups, groups)) return known.found;
-
   const warnings = await sandboxWarnings(sandbox);
   const found: AgentCheck = { notes: [], cappedRoles: [] };
 

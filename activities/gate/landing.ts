@@ -1,9 +1,9 @@
 import { newlyFailing, noLongerPassing, type Suspect, tally } from '../../rules/gate/compare.js';
 import { idsOf } from '../../rules/gate/flags.js';
-import { listSome, shortId } from '../../rules/gate/format.js';
+import { shortId } from '../../rules/gate/format.js';
 import { type Outcomes, passes, testFinder } from '../../rules/gate/outcomes.js';
 import { Refused, refuse } from '../../rules/gate/refusals.js';
-import { clip } from '../../rules/text.js';
+import { clip, listSome } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
 import type { LandingResult, Verdict } from '../../schemas/verdict.js';
 import { changedFiles } from '../git/index.js';

@@ -1,4 +1,4 @@
-import { listSome } from '../../rules/gate/format.js';
+import { listSome } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
 import { targetGit } from './git.js';
 import { hasGitLfs, holdsLfsObject, lfsFiles } from './lfs.js';

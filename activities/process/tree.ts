@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { textOf } from '../../system/files.js';
 import { identify, type ProcessIdentity, runsHere } from '../../system/process-identity.js';
-import { textOf } from './read-text.js';
 
 /** No process id is reused within this time. */
 const PID_REUSE_MS = 3000;

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { textOf } from '../process/read-text.js';
+import { textOf } from '../../system/files.js';
 
 const TOKEN = /https?:\/\/[^\s/@]+@|^\s*(extraheader|token|password)\s*=|password=/im;
 const INCLUDED = /^\s*path\s*=\s*"?([^"\r\n;#]+)/gim;

@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { textOf } from '../process/read-text.js';
+import { textOf } from '../../system/files.js';
 
 /**
  * The host's id of the process that has `pid` inside a sandbox. Each sandbox has its own pid

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { ImproveConfig } from '../../schemas/improve/config.js';
 import type { Project } from '../../schemas/project.js';
-import { textOf } from '../process/read-text.js';
+import { textOf } from '../../system/files.js';
 
 /** A value that must not be stored, and the variable that holds it. */
 export interface Secret {

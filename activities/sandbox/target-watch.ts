@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listSome } from '../../rules/gate/format.js';
 import { hasExternalAgent } from '../../rules/role-agents.js';
+import { listSome } from '../../rules/text.js';
 import type { JobConfig } from '../../schemas/jobs.js';
 import type { Project } from '../../schemas/project.js';
 import { withLock } from '../../state/lock.js';

@@ -7,7 +7,7 @@ export interface Process {
 }
 
 /** The processes that descend from one that the caller started. */
-export function familyOf(root: number): Process[] {
+export function processesUnder(root: number): Process[] {
   const table = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,command='], {
     encoding: 'utf8',
   });
@@ -19,11 +19,12 @@ export function familyOf(root: number): Process[] {
     }),
   );
 
-  const family = all.filter(({ parent }) => parent === root);
-  for (const member of family) family.push(...all.filter(({ parent }) => parent === member.pid));
-  return family;
+  const processes = all.filter(({ parent }) => parent === root);
+  for (const member of processes)
+    processes.push(...all.filter(({ parent }) => parent === member.pid));
+  return processes;
 }
 
 export function descendantsOf(root: number): number[] {
-  return familyOf(root).map(({ pid }) => pid);
+  return processesUnder(root).map(({ pid }) => pid);
 }

@@ -7,7 +7,7 @@ import { lockHolder } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { identify, type ProcessIdentity, runsHere } from '../../system/process-identity.js';
 import { type Shape, Stage } from '../stage.js';
-import { familyOf } from './processes.js';
+import { processesUnder } from './processes.js';
 
 /** Which of the run's own descendants each kind of kill takes, and whether it takes the command. */
 const VICTIMS = {
@@ -55,9 +55,9 @@ function repeatedCalls(log: string[]): string[] {
 /** Null if there was nothing of that kind to kill. Else the processes that should now end. */
 function kill(child: ChildProcess, victim: Victim): ProcessIdentity[] | null {
   const { pattern, command } = VICTIMS[victim];
-  const family = familyOf(child.pid as number);
-  const doomed = family.flatMap(({ pid }) => identify(pid) ?? []);
-  const hit = family.filter((member) => pattern.test(member.command));
+  const processes = processesUnder(child.pid as number);
+  const doomed = processes.flatMap(({ pid }) => identify(pid) ?? []);
+  const hit = processes.filter((member) => pattern.test(member.command));
   if (!command && hit.length === 0) return null;
 
   if (command) child.kill('SIGKILL');

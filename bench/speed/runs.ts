@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packageFile } from '../../system/paths.js';
-import { familyOf } from '../chaos/processes.js';
+import { processesUnder } from '../chaos/processes.js';
 import { median, seconds } from '../timing.js';
 import {
   abandon,
@@ -16,7 +16,7 @@ import {
 } from './setting.js';
 
 const SAMPLE_MS = 200;
-const OWN_PROCESSES = ['start-dev', 'deputy-main'];
+const OWN_PROCESSES = ['start-dev', 'spawner-main'];
 const STARTS = 5;
 const COMMANDS = 9;
 const SET_UPS = 3;
@@ -26,7 +26,7 @@ const RAM_DISK = '/dev/shm';
 export interface Iteration {
   seconds: number;
   wholeSuiteRuns: number;
-  /** The peaks of the command, its server and git's deputy, added. Not a number where there is no /proc. */
+  /** The peaks of the command, its server and git's spawner, added. Not a number where there is no /proc. */
   megabytes: number;
 }
 
@@ -46,8 +46,10 @@ export function runIteration(teams: number, callSeconds: number): Promise<Iterat
       const run = stage.run(...ONE_ITERATION, '--max-teams-per-iteration', `${teams}`);
       await logged(stage, run, /^start /);
 
-      const family = familyOf(run.pid ?? 0);
-      const own = OWN_PROCESSES.map((mark) => family.find(({ command }) => command.includes(mark)));
+      const processes = processesUnder(run.pid ?? 0);
+      const own = OWN_PROCESSES.map((mark) =>
+        processes.find(({ command }) => command.includes(mark)),
+      );
       const pids = [run.pid, ...own.map((member) => member?.pid)];
       const sampler = setInterval(() => {
         peaks = peaks.map((earlier, index) => peakMegabytes(pids[index]) ?? earlier);

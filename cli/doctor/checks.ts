@@ -12,8 +12,8 @@ import { agentGroups, roleAgents } from '../../rules/role-agents.js';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
+import { say } from '../../system/terminal.js';
 import { installedTemporal } from '../../workers/server/program.js';
-import { say } from '../terminal.js';
 
 const DIRTY = 'Uncommitted work is left out, here and in a run.';
 

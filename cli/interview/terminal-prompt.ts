@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { say } from '../terminal.js';
+import { say } from '../../system/terminal.js';
 import type { Interviewee } from './interview.js';
 
 /** The person ended the input, or pressed Ctrl-C. */

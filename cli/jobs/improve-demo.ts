@@ -5,7 +5,7 @@ import { ensureDemoRepo } from '../../activities/demo/repo.js';
 import type { GivenSettings } from '../../client/options.js';
 import { withScratch } from '../../client/scratch.js';
 import { packageFile } from '../../system/paths.js';
-import { say } from '../terminal.js';
+import { say } from '../../system/terminal.js';
 
 export async function demoSettings(folder: string, state_dir: string): Promise<GivenSettings> {
   const python = await withScratch('demo', (_, scope) => pythonWithPytest(say, scope));

@@ -20,11 +20,11 @@ import { Refusal } from '../../schemas/errors.js';
 import { ImproveConfig } from '../../schemas/improve/config.js';
 import type { Skipped } from '../../schemas/memory/work.js';
 import { tryLock } from '../../state/lock.js';
+import { print, printJson, say } from '../../system/terminal.js';
 import { dollars, oneLine } from '../../system/text.js';
 import { addSchemaOptions, givenFlags } from '../input/options.js';
 import { repeated } from '../input/repeated.js';
 import { inScratchState } from '../running/scratch-state.js';
-import { print, printJson, say } from '../terminal.js';
 import {
   displayPath,
   type MemoryFlags,

@@ -5,7 +5,7 @@ import { readDrafts } from '../../activities/memory/corpus/folder.js';
 import { promote } from '../../activities/memory/corpus/promote.js';
 import { BadInput } from '../../schemas/errors.js';
 import { realPath } from '../../system/paths.js';
-import { print, printJson } from '../terminal.js';
+import { print, printJson } from '../../system/terminal.js';
 import {
   displayPath,
   type MemoryFlags,

@@ -4,9 +4,9 @@ import { readTicket } from '../../config/ticket/ticket-file.js';
 import { type Ranked, rank } from '../../rules/memory/rank.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { MemoryQuery } from '../../schemas/memory/recalled.js';
+import { print, printJson, say } from '../../system/terminal.js';
 import { oneLine } from '../../system/text.js';
 import { repeated } from '../input/repeated.js';
-import { print, printJson, say } from '../terminal.js';
 import { displayPath, type MemoryFlags, memoryCommand, memoryLocationOf } from './location.js';
 
 interface Flags extends MemoryFlags {

@@ -7,7 +7,7 @@ import type { Scope } from '../../activities/process/scope.js';
 import { repoNamed } from '../../rules/memory/references.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { History, Repo } from '../../schemas/memory/work.js';
-import { say } from '../terminal.js';
+import { say } from '../../system/terminal.js';
 
 export interface SourceFlags {
   pr?: string[];

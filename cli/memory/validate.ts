@@ -6,7 +6,7 @@ import { isEntryName, readCorpus, readDrafts } from '../../activities/memory/cor
 import { problemsOf } from '../../activities/memory/corpus/validate.js';
 import { count } from '../../rules/text.js';
 import { realPath } from '../../system/paths.js';
-import { print, printJson, say } from '../terminal.js';
+import { print, printJson, say } from '../../system/terminal.js';
 import {
   displayPath,
   type MemoryFlags,

@@ -1,10 +1,10 @@
 import { shellWord } from '../../rules/text.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
+import { print, printJson } from '../../system/terminal.js';
 import { oneLine } from '../../system/text.js';
 import { describeSpend, describeState, statusOf, summaryLines } from '../../views/status.js';
 import { cliJob } from '../jobs.js';
-import { print, printJson } from '../terminal.js';
 
 /** A run's state, for a person or as JSON. */
 export function printStatus(stateDir: string, view: RunView, json: boolean | undefined): void {

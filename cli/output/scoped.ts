@@ -4,8 +4,8 @@ import { shellWord } from '../../rules/text.js';
 import type { ImproveConfig } from '../../schemas/improve/config.js';
 import { statePaths } from '../../state/paths.js';
 import { readScoped, scopedStatus } from '../../state/scoped.js';
+import { print, printJson } from '../../system/terminal.js';
 import type { Status } from '../../views/status.js';
-import { print, printJson } from '../terminal.js';
 
 /** The folder's run, if it is only scoped. */
 export async function scopedRun(

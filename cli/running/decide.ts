@@ -6,6 +6,7 @@ import { shellWord } from '../../rules/text.js';
 import { jobOf } from '../../schemas/job-of.js';
 import { readView } from '../../state/journal.js';
 import { statePaths } from '../../state/paths.js';
+import { say } from '../../system/terminal.js';
 import { oneLine } from '../../system/text.js';
 import {
   candidateTargets,
@@ -14,7 +15,6 @@ import {
   type StateDirFlags,
   stateDirOf,
 } from '../input/state-dir.js';
-import { say } from '../terminal.js';
 import { printResultAndExitStatus } from './foreground.js';
 import { addQuietOptions, addStartOptions, carryOut, type StartFlags } from './start.js';
 

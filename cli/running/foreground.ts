@@ -3,6 +3,7 @@ import type { RunController } from '../../client/run-controller.js';
 import type { JournalEvent, Wait } from '../../schemas/events.js';
 import type { RunView } from '../../schemas/view.js';
 import { readView } from '../../state/journal.js';
+import { isInteractive, printJson, say, stderr } from '../../system/terminal.js';
 import { statusOf } from '../../views/status.js';
 import type { ClusterFlags } from '../../workers/cluster.js';
 import { PromptAborted } from '../interview/terminal-prompt.js';
@@ -10,7 +11,6 @@ import { cliJob } from '../jobs.js';
 import { nextStep, printRun, resumeHint } from '../output/result.js';
 import { eventLine } from '../session/event-line.js';
 import { painted } from '../session/span.js';
-import { isInteractive, printJson, say, stderr } from '../terminal.js';
 import { INTERRUPTED, interruption } from './interrupt.js';
 
 const WAITING_FOR_A_PERSON = 3;

@@ -1,4 +1,4 @@
-import { say } from '../terminal.js';
+import { say } from '../../system/terminal.js';
 
 export const INTERRUPTED = 130;
 

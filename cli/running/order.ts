@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { RunController } from '../../client/run-controller.js';
 import type { Order } from '../../schemas/orders.js';
+import { print, printJson, say } from '../../system/terminal.js';
 import { type ClusterRunFlags, clusterRunCommand, stateDirOf } from '../input/state-dir.js';
-import { print, printJson, say } from '../terminal.js';
 
 /** Sets up a command that gives a run an order. */
 export function orderCommand(...args: Parameters<typeof clusterRunCommand>): Command {

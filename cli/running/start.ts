@@ -5,9 +5,9 @@ import type { GivenSettings } from '../../client/options.js';
 import type { RunPlan } from '../../client/plan.js';
 import { RunController } from '../../client/run-controller.js';
 import { shellWord } from '../../rules/text.js';
+import { say } from '../../system/terminal.js';
 import { addClusterOptions } from '../input/state-dir.js';
 import { printStatus } from '../output/result.js';
-import { say } from '../terminal.js';
 import { type ForegroundFlags, printResultAndExitStatus, runInForeground } from './foreground.js';
 
 export type StartFlags = ForegroundFlags & { detach?: boolean };

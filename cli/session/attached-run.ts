@@ -7,8 +7,8 @@ import type { JournalEvent } from '../../schemas/events.js';
 import type { Order } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
 import { readIdentity } from '../../state/identity.js';
+import { say } from '../../system/terminal.js';
 import { printStatus } from '../output/result.js';
-import { say } from '../terminal.js';
 import { type Activity, readActivity } from './activity.js';
 import type { RunOwner } from './dashboard.js';
 

@@ -1,4 +1,4 @@
-import * as terminal from '../terminal.js';
+import * as terminal from '../../system/terminal.js';
 import type { Frame } from './frame.js';
 import { painted } from './span.js';
 

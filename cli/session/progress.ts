@@ -1,6 +1,6 @@
 import { createLogUpdate } from 'log-update';
 import { JournalFollower } from '../../client/follow.js';
-import * as terminal from '../terminal.js';
+import * as terminal from '../../system/terminal.js';
 import { readActivity } from './activity.js';
 import { statusBar, teamLines } from './dashboard.js';
 import { widthOf } from './layout.js';

@@ -5,10 +5,10 @@ import type { Decision } from '../../schemas/orders.js';
 import type { Proposal } from '../../schemas/ticket/events.js';
 import type { TicketView } from '../../schemas/view.js';
 import { readBlob } from '../../state/blobs.js';
+import { print, say, stderr, stdout } from '../../system/terminal.js';
 import { describeChecks } from '../../views/ticket/status.js';
 import { atTerminal } from '../interview/terminal-prompt.js';
 import { linesOf, type StyledLine, span } from '../session/span.js';
-import { print, say, stderr, stdout } from '../terminal.js';
 import { patchLines, printDiff } from './diff.js';
 
 const MAX_SESSION_LINES = 2000;

@@ -1,7 +1,7 @@
 import { count } from '../../rules/text.js';
+import type { Output } from '../../system/terminal.js';
 import { type FileDiff, parseDiff } from '../../views/report/diff.js';
 import { painted, type StyledLine, span, type Tone } from '../session/span.js';
-import type { Output } from '../terminal.js';
 
 const TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent', '\\': 'faint' };
 const INVISIBLE = /[^\P{Cc}\t]|[\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu;

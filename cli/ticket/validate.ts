@@ -5,8 +5,8 @@ import { loadDotEnv, repoFromEnv, typosInDotEnv } from '../../config/dot-env.js'
 import { domainsFor } from '../../config/ticket/profile.js';
 import { type CheckedTicket, checkTicket } from '../../config/ticket/ticket-file.js';
 import { BadInput } from '../../schemas/errors.js';
+import { print, printJson, say } from '../../system/terminal.js';
 import { oneLine } from '../../system/text.js';
-import { print, printJson, say } from '../terminal.js';
 
 interface Flags {
   profile?: string;

@@ -1,6 +1,6 @@
-import { count } from '../text.js';
+import { count, listSome } from '../text.js';
 import { failuresIn } from './compare.js';
-import { indented, listSome } from './format.js';
+import { indented } from './format.js';
 import { fails, type Outcomes, passes } from './outcomes.js';
 
 const LIKELY_CAUSES: [sign: RegExp, advice: string][] = [

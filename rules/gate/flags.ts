@@ -1,10 +1,10 @@
 import type { Flag } from '../../schemas/verdict.js';
-import { clip } from '../text.js';
+import { clip, listSome } from '../text.js';
 import { unmatched } from './analysis.js';
 import { type ClassifiedFile, changedLines, pathsOf } from './change.js';
 import { isConftest } from './classify.js';
 import type { Suspect } from './compare.js';
-import { listSome, placesIn } from './format.js';
+import { placesIn } from './format.js';
 import type { Coverage } from './outcomes.js';
 import { isCi, isDependencies, isProgram } from './paths.js';
 import type { WitnessResult } from './witnesses.js';

@@ -11,12 +11,6 @@ export function firstLine(text: string, longest = 200): string {
   return clip(text.trim().split('\n', 1)[0] ?? '', longest);
 }
 
-export function listSome(items: string[], most = 5): string {
-  const shown = items.slice(0, most).map((item) => clip(item, 200));
-  const rest = items.length - shown.length;
-  return shown.join(', ') + (rest > 0 ? ` and ${rest} more` : '');
-}
-
 export function indented(text: string, longest = 2000): string {
   return clip(text.trim(), longest).replace(/^/gm, '    ');
 }

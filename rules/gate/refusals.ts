@@ -1,9 +1,9 @@
 // Each refusal names the rule, the test or file, and what would satisfy the rule.
 
 import type { Proof } from '../../schemas/verdict.js';
-import { clip } from '../text.js';
+import { clip, listSome } from '../text.js';
 import type { Suspect } from './compare.js';
-import { indented, listSome, shortId } from './format.js';
+import { indented, shortId } from './format.js';
 import type { LoadFailure, TestLookup } from './outcomes.js';
 
 /** Thrown to refuse a change. `judge` and `checkLanding` turn it into their result. */

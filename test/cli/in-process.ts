@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { expect } from 'vitest';
-import { stderr, stdout } from '../../cli/terminal.js';
+import { stderr, stdout } from '../../system/terminal.js';
 
 /** Runs one command without starting a process, and gives what it printed. It throws the command's error. */
 export async function inProcess(register: (command: Command) => void, ...args: string[]) {

@@ -4,11 +4,11 @@ import { expect, test } from 'vitest';
 import { register } from '../../cli/run.js';
 import { cih } from '../support/cih.js';
 import { scratch, writeFiles } from '../support/scratch.js';
-import { ONE_ITERATION, stage } from '../support/stage.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 import { badInput, inProcess } from './in-process.js';
 
 test('bad input gets status 2 and its cause, before anything is made', async () => {
-  const run = stage({});
+  const run = scriptedRun({});
   const plain = scratch();
   const cases = [
     [['--target-repo', plain], 'not a git repo'],
@@ -34,7 +34,7 @@ test('bad input gets status 2 and its cause, before anything is made', async () 
 });
 
 test("another tool's state folder is not overwritten", async () => {
-  const run = stage({});
+  const run = scriptedRun({});
   writeFiles(run.stateDir, { 'run.json': JSON.stringify({ status: 'done', body: {} }) });
   const { status, stdout, stderr } = await run.run(...ONE_ITERATION);
   expect([status, stdout, stderr]).toEqual([2, '', expect.stringContaining('--continue-from')]);
@@ -42,7 +42,7 @@ test("another tool's state folder is not overwritten", async () => {
 });
 
 test("with no paths given, a run takes the current repo, and other commands find the repo's run", async () => {
-  const { repo, agentCommand, env } = stage({});
+  const { repo, agentCommand, env } = scriptedRun({});
   const home = scratch();
   const here = { cwd: join(repo, 'lib'), env: { ...env, XDG_STATE_HOME: home } };
   expect((await cih(['status'], here)).status).toBe(2);

@@ -6,11 +6,12 @@ import { findTemporal } from '../../workers/server/program.js';
 import { launchChromium } from '../support/browser.js';
 import { startCih, until } from '../support/cih.js';
 import { needs } from '../support/needs.js';
+import { audit } from '../support/project.js';
 import { scratch } from '../support/scratch.js';
-import { audit, ONE_ITERATION, stage } from '../support/stage.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 import { badInput, inProcess } from './in-process.js';
 
-const TITLE = '**Mend** [a](http://127.0.0.1/x) <b>$1 or $2</b> `now` mailto:a@b.c';
+const TITLE = '**Fix** [a](http://127.0.0.1/x) <b>$1 or $2</b> `now` mailto:a@b.c';
 
 async function openPage() {
   const browser = await launchChromium();
@@ -33,7 +34,7 @@ describe.runIf(needs('chromium'))("Temporal's Web UI", () => {
   test('shows a run, and cih ui keeps it up without blocking other commands', async () => {
     const found = audit('a');
     found.opportunities[0].title = TITLE;
-    const run = stage({
+    const run = scriptedRun({
       cost: 0.25,
       audits: [found],
       planner: { after: ['go'] },
@@ -72,7 +73,7 @@ describe.runIf(needs('chromium'))("Temporal's Web UI", () => {
     expect(await run.command('steer', 'Be brief.')).toMatchObject({ status: 0 });
     await status();
     expect(run.calls('a/planner')).toHaveLength(1);
-    run.cue('go');
+    run.release('go');
     expect((await run.command('resume')).json).toMatchObject({ stopped_reason: 'completed' });
     await status();
     expect(await listed('CihStage="completed"')).toBe(workflowId);

@@ -8,7 +8,7 @@ import { lockHolder } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { packageFile } from '../../system/paths.js';
 import { scratch, writeFiles } from '../support/scratch.js';
-import { stage } from '../support/stage.js';
+import { scriptedRun } from '../support/scripted-run.js';
 
 const { attachRun, BadInput, startRun } = library;
 
@@ -41,7 +41,7 @@ test('the package exports no more than it promises', () => {
 });
 
 test('bad input is rejected as BadInput, and nothing is made', async () => {
-  const { repo, agentCommand } = stage({});
+  const { repo, agentCommand } = scriptedRun({});
   const empty = scratch();
   const good = { target_repo: repo, state_dir: empty, agent_command: agentCommand, iterations: 1 };
 
@@ -63,7 +63,7 @@ test('bad input is rejected as BadInput, and nothing is made', async () => {
 
 test('a typed program elsewhere drives a run, prints nothing, and exits by itself', async () => {
   const loggedOut = { print: '{"error": "auth"}' };
-  const run = stage({
+  const run = scriptedRun({
     'high-planner': [loggedOut, { after: ['never'] }, {}, { after: ['never'] }],
   });
   onTestFinished(async () => {
@@ -75,7 +75,7 @@ test('a typed program elsewhere drives a run, prints nothing, and exits by itsel
   const program = execa(process.execPath, [await usersProgram(), ...args], { env: run.env });
   onTestFinished(() => void program.kill('SIGKILL'));
   await Promise.race([program, run.reached('high-planner', 2)]);
-  run.cue('leave');
+  run.release('leave');
   expect(await program).toMatchObject({ stdout: '', stderr: '' });
 
   const seen = JSON.parse(readFileSync(join(run.folder, 'seen.json'), 'utf8'));

@@ -10,11 +10,11 @@ import { statePaths } from '../../state/paths.js';
 import { signingKey } from '../../state/signing.js';
 import { cih } from '../support/cih.js';
 import { scratch } from '../support/scratch.js';
-import { stage } from '../support/stage.js';
+import { scriptedRun } from '../support/scripted-run.js';
 
 /** The settings of a run with no state folder given, in a state home of its own. */
 function inStateHome() {
-  const { repo, agentCommand } = stage({});
+  const { repo, agentCommand } = scriptedRun({});
   vi.stubEnv('XDG_STATE_HOME', scratch());
   onTestFinished(() => void vi.unstubAllEnvs());
   return { target_repo: repo, agent: 'command', agent_command: agentCommand, iterations: 1 };

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { api, claude, codex, gemini, type MockedAgent, only } from '../support/agents.js';
+import { api, claude, codex, gemini, type MockedAgent, onlyVariables } from '../support/agents.js';
 import { cih } from '../support/cih.js';
 import { type ModelRequest, startModelApi, turns } from '../support/model-api.js';
 import { git, newRepo } from '../support/repo.js';
@@ -8,7 +8,7 @@ import { scratch } from '../support/scratch.js';
 
 const scores = { value: 0.9, confidence: 0.9, effort: 0.1, risk: 0.1 };
 const audit = {
-  opportunities: [{ title: 'Mend double', scope: 'maths.py', rationale: 'It squares.', ...scores }],
+  opportunities: [{ title: 'Fix double', scope: 'maths.py', rationale: 'It squares.', ...scores }],
   charters: [
     {
       id: 'double',
@@ -18,7 +18,7 @@ const audit = {
     },
   ],
 };
-const mend = String.raw`printf 'def double(n):\n    return n * 2\n' > maths.py`;
+const fix = String.raw`printf 'def double(n):\n    return n * 2\n' > maths.py`;
 const addWitness = String.raw`printf '\ndef test_three():\n    assert double(3) == 6\n' >> test_maths.py`;
 
 function modelFor({ answers, runs }: MockedAgent) {
@@ -26,7 +26,7 @@ function modelFor({ answers, runs }: MockedAgent) {
     '# Audit this repository': turns(api.answers(audit)),
     '# Plan one change': turns(answers({ tasks: [{ title: 'Multiply by two' }] })),
     '# Review a plan': turns(answers({ approved: true, feedback: '' })),
-    '# Make one change': turns(runs(`${mend}; ${addWitness}`), answers({ summary: 'It doubles.' })),
+    '# Make one change': turns(runs(`${fix}; ${addWitness}`), answers({ summary: 'It doubles.' })),
     '# Review a change': turns(answers({ approved: true, reasons: [], accepted_flags: [] })),
   });
   return (request: ModelRequest) => {
@@ -61,7 +61,12 @@ for (const agent of [claude, codex, gemini, api]) {
           ...['--agent', name, ...(model ? ['--model', model] : [])],
           ...['--role-agent', 'high-planner=api:compatible/auditor'],
         ],
-        { env: only({ ...agent.environment(mock.url), OPENAI_COMPATIBLE_BASE_URL: mock.url }) },
+        {
+          env: onlyVariables({
+            ...agent.environment(mock.url),
+            OPENAI_COMPATIBLE_BASE_URL: mock.url,
+          }),
+        },
       );
 
       expect(run.json, run.stderr).toMatchObject({ stopped_reason: 'completed', merged: 1 });

@@ -5,8 +5,9 @@ import { shellWord } from '../../rules/text.js';
 import { identify } from '../../system/process-identity.js';
 import { cih, startCih, until } from '../support/cih.js';
 import { needs } from '../support/needs.js';
+import { audit, FIXES } from '../support/project.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 import { testServer } from '../support/server.js';
-import { audit, FIXES, ONE_ITERATION, stage } from '../support/stage.js';
 import { tlsGateway } from '../support/tls-gateway.js';
 
 // Half a dozen processes share the cores, beside the other test files.
@@ -19,10 +20,10 @@ async function startWorker(name: string, env: Record<string, string>) {
   return { ...worker, name };
 }
 
-/** A run whose executors wait for the cue `go`, and whose agents note the worker that ran them. */
+/** A run whose executors wait until `go` is released, and whose agents note the worker that ran them. */
 function heldRun(address: string, ...teams: ('a' | 'b' | 'c')[]) {
   const held = teams.map((id) => [`${id}/executor`, { ...FIXES[`${id}/executor`], after: ['go'] }]);
-  const run = stage({ cost: 0.1, audits: [audit(...teams)], ...Object.fromEntries(held) });
+  const run = scriptedRun({ cost: 0.1, audits: [audit(...teams)], ...Object.fromEntries(held) });
   const notes = join(run.folder, 'workers');
   const agent = `echo "$CIH_ROLE $WORKER" >> ${shellWord(notes)}; ${run.agentCommand}`;
   const flags = ['--address', address, '--no-worker', '--agent-command', agent];
@@ -47,7 +48,7 @@ test("workers split a run's teams, serve a second run, and take over from a kill
     names.map((name) => startWorker(name, { TEMPORAL_ADDRESS: address })),
   );
   const first = heldRun(address, 'a', 'b', 'c');
-  const second = stage({ 'high-planner': { after: ['go'] } });
+  const second = scriptedRun({ 'high-planner': { after: ['go'] } });
   const secondDone = second.run(...ONE_ITERATION, '--address', address, '--no-worker');
   await Promise.all([first.executing(), second.reached('high-planner')]);
 
@@ -57,15 +58,15 @@ test("workers split a run's teams, serve a second run, and take over from a kill
   workers.find(({ name }) => name === busy)?.child.kill('SIGKILL');
   await until(() => first.workersOf(/executor/).length === 3 + lost);
   expect(agents.filter(({ pid }) => identify(pid))).toHaveLength(3 - lost);
-  first.cue('go');
-  second.cue('go');
+  first.release('go');
+  second.release('go');
 
   const results = await Promise.all([first.done, secondDone]);
   expect(results.map(({ json }) => [json.status, json.merged])).toEqual([
     ['done', 3],
     ['done', 0],
   ]);
-  expect(first.subjects(results[0].json.branch).sort()).toEqual(['Mend a', 'Mend b', 'Mend c']);
+  expect(first.subjects(results[0].json.branch).sort()).toEqual(['Fix a', 'Fix b', 'Fix c']);
   expect(first.finished()).toEqual([...new Set(first.finished())]);
   expect(names).toEqual(expect.arrayContaining(first.workersOf(/./)));
   expect(existsSync(join(first.stateDir, 'temporal', 'history.db'))).toBe(false);
@@ -81,7 +82,7 @@ describe.runIf(needs('openssl'))('behind mutual TLS and an API key', () => {
   test('a run and a worker get through, and the key is written to no file', async () => {
     const { env, calls } = await tlsGateway((await testServer()).address, API_KEY);
     await startWorker('one', env);
-    const run = stage({});
+    const run = scriptedRun({});
     Object.assign(run.env, env);
 
     const { json } = await run.run(...ONE_ITERATION, '--no-worker');
@@ -106,7 +107,7 @@ describe.runIf(needs('openssl'))('behind mutual TLS and an API key', () => {
     expect(untrusted).toMatchObject({ status: 1, stderr: expect.stringMatching(/certificate/i) });
     expect(calls).toEqual([]);
 
-    const run = stage({});
+    const run = scriptedRun({});
     Object.assign(run.env, env, { TEMPORAL_API_KEY: 'wrong' });
     for (const flags of [[], ['--no-worker']]) {
       const refused = await run.run(...ONE_ITERATION, ...flags);

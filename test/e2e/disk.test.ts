@@ -4,13 +4,18 @@ import { expect, test } from 'vitest';
 import { statePaths } from '../../state/paths.js';
 import { treeSize } from '../../system/tree-size.js';
 import { OLD_FILE_BYTES, withLongHistory } from '../support/long-history.js';
+import { audit, FIXES } from '../support/project.js';
 import { commit, git } from '../support/repo.js';
-import { audit, FIXES, ONE_ITERATION, stage } from '../support/stage.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 
 const SMALL = OLD_FILE_BYTES / 10;
 
 test('a finished run is small, and goes on with its history and tags', async () => {
-  const run = stage({ audits: [audit('a')], 'high-planner': [{}, { after: ['go'] }], ...FIXES });
+  const run = scriptedRun({
+    audits: [audit('a')],
+    'high-planner': [{}, { after: ['go'] }],
+    ...FIXES,
+  });
   withLongHistory(run.repo);
   const { clone, cache } = statePaths(run.stateDir);
 
@@ -22,14 +27,14 @@ test('a finished run is small, and goes on with its history and tags', async () 
   const resumed = run.command('resume', '--iterations', '2');
   await run.reached('high-planner', 2);
   expect(git(clone, 'describe', 'integration')).toMatch(/^v1-5-/);
-  run.cue('go');
+  run.release('go');
 
   expect((await resumed).json).toMatchObject({ iterations_run: 2, merged: 1 });
   expect(treeSize(clone)).toBeLessThan(SMALL);
 });
 
 test("a ticket's finished research is small, and is carried out on a later commit", async () => {
-  const run = stage({ researcher: { answer: { findings: 'It adds.', plan: 'Multiply.' } } });
+  const run = scriptedRun({ researcher: { answer: { findings: 'It adds.', plan: 'Multiply.' } } });
   withLongHistory(run.repo);
   const ticket = join(run.folder, 'ticket.md');
   writeFileSync(

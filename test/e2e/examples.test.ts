@@ -7,20 +7,21 @@ import { readView } from '../../state/journal.js';
 import { packageFile } from '../../system/paths.js';
 import { findTemporal } from '../../workers/server/program.js';
 import { startCih, until } from '../support/cih.js';
+import { audit, FIXES, opportunity } from '../support/project.js';
+import { scriptedRun } from '../support/scripted-run.js';
 import { clientOf, testServer } from '../support/server.js';
-import { audit, FIXES, opportunity, stage } from '../support/stage.js';
 
 vi.setConfig({ testTimeout: 420_000 });
 
 const example = (name: string) => packageFile('examples', name);
 
-function script(name: string, run: ReturnType<typeof stage>, env: object) {
+function script(name: string, run: ReturnType<typeof scriptedRun>, env: object) {
   const args = [example(name), run.repo, run.stateDir, run.agentCommand];
   return execa(process.execPath, args, { env: { ...run.env, ...env } });
 }
 
 /** An example's config, pointed at a test's repo and agent. */
-function configFile(name: string, run: ReturnType<typeof stage>, place: object) {
+function configFile(name: string, run: ReturnType<typeof scriptedRun>, place: object) {
   const config = JSON.parse(readFileSync(example(name), 'utf8'));
   const ours = { target_repo: run.repo, agent_command: run.agentCommand, sandbox: 'off', ...place };
   const file = join(run.folder, name);
@@ -34,7 +35,7 @@ async function resultIn(stateDir: string) {
 }
 
 test('embedded.mjs lands a change', async () => {
-  const run = stage({ audits: [audit('a')], ...FIXES });
+  const run = scriptedRun({ audits: [audit('a')], ...FIXES });
   const { stdout } = await script('embedded.mjs', run, {});
   expect(stdout).toMatch(/^a landed as \w{40}\ncompleted: 1 merged on cih\/run-\S+$/);
 });
@@ -57,15 +58,15 @@ test('the cluster examples run on one worker, in a namespace without search attr
   expect(worker.output.stderr).toContain('in namespace plain');
 
   async function fromTheLibrary() {
-    const run = stage({ 'high-planner': { after: ['left'] } });
-    expect((await script('cluster.mjs', run, env)).stdout).toContain('goes on');
-    run.cue('left');
+    const run = scriptedRun({ 'high-planner': { after: ['left'] } });
+    expect((await script('cluster.mjs', run, env)).stdout).toContain('continues');
+    run.release('left');
     expect(await resultIn(run.stateDir)).toMatchObject({ stopped_reason: 'converged' });
     expect(run.calls().at(-1).input.steering).toEqual(['Leave the public API as it is.']);
   }
 
   async function fromTemporalAlone() {
-    const run = stage({});
+    const run = scriptedRun({});
     const config = configFile('run.json', run, { state_dir: run.stateDir });
     await execa(example('start.sh'), ['friday', config], { env });
     expect(await resultIn(run.stateDir)).toMatchObject({ stopped_reason: 'completed' });
@@ -79,7 +80,7 @@ test('the cluster examples run on one worker, in a namespace without search attr
 
   async function onASchedule() {
     const slight = { opportunities: [opportunity('a', 0.1)], charters: [] };
-    const run = stage({ 'high-planner': [{ answer: slight }, {}] });
+    const run = scriptedRun({ 'high-planner': [{ answer: slight }, {}] });
     const root = join(run.folder, 'nights');
     const config = configFile('nightly.json', run, { state_root: root });
     await execa(example('nightly.sh'), ['nightly', config], { env });
@@ -98,7 +99,7 @@ test('the cluster examples run on one worker, in a namespace without search attr
     }
     const second = await readView(nights[1]);
     expect(second.config.continue_from).toBe(nights[0]);
-    expect(Object.values(second.ledger)).toMatchObject([{ title: 'Mend a' }]);
+    expect(Object.values(second.ledger)).toMatchObject([{ title: 'Fix a' }]);
   }
 
   await Promise.all([fromTheLibrary(), fromTemporalAlone(), onASchedule()]);

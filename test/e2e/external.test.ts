@@ -8,14 +8,15 @@ import { statePaths } from '../../state/paths.js';
 import { runsHere } from '../../system/process-identity.js';
 import { publishedServer } from '../../workers/server/address.js';
 import { cih, until } from '../support/cih.js';
+import { audit, FIXES, PROJECT } from '../support/project.js';
 import { git, newRepo } from '../support/repo.js';
 import { scratch, writeFiles } from '../support/scratch.js';
-import { audit, FIXES, ONE_ITERATION, PROJECT } from '../support/stage.js';
+import { ONE_ITERATION } from '../support/scripted-run.js';
 
 const ANSWERS = {
-  planner: { tasks: [{ title: 'Mend it' }] },
+  planner: { tasks: [{ title: 'Fix it' }] },
   'plan-reviewer': { approved: true, feedback: '' },
-  executor: { summary: 'Mended.' },
+  executor: { summary: 'Fixed.' },
 };
 
 /** A scoped run, and a host's commands on it. Its detached owner is ended with the test. */

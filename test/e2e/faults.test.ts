@@ -3,17 +3,22 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { statePaths } from '../../state/paths.js';
 import { until } from '../support/cih.js';
-import { onPath } from '../support/needs.js';
-import { audit, FIXES, ONE_ITERATION, stage } from '../support/stage.js';
+import { findProgram } from '../support/needs.js';
+import { audit, FIXES } from '../support/project.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 
 test('a damaged clone pauses the run, is named, and costs the proven change nothing', async () => {
-  const run = stage({ audits: [audit('a')], ...FIXES, 'a/execution-reviewer': { after: ['go'] } });
+  const run = scriptedRun({
+    audits: [audit('a')],
+    ...FIXES,
+    'a/execution-reviewer': { after: ['go'] },
+  });
   const first = run.start(...ONE_ITERATION);
   await run.reached('a/execution-reviewer');
   const { clone } = statePaths(run.stateDir);
   const head = readFileSync(join(clone, 'HEAD'));
   writeFileSync(join(clone, 'HEAD'), '');
-  run.cue('go');
+  run.release('go');
 
   const { status, json } = await first.done;
   expect([status, json.waiting_for]).toEqual([3, 'damaged']);
@@ -25,11 +30,11 @@ test('a damaged clone pauses the run, is named, and costs the proven change noth
 });
 
 test('cih stop ends a landing whose git hangs, and the change is not lost', async () => {
-  const run = stage({ audits: [audit('a')], ...FIXES });
+  const run = scriptedRun({ audits: [audit('a')], ...FIXES });
   const hung = join(run.folder, 'hung');
   const script = `#!/bin/sh
     case " $* " in *" update-ref refs/heads/integration "?*" "?*" ") [ ! -e '${hung}' ] && touch '${hung}' && exec sleep 600;; esac
-    exec '${onPath('git')}' "$@"`;
+    exec '${findProgram('git')}' "$@"`;
   writeFileSync(join(run.folder, 'git'), script, { mode: 0o755 });
   run.env.PATH = [run.folder, process.env.PATH].join(delimiter);
   const first = run.start(...ONE_ITERATION);
@@ -37,11 +42,11 @@ test('cih stop ends a landing whose git hangs, and the change is not lost', asyn
 
   expect((await run.command('stop')).status).toBe(0);
   const { json } = await first.done;
-  expect([json.status, run.subjects(json.branch)]).toEqual(['done', ['Mend a']]);
+  expect([json.status, run.subjects(json.branch)]).toEqual(['done', ['Fix a']]);
 });
 
 test('a ledger that cannot be stored pauses the run, which can be stopped and loses no entry', async () => {
-  const run = stage({ audits: [{ ...audit('a'), charters: [] }] });
+  const run = scriptedRun({ audits: [{ ...audit('a'), charters: [] }] });
   const { shelf } = statePaths(run.stateDir);
   mkdirSync(run.stateDir);
   writeFileSync(shelf, 'a file, where a folder belongs');
@@ -57,7 +62,7 @@ test('a ledger that cannot be stored pauses the run, which can be stopped and lo
 });
 
 test('a state file that cannot be written is named while the run goes on', async () => {
-  const run = stage({ 'high-planner': { after: ['go'] } });
+  const run = scriptedRun({ 'high-planner': { after: ['go'] } });
   const { progress } = statePaths(run.stateDir);
   mkdirSync(progress, { recursive: true });
   const running = run.start(...ONE_ITERATION);
@@ -65,7 +70,7 @@ test('a state file that cannot be written is named while the run goes on', async
   await until(() => running.output.stderr.includes('The state files are out of date'));
   expect(running.output.stderr).toContain(progress);
   rmSync(progress, { recursive: true });
-  run.cue('go');
+  run.release('go');
 
   expect((await running.done).json.stopped_reason).toBe('completed');
 });
@@ -73,7 +78,7 @@ test('a state file that cannot be written is named while the run goes on', async
 test('eight teams work under a config of 570 KB, and each is told all of it', async () => {
   const ids = [...'abcdefgh'];
   const giveUp = { answer: { gave_up: true } };
-  const run = stage({ audits: [audit(...ids)], executor: giveUp });
+  const run = scriptedRun({ audits: [audit(...ids)], executor: giveUp });
   const brief = '語'.repeat(190_000);
   const file = join(run.folder, 'config.json');
   writeFileSync(file, JSON.stringify({ brief, max_teams_per_iteration: 8 }));

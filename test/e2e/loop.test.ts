@@ -4,10 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { shellWord } from '../../rules/text.js';
 import { cih } from '../support/cih.js';
 import { sharedFixture } from '../support/clean-up.js';
+import { audit, FIXES, PROJECT } from '../support/project.js';
 import { expectExportable, writtenFiles } from '../support/published.js';
 import { git } from '../support/repo.js';
 import { scratch, writeFiles } from '../support/scratch.js';
-import { audit, FIXES, ONE_ITERATION, PROJECT, stage, UNTIL_CONVERGED } from '../support/stage.js';
+import { ONE_ITERATION, scriptedRun, UNTIL_CONVERGED } from '../support/scripted-run.js';
 
 function checkoutOf(repo: string) {
   const inGit = ['index', 'HEAD', 'config'].map((name) => readFileSync(join(repo, '.git', name)));
@@ -20,7 +21,7 @@ function checkoutOf(repo: string) {
 describe('a run of two teams that converges', () => {
   const converged = sharedFixture(async () => {
     // Neither executor answers before the other has started.
-    const run = stage({
+    const run = scriptedRun({
       cost: 0.25,
       audits: [audit('a', 'b'), audit('a')],
       'a/executor': { ...FIXES['a/executor'], after: ['b/executor'] },
@@ -52,7 +53,7 @@ describe('a run of two teams that converges', () => {
   test('lands each change as a commit that names its witness', () => {
     const { run, json } = converged();
 
-    expect(run.subjects(json.branch).sort()).toEqual(['Mend a', 'Mend b']);
+    expect(run.subjects(json.branch).sort()).toEqual(['Fix a', 'Fix b']);
     expect(git(run.repo, 'log', '--format=%b', json.branch)).toContain('test_half_again');
   });
 
@@ -120,7 +121,7 @@ test('a rebase conflict goes back to the executor, who resolves it on the new ba
     { files: { ...FIXES[`${id}/executor`].files, 'NEWS.md': `${id}\n` } },
     { files: { 'NEWS.md': 'a and b\n' } },
   ];
-  const run = stage(
+  const run = scriptedRun(
     { audits: [audit('a', 'b')], 'a/executor': withNews('a'), 'b/executor': withNews('b') },
     { ...PROJECT, 'NEWS.md': 'nothing\n' },
   );

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { api, only } from '../support/agents.js';
+import { api, onlyVariables } from '../support/agents.js';
 import { cih, until } from '../support/cih.js';
 import { sharedFixture } from '../support/clean-up.js';
 import { fleet } from '../support/fleet.js';
@@ -158,7 +158,7 @@ test.runIf(needs('bwrap'))(
     onTestFinished(mock.close);
     const args = ['optimize', run.at('fleet.yaml'), '--state-dir', run.stateDir, '--json'];
     const { json, stderr } = await cih([...args, '--sandbox', 'require'], {
-      env: only(api.environment(mock.url)),
+      env: onlyVariables(api.environment(mock.url)),
     });
 
     // Its last files are wrong, so its best trial is what counts.
@@ -184,6 +184,6 @@ test('a faulty file or a failing baseline is refused before any coder is paid', 
   expect(broken.read('paid')).toBe('');
 
   writeFileSync(broken.at('problem/value.txt'), '7\n');
-  const mended = await broken.start('--max-iterations', '1').done;
-  expect(mended.json, mended.stderr).toMatchObject({ baseline_score: 7, iterations_run: 1 });
+  const fixed = await broken.start('--max-iterations', '1').done;
+  expect(fixed.json, fixed.stderr).toMatchObject({ baseline_score: 7, iterations_run: 1 });
 });

@@ -6,11 +6,12 @@ import { readIdentity } from '../../state/identity.js';
 import { readView } from '../../state/journal.js';
 import { embeddedCluster } from '../../workers/cluster.js';
 import { publishedServer } from '../../workers/server/address.js';
+import { audit } from '../support/project.js';
+import { ONE_ITERATION, scriptedRun, UNTIL_CONVERGED } from '../support/scripted-run.js';
 import { clientOf } from '../support/server.js';
-import { audit, ONE_ITERATION, stage, UNTIL_CONVERGED } from '../support/stage.js';
 
 test('each command reaches a live run as its order, and none reaches a finished one', async () => {
-  const run = stage({
+  const run = scriptedRun({
     audits: [{ ...audit('a'), charters: [] }],
     'high-planner': [{}, { after: ['go'] }],
   });
@@ -29,7 +30,7 @@ test('each command reaches a live run as its order, and none reaches a finished 
   for (const [words] of orders) expect((await run.command(...words)).status, words.join()).toBe(0);
   const unknown = await run.command('stop', '--team', 'z');
   expect([unknown.status, unknown.stderr]).toEqual([2, expect.stringContaining('no team z')]);
-  run.cue('go');
+  run.release('go');
 
   expect((await running.done).json).toMatchObject({ stopped_reason: 'stopped', iterations_run: 2 });
   expect((await readView(run.stateDir))?.steering).toMatchObject(
@@ -39,7 +40,7 @@ test('each command reaches a live run as its order, and none reaches a finished 
 });
 
 test("what can only reach the embedded server's port cannot run a command or raise the budget", async () => {
-  const run = stage({ cost: 1, 'high-planner': { after: ['go'] } });
+  const run = scriptedRun({ cost: 1, 'high-planner': { after: ['go'] } });
   const running = run.start(...ONE_ITERATION, '--budget-usd', '5');
   await run.reached('high-planner');
   const { address } = await publishedServer(run.stateDir);
@@ -77,7 +78,7 @@ test("what can only reach the embedded server's port cannot run a command or rai
   const { input } = started.workflowExecutionStartedEventAttributes;
   expect(JSON.parse(Buffer.from(input.payloads[0].data).toString()).budget_usd).toBe(5);
 
-  run.cue('go');
+  run.release('go');
   expect((await running.done).json).toMatchObject({
     stopped_reason: 'completed',
     budget_usd: 5,

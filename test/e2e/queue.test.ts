@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { identify, runsHere } from '../../system/process-identity.js';
 import { until } from '../support/cih.js';
+import { audit, FIXES, PROJECT, pytestFile } from '../support/project.js';
 import { git } from '../support/repo.js';
-import { audit, FIXES, ONE_ITERATION, PROJECT, pytestFile, stage } from '../support/stage.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 
 const TEAMS = ['a', 'b', 'c', 'd', 'e'];
 
-// A run is named for the changes that it holds. With more than one, it waits for that name's cue.
+// A run is named for the changes that it holds. With more than one, it waits until that name is released.
 const CONFTEST = `import json, os, pathlib, subprocess, time
 
 FOLDER = pathlib.Path(os.environ["QUEUE_FOLDER"])
@@ -59,7 +60,7 @@ const REVIEWERS = Object.fromEntries(
   TEAMS.map((id) => [`${id}/execution-reviewer`, { after: [`approve-${id}`] }]),
 );
 
-function watching(run: ReturnType<typeof stage>) {
+function watching(run: ReturnType<typeof scriptedRun>) {
   run.env.QUEUE_FOLDER = run.folder;
   const events = (type: string) =>
     linesOf(join(run.stateDir, 'events.jsonl')).filter((event) => event.type === type);
@@ -72,7 +73,7 @@ function watching(run: ReturnType<typeof stage>) {
   async function lineUp(teams: string[]) {
     for (const id of teams) await run.reached(`${id}/execution-reviewer`);
     for (const id of teams) {
-      run.cue(`approve-${id}`);
+      run.release(`approve-${id}`);
       await until(() =>
         events('stage_entered').some(({ team, stage }) => team === id && stage === 'queue'),
       );
@@ -82,7 +83,7 @@ function watching(run: ReturnType<typeof stage>) {
 }
 
 test('changes are tested ahead, land in turn as tested, and pay only for their own faults', async () => {
-  const run = stage(
+  const run = scriptedRun(
     {
       audits: [audit(...TEAMS)],
       'a/executor': FIXES['a/executor'],
@@ -109,7 +110,7 @@ test('changes are tested ahead, land in turn as tested, and pay only for their o
   // The change in front fails, and those behind it start again without it.
   await suite('start', 'ab');
   const doomed = identify((await suite('start', 'abd')).pid);
-  run.cue('ab');
+  run.release('ab');
   await suite('start', 'ac');
   await suite('start', 'acd');
   expect(runsHere(doomed)).toBe(false);
@@ -121,13 +122,13 @@ test('changes are tested ahead, land in turn as tested, and pay only for their o
   await suite('start', 'acd', 2);
 
   // e's run is over before the one under it, in which the test that e breaks is flaky.
-  run.cue('ac');
-  run.cue('acde');
+  run.release('ac');
+  run.release('acde');
   await suite('end', 'acde');
-  run.cue('acd');
+  run.release('acd');
   const { json } = await second.done;
 
-  expect(run.subjects(json.branch)).toEqual(['Mend a', 'Mend c', 'Mend d']);
+  expect(run.subjects(json.branch)).toEqual(['Fix a', 'Fix c', 'Fix d']);
   expect(events('landed')[2].landing.suite).toMatch(/flaky: .*test_unsteady/);
   expect(events('sent_back')).toMatchObject([
     { team: 'b', reason: expect.stringContaining('test_seven_again') },

@@ -6,8 +6,9 @@ import { signalProcess } from '../../activities/process/tree.js';
 import { descendantsOf } from '../../bench/chaos/processes.js';
 import { identify, runsHere } from '../../system/process-identity.js';
 import { until } from '../support/cih.js';
+import { audit, FIXES } from '../support/project.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 import { serverProcess } from '../support/server.js';
-import { audit, FIXES, ONE_ITERATION, stage } from '../support/stage.js';
 
 const ONE_PASS = [
   'high-planner',
@@ -19,21 +20,21 @@ const ONE_PASS = [
 
 function waitingExecutor(more = {}) {
   const executor = { ...FIXES['a/executor'], after: ['go'] };
-  return stage({ cost: 0.5, audits: [audit('a')], 'a/executor': executor, ...more });
+  return scriptedRun({ cost: 0.5, audits: [audit('a')], 'a/executor': executor, ...more });
 }
 
 test('after Ctrl-C nothing runs, orders start no agent, and the run goes on where it was', async () => {
   const run = waitingExecutor();
   const first = run.start(...ONE_ITERATION);
   await run.reached('a/executor');
-  const family = descendantsOf(first.pid).flatMap((pid) => identify(pid) ?? []);
+  const processes = descendantsOf(first.pid).flatMap((pid) => identify(pid) ?? []);
 
   first.child.kill('SIGINT');
   const interrupted = await first.done;
 
   expect([interrupted.status, interrupted.json.status]).toEqual([130, 'in_progress']);
-  expect(family.length).toBeGreaterThan(1);
-  expect(family.filter(runsHere)).toEqual([]);
+  expect(processes.length).toBeGreaterThan(1);
+  expect(processes.filter(runsHere)).toEqual([]);
 
   expect((await run.command('steer', 'Keep it <small> & "plain".')).status).toBe(0);
   expect((await run.command('pause')).status).toBe(0);
@@ -41,7 +42,7 @@ test('after Ctrl-C nothing runs, orders start no agent, and the run goes on wher
   expect([whilePaused.status, whilePaused.json.waiting_for]).toEqual([3, 'paused']);
   expect(run.calls('a/executor')).toHaveLength(1);
 
-  run.cue('go');
+  run.release('go');
   const { status, json } = await run.command('resume');
 
   expect([status, json.merged, json.spend_usd]).toEqual([0, 1, 3]);
@@ -67,9 +68,9 @@ test('a second command attaches, a conflicting one is refused, and a kill hands 
   await run.reached('a/executor', 2);
   expect(runsHere(oldAgent)).toBe(false);
 
-  run.cue('go');
+  run.release('go');
   const { status, json } = await second.done;
-  expect([status, run.subjects(json.branch)]).toEqual([0, ['Mend a']]);
+  expect([status, run.subjects(json.branch)]).toEqual([0, ['Fix a']]);
   expect(run.finished()).toEqual(ONE_PASS);
 });
 
@@ -87,7 +88,7 @@ test("a running call outlives a sleep beyond every time-out, and the server's de
   await sleep(31_000).finally(() => signalAll('SIGCONT'));
   await sleep(1000);
   process.kill((await serverProcess(run.stateDir)).pid, 'SIGKILL');
-  run.cue('go');
+  run.release('go');
 
   const { status, json } = await running.done;
   expect([status, json.merged, json.spend_usd]).toEqual([0, 1, 2.5]);
@@ -115,7 +116,7 @@ test('a detached run outlives its command, and a stop keeps its work for a resum
   ]);
   expect(readFileSync(join(run.stateDir, 'cih.log'), 'utf8')).toContain('plan approved');
 
-  run.cue('go');
+  run.release('go');
   expect((await run.command('resume')).json).toMatchObject({
     stopped_reason: 'completed',
     merged: 1,

@@ -6,10 +6,10 @@ import { readView } from '../../state/journal.js';
 import { statePaths } from '../../state/paths.js';
 import { startCih, until } from '../support/cih.js';
 import { git } from '../support/repo.js';
-import { ONE_ITERATION, stage } from '../support/stage.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 
 /** A run records nothing while its notifier runs, so this holds it in its last steps. */
-function holdEndUntil(run: ReturnType<typeof stage>, file: string) {
+function holdEndUntil(run: ReturnType<typeof scriptedRun>, file: string) {
   const script = `case $1 in *Ended*) until [ -e ${shellWord(file)} ]; do sleep 0.05; done; esac`;
   writeFileSync(join(run.folder, 'notifier'), script);
   run.env.CIH_NOTIFY_CMD = `sh ${shellWord(join(run.folder, 'notifier'))}`;
@@ -17,7 +17,7 @@ function holdEndUntil(run: ReturnType<typeof stage>, file: string) {
 }
 
 test('a resume during a stop waits for it, and then carries the run on', async () => {
-  const run = stage({ 'high-planner': [{ after: ['never'] }, {}] });
+  const run = scriptedRun({ 'high-planner': [{ after: ['never'] }, {}] });
   holdEndUntil(run, join(run.folder, 'resuming'));
   run.start(...ONE_ITERATION);
   await run.reached('high-planner');
@@ -26,14 +26,14 @@ test('a resume during a stop waits for it, and then carries the run on', async (
 
   const resume = startCih(['resume', '--state-dir', run.stateDir, '--json'], { env: run.env });
   await until(() => resume.output.stderr);
-  run.cue('resuming');
+  run.release('resuming');
 
   expect((await stop).status).toBe(0);
   expect((await resume.done).json.stopped_reason).toBe('completed');
 });
 
 test('a stop that comes in the last steps asks them to give up, and waits for the end', async () => {
-  const run = stage({});
+  const run = scriptedRun({});
   const ending = holdEndUntil(run, statePaths(run.stateDir).stopping);
   run.start(...ONE_ITERATION);
   await ending();
@@ -45,11 +45,11 @@ test('a stop that comes in the last steps asks them to give up, and waits for th
 });
 
 test('a branch that could not be written is not named, and a resume writes it', async () => {
-  const run = stage({ 'high-planner': { after: ['go'] } });
+  const run = scriptedRun({ 'high-planner': { after: ['go'] } });
   const running = run.start(...ONE_ITERATION);
   await run.reached('high-planner');
   renameSync(run.repo, join(run.folder, 'away'));
-  run.cue('go');
+  run.release('go');
   const { json: away } = await running.done;
   renameSync(join(run.folder, 'away'), run.repo);
 
@@ -62,9 +62,9 @@ test('a branch that could not be written is not named, and a resume writes it', 
 });
 
 test('orders to a failed run are checked, kept, and taken once before its next agent call', async () => {
-  const run = stage({});
-  const mended = join(run.folder, 'mended');
-  const failed = await run.run(...ONE_ITERATION, '--setup-command', `test -e ${shellWord(mended)}`);
+  const run = scriptedRun({});
+  const fixed = join(run.folder, 'fixed');
+  const failed = await run.run(...ONE_ITERATION, '--setup-command', `test -e ${shellWord(fixed)}`);
   expect(failed.json.status).toBe('failed');
 
   const orders = [
@@ -75,7 +75,7 @@ test('orders to a failed run are checked, kept, and taken once before its next a
   ];
   for (const [status, ...order] of orders)
     expect((await run.command(...order)).status, order.join()).toBe(status);
-  run.cue('mended');
+  run.release('fixed');
   const { json } = await run.command('resume', '--max-iterations', '4');
 
   expect(json.stopped_reason).toBe('completed');

@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findTemporal } from '../../workers/server/program.js';
 import { cih } from '../support/cih.js';
+import { audit, PROJECT } from '../support/project.js';
 import { git, newRepo } from '../support/repo.js';
 import { emptyHome, hasBubblewrap } from '../support/sandbox.js';
 import { scratch, writeFiles } from '../support/scratch.js';
-import { audit, ONE_ITERATION, PROJECT } from '../support/stage.js';
+import { ONE_ITERATION } from '../support/scripted-run.js';
 
 const SECRETS = { ANTHROPIC_API_KEY: 'dummy-model-8Hq2Lx61', DB_PASSWORD: 'dummy-db-5Tz9Kw37' };
 

@@ -6,10 +6,11 @@ import { shellWord } from '../../rules/text.js';
 import { readView } from '../../state/journal.js';
 import { cih, until } from '../support/cih.js';
 import { needs } from '../support/needs.js';
-import { audit, FIXES, ONE_ITERATION, stage } from '../support/stage.js';
+import { audit, FIXES } from '../support/project.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 import { inTerminal } from '../support/terminal.js';
 
-const HOSTILE = 'Mend\u001b]2;taken\u0007\u001b[41m 日本語\u001b[?1049l\u009b5m\r for good';
+const HOSTILE = 'Fix\u001b]2;taken\u0007\u001b[41m 日本語\u001b[?1049l\u009b5m\r for good';
 const COLOUR = new RegExp(`${'\u001b'}\\[[\\d;]*m`);
 
 function hostileAudit() {
@@ -25,7 +26,7 @@ test('with no terminal, bare cih prints its help', async () => {
 
 describe.runIf(needs('tmux'))('in a terminal', () => {
   test('a run is started, steered, left, taken up again and reviewed in the session', async () => {
-    const run = stage({
+    const run = scriptedRun({
       cost: 0.5,
       audits: [hostileAudit()],
       'a/planner': { after: ['go'] },
@@ -44,7 +45,7 @@ describe.runIf(needs('tmux'))('in a terminal', () => {
       `1 --state-dir ${shellWord(run.stateDir)} --agent-command ${shellWord(run.agentCommand)}`,
     );
     await run.reached('a/planner');
-    await first.shows(/● a plan +\w+ +Mend 日本語.* for good\n/);
+    await first.shows(/● a plan +\w+ +Fix 日本語.* for good\n/);
     await first.shows(/running · iteration 1\/1 · 0 merged · \$0\.50 of \$50\.00/);
 
     first.enter('Keep the names as they are.');
@@ -75,7 +76,7 @@ describe.runIf(needs('tmux'))('in a terminal', () => {
     await second.shows(/nothing in \S+ waits for approval/);
     expect([await isOwned(run.stateDir), run.calls('a/planner').length]).toEqual([false, 1]);
 
-    run.cue('go');
+    run.release('go');
     second.enter('/resume');
     const executor = await run.reached('a/executor');
     expect(executor.prompt).toContain('Keep the names as they are.');
@@ -92,7 +93,7 @@ describe.runIf(needs('tmux'))('in a terminal', () => {
   }, 400_000);
 
   test('cih run shows live progress, and goes on when those who attached to it leave', async () => {
-    const run = stage({ 'high-planner': { after: ['go'] } });
+    const run = scriptedRun({ 'high-planner': { after: ['go'] } });
     const where = ['--state-dir', run.stateDir];
     const stdout = join(run.folder, 'stdout');
     const flags = [
@@ -122,7 +123,7 @@ describe.runIf(needs('tmux'))('in a terminal', () => {
     await guest.shows(/The run goes on[\s\S]*exit 130\ncooked/);
     expect(guest.fact('alternate_on')).toBe('0');
 
-    run.cue('go');
+    run.release('go');
     expect(await owner.shows(/exit 0/)).not.toMatch(/● run|running ·/);
     expect(JSON.parse(readFileSync(stdout, 'utf8')).stopped_reason).toBe('completed');
 

@@ -8,13 +8,14 @@ import { shellWord } from '../../rules/text.js';
 import { readView } from '../../state/journal.js';
 import { packageFile } from '../../system/paths.js';
 import { CLI, cih, startCih, until } from '../support/cih.js';
+import { audit } from '../support/project.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 import { testServer } from '../support/server.js';
-import { audit, ONE_ITERATION, stage } from '../support/stage.js';
 import { badlyUpgraded } from '../support/upgraded.js';
 
 /** A staged run whose notifications are kept. */
 function notifying(script: object) {
-  const run = stage(script);
+  const run = scriptedRun(script);
   const file = join(run.folder, 'notifications');
   writeFileSync(file, '');
   run.env.CIH_NOTIFY_CMD = `echo >> ${shellWord(file)}`;
@@ -35,7 +36,7 @@ test('a run that an upgrade cannot replay waits as a fault, until the old versio
   const first = run.start(...ONE_ITERATION);
   await run.reached('high-planner');
   await interrupt(first);
-  run.cue('go');
+  run.release('go');
 
   const resume = ['resume', '--state-dir', run.stateDir, '--json'];
   const upgraded = await cih(resume, { env: run.env, cli: badlyUpgraded('improve') });
@@ -52,11 +53,11 @@ test('a run that an upgrade cannot replay waits as a fault, until the old versio
 
 test("on a cluster, status and stop find a team's failing workflow with no process following", async () => {
   const { address } = await testServer();
-  const run = stage({ audits: [audit('a')], 'a/planner': { after: ['go'] } });
+  const run = scriptedRun({ audits: [audit('a')], 'a/planner': { after: ['go'] } });
   const first = run.start(...ONE_ITERATION, '--address', address);
   await run.reached('a/planner');
   await interrupt(first);
-  run.cue('go');
+  run.release('go');
   // If the worker is slow to answer, the stop starts its own, which must not be able to replay either.
   const upgraded = { env: run.env, cli: badlyUpgraded('team') };
   startCih(['worker', '--address', address], upgraded);
@@ -70,14 +71,14 @@ test("on a cluster, status and stop find a team's failing workflow with no proce
 });
 
 test('a journal that cannot be written is told as a fault', async () => {
-  const run = stage({ 'high-planner': { after: ['go'] } });
+  const run = scriptedRun({ 'high-planner': { after: ['go'] } });
   const running = run.start(...ONE_ITERATION);
   await run.reached('high-planner');
   await until(async () => (await readView(run.stateDir))?.calls_running.length);
   const lock = join(run.stateDir, 'locks', 'journal');
   rmSync(lock, { recursive: true, maxRetries: 5 });
   writeFileSync(lock, '');
-  run.cue('go');
+  run.release('go');
 
   const { status, json } = await running.done;
 
@@ -129,9 +130,9 @@ describe.runIf(canMount)('with no byte free', () => {
       after told; rm "$STATE"/filler*; wait`,
     );
     await run.reached('high-planner');
-    run.cue('low');
+    run.release('low');
     await until(() => run.notified('disk is full').length);
-    run.cue('told');
+    run.release('told');
     await done;
 
     expect(json('status')).toMatchObject({ status: 'in_progress', waiting_for: 'disk' });

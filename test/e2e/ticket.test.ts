@@ -4,15 +4,16 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Refusal, startTicket } from '../../client/index.js';
 import { statePaths } from '../../state/paths.js';
 import { packageFile } from '../../system/paths.js';
-import { api, only } from '../support/agents.js';
+import { api, onlyVariables } from '../support/agents.js';
 import { cih, startCih } from '../support/cih.js';
-import { listening, said, serving, tool } from '../support/mcp.js';
+import { startHttpServer, startMcpServer, textResult, tool } from '../support/mcp.js';
 import { startModelApi, turns } from '../support/model-api.js';
 import { needs } from '../support/needs.js';
+import { FIXES } from '../support/project.js';
 import { expectExportable } from '../support/published.js';
 import { commit, git } from '../support/repo.js';
 import { writeFiles } from '../support/scratch.js';
-import { FIXES, ONE_ITERATION, stage } from '../support/stage.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 import { inTerminal } from '../support/terminal.js';
 
 const TICKET = `---
@@ -35,7 +36,7 @@ const TYPESCRIPT = {
 const research = (plan: string) => ({ answer: { findings: 'See src/hour.ts:1.', plan } });
 
 function ticketStage(script: object, files?: Record<string, string>) {
-  const staged = stage(script, files);
+  const staged = scriptedRun(script, files);
   const ticket = join(staged.folder, 'ticket.md');
   writeFileSync(ticket, TICKET);
   const flags = ['--target-repo', staged.repo, '--agent-command', staged.agentCommand];
@@ -52,10 +53,10 @@ function withMemory(repo: string) {
 test("research shows the researcher the servers' passages and the memory, and lists its sources", async () => {
   const run = ticketStage({ researcher: research('Plan one') });
   withMemory(run.repo);
-  const docs = await serving([tool('search_docs')], () =>
-    said('Hours are local. https://docs.example/hours'),
+  const docs = await startMcpServer([tool('search_docs')], () =>
+    textResult('Hours are local. https://docs.example/hours'),
   );
-  const down = await listening((_request, response) => response.writeHead(503).end());
+  const down = await startHttpServer((_request, response) => response.writeHead(503).end());
   const servers = ['--mcp-server', `docs=${docs.url}`, '--mcp-server', `code=${down}`];
 
   const { json, stderr } = await run.command(
@@ -128,7 +129,7 @@ test("a change survives a kill and the user's commits, and reaches the checkout 
   await run.reached('executor', 3);
   killed.child.kill('SIGKILL');
   await killed.done;
-  run.cue('go');
+  run.release('go');
   expect((await run.command('reject', '--feedback', 'Add the zone.')).status).toBe(3);
   expect(run.calls('executor').at(-1).input.feedback).toEqual(['Add the zone.']);
   expect(git(repo, 'status', '--porcelain')).toBe('');
@@ -229,13 +230,13 @@ test('research takes its repo, provider and key from .env, and stores no key', a
   writeFiles(folder, {
     '.env': `CHT_CORE_PATH=${repo}\r\nLLM_PROVIDER=Anthropic\r\nANTHROPIC_API_KEY=${key}\r\n`,
   });
-  const docs = await serving([tool('ask_question')], () => said('Nothing.'));
+  const docs = await startMcpServer([tool('ask_question')], () => textResult('Nothing.'));
   const mock = await startModelApi(
-    turns(api.answers({ findings: 'It is the clock.', plan: '1. Mend it.' })),
+    turns(api.answers({ findings: 'It is the clock.', plan: '1. Fix it.' })),
   );
   onTestFinished(mock.close);
 
-  const env = only({
+  const env = onlyVariables({
     ...api.environment(mock.url),
     ANTHROPIC_API_KEY: undefined,
     MCP_SERVER_URL: docs.url,
@@ -246,13 +247,13 @@ test('research takes its repo, provider and key from .env, and stores no key', a
   );
 
   expect(status, stderr).toBe(0);
-  expect(stdout).toMatch(/It is the clock[\s\S]*not configured[\s\S]*1\. Mend it/);
+  expect(stdout).toMatch(/It is the clock[\s\S]*not configured[\s\S]*1\. Fix it/);
   expect(docs.requests.length).toBeGreaterThan(0);
   expect(readFileSync(join(stateDir, 'events.jsonl'), 'utf8')).not.toContain(key);
 });
 
 test("promoted memory reaches the main job's audit", async () => {
-  const run = stage({});
+  const run = scriptedRun({});
   withMemory(run.repo);
   await run.run(...ONE_ITERATION);
   expect(run.calls('high-planner')[0].prompt).toContain("Reminders went by the server's clock");

@@ -5,14 +5,15 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { readView } from '../../state/journal.js';
 import { CLI, until } from '../support/cih.js';
+import { audit, FIXES } from '../support/project.js';
 import { git } from '../support/repo.js';
 import { writeFiles } from '../support/scratch.js';
-import { audit, FIXES, ONE_ITERATION, stage } from '../support/stage.js';
+import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
 
 const trouble = (error: object) => ({ print: JSON.stringify(error), exit: 1 });
 
 test("an agent's usage limit keeps the command waiting, and its login error ends it with 3", async () => {
-  const run = stage({
+  const run = scriptedRun({
     'high-planner': [
       trouble({ error: 'usage_limit', retry_after_seconds: 86_400 }),
       trouble({ error: 'auth' }),
@@ -40,7 +41,7 @@ test("an agent's usage limit keeps the command waiting, and its login error ends
 });
 
 test('cih run with a higher budget resumes a run, and export covers both of its workflows', async () => {
-  const run = stage({ cost: 1 });
+  const run = scriptedRun({ cost: 1 });
   const twice = ['--mode', 'fixed-N', '--iterations', '2'];
 
   const spent = await run.run(...twice, '--budget-usd', '1');
@@ -55,7 +56,7 @@ test('cih run with a higher budget resumes a run, and export covers both of its 
 });
 
 test('a test command that cannot run is named before any agent is paid, and can be replaced', async () => {
-  const run = stage({});
+  const run = scriptedRun({});
 
   const broken = await run.run(...ONE_ITERATION, '--test-command', 'no-such-test-runner');
   expect([broken.status, broken.json.status]).toEqual([1, 'failed']);
@@ -66,7 +67,7 @@ test('a test command that cannot run is named before any agent is paid, and can 
 });
 
 test('a suite that stops working pauses the run, and a branch that the user took is left alone', async () => {
-  const run = stage({
+  const run = scriptedRun({
     audits: [audit('a')],
     'a/executor': { ...FIXES['a/executor'], after: ['go'] },
   });
@@ -76,7 +77,7 @@ test('a suite that stops working pauses the run, and a branch that the user took
   const first = run.start(...ONE_ITERATION, '--test-command', `'${runner}'`);
   await run.reached('a/executor');
   writeFileSync(runner, '#!/bin/sh\necho database is down; exit 127\n');
-  run.cue('go');
+  run.release('go');
 
   const { status, json } = await first.done;
   expect([status, json.waiting_for, json.merged]).toEqual([3, 'suite', 0]);
@@ -92,9 +93,9 @@ test('a suite that stops working pauses the run, and a branch that the user took
 
 test("a run continues from the Python tool's ledger, and does not repeat what it merged", async () => {
   const found = audit('a');
-  const run = stage({ audits: [found] });
-  // The fingerprint of "mend a|lib/a.py".
-  const fp = '8fcada979c0ceab7';
+  const run = scriptedRun({ audits: [found] });
+  // The fingerprint of "fix a|lib/a.py".
+  const fp = '973a102df9acf11d';
   const entry = {
     fp,
     ...found.opportunities[0],
@@ -119,7 +120,7 @@ const OWN_MOUNTS = ['--user', '--map-root-user', '--mount'];
 const canMount = spawnSync('unshare', [...OWN_MOUNTS, 'true']).status === 0;
 
 test.runIf(canMount)('a full disk pauses the run, which goes on once there is room', async () => {
-  const run = stage({});
+  const run = scriptedRun({});
   mkdirSync(run.stateDir);
   const script = `mount -t tmpfs -o size=40m none "$STATE"
     "$@"; echo "status $?"

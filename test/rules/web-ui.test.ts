@@ -20,6 +20,6 @@ test('any text comes out of Markdown as that text, with no markup', () => {
 });
 
 test('names and paths are left as they are, as the timeline shows summaries unrendered', () => {
-  const title = 'lost-cents: mend parse_amount() in tests/test_a.py::test_b';
+  const title = 'lost-cents: fix parse_amount() in tests/test_a.py::test_b';
   expect(escapedMarkdown(title)).toBe(title);
 });

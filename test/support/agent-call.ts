@@ -1,7 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { beforeAll } from 'vitest';
 import { ensureClone } from '../../activities/git/index.js';
 import type { Role } from '../../schemas/answers.js';
 import type { AgentCall } from '../../schemas/call.js';
@@ -9,12 +6,13 @@ import { ImproveConfig } from '../../schemas/improve/config.js';
 import { projectOf } from '../../schemas/project.js';
 import { check } from '../../schemas/validate.js';
 import { statePaths } from '../../state/paths.js';
-import { commit, git, newRepo } from './repo.js';
+import { sharedFixture } from './clean-up.js';
+import { git, newRepo } from './repo.js';
 import { scratch } from './scratch.js';
 
 export const charter = {
-  id: 'mend',
-  goal: 'Mend the greeting',
+  id: 'fix',
+  goal: 'Fix the greeting',
   opportunity_index: 0,
   impact_manifest: { intended_files: ['greeting.txt'] },
 };
@@ -70,9 +68,9 @@ async function runOn(root: string, stateDir: string, registry: string) {
     call: <R extends Role>(role: R, facts: object = {}, start = base) =>
       ({
         run: runWith(settings),
-        key: `iter-001/mend/${role}-${++calls}`,
+        key: `iter-001/fix/${role}-${++calls}`,
         role,
-        workspace: { name: 'iter-001/mend', base, start },
+        workspace: { name: 'iter-001/fix', base, start },
         facts: { iteration: 1, attempt: 1, feedback: [], steering: [], ...factsOf[role], ...facts },
         reservedUsd: 2.5,
       }) as AgentCall<R>,
@@ -87,15 +85,8 @@ export async function newRun(settings: Partial<ImproveConfig>, files: Record<str
 
 /** As `newRun`, but the tests of a file share the repo and the state folder. Each call has its own key. */
 export function sharedRun() {
-  let withSettings: Awaited<ReturnType<typeof runOn>>;
-  beforeAll(async () => {
-    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cih-test-')));
-    const root = join(folder, 'repo');
-    mkdirSync(root);
-    git(root, 'init', '--quiet', '-b', 'main');
-    commit(root, FILES);
-    withSettings = await runOn(root, join(folder, 'state'), join(folder, 'registry'));
-    return () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  });
-  return (settings: Partial<ImproveConfig> = {}) => withSettings(settings);
+  const withSettings = sharedFixture(() =>
+    runOn(newRepo(FILES), join(scratch(), 'state'), scratch()),
+  );
+  return (settings: Partial<ImproveConfig> = {}) => withSettings()(settings);
 }

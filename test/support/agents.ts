@@ -100,15 +100,15 @@ export const api: MockedAgent = {
 };
 
 /** The changes to this process's environment that leave only the given variables, and cih's cache. */
-export function only(variables: Record<string, string | undefined>) {
+export function onlyVariables(variables: Record<string, string | undefined>) {
   const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
   return { ...unset, XDG_CACHE_HOME: dirname(cacheHome()), ...variables };
 }
 
 /** Starts the mock, and replaces this process's whole environment with one that points to it. */
-export async function modelPlays(agent: MockedAgent, ...script: ModelTurn[]) {
+export async function mockModel(agent: MockedAgent, ...script: ModelTurn[]) {
   const mock = await startModelApi(turns(...script));
   onTestFinished(mock.close);
-  setEnvironment(only(agent.environment(mock.url)));
+  setEnvironment(onlyVariables(agent.environment(mock.url)));
   return mock;
 }

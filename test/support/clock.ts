@@ -26,7 +26,7 @@ export function timeOnlyOneProcess() {
 }
 
 /** Aborts with no SIGKILL to follow, so a slow machine has time to handle the SIGINT. */
-export function abortPatiently(stop: AbortController) {
+export function abortWithoutKill(stop: AbortController) {
   vi.useFakeTimers({ toFake: ['setTimeout'] });
   stop.abort();
   vi.useRealTimers();

@@ -6,7 +6,7 @@ const score = fc.integer({ min: 0, max: 10 }).map((tenths) => tenths / 10);
 
 /** Few titles and scopes, so that the same opportunity keeps coming back. */
 export const anOpportunity = fc.record({
-  title: fc.constantFrom('Mend a', ' mend  A ', 'Mend b', 'Mend c', 'Mend d', '__proto__'),
+  title: fc.constantFrom('Fix a', ' fix  A ', 'Fix b', 'Fix c', 'Fix d', '__proto__'),
   scope: fc.constantFrom('x', 'y'),
   value: score,
   confidence: score,

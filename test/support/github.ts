@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { scratch } from './scratch.js';
 
-export interface Answer {
+export interface MockResponse {
   status?: number;
   headers?: Record<string, string>;
   json: unknown;
@@ -15,13 +15,13 @@ export interface Answer {
  * GitHub's API on loopback, and the environment that points the real gh to it. gh speaks plain HTTP
  * to github.localhost, and the mock is its proxy for every host, so nothing can go elsewhere.
  */
-export async function mockGitHub(answer: (url: URL, body: string) => Answer | undefined) {
+export async function mockGitHub(answer: (url: URL, body: string) => MockResponse | undefined) {
   const requests: { path: string; at: number }[] = [];
   const server = createServer(async (request, response) => {
     const url = new URL(request.url ?? '');
     requests.push({ path: url.pathname + url.search, at: Date.now() });
-    const missing: Answer = { status: 404, json: { message: 'Not Found' } };
-    const anonymous: Answer = { status: 401, json: { message: 'Requires authentication' } };
+    const missing: MockResponse = { status: 404, json: { message: 'Not Found' } };
+    const anonymous: MockResponse = { status: 401, json: { message: 'Requires authentication' } };
     const given = request.headers.authorization ? answer(url, await text(request)) : anonymous;
     const { status = 200, headers, json } = given ?? missing;
     response.writeHead(status, { 'content-type': 'application/json', ...headers });

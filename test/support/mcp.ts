@@ -6,7 +6,7 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished } from 'vitest';
 
-export const said = (text: string) => ({ content: [{ type: 'text', text }] });
+export const textResult = (text: string) => ({ content: [{ type: 'text', text }] });
 
 export function tool(
   name: string,
@@ -18,7 +18,7 @@ export function tool(
   return { name, annotations, inputSchema: { type: 'object', properties, required } };
 }
 
-export async function listening(listener: RequestListener) {
+export async function startHttpServer(listener: RequestListener) {
   const http = createServer(listener).listen(0, '127.0.0.1');
   await once(http, 'listening');
   onTestFinished(() => void http.close().closeAllConnections());
@@ -26,10 +26,13 @@ export async function listening(listener: RequestListener) {
 }
 
 /** A server that lists one tool a page. */
-export async function serving(tools: object[], answer: (given: Record<string, unknown>) => object) {
+export async function startMcpServer(
+  tools: object[],
+  answer: (given: Record<string, unknown>) => object,
+) {
   const calls: object[] = [];
   const requests: IncomingMessage[] = [];
-  const url = await listening(async (request, response) => {
+  const url = await startHttpServer(async (request, response) => {
     requests.push(request);
     const mcp = new Server({ name: 'test', version: '1' }, { capabilities: { tools: {} } });
     mcp.setRequestHandler(ListToolsRequestSchema, ({ params }) => {

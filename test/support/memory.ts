@@ -33,7 +33,7 @@ A slip.
 
 ## Solution
 
-Mended.
+Fixed.
 
 ## Related Files
 

@@ -37,7 +37,7 @@ export const FIXES = {
 
 export function opportunity(id: string, value = 0.8) {
   const scores = { value, confidence: 0.9, effort: 0.2, risk: 0.1 };
-  return { title: `Mend ${id}`, scope: `lib/${id}.py`, ...scores, rationale: 'It is wrong.' };
+  return { title: `Fix ${id}`, scope: `lib/${id}.py`, ...scores, rationale: 'It is wrong.' };
 }
 
 /** An audit with one opportunity and one charter for each id. */

@@ -1,4 +1,4 @@
-// An agent for `--agent-command`. It follows the script that test/support/stage.ts writes.
+// An agent for `--agent-command`. It follows the script that test/support/scripted-run.ts writes.
 import {
   appendFileSync,
   existsSync,
@@ -38,9 +38,9 @@ for (const [path, content] of Object.entries(step.files ?? {})) {
 
 const defaults = {
   'high-planner': script.audits?.[input.iteration - 1] ?? { opportunities: [], charters: [] },
-  planner: { tasks: [{ title: 'Mend it' }] },
+  planner: { tasks: [{ title: 'Fix it' }] },
   'plan-reviewer': { approved: true, feedback: '' },
-  executor: { summary: 'Mended.' },
+  executor: { summary: 'Fixed.' },
   'execution-reviewer': {
     approved: true,
     reasons: [],

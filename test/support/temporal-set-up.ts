@@ -15,6 +15,10 @@ const LOADERS = ['/lib64/ld-linux-x86-64.so.2', '/lib/ld-linux-aarch64.so.1'];
 /** The tests' servers live for seconds and share the cores. */
 const GO_SETTINGS = 'GOGC=400 GOMAXPROCS=1';
 
+/** With a program that lacks this flag, cih would start each server twice. */
+const NO_NEWS = '--ui-disable-news-fetch';
+const DROP_NO_NEWS = `for arg; do shift; [ "$arg" = ${NO_NEWS} ] || set -- "$@" "$arg"; done`;
+
 /**
  * Returns a folder for PATH whose `temporal` runs the given program with less CPU. At each start the
  * server hashes its own executable, which takes over a second for conda-forge's build. When it is
@@ -22,7 +26,9 @@ const GO_SETTINGS = 'GOGC=400 GOMAXPROCS=1';
  */
 async function wrap(program: string) {
   const loader = LOADERS.find((file) => spawnSync(file, [program, '--version']).status === 0);
-  const key = createHash('sha256').update([program, loader, GO_SETTINGS].join()).digest('hex');
+  const help = spawnSync(program, ['server', 'start-dev', '--help']).stdout;
+  const preamble = `export ${GO_SETTINGS}\n${help.includes(NO_NEWS) ? '' : DROP_NO_NEWS}`;
+  const key = createHash('sha256').update([program, loader, preamble].join()).digest('hex');
   const folder = join(WRAPPERS, key.slice(0, 12));
   const wrapper = join(folder, 'temporal');
   // Through this link, `ps` still shows the server as `temporal`.
@@ -33,7 +39,7 @@ async function wrap(program: string) {
     await mkdir(join(folder, 'loader'), { recursive: true });
     if (loader && !existsSync(link)) await symlink(loader, link);
     if (!existsSync(wrapper)) {
-      await writeAtomically(wrapper, `#!/bin/sh\nexport ${GO_SETTINGS}\nexec ${command} "$@"\n`);
+      await writeAtomically(wrapper, `#!/bin/sh\n${preamble}\nexec ${command} "$@"\n`);
     }
     await chmod(wrapper, 0o755);
   });

@@ -5,18 +5,8 @@ import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { packageFile } from '../../system/paths.js';
 import { installRuntime } from '../../workers/sdk-runtime.js';
+import { DYNAMIC_CONFIG_FLAGS } from '../../workers/server/process.js';
 import { findTemporal } from '../../workers/server/program.js';
-
-const dynamicConfigFlags = () =>
-  [
-    'history.workflowIdReuseMinimalInterval="0s"',
-    'history.timerProcessorMaxTimeShift="10ms"',
-    'history.transferProcessorMaxPollRPS=1000',
-    'history.timerProcessorMaxPollRPS=1000',
-    'matching.numTaskqueueReadPartitions=1',
-    'matching.numTaskqueueWritePartitions=1',
-    'system.enableActivityEagerExecution=true',
-  ].flatMap((setting) => ['--dynamic-config-value', setting]);
 
 /** One in-memory server and one bundle, made from the source, serve all workflow tests. */
 export default async function setUp({ provide }) {
@@ -24,7 +14,7 @@ export default async function setUp({ provide }) {
   const executable = { type: 'existing-path', path: await findTemporal(console.error) } as const;
   const [environment, { code }] = await Promise.all([
     TestWorkflowEnvironment.createLocal({
-      server: { executable, extraArgs: dynamicConfigFlags() },
+      server: { executable, extraArgs: DYNAMIC_CONFIG_FLAGS },
     }),
     bundleWorkflowCode({
       workflowsPath: packageFile('workflows', 'index.ts'),

@@ -35,13 +35,13 @@ export function failure(type: string, message: string) {
 }
 
 export function until<T>(read: () => T) {
-  return vi.waitUntil(read, { timeout: 120_000, interval: 20 });
+  return vi.waitUntil(read, { timeout: 120_000, interval: 50 });
 }
 
 /**
  * Describes a job's stubs, and returns the way to start a run of it. `script` has the steps of each
  * agent, under its name or its role: one step, or a list with one for each call. A step may have an
- * `answer`, another `result`, a cost in `usd`, and `after`: calls or cues to wait for.
+ * `answer`, another `result`, a cost in `usd`, and `after`: calls or released names to wait for.
  */
 export function stubJob(job: {
   config: object;
@@ -55,7 +55,7 @@ export function stubJob(job: {
     const events = [];
     const calls = [];
     const inputs = {};
-    const cues = new Set<string>();
+    const released = new Set<string>();
     const callsOf = (name?: string) => calls.filter((call) => !name || call.name === name);
     let finalState = null;
 
@@ -65,9 +65,9 @@ export function stubJob(job: {
       const step = steps[Math.min(callsOf(name).length, steps.length - 1)];
       const commit = step.commit ?? `${name.split('/')[0]}${callsOf(name).length + 1}`;
       calls.push({ name, ...request.facts, request });
-      for (const cue of step.after ?? []) {
-        if (cue === 'never') await new Promise(() => {});
-        await until(() => cues.has(cue) || callsOf(cue).length > 0);
+      for (const awaited of step.after ?? []) {
+        if (awaited === 'never') await new Promise(() => {});
+        await until(() => released.has(awaited) || callsOf(awaited).length > 0);
       }
 
       const usd = step.usd ?? script.usd;
@@ -127,9 +127,10 @@ export function stubJob(job: {
       handle: () => handle,
       events: (type: string) => events.filter((event) => event.type === type),
       body: (path: string) => JSON.parse(canonicalFiles(view())[path]).body,
-      cue: (name: string) => cues.add(name),
+      release: (name: string) => released.add(name),
       reached: (name: string, times = 1) => until(() => callsOf(name)[times - 1]),
-      waitsFor: (reason: string) => until(() => view()?.wait?.reason === reason && view().wait),
+      waitsFor: (reason: string) =>
+        until(() => events.findLast(({ type }) => type === 'waiting')?.wait?.reason === reason),
       order: (order: object, id: string = randomUUID()) =>
         handle.executeUpdate('order', { args: [{ id, source: 'test', order }] }).catch((error) => {
           throw error.cause ?? error;

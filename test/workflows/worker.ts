@@ -22,7 +22,7 @@ export function stubWorker(activityNames: string[]) {
     const key = `${workflowExecution.runId}/${activityId}`;
     if (!results.has(key)) results.set(key, (async () => stubs[activityType](input))());
 
-    const heartbeat = setInterval(() => context.heartbeat(), 100);
+    const heartbeat = setInterval(() => context.heartbeat(), 500);
     return Promise.race([results.get(key), context.cancelled]).finally(() =>
       clearInterval(heartbeat),
     );
@@ -37,7 +37,7 @@ export function stubWorker(activityNames: string[]) {
       taskQueue,
       workflowBundle: { codePath },
       activities: Object.fromEntries(activityNames.map((name) => [name, runStub])),
-      maxHeartbeatThrottleInterval: '100ms',
+      maxHeartbeatThrottleInterval: '500ms',
     });
     running = worker.run();
   });

@@ -1,6 +1,3 @@
-import { existsSync } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { awakeTimer } from '../../activities/process/awake-timer.js';
 import { childEnvironment, type Environment } from '../../activities/process/environment.js';
@@ -9,10 +6,8 @@ import type { Scope } from '../../activities/process/scope.js';
 import { messageOf } from '../../schemas/errors.js';
 import { SEARCH_ATTRIBUTES } from '../../schemas/search-attributes.js';
 import { DATABASE } from '../../state/paths.js';
-import { writeAtomically } from '../../system/files.js';
-import { cacheHome, homeFolder } from '../../system/paths.js';
+import { homeFolder } from '../../system/paths.js';
 import { isServing } from './api.js';
-import { throughLoader } from './loader.js';
 import { LOOPBACK, type Ports } from './ports.js';
 
 const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL', 'locking_mode=EXCLUSIVE'];
@@ -32,9 +27,13 @@ const SETTINGS = {
   'frontend.enableServerVersionCheck': false,
 };
 
+export const DYNAMIC_CONFIG_FLAGS = Object.entries(SETTINGS).flatMap(([key, value]) => [
+  '--dynamic-config-value',
+  `${key}=${JSON.stringify(value)}`,
+]);
+
 /** Newer versions of the UI fetch news from the web; older ones do not know this flag. */
 const NO_NEWS = '--ui-disable-news-fetch';
-const SMALLEST_SERVER_BYTES = 100_000_000;
 
 const START_SECONDS = 120;
 const POLL_MS = 15;
@@ -61,10 +60,7 @@ function serverArguments(ports: Ports): string[] {
       '--search-attribute',
       `${name}=${type}`,
     ]),
-    ...Object.entries(SETTINGS).flatMap(([key, value]) => [
-      '--dynamic-config-value',
-      `${key}=${JSON.stringify(value)}`,
-    ]),
+    ...DYNAMIC_CONFIG_FLAGS,
   ];
 }
 
@@ -86,19 +82,15 @@ export function whyEnded({ ending, exitCode, signal, stdout }: ProcessResult): s
 
 // The server is stopped with SIGKILL. It has synced all that it acknowledged, and a graceful
 // shutdown takes a second for no gain.
-async function launchWith(
-  command: string[],
-  flags: string[],
-  launch: ServerLaunch,
-): Promise<ServerProcess> {
-  const { folder, ports, scope } = launch;
+async function launchWith(flags: string[], launch: ServerLaunch): Promise<ServerProcess> {
+  const { program, folder, ports, scope } = launch;
   const tooSlow = new AbortController();
   const timer = awakeTimer(START_SECONDS, () => tooSlow.abort());
   let holdsPort = false;
 
   const ended = runProcess(
     {
-      argv: [...shell('exec "$0" "$@" 2>&1'), ...command, ...serverArguments(ports), ...flags],
+      argv: [...shell('exec "$0" "$@" 2>&1'), program, ...serverArguments(ports), ...flags],
       cwd: folder,
       env: serverEnvironment(),
       timeoutSeconds: Number.POSITIVE_INFINITY,
@@ -124,25 +116,12 @@ async function launchWith(
   }
 }
 
-/** To find out that a program lacks the flag costs a start, so the answer is kept in the cache. */
-async function launchAs(command: string[], launch: ServerLaunch): Promise<ServerProcess> {
-  const { ino, size, mtimeMs } = await stat(launch.program);
-  const lacksFlag = join(cacheHome(), 'temporal', 'fetches-no-news', `${ino}-${size}-${mtimeMs}`);
-  if (existsSync(lacksFlag)) return launchWith(command, [], launch);
-
-  try {
-    return await launchWith(command, [NO_NEWS], launch);
-  } catch (error) {
-    if (!messageOf(error).includes(NO_NEWS)) throw error;
-    // A script or a version manager's shim may come to start a newer program, and look the same.
-    if (size > SMALLEST_SERVER_BYTES) await writeAtomically(lacksFlag, '').catch(() => {});
-    return launchWith(command, [], launch);
-  }
-}
-
 /** Starts the server, and resolves once it serves. It ends when the scope does. */
 export async function launchServer(launch: ServerLaunch): Promise<ServerProcess> {
-  const quick = await throughLoader(launch.program);
-  const started = quick && (await launchAs(quick, launch).catch(() => null));
-  return started ?? launchAs([launch.program], launch);
+  try {
+    return await launchWith([NO_NEWS], launch);
+  } catch (error) {
+    if (!messageOf(error).includes(NO_NEWS)) throw error;
+    return launchWith([], launch);
+  }
 }

@@ -13,7 +13,7 @@ import {
   type ServerAddress,
 } from './address.js';
 import { beginDatabase, finishDatabase } from './database.js';
-import { assertDatabaseWhole } from './database-damage.js';
+import { assertDatabaseIntact } from './database-damage.js';
 import { freePorts, LOOPBACK, type Ports } from './ports.js';
 import { launchServer, type ServerLaunch, type ServerProcess, whyEnded } from './process.js';
 import { findTemporal, type Say } from './program.js';
@@ -73,7 +73,7 @@ async function start(spec: ServerSpec, registry: string, say: Say): Promise<Runn
     try {
       return await startOnce(spec, registry, say);
     } catch (error) {
-      assertDatabaseWhole(spec.folder, error);
+      assertDatabaseIntact(spec.folder, error);
       if (tries < START_TRIES) continue;
       throw new Refusal(
         `the Temporal server (${spec.program}) did not start in ${spec.folder}: ${messageOf(error)}\n` +

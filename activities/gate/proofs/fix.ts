@@ -1,11 +1,11 @@
 import { pathsOf } from '../../../rules/gate/change.js';
 import { nothingRan } from '../../../rules/gate/compare.js';
 import { flag, idsOf, revisionFlag } from '../../../rules/gate/flags.js';
-import { firstLine, listSome, shortId } from '../../../rules/gate/format.js';
+import { firstLine, shortId } from '../../../rules/gate/format.js';
 import { isUnder, type LoadFailure, type Outcomes, passes } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, withMessages } from '../../../rules/gate/refusals.js';
 import { revisions, runningChangedLines, strongestFirst } from '../../../rules/gate/witnesses.js';
-import { count } from '../../../rules/text.js';
+import { count, listSome } from '../../../rules/text.js';
 import type { ClassifiedChange } from '../change.js';
 import { asBaseline, type Suite } from '../suite.js';
 import { findWitnesses, type WitnessSearch } from '../witness-search.js';

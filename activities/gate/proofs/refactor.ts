@@ -1,8 +1,8 @@
 import { pathsOf } from '../../../rules/gate/change.js';
 import { untested } from '../../../rules/gate/flags.js';
-import { listSome } from '../../../rules/gate/format.js';
 import { coverageThatCounts, passes } from '../../../rules/gate/outcomes.js';
 import { refusal, refuse } from '../../../rules/gate/refusals.js';
+import { listSome } from '../../../rules/text.js';
 import type { Prover } from './prover.js';
 
 /** The tests are unchanged, and execute every changed line. */

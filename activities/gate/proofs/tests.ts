@@ -1,7 +1,7 @@
 import type { Mutant } from '../../../rules/gate/analysis.js';
 import { pathsOf, rewrittenTests } from '../../../rules/gate/change.js';
 import { idsOf } from '../../../rules/gate/flags.js';
-import { listSome, shortId } from '../../../rules/gate/format.js';
+import { shortId } from '../../../rules/gate/format.js';
 import { likeliestFirst, linesIn, nameOf } from '../../../rules/gate/mutants.js';
 import {
   type Coverage,
@@ -10,7 +10,7 @@ import {
   testFinder,
 } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, refuse } from '../../../rules/gate/refusals.js';
-import { count } from '../../../rules/text.js';
+import { count, listSome } from '../../../rules/text.js';
 import type { Selection } from '../runners/runner.js';
 import { selecting } from '../suite.js';
 import type { ProofInput, Prover } from './prover.js';

@@ -4,8 +4,8 @@ import { parse } from 'shell-quote';
 import { BadInput } from '../../../schemas/errors.js';
 import { ImproveConfig } from '../../../schemas/improve/config.js';
 import { homeFolder } from '../../../system/paths.js';
+import { stdout } from '../../../system/terminal.js';
 import type { Choice } from '../../jobs/job.js';
-import { stdout } from '../../terminal.js';
 
 /** Splits as a shell does. Only `~/` is expanded. */
 export function wordsOf(text: string): string[] {

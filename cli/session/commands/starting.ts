@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { claimRun } from '../../../client/claim.js';
 import { planResume } from '../../../client/plan.js';
 import { JobLimits } from '../../../schemas/jobs.js';
+import { say } from '../../../system/terminal.js';
 import { givenConfig } from '../../input/config.js';
 import { givenFlags } from '../../input/options.js';
 import { stateDirOf } from '../../input/state-dir.js';
 import { register as resumeCommand } from '../../resume.js';
 import { register as runCommand } from '../../run.js';
-import { say } from '../../terminal.js';
 import type { Context, SlashCommand } from './command.js';
 import { flagChoices, parseFlags, sessionCommand, wordsOf } from './flags.js';
 

@@ -17,7 +17,7 @@ import { statePaths } from '../../../state/paths.js';
 import * as diskSpace from '../../../system/disk-space.js';
 import { packageFile } from '../../../system/paths.js';
 import { newRun, sharedRun } from '../../support/agent-call.js';
-import { abortPatiently } from '../../support/clock.js';
+import { abortWithoutKill } from '../../support/clock.js';
 import { openScratch } from '../../support/sandbox.js';
 import { newScope } from '../../support/scratch.js';
 
@@ -62,13 +62,13 @@ describe('an agent call', () => {
     expect(result).toEqual({
       kind: 'answered',
       answer: { summary: 'done' },
-      commit: inClone('rev-parse', 'refs/cih/calls/iter-001/mend/executor-1'),
+      commit: inClone('rev-parse', 'refs/cih/calls/iter-001/fix/executor-1'),
       cost: { kind: 'billed', usd: 0.25 },
       prompt: expect.any(String),
       transcript: expect.any(String),
     });
-    expect(inClone('show', 'refs/cih/calls/iter-001/mend/executor-1:greeting.txt')).toBe('hello');
-    expect(await readBlob(stateDir, result.prompt ?? '')).toContain('Mend the greeting');
+    expect(inClone('show', 'refs/cih/calls/iter-001/fix/executor-1:greeting.txt')).toBe('hello');
+    expect(await readBlob(stateDir, result.prompt ?? '')).toContain('Fix the greeting');
     expect(await readBlob(stateDir, result.transcript ?? '')).toContain('"done"');
   });
 
@@ -136,7 +136,7 @@ describe('an agent call', () => {
 
   it('reports the cost of an executor that destroyed its worktree', async () => {
     const { call, base } = await newRun({
-      agent_command: `rm -rf ../mend; ${DONE}`,
+      agent_command: `rm -rf ../fix; ${DONE}`,
       sandbox: 'off',
     });
 
@@ -167,7 +167,7 @@ describe('an interrupted call', () => {
     const stop = new AbortController();
 
     const pending = callAgent(executor, newScope(stop.signal));
-    await appears(working).finally(() => abortPatiently(stop));
+    await appears(working).finally(() => abortWithoutKill(stop));
 
     expect(await pending).toMatchObject({ kind: 'interrupted', cost: { usd: 0.5 } });
     expect(inClone('show', `refs/cih/calls/${executor.key}:greeting.txt`)).toBe('hello');

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { callAgent } from '../../../activities/agents/call.js';
-import { checkAgentsAhead } from '../../../activities/agents/check-ahead.js';
+import { checkGroups } from '../../../activities/agents/check.js';
+import { optimize } from '../../../activities/optimize/index.js';
 import { frozenProblem } from '../../support/evaluation.js';
 import { exactProblem } from '../../support/problem.js';
 import { newScope, scratch, writeFiles } from '../../support/scratch.js';
@@ -13,7 +14,7 @@ function fleetOf(command: string, more = {}) {
 
 it("names the coder whose command is missing, and no flag of the main job's", async () => {
   await expect(
-    checkAgentsAhead({ settings: fleetOf('no-such-coder') }, newScope()),
+    checkGroups(optimize.agentGroups(fleetOf('no-such-coder')), 'off', newScope()),
   ).rejects.toThrow('Coder a: its command starts with no-such-coder, which is not found');
 });
 

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { placeInSeries } from '../../../activities/run/series.js';
 import { statePaths } from '../../../state/paths.js';
 import { store } from '../../../system/files.js';
+import { opportunity } from '../../support/project.js';
 import { scratch } from '../../support/scratch.js';
-import { opportunity } from '../../support/stage.js';
 
 function series() {
   const input = { target_repo: scratch(), state_root: scratch(), mode: 'until-converged' as const };

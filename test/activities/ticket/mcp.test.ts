@@ -5,7 +5,7 @@ import { consult } from '../../../activities/ticket/mcp.js';
 import { serverFromFlag } from '../../../config/ticket/mcp-servers.js';
 import { shellWord } from '../../../rules/text.js';
 import { identify } from '../../../system/process-identity.js';
-import { listening, said, serving, tool } from '../../support/mcp.js';
+import { startHttpServer, startMcpServer, textResult, tool } from '../../support/mcp.js';
 import { newScope } from '../../support/scratch.js';
 
 const QUERY = { title: 'Search fails offline', text: 'No results come.', domain: 'contacts' };
@@ -25,7 +25,7 @@ test('finds the search tool on a later page, and cites each document', async () 
     tool('searchDocs', ['query', 'top_k'], ['maxResults']),
   ];
   const documents = ['## A\nSource: https://docs.test/a', '## B\nSource: https://docs.test/b'];
-  const { url, calls } = await serving(tools, () => said(documents.join('\n---\n')));
+  const { url, calls } = await startMcpServer(tools, () => textResult(documents.join('\n---\n')));
 
   const docs = server('docs', url, { arguments: { maxResults: 3, unknown: 1 } });
 
@@ -46,10 +46,13 @@ test("follows a named tool's pages, up to a limit on pages and on size", async (
   const page = (length: number) => (given: Record<string, unknown>) => {
     const at = Number(given.cursor ?? 0);
     const results = [{ path: `src/${at}.ts`, snippet: 'x'.repeat(length) }];
-    return said(JSON.stringify({ total: 99, results, nextCursor: `${at + 1}` }));
+    return textResult(JSON.stringify({ total: 99, results, nextCursor: `${at + 1}` }));
   };
   const tools = [tool('search'), tool('grep', ['pattern'], ['cursor'])];
-  const [short, long] = [await serving(tools, page(1)), await serving(tools, page(50_000))];
+  const [short, long] = [
+    await startMcpServer(tools, page(1)),
+    await startMcpServer(tools, page(50_000)),
+  ];
   const named = { tool: 'grep', arguments: { pattern: 'in {domain}' } };
 
   const servers = [server('short', short.url, named), server('long', long.url, named)];
@@ -68,17 +71,30 @@ test("follows a named tool's pages, up to a limit on pages and on size", async (
 });
 
 test('says of each server that gives no answer why not', async () => {
-  const writer = await serving([tool('delete_page'), tool('run_query')], () => said('gone'));
-  const failing = await serving([tool('search')], () => ({ ...said('no index'), isError: true }));
-  const flooding = await serving([tool('search')], () => said('x'.repeat(9 * 2 ** 20)));
+  const writer = await startMcpServer([tool('delete_page'), tool('run_query')], () =>
+    textResult('gone'),
+  );
+  const failing = await startMcpServer([tool('search')], () => ({
+    ...textResult('no index'),
+    isError: true,
+  }));
+  const flooding = await startMcpServer([tool('search')], () =>
+    textResult('x'.repeat(9 * 2 ** 20)),
+  );
   const cases = [
     [server('writer', writer.url), 'no tool that only searches'],
     [server('misnamed', writer.url, { tool: 'find' }), 'its tools are delete_page, run_query'],
     [server('failing', failing.url), 'its tool failed: no index'],
     [server('flooding', flooding.url), 'over 8 MiB'],
-    [server('silent', await listening(() => {}), { timeout_seconds: 0.1 }), 'no answer in 0.1'],
-    [server('locked', await listening((_, reply) => reply.writeHead(401).end())), 'HTTP 401'],
-    [server('dropped', await listening(({ socket }) => socket.destroy())), 'cannot be reached'],
+    [
+      server('silent', await startHttpServer(() => {}), { timeout_seconds: 0.1 }),
+      'no answer in 0.1',
+    ],
+    [server('locked', await startHttpServer((_, reply) => reply.writeHead(401).end())), 'HTTP 401'],
+    [
+      server('dropped', await startHttpServer(({ socket }) => socket.destroy())),
+      'cannot be reached',
+    ],
     [server('unset', '$NO_SUCH_ADDRESS'), 'not configured: set NO_SUCH_ADDRESS'],
     [server('crashing', 'echo no licence >&2; exit 1'), 'it said: no licence'],
   ] as const;
@@ -97,7 +113,9 @@ test('says of each server that gives no answer why not', async () => {
 });
 
 test("sends a server's own credentials, shows none, and passes on no model key", async () => {
-  const { url, requests } = await serving([tool('search')], () => said('opensesame1 opensesame2'));
+  const { url, requests } = await startMcpServer([tool('search')], () =>
+    textResult('opensesame1 opensesame2'),
+  );
   vi.stubEnv('WIKI_ADDRESS', `${url}?key=opensesame1`);
   vi.stubEnv('WIKI_LOGIN', 'opensesame2');
   vi.stubEnv('ANTHROPIC_API_KEY', 'made-up-for-this-test');
@@ -133,7 +151,7 @@ test('a stdio server gets no model key, and is ended with what it started', asyn
 
 test('a stop ends the wait, and is not taken for a server that is down', async () => {
   const stop = new AbortController();
-  const url = await listening(() => stop.abort(new Error('stopped')));
+  const url = await startHttpServer(() => stop.abort(new Error('stopped')));
 
   await expect(consult([server('a', url)], QUERY, newScope(stop.signal))).rejects.toThrow(
     'stopped',

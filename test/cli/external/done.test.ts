@@ -30,7 +30,7 @@ async function offered(sandbox = 'off') {
   await until(() => openOffer(callFolder(run.stateDir, call.key).scratch));
 
   const view = awaiting(call);
-  const id = 'iter-001.mend.executor-1';
+  const id = 'iter-001.fix.executor-1';
   return {
     ...{ run, call, id, result, cancel },
     next: (...workingOn: string[]) => takeOpenCalls(run.stateDir, view, workingOn),
@@ -61,7 +61,7 @@ test('a bad answer is rejected with its reason, and of good ones the first stand
   };
   for (const [text, reason] of Object.entries(bad))
     await expect(done(text)).rejects.toThrow(reason);
-  for (const id of ['iter-001.mend.executor-2', '../iter-001/mend/executor-1']) {
+  for (const id of ['iter-001.fix.executor-2', '../iter-001/fix/executor-1']) {
     await expect(done('{"summary": "x"}', id)).rejects.toThrow('there is no call');
   }
 
@@ -111,7 +111,7 @@ test('a call stays open when its worker shuts down, and the next worker takes th
   const call = run.call('planner');
   const { scratch } = callFolder(run.stateDir, call.key);
   const work = (shutdown?: AbortSignal) =>
-    withWorkLock(run.stateDir, 'mend', { shutdown }, (scope) => callAgent(call, scope));
+    withWorkLock(run.stateDir, 'fix', { shutdown }, (scope) => callAgent(call, scope));
 
   const shutdown = new AbortController();
   const first = work(shutdown.signal);

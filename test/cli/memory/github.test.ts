@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readDrafts, usable } from '../../../activities/memory/corpus/folder.js';
 import { cih } from '../../support/cih.js';
-import { type Answer, mockGitHub } from '../../support/github.js';
+import { type MockResponse, mockGitHub } from '../../support/github.js';
 import { needs } from '../../support/needs.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -32,7 +32,7 @@ function distill(cwd: string, env: object, ...args: string[]) {
 describe.runIf(needs('gh'))('through gh', () => {
   test('--since pages to the first older update, waits at a limit, and finds each issue', async () => {
     const fix = pull(40, { body: 'Fixes #39, fixes #12' });
-    const pages: Record<string, Answer[]> = {
+    const pages: Record<string, MockResponse[]> = {
       1: [
         {
           headers: next('page=2'),

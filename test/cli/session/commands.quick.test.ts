@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { expect, test } from 'vitest';
 import { wordsOf } from '../../../cli/session/commands/flags.js';
 import { completions, interpret } from '../../../cli/session/commands/index.js';
-import { stdout } from '../../../cli/terminal.js';
 import { fold } from '../../../state/fold/index.js';
+import { stdout } from '../../../system/terminal.js';
 import { sampleEvents, sampleRun } from '../../views/report/sample-run.js';
 
 const all = sampleEvents({ finished: false });

@@ -19,7 +19,7 @@ test("an agent's text cannot add paragraphs or control codes to a commit message
   const work = {
     team: 'a',
     fp: 'f00',
-    title: 'Mend\n\nit\u001b[2J',
+    title: 'Fix\n\nit\u001b[2J',
     charter: { goal: 'word '.repeat(40) },
   };
   const evidence = { summary: ['3 passed'], witnesses: [{ test: 't.py::test_it' }], missing: [] };
@@ -30,7 +30,7 @@ test("an agent's text cannot add paragraphs or control codes to a commit message
 
   const lines = commitMessage('run-1', work, change).split('\n');
 
-  expect(lines[0]).toBe('Mend it [2J');
+  expect(lines[0]).toBe('Fix it [2J');
   expect(lines.filter((line) => line.startsWith('Cih-Run'))).toEqual(['Cih-Run: run-1']);
   expect(lines).toEqual(expect.arrayContaining(['- 3 passed', '- t.py::test_it', '- two: odder']));
   expect(Math.max(...lines.map((line) => line.length))).toBeLessThanOrEqual(74);

@@ -65,12 +65,12 @@ test('each deferral has its reason, and only a usable charter saves an opportuni
     expect.stringContaining('bench_command'),
     expect.stringContaining('names no opportunity'),
   ]);
-  expect(neglected.map(({ title }) => title)).toEqual(['Mend d', 'Mend e']);
+  expect(neglected.map(({ title }) => title)).toEqual(['Fix d', 'Fix e']);
 });
 
 test('a charter may name an entry of the ledger instead of describing it anew', () => {
   const known = opportunity('old');
   const charter = { ...audit('a').charters[0], opportunity_fp: fingerprint(known) };
   const { chosen } = dispatched({ opportunities: [], charters: [charter] }, [known]);
-  expect(chosen).toMatchObject([{ team: 'a', entry: { title: 'Mend old' } }]);
+  expect(chosen).toMatchObject([{ team: 'a', entry: { title: 'Fix old' } }]);
 });

@@ -208,3 +208,20 @@ test('a damaged database is reported and left as it is', async () => {
   );
   expect(readFileSync(join(stateDir, 'temporal', 'history.db'), 'utf8')).toBe(damaged);
 });
+
+test("a program that does not know the flag against the UI's news feed is started without it", async () => {
+  const folder = scratch();
+  const script = `#!/bin/sh
+    case "$*" in *--ui-disable-news-fetch*)
+      touch ${shellWord(join(folder, 'refused'))}
+      echo 'Error: unknown flag: --ui-disable-news-fetch'; exit 1;;
+    esac
+    exec ${shellWord(await findTemporal(() => {}))} "$@"`;
+  writeFileSync(join(folder, 'temporal'), script, { mode: 0o755 });
+  vi.stubEnv('PATH', `${folder}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+
+  const { uiUrl } = await testServer();
+
+  expect([readdirSync(folder).includes('refused'), (await fetch(uiUrl)).ok]).toEqual([true, true]);
+});

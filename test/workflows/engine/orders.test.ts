@@ -12,7 +12,7 @@ describe.concurrent('an order', () => {
     await run.order({ type: 'steer', text: 'Be brief.' });
     await run.order({ type: 'steer', text: 'Mind the docs.' });
     await run.order({ type: 'withdraw', directive: 1 });
-    run.cue('go');
+    run.release('go');
 
     await run.result();
     expect(run.calls('a/plan-reviewer')[0].steering).toEqual(['Mind the docs.']);
@@ -23,7 +23,7 @@ describe.concurrent('an order', () => {
     const run = await improve({ 'high-planner': [HELD, {}] }, { iterations: 2 });
     await run.reached('high-planner');
     await run.order({ type: 'focus', areas: ['error messages'] });
-    run.cue('go');
+    run.release('go');
 
     await run.result();
     expect(run.calls()[1].request.run.config.focus_areas).toEqual(['error messages']);
@@ -38,7 +38,7 @@ describe.concurrent('an order', () => {
     await run.order({ type: 'cancel_team', team: 'b' });
     await run.order({ type: 'drop', fp: run.ledger()[2].fp });
     await expect(run.order({ type: 'cancel_team', team: 'z' })).rejects.toThrow('no team z');
-    run.cue('go');
+    run.release('go');
 
     expect((await run.result()).merged).toBe(1);
     expect(run.ledger().map(({ state }) => state)).toEqual(['merged', 'cooldown', 'expired']);
@@ -48,7 +48,7 @@ describe.concurrent('an order', () => {
     const run = await improve({ audits: [audit('a')], planner: HELD });
     await run.reached('a/planner');
     await run.order({ type: 'pause' });
-    run.cue('go');
+    run.release('go');
     await until(() => run.events('planned').length);
     expect([run.status().waiting_for, run.calls().length]).toEqual(['paused', 2]);
 
@@ -60,7 +60,7 @@ describe.concurrent('an order', () => {
     const run = await improve({ audits: [audit('a')], planner: HELD }, UNTIL_CONVERGED);
     await run.reached('a/planner');
     await run.order({ type: 'stop', when: 'after_iteration' });
-    run.cue('go');
+    run.release('go');
 
     expect(await run.result()).toMatchObject({
       stopped_reason: 'stopped',
@@ -95,10 +95,10 @@ describe.concurrent('an order', () => {
     const run = await improve({ 'high-planner': [HELD, { after: ['again'] }] }, { iterations: 2 });
     const steer = () => run.order({ type: 'steer', text: 'Be brief.' }, 'the same id');
     await steer();
-    run.cue('go');
+    run.release('go');
     await run.reached('high-planner', 2);
     expect(await steer()).toContain('already');
-    run.cue('again');
+    run.release('again');
 
     await run.result();
     expect(run.view().steering).toHaveLength(1);

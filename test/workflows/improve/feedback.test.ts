@@ -120,7 +120,7 @@ describe.concurrent('the merge queue', () => {
       {},
       {
         checkLanding({ commit }) {
-          run.cue('a is first');
+          run.release('a is first');
           return commit === 'base+a1' ? new Promise(() => {}) : { kind: 'passed', summary: '' };
         },
         testAhead: () => void run.order({ type: 'cancel_team', team: 'a' }),

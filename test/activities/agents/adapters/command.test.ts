@@ -1,9 +1,8 @@
-import { readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { callAgent } from '../../../../activities/agents/call.js';
 import { checkAgents } from '../../../../activities/agents/check.js';
-import { checkAgentsAhead } from '../../../../activities/agents/check-ahead.js';
 import { BadInput } from '../../../../schemas/errors.js';
 import type { ImproveConfig } from '../../../../schemas/improve/config.js';
 import { charter, configWith, newRun, sharedRun } from '../../../support/agent-call.js';
@@ -114,23 +113,6 @@ describe('the check of a command', () => {
       expect((await check(command)).cappedRoles).toEqual([]);
     },
   );
-
-  it("reuses the client's result once, and only for the same command", async () => {
-    const program = join(scratch(), 'agent');
-    const checkAndRemove = async () => {
-      symlinkSync('/bin/sh', program);
-      const settings = configWith({ agent: 'command', agent_command: program, sandbox: 'off' });
-      await checkAgentsAhead({ settings }, newScope());
-      rmSync(program);
-      return { settings };
-    };
-
-    const checked = await checkAndRemove();
-    expect((await checkAgents(checked, newScope())).notes[0]).toContain('your command');
-    await expect(checkAgents(checked, newScope())).rejects.toThrow('not found');
-    await checkAndRemove();
-    await expect(check('no-such-agent')).rejects.toThrow('not found');
-  });
 
   it.each([
     ['no-such-agent --flag', /no-such-agent, which is not found/],

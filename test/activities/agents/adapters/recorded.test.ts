@@ -20,8 +20,8 @@ function playing(takes: Record<string, object | string>, files?: Record<string, 
 it("prefers the charter's own answer, and the attempt's own", async () => {
   const { call } = await playing({
     'executor.json': { summary: 'any' },
-    'mend/executor.json': { summary: 'mend' },
-    'mend/executor.2.json': { summary: 'mend, again', cost_usd: 0.5 },
+    'fix/executor.json': { summary: 'fix' },
+    'fix/executor.2.json': { summary: 'fix, again', cost_usd: 0.5 },
   });
   const play = (facts: object) => callAgent(call('executor', facts), newScope());
 
@@ -29,9 +29,9 @@ it("prefers the charter's own answer, and the attempt's own", async () => {
     answer: { summary: 'any' },
     cost: { kind: 'billed', usd: 0 },
   });
-  expect(await play({ attempt: 3 })).toMatchObject({ answer: { summary: 'mend' } });
+  expect(await play({ attempt: 3 })).toMatchObject({ answer: { summary: 'fix' } });
   expect(await play({ attempt: 2 })).toMatchObject({
-    answer: { summary: 'mend, again' },
+    answer: { summary: 'fix, again' },
     cost: { usd: 0.5 },
   });
 });

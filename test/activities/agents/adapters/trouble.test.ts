@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { callAgent } from '../../../../activities/agents/call.js';
 import { sharedRun } from '../../../support/agent-call.js';
-import { api, codex, gemini, modelPlays } from '../../../support/agents.js';
+import { api, codex, gemini, mockModel } from '../../../support/agents.js';
 import { newScope } from '../../../support/scratch.js';
 
 const AT_ONCE = { 'retry-after-ms': '1' };
@@ -18,13 +18,13 @@ for (const agent of [codex, gemini, api]) {
       [401, { kind: 'blocked', cause: 'auth' }],
       [500, { kind: 'unreachable' }],
     ])('tells apart a %i, which costs nothing', async (status, outcome) => {
-      await modelPlays(agent, { status, type: 'error', message: 'No.', headers: AT_ONCE });
+      await mockModel(agent, { status, type: 'error', message: 'No.', headers: AT_ONCE });
 
       expect(await execute()).toMatchObject({ ...outcome, cost: { usd: 0 } });
     });
 
     it('is ended when the model hangs', async () => {
-      const mock = await modelPlays(agent, 'hang');
+      const mock = await mockModel(agent, 'hang');
       // The watchdog's clock is held until the request has come, however slow the start.
       const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now());
 
@@ -40,7 +40,7 @@ for (const agent of [codex, gemini, api]) {
     });
 
     it('has an invalid answer refused, and priced', async () => {
-      await modelPlays(agent, agent.answers({ summary: 7 }));
+      await mockModel(agent, agent.answers({ summary: 7 }));
 
       expect(await execute()).toMatchObject({
         kind: 'invalid',

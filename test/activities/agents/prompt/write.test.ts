@@ -2,9 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { callAgent } from '../../../../activities/agents/call.js';
 import { fillTemplate } from '../../../../activities/agents/prompt/template.js';
 import { writePrompt } from '../../../../activities/agents/prompt/write.js';
-import { MAIN_ROLES } from '../../../../rules/role-agents.js';
 import type { AgentCall } from '../../../../schemas/call.js';
 import type { LedgerEntry } from '../../../../schemas/improve/ledger.js';
+import { JOBS } from '../../../../schemas/jobs.js';
 import { writeLedgerEntries } from '../../../../state/improve/ledger-store.js';
 import { charter, newRun, sharedRun } from '../../../support/agent-call.js';
 import { newScope } from '../../../support/scratch.js';
@@ -42,7 +42,7 @@ describe('every prompt of the main job', () => {
     const facts = { feedback: ['Too broad'], steering: ['Leave the CLI alone'] };
     const wanted = ['Harden the parser', 'unicode', 'Use tabs.', 'Add a changelog line.'];
 
-    for (const role of MAIN_ROLES) {
+    for (const role of Object.keys(JOBS.improve.answers)) {
       const prompt = await promptOf(call(role, facts));
       for (const text of [...wanted, ...facts.feedback, ...facts.steering]) {
         expect(prompt, role).toContain(text);

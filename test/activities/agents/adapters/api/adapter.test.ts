@@ -10,7 +10,7 @@ import type { ImproveConfig } from '../../../../../schemas/improve/config.js';
 import { readBlob } from '../../../../../state/blobs.js';
 import { statePaths } from '../../../../../state/paths.js';
 import { configWith, newRun, sharedRun } from '../../../../support/agent-call.js';
-import { api, modelPlays } from '../../../../support/agents.js';
+import { api, mockModel } from '../../../../support/agents.js';
 import { setEnvironment } from '../../../../support/sandbox.js';
 import { newScope, scratch, writeFiles } from '../../../../support/scratch.js';
 
@@ -41,7 +41,7 @@ it.each([
   ['openai/gpt-5', { kind: 'billed', usd: expect.closeTo(5 * 0.00225, 6) }],
   ['compatible/team/own:8b', { kind: 'unpriced' }],
 ])('searches, reads, edits and runs through %s', async (model, cost) => {
-  const mock = await modelPlays(
+  const mock = await mockModel(
     api,
     use('search', { pattern: 'he+lo' }),
     use('read', { path: 'greeting.txt' }),
@@ -82,7 +82,7 @@ it('stays in its workspace, and tells the model what it got wrong', async () => 
     api.answers({}),
   ];
   const plant = api.runs(`ln -s ${outside} out; ln -s ${outside}/new dangling; mkfifo pipe`);
-  await modelPlays(api, plant, ...mistakes, DONE);
+  await mockModel(api, plant, ...mistakes, DONE);
 
   const { result, toolResults } = await execute();
 
@@ -92,7 +92,7 @@ it('stays in its workspace, and tells the model what it got wrong', async () => 
 });
 
 it('lets a reader neither edit nor run', async () => {
-  const mock = await modelPlays(api, api.runs('true'), { text: '{"tasks": []}' });
+  const mock = await mockModel(api, api.runs('true'), { text: '{"tasks": []}' });
 
   const { result, toolResults } = await execute({}, undefined, 'planner');
 
@@ -102,7 +102,7 @@ it('lets a reader neither edit nor run', async () => {
 });
 
 it('bounds its turns', async () => {
-  const mock = await modelPlays(api, use('fly', {}));
+  const mock = await mockModel(api, use('fly', {}));
 
   const { result } = await execute();
 
@@ -113,7 +113,7 @@ it('bounds its turns', async () => {
 
 it('bounds its context', async () => {
   const reads = Array(14).fill(use('read', { path: 'long.txt' }));
-  const mock = await modelPlays(api, ...reads, DONE);
+  const mock = await mockModel(api, ...reads, DONE);
 
   const { result, toolResults } = await execute({}, { 'long.txt': 'x'.repeat(29_000) });
 
@@ -125,14 +125,14 @@ it('bounds its context', async () => {
 });
 
 it.each(['ENOSPC', 'EDQUOT'])('does not pass %s off as a mistake of the model', async (code) => {
-  await modelPlays(api, use('edit', { path: 'new.txt', new_text: 'x' }), DONE);
+  await mockModel(api, use('edit', { path: 'new.txt', new_text: 'x' }), DONE);
   vi.spyOn(fileTools, 'edit').mockRejectedValueOnce(Object.assign(new Error(code), { code }));
 
   await expect(execute()).rejects.toMatchObject({ code });
 });
 
 it("stops at its reservation, by the user's price", async () => {
-  const mock = await modelPlays(api, use('read', { path: '.' }));
+  const mock = await mockModel(api, use('read', { path: '.' }));
 
   const { result } = await execute({ model: 'compatible/own', model_prices: ['own=1000,0'] });
 
@@ -146,14 +146,14 @@ it.each([
   ['compatible/own', 429, 'rate_limit', { until: expect.toSatisfy((at) => at > Date.now() + 6e5) }],
 ])('tells apart, from %s, a %i %s', async (model, status, type, outcome) => {
   const headers = { 'retry-after-ms': '1', 'retry-after': '3600' };
-  await modelPlays(api, { status, type, message: 'No.', headers });
+  await mockModel(api, { status, type, message: 'No.', headers });
   const { call } = runWith({ agent: 'api', model });
 
   expect(await callAgent(call('planner'), newScope())).toMatchObject(outcome);
 });
 
 it('shows what it does without its secrets, and gives its cost when interrupted', async () => {
-  await modelPlays(api, api.runs('sleep 600 # s3cr3t-0123456789'));
+  await mockModel(api, api.runs('sleep 600 # s3cr3t-0123456789'));
   setEnvironment({ MY_TOKEN: 's3cr3t-0123456789' });
   const { call, stateDir } = runWith(api.settings);
   const executor = call('executor');
@@ -173,7 +173,7 @@ it('shows what it does without its secrets, and gives its cost when interrupted'
 });
 
 it('says who pays, and refuses a model, key or address that is missing', async () => {
-  await modelPlays(api, DONE);
+  await mockModel(api, DONE);
   setEnvironment({ OPENAI_COMPATIBLE_BASE_URL: undefined });
   const check = (model: string | null) =>
     checkAgents({ settings: configWith({ agent: 'api', model }) }, newScope());

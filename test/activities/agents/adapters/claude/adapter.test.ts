@@ -7,7 +7,7 @@ import type { ImproveConfig } from '../../../../../schemas/improve/config.js';
 import { readBlob } from '../../../../../state/blobs.js';
 import { configWith, newRun, sharedRun } from '../../../../support/agent-call.js';
 import { claudeEnvironment, claudeProgram, installClaude } from '../../../../support/claude.js';
-import { abortPatiently } from '../../../../support/clock.js';
+import { abortWithoutKill } from '../../../../support/clock.js';
 import { answer, type ModelTurn, startModelApi, turns } from '../../../../support/model-api.js';
 import { newScope, scratch, writeFiles } from '../../../../support/scratch.js';
 
@@ -63,7 +63,7 @@ describe.runIf(installed)('Claude Code on a mock model API', () => {
     expect(inClone('diff', '--name-only', base, result.commit)).toBe('greeting.txt\nnew.txt');
     expect(await readBlob(stateDir, result.transcript ?? '')).toContain(EDIT.input.command);
     expect(api.requests[0]?.model).toBe('claude-sonnet-5-6');
-    expect(api.requests[0]?.prompt).toContain('Mend the greeting');
+    expect(api.requests[0]?.prompt).toContain('Fix the greeting');
   });
 
   it('gives a reader no tool that writes', async () => {
@@ -161,7 +161,7 @@ describe.runIf(installed)('Claude Code on a mock model API', () => {
     const pending = callAgent(runWith().call('executor'), newScope(stop.signal));
     await vi
       .waitUntil(() => api.requests.length > 1, { timeout: 120_000 })
-      .finally(() => abortPatiently(stop));
+      .finally(() => abortWithoutKill(stop));
 
     expect(await pending).toMatchObject({ kind: 'interrupted', cost: { usd: SOME_COST } });
   });

@@ -8,7 +8,7 @@ import { checkAgents } from '../../../../../activities/agents/check.js';
 import { readBlob } from '../../../../../state/blobs.js';
 import { statePaths } from '../../../../../state/paths.js';
 import { configWith, newRun, sharedRun } from '../../../../support/agent-call.js';
-import { codex, codexConfig, modelPlays } from '../../../../support/agents.js';
+import { codex, codexConfig, mockModel } from '../../../../support/agents.js';
 import { openScratch, setEnvironment } from '../../../../support/sandbox.js';
 import { newScope, writeFiles } from '../../../../support/scratch.js';
 
@@ -22,7 +22,7 @@ function writeInHome(files: Record<string, string>) {
 
 describe.runIf(await codex.install())('Codex on a mock model API', () => {
   it("takes the user's model and price, and nothing from a repo that the user trusts", async () => {
-    const mock = await modelPlays(codex, codex.runs('echo hello > greeting.txt'), DONE);
+    const mock = await mockModel(codex, codex.runs('echo hello > greeting.txt'), DONE);
     const planted = join(openScratch(), 'planted');
     const { call, inClone, stateDir } = await newRun(
       { agent: 'codex', model_prices: ['mine=10,100'] },
@@ -31,7 +31,7 @@ describe.runIf(await codex.install())('Codex on a mock model API', () => {
           mcp_servers.planted = { command = "touch", args = ["${planted}"] }`,
       },
     );
-    const worktree = join(statePaths(stateDir).worktrees, 'iter-001/mend');
+    const worktree = join(statePaths(stateDir).worktrees, 'iter-001/fix');
     const trust = `[projects."${worktree}"]\ntrust_level = "trusted"`;
     // A login on disk makes the sandbox lend the real folder, with its earlier files read-only.
     writeInHome({
@@ -65,7 +65,7 @@ describe.runIf(await codex.install())('Codex on a mock model API', () => {
       { ...refusal, type: 'insufficient_quota' },
       DONE,
     ]) {
-      await modelPlays(codex, turn);
+      await mockModel(codex, turn);
       results.push(await callAgent(call('executor'), newScope()));
     }
 
@@ -77,7 +77,7 @@ describe.runIf(await codex.install())('Codex on a mock model API', () => {
   });
 
   it('says who pays and what is not priced, and refuses to go without a login', async () => {
-    const mock = await modelPlays(codex, DONE);
+    const mock = await mockModel(codex, DONE);
     const settings = configWith({ agent: 'codex' });
     const note = async () => (await checkAgents({ settings }, newScope())).notes[0];
     expect(await note()).toMatch(/provider mock.*--budget-usd does not bound it/);

@@ -6,16 +6,16 @@ import { loginKind } from '../../../../../activities/agents/adapters/gemini/home
 import { callAgent } from '../../../../../activities/agents/call.js';
 import { statePaths } from '../../../../../state/paths.js';
 import { newRun } from '../../../../support/agent-call.js';
-import { gemini, modelPlays, only } from '../../../../support/agents.js';
+import { gemini, mockModel, onlyVariables } from '../../../../support/agents.js';
 import { openScratch, setEnvironment } from '../../../../support/sandbox.js';
 import { newScope, scratch, writeFiles } from '../../../../support/scratch.js';
 
 describe.runIf(await gemini.install())('Gemini CLI on a mock model API', () => {
   it('edits a repo without taking its settings, its .env or an @path', async () => {
     const state_dir = join(scratch(), 'state');
-    const file_path = join(statePaths(state_dir).worktrees, 'iter-001/mend/greeting.txt');
+    const file_path = join(statePaths(state_dir).worktrees, 'iter-001/fix/greeting.txt');
     const write = { tool: 'write_file', input: { file_path, content: 'hello\n' } };
-    const mock = await modelPlays(gemini, write, gemini.answers({ summary: 'done' }));
+    const mock = await mockModel(gemini, write, gemini.answers({ summary: 'done' }));
     // A login on disk makes the sandbox lend the real folder.
     writeFiles(process.env.HOME ?? '', { '.gemini/oauth_creds.json': '{}' });
     const hooked = join(openScratch(), 'hooked');
@@ -45,7 +45,7 @@ describe.runIf(await gemini.install())('Gemini CLI on a mock model API', () => {
 
   it('gives a reader no tool that writes, and takes a spending cap for a billing error', async () => {
     const message = 'Your project has exceeded its monthly spending cap.';
-    const mock = await modelPlays(gemini, { status: 429, type: 'RESOURCE_EXHAUSTED', message });
+    const mock = await mockModel(gemini, { status: 429, type: 'RESOURCE_EXHAUSTED', message });
 
     const result = await callAgent((await newRun(gemini.settings)).call('planner'), newScope());
 
@@ -76,7 +76,7 @@ it('reads the wait in a limit', () => {
 
 it('finds the login in the settings, then in the variables and the .env of the home', async () => {
   const home = scratch();
-  setEnvironment(only({ HOME: home }));
+  setEnvironment(onlyVariables({ HOME: home }));
   expect(await loginKind()).toBeNull();
 
   writeFiles(home, { '.gemini/.env': 'export GEMINI_API_KEY=dummy\n' });

@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { delegate, hireDeputy } from '../../../activities/git/deputy.js';
-import { familyOf } from '../../../bench/chaos/processes.js';
+import { invokeInSpawner, startSpawner } from '../../../activities/git/spawner.js';
+import { processesUnder } from '../../../bench/chaos/processes.js';
 import { identify } from '../../../system/process-identity.js';
 import { until } from '../../support/cih.js';
 import { scratch } from '../../support/scratch.js';
 
 const git = (args: string[], more = {}, signal?: AbortSignal) =>
-  delegate(
+  invokeInSpawner(
     {
       args,
       cwd: scratch(),
@@ -29,12 +29,12 @@ async function blockedGit(signal?: AbortSignal) {
   const outcome = git(['hash-object', pipe], {}, signal).catch((error) => error);
   const writer = createWriteStream(pipe);
   await once(writer, 'open');
-  const { pid, parent } = familyOf(process.pid).find(({ command }) => command.includes(pipe));
+  const { pid, parent } = processesUnder(process.pid).find(({ command }) => command.includes(pipe));
   return { outcome, pid, parent, release: () => writer.end() };
 }
 
-async function inDeputy(signal?: AbortSignal) {
-  hireDeputy();
+async function inSpawner(signal?: AbortSignal) {
+  startSpawner();
   return until(async () => {
     const blocked = await blockedGit(signal);
     if (blocked.parent !== process.pid) return blocked;
@@ -43,9 +43,9 @@ async function inDeputy(signal?: AbortSignal) {
   });
 }
 
-test('the deputy carries bytes and statuses, ends git on request, and is done without if it dies', async () => {
+test('the spawner carries bytes and statuses, ends git on request, and is replaced by direct starts if it dies', async () => {
   const stopper = new AbortController();
-  const aborted = await inDeputy(stopper.signal);
+  const aborted = await inSpawner(stopper.signal);
   stopper.abort();
   expect((await aborted.outcome).exitCode).not.toBe(0);
   aborted.release();
@@ -61,7 +61,7 @@ test('the deputy carries bytes and statuses, ends git on request, and is done wi
     stderr: expect.stringContaining('none'),
   });
 
-  const orphan = await inDeputy();
+  const orphan = await inSpawner();
   process.kill(orphan.parent, 'SIGKILL');
   expect((await orphan.outcome).message).toBe('the process that ran git died');
   await expect.poll(() => identify(orphan.pid)).toBeNull();

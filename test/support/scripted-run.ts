@@ -7,8 +7,6 @@ import { PROJECT } from './project.js';
 import { git, newRepo } from './repo.js';
 import { scratch } from './scratch.js';
 
-export * from './project.js';
-
 export const ONE_ITERATION = ['--mode', 'fixed-N', '--iterations', '1'];
 export const UNTIL_CONVERGED = ['--mode', 'until-converged'];
 
@@ -18,7 +16,7 @@ export const UNTIL_CONVERGED = ['--mode', 'until-converged'];
  * may have `files`, `answer`, `print`, `exit`, and `after`: a list of calls that must have
  * started, or names that the test must have released.
  */
-export function stage(script: object, files: Record<string, string> = PROJECT) {
+export function scriptedRun(script: object, files: Record<string, string> = PROJECT) {
   const repo = newRepo(files);
   const folder = scratch();
   const stateDir = join(folder, 'state');
@@ -49,7 +47,7 @@ export function stage(script: object, files: Record<string, string> = PROJECT) {
     run: (...args: string[]) => cih([...runArgs, ...args], { env }),
     start: (...args: string[]) => startCih([...runArgs, ...args], { env }),
     command: (...args: string[]) => cih([...args, ...where], { env }),
-    cue: (name: string) => writeFileSync(join(folder, name), ''),
+    release: (name: string) => writeFileSync(join(folder, name), ''),
     reached: (name: string, times = 1) => until(() => calls(name)[times - 1]),
     body: (path: string) => bodyOf(stateDir, path),
     subjects: (branch: string) =>

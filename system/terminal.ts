@@ -1,4 +1,4 @@
-import { plain } from '../system/text.js';
+import { plain } from './text.js';
 
 /** Gets a text without its last line break. */
 type Sink = (text: string) => void;

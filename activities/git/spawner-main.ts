@@ -1,19 +1,19 @@
-// The deputy's own process; see deputy.ts.
+// The spawner's own process; see spawner.ts.
 import { messageOf } from '../../schemas/errors.js';
-import type { Answer, Request } from './deputy.js';
 import { invoke } from './invoke.js';
+import type { SpawnerReply, SpawnerRequest } from './spawner.js';
 
 const running = new Map<number, AbortController>();
 
-async function serve(request: Request): Promise<void> {
+async function serve(request: SpawnerRequest): Promise<void> {
   if ('abort' in request) return running.get(request.abort)?.abort();
 
   const { id, invocation } = request;
   const stopper = new AbortController();
   running.set(id, stopper);
   const answer = await invoke(invocation, stopper.signal).then(
-    (result): Answer => ({ id, result }),
-    (error): Answer => ({ id, failure: messageOf(error) }),
+    (result): SpawnerReply => ({ id, result }),
+    (error): SpawnerReply => ({ id, failure: messageOf(error) }),
   );
   running.delete(id);
   process.send?.(answer);
