@@ -9,7 +9,7 @@ const TICKET = {
 };
 const APPLIED = {
   kind: 'applied',
-  files: [{ path: 'hour.ts', status: 'modified', mode: '100644' }],
+  files: 1,
 };
 const DOES_NOT_COMPILE = { kind: 'failed', errors: 'hour.ts: TS2322' };
 
