@@ -6,7 +6,7 @@ import { BadInput } from '../schemas/errors.js';
 import { readIdentity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
 import { scopedStatus } from '../state/scoped.js';
-import { print, printJson } from '../system/terminal.js';
+import { print, printJson, printJsonOrText } from '../system/terminal.js';
 import { describeState, type Status, statusOf } from '../views/status.js';
 import { answerCall, type Outcome } from './external/done.js';
 import { awaitStart, next } from './external/next.js';
@@ -123,6 +123,5 @@ async function takeAnswer(id: string, flags: DoneFlags): Promise<void> {
   const outcome = await answerCall(stateDir, await readView(stateDir), id, text);
 
   await new OwnerSupervisor(stateDir).ensure();
-  if (flags.json) printJson({ id, outcome });
-  else print(OUTCOMES[outcome]);
+  printJsonOrText(flags.json, { id, outcome }, OUTCOMES[outcome]);
 }

@@ -1,11 +1,11 @@
-import { chmod, stat } from 'node:fs/promises';
+import { chmod } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { candidateFiles } from '../activities/evaluator/index.js';
+import { candidateFiles } from '../activities/evaluator/candidate.js';
 import { BadInput, messageOf } from '../schemas/errors.js';
 import { candidatePaths } from '../schemas/optimize/problem.js';
 import { projectOf } from '../schemas/project.js';
-import { writeAtomically } from '../system/files.js';
+import { statAt, writeAtomically } from '../system/files.js';
 import { print, printJson } from '../system/terminal.js';
 import { championLines, lineage, requireChampion } from '../views/optimize/champion.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
@@ -14,8 +14,7 @@ type Files = Awaited<ReturnType<typeof candidateFiles>>;
 
 /** One file goes to `destination`, unless that is a folder; several go below it. */
 async function exportTo(destination: string, files: Files, oneFile: boolean): Promise<string[]> {
-  const isFolder =
-    destination.endsWith('/') || (await stat(destination).catch(() => null))?.isDirectory();
+  const isFolder = destination.endsWith('/') || (await statAt(destination))?.isDirectory();
   const written: string[] = [];
   for (const { path, bytes, executable } of files) {
     const file = resolve(oneFile && !isFolder ? destination : join(destination, path));

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { count } from '../rules/text.js';
 import { duration } from '../schemas/coerce.js';
 import { BadInput, messageOf, Refusal } from '../schemas/errors.js';
-import { print, printJson } from '../system/terminal.js';
+import { printJsonOrText } from '../system/terminal.js';
 import { type Kept, whyKept } from './disk/keep.js';
 import { type ListedRun, listed, listingLines, sizeText, totalBytes } from './disk/listing.js';
 import { removeLeftovers, removeRun } from './disk/remove.js';
@@ -25,16 +25,14 @@ function printResult(runs: ListedRun[], { dryRun = false, json }: Flags): void {
   const removed = runs.filter(({ kept }) => kept === null);
   const kept = runs.filter((run) => !removed.includes(run));
   const freed = totalBytes(removed);
-  if (json) {
-    printJson({ dry_run: dryRun, removed, kept, freed_bytes: freed });
-    return;
-  }
+
   const summary = (verb: string, some: ListedRun[]): string[] => [
     `${verb} ${count(some.length, 'run')}, ${sizeText(totalBytes(some))}`,
     ...listingLines(some).map((line) => `  ${line}`),
   ];
   const [keep, remove] = dryRun ? ['Would keep', 'Would remove'] : ['Kept', 'Removed'];
-  print([...summary(keep, kept), ...summary(remove, removed)].join('\n'));
+  const text = [...summary(keep, kept), ...summary(remove, removed)].join('\n');
+  printJsonOrText(json, { dry_run: dryRun, removed, kept, freed_bytes: freed }, text);
 }
 
 async function clean(flags: Flags): Promise<void> {

@@ -5,7 +5,7 @@ import { userPrices } from '../rules/token-prices.js';
 import { AgentSettings } from '../schemas/agent-settings.js';
 import { OrNull } from '../schemas/parts.js';
 import { SuiteSettings } from '../schemas/suite.js';
-import { print, printJson } from '../system/terminal.js';
+import { printJsonOrText } from '../system/terminal.js';
 import { type Diagnosis, examine } from './doctor/checks.js';
 import { addSchemaOptions, givenFlags, valuesFrom } from './input/options.js';
 import { inScratchState } from './running/scratch-state.js';
@@ -38,8 +38,7 @@ async function run(command: Command): Promise<void> {
   await inScratchState('doctor', async (stateDir, scope) => {
     const checks = await examine(target_repo, { stateDir, settings }, namedAgent, scope);
     const ok = checks.every(({ status }) => status !== 'failed');
-    if (json) printJson({ ok, checks });
-    else print(formatDiagnoses(checks, ok));
+    printJsonOrText(json, { ok, checks }, formatDiagnoses(checks, ok));
     process.exitCode = ok ? 0 : 1;
   });
 }

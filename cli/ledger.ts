@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { Refusal } from '../schemas/errors.js';
 import type { RunView } from '../schemas/view.js';
-import { print, printJson } from '../system/terminal.js';
+import { printJsonOrText } from '../system/terminal.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 import { cliJob } from './jobs.js';
 
@@ -14,8 +14,7 @@ export function printLedger(view: RunView, { negative = false, json }: Flags): v
   const ledger = cliJob(view).ledger?.(view, negative);
   if (!ledger)
     throw new Refusal(`${view.run_id} has no ledger: it is a run of the ${view.job} job`);
-  if (json) printJson(ledger.byId);
-  else print(ledger.text);
+  printJsonOrText(json, ledger.byId, ledger.text);
 }
 
 export function register(command: Command): void {

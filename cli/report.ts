@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { withJournal } from '../activities/export/journals.js';
 import { writeReport } from '../state/canonical/index.js';
-import { print, printJson } from '../system/terminal.js';
+import { printJsonOrText } from '../system/terminal.js';
 import { renderMarkdown } from '../views/report/index.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 
@@ -28,15 +28,12 @@ async function report(flags: Flags): Promise<void> {
 
   if (flags.format === 'md') {
     const markdown = renderMarkdown(view);
-    if (flags.json) printJson({ markdown });
-    else print(markdown.trimEnd());
-    return;
+    return printJsonOrText(flags.json, { markdown }, markdown.trimEnd());
   }
 
   // Under the journal's lock, so that an older view never replaces the report of a run's end.
   const path = await withJournal(stateDir, (journal) =>
     writeReport(stateDir, journal.view() ?? view),
   );
-  if (flags.json) printJson({ path });
-  else print(path);
+  printJsonOrText(flags.json, { path }, path);
 }

@@ -14,7 +14,7 @@ import { BadInput } from '../schemas/errors.js';
 import type { Project } from '../schemas/project.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { Proof, type Verdict } from '../schemas/verdict.js';
-import { print, printJson, say } from '../system/terminal.js';
+import { printJsonOrText, say } from '../system/terminal.js';
 import { addSchemaOptions, valuesFrom } from './input/options.js';
 import { inScratchState } from './running/scratch-state.js';
 
@@ -84,8 +84,7 @@ async function run(options: Options): Promise<void> {
 
   await inScratchState('verify', async (stateDir, scope) => {
     const verdict = await verify(options, stateDir, scope);
-    if (options.json) printJson(verdict);
-    else print(formatVerdict(verdict));
+    printJsonOrText(options.json, verdict, formatVerdict(verdict));
     process.exitCode = verdict.proven ? 0 : 1;
   });
 }

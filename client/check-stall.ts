@@ -1,3 +1,4 @@
+import { onError } from '../schemas/errors.js';
 import type { Wait } from '../schemas/events.js';
 import type { Identity } from '../state/identity.js';
 import { storeStall } from '../state/stall.js';
@@ -21,15 +22,13 @@ export async function checkStall(
   host: HostConnection & Pick<Host, 'stateDir' | 'workerStartedAt'>,
   { workflow_id }: Identity,
 ): Promise<Health> {
-  try {
-    const failure = await withRetry(host, 1, () => findFailure(host.client, workflow_id));
-    const since = host.workerStartedAt ?? 0;
-    if (failure && failure.at < since && Date.now() < since + GRACE_MS) return { kind: 'retrying' };
+  const asked = withRetry(host, 1, () => findFailure(host.client, workflow_id));
+  const failure = await asked.catch(onError(Unreachable, 'unreachable'));
+  if (failure === 'unreachable') return { kind: failure };
 
-    await storeStall(host.stateDir, failure?.wait ?? null);
-    return failure ? { kind: 'stalled', wait: failure.wait } : { kind: 'healthy' };
-  } catch (error) {
-    if (error instanceof Unreachable) return { kind: 'unreachable' };
-    throw error;
-  }
+  const since = host.workerStartedAt ?? 0;
+  if (failure && failure.at < since && Date.now() < since + GRACE_MS) return { kind: 'retrying' };
+
+  await storeStall(host.stateDir, failure?.wait ?? null);
+  return failure ? { kind: 'stalled', wait: failure.wait } : { kind: 'healthy' };
 }

@@ -1,10 +1,9 @@
 import { fstatSync } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import { BadInput, Refusal } from '../schemas/errors.js';
 import type { RunView } from '../schemas/view.js';
 import { readView } from '../state/journal.js';
 import { statePaths } from '../state/paths.js';
-import { readDisposable, store } from '../system/files.js';
+import { readDisposable, statAt, store } from '../system/files.js';
 import { describeState } from '../views/status.js';
 import type { RunPlan } from './plan.js';
 import { isOwned, requireIdentity } from './runs.js';
@@ -27,7 +26,7 @@ export function nothingWaits(view: RunView): Refusal {
 
 /** A detached process prints into the run's log, which nobody has read. */
 async function printsToLog(stateDir: string): Promise<boolean> {
-  const log = await stat(statePaths(stateDir).log).catch(() => null);
+  const log = await statAt(statePaths(stateDir).log);
   const output = fstatSync(process.stdout.fd);
   return log?.dev === output.dev && log.ino === output.ino;
 }

@@ -6,7 +6,7 @@ import { statePaths } from '../state/paths.js';
 import { signingCodec, signingKey } from '../state/signing.js';
 import { assertWritable } from '../system/writable.js';
 import { type Cluster, embeddedCluster } from '../workers/cluster.js';
-import { assertDatabaseIntact } from '../workers/server/database-damage.js';
+import { assertDatabaseIntact } from '../workers/server/database.js';
 import { startServer } from '../workers/server/server.js';
 import { clusterOf, locationOf } from './choose-cluster.js';
 import { diskWaitFor, HostGone, Stalled, Unreachable } from './errors.js';

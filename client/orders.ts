@@ -6,7 +6,7 @@ import {
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
 import { assertNoSecrets } from '../activities/sandbox/config-secrets.js';
-import { BadInput, Refusal } from '../schemas/errors.js';
+import { BadInput, onError, Refusal } from '../schemas/errors.js';
 import type { Order, SentOrder } from '../schemas/orders.js';
 import type { Identity } from '../state/identity.js';
 import { readView } from '../state/journal.js';
@@ -125,11 +125,8 @@ export async function sendOrder(
 async function deliverWithWorker(host: Host, identity: Identity, sent: SentOrder): Promise<string> {
   // A cluster's own workers get the first chance, as a standby worker delays other runs' work.
   if (host.owner && identity.cluster) {
-    try {
-      return await deliver(host, identity, sent, 1);
-    } catch (error) {
-      if (!(error instanceof Unreachable)) throw error;
-    }
+    const outcome = await deliver(host, identity, sent, 1).catch(onError(Unreachable, null));
+    if (outcome !== null) return outcome;
   }
   if (host.owner) await host.startStandbyWorker();
   return deliver(host, identity, sent);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
-import { messageOf, Refusal } from '../schemas/errors.js';
+import { messageOf, onError, Refusal } from '../schemas/errors.js';
 import type { Identity } from '../state/identity.js';
 import { HostGone, Unreachable } from './errors.js';
 import type { Host } from './host.js';
@@ -53,13 +53,9 @@ export function workflowStatus(
   tries = 6,
 ): Promise<string> {
   return withRetry(host, tries, async () => {
-    try {
-      const { name } = (await host.client.workflow.getHandle(identity.workflow_id).describe())
-        .status;
-      return name === 'CONTINUED_AS_NEW' ? 'RUNNING' : name;
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return 'MISSING';
-      throw error;
-    }
+    const handle = host.client.workflow.getHandle(identity.workflow_id);
+    const found = await handle.describe().catch(onError(WorkflowNotFoundError, null));
+    const name = found?.status.name ?? 'MISSING';
+    return name === 'CONTINUED_AS_NEW' ? 'RUNNING' : name;
   });
 }

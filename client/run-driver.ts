@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { messageOf, Refusal } from '../schemas/errors.js';
+import { messageOf, onError, Refusal } from '../schemas/errors.js';
 import type { Wait } from '../schemas/events.js';
 import { jobOf } from '../schemas/job-of.js';
 import type { JobConfig } from '../schemas/jobs.js';
@@ -129,33 +129,27 @@ export class RunDriver {
     this.reopenedFrom = view?.finished_at ?? null;
     this.unsent.length = 0;
 
-    await withRetry(host, 6, async () => {
-      try {
-        await client.workflow.start(job, {
+    await withRetry(host, 6, () =>
+      client.workflow
+        .start(job, {
           workflowId: this.identity.workflow_id,
           taskQueue: cluster.taskQueue,
           workflowTaskTimeout: '5s',
           staticSummary: markdownText(clientJob(job).title(this.config), 160),
           args: [this.config],
-        });
-      } catch (error) {
-        if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-      }
-    });
+        })
+        .catch(onError(WorkflowExecutionAlreadyStartedError, null)),
+    );
   }
 
   /** False if the run was already ending. */
   private async sendOrders(host: Host): Promise<boolean> {
-    try {
-      for (let sent = this.unsent[0]; sent; sent = this.unsent[0]) {
-        await deliver(host, this.identity, sent);
-        this.unsent.shift();
-      }
-      return true;
-    } catch (error) {
-      if (error instanceof RunEnded) return false;
-      throw error;
+    for (let sent = this.unsent[0]; sent; sent = this.unsent[0]) {
+      const outcome = await deliver(host, this.identity, sent).catch(onError(RunEnded, null));
+      if (outcome === null) return false;
+      this.unsent.shift();
     }
+    return true;
   }
 
   private sendKeptOrders(host: Host): Promise<void> {
@@ -205,12 +199,8 @@ export class RunDriver {
 
   /** A server that is unreachable for a while is no reason to give up on a run. */
   private async isRunning(host: Host): Promise<boolean> {
-    try {
-      return (await workflowStatus(host, this.identity, 1)) === 'RUNNING';
-    } catch (error) {
-      if (error instanceof Unreachable) return true;
-      throw error;
-    }
+    const asked = workflowStatus(host, this.identity, 1);
+    return (await asked.catch(onError(Unreachable, 'RUNNING'))) === 'RUNNING';
   }
 
   private async afterClose(host: Host): Promise<RunView> {

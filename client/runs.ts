@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { BadInput } from '../schemas/errors.js';
 import type { RunView } from '../schemas/view.js';
 import {
@@ -13,24 +13,20 @@ import { readView } from '../state/journal.js';
 import { lockHolder } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { listIfPresent, readDisposable } from '../system/files.js';
-import { realPath, stateHome } from '../system/paths.js';
+import { foldersUpFrom, realPath, stateHome } from '../system/paths.js';
 import { sha256 } from '../system/sha256.js';
 
 /** The top of the checkout that holds the working directory, or else that directory. */
 export function currentRepo(): string {
   const here = realPath('.');
-  for (let folder = here; folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-  }
-  return here;
+  const belowRoot = foldersUpFrom(here).slice(0, -1);
+  return belowRoot.find((folder) => existsSync(join(folder, '.git'))) ?? here;
 }
 
 /** The folders that a run may have been started on from here: this one, up to the checkout's top. */
 export function targetsAround(): string[] {
   const top = currentRepo();
-  const folders = [top];
-  for (let folder = realPath('.'); folder !== top; folder = dirname(folder)) folders.push(folder);
-  return folders;
+  return [top, ...foldersUpFrom(realPath('.'), top).slice(0, -1)];
 }
 
 function runsFolder(targetRepo: string): string {

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { checkPlaces } from '../activities/run/open.js';
 import { resolveConfig } from '../config/settings.js';
 import { Refusal } from '../schemas/errors.js';
 import { runIdFor } from '../state/identity.js';
-import { withLock } from '../state/lock.js';
+import { withStateLock } from '../state/lock.js';
 import { statePaths } from '../state/paths.js';
 import { readScoped, scopedStatus, writeScoped } from '../state/scoped.js';
 import { assertStateDirWritable } from '../system/writable.js';
@@ -33,7 +32,7 @@ export async function scopeRun(given: GivenSettings): Promise<Status> {
   await checkPlaces(config);
 
   // A run begins under this lock.
-  return withLock(join(statePaths(stateDir).locks, 'identity'), async () => {
+  return withStateLock(stateDir, 'identity', async () => {
     if (await hasStarted(stateDir)) {
       throw new Refusal(
         `${stateDir} holds a run that has begun, so its run.json stays; choose another --state-dir`,

@@ -1,8 +1,8 @@
-import { stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { parse } from 'dotenv';
 import { closest, distance } from 'fastest-levenshtein';
 import { BadInput } from '../schemas/errors.js';
+import { statAt } from '../system/files.js';
 import { homeFolder } from '../system/paths.js';
 import { oneLine } from '../system/text.js';
 import { readUserText } from './user-file.js';
@@ -51,7 +51,7 @@ function pathFrom(folder: string, path: string): string {
 async function readAllKeys(folder: string): Promise<Record<string, string>> {
   const path = join(folder, '.env');
   // A Python virtual environment may be named `.env`.
-  if (!(await stat(path).catch(() => null))?.isFile()) return {};
+  if (!(await statAt(path))?.isFile()) return {};
 
   const entries = Object.entries(parse(await readUserText(path)));
   return Object.fromEntries(entries.map(([key, value]) => [key.toUpperCase(), value]));

@@ -1,3 +1,5 @@
+import { jsonOrNull } from './or-else.js';
+
 export interface Scores {
   champion: number[];
   challenger: number[];
@@ -156,10 +158,6 @@ export async function race(
 
 /** The number in a last line of the form `{"score": n}`. */
 export function scoreIn(output: string): number | null {
-  try {
-    const { score } = JSON.parse(output.trim().split('\n').at(-1) ?? '');
-    return Number.isFinite(score) ? score : null;
-  } catch {
-    return null;
-  }
+  const printed = jsonOrNull<{ score: number }>(output.trim().split('\n').at(-1) ?? '');
+  return printed && Number.isFinite(printed.score) ? printed.score : null;
 }

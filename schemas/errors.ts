@@ -31,3 +31,14 @@ export function codeOf(error: unknown): string | undefined {
 export function isDiskFull(error: unknown): boolean {
   return codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT';
 }
+
+/** A handler for `catch` that turns one kind of error into a value, and throws any other. */
+export function onError<const T>(
+  kind: new (...args: never[]) => Error,
+  value: T,
+): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof kind) return value;
+    throw error;
+  };
+}

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import type { JobConfig } from '../schemas/jobs.js';
 import type { FinalState } from '../schemas/run-state.js';
 import { readStored, store } from '../system/files.js';
-import { withLock } from './lock.js';
+import { withStateLock } from './lock.js';
 import { statePaths } from './paths.js';
 import { readScoped } from './scoped.js';
 
@@ -54,9 +54,9 @@ export function claimIdentity(
   cluster: ClusterLocation | null,
   workflowId?: string,
 ): Promise<Identity> {
-  const { identity: file, locks } = statePaths(config.state_dir);
+  const file = statePaths(config.state_dir).identity;
 
-  return withLock(join(locks, 'identity'), async () => {
+  return withStateLock(config.state_dir, 'identity', async () => {
     const existing = await readStored<Identity>(file);
     if (existing) return existing;
 

@@ -1,5 +1,6 @@
 import { type Stats, statSync } from 'node:fs';
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
+import { jsonOrNull } from '../rules/or-else.js';
 import { codeOf } from '../schemas/errors.js';
 import type { JournalEvent } from '../schemas/events.js';
 import type { RunView } from '../schemas/view.js';
@@ -16,12 +17,8 @@ export function eventLines(events: JournalEvent[]): string {
 
 /** A line that a crash cut short is skipped; its event is appended again by the retry. */
 function parseLine(line: string): JournalEvent[] {
-  try {
-    const event = JSON.parse(line) as JournalEvent | null;
-    return typeof event?.id === 'string' ? [event] : [];
-  } catch {
-    return [];
-  }
+  const event = jsonOrNull<JournalEvent>(line);
+  return typeof event?.id === 'string' ? [event] : [];
 }
 
 function identityOf({ ino, birthtimeMs }: Stats): string {

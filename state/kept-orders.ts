@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { BadInput } from '../schemas/errors.js';
 import type { Order, SentOrder } from '../schemas/orders.js';
 import type { EngineState } from '../schemas/run-state.js';
@@ -7,7 +6,7 @@ import { readStored, store } from '../system/files.js';
 import { applyOrder } from './fold/run.js';
 import { readFinalState } from './identity.js';
 import { stateOfJob } from './jobs.js';
-import { withLock } from './lock.js';
+import { withStateLock } from './lock.js';
 import { statePaths } from './paths.js';
 
 // A failed run has no workflow to take an order, so the order is kept here until the run resumes.
@@ -21,8 +20,8 @@ export async function readKeptOrders(stateDir: string): Promise<SentOrder[]> {
 }
 
 function update(stateDir: string, change: (kept: SentOrder[]) => SentOrder[]): Promise<void> {
-  const { keptOrders, locks } = statePaths(stateDir);
-  return withLock(join(locks, 'kept-orders'), async () =>
+  const { keptOrders } = statePaths(stateDir);
+  return withStateLock(stateDir, 'kept-orders', async () =>
     store(keptOrders, change(await readKeptOrders(stateDir))),
   );
 }

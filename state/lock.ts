@@ -15,6 +15,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../schemas/errors.js';
 import { unlessMissingSync } from '../system/files.js';
 import { identify, type ProcessIdentity, runsHere, thisHost } from '../system/process-identity.js';
+import { statePaths } from './paths.js';
 
 // A lock is a folder of numbered claims, and the highest one counts. Taking over from a dead holder
 // adds a claim rather than removing one, so two takers cannot both win. On its own host a holder
@@ -119,4 +120,14 @@ export function withLock<T>(
   signal?: AbortSignal,
 ): Promise<T> {
   return withAnyLock([folder], work, signal);
+}
+
+/** Holds the lock of this name in a run's state folder. */
+export function withStateLock<T>(
+  stateDir: string,
+  name: string,
+  work: () => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  return withLock(join(statePaths(stateDir).locks, name), work, signal);
 }

@@ -7,12 +7,14 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  type Stats,
   writeFileSync,
 } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { lstat, readdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { codeOf, Damaged, messageOf } from '../schemas/errors.js';
+import { orElse } from '../rules/or-else.js';
+import { codeOf, Damaged, messageOf, onError } from '../schemas/errors.js';
 import { syncPath } from './sync.js';
 
 // cih's own files are small, so all calls but the slow sync to disk are synchronous.
@@ -88,10 +90,7 @@ export async function readStored<T>(path: string): Promise<T | null> {
 
 /** For a file that cih can do without: one that is damaged counts as missing. */
 export function readDisposable<T>(path: string): Promise<T | null> {
-  return readStored<T>(path).catch((error: unknown) => {
-    if (error instanceof Damaged) return null;
-    throw error;
-  });
+  return readStored<T>(path).catch(onError(Damaged, null));
 }
 
 export function store(path: string, value: unknown): Promise<void> {
@@ -100,9 +99,15 @@ export function store(path: string, value: unknown): Promise<void> {
 
 /** A file's text, or nothing if it cannot be read. */
 export function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
+  return orElse(() => readFileSync(path, 'utf8'), '');
+}
+
+/** `lstat`, or null if that fails. */
+export function entryAt(path: string | Buffer): Promise<Stats | null> {
+  return lstat(path).catch(() => null);
+}
+
+/** Like `entryAt`, but it follows a link. */
+export function statAt(path: string): Promise<Stats | null> {
+  return stat(path).catch(() => null);
 }

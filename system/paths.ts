@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { orElse } from '../rules/or-else.js';
 
 /** A file that ships with cih, whether it runs from its source or from `dist/`. */
 export function packageFile(...parts: string[]): string {
@@ -13,17 +14,17 @@ export function packageFile(...parts: string[]): string {
 export const NO_HOME = '/nonexistent';
 
 export function homeFolder(env: NodeJS.ProcessEnv = process.env): string {
-  try {
-    return env.HOME || homedir() || NO_HOME;
-  } catch {
-    // The user has no entry in the password database, as in many containers.
-    return NO_HOME;
-  }
+  // It throws if the user has no entry in the password database, as in many containers.
+  return env.HOME || orElse(homedir, '') || NO_HOME;
 }
 
 /** Programs that cih installs for itself. */
 export function cacheHome(env: NodeJS.ProcessEnv = process.env): string {
   return join(env.XDG_CACHE_HOME || join(homeFolder(env), '.cache'), 'cih');
+}
+
+export function configHome(env: NodeJS.ProcessEnv = process.env): string {
+  return env.XDG_CONFIG_HOME || join(homeFolder(env), '.config');
 }
 
 /** Runs that were given no `--state-dir`. */
@@ -46,4 +47,9 @@ export function realPath(path: string): string {
 /** The path itself if it exists, or else the closest folder above it that does. */
 export function nearestExisting(path: string): string {
   return existsSync(path) || path === dirname(path) ? path : nearestExisting(dirname(path));
+}
+
+/** The folder and those above it, up to and including `top`. */
+export function foldersUpFrom(folder: string, top = '/'): string[] {
+  return folder.length > top.length ? [folder, ...foldersUpFrom(dirname(folder), top)] : [folder];
 }

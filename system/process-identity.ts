@@ -1,20 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { orElse } from '../rules/or-else.js';
 
 /** A process id alone can be reused, so the start time goes with it. */
 export interface ProcessIdentity {
   host: string;
   pid: number;
   started: string;
-}
-
-function orElse<T>(read: () => T, fallback: T): T {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
 }
 
 /** Containers can share a host name and still number their processes apart. */

@@ -58,3 +58,9 @@ export function printJson(value: unknown): void {
 export function isInteractive(...streams: { isTTY?: boolean }[]): boolean {
   return process.env.TERM !== 'dumb' && streams.every((stream) => stream.isTTY);
 }
+
+/** A command's result: the value with `--json`, and otherwise the text. */
+export function printJsonOrText(json: boolean | undefined, value: unknown, text: string): void {
+  if (json) printJson(value);
+  else print(text);
+}

@@ -2,6 +2,7 @@ import type { TSchema } from '@sinclair/typebox';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
 import type { Role } from '../../schemas/answers.js';
 import type { CallOutcome, Cost, SharedFacts } from '../../schemas/call.js';
+import { BadInput } from '../../schemas/errors.js';
 import type { Charter } from '../../schemas/improve/answers.js';
 import type { Project } from '../../schemas/project.js';
 import type { Scope } from '../process/scope.js';
@@ -80,3 +81,9 @@ export interface Adapter {
 }
 
 export const FREE: Cost = { kind: 'billed', usd: 0 };
+
+/** Bad input to an adapter blocks the call until the user fixes it. Any other error is thrown. */
+export function blockedBySetup(error: unknown): Reply {
+  if (!(error instanceof BadInput)) throw error;
+  return { kind: 'blocked', cause: 'setup', detail: error.message, cost: FREE };
+}

@@ -1,4 +1,5 @@
 import { mkdir, rm } from 'node:fs/promises';
+import { headOf } from '../../rules/text.js';
 import { type Answer, answerSchemas, type Role } from '../../schemas/answers.js';
 import type { AgentCall, CallOutcome, CallResult } from '../../schemas/call.js';
 import { isDiskFull, messageOf } from '../../schemas/errors.js';
@@ -16,7 +17,6 @@ import { targetChanges, watchTarget } from '../sandbox/target-watch.js';
 import { type AgentOutcome, type AgentRequest, FREE, type Reply } from './adapter.js';
 import { checkAnswer } from './answer.js';
 import { type CallFolder, callFolder } from './call-folder.js';
-import { headOf } from './excerpt.js';
 import { writePrompt } from './prompt/write.js';
 import { earlierReply, storeReply } from './recover.js';
 import { statusLine } from './status-line.js';

@@ -1,11 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { tailOf } from '../../rules/text.js';
 import { Refusal } from '../../schemas/errors.js';
 import { withLock } from '../../state/lock.js';
 import { cacheHome } from '../../system/paths.js';
-import { tailOf } from '../agents/excerpt.js';
-import { childEnvironment } from '../process/environment.js';
-import { type ProcessResult, runProcess } from '../process/run.js';
+import { type ProcessResult, runTool } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 
 const NAMES = ['python3', 'python'];
@@ -15,12 +14,8 @@ const HAS_PYTEST = 'import pytest, sys; assert pytest.version_tuple >= (7,); pri
 
 /** The path of a Python that has pytest: one on PATH, or else a venv that is made in the cache. */
 export async function pythonWithPytest(say: (line: string) => void, scope: Scope): Promise<string> {
-  const run = async (...argv: string[]): Promise<ProcessResult> => {
-    const spec = { argv, cwd: '/', env: childEnvironment(), timeoutSeconds: 600 };
-    const ran = await runProcess(spec, scope);
-    scope.signal.throwIfAborted();
-    return ran;
-  };
+  const run = (...argv: string[]): Promise<ProcessResult> =>
+    runTool({ argv, cwd: '/', timeoutSeconds: 600 }, scope);
   const firstThatRuns = async (pythons: string[], script: string): Promise<string | null> => {
     for (const python of pythons) {
       const { exitCode, stdout } = await run(python, '-c', script);

@@ -1,10 +1,11 @@
 import type { Stats } from 'node:fs';
-import { lstat, mkdir, readdir, readFile, stat, utimes, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readdir, readFile, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { isOfCandidate, liesIn } from '../../rules/optimize/paths.js';
 import { BadInput, codeOf, messageOf } from '../../schemas/errors.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
+import { statAt } from '../../system/files.js';
 import { realPath } from '../../system/paths.js';
 import { sha256 } from '../../system/sha256.js';
 import { syncTree } from '../../system/sync.js';
@@ -42,7 +43,7 @@ async function survey({ project, problem }: EvaluationContext, root: string): Pr
     if (own && (isRewrittenByTools(path) || isInstallation(whole))) return;
 
     const real = realPath(whole);
-    const found = own ? await lstat(whole) : await stat(whole).catch(() => null);
+    const found = own ? await lstat(whole) : await statAt(whole);
     if (!found) return;
     if (!own && real !== whole && liesIn(real, root)) {
       all.links.push([path, relative(dirname(whole), real) || '.']);

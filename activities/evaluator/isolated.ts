@@ -5,7 +5,7 @@ import { scoreIn } from '../../rules/noise.js';
 import { unitsPerSecond } from '../../rules/optimize/entrypoints.js';
 import { howItEnded, NO_SCORE } from '../../rules/optimize/feedback.js';
 import { shellWord } from '../../rules/text.js';
-import { entryAt } from '../git/folders.js';
+import { entryAt } from '../../system/files.js';
 import { allow } from '../sandbox/rules.js';
 import type { Copy, EvaluatorProtocol } from './copy.js';
 import { CandidateFailure, type EvaluationStage } from './failure.js';

@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
-import { childEnvironment } from '../process/environment.js';
-import { runProcess } from '../process/run.js';
+import { runTool } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 
 const found = new Map<string, string>();
@@ -20,11 +19,10 @@ export async function pythonFor(
   if (known) return known;
 
   const own = ['.venv', 'venv'].map((name) => join(root, name, 'bin', 'python'));
-  const place = { cwd: existsSync(root) ? root : '/', env: childEnvironment() };
+  const cwd = existsSync(root) ? root : '/';
   for (const python of [...own.filter((path) => existsSync(path)), 'python3', 'python']) {
     const argv = [python, '-B', '-c', 'import sys; print(sys.executable)'];
-    const { exitCode, stdout } = await runProcess({ ...place, argv, timeoutSeconds: 120 }, scope);
-    scope.signal.throwIfAborted();
+    const { exitCode, stdout } = await runTool({ argv, cwd, timeoutSeconds: 120 }, scope);
     if (exitCode !== 0) continue;
     found.set(root, stdout.trim());
     return stdout.trim();

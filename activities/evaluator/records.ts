@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
-import { withLock } from '../../state/lock.js';
+import { withStateLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { assertDiskSpace } from '../../system/disk-space.js';
 import { readStored, store } from '../../system/files.js';
@@ -41,7 +41,7 @@ export function withEvaluationLock<T>(
   work: () => Promise<T>,
   signal?: AbortSignal,
 ): Promise<T> {
-  return withLock(join(statePaths(context.project.stateDir).locks, 'lab'), work, signal);
+  return withStateLock(context.project.stateDir, 'lab', work, signal);
 }
 
 /** Caches the result in `file`, so that concurrent and repeated calls compute it once. */

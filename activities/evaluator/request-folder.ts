@@ -1,7 +1,8 @@
 import { mkdir, readdir, rename, unlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shellWord } from '../../rules/text.js';
-import { entryAt, removeTree } from '../git/folders.js';
+import { entryAt } from '../../system/files.js';
+import { removeTree } from '../git/folders.js';
 
 // A coder may write anything in this folder. So cih reads only names there, and answers by renaming
 // a file into it, which follows no link.

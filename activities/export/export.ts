@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import { onError } from '../../schemas/errors.js';
 import type { FinalState } from '../../schemas/run-state.js';
 import type { RunView } from '../../schemas/view.js';
 import { canonicalFiles, writeFiles, writeReport } from '../../state/canonical/index.js';
@@ -44,9 +45,7 @@ export async function exportRun(
 ): Promise<void> {
   const stateDir = carry.state.run.config.state_dir;
   try {
-    await exportHistory(client, stateDir, workflowId);
-  } catch (error) {
-    if (!(error instanceof HistoryMissing)) throw error;
+    await exportHistory(client, stateDir, workflowId).catch(onError(HistoryMissing, null));
   } finally {
     // Without this, a raised limit could not resume the run.
     // The rest of the state keeps its references, which the workflow compares with its config's.

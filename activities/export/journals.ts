@@ -1,7 +1,5 @@
-import { join } from 'node:path';
 import { Journal } from '../../state/journal.js';
-import { withLock } from '../../state/lock.js';
-import { statePaths } from '../../state/paths.js';
+import { withStateLock } from '../../state/lock.js';
 
 const MOST_OPEN = 16;
 
@@ -25,7 +23,7 @@ export function withJournal<T>(
   for (const unused of [...open.keys()].slice(0, -MOST_OPEN)) open.delete(unused);
 
   const turn = entry.last.then(() =>
-    withLock(join(statePaths(stateDir).locks, 'journal'), async () => {
+    withStateLock(stateDir, 'journal', async () => {
       await entry.journal.catchUp();
       return work(entry.journal);
     }),

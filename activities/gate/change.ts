@@ -9,8 +9,9 @@ import { type ClassifiedFile, pathsOf } from '../../rules/gate/change.js';
 import { fileClassifier, type Layout } from '../../rules/gate/classify.js';
 import { scriptsOf } from '../../rules/gate/commands.js';
 import { forbiddenAmong, LINT_SETTINGS, leavesRepo, matcher } from '../../rules/gate/paths.js';
-import { refuse } from '../../rules/gate/refusals.js';
+import { MOST_ADDED_BYTES, refuse } from '../../rules/gate/refusals.js';
 import type { Project } from '../../schemas/project.js';
+import { pathOf } from '../git/git.js';
 import { type ChangedFile, changedFiles, fileAt, gitIn, listFiles, overlay } from '../git/index.js';
 import { fileSizes } from '../git/read.js';
 import type { Suite } from './suite.js';
@@ -20,7 +21,7 @@ const LINK = '120000';
 async function linksOut(project: Project, commit: string): Promise<string[]> {
   const links = new Map<string, string>();
   for (const entry of await gitIn(project).list(['ls-tree', '-r', '-z', commit])) {
-    const path = entry.slice(entry.indexOf('\t') + 1);
+    const path = pathOf(entry);
     if (entry.startsWith(LINK)) links.set(path, (await fileAt(project, commit, path)) ?? '');
   }
   return [...links.keys()].filter((link) => leavesRepo(link, links));
@@ -151,4 +152,17 @@ export class ClassifiedChange {
     );
     return [...pages, ...(parsed ?? [])];
   }
+}
+
+/** Checks the growth only, so that no file is read, and a large one may still be edited or deleted. */
+export async function validateSize(project: Project, base: string, head: string): Promise<void> {
+  const [before, after] = await Promise.all([fileSizes(project, base), fileSizes(project, head)]);
+  const sum = (sizes: Map<string, number>) => [...sizes.values()].reduce((a, b) => a + b, 0);
+  if (sum(after) - sum(before) <= MOST_ADDED_BYTES) return;
+
+  const grown = [...after]
+    .map(([path, size]) => ({ path, added: size - (before.get(path) ?? 0) }))
+    .filter(({ added }) => added > 0)
+    .sort((a, b) => b.added - a.added);
+  throw refuse.tooLarge(grown.map(({ path }) => path));
 }

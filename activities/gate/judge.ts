@@ -9,12 +9,11 @@ import type { Project } from '../../schemas/project.js';
 import type { Evidence, GateResult, Proof } from '../../schemas/verdict.js';
 import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
-import { ClassifiedChange, validateChange } from './change.js';
+import { ClassifiedChange, validateChange, validateSize } from './change.js';
 import { checkChange } from './check.js';
 import { PROVERS } from './proofs/index.js';
 import type { ProofInput, Prover, Revision } from './proofs/prover.js';
 import { retry, runGreen, runGuard } from './regressions.js';
-import { validateSize } from './sizes.js';
 import { Suite } from './suite.js';
 
 export interface JudgeInput {

@@ -1,7 +1,9 @@
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { childEnvironment, type Environment } from '../process/environment.js';
 import { type ProcessResult, type ProcessSpec, wasKilled } from '../process/run.js';
-import { runTests } from '../sandbox/suites.js';
+import { runConfined } from '../sandbox/confine.js';
+import { allow } from '../sandbox/rules.js';
 import type { TestCheckout } from './runners/runner.js';
 
 export interface TestLaunch extends Omit<ProcessSpec, 'cwd' | 'env'> {
@@ -29,4 +31,27 @@ export async function launch(checkout: TestCheckout, spec: TestLaunch): Promise<
 export function outputTail({ stdout, stderr }: ProcessResult, limit = 3000): string {
   const streams = [stdout.trim(), stderr.trim()].filter(Boolean);
   return streams.map((text) => text.slice(-Math.floor(limit / streams.length))).join('\n');
+}
+
+/** The gate goes on to write its own files in this folder, and must not follow a link out of it. */
+async function removeLinks(folder: string): Promise<void> {
+  for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+    if (entry.isSymbolicLink()) await rm(join(folder, entry.name), { force: true });
+  }
+}
+
+/** Runs tests, a check or a benchmark. `temporary` lies in `scratch`, which they may write too. */
+export async function runTests(
+  { project, root, scope, scratch }: Pick<TestCheckout, 'project' | 'root' | 'scope' | 'scratch'>,
+  temporary: string,
+  spec: ProcessSpec,
+): Promise<ProcessResult> {
+  const { sandbox } = project.settings;
+  const place = { project, root, writable: true };
+  const rules = allow('write', [scratch]);
+  try {
+    return await runConfined({ ...spec, sandbox, who: 'tests', place, rules, temporary }, scope);
+  } finally {
+    await removeLinks(scratch);
+  }
 }

@@ -17,7 +17,7 @@ import type {
   TestCheckout,
   Toolchain,
 } from './runners/runner.js';
-import { withSlot, withTestCheckout } from './test-checkout.js';
+import { withSlotCheckout } from './test-checkout.js';
 
 interface SuiteOptions extends Pick<SuiteRequest, 'watch' | 'mutant'> {
   /** The tests are expected to fail, so a hang is not waited out. */
@@ -63,9 +63,7 @@ export class Suite {
     const runner = await runnerFor(project, commit);
     const open = async (checkout: TestCheckout): Promise<Suite> =>
       new Suite(project, scope, runner, await runner.locate(checkout), checkout.root);
-    return withSlot(project, scope, (slot) =>
-      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, open),
-    );
+    return withSlotCheckout(project, scope, commit, open);
   }
 
   async toolsAt(checkout: TestCheckout): Promise<Toolchain> {
@@ -78,11 +76,8 @@ export class Suite {
     commit: string,
     work: (checkout: TestCheckout, tools: Toolchain) => Promise<T>,
   ): Promise<T> {
-    const { project, scope } = this;
-    return withSlot(project, scope, (slot) =>
-      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, async (checkout) =>
-        work(checkout, await this.toolsAt(checkout)),
-      ),
+    return withSlotCheckout(this.project, this.scope, commit, async (checkout) =>
+      work(checkout, await this.toolsAt(checkout)),
     );
   }
 

@@ -7,8 +7,9 @@ import { withAnyLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { sha256 } from '../../system/sha256.js';
 import { removeTree } from '../git/folders.js';
+import { pathOf } from '../git/git.js';
 import { checkout as checkOut } from '../git/index.js';
-import { cachedList } from '../git/output-cache.js';
+import { cachedList } from '../git/read.js';
 import type { Scope } from '../process/scope.js';
 import { temporaryFolder } from './launch.js';
 import { removeLeftovers } from './leftovers.js';
@@ -45,10 +46,8 @@ export function withSlot<T>(
 async function setupInputs(project: Project, commit: string): Promise<string> {
   if (project.settings.setup_command === null) return '';
   const entries = await cachedList(project, ['ls-tree', '-r', '-z', commit], [commit]);
-  const inputs = entries.filter((entry) => {
-    const path = entry.slice(entry.indexOf('\t') + 1);
-    return isDependencies(path) || isCompiled(path);
-  });
+  const isInput = (path: string): boolean => isDependencies(path) || isCompiled(path);
+  const inputs = entries.filter((entry) => isInput(pathOf(entry)));
   return `-${digest(inputs).slice(0, 8)}`;
 }
 
@@ -81,4 +80,16 @@ export async function withTestCheckout<T>(
     await removeTree(scratch);
   }
   return withTestCheckout({ project, scope, slot }, name, commit, work, repeats - 1);
+}
+
+/** Waits for a slot, and works in that slot's own checkout of the commit. */
+export function withSlotCheckout<T>(
+  project: Project,
+  scope: Scope,
+  commit: string,
+  work: (checkout: TestCheckout) => Promise<T>,
+): Promise<T> {
+  return withSlot(project, scope, (slot) =>
+    withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, work),
+  );
 }

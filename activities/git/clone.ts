@@ -1,31 +1,26 @@
 import { appendFile, mkdir, rename } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
-import { withLock } from '../../state/lock.js';
+import { withStateLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
-import { readIfPresent, syncNames, writeAtomically } from '../../system/files.js';
-import { homeFolder } from '../../system/paths.js';
+import { entryAt, syncNames, writeAtomically } from '../../system/files.js';
 import { syncTree } from '../../system/sync.js';
 import type { Scope } from '../process/scope.js';
-import { entryAt, gitLock, removeTree } from './folders.js';
+import { removeTree } from './folders.js';
 import { Git, gitIn, targetGit } from './git.js';
 import { importObjects, linesOf } from './import.js';
 import { hasGitLfs, importLfs, lfsConfig } from './lfs.js';
 import { keepRef, refsUnder } from './refs.js';
 import { importSubmodules } from './submodules.js';
 import { addTags, objectOf } from './tags.js';
-import { commonDirOf } from './target.js';
+import { commonDirOf, userRules } from './target.js';
 
 /** The user's global ignore file and the target's `info/exclude`, in git's order of precedence. */
 async function personalIgnores(project: Project, gitDir: string): Promise<string> {
   const args = ['config', '--get', '--path', 'core.excludesFile'];
   const named = await targetGit(project).attempt(args);
-  const configHome = process.env.XDG_CONFIG_HOME || join(homeFolder(), '.config');
-  const global = named.stdout.trim() || join(configHome, 'git', 'ignore');
-  const files = [resolve(project.target.root, global), join(gitDir, 'info', 'exclude')];
-  const texts = await Promise.all(files.map((file) => readIfPresent(file).catch(() => null)));
-  return `${texts.join('\n')}\n`;
+  return userRules(project, named.stdout.trim(), 'ignore', join(gitDir, 'info', 'exclude'));
 }
 
 /** Wins over any `.gitattributes`, so that files go in and come out byte for byte. */
@@ -107,5 +102,5 @@ export function ensureClone(project: Project, commits: string[], scope: Scope): 
       await keepRef(project, `imported/${commit}`, commit);
     }
   };
-  return withLock(gitLock(project, 'clone'), fill, scope.signal);
+  return withStateLock(project.stateDir, 'git-clone', fill, scope.signal);
 }

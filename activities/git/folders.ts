@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { lstatSync, readdirSync, rmSync, type Stats } from 'node:fs';
-import { chmod, lstat, mkdir, readdir, rm } from 'node:fs/promises';
+import { lstatSync, readdirSync, rmSync } from 'node:fs';
+import { chmod, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
+import { entryAt } from '../../system/files.js';
 
 /** Trees up to this size are removed synchronously, which is faster than Node's thread pool. */
 const SMALL_TREE = 100;
@@ -17,11 +18,6 @@ export function inClone(project: Project, ...parts: string[]): string {
 /** Joins a folder and a path read as `latin1`, which preserves names that are not UTF-8. */
 export function under(folder: string, path: string): Buffer {
   return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, 'latin1')]);
-}
-
-/** `lstat`, or null if that fails. */
-export function entryAt(path: string | Buffer): Promise<Stats | null> {
-  return lstat(path).catch(() => null);
 }
 
 async function makeWritable(path: string): Promise<void> {
@@ -70,8 +66,4 @@ export async function withScratch<T>(
   } finally {
     await removeTree(folder);
   }
-}
-
-export function gitLock(project: Project, name: string): string {
-  return join(statePaths(project.stateDir).locks, `git-${name}`);
 }

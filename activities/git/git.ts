@@ -121,3 +121,8 @@ export function decoded(name: string): string {
 export function nulSeparated(entries: string[]): string {
   return entries.map((entry) => `${entry}\0`).join('');
 }
+
+/** The path in an entry of `ls-tree` or `ls-files --unmerged`. */
+export function pathOf(entry: string): string {
+  return entry.slice(entry.indexOf('\t') + 1);
+}

@@ -4,10 +4,10 @@ import { copyFile, link, mkdir, rename } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Project } from '../../schemas/project.js';
-import { syncNames } from '../../system/files.js';
+import { entryAt, syncNames } from '../../system/files.js';
 import { onPath } from '../../system/on-path.js';
 import { syncPath } from '../../system/sync.js';
-import { entryAt, inClone } from './folders.js';
+import { inClone } from './folders.js';
 import { gitIn, targetGit } from './git.js';
 
 const OID_LINE = '^oid sha256:[0-9a-f]{64}$';

@@ -1,10 +1,11 @@
 import { readdir, readlink, realpath, rm, symlink } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { Project } from '../../schemas/project.js';
+import { entryAt } from '../../system/files.js';
 import { childEnvironment } from '../process/environment.js';
-import { runProcess } from '../process/run.js';
+import { runTool } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
-import { entryAt, removeTree } from './folders.js';
+import { removeTree } from './folders.js';
 import { gitIn } from './git.js';
 import { SetupFailed } from './provide.js';
 import type { Worktree } from './worktree.js';
@@ -17,7 +18,7 @@ const CACHES = ['.cache', '.tmp', '.vite', '.vite-temp', '.vitest'];
 
 /** The system's `cp` is several times quicker than Node's, and shares blocks where it can. */
 async function copyFolder(from: string, to: string, scope: Scope): Promise<void> {
-  const { exitCode, stderr } = await runProcess(
+  const { exitCode, stderr } = await runTool(
     {
       argv: [...(process.platform === 'darwin' ? ['/bin/cp', '-c'] : ['cp']), '-RP', from, to],
       cwd: dirname(to),
@@ -27,7 +28,6 @@ async function copyFolder(from: string, to: string, scope: Scope): Promise<void>
     },
     scope,
   );
-  scope.signal.throwIfAborted();
   if (exitCode === 0) return;
 
   const failure = new SetupFailed(

@@ -1,5 +1,6 @@
 import { MOST_ADDED_BYTES } from '../../rules/gate/refusals.js';
-import { entryAt, under } from './folders.js';
+import { entryAt } from '../../system/files.js';
+import { under } from './folders.js';
 import { decoded, type Git } from './git.js';
 
 /**

@@ -1,11 +1,11 @@
 import { cp, realpath } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
 import type { Project } from '../../schemas/project.js';
+import { entryAt } from '../../system/files.js';
 import { childEnvironment } from '../process/environment.js';
 import { shell } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 import { runConfined } from '../sandbox/confine.js';
-import { entryAt } from './folders.js';
 import type { Git } from './git.js';
 import { toolCacheRoot } from './tool-caches.js';
 import type { Worktree } from './worktree.js';

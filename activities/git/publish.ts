@@ -2,9 +2,9 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../../schemas/project.js';
-import { withLock } from '../../state/lock.js';
-import { listIfPresent, readIfPresent, readStored, store } from '../../system/files.js';
-import { entryAt, gitLock, inClone } from './folders.js';
+import { withStateLock } from '../../state/lock.js';
+import { entryAt, listIfPresent, readIfPresent, readStored, store } from '../../system/files.js';
+import { inClone } from './folders.js';
 import { type Git, targetGit } from './git.js';
 import { exportLfs } from './lfs.js';
 import { syncObjects, syncRef } from './sync.js';
@@ -110,5 +110,5 @@ export function publish(
   project: Project,
   { branch, commit }: { branch: string; commit: string },
 ): Promise<Publication> {
-  return withLock(gitLock(project, 'publish'), () => moveBranch(project, branch, commit));
+  return withStateLock(project.stateDir, 'git-publish', () => moveBranch(project, branch, commit));
 }

@@ -5,7 +5,7 @@ import type { Scope } from '../process/scope.js';
 import { commitIfChanged } from './commits.js';
 import { GitFailed } from './failures.js';
 import { withScratch } from './folders.js';
-import { decoded, type Git, gitIn, nulSeparated } from './git.js';
+import { decoded, type Git, gitIn, nulSeparated, pathOf } from './git.js';
 import { stage } from './stage.js';
 
 export type Rebased =
@@ -16,7 +16,6 @@ export type Rebased =
 
 /** Stages what the merge left for a person to resolve, and returns the paths in conflict. */
 async function stageConflicts(git: Git, unmerged: string[]): Promise<string[]> {
-  const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
   const paths = [...new Set(unmerged.map(pathOf))];
   await stage(git, { removed: paths });
   const written = await git.list(['ls-files', '-z', '--others']);

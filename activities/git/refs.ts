@@ -1,15 +1,15 @@
 import { rm } from 'node:fs/promises';
 import type { Project } from '../../schemas/project.js';
-import { withLock } from '../../state/lock.js';
+import { withStateLock } from '../../state/lock.js';
 import { listIfPresent } from '../../system/files.js';
-import { gitLock, inClone } from './folders.js';
+import { inClone } from './folders.js';
 import { gitIn } from './git.js';
 
 const INTEGRATION = 'refs/heads/integration';
 
 /** Only the holder of cih's lock writes refs, so any git lock file that it finds is stale. */
 function withRef(project: Project, ref: string, work: () => Promise<unknown>): Promise<void> {
-  return withLock(gitLock(project, 'refs'), async () => {
+  return withStateLock(project.stateDir, 'git-refs', async () => {
     for (const name of [ref, 'HEAD']) await rm(inClone(project, `${name}.lock`), { force: true });
     await work();
   });

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { clip } from '../../rules/text.js';
 import { messageOf } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
-import { withLock } from '../../state/lock.js';
-import { readStored } from '../../system/files.js';
+import { withStateLock } from '../../state/lock.js';
+import { entryAt, readStored } from '../../system/files.js';
 import { syncTree } from '../../system/sync.js';
-import { entryAt, gitLock, inClone } from './folders.js';
+import { inClone } from './folders.js';
 import { gitIn } from './git.js';
 import { asLines, importObjects, linesOf, setShallowRoots, shallowRoots } from './import.js';
 import { addTags, objectOf } from './tags.js';
@@ -51,7 +51,7 @@ async function restore(project: Project): Promise<void> {
  */
 export async function restoreHistory(project: Project): Promise<string[]> {
   try {
-    await withLock(gitLock(project, 'clone'), () => restore(project));
+    await withStateLock(project.stateDir, 'git-clone', () => restore(project));
     return [];
   } catch (error) {
     return [

@@ -8,6 +8,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join, posix } from 'node:path';
+import { orElse } from '../../rules/or-else.js';
 import type { Project } from '../../schemas/project.js';
 import { inClone, removeTree } from './folders.js';
 import { copyIndex } from './worktree.js';
@@ -49,12 +50,10 @@ function holdsOnly(gitDir: string, files: string[], folder = ''): boolean {
 }
 
 function isReusable(gitDir: string, files: string[]): boolean {
-  try {
+  return orElse(() => {
     const entry = lstatSync(gitDir);
     return entry.isDirectory() && ownerHasAccess(entry) && holdsOnly(gitDir, files);
-  } catch {
-    return false;
-  }
+  }, false);
 }
 
 /**

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Refusal } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
-import { listIfPresent, writeAtomically } from '../../system/files.js';
-import { entryAt, inClone, withScratch } from './folders.js';
+import { entryAt, listIfPresent, writeAtomically } from '../../system/files.js';
+import { inClone, withScratch } from './folders.js';
 import { gitIn, targetGit } from './git.js';
 import { asLines, linesOf, shallowRoots } from './import.js';
 import { refsUnder } from './refs.js';

@@ -1,10 +1,10 @@
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { withLock } from '../../state/lock.js';
+import { withStateLock } from '../../state/lock.js';
 import { listIfPresent, readStored, store } from '../../system/files.js';
 import { syncTree } from '../../system/sync.js';
-import { gitLock, inClone } from './folders.js';
+import { inClone } from './folders.js';
 import { gitIn } from './git.js';
 import { asLines, linesOf, setShallowRoots } from './import.js';
 import { DROPPED_HISTORY, type DroppedHistory } from './restore-history.js';
@@ -58,5 +58,5 @@ async function shrink(project: Project): Promise<void> {
  * built on, so nothing in it depends on the target. Repeating it after a kill finishes the work.
  */
 export function shrinkClone(project: Project): Promise<void> {
-  return withLock(gitLock(project, 'clone'), () => shrink(project));
+  return withStateLock(project.stateDir, 'git-clone', () => shrink(project));
 }

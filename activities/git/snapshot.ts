@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { foldersAbove } from '../../rules/gate/paths.js';
 import type { Project } from '../../schemas/project.js';
-import { readStored } from '../../system/files.js';
+import { entryAt, readStored } from '../../system/files.js';
 import { commitIfChanged } from './commits.js';
-import { entryAt, removeTree, withScratch } from './folders.js';
+import { removeTree, withScratch } from './folders.js';
 import { decoded, type Git, gitIn } from './git.js';
 import { oversized } from './oversized.js';
 import type { Provided } from './provide.js';
@@ -11,10 +12,6 @@ import { removeSpecialFiles, specialFiles } from './special-files.js';
 import { stage } from './stage.js';
 import { isRewrittenByTools, toolCacheRoot } from './tool-caches.js';
 import { copyIndex, worktreeNamed } from './worktree.js';
-
-function withParentFolders(path: string): string[] {
-  return path.split('/').map((_part, index, parts) => parts.slice(0, index + 1).join('/'));
-}
 
 async function withoutToolCaches(git: Git, paths: string[]): Promise<string[]> {
   const mayBeSource = (path: string): boolean => !!toolCacheRoot(path) && !isRewrittenByTools(path);
@@ -33,9 +30,11 @@ async function newFiles(
   live: boolean,
 ): Promise<string[]> {
   const others = await git.list(['ls-files', '-z', '--others', '--exclude-standard']);
+  const isProvided = (path: string): boolean =>
+    [...foldersAbove(path), path].some((each) => provided.has(each));
   const paths = await withoutToolCaches(
     git,
-    others.filter((path) => !withParentFolders(decoded(path)).some((each) => provided.has(each))),
+    others.filter((path) => !isProvided(decoded(path))),
   );
 
   // Git lists a nested repo as a folder. Its files are the work; its history is not.

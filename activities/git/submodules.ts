@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
+import { entryAt } from '../../system/files.js';
 import type { Scope } from '../process/scope.js';
 import { GitFailed } from './failures.js';
-import { entryAt } from './folders.js';
 import { importObjects } from './import.js';
 import { importLfs } from './lfs.js';
-import { cachedList } from './output-cache.js';
+import { cachedList } from './read.js';
 import { keepRef, refsUnder } from './refs.js';
 import { commonDirOf } from './target.js';
 

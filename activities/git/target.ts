@@ -1,8 +1,9 @@
-import { realpath, stat } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project, Target } from '../../schemas/project.js';
-import { entryAt } from './folders.js';
+import { entryAt, readIfPresent, statAt } from '../../system/files.js';
+import { configHome } from '../../system/paths.js';
 import { Git, targetGit } from './git.js';
 
 export interface TargetState {
@@ -33,7 +34,7 @@ export async function gitVersion(git = new Git('target', '/', null)): Promise<st
 
 /** Finds the repo that a folder belongs to, and writes nothing in it. */
 export async function inspectTarget(path: string): Promise<TargetState> {
-  if (!(await stat(path).catch(() => null))?.isDirectory()) {
+  if (!(await statAt(path))?.isDirectory()) {
     throw new BadInput(`target ${path} is not a folder; name a git checkout with --target-repo`);
   }
   const git = new Git('target', await realpath(path), null);
@@ -87,4 +88,16 @@ export async function commonDirOf(project: Project, root = project.target.root):
   const own = resolve(root, '.git');
   if ((await entryAt(join(own, 'objects'))) && !(await entryAt(join(own, 'commondir')))) return own;
   return resolve(root, await targetGit(project, root).line(['rev-parse', '--git-common-dir']));
+}
+
+/** The user's ignore or attribute rules: their global file, named or default, then the repo's own. */
+export async function userRules(
+  project: Project,
+  named: string,
+  defaultName: string,
+  ownFile: string,
+): Promise<string> {
+  const global = resolve(project.target.root, named || join(configHome(), 'git', defaultName));
+  const texts = [global, ownFile].map((file) => readIfPresent(file).catch(() => null));
+  return `${(await Promise.all(texts)).join('\n')}\n`;
 }

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { headOf } from '../../rules/text.js';
 import type { ImproveConfig } from '../../schemas/improve/config.js';
 import type { LedgerEntry } from '../../schemas/improve/ledger.js';
 import type { Recalled } from '../../schemas/memory/recalled.js';
 import { projectOf } from '../../schemas/project.js';
 import { readLedgerEntries } from '../../state/improve/ledger-store.js';
-import { headOf } from '../agents/excerpt.js';
 import { changedFiles, diffText } from '../git/index.js';
 import type { JobCall, PromptParts } from '../job.js';
 import { memoryDirOf } from '../memory/corpus/folder.js';

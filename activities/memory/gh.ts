@@ -4,8 +4,8 @@ import { type HttpReply, rateLimitWait } from '../../rules/memory/rate-limit.js'
 import { BadInput, Refusal } from '../../schemas/errors.js';
 import { onPath } from '../../system/on-path.js';
 import { oneLine } from '../../system/text.js';
-import { childEnvironment } from '../process/environment.js';
-import { runProcess } from '../process/run.js';
+import { childEnvironment, without } from '../process/environment.js';
+import { runTool } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 
 const MOST_RETRIES = 4;
@@ -99,20 +99,18 @@ export class Gh {
     }
   }
 
-  private async run(path: string, input?: object) {
-    const env = Object.entries(childEnvironment()).filter(([name]) => !ALTERS_OUTPUT.test(name));
-    const result = await runProcess(
+  private run(path: string, input?: object) {
+    const env = without(childEnvironment(), (name) => ALTERS_OUTPUT.test(name));
+    return runTool(
       {
         argv: [this.program, 'api', path, '--include', ...(input ? ['--input', '-'] : [])],
         cwd: tmpdir(),
-        env: { ...Object.fromEntries(env), GH_NO_UPDATE_NOTIFIER: '1' },
+        env: { ...env, GH_NO_UPDATE_NOTIFIER: '1' },
         input: input && JSON.stringify(input),
         timeoutSeconds: 120,
         tailBytes: 64 * 1024 * 1024,
       },
       this.scope,
     );
-    this.scope.signal.throwIfAborted();
-    return result;
   }
 }

@@ -1,4 +1,4 @@
-import { headOf } from '../agents/excerpt.js';
+import { headOf } from '../../rules/text.js';
 
 const LONGEST_DIFF = 40_000;
 const LEAST_SHARE = 2000;

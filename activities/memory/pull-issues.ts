@@ -1,4 +1,5 @@
 import { fullName, readReference, referencesIn, unique } from '../../rules/memory/references.js';
+import { onError } from '../../schemas/errors.js';
 import type { Issue, IssueRef, Merged, MergedWork, Repo } from '../../schemas/memory/work.js';
 import { type Gh, Unavailable } from './gh.js';
 
@@ -24,15 +25,10 @@ interface GitHubIssue {
   pull_request?: object;
 }
 
-function nullIfUnavailable(error: unknown): null {
-  if (error instanceof Unavailable) return null;
-  throw error;
-}
-
 /** Issues that were linked by hand, of which the text shows nothing. */
 async function linkedIssues(gh: Gh, repo: Repo, number: number | null): Promise<IssueRef[]> {
   const variables = { owner: repo.owner, name: repo.name, number };
-  const answer = await gh.graphql<Linked>(LINKED, variables).catch(nullIfUnavailable);
+  const answer = await gh.graphql<Linked>(LINKED, variables).catch(onError(Unavailable, null));
   const nodes = answer?.data?.repository?.pullRequest?.closingIssuesReferences?.nodes ?? [];
   return unique(nodes.flatMap((node) => (node ? readReference(node.url, repo) : [])));
 }
@@ -42,7 +38,9 @@ async function lookUp(gh: Gh, own: Repo, ref: IssueRef): Promise<Issue | null> {
   const repo = ref.repo ?? own;
   const path = `repos/${fullName(repo)}/issues/${ref.number}`;
   const found =
-    repo.host === own.host ? await gh.get<GitHubIssue>(path).catch(nullIfUnavailable) : null;
+    repo.host === own.host
+      ? await gh.get<GitHubIssue>(path).catch(onError(Unavailable, null))
+      : null;
   if (found?.pull_request) return null;
   const labels = (found?.labels ?? []).map(({ name }) => name);
   return { ...ref, title: found?.title ?? '', body: found?.body ?? '', labels };

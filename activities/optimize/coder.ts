@@ -1,4 +1,5 @@
 import { agentOfCoder, fleetAgentGroups } from '../../rules/optimize/coders.js';
+import { headOf } from '../../rules/text.js';
 import type { AgentCall } from '../../schemas/call.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import { evaluationContextOf } from '../../schemas/optimize/context.js';
@@ -6,8 +7,7 @@ import { projectOf } from '../../schemas/project.js';
 import type { CalledAgent, SettingNames } from '../agents/adapter.js';
 import { adapterFor } from '../agents/adapters/index.js';
 import type { GroupToCheck } from '../agents/check.js';
-import { headOf } from '../agents/excerpt.js';
-import { serveTrials, type TrialServer } from '../evaluator/index.js';
+import { serveTrials, type TrialServer } from '../evaluator/trials.js';
 import { diffText } from '../git/index.js';
 import type { JobCall, PromptParts } from '../job.js';
 import type { Scope } from '../process/scope.js';

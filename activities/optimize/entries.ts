@@ -1,7 +1,7 @@
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Submission } from '../../schemas/optimize/events.js';
 import { putBlob } from '../../state/blobs.js';
-import { candidateOf } from '../evaluator/index.js';
+import { candidateOf } from '../evaluator/candidate.js';
 import { diffText, treeOf } from '../git/index.js';
 
 export interface TakeEntriesInput {

@@ -6,13 +6,11 @@ import { type EvaluationContext, evaluationContextOf } from '../../schemas/optim
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { onRun, type WorkLock } from '../attempt-options.js';
-import {
-  candidateFiles,
-  challenge,
-  discardCopies,
-  evaluate,
-  trialsIn,
-} from '../evaluator/index.js';
+import { candidateFiles } from '../evaluator/candidate.js';
+import { challenge } from '../evaluator/challenge.js';
+import { discardCopies } from '../evaluator/copy.js';
+import { evaluate } from '../evaluator/evaluate.js';
+import { trialsIn } from '../evaluator/trials.js';
 import type { JobHandlers } from '../job.js';
 import { coderAgent, coderGroups, coderPrompt, offerTrials } from './coder.js';
 import { takeEntries } from './entries.js';

@@ -7,7 +7,8 @@ import type { RunInfo } from '../../schemas/project.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
 import { readBlob } from '../../state/blobs.js';
 import { checkGroups } from '../agents/check.js';
-import { evaluate, freezeProblem } from '../evaluator/index.js';
+import { evaluate } from '../evaluator/evaluate.js';
+import { freezeProblem } from '../evaluator/freeze.js';
 import type { Scope } from '../process/scope.js';
 import { coderGroups } from './coder.js';
 

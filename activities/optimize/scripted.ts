@@ -1,26 +1,24 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { readScript } from '../../config/optimize/fleet-file.js';
-import { BadInput } from '../../schemas/errors.js';
 import type { CoderFacts } from '../../schemas/optimize/facts.js';
-import type { ScriptSource } from '../../schemas/optimize/fleet.js';
-import { type Adapter, type AgentRequest, FREE, type Reply } from '../agents/adapter.js';
+import {
+  type Adapter,
+  type AgentRequest,
+  blockedBySetup,
+  FREE,
+  type Reply,
+} from '../agents/adapter.js';
 
 /** A coder that submits the next source of its script in each iteration, and then the last one again. */
 export const scripted: Adapter = {
   capped: false,
   check: async () => 'a script. It costs nothing.',
-  ask,
+  ask: (request) => ask(request).catch(blockedBySetup),
 };
 
 async function ask({ settings, facts, workspace }: AgentRequest): Promise<Reply> {
-  let sources: ScriptSource[];
-  try {
-    sources = await readScript(settings.recording ?? '');
-  } catch (error) {
-    if (!(error instanceof BadInput)) throw error;
-    return { kind: 'blocked', cause: 'setup', detail: error.message, cost: FREE };
-  }
+  const sources = await readScript(settings.recording ?? '');
 
   const number = Math.min(facts.iteration, sources.length);
   const source = sources[number - 1] ?? {};

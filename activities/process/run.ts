@@ -6,7 +6,7 @@ import { finished } from 'node:stream/promises';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { identify } from '../../system/process-identity.js';
 import { awakeTimer } from './awake-timer.js';
-import type { Environment } from './environment.js';
+import { childEnvironment, type Environment } from './environment.js';
 import { Lines, Tail } from './output.js';
 import { registerProcessTree, type Scope } from './scope.js';
 import { readSpool, Spool } from './spool.js';
@@ -69,6 +69,16 @@ export async function runProcess(spec: ProcessSpec, scope: Scope): Promise<Proce
   const spool = await Spool.open(spec.spool);
   const ran = await supervise(spec, spool, scope).finally(() => spool.file.close());
   return { ...ran, stdout: await readSpool(spec.spool, spec.tailBytes ?? TAIL_BYTES) };
+}
+
+/** Runs a helper program outside the sandbox, and throws if the scope was aborted meanwhile. */
+export async function runTool(
+  spec: Omit<ProcessSpec, 'env'> & { env?: Environment },
+  scope: Scope,
+): Promise<ProcessResult> {
+  const ran = await runProcess({ env: childEnvironment(), ...spec }, scope);
+  scope.signal.throwIfAborted();
+  return ran;
 }
 
 async function supervise(

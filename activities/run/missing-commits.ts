@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { count } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
 import { statePaths } from '../../state/paths.js';
-import { entryAt } from '../git/folders.js';
+import { entryAt } from '../../system/files.js';
 import { Git } from '../git/git.js';
 import { linesOf } from '../git/import.js';
 import { isLfsExported } from '../git/lfs.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { resolveConfig } from '../../config/settings.js';
 import { isRecord } from '../../config/user-file.js';
-import { BadInput } from '../../schemas/errors.js';
+import { BadInput, onError } from '../../schemas/errors.js';
 import { readIdentity } from '../../state/identity.js';
 import { readEarlierLedger } from '../../state/improve/earlier-ledger.js';
 import { listIfPresent } from '../../system/files.js';
@@ -17,14 +17,10 @@ async function predecessor(root: string, targetRepo: string): Promise<string | n
 
   // Run ids sort by time, whatever the folders are called.
   for (const { stateDir } of runs.sort((a, b) => b.id.localeCompare(a.id))) {
-    if ((await readEarlierLedger(stateDir).catch(noLedger)).length > 0) return stateDir;
+    const ledger = await readEarlierLedger(stateDir).catch(onError(BadInput, []));
+    if (ledger.length > 0) return stateDir;
   }
   return null;
-}
-
-function noLedger(error: unknown): [] {
-  if (error instanceof BadInput) return [];
-  throw error;
 }
 
 /**

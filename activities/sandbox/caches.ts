@@ -3,7 +3,7 @@ import { mkdir, readdir, symlink } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { readIfPresent } from '../../system/files.js';
-import { homeFolder } from '../../system/paths.js';
+import { configHome, homeFolder } from '../../system/paths.js';
 import type { Environment } from '../process/environment.js';
 import { allow, type Rule } from './rules.js';
 
@@ -22,8 +22,8 @@ const MUST_BE_WRITABLE = new Set([
 ]);
 
 async function goSetting(name: string, env: Environment): Promise<string | undefined> {
-  const config = env.XDG_CONFIG_HOME || join(homeFolder(env), '.config');
-  const saved = await readIfPresent(env.GOENV || join(config, 'go', 'env')).catch(() => null);
+  const file = env.GOENV || join(configHome(env), 'go', 'env');
+  const saved = await readIfPresent(file).catch(() => null);
   return env[name] || new RegExp(`^${name}=(.+)`, 'm').exec(saved ?? '')?.[1];
 }
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readlink, rename, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import { entryAt } from '../../system/files.js';
 import { realPath } from '../../system/paths.js';
-import { entryAt } from '../git/folders.js';
 import { allow, privateView, type Rule } from './rules.js';
 
 /** The folder in which a vendor's CLI keeps its login and settings. All but `folder` are names in it. */

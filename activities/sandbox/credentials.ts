@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { homeFolder } from '../../system/paths.js';
+import { configHome, homeFolder } from '../../system/paths.js';
 import { type Environment, without } from '../process/environment.js';
 import { gitCredentialFiles } from './git-credentials.js';
 import { looksSecret } from './secrets.js';
@@ -73,7 +73,7 @@ export function forTests(env: Environment): Environment {
 /** Files and sockets that no agent and no test may reach. */
 export function credentialPaths(env: Environment, target?: string): (string | undefined)[] {
   const home = homeFolder(env);
-  const config = env.XDG_CONFIG_HOME || join(home, '.config');
+  const config = configHome(env);
   const temporal = Object.keys(env).filter((name) => /^TEMPORAL_.*(KEY|KEY_PATH|FILE)$/.test(name));
   const named = ['SSH_AUTH_SOCK', 'GH_CONFIG_DIR', 'GLAB_CONFIG_DIR', 'GNUPGHOME', ...temporal];
 

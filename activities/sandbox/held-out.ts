@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { parse } from 'shell-quote';
+import { orElse } from '../../rules/or-else.js';
 import type { Project } from '../../schemas/project.js';
 import { realPath } from '../../system/paths.js';
 import type { Environment } from '../process/environment.js';
@@ -15,11 +16,8 @@ export function isInstallation(path: string): boolean {
 }
 
 function pointedAt(file: string, prefix = ''): string[] {
-  try {
-    return [resolve(dirname(file), readFileSync(file, 'utf8').trim().slice(prefix.length))];
-  } catch {
-    return [];
-  }
+  const text = orElse(() => readFileSync(file, 'utf8'), null);
+  return text === null ? [] : [resolve(dirname(file), text.trim().slice(prefix.length))];
 }
 
 /** The history of any repo around a folder holds the folder's files too. */

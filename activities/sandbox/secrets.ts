@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { orElse } from '../../rules/or-else.js';
 import type { ImproveConfig } from '../../schemas/improve/config.js';
 import type { Project } from '../../schemas/project.js';
 import { textOf } from '../../system/files.js';
@@ -54,20 +55,12 @@ function secretsInFile(path: string): Secret[] {
 /** Where a run works and keeps its state, as its config has it. */
 type Places = Partial<Pick<ImproveConfig, 'target_repo' | 'state_dir'>>;
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
 /** A password for development is often the project's own name, and paths must not be redacted. */
 function withoutProjectNames(
   secrets: Secret[],
   { target_repo = '', state_dir = '' }: Places,
 ): Secret[] {
-  const names = [target_repo, state_dir, ...namesIn(target_repo)];
+  const names = [target_repo, state_dir, ...orElse(() => readdirSync(target_repo), [])];
   return secrets.filter(({ value }) => !names.some((name) => name.includes(value)));
 }
 

@@ -5,11 +5,10 @@ import { hasExternalAgent } from '../../rules/role-agents.js';
 import { listSome } from '../../rules/text.js';
 import type { JobConfig } from '../../schemas/jobs.js';
 import type { Project } from '../../schemas/project.js';
-import { withLock } from '../../state/lock.js';
+import { withStateLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
-import { readDisposable, store } from '../../system/files.js';
+import { entryAt, readDisposable, store } from '../../system/files.js';
 import { GitFailed } from '../git/failures.js';
-import { entryAt } from '../git/folders.js';
 import { targetGit } from '../git/git.js';
 import { commonDirOf } from '../git/target.js';
 import { sandboxFor } from './available.js';
@@ -74,10 +73,9 @@ export async function targetChanges(project: Project): Promise<string[]> {
   const mode = project.settings.sandbox;
   const external = mode !== 'off' && hasExternalAgent(project.settings as JobConfig);
   if (!external && (mode !== 'auto' || (await sandboxFor(mode)).kind !== 'none')) return [];
-  const { locks } = statePaths(project.stateDir);
   const file = watchFile(project);
 
-  return withLock(join(locks, 'target-watch'), async () => {
+  return withStateLock(project.stateDir, 'target-watch', async () => {
     const before = await readDisposable<Watch>(file);
     const marks = await fingerprintsOf(project).then(
       redactorFor(project),

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
+import { foldersAbove } from '../../rules/gate/paths.js';
 import { unlessMissingSync } from '../../system/files.js';
 import { under } from '../git/folders.js';
 import { decoded } from '../git/git.js';
@@ -8,12 +9,6 @@ import { decoded } from '../git/git.js';
 
 /** Identifies what is at a path: its kind, and a hash of its bytes. Null for no file. */
 export type PathHash = `${'file' | 'executable' | 'link' | 'special'} ${string}` | null;
-
-/** The folders above a path, from the top down. */
-export function foldersOf(path: string): string[] {
-  const parts = path.split('/');
-  return parts.slice(1).map((_part, index) => parts.slice(0, index + 1).join('/'));
-}
 
 export function entryOf(path: fs.PathLike): fs.Stats | null {
   return unlessMissingSync(() => fs.lstatSync(path));
@@ -71,7 +66,7 @@ export class UserCheckout {
 
   /** The file or link that is where the path needs a folder. */
   blockerOf(path: string): string | undefined {
-    return foldersOf(path).find((folder) => entryOf(this.at(folder))?.isDirectory() === false);
+    return foldersAbove(path).find((folder) => entryOf(this.at(folder))?.isDirectory() === false);
   }
 
   hashAt(path: string): PathHash {
@@ -97,7 +92,7 @@ export class UserCheckout {
   /** A file system that ignores case finds a renamed file under both of its names. */
   private hasExactName(path: string): boolean {
     if (this.spellings.get(caseFolded(path)) === 1) return true;
-    const folders = ['', ...foldersOf(path)];
+    const folders = ['', ...foldersAbove(path)];
     return path
       .split('/')
       .every((name, index) => this.namesIn(folders[index] ?? '').includes(name));

@@ -1,11 +1,10 @@
 import { mkdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
-import { readIfPresent, writeAtomically } from '../../system/files.js';
-import { homeFolder } from '../../system/paths.js';
-import { gitIn, nulSeparated, targetGit } from '../git/git.js';
+import { writeAtomically } from '../../system/files.js';
+import { gitIn, nulSeparated, pathOf, targetGit } from '../git/git.js';
 import type { RawChange } from '../git/read.js';
-import { commonDirOf } from '../git/target.js';
+import { commonDirOf, userRules } from '../git/target.js';
 
 // Git converts with the user's settings but in the private clone, so nothing in their `.git` is
 // written, and LFS asks no server.
@@ -29,12 +28,9 @@ export async function conversionOf(project: Project, scratch: string): Promise<C
     commonDirOf(project),
   ]);
 
-  const configHome = process.env.XDG_CONFIG_HOME || join(homeFolder(), '.config');
-  const global = resolve(project.target.root, named || join(configHome, 'git', 'attributes'));
-  const files = [global, join(gitDir, 'info', 'attributes')];
-  const texts = await Promise.all(files.map((file) => readIfPresent(file).catch(() => null)));
+  const rules = await userRules(project, named, 'attributes', join(gitDir, 'info', 'attributes'));
   const attributesFile = join(scratch, 'attributes');
-  await writeAtomically(attributesFile, `${texts.join('\n')}\n`, 'lazily');
+  await writeAtomically(attributesFile, rules, 'lazily');
 
   const settings = Object.entries({ autocrlf, eol, symlinks, attributesFile })
     .filter(([, value]) => value !== '')
@@ -55,10 +51,9 @@ export async function checkOutFiles(
 
   const all = await git.list(['ls-tree', '-r', '-z', commit]);
   const wanted = new Set(changes.map(({ path }) => path));
-  const entries = all.filter((entry) => {
-    const path = entry.slice(entry.indexOf('\t') + 1);
-    return wanted.has(path) || /(^|\/)\.gitattributes$/.test(path);
-  });
+  const isNeeded = (path: string): boolean =>
+    wanted.has(path) || /(^|\/)\.gitattributes$/.test(path);
+  const entries = all.filter((entry) => isNeeded(pathOf(entry)));
   await git.run(['update-index', '-z', '--index-info'], { input: nulSeparated(entries) });
   await git.run(['read-tree', '--reset', '-u', await git.line(['write-tree'])]);
 }

@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
+import { foldersAbove } from '../../rules/gate/paths.js';
 import { codeOf, messageOf } from '../../schemas/errors.js';
-import { entryOf, foldersOf, type PathHash, type UserCheckout } from './apply-checkout.js';
+import { entryOf, type PathHash, type UserCheckout } from './apply-checkout.js';
 
 // All of this is synchronous, so that no other code runs while the checkout is half-written.
 
@@ -115,9 +116,9 @@ export function move(
   side: StepSide,
   staging: string,
 ): void {
-  const needed = new Set(steps.flatMap((step) => (step[side] ? foldersOf(step.path) : [])));
+  const needed = new Set(steps.flatMap((step) => (step[side] ? foldersAbove(step.path) : [])));
   const emptied = steps
-    .flatMap((step) => (step[side] || step.before === step.after ? [] : foldersOf(step.path)))
+    .flatMap((step) => (step[side] || step.before === step.after ? [] : foldersAbove(step.path)))
     .filter((folder) => !needed.has(folder));
 
   for (const { path } of pending.filter((step) => !step[side])) {
@@ -129,7 +130,7 @@ export function move(
     const { path } = step;
     atPath(path, () => {
       if (checkout.blockerOf(path)) throw new Error('a link or a file is in its way');
-      const missing = foldersOf(path).filter((folder) => !entryOf(checkout.at(folder)));
+      const missing = foldersAbove(path).filter((folder) => !entryOf(checkout.at(folder)));
       for (const folder of missing) fs.mkdirSync(checkout.at(folder));
       removeFolders(checkout, path);
       const isNew = step[side === 'after' ? 'before' : 'after'] === null;

@@ -1,17 +1,18 @@
 import { join } from 'node:path';
+import { foldersAbove } from '../../rules/gate/paths.js';
 import { count } from '../../rules/text.js';
 import { codeOf } from '../../schemas/errors.js';
 import type { ApplyResult } from '../../schemas/ticket/results.js';
-import { withLock } from '../../state/lock.js';
-import { readStored, store } from '../../system/files.js';
+import { withStateLock } from '../../state/lock.js';
+import { entryAt, readStored, store } from '../../system/files.js';
 import { sha256 } from '../../system/sha256.js';
 import { syncPath } from '../../system/sync.js';
 import { oneLine } from '../../system/text.js';
-import { entryAt, gitLock, removeTree, under } from '../git/folders.js';
+import { removeTree, under } from '../git/folders.js';
 import { decoded, gitIn } from '../git/git.js';
 import { DIFF_TREE, type RawChange, rawChanges } from '../git/read.js';
 import type { Scope } from '../process/scope.js';
-import { entryOf, foldersOf, UserCheckout } from './apply-checkout.js';
+import { entryOf, UserCheckout } from './apply-checkout.js';
 import { planSteps } from './apply-plan.js';
 import {
   type ApplyStep,
@@ -89,7 +90,7 @@ function applyOrRollBack(
 
 /** The files were synced before they were moved in. Their new names must survive a power cut too. */
 async function syncFolders(root: string, steps: ApplyStep[]): Promise<void> {
-  for (const folder of new Set(['', ...steps.flatMap(({ path }) => foldersOf(path))])) {
+  for (const folder of new Set(['', ...steps.flatMap(({ path }) => foldersAbove(path))])) {
     if (entryOf(under(root, folder))?.isDirectory()) await syncPath(under(root, folder));
   }
 }
@@ -140,8 +141,8 @@ export async function applyChange(input: TicketChange, scope: Scope): Promise<Ap
   const { project, base, commit } = input;
   const args = [...DIFF_TREE, '-z', base, commit];
   const changes = rawChanges(await gitIn(project).list(args, { encoding: 'latin1' }));
-  const lock = gitLock(project, 'apply');
-  const blocked = await withLock(lock, () => write(input, changes, scope), scope.signal);
+  const writeAll = (): Promise<BlockedPath[]> => write(input, changes, scope);
+  const blocked = await withStateLock(project.stateDir, 'git-apply', writeAll, scope.signal);
   if (blocked.length > 0) return conflict(project.target.root, blocked);
 
   const files = changes.map(({ path, status, mode }) => ({ path: decoded(path), status, mode }));

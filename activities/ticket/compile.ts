@@ -1,11 +1,12 @@
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import type { Project } from '../../schemas/project.js';
 import type { CompileResult } from '../../schemas/ticket/results.js';
+import { foldersUpFrom } from '../../system/paths.js';
 import { plain } from '../../system/text.js';
 import { CannotRun, unlessUnrunnable } from '../gate/cannot-run.js';
 import { launch } from '../gate/launch.js';
 import type { TestCheckout } from '../gate/runners/runner.js';
-import { withSlot, withTestCheckout } from '../gate/test-checkout.js';
+import { withSlotCheckout } from '../gate/test-checkout.js';
 import { shell } from '../process/run.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
@@ -31,13 +32,9 @@ function bounded(output: string): string {
 
 /** The project's own programs come first, as they do for a script of its package. */
 function searchPath({ project, root, cwd }: TestCheckout): string {
-  const folders = [cwd];
-  for (let folder = cwd; folder.length > root.length; folder = dirname(folder)) {
-    folders.push(dirname(folder));
-  }
   const installed = join(project.target.root, project.target.subfolder);
   return [
-    ...folders.map((folder) => join(folder, 'node_modules', '.bin')),
+    ...foldersUpFrom(cwd, root).map((folder) => join(folder, 'node_modules', '.bin')),
     ...[cwd, installed].map((folder) => join(folder, '.venv', 'bin')),
     process.env.PATH,
   ].join(delimiter);
@@ -72,10 +69,6 @@ export function compileCheck(
   scope: Scope,
 ): Promise<CompileResult> {
   return unlessUnrunnable(() =>
-    withSlot(project, scope, (slot) =>
-      withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, (checkout) =>
-        compile(checkout, command),
-      ),
-    ),
+    withSlotCheckout(project, scope, commit, (checkout) => compile(checkout, command)),
   );
 }

@@ -1,5 +1,6 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import { isRecord } from '../../config/user-file.js';
+import { orElse } from '../../rules/or-else.js';
 import type { Passage } from '../../schemas/ticket/consulted.js';
 import { parametersOf, type ToolQuestion } from './mcp-tool.js';
 
@@ -9,11 +10,7 @@ const NEXT_KEY = /^(next_?(cursor|page_?token|token|page|offset)|cursor)$/i;
 const CURSOR = /^(cursor|after|(next_?)?(page_?)?token|next_?cursor)$/i;
 
 function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return orElse(() => JSON.parse(text), undefined);
 }
 
 /** Documents come one after another, with a rule between them and a line that gives the source. */

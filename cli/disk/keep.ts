@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
-import { onlyCopyIn } from '../../activities/run/only-copy.js';
 import { messageOf } from '../../schemas/errors.js';
+import { projectOf } from '../../schemas/project.js';
 import { lockHolder } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { realPath } from '../../system/paths.js';
@@ -47,7 +47,11 @@ async function whyFinishedKept(run: FinishedRun, all: RunFolder[]): Promise<Kept
   if (next) {
     return { reason: 'continued', detail: `the run in ${next.stateDir} continues from it` };
   }
-  const missing = await onlyCopyIn(stateDir, view, finalState.state);
+  const { prepared, run: info } = finalState.state;
+  if (!prepared) return null;
+  // The table loads every job's code, which `cih runs` needs only for a superseded run.
+  const { jobFor } = await import('../../activities/jobs.js');
+  const missing = await jobFor(info.config).onlyCopy({ ...projectOf(info), stateDir }, view);
   return missing === null ? null : { reason: 'only_copy', detail: missing };
 }
 

@@ -38,10 +38,6 @@ async function diagnose(
   }
 }
 
-function examineGit(): Promise<Diagnosis> {
-  return diagnose('git', async () => `version ${await gitVersion()}`);
-}
-
 async function examineTemporal(): Promise<Diagnosis> {
   const path = await installedTemporal();
   if (path) return { name: 'temporal', status: 'ok', detail: path };
@@ -115,7 +111,7 @@ export async function examine(
   scope: Scope,
 ): Promise<Diagnosis[]> {
   const { settings } = config;
-  const git = await examineGit();
+  const git = await diagnose('git', async () => `version ${await gitVersion()}`);
   const sandbox = await examineSandbox(settings.sandbox);
   const machine = [git, await examineTemporal(), sandbox];
   // Without the sandbox that is required, nothing may be started.

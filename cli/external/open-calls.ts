@@ -1,9 +1,7 @@
-import { join } from 'node:path';
 import { callFolder } from '../../activities/agents/call-folder.js';
 import type { RunView } from '../../schemas/view.js';
-import { withLock } from '../../state/lock.js';
+import { withStateLock } from '../../state/lock.js';
 import { awaitedKeys, callId, type Offer, offerFiles, openOffer } from '../../state/offers.js';
-import { statePaths } from '../../state/paths.js';
 import { readIfPresent, readStored, store } from '../../system/files.js';
 
 export interface OpenCall extends Offer {
@@ -16,7 +14,7 @@ export interface OpenCall extends Offer {
 
 /** Keeps the `cih agent` commands of one run from writing at the same time. */
 export function withOffers<T>(stateDir: string, work: () => Promise<T>): Promise<T> {
-  return withLock(join(statePaths(stateDir).locks, 'offers'), work);
+  return withStateLock(stateDir, 'offers', work);
 }
 
 /**

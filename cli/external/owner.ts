@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { currentView } from '../../client/current-view.js';
 import { spawnDetached } from '../../client/detach.js';
@@ -8,8 +7,7 @@ import { BadInput, Refusal } from '../../schemas/errors.js';
 import { jobOf } from '../../schemas/job-of.js';
 import type { RunView } from '../../schemas/view.js';
 import { readIdentity } from '../../state/identity.js';
-import { withLock } from '../../state/lock.js';
-import { statePaths } from '../../state/paths.js';
+import { withStateLock } from '../../state/lock.js';
 
 type Spawned = ReturnType<typeof spawnDetached>;
 
@@ -31,7 +29,7 @@ export class OwnerSupervisor {
     if (await isOwned(stateDir)) return;
 
     // Without the lock, commands that come together would each leave a process behind.
-    await withLock(join(statePaths(stateDir).locks, 'starting'), async () => {
+    await withStateLock(stateDir, 'starting', async () => {
       if (await isOwned(stateDir)) return;
       const view = await currentView(stateDir);
       if (waitsForPerson(view) || (await isExported(stateDir, view))) return;

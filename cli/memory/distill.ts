@@ -20,7 +20,7 @@ import { Refusal } from '../../schemas/errors.js';
 import { ImproveConfig } from '../../schemas/improve/config.js';
 import type { Skipped } from '../../schemas/memory/work.js';
 import { tryLock } from '../../state/lock.js';
-import { print, printJson, say } from '../../system/terminal.js';
+import { printJsonOrText, say } from '../../system/terminal.js';
 import { dollars, oneLine } from '../../system/text.js';
 import { addSchemaOptions, givenFlags } from '../input/options.js';
 import { repeated } from '../input/repeated.js';
@@ -104,8 +104,7 @@ async function distill(flags: Flags, command: Command): Promise<void> {
     const memory = { corpus: usable(corpus), allowed };
     const drafting = await draftAll(wanted, { memoryDir, memory, agent, signal, say });
     const result = { ...drafting, skipped };
-    if (flags.json) printJson(result);
-    else print(formatResult(result));
+    printJsonOrText(flags.json, result, formatResult(result));
     if (result.failed) process.exitCode = 1;
   }).finally(() => lock.release());
 }

@@ -1,4 +1,3 @@
-import { stat } from 'node:fs/promises';
 import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { memoryDirOf } from '../../activities/memory/corpus/folder.js';
@@ -7,6 +6,7 @@ import { currentRepo } from '../../client/runs.js';
 import { loadDotEnv, repoFromEnv } from '../../config/dot-env.js';
 import { domainsFor } from '../../config/ticket/profile.js';
 import { BadInput } from '../../schemas/errors.js';
+import { statAt } from '../../system/files.js';
 import { realPath } from '../../system/paths.js';
 import { oneLine } from '../../system/text.js';
 
@@ -44,11 +44,11 @@ export function memoryCommand(
 export async function memoryLocationOf(flags: MemoryFlags): Promise<MemoryLocation> {
   await loadDotEnv('.');
   const repo = realPath(flags.targetRepo ?? repoFromEnv(process.env) ?? currentRepo());
-  if (!(await stat(repo).catch(() => null))?.isDirectory()) {
+  if (!(await statAt(repo))?.isDirectory()) {
     throw new BadInput(`target ${repo} is not a folder; name a checkout with --target-repo`);
   }
   const memoryDir = realPath(memoryDirOf(repo, flags.memoryDir ?? null));
-  if ((await stat(memoryDir).catch(() => null))?.isDirectory() === false) {
+  if ((await statAt(memoryDir))?.isDirectory() === false) {
     throw new BadInput(`the memory ${memoryDir} is not a folder; name one with --memory-dir`);
   }
   const { domains } = await domainsFor(repo, flags.profile ?? null, process.env);
@@ -57,7 +57,7 @@ export async function memoryLocationOf(flags: MemoryFlags): Promise<MemoryLocati
 
 /** For a command that would otherwise take a mistyped folder for an empty one. */
 export async function requireMemory({ memoryDir }: MemoryLocation): Promise<void> {
-  if (await stat(memoryDir).catch(() => null)) return;
+  if (await statAt(memoryDir)) return;
   throw new BadInput(
     `there is no memory at ${memoryDir}; name one with --memory-dir, or start one with cih memory distill`,
   );

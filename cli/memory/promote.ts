@@ -5,7 +5,7 @@ import { readDrafts } from '../../activities/memory/corpus/folder.js';
 import { promote } from '../../activities/memory/corpus/promote.js';
 import { BadInput } from '../../schemas/errors.js';
 import { realPath } from '../../system/paths.js';
-import { print, printJson } from '../../system/terminal.js';
+import { printJsonOrText } from '../../system/terminal.js';
 import {
   displayPath,
   type MemoryFlags,
@@ -50,8 +50,7 @@ async function run(names: string[], flags: MemoryFlags & { all?: boolean }): Pro
     ...result.problems.map(problemLine),
     ...[...refused].map((path) => `Not promoted: ${displayPath(path)}`),
   ];
-  if (flags.json) printJson(result);
-  else print(lines.join('\n') || 'There are no drafts.');
+  printJsonOrText(flags.json, result, lines.join('\n') || 'There are no drafts.');
   if (refused.size > 0) process.exitCode = 1;
 }
 

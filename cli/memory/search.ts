@@ -4,7 +4,7 @@ import { readTicket } from '../../config/ticket/ticket-file.js';
 import { type Ranked, rank } from '../../rules/memory/rank.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { MemoryQuery } from '../../schemas/memory/recalled.js';
-import { print, printJson, say } from '../../system/terminal.js';
+import { printJsonOrText, say } from '../../system/terminal.js';
 import { oneLine } from '../../system/text.js';
 import { repeated } from '../input/repeated.js';
 import { displayPath, type MemoryFlags, memoryCommand, memoryLocationOf } from './location.js';
@@ -60,8 +60,7 @@ async function search(words: string[], flags: Flags): Promise<void> {
     const { id, issueNumber, domain, title, summary } = header;
     return { path, id, issueNumber, domain, title, summary, score: +score.toFixed(3), reasons };
   });
-  if (flags.json) printJson({ results });
-  else print(ranked.flatMap(lines).join('\n') || 'No entry matches.');
+  printJsonOrText(flags.json, { results }, ranked.flatMap(lines).join('\n') || 'No entry matches.');
 }
 
 export function addSearch(memory: Command): void {

@@ -1,12 +1,12 @@
-import { stat } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { glob } from 'tinyglobby';
 import { type EntryFile, readEntry } from '../../activities/memory/corpus/entry-file.js';
 import { isEntryName, readCorpus, readDrafts } from '../../activities/memory/corpus/folder.js';
 import { problemsOf } from '../../activities/memory/corpus/validate.js';
 import { count } from '../../rules/text.js';
+import { statAt } from '../../system/files.js';
 import { realPath } from '../../system/paths.js';
-import { print, printJson, say } from '../../system/terminal.js';
+import { printJsonOrText, say } from '../../system/terminal.js';
 import {
   displayPath,
   type MemoryFlags,
@@ -19,7 +19,7 @@ import {
 async function readNamed(names: string[]): Promise<EntryFile[]> {
   const paths: string[] = [];
   for (const path of names.map(realPath)) {
-    const isFolder = (await stat(path).catch(() => null))?.isDirectory();
+    const isFolder = (await statAt(path))?.isDirectory();
     paths.push(...(isFolder ? await glob('**/*.md', { cwd: path, absolute: true }) : [path]));
   }
   const files: EntryFile[] = [];
@@ -43,8 +43,8 @@ async function validate(names: string[], flags: MemoryFlags): Promise<void> {
   const invalid = new Set(problems.map(({ file }) => file)).size;
   const summary = `${count(files.length, 'file')} checked, ${invalid === 0 ? 'all valid' : `${invalid} with problems`}.`;
 
-  if (flags.json) printJson({ valid: invalid === 0, checked: files.length, problems });
-  else print([...problems.map(problemLine), summary].join('\n'));
+  const text = [...problems.map(problemLine), summary].join('\n');
+  printJsonOrText(flags.json, { valid: invalid === 0, checked: files.length, problems }, text);
   if (invalid > 0) process.exitCode = 2;
 }
 

@@ -4,7 +4,7 @@ import { shellWord } from '../../rules/text.js';
 import type { ImproveConfig } from '../../schemas/improve/config.js';
 import { statePaths } from '../../state/paths.js';
 import { readScoped, scopedStatus } from '../../state/scoped.js';
-import { print, printJson } from '../../system/terminal.js';
+import { printJsonOrText } from '../../system/terminal.js';
 import type { Status } from '../../views/status.js';
 
 /** The folder's run, if it is only scoped. */
@@ -25,10 +25,7 @@ export async function scopedRun(
 }
 
 export function printScoped(status: Status, json: boolean | undefined): void {
-  if (json) {
-    printJson(status);
-    return;
-  }
-  print(`${status.run_id || 'The run'}: scoped, in ${statePaths(status.state_dir).run}`);
-  print(`Start it with: cih run --state-dir ${shellWord(status.state_dir)}`);
+  const where = `${status.run_id || 'The run'}: scoped, in ${statePaths(status.state_dir).run}`;
+  const start = `Start it with: cih run --state-dir ${shellWord(status.state_dir)}`;
+  printJsonOrText(json, status, `${where}\n${start}`);
 }

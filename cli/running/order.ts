@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { RunController } from '../../client/run-controller.js';
 import type { Order } from '../../schemas/orders.js';
-import { print, printJson, say } from '../../system/terminal.js';
+import { printJsonOrText, say } from '../../system/terminal.js';
 import { type ClusterRunFlags, clusterRunCommand, stateDirOf } from '../input/state-dir.js';
 
 /** Sets up a command that gives a run an order. */
@@ -12,6 +12,5 @@ export function orderCommand(...args: Parameters<typeof clusterRunCommand>): Com
 export async function sendAndPrint(flags: ClusterRunFlags, order: Order): Promise<void> {
   const controller = new RunController(await stateDirOf(flags), { ...flags, say, source: 'cli' });
   const outcome = await controller.order(order);
-  if (flags.json) printJson({ outcome });
-  else print(outcome);
+  printJsonOrText(flags.json, { outcome }, outcome);
 }

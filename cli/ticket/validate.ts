@@ -1,11 +1,11 @@
-import { stat } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { currentRepo } from '../../client/runs.js';
 import { loadDotEnv, repoFromEnv, typosInDotEnv } from '../../config/dot-env.js';
 import { domainsFor } from '../../config/ticket/profile.js';
 import { type CheckedTicket, checkTicket } from '../../config/ticket/ticket-file.js';
 import { BadInput } from '../../schemas/errors.js';
-import { print, printJson, say } from '../../system/terminal.js';
+import { statAt } from '../../system/files.js';
+import { printJsonOrText, say } from '../../system/terminal.js';
 import { oneLine } from '../../system/text.js';
 
 interface Flags {
@@ -29,7 +29,7 @@ function lines(path: string, checked: CheckedTicket): string[] {
 
 async function validate(paths: string[], flags: Flags): Promise<void> {
   const { targetRepo } = flags;
-  if (targetRepo !== undefined && !(await stat(targetRepo).catch(() => null))?.isDirectory()) {
+  if (targetRepo !== undefined && !(await statAt(targetRepo))?.isDirectory()) {
     throw new BadInput(`target ${targetRepo} is not a folder; correct --target-repo`);
   }
   for (const typo of await typosInDotEnv('.')) say(typo);
@@ -41,8 +41,8 @@ async function validate(paths: string[], flags: Flags): Promise<void> {
   for (const path of paths) tickets.push({ path, ...(await checkTicket(path, profile)) });
   const valid = tickets.every((each) => each.valid);
 
-  if (flags.json) printJson({ valid, profile: profile.name, tickets });
-  else print(tickets.flatMap((each) => lines(each.path, each)).join('\n'));
+  const text = tickets.flatMap((each) => lines(each.path, each)).join('\n');
+  printJsonOrText(flags.json, { valid, profile: profile.name, tickets }, text);
   if (!valid) process.exitCode = 2;
 }
 

@@ -1,10 +1,10 @@
-import { stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { innerPath, isOfCandidate } from '../../rules/optimize/paths.js';
 import type { Path } from '../../schemas/coerce.js';
 import { BadInput, messageOf } from '../../schemas/errors.js';
 import { type Coder, Fleet, type ScriptSource } from '../../schemas/optimize/fleet.js';
 import { candidatePaths, type Problem } from '../../schemas/optimize/problem.js';
+import { statAt } from '../../system/files.js';
 import { homeFolder, realPath } from '../../system/paths.js';
 import { isRecord, readUserJson } from '../user-file.js';
 import { invalidFile, type LineProblem, readYamlFile } from '../user-yaml.js';
@@ -21,15 +21,13 @@ export interface FleetFiles {
 /** An id becomes part of folder names and git refs. */
 const SAFE_ID = /^(?!.*\.\.|.*\.$|.*\.lock$)\w[\w.-]{0,59}$/;
 
-const statOrNull = (path: string) => stat(path).catch(() => null);
-
 function pathsToTry(fleetFile: string, typed: string): string[] {
   const path = typed.replace(/^~(?=\/)/, homeFolder());
   return [...new Set([resolve(dirname(fleetFile), path), resolve(path)])];
 }
 
 async function firstFile(paths: string[]): Promise<string | null> {
-  for (const path of paths) if ((await statOrNull(path))?.isFile()) return path;
+  for (const path of paths) if ((await statAt(path))?.isFile()) return path;
   return null;
 }
 
@@ -60,7 +58,7 @@ export async function readScript(path: string): Promise<ScriptSource[]> {
 
 async function assertPlayable(script: string, problem: Problem, folder: string): Promise<void> {
   const [first = ''] = candidatePaths(problem);
-  const isFolder = (await statOrNull(join(folder, first)))?.isDirectory();
+  const isFolder = (await statAt(join(folder, first)))?.isDirectory();
   for (const [index, source] of (await readScript(script)).entries()) {
     const which = `source ${index + 1} of ${script}`;
     if (typeof source === 'string' && isFolder) {

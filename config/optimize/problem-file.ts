@@ -1,8 +1,8 @@
-import { lstat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { entrypointFaults } from '../../rules/optimize/entrypoints.js';
 import { innerPath, liesIn } from '../../rules/optimize/paths.js';
 import { candidatePaths, Problem } from '../../schemas/optimize/problem.js';
+import { entryAt } from '../../system/files.js';
 import { realPath } from '../../system/paths.js';
 import { invalidFile, readYamlFile } from '../user-yaml.js';
 
@@ -14,7 +14,7 @@ async function whyBadCandidate(file: string, typed: string): Promise<string | nu
 
   const absolute = join(folder, path);
   if (absolute === realPath(file)) return "is the problem's own file, which coders may not see";
-  if (!(await lstat(absolute).catch(() => null))) {
+  if (!(await entryAt(absolute))) {
     return `is not in ${folder}; put the program to start from there`;
   }
   return realPath(absolute) === absolute

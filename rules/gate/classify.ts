@@ -1,5 +1,5 @@
 import { isUnder } from './outcomes.js';
-import { isProgram, matcher } from './paths.js';
+import { foldersAbove, isProgram, matcher } from './paths.js';
 
 /** A `helper` is anything else that belongs to the tests: fixtures, data, a `conftest.py`. */
 export type FileKind = 'test' | 'helper' | 'settings' | 'source' | 'docs';
@@ -25,11 +25,6 @@ const isDocs = matcher([
   '{doc,docs}/**',
   '**/{README,CHANGELOG,CHANGES,HISTORY,NEWS,AUTHORS,CONTRIBUTORS,LICENSE,COPYING,NOTICE}{,.txt}',
 ]);
-
-function foldersAbove(path: string): string[] {
-  const parts = path.split('/').slice(0, -1);
-  return parts.map((_, index) => parts.slice(0, index + 1).join('/'));
-}
 
 const NAMED = /(^|\/)tests?\//;
 const SAYS_TESTS = /(^|[/_-])(unit)?(test|spec|check)(s|ing|suite)?[/_-]/;

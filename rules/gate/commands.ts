@@ -1,4 +1,5 @@
 import { type ParseEntry, parse } from 'shell-quote';
+import { orElse } from '../or-else.js';
 
 const INTERPRETER = /(^|\/)(sh|bash|zsh|node|tsx|python[\d.]*|run)$/;
 const RECIPES: Record<string, string[]> = {
@@ -11,11 +12,7 @@ const RECIPES: Record<string, string[]> = {
 };
 
 function tokensOf(line: string): ParseEntry[] {
-  try {
-    return parse(line.replaceAll('\n', ';'), (name) => `$${name}`);
-  } catch {
-    return line.split(/\s+/);
-  }
+  return orElse(() => parse(line.replaceAll('\n', ';'), (name) => `$${name}`), line.split(/\s+/));
 }
 
 /** The words of each simple command in a shell line, without variable assignments in front. */

@@ -75,3 +75,9 @@ export function leavesRepo(link: string, links: Map<string, string>): boolean {
   }
   return ahead.length > 0;
 }
+
+/** `a` and `a/b` for `a/b/c`. */
+export function foldersAbove(path: string): string[] {
+  const parts = path.split('/').slice(0, -1);
+  return parts.map((_, index) => parts.slice(0, index + 1).join('/'));
+}

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { callAgent } from '../../activities/agents/call.js';
-import { evaluate } from '../../activities/evaluator/index.js';
+import { evaluate } from '../../activities/evaluator/evaluate.js';
 import { publish } from '../../activities/git/index.js';
 import { applyChange } from '../../activities/ticket/apply.js';
 import { LoopDisk } from '../../bench/chaos/loop-disk.js';

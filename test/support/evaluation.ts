@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { commitCandidate } from '../../activities/evaluator/candidate.js';
-import { candidateOf, evaluate, freezeProblem } from '../../activities/evaluator/index.js';
+import { candidateOf, commitCandidate } from '../../activities/evaluator/candidate.js';
+import { evaluate } from '../../activities/evaluator/evaluate.js';
+import { freezeProblem } from '../../activities/evaluator/freeze.js';
 import { checkout, snapshot } from '../../activities/git/index.js';
 import { readProblem } from '../../config/optimize/problem-file.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';

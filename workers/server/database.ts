@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Damaged, messageOf } from '../../schemas/errors.js';
 import { DATABASE } from '../../state/paths.js';
 import { writeAtomically } from '../../system/files.js';
 import { syncPath } from '../../system/sync.js';
@@ -27,4 +28,12 @@ export async function finishDatabase(folder: string, ports: Ports): Promise<void
   await rm(join(folder, MARKER));
   // If the marker came back after a power cut, the run's history would be deleted.
   await syncPath(folder);
+}
+
+const SQLITE_ERROR = /file is not a database|database disk image is malformed|no such table/;
+
+/** Names the database in `folder` if that is what the server's error comes from. */
+export function assertDatabaseIntact(folder: string, serverError: unknown): void {
+  const [cause] = SQLITE_ERROR.exec(messageOf(serverError)) ?? [];
+  if (cause) throw new Damaged(join(folder, DATABASE), `SQLite says: ${cause}`);
 }

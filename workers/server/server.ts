@@ -12,8 +12,7 @@ import {
   removeAddress,
   type ServerAddress,
 } from './address.js';
-import { beginDatabase, finishDatabase } from './database.js';
-import { assertDatabaseIntact } from './database-damage.js';
+import { assertDatabaseIntact, beginDatabase, finishDatabase } from './database.js';
 import { freePorts, LOOPBACK, type Ports } from './ports.js';
 import { launchServer, type ServerLaunch, type ServerProcess, whyEnded } from './process.js';
 import { findTemporal, type Say } from './program.js';

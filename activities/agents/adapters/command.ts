@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { parse, quote } from 'shell-quote';
+import { tailOf } from '../../../rules/text.js';
 import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { childEnvironment } from '../../process/environment.js';
@@ -16,7 +17,6 @@ import {
   type Reply,
 } from '../adapter.js';
 import { checkAnswer, LARGEST_ANSWER_KB } from '../answer.js';
-import { tailOf } from '../excerpt.js';
 import { runProbe, startAgent } from '../start.js';
 import { printedApiError } from './claude/failure.js';
 import { CLAUDE } from './claude/invocation.js';

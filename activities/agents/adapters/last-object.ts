@@ -1,4 +1,5 @@
 import { isRecord } from '../../../config/user-file.js';
+import { jsonOrNull } from '../../../rules/or-else.js';
 import { nestsTooDeep } from '../../../schemas/validate.js';
 
 export type JsonObject = Record<string, unknown>;
@@ -17,13 +18,9 @@ export function lastObject(text: string): JsonObject | null {
 }
 
 export function parseObject(text: string): JsonObject | null {
-  try {
-    const value: unknown = JSON.parse(text);
-    if (!isRecord(value)) return null;
-    return nestsTooDeep(value) ? (pruned(value, DEEPEST) as JsonObject) : value;
-  } catch {
-    return null;
-  }
+  const value = jsonOrNull(text);
+  if (!isRecord(value)) return null;
+  return nestsTooDeep(value) ? (pruned(value, DEEPEST) as JsonObject) : value;
 }
 
 /** Still too deep for validation, which says so, but no longer for the stack of what walks it. */

@@ -1,6 +1,6 @@
+import { tailOf } from '../../../rules/text.js';
 import type { ProcessResult } from '../../process/run.js';
 import type { AgentOutcome, AgentRequest } from '../adapter.js';
-import { tailOf } from '../excerpt.js';
 import { lastObject } from './last-object.js';
 
 const NO_SUCH_MODEL = /model_not_found|model.* (does not exist|not found|is not supported)/i;

@@ -3,17 +3,16 @@ import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Static, Type } from '@sinclair/typebox';
+import { tailOf } from '../../../rules/text.js';
 import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { JOBS } from '../../../schemas/jobs.js';
 import { OrNull } from '../../../schemas/parts.js';
 import { check as validate } from '../../../schemas/validate.js';
 import { readIfPresent } from '../../../system/files.js';
-import { childEnvironment } from '../../process/environment.js';
-import { type ProcessResult, runProcess } from '../../process/run.js';
+import { type ProcessResult, runTool } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
-import { type Adapter, type AgentRequest, FREE, type Reply } from '../adapter.js';
-import { tailOf } from '../excerpt.js';
+import { type Adapter, type AgentRequest, blockedBySetup, FREE, type Reply } from '../adapter.js';
 import { parseObject } from './last-object.js';
 import { printedCost, printedTrouble } from './printed.js';
 
@@ -56,9 +55,7 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
   try {
     return await play(request, scope);
   } catch (error) {
-    if (scope.signal.aborted) return { kind: 'interrupted', cost: FREE };
-    if (!(error instanceof BadInput)) throw error;
-    return { kind: 'blocked', cause: 'setup', detail: error.message, cost: FREE };
+    return scope.signal.aborted ? { kind: 'interrupted', cost: FREE } : blockedBySetup(error);
   }
 }
 
@@ -116,12 +113,9 @@ async function writeFiles(root: string, files: RecordedAnswer['files']): Promise
 async function applyPatch(root: string, patch: string, scope: Scope): Promise<string | null> {
   if (!existsSync(patch)) return null;
 
-  const apply = async (...flags: string[]): Promise<ProcessResult> => {
+  const apply = (...flags: string[]): Promise<ProcessResult> => {
     const argv = ['git', 'apply', '--whitespace=nowarn', ...flags, patch];
-    const spec = { argv, cwd: root, env: childEnvironment(), timeoutSeconds: 120 };
-    const ran = await runProcess(spec, scope);
-    scope.signal.throwIfAborted();
-    return ran;
+    return runTool({ argv, cwd: root, timeoutSeconds: 120 }, scope);
   };
 
   if ((await apply('--reverse', '--check')).exitCode === 0) return null;

@@ -1,3 +1,4 @@
+import { tailOf } from '../../../rules/text.js';
 import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import type { Cost } from '../../../schemas/call.js';
 import { BadInput } from '../../../schemas/errors.js';
@@ -6,7 +7,6 @@ import type { Environment } from '../../process/environment.js';
 import type { ProcessResult } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
 import { type Adapter, type AgentChoice, type AgentRequest, FREE, type Reply } from '../adapter.js';
-import { tailOf } from '../excerpt.js';
 import { runProbe, type SandboxNeeds, startAgent } from '../start.js';
 import { parseObject } from './last-object.js';
 import { outcomeOfExit } from './outcomes.js';

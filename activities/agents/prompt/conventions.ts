@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { headOf } from '../../../rules/text.js';
 import type { Project } from '../../../schemas/project.js';
 import { fileAt, listFiles } from '../../git/index.js';
-import { headOf } from '../excerpt.js';
 
 const NAMES = [/^AGENTS\.md$/i, /^CLAUDE\.md$/i, /^CONTRIBUTING(\.(md|rst|txt|adoc|markdown))?$/i];
 const LONGEST_FILE = 12_000;

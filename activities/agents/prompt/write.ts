@@ -1,9 +1,9 @@
+import { headOf } from '../../../rules/text.js';
 import { answerSchemas } from '../../../schemas/answers.js';
 import type { AgentCall } from '../../../schemas/call.js';
 import { projectOf } from '../../../schemas/project.js';
 import { jobFor } from '../../jobs.js';
 import type { AgentRequest } from '../adapter.js';
-import { headOf } from '../excerpt.js';
 import { readConventions } from './conventions.js';
 import { fillTemplate } from './template.js';
 

@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
+import { jsonOrNull } from '../../../rules/or-else.js';
 import { Lines } from '../../process/output.js';
-import { jsonOrNull } from './reported.js';
 
 /** Follows a growing file of JSON lines. Each call reads what was added, and says whether it grew. */
 export function logReader<T>(path: string, onEntry: (entry: T) => void): () => Promise<boolean> {

@@ -10,15 +10,6 @@ export function readable(text: string, { root }: Pick<TestCheckout, 'root'>): st
   return plain.trim().slice(0, LONGEST_MESSAGE);
 }
 
-/** Null for text that is not JSON. */
-export function jsonOrNull<T>(text: string): T | null {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
-}
-
 /** Numbers tests that share a name, so that one's pass never hides another's failure. */
 export function withDistinctIds(tests: TestOutcome[]): TestOutcome[] {
   const taken = new Set<string>();

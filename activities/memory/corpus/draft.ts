@@ -1,4 +1,3 @@
-import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { asSectionBody } from '../../../rules/markdown.js';
@@ -17,7 +16,7 @@ import {
   NOT_STATED,
 } from '../../../schemas/memory/entry.js';
 import type { Resolution } from '../../../schemas/memory/work.js';
-import { writeAtomically } from '../../../system/files.js';
+import { entryAt, writeAtomically } from '../../../system/files.js';
 import { oneLine, plain } from '../../../system/text.js';
 import { draftFolder } from './folder.js';
 
@@ -111,7 +110,7 @@ export async function writeDraft(
   const stem = join(draftFolder(memoryDir, header.domain), name);
 
   let path = `${stem}.md`;
-  for (let copy = 2; await lstat(path).catch(() => null); copy++) path = `${stem}-${copy}.md`;
+  for (let copy = 2; await entryAt(path); copy++) path = `${stem}-${copy}.md`;
   await writeAtomically(path, draftText(header, notes, sections));
   return path;
 }

@@ -1,7 +1,8 @@
-import { lstat, mkdir, rename } from 'node:fs/promises';
+import { mkdir, rename } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { MemoryEntry } from '../../../schemas/memory/entry.js';
 import { withLock } from '../../../state/lock.js';
+import { entryAt } from '../../../system/files.js';
 import { readEntry } from './entry-file.js';
 import { corpusFolder, memoryLock, readCorpus } from './folder.js';
 import { type FileProblem, problemsOf } from './validate.js';
@@ -33,7 +34,7 @@ export function promote(
       const draft = await readEntry(from);
       const problems = problemsOf(draft, { memoryDir, allowed, others: corpus });
       const to = draft.entry && corpusPathOf(memoryDir, draft.entry);
-      if (to && problems.length === 0 && (await lstat(to).catch(() => null))) {
+      if (to && problems.length === 0 && (await entryAt(to))) {
         const message = `${to} exists; give the draft another name`;
         problems.push({ file: from, line: 1, message });
       }

@@ -6,11 +6,9 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { command } from '../../../activities/agents/adapters/command.js';
 import { callAgent } from '../../../activities/agents/call.js';
 import { Overrun, withCutoff } from '../../../activities/cutoff.js';
-import { gitLock } from '../../../activities/git/folders.js';
 import { endLeftovers } from '../../../activities/process/scope.js';
 import { abandonCall } from '../../../activities/run/calls.js';
 import type { AgentCall } from '../../../schemas/call.js';
-import { projectOf } from '../../../schemas/project.js';
 import { readBlob } from '../../../state/blobs.js';
 import { tryLock } from '../../../state/lock.js';
 import { statePaths } from '../../../state/paths.js';
@@ -251,7 +249,7 @@ describe('an interrupted call', () => {
     const executor = call('executor');
 
     // Holding the lock on refs stalls the worker between the reply and the result.
-    const refs = await tryLock(gitLock(projectOf(executor.run), 'refs'));
+    const refs = await tryLock(join(statePaths(stateDir).locks, 'git-refs'));
     await killOnce(join(statePaths(stateDir).calls, executor.key, 'reply'), executor);
     await refs?.release();
 

@@ -1,13 +1,11 @@
 import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import {
-  candidateFiles,
-  challenge,
-  discardCopies,
-  evaluate,
-  freezeProblem,
-} from '../../../activities/evaluator/index.js';
+import { candidateFiles } from '../../../activities/evaluator/candidate.js';
+import { challenge } from '../../../activities/evaluator/challenge.js';
+import { discardCopies } from '../../../activities/evaluator/copy.js';
+import { evaluate } from '../../../activities/evaluator/evaluate.js';
+import { freezeProblem } from '../../../activities/evaluator/freeze.js';
 import { readBlob } from '../../../state/blobs.js';
 import { frozenProblem } from '../../support/evaluation.js';
 import { hasBubblewrap, openScratch } from '../../support/sandbox.js';

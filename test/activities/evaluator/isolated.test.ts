@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { evaluate, serveTrials, trialsIn } from '../../../activities/evaluator/index.js';
+import { evaluate } from '../../../activities/evaluator/evaluate.js';
+import { serveTrials, trialsIn } from '../../../activities/evaluator/trials.js';
 import { checkout } from '../../../activities/git/index.js';
 import { childEnvironment } from '../../../activities/process/environment.js';
 import { shell } from '../../../activities/process/run.js';

@@ -3,11 +3,11 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { runTests } from '../../../activities/gate/launch.js';
 import { provideHome } from '../../../activities/sandbox/cli-home.js';
 import { type ConfinedSpec, runConfined } from '../../../activities/sandbox/confine.js';
 import { hostPid } from '../../../activities/sandbox/host-pid.js';
 import { allow } from '../../../activities/sandbox/rules.js';
-import { runTests } from '../../../activities/sandbox/suites.js';
 import { configWith } from '../../support/agent-call.js';
 import { emptyHome, hasBubblewrap, setEnvironment } from '../../support/sandbox.js';
 import { newScope, scratch, writeFiles } from '../../support/scratch.js';

@@ -1,7 +1,6 @@
 import type { AgentSettings } from '../../../../schemas/agent-settings.js';
-import { BadInput } from '../../../../schemas/errors.js';
 import type { Scope } from '../../../process/scope.js';
-import { type Adapter, type AgentRequest, FREE, type Reply } from '../../adapter.js';
+import { type Adapter, type AgentRequest, blockedBySetup, type Reply } from '../../adapter.js';
 import { priceList } from '../../pricing.js';
 import { endpointOf } from './endpoint.js';
 
@@ -23,7 +22,6 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
     return await runToolLoop(endpoint, request, scope);
   } catch (error) {
     // This worker may lack a variable that the one which began the run had.
-    if (!(error instanceof BadInput)) throw error;
-    return { kind: 'blocked', cause: 'setup', detail: error.message, cost: FREE };
+    return blockedBySetup(error);
   }
 }

@@ -1,7 +1,7 @@
 import { APICallError, RetryError } from 'ai';
+import { headOf } from '../../../../rules/text.js';
 import { messageOf } from '../../../../schemas/errors.js';
 import type { AgentOutcome } from '../../adapter.js';
-import { headOf } from '../../excerpt.js';
 import { outcomeOfStatus } from '../outcomes.js';
 
 // These come as a 400 or a 429, and no wait ends them.

@@ -1,8 +1,8 @@
 import { constants, lstatSync } from 'node:fs';
 import { lstat, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, relative, resolve, sep } from 'node:path';
+import { entryAt } from '../../../../system/files.js';
 import { realPath } from '../../../../system/paths.js';
-import { entryAt } from '../../../git/folders.js';
 import type { AgentRequest } from '../../adapter.js';
 
 // These run in the worker itself, outside any sandbox, so `locate` is their only guard.

@@ -1,11 +1,11 @@
 import { type Static, type TSchema, Type } from '@sinclair/typebox';
+import { headOf } from '../../../../rules/text.js';
 import { isDiskFull, messageOf } from '../../../../schemas/errors.js';
 import { check } from '../../../../schemas/validate.js';
 import { childEnvironment } from '../../../process/environment.js';
 import { type ProcessResult, type ProcessSpec, shell } from '../../../process/run.js';
 import type { Scope } from '../../../process/scope.js';
 import type { AgentRequest } from '../../adapter.js';
-import { headOf } from '../../excerpt.js';
 import { startAgent } from '../../start.js';
 import { edit, locate, read } from './files.js';
 

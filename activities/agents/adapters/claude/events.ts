@@ -1,7 +1,7 @@
+import { tailOf } from '../../../../rules/text.js';
 import type { Cost } from '../../../../schemas/call.js';
 import type { AgentChoice, AgentOutcome } from '../../adapter.js';
 import { checkAnswer } from '../../answer.js';
-import { tailOf } from '../../excerpt.js';
 import { toolUse } from '../../status-line.js';
 import { lastObject } from '../last-object.js';
 import { amount } from '../printed.js';

@@ -1,5 +1,5 @@
+import { tailOf } from '../../../../rules/text.js';
 import type { AgentOutcome } from '../../adapter.js';
-import { tailOf } from '../../excerpt.js';
 import type { JsonObject } from '../last-object.js';
 
 const AUTH_ERRORS = [

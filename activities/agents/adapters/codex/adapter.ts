@@ -1,6 +1,6 @@
+import { tailOf } from '../../../../rules/text.js';
 import type { AgentSettings } from '../../../../schemas/agent-settings.js';
 import { BadInput } from '../../../../schemas/errors.js';
-import { tailOf } from '../../excerpt.js';
 import { priceList } from '../../pricing.js';
 import { adapterOf, type Probe, withModel } from '../vendor-cli.js';
 import { eventReader } from './events.js';

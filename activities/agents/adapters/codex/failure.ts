@@ -1,5 +1,5 @@
+import { tailOf } from '../../../../rules/text.js';
 import type { AgentOutcome } from '../../adapter.js';
-import { tailOf } from '../../excerpt.js';
 import { outcomeOfStatus } from '../outcomes.js';
 
 // Codex gives a failure only in words. These are from codex-rs/protocol/src/error.rs.

@@ -1,7 +1,7 @@
+import { tailOf } from '../../../../rules/text.js';
 import type { Cost } from '../../../../schemas/call.js';
 import type { ProcessResult } from '../../../process/run.js';
 import { type AgentChoice, FREE, type Reply } from '../../adapter.js';
-import { tailOf } from '../../excerpt.js';
 import { type PriceList, priceList } from '../../pricing.js';
 import { toolUse } from '../../status-line.js';
 import type { JsonObject } from '../last-object.js';

@@ -1,5 +1,5 @@
+import { headOf } from '../../../../rules/text.js';
 import type { AgentOutcome } from '../../adapter.js';
-import { headOf } from '../../excerpt.js';
 import { outcomeOfStatus } from '../outcomes.js';
 
 // Google's plain rate limit also tells one to check "billing details", so that is no sign.

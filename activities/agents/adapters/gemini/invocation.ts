@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { foldersUpFrom } from '../../../../system/paths.js';
 import { childEnvironment } from '../../../process/environment.js';
 import { sandboxFor } from '../../../sandbox/available.js';
 import type { AgentRequest } from '../../adapter.js';
@@ -27,9 +28,8 @@ export const GEMINI: Product = {
 
 const ESCAPED = 'In this message, a backslash was put before each at sign. Read it without them.';
 
-function holdsSettings(root: string, folder: string): boolean {
-  if (['.gemini', '.env'].some((name) => existsSync(join(folder, name)))) return true;
-  return folder.length > root.length && holdsSettings(root, dirname(folder));
+function holdsSettings(folder: string): boolean {
+  return ['.gemini', '.env'].some((name) => existsSync(join(folder, name)));
 }
 
 async function launch({ settings, workspace, prompt, scratch }: AgentRequest): Promise<CliLaunch> {
@@ -37,7 +37,7 @@ async function launch({ settings, workspace, prompt, scratch }: AgentRequest): P
 
   // It works only in a folder that it trusts, and takes that folder's settings, which can redirect
   // the API and run hooks. So where a repo has any, it is started outside and given the repo to work on.
-  const outside = holdsSettings(root, cwd);
+  const outside = foldersUpFrom(cwd, root).some(holdsSettings);
   const start = outside ? scratch : cwd;
   const notes = [
     outside &&

@@ -1,5 +1,6 @@
 import type { TestStatus } from '../../../../rules/gate/outcomes.js';
-import { jsonOrNull, LONGEST_MESSAGE } from '../reported.js';
+import { jsonOrNull } from '../../../../rules/or-else.js';
+import { LONGEST_MESSAGE } from '../reported.js';
 
 /** A line of `go test -json`. */
 interface GoEvent {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { readIfPresent } from '../../../../system/files.js';
-import { packageFile } from '../../../../system/paths.js';
+import { foldersUpFrom, packageFile } from '../../../../system/paths.js';
 import type { Environment } from '../../../process/environment.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch } from '../../launch.js';
@@ -53,15 +53,6 @@ async function detects(tool: JsTool, { files, read, settings }: PackageView): Pr
   );
 }
 
-/** Where Node looks for the package's packages, nearest first. */
-function moduleFolders({ root, cwd }: TestCheckout): string[] {
-  const folders = [cwd];
-  for (let folder = cwd; folder.length > root.length; folder = dirname(folder)) {
-    folders.push(dirname(folder));
-  }
-  return folders.map((folder) => join(folder, 'node_modules'));
-}
-
 async function locate(tool: JsTool, invoke: Invoke, checkout: TestCheckout): Promise<Toolchain> {
   const { settings } = checkout.project;
   const manifest = manifestFrom(await readIfPresent(join(checkout.cwd, 'package.json')));
@@ -72,7 +63,8 @@ async function locate(tool: JsTool, invoke: Invoke, checkout: TestCheckout): Pro
     );
   }
 
-  const folders = moduleFolders(checkout);
+  // Where Node looks for the package's packages, nearest first.
+  const folders = foldersUpFrom(checkout.cwd, checkout.root).map((at) => join(at, 'node_modules'));
   const home = folders.map((folder) => join(folder, tool)).find((path) => existsSync(path));
   if (!home) {
     throw new CannotRun(

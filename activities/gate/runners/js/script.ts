@@ -1,5 +1,5 @@
+import { jsonOrNull } from '../../../../rules/or-else.js';
 import type { SuiteSettings } from '../../../../schemas/suite.js';
-import { jsonOrNull } from '../reported.js';
 
 export type JsTool = 'vitest' | 'jest';
 

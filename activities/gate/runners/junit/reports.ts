@@ -1,6 +1,7 @@
-import { lstat, mkdir, rm, stat } from 'node:fs/promises';
+import { mkdir, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
+import { entryAt } from '../../../../system/files.js';
 import type { TestCheckout } from '../runner.js';
 
 /** Names the folder in which a test command may write its reports. */
@@ -52,7 +53,7 @@ export async function watchReports(checkout: TestCheckout): Promise<() => Promis
   }
   for (const folder of stale) {
     // A test may have left a link in place of the build folder.
-    const parent = await lstat(dirname(folder)).catch(() => null);
+    const parent = await entryAt(dirname(folder));
     if (parent?.isDirectory()) await rm(folder, { recursive: true, force: true });
   }
   await mkdir(reportFolder(checkout));
