@@ -18,7 +18,7 @@ import { isSearchable } from './run/searchable.js';
 
 export type { Stacked } from './run/merge.js';
 
-export interface Dependencies extends WorkerState {
+interface Dependencies extends WorkerState {
   client: Client;
   /** Null for the embedded server. */
   cluster: ClusterLocation | null;

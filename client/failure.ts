@@ -12,7 +12,7 @@ const NON_DETERMINISTIC = 24;
 /** Any other failure may be transient, so it counts only from this attempt on. */
 const PERSISTENT_ATTEMPT = 4;
 
-export interface WorkflowFailure {
+interface WorkflowFailure {
   wait: Wait;
   /** When it was last seen to fail, in milliseconds since the epoch. */
   at: number;

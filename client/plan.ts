@@ -29,7 +29,7 @@ const NEVER_IN_CONFLICT = ['state_dir', 'report', 'env_file', 'ticket_file'];
 export type PlanOptions = HostOptions & Pick<DriveOptions, 'worker'>;
 
 /** What to do with a run that exists already. */
-export interface Intent {
+interface Intent {
   /** Restarts a run that has ended, under the plan's config. */
   reopen?: boolean;
   /** Sent to a run that is in progress. */

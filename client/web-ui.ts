@@ -12,7 +12,7 @@ import { ownersServer } from './server-lock.js';
 
 const POLL_MS = 100;
 
-export interface ViewerOptions {
+interface ViewerOptions {
   signal: AbortSignal;
   say(line: string): void;
   /** Gets the Web UI's address, and gets it again if it changes. */

@@ -33,8 +33,7 @@ export interface Located<T> {
 /** A syntax error has no `path` or `keyword`. */
 export type YamlProblem = LineProblem & Partial<SchemaProblem>;
 
-export type CheckedYaml<T> =
-  ({ valid: true } & Located<T>) | { valid: false; problems: YamlProblem[] };
+type CheckedYaml<T> = ({ valid: true } & Located<T>) | { valid: false; problems: YamlProblem[] };
 
 type OffsetProblem = Omit<YamlProblem, 'line'> & { offset: number };
 

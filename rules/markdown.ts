@@ -1,6 +1,6 @@
 import { Lexer, Marked, type Token } from 'marked';
 
-export interface Section {
+interface Section {
   /** Empty for what comes before the first heading. */
   heading: string;
   /** The heading's line, counted from 0. */

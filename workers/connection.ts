@@ -2,7 +2,7 @@ import { Client, Connection } from '@temporalio/client';
 import type { Cluster } from './cluster.js';
 import { LOOPBACK } from './server/ports.js';
 
-export interface ClientConnection {
+interface ClientConnection {
   client: Client;
   close(): Promise<void>;
 }

@@ -6,7 +6,7 @@ import type { Cluster } from './cluster.js';
 import { connectClient } from './connection.js';
 import { type RunningWorker, startWorker } from './worker.js';
 
-export interface WorkerSetup {
+interface WorkerSetup {
   /** Null on the embedded server. */
   location: ClusterLocation | null;
   activated: Promise<void>;

@@ -2,7 +2,7 @@ import type { Project } from '../../schemas/project.js';
 import { snapshot } from '../git/index.js';
 import { discardIfLeaking } from '../sandbox/leaks.js';
 
-export interface CommittedEdits {
+interface CommittedEdits {
   commit: string;
   /** The files that the commit lacks, as they would make it too large. */
   leftOut: string[];

@@ -3,7 +3,7 @@ import { oneLine } from '../../system/text.js';
 
 const PAUSE_MS = 250;
 
-export interface StatusLine {
+interface StatusLine {
   show(text: string): void;
   /** Resolves once nothing more will be written. */
   close(): Promise<void>;

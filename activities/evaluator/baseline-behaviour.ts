@@ -17,7 +17,7 @@ export interface BaselineBehaviour {
   signs: Partial<Record<BehaviourMark, boolean>>;
 }
 
-export type BehaviourMark =
+type BehaviourMark =
   | `${'correctness' | 'benchmark'} ends`
   | 'check prints'
   | 'check gives no score'

@@ -15,7 +15,7 @@ export interface CandidateFile {
   executable: boolean;
 }
 
-export interface TreeEntry {
+interface TreeEntry {
   path: string;
   mode: string;
   object: string;

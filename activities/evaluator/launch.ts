@@ -17,7 +17,7 @@ import { pythonFor } from './python.js';
 /** A kill from outside says nothing about the code, unless it keeps coming, as for lack of memory. */
 const RETRIES_AFTER_A_KILL = 2;
 
-export interface EvaluatorLaunch extends Pick<ProcessSpec, 'onLine'> {
+interface EvaluatorLaunch extends Pick<ProcessSpec, 'onLine'> {
   command: string;
   /** What the log shows for a command that cih has wrapped. */
   loggedAs?: string;

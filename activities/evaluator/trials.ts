@@ -12,7 +12,7 @@ import { candidateOf } from './candidate.js';
 import { evaluate } from './evaluate.js';
 import { RequestFolder } from './request-folder.js';
 
-export interface TrialOptions {
+interface TrialOptions {
   /** The name of the coder's worktree, and the commit that it was checked out at. */
   worktree: string;
   base: string;

@@ -12,7 +12,7 @@ import { gitEnvironment, SETTINGS } from './isolation.js';
 import { invokeInSpawner } from './spawner.js';
 import { syncAfter, withoutSyncWarning } from './sync.js';
 
-export interface GitOptions {
+interface GitOptions {
   input?: string;
   /** `latin1` preserves file names that are not UTF-8, in both input and output. */
   encoding?: 'utf8' | 'latin1';

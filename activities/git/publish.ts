@@ -10,7 +10,7 @@ import { exportLfs } from './lfs.js';
 import { syncObjects, syncRef } from './sync.js';
 import { commonDirOf } from './target.js';
 
-export type Publication = { kind: 'published' } | { kind: 'private'; reason: string };
+type Publication = { kind: 'published' } | { kind: 'private'; reason: string };
 
 /** Where cih left the branch: one commit, or two if it was killed while moving the branch. */
 type KnownTips = string[];

@@ -14,11 +14,7 @@ const outputs = new LRUCache<string, string>({
 });
 
 /** The output of a command that reads only these commits. It is not cached if one is a ref. */
-export async function cachedOutput(
-  project: Project,
-  args: string[],
-  commits: string[],
-): Promise<string> {
+async function cachedOutput(project: Project, args: string[], commits: string[]): Promise<string> {
   const key = JSON.stringify([project.stateDir, args]);
   const output = outputs.get(key) ?? (await gitIn(project).run(args));
   if (commits.every((commit) => OBJECT_NAME.test(commit))) outputs.set(key, output);

@@ -8,7 +8,7 @@ import { withScratch } from './folders.js';
 import { decoded, type Git, gitIn, nulSeparated, pathOf } from './git.js';
 import { stage } from './stage.js';
 
-export type Rebased =
+type Rebased =
   | { kind: 'clean'; commit: string }
   | { kind: 'empty' }
   /** The commit is on `onto`, and holds the conflict markers. */

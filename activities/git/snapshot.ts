@@ -60,7 +60,7 @@ async function unchangedBytes(git: Git, changes: RawChange[]): Promise<Set<RawCh
   return new Set(plain.filter(({ before }, index) => before === raw[index]));
 }
 
-export interface SnapshotOptions {
+interface SnapshotOptions {
   /** Its agent is still running and could swap a folder for a link, so nothing is removed. */
   live?: boolean;
   /** Called with the files that were left out, as they would make the change too large. */

@@ -9,7 +9,7 @@ import { cachedList } from './read.js';
 import { keepRef, refsUnder } from './refs.js';
 import { commonDirOf } from './target.js';
 
-export interface Submodule {
+interface Submodule {
   /** From the top of the outermost repo. */
   path: string;
   commit: string;

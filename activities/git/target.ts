@@ -6,7 +6,7 @@ import { entryAt, readIfPresent, statAt } from '../../system/files.js';
 import { configHome } from '../../system/paths.js';
 import { Git, targetGit } from './git.js';
 
-export interface TargetState {
+interface TargetState {
   target: Target;
   head: string;
   /** Null on a detached HEAD. */

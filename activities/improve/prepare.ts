@@ -11,7 +11,7 @@ import { targetChanges } from '../sandbox/target-watch.js';
 
 const PAGE = 100;
 
-export type Prepared =
+type Prepared =
   { kind: 'ready'; testCommand: string; cappedRoles: Role[]; notes: string[] } | Unrunnable;
 
 export async function prepareRun(run: RunInfo, scope: Scope): Promise<Prepared> {

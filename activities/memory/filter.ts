@@ -12,7 +12,7 @@ import type {
 import type { EntryFile } from './corpus/entry-file.js';
 import { Unavailable } from './gh.js';
 
-export interface WorkFilter {
+interface WorkFilter {
   memoryDir: string;
   /** The drafts and the corpus. */
   known: EntryFile[];

@@ -12,7 +12,7 @@ import { freezeProblem } from '../evaluator/freeze.js';
 import type { Scope } from '../process/scope.js';
 import { coderGroups } from './coder.js';
 
-export type FleetReady = ({ kind: 'ready'; baseline: Champion } & AgentCheck) | Unrunnable;
+type FleetReady = ({ kind: 'ready'; baseline: Champion } & AgentCheck) | Unrunnable;
 
 /** A baseline that fails shows a fault in the problem, and no coder should be paid to find that. */
 export async function prepareFleet(

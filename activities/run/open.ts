@@ -14,7 +14,7 @@ import { jobFor } from '../jobs.js';
 import { assertNoSecrets } from '../sandbox/config-secrets.js';
 import { placeInSeries } from './series.js';
 
-export interface Opened {
+interface Opened {
   run: RunInfo<JobConfig>;
   /** Set if the state folder holds a finished run, which is now resumed. */
   carry: FinalState | null;

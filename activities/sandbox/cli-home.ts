@@ -19,7 +19,7 @@ export interface CliHome {
   settings: string[];
 }
 
-export interface ProvidedHome {
+interface ProvidedHome {
   rules: Rule[];
   /** Call when the CLI has ended. Sets aside settings that it added, and returns their paths. */
   release(): Promise<string[]>;

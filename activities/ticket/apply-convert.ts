@@ -10,7 +10,7 @@ import { commonDirOf, userRules } from '../git/target.js';
 // written, and LFS asks no server.
 
 /** How the user's git turns a blob into a file. */
-export interface Conversion {
+interface Conversion {
   settings: string[];
   /** False where the executable bit on disk means nothing. */
   fileMode: boolean;

@@ -15,7 +15,7 @@ import {
   copyPath,
 } from './apply-write.js';
 
-export type ApplyPlan = { steps: ApplyStep[] } | { blocked: BlockedPath[] };
+type ApplyPlan = { steps: ApplyStep[] } | { blocked: BlockedPath[] };
 
 const KINDS: Record<string, string> = { 100644: 'file', 100755: 'executable', 120000: 'link' };
 const NO_FILE = '000000';

@@ -17,7 +17,7 @@ export interface TicketChange {
   commit: string;
 }
 
-export type Inspected =
+type Inspected =
   { kind: 'fit'; files: string[]; diff: BlobRef } | { kind: 'refused'; reason: string };
 
 /** Refuses what must never reach a checkout, as the gate does, and what no person could review. */

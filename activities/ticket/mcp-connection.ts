@@ -18,7 +18,7 @@ import { forTests } from '../sandbox/credentials.js';
 
 const LARGEST_REPLY = 8 * 1024 * 1024;
 
-export interface McpConnection {
+interface McpConnection {
   /** Without credentials, so safe to show. */
   address: string;
   /** What must not appear in anything that is stored. */
@@ -29,7 +29,7 @@ export interface McpConnection {
   close(): Promise<void>;
 }
 
-export interface NoConnection {
+interface NoConnection {
   address: string;
   missing: string;
 }

@@ -36,7 +36,7 @@ export async function foldersNamed(prefix: string): Promise<string[]> {
 }
 
 /** Never throws, so that one damaged folder does not hide the others. */
-export async function readRunFolder(stateDir: string): Promise<RunFolder> {
+async function readRunFolder(stateDir: string): Promise<RunFolder> {
   const folder: Folder = { stateDir, settings: {} };
   try {
     const identity = await readIdentity(stateDir);

@@ -13,7 +13,7 @@ const LEAVE = control('?7h', '?2004l', '?1049l', '?25h');
 const BEGIN_FRAME = control('?2026h', '?25l');
 const END_FRAME = control('?25h', '?2026l');
 
-export interface Display {
+interface Display {
   draw(): void;
   redraw(): void;
   close(): void;

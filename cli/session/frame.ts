@@ -7,7 +7,7 @@ import type { Transcript } from './transcript.js';
 const MAX_CHOICES = 8;
 const PROMPT = span('› ', 'accent');
 
-export interface FrameContent {
+interface FrameContent {
   transcript: Transcript;
   dashboard: Dashboard | null;
   input: { text: string; cursor: number; placeholder: string };

@@ -11,7 +11,7 @@ import { invalidFile, type LineProblem, readYamlFile } from '../user-yaml.js';
 import { commandToRun } from './coder-command.js';
 import { readProblem } from './problem-file.js';
 
-export interface FleetFiles {
+interface FleetFiles {
   /** Its `problem` is the problem's folder, and each `script` is absolute. */
   fleet: Fleet;
   problem: Problem;

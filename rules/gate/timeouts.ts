@@ -1,6 +1,6 @@
 const SHORTEST = 5;
 
-export interface TestTimeouts {
+interface TestTimeouts {
   /** For a test that ought to pass. */
   long: number;
   /** For a test that has hung before, or may well hang: in a red run, or on a mutant. */

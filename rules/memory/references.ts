@@ -50,7 +50,7 @@ export function unique(refs: IssueRef[]): IssueRef[] {
   return once.toSorted((a, b) => Number(a.repo !== null) - Number(b.repo !== null));
 }
 
-export interface References {
+interface References {
   /** Issues that the work says it resolves. */
   closing: IssueRef[];
   /** Issues that it names as its subject, with no verb. A mention in passing is neither. */

@@ -8,7 +8,7 @@ const SECTIONS = [
   'constraints',
   'references',
 ] as const;
-export type TicketSections = Record<(typeof SECTIONS)[number], string>;
+type TicketSections = Record<(typeof SECTIONS)[number], string>;
 
 const BOLD = /^\*\*.*\*\*:?\s*$/;
 const UNDERLINE = /^(={3,}|-{3,})\s*$/;

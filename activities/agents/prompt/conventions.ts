@@ -7,7 +7,7 @@ const NAMES = [/^AGENTS\.md$/i, /^CLAUDE\.md$/i, /^CONTRIBUTING(\.(md|rst|txt|ad
 const LONGEST_FILE = 12_000;
 const LONGEST_IN_ALL = 24_000;
 
-export interface Convention {
+interface Convention {
   path: string;
   text: string;
 }

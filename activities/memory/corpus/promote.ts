@@ -7,7 +7,7 @@ import { readEntry } from './entry-file.js';
 import { corpusFolder, memoryLock, readCorpus } from './folder.js';
 import { type FileProblem, problemsOf } from './validate.js';
 
-export interface Promotion {
+interface Promotion {
   promoted: { from: string; to: string }[];
   /** Of the drafts that stay where they are. */
   problems: FileProblem[];

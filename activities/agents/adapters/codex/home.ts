@@ -24,7 +24,7 @@ export function needs(): SandboxNeeds {
   };
 }
 
-export interface CodexHome {
+interface CodexHome {
   model: string | null;
   /** Null for OpenAI itself. */
   provider: string | null;

@@ -3,7 +3,7 @@ import type { SuiteSettings } from '../../../../schemas/suite.js';
 
 export type JsTool = 'vitest' | 'jest';
 
-export interface Manifest {
+interface Manifest {
   version?: string;
   scripts?: Record<string, string>;
   dependencies?: Record<string, string>;
