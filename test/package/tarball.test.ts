@@ -19,7 +19,9 @@ const list = (cwd: string, patterns: string[], ignore: string[] = []) =>
   globSync(patterns, { cwd, dot: true, ignore }).sort();
 
 const { project, installed, command } = installTarball();
-const options = { cwd: project, env: { XDG_STATE_HOME: join(project, 'home') } };
+// Unlike the other tests, these run workflows on the SDK's own thread, as users do.
+const env = { XDG_STATE_HOME: join(project, 'home'), TEMPORAL_DEBUG: undefined };
+const options = { cwd: project, env };
 const dependencies = () => JSON.parse(read(installed, 'package.json')).dependencies;
 
 const stateOf = (job: string) => join(project, 'state', job);

@@ -21,6 +21,9 @@ export default function setUp() {
   for (const name of Object.keys(process.env)) if (PERSONAL.test(name)) delete process.env[name];
   process.env.PATH = [agentStubs(), process.env.PATH].join(delimiter);
 
+  // Workers then run workflows on their main thread, which spares a second load of the SDK.
+  process.env.TEMPORAL_DEBUG = 'true';
+
   // Extra certificates triple the cost of starting Node, and only npm needs them; see npm.ts.
   if (process.env.NODE_EXTRA_CA_CERTS)
     process.env.TEST_EXTRA_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
