@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { count } from '../rules/text.js';
-import { duration } from '../schemas/coerce.js';
+import { parseDuration } from '../schemas/coerce.js';
 import { BadInput, messageOf, Refusal } from '../schemas/errors.js';
 import { printJsonOrText } from '../system/terminal.js';
 import { type Kept, whyKept } from './disk/keep.js';
@@ -16,7 +16,7 @@ interface Flags extends RepoFilterFlags {
 
 /** As `--max-duration`, but a bare number is refused: whoever types 7 does not mean seconds. */
 function secondsIn(text: string): number {
-  const seconds = duration(text.trim().toLowerCase());
+  const seconds = parseDuration(text.trim().toLowerCase());
   if (seconds !== null) return seconds;
   throw new BadInput(`--older-than takes a time such as 7d, 12h or 90m, not "${text}"`);
 }

@@ -10,7 +10,7 @@ import { say } from '../system/terminal.js';
 import { assertWritable } from '../system/writable.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { JOBS } from './jobs.js';
-import { addQuietOptions, runJob, type StartFlags } from './running/start.js';
+import { addQuietOptions, type StartFlags, startJob } from './running/start.js';
 
 interface Flags extends StartFlags {
   stateDir?: string;
@@ -40,5 +40,5 @@ async function demo(job: Job, flags: Flags, command: Command): Promise<void> {
   const folder = join(stateHome(), 'demos', name);
   assertWritable(folder, 'set XDG_STATE_HOME to a writable folder');
   const settings = await JOBS[job].demo.settings(folder, stateDir ?? join(folder, 'state'));
-  await runJob({ ...settings, ...given }, flags);
+  await startJob({ ...settings, ...given }, flags);
 }

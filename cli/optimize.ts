@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { fleetSettings } from '../client/fleet-settings.js';
 import { OptimizeFlags } from '../schemas/optimize/config.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
-import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './running/start.js';
+import { addQuietOptions, addStartOptions, type StartFlags, startJob } from './running/start.js';
 
 const EXAMPLES = `
 Examples:
@@ -18,6 +18,6 @@ export function register(command: Command): void {
   addQuietOptions(addStartOptions(addSchemaOptions(command, OptimizeFlags)))
     .addHelpText('after', EXAMPLES)
     .action(async (file: string, flags: StartFlags) => {
-      await runJob(await fleetSettings(file, givenFlags(command, OptimizeFlags)), flags);
+      await startJob(await fleetSettings(file, givenFlags(command, OptimizeFlags)), flags);
     });
 }

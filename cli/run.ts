@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { addConfigOptions, givenConfig } from './input/config.js';
 import { afterInterview, type InterviewFlags } from './interview/index.js';
 import { depthOption } from './interview/questions.js';
-import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './running/start.js';
+import { addQuietOptions, addStartOptions, type StartFlags, startJob } from './running/start.js';
 
 const EXAMPLES = `
 Examples:
@@ -16,6 +16,6 @@ export function register(command: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(async (flags: StartFlags & InterviewFlags) => {
       const given = await afterInterview(await givenConfig(command), flags);
-      if (given) await runJob(given, flags);
+      if (given) await startJob(given, flags);
     });
 }

@@ -4,7 +4,7 @@ import { TicketFlags } from '../schemas/ticket/config.js';
 import { say } from '../system/terminal.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
 import { repeated } from './input/repeated.js';
-import { addQuietOptions, addStartOptions, runJob, type StartFlags } from './running/start.js';
+import { addQuietOptions, addStartOptions, type StartFlags, startJob } from './running/start.js';
 import { addValidate } from './ticket/validate.js';
 
 interface Flags extends StartFlags {
@@ -36,7 +36,7 @@ function addStart(
     )
     .action(async (file: string, flags: Flags) => {
       const choices = { until, profile: flags.profile, servers: flags.mcpServer, say };
-      await runJob(await ticketSettings(file, choices, givenFlags(command, TicketFlags)), flags);
+      await startJob(await ticketSettings(file, choices, givenFlags(command, TicketFlags)), flags);
     });
 }
 

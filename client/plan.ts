@@ -22,7 +22,7 @@ import { clientJob } from './jobs.js';
 import type { DriveOptions, GivenSettings, HostOptions } from './options.js';
 import { assertNoConflict, isLimit, isRaised, limitOrders, withLimits } from './resume-limits.js';
 import { currentRepo, isExported, isOwned, requireIdentity } from './runs.js';
-import { withScratch } from './scratch.js';
+import { withScratchState } from './scratch.js';
 
 const NEVER_IN_CONFLICT = ['state_dir', 'report', 'env_file', 'ticket_file'];
 
@@ -167,7 +167,7 @@ async function startNew(
   // The check needs space too, and nothing starts on a full disk.
   if (options.worker !== false && !(await fullDisk(stateDir))) {
     const groups = jobFor(config).agentGroups(config);
-    await withScratch('check', (_, scope) => checkGroups(groups, config.sandbox, scope));
+    await withScratchState('check', (_, scope) => checkGroups(groups, config.sandbox, scope));
   }
 
   return { config, intent: { reopen: true, inConfig: kept.ids }, ended: null };

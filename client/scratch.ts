@@ -7,7 +7,7 @@ import type { Scope } from '../activities/process/scope.js';
 export type ScratchWork<T> = (stateDir: string, scope: Scope) => Promise<T>;
 
 /** Does work that belongs to no run, in a state folder that is removed afterwards. */
-export async function withScratch<T>(
+export async function withScratchState<T>(
   name: string,
   work: ScratchWork<T>,
   signal: AbortSignal = new AbortController().signal,

@@ -64,7 +64,7 @@ export function uncommented(markdown: string): string {
 }
 
 /** What its author says, without code and quotations. */
-export function prose(markdown: string): string {
+export function withoutCode(markdown: string): string {
   return blocksOf(uncommented(markdown))
     .flatMap(({ type, raw }) => (type === 'code' ? [] : raw))
     .join('')

@@ -1,6 +1,6 @@
 import type { JournalEvent } from '../schemas/events.js';
 import type { Ending, EngineState } from '../schemas/run-state.js';
-import { type EventTexts, textOf } from './event-texts.js';
+import { describeEvent, type EventTexts } from './event-texts.js';
 import { clip } from './text.js';
 
 // What Temporal's Web UI says about a run. It renders all of this as Markdown.
@@ -87,5 +87,5 @@ const SUMMARIES: EventTexts = {
 
 /** An event in a few words of cih's own, for the summary of the activity that records it. */
 export function eventSummary(event: JournalEvent): string {
-  return textOf(event, SUMMARIES) ?? event.type.replaceAll('_', ' ');
+  return describeEvent(event, SUMMARIES) ?? event.type.replaceAll('_', ' ');
 }

@@ -12,7 +12,7 @@ export function flagFor(key: string): string {
 }
 
 /** Reads `90m`, `8h` or `1h30m` as seconds. */
-export function duration(text: string): number | null {
+export function parseDuration(text: string): number | null {
   if (!/^(\d+(\.\d+)?[smhd])+$/.test(text)) return null;
   const parts = [...text.matchAll(/([\d.]+)([smhd])/g)];
   return parts.reduce((sum, [, size, unit]) => sum + Number(size) * (SECONDS[unit ?? ''] ?? 0), 0);
@@ -45,7 +45,7 @@ function coerceText(key: string, schema: TSchema, value: string): unknown {
   if (!types.includes('number') && !types.includes('integer')) return value;
   if (text === 'null' && types.includes('null')) return null;
   if (/^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/.test(text)) return Number(text);
-  return (/_(duration|timeout)$/.test(key) ? duration(text) : null) ?? value;
+  return (/_(duration|timeout)$/.test(key) ? parseDuration(text) : null) ?? value;
 }
 
 function coerceKeys(schema: TSchema, input: object, path: Path, spell?: Spelling) {

@@ -98,7 +98,7 @@ export function store(path: string, value: unknown): Promise<void> {
 }
 
 /** A file's text, or nothing if it cannot be read. */
-export function textOf(path: string): string {
+export function readOrEmpty(path: string): string {
   return orElse(() => readFileSync(path, 'utf8'), '');
 }
 

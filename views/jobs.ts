@@ -1,4 +1,4 @@
-import { type EventTexts, textOf } from '../rules/event-texts.js';
+import { describeEvent, type EventTexts } from '../rules/event-texts.js';
 import type { JournalEvent } from '../schemas/events.js';
 import type { Job } from '../schemas/jobs.js';
 import type { ViewOf } from '../schemas/view.js';
@@ -65,6 +65,6 @@ export function viewsOfJob<J extends Job>(job: J): JobViews<ViewOf<J>> {
 
 /** An event does not name its job, so each is asked. */
 export function jobLogLine(event: JournalEvent): string | null {
-  const lines = Object.values(JOBS).map(({ logLines }) => textOf(event, logLines));
+  const lines = Object.values(JOBS).map(({ logLines }) => describeEvent(event, logLines));
   return lines.find((line) => line !== null) ?? null;
 }

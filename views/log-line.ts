@@ -1,4 +1,4 @@
-import { type EventTexts, textOf } from '../rules/event-texts.js';
+import { describeEvent, type EventTexts } from '../rules/event-texts.js';
 import type { JournalEvent } from '../schemas/events.js';
 import { dollars, oneLine } from '../system/text.js';
 import { jobLogLine } from './jobs.js';
@@ -28,7 +28,7 @@ const ENGINE_LOG_LINES: EventTexts = {
 
 /** An event as one line for a person, or null if it is only bookkeeping. */
 export function logLine(event: JournalEvent): string | null {
-  const text = jobLogLine(event) ?? textOf(event, ENGINE_LOG_LINES);
+  const text = jobLogLine(event) ?? describeEvent(event, ENGINE_LOG_LINES);
   if (!text) return null;
   if (event.iteration === null) return oneLine(text, 600);
   return `[${[event.iteration, event.team].filter(Boolean).join(' ')}] ${oneLine(text, 240)}`;

@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import { startSpawner } from '../activities/git/spawner.js';
 import { createActivities } from '../activities/index.js';
 import type { ClusterLocation } from '../state/identity.js';
 import type { Cluster } from './cluster.js';
@@ -17,7 +16,6 @@ export async function createWorker(
   cluster: Cluster,
   { location, activated }: WorkerSetup,
 ): Promise<RunningWorker> {
-  startSpawner();
   const { client, close } = connectClient(cluster);
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);

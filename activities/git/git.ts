@@ -7,9 +7,8 @@ import { awakeTimer } from '../process/awake-timer.js';
 import type { Environment } from '../process/environment.js';
 import { assertAllowed, type RepoKind } from './allowed.js';
 import { assertCloneExists, assertNoDamage, GitFailed, GitTimedOut } from './failures.js';
-import type { GitInvocation, GitResult } from './invoke.js';
+import { type GitInvocation, type GitResult, invoke } from './invoke.js';
 import { gitEnvironment, SETTINGS } from './isolation.js';
-import { invokeInSpawner } from './spawner.js';
 import { syncAfter, withoutSyncWarning } from './sync.js';
 
 interface GitOptions {
@@ -36,7 +35,7 @@ async function runWithTimeout(invocation: GitInvocation, given?: AbortSignal): P
   const { args, cwd } = invocation;
   const timer = awakeTimer(seconds, () => timeout.abort(new GitTimedOut(args, cwd, seconds)));
   try {
-    const result = await abandonAfter(signal, EXIT_SECONDS, invokeInSpawner(invocation, signal));
+    const result = await abandonAfter(signal, EXIT_SECONDS, invoke(invocation, signal));
     return { ...result, stderr: withoutSyncWarning(result.stderr) };
   } finally {
     timer.cancel();

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { textOf } from '../../system/files.js';
+import { readOrEmpty } from '../../system/files.js';
 import { identify, type ProcessIdentity, runsHere } from '../../system/process-identity.js';
 
 /** No process id is reused within this time. */
@@ -39,7 +39,7 @@ export function listProcesses(): () => Set<string> {
 }
 
 function isRunning(pid: string, group: number): boolean {
-  const stat = textOf(`/proc/${pid}/stat`);
+  const stat = readOrEmpty(`/proc/${pid}/stat`);
   const [state = '', , ownGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   return Number(ownGroup) === group && 'RD'.includes(state);
 }
@@ -56,7 +56,7 @@ export async function suspendGroup(group: number): Promise<void> {
 function processesTagged(tag: string, preexisting: Set<string>): number[] {
   const mark = `${tagVariable(tag)}=`;
   return allProcesses()
-    .filter((pid) => !preexisting.has(pid) && textOf(`/proc/${pid}/environ`).includes(mark))
+    .filter((pid) => !preexisting.has(pid) && readOrEmpty(`/proc/${pid}/environ`).includes(mark))
     .map(Number);
 }
 

@@ -40,13 +40,13 @@ export async function openRun(
     );
   }
   const stateDir = config.state_dir;
-  const carry = await readFinalState(stateDir);
-  const resumed = carry?.state.prepared ? carry.state.run : null;
+  const finalState = await readFinalState(stateDir);
+  const resumed = finalState?.state.prepared ? finalState.state.run : null;
   const start = resumed ?? (await checkPlaces(config));
 
   const identity = await claimIdentity(config, cluster, workflowId);
   const view = await readView(stateDir);
-  const unfinished = view !== null && view.finished_at !== carry?.finishedAt;
+  const unfinished = view !== null && view.finished_at !== finalState?.finishedAt;
   if (
     identity.workflow_id !== workflowId ||
     unfinished ||
@@ -56,21 +56,21 @@ export async function openRun(
       `state folder ${stateDir} already holds ${identity.run_id} (workflow ${identity.workflow_id}); choose another`,
     );
   }
-  const restoreNotes = carry
-    ? await restoreHistory({ ...projectOf(carry.state.run), stateDir })
+  const restoreNotes = finalState
+    ? await restoreHistory({ ...projectOf(finalState.state.run), stateDir })
     : [];
   if ('id' in start) {
     const changes = { ...limitsOf(config), state_dir: stateDir };
     const run = { ...start, config: { ...start.config, ...changes } };
-    return { run, carry, notes: restoreNotes };
+    return { run, carry: finalState, notes: restoreNotes };
   }
 
   // Set-up failed last time, so what it copied is stale: the user may have fixed it since.
-  if (carry) await removeTree(statePaths(stateDir).lab);
+  if (finalState) await removeTree(statePaths(stateDir).lab);
 
   const { target, base } = start;
   const notes = [...start.notes, ...restoreNotes];
   const id = identity.run_id;
   const branch = jobFor(config).branch?.(id) ?? '';
-  return { run: { id, config, target, base, branch, testCommand: '' }, carry, notes };
+  return { run: { id, config, target, base, branch, testCommand: '' }, carry: finalState, notes };
 }

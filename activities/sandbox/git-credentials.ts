@@ -1,14 +1,14 @@
 import { dirname, join, resolve } from 'node:path';
-import { textOf } from '../../system/files.js';
+import { readOrEmpty } from '../../system/files.js';
 
 const TOKEN = /https?:\/\/[^\s/@]+@|^\s*(extraheader|token|password)\s*=|password=/im;
 const INCLUDED = /^\s*path\s*=\s*"?([^"\r\n;#]+)/gim;
 const STORE = /\bstore +--file[= ]+['"]?([^\s'"]+)/g;
 
 function settingsOf(target: string): string {
-  const linked = /^gitdir: (.*)/.exec(textOf(join(target, '.git')))?.[1];
+  const linked = /^gitdir: (.*)/.exec(readOrEmpty(join(target, '.git')))?.[1];
   const gitDir = resolve(target, linked ?? '.git');
-  return resolve(gitDir, textOf(join(gitDir, 'commondir')).trim(), 'config');
+  return resolve(gitDir, readOrEmpty(join(gitDir, 'commondir')).trim(), 'config');
 }
 
 /**
@@ -21,7 +21,7 @@ export function gitCredentialFiles(home: string, config: string, target?: string
 
   const found: string[] = [];
   for (const file of settings) {
-    const text = textOf(file);
+    const text = readOrEmpty(file);
     const named = (pattern: RegExp): string[] =>
       [...text.matchAll(pattern)].map(([, path = '']) =>
         resolve(

@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { textOf } from '../../system/files.js';
+import { readOrEmpty } from '../../system/files.js';
 
 /**
  * The host's id of the process that has `pid` inside a sandbox. Each sandbox has its own pid
@@ -10,8 +10,8 @@ export async function hostPid(pid: number, scratch: string): Promise<number> {
   const nested = new RegExp(`^NSpid:.*\\d\\t${pid}$`, 'm');
 
   for (const name of await readdir('/proc').catch(() => [])) {
-    if (!/^\d+$/.test(name) || !nested.test(textOf(`/proc/${name}/status`))) continue;
-    const mounts = textOf(`/proc/${name}/mountinfo`);
+    if (!/^\d+$/.test(name) || !nested.test(readOrEmpty(`/proc/${name}/status`))) continue;
+    const mounts = readOrEmpty(`/proc/${name}/mountinfo`);
     if (mounts.includes(`/${basename(scratch)} rw`)) return Number(name);
   }
   return pid;

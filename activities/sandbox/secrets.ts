@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import { orElse } from '../../rules/or-else.js';
 import type { ImproveConfig } from '../../schemas/improve/config.js';
 import type { Project } from '../../schemas/project.js';
-import { textOf } from '../../system/files.js';
+import { readOrEmpty } from '../../system/files.js';
 
 /** A value that must not be stored, and the variable that holds it. */
 export interface Secret {
@@ -47,8 +47,9 @@ export function secretsIn(name: string, text: string): Secret[] {
 }
 
 function secretsInFile(path: string): Secret[] {
-  return [...textOf(path).matchAll(ENV_LINE)].flatMap(([, name = '', double, single, bare = '']) =>
-    secretsIn(name, double ?? single ?? bare.replace(/\s+#.*/, '')),
+  return [...readOrEmpty(path).matchAll(ENV_LINE)].flatMap(
+    ([, name = '', double, single, bare = '']) =>
+      secretsIn(name, double ?? single ?? bare.replace(/\s+#.*/, '')),
   );
 }
 

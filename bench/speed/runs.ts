@@ -16,7 +16,7 @@ import {
 } from './setting.js';
 
 const SAMPLE_MS = 200;
-const OWN_PROCESSES = ['start-dev', 'spawner-main'];
+const OWN_PROCESSES = ['start-dev'];
 const STARTS = 5;
 const COMMANDS = 9;
 const SET_UPS = 3;
@@ -26,7 +26,7 @@ const RAM_DISK = '/dev/shm';
 export interface Iteration {
   seconds: number;
   wholeSuiteRuns: number;
-  /** The peaks of the command, its server and git's spawner, added. Not a number where there is no /proc. */
+  /** The peaks of the command and its server, added. Not a number where there is no /proc. */
   megabytes: number;
 }
 

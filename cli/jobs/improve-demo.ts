@@ -3,12 +3,12 @@ import { quote } from 'shell-quote';
 import { pythonWithPytest } from '../../activities/demo/python.js';
 import { ensureDemoRepo } from '../../activities/demo/repo.js';
 import type { GivenSettings } from '../../client/options.js';
-import { withScratch } from '../../client/scratch.js';
+import { withScratchState } from '../../client/scratch.js';
 import { packageFile } from '../../system/paths.js';
 import { say } from '../../system/terminal.js';
 
 export async function demoSettings(folder: string, state_dir: string): Promise<GivenSettings> {
-  const python = await withScratch('demo', (_, scope) => pythonWithPytest(say, scope));
+  const python = await withScratchState('demo', (_, scope) => pythonWithPytest(say, scope));
   const repo = join(folder, 'billing');
   await ensureDemoRepo(repo, packageFile('examples', 'demo', 'project'));
 

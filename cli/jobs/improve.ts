@@ -5,8 +5,8 @@ import type { ImproveView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
 import { branchOf } from '../../views/improve/status.js';
 import { landedTeams, teamState } from '../../views/improve/teams.js';
-import type { Activity } from '../session/activity.js';
 import { linesOf, type StyledLine, span, type Tone } from '../session/span.js';
+import type { StatusLines } from '../session/status-lines.js';
 import type { CliJob, DiffRange, DiffTargets, Row } from './job.js';
 
 const TONES: Record<LedgerEntry['state'], Tone> = {
@@ -49,14 +49,14 @@ function styledEntry({ fp, state, value, title, scope, failures }: LedgerEntry):
 }
 
 /** A running team is timed from the start of its stage, a finished one from its own start. */
-function teamRow(team: TeamView, activity: Activity): Row {
+function teamRow(team: TeamView, activity: StatusLines): Row {
   const { id: name, title, end, started_at, updated_at, stages } = team;
   const row = { name, title, stage: teamState(team), doing: activity.get(name) };
   if (end) return { ...row, end, since: started_at, until: updated_at };
   return { ...row, since: stages.at(-1)?.at ?? started_at };
 }
 
-function rows(view: ImproveView, activity: Activity): Row[] {
+function rows(view: ImproveView, activity: StatusLines): Row[] {
   const iteration = view.iterations.at(-1);
   if (iteration?.teams.length) return iteration.teams.map((team) => teamRow(team, activity));
 

@@ -3,8 +3,8 @@ import type { Wait } from '../../schemas/events.js';
 import type { TeamEnd } from '../../schemas/improve/events.js';
 import type { Decision } from '../../schemas/orders.js';
 import type { RunView } from '../../schemas/view.js';
-import type { Activity } from '../session/activity.js';
 import type { Span, StyledLine } from '../session/span.js';
+import type { StatusLines } from '../session/status-lines.js';
 
 /** A line of the dashboard: a team, a coder, or the run itself. */
 export interface Row {
@@ -70,7 +70,7 @@ export interface CliJob<View extends RunView> {
     refusal(view: View): string | null;
   };
 
-  rows(view: View, activity: Activity): Row[];
+  rows(view: View, activity: StatusLines): Row[];
   /** The result so far, for the status bar. */
   headline?(view: View): Span | null;
   plannedIterations?(view: View): number | null;

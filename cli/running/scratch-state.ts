@@ -1,4 +1,4 @@
-import { type ScratchWork, withScratch } from '../../client/scratch.js';
+import { type ScratchWork, withScratchState } from '../../client/scratch.js';
 import { INTERRUPTED } from './interrupt.js';
 
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -10,7 +10,7 @@ export async function inScratchState(command: string, work: ScratchWork<void>): 
   for (const signal of INTERRUPTS) process.on(signal, stop);
 
   try {
-    await withScratch(command, work, interrupt.signal);
+    await withScratchState(command, work, interrupt.signal);
   } catch (error) {
     if (!interrupt.signal.aborted) throw error;
     process.exitCode = INTERRUPTED;

@@ -47,6 +47,6 @@ export async function carryOut(plan: RunPlan, flags: StartFlags): Promise<void> 
 }
 
 /** Starts the run that these settings describe, or continues the one in their state folder. */
-export async function runJob(given: GivenSettings, flags: StartFlags): Promise<void> {
+export async function startJob(given: GivenSettings, flags: StartFlags): Promise<void> {
   await carryOut(await claimRun(given, { ...flags, say }), flags);
 }

@@ -9,13 +9,13 @@ import type { RunView } from '../../schemas/view.js';
 import { readIdentity } from '../../state/identity.js';
 import { say } from '../../system/terminal.js';
 import { printStatus } from '../output/result.js';
-import { type Activity, readActivity } from './activity.js';
 import type { RunOwner } from './dashboard.js';
+import { readStatusLines, type StatusLines } from './status-lines.js';
 
 /** The run that a session shows. Watching only reads the state folder, so it spends nothing. */
 export class AttachedRun {
   view: RunView | null = null;
-  activity: Activity = new Map();
+  activity: StatusLines = new Map();
   readonly controller: RunController;
   private readonly follower: JournalFollower;
   private otherOwner: RunOwner = 'nobody';
@@ -48,7 +48,7 @@ export class AttachedRun {
     // The lock first, since an owner that has left has recorded all it did.
     const otherOwner = await this.findOtherOwner();
     this.view = await this.follower.current();
-    this.activity = await readActivity(this.stateDir, this.view);
+    this.activity = await readStatusLines(this.stateDir, this.view);
     this.otherOwner = otherOwner;
   }
 

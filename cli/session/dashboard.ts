@@ -3,9 +3,9 @@ import type { TeamEnd } from '../../schemas/improve/events.js';
 import type { RunView } from '../../schemas/view.js';
 import { dollars, oneLine } from '../../system/text.js';
 import { cliJob } from '../jobs.js';
-import type { Activity } from './activity.js';
 import { clipped, padded, widthOf } from './layout.js';
 import { type Span, type StyledLine, span, type Tone } from './span.js';
+import type { StatusLines } from './status-lines.js';
 
 /** Who runs a run. A cluster's workers hold no lock here, so they cannot be seen. */
 export type RunOwner = 'this process' | 'another process' | 'cluster' | 'nobody';
@@ -13,7 +13,7 @@ export type RunOwner = 'this process' | 'another process' | 'cluster' | 'nobody'
 export interface Dashboard {
   view: RunView;
   owner: RunOwner;
-  activity: Activity;
+  activity: StatusLines;
   now: number;
 }
 

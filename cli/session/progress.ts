@@ -1,10 +1,10 @@
 import { createLogUpdate } from 'log-update';
 import { JournalFollower } from '../../client/follow.js';
 import * as terminal from '../../system/terminal.js';
-import { readActivity } from './activity.js';
 import { statusBar, teamLines } from './dashboard.js';
 import { widthOf } from './layout.js';
 import { painted, type StyledLine } from './span.js';
+import { readStatusLines } from './status-lines.js';
 
 const DRAW_MS = 250;
 
@@ -32,7 +32,7 @@ export function showProgress(stateDir: string): () => void {
   async function refresh(): Promise<void> {
     // The run reports a journal that cannot be read; the dashboard just stops updating.
     const view = await follower.current().catch(() => null);
-    const activity = await readActivity(stateDir, view);
+    const activity = await readStatusLines(stateDir, view);
     if (closed) return;
     if (view) {
       const dashboard = { view, activity, owner: 'this process' as const, now: Date.now() };

@@ -1,5 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { closest, distance } from 'fastest-levenshtein';
+import { sectionsOf } from '../../rules/markdown.js';
 import { hasContent, pathsIn, ticketSections } from '../../rules/ticket/body.js';
 import { BadInput } from '../../schemas/errors.js';
 import { OneOf } from '../../schemas/parts.js';
@@ -99,10 +100,10 @@ function checkText(text: string, profile: Domains): CheckedTicket {
     : [...fieldProblems(fields.problems, profile), ...keyTypos(parts, profile)];
   const sections = ticketSections(parts.body);
   if (sections.description === '') {
-    const heading = parts.body.split('\n').findIndex((line) => /^#+\s*description/i.test(line));
+    const heading = sectionsOf(parts.body).find((each) => /^description/i.test(each.heading));
     const message =
       'the description is missing; say what is wrong or wanted, below the front matter';
-    problems.push({ line: parts.bodyLine + (heading < 0 ? -1 : heading), message });
+    problems.push({ line: parts.bodyLine + (heading?.line ?? -1), message });
   }
   if (!fields.valid || problems.length > 0) return { valid: false, problems };
 

@@ -1,5 +1,5 @@
 import type { IssueRef, Repo } from '../../schemas/memory/work.js';
-import { prose } from '../markdown.js';
+import { withoutCode } from '../markdown.js';
 
 const NAME = String.raw`\w[\w.-]{0,99}/[\w.-]{1,100}`;
 const ADDRESS = String.raw`https?://[\w.:-]+/${NAME}(?:/-)?/issues/`;
@@ -64,7 +64,7 @@ export function referencesIn(title: string, body: string, own: Repo | null): Ref
       .flatMap((phrase) => phrase.match(new RegExp(REFERENCE, 'gi')) ?? [])
       .map((reference) => readReference(reference, own));
 
-  const bodyText = prose(body);
+  const bodyText = withoutCode(body);
   return {
     closing: unique([...found(IN_SCOPE, title), ...found(CLOSING, `${title}\n${bodyText}`)]),
     implied: unique([...found(IN_TITLE, title), ...found(ALONE, bodyText)]),

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { shellWord } from '../../rules/text.js';
 import { cih } from '../support/cih.js';
 import { sharedFixture } from '../support/clean-up.js';
+import { withMemory } from '../support/memory.js';
 import { audit, FIXES, PROJECT } from '../support/project.js';
 import { expectExportable, writtenFiles } from '../support/published.js';
 import { git } from '../support/repo.js';
@@ -27,6 +28,7 @@ describe('a run of two teams that converges', () => {
       'a/executor': { ...FIXES['a/executor'], after: ['b/executor'] },
       'b/executor': { ...FIXES['b/executor'], after: ['a/executor'] },
     });
+    withMemory(run.repo);
     run.env.CIH_NOTIFY_CMD = `echo >> ${shellWord(join(run.folder, 'notifications'))}`;
     writeFiles(run.repo, { 'lib/a.py': '# work in progress\n', 'notes.txt': 'mine' });
     const checkout = checkoutOf(run.repo);
@@ -55,6 +57,11 @@ describe('a run of two teams that converges', () => {
 
     expect(run.subjects(json.branch).sort()).toEqual(['Fix a', 'Fix b']);
     expect(git(run.repo, 'log', '--format=%b', json.branch)).toContain('test_half_again');
+  });
+
+  test('shows the audit the promoted memory', () => {
+    const [{ prompt }] = converged().run.calls('high-planner');
+    expect(prompt).toContain("Reminders went by the server's clock");
   });
 
   test('notifies the user of landings and of its end', () => {

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Refusal, startTicket } from '../../client/index.js';
@@ -7,13 +7,14 @@ import { packageFile } from '../../system/paths.js';
 import { api, onlyVariables } from '../support/agents.js';
 import { cih, startCih } from '../support/cih.js';
 import { startHttpServer, startMcpServer, textResult, tool } from '../support/mcp.js';
+import { withMemory } from '../support/memory.js';
 import { startModelApi, turns } from '../support/model-api.js';
 import { needs } from '../support/needs.js';
 import { FIXES } from '../support/project.js';
 import { expectExportable } from '../support/published.js';
 import { commit, git } from '../support/repo.js';
 import { writeFiles } from '../support/scratch.js';
-import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
+import { scriptedRun } from '../support/scripted-run.js';
 import { inTerminal } from '../support/terminal.js';
 
 const TICKET = `---
@@ -41,13 +42,6 @@ function ticketStage(script: object, files?: Record<string, string>) {
   writeFileSync(ticket, TICKET);
   const flags = ['--target-repo', staged.repo, '--agent-command', staged.agentCommand];
   return { ...staged, ticket, flags };
-}
-
-function withMemory(repo: string) {
-  cpSync(packageFile('examples/ticket/project/agent-memory'), join(repo, 'agent-memory'), {
-    recursive: true,
-  });
-  commit(repo, {});
 }
 
 test("research shows the researcher the servers' passages and the memory, and lists its sources", async () => {
@@ -111,7 +105,8 @@ test("a change survives a kill and the user's commits, and reaches the checkout 
     TYPESCRIPT,
   );
   const { repo } = run;
-  symlinkSync(packageFile('node_modules'), join(repo, 'node_modules'));
+  mkdirSync(join(repo, 'node_modules/.bin'), { recursive: true });
+  symlinkSync(packageFile('node_modules/.bin/tsc'), join(repo, 'node_modules/.bin/tsc'));
   await run.command('ticket', 'full', run.ticket, ...run.flags);
 
   const proposed = await run.command('approve');
@@ -250,11 +245,4 @@ test('research takes its repo, provider and key from .env, and stores no key', a
   expect(stdout).toMatch(/It is the clock[\s\S]*not configured[\s\S]*1\. Fix it/);
   expect(docs.requests.length).toBeGreaterThan(0);
   expect(readFileSync(join(stateDir, 'events.jsonl'), 'utf8')).not.toContain(key);
-});
-
-test("promoted memory reaches the main job's audit", async () => {
-  const run = scriptedRun({});
-  withMemory(run.repo);
-  await run.run(...ONE_ITERATION);
-  expect(run.calls('high-planner')[0].prompt).toContain("Reminders went by the server's clock");
 });

@@ -19,16 +19,20 @@ const list = (cwd: string, patterns: string[], ignore: string[] = []) =>
   globSync(patterns, { cwd, dot: true, ignore }).sort();
 
 const { project, installed, command } = installTarball();
-// Unlike the other tests, these run workflows on the SDK's own thread, as users do.
-const env = { XDG_STATE_HOME: join(project, 'home'), TEMPORAL_DEBUG: undefined };
-const options = { cwd: project, env };
+const options = { cwd: project, env: { XDG_STATE_HOME: join(project, 'home') } };
 const dependencies = () => JSON.parse(read(installed, 'package.json')).dependencies;
 
 const stateOf = (job: string) => join(project, 'state', job);
 const repoOf = (job: string) => bodyOf(stateOf(job), 'run.json').config.target_repo;
 
 async function onJob(job: string, args: string[], status = 0) {
-  const result = await cih([...args, '--state-dir', `state/${job}`], { ...options, cli: command });
+  // Unlike all other tests, the main demo runs workflows on the SDK's own thread, as users do.
+  const env = { ...options.env, ...(job === 'improve' && { TEMPORAL_DEBUG: undefined }) };
+  const result = await cih([...args, '--state-dir', `state/${job}`], {
+    ...options,
+    env,
+    cli: command,
+  });
   expect(result.status, result.stderr).toBe(status);
   return result;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { asSectionBody, prose, sectionsOf } from '../../rules/markdown.js';
+import { asSectionBody, sectionsOf, withoutCode } from '../../rules/markdown.js';
 
 test.each([
   ['closing #s', '## A ##\n### B:\n', ['A']],
@@ -31,5 +31,5 @@ test.each([
 });
 
 test('prose leaves out code in a nested list', () => {
-  expect(prose('- a\n  - b\n    ```\n    fixes #1\n    ```\nc')).toBe('- a\n  - b\nc');
+  expect(withoutCode('- a\n  - b\n    ```\n    fixes #1\n    ```\nc')).toBe('- a\n  - b\nc');
 });

@@ -1,3 +1,8 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageFile } from '../../system/paths.js';
+import { commit } from './repo.js';
+
 interface Parts {
   domain?: string;
   category?: string;
@@ -39,4 +44,12 @@ Fixed.
 
 ${files.map((file) => `* \`${file}\` (changed)`).join('\n')}
 `;
+}
+
+/** Commits the example's promoted memory to a repo. */
+export function withMemory(repo: string) {
+  cpSync(packageFile('examples/ticket/project/agent-memory'), join(repo, 'agent-memory'), {
+    recursive: true,
+  });
+  commit(repo, {});
 }

@@ -38,7 +38,7 @@ async function changeCard(proposal: Proposal, readBlob: ReadBlob): Promise<Marku
 }
 
 /** Of Markdown, only fenced code, headings and code spans are honoured. The rest reads well as it is. */
-function blocksOf(markdown: string): HtmlContent {
+function writtenText(markdown: string): HtmlContent {
   const pieces = clip(markdown, LONGEST_TEXT).split(/^ *```.*\n([\s\S]*?)^ *``` *$/m);
   return pieces.map((piece, at) => {
     if (at % 2) return html`<p class="written"><code>${piece.trimEnd()}</code></p>`;
@@ -58,8 +58,8 @@ export async function report(view: TicketView, readBlob: ReadBlob): Promise<stri
     overview(view),
     proposal && section('change', 'The change', await changeCard(proposal, readBlob)),
     research && [
-      section('plan', 'Plan', blocksOf(research.plan)),
-      section('findings', 'Findings', blocksOf(research.findings)),
+      section('plan', 'Plan', writtenText(research.plan)),
+      section('findings', 'Findings', writtenText(research.findings)),
     ],
     refusals.length > 0 && section('refused', 'Attempts that failed a check', rows(refusals, 6)),
   ]);

@@ -96,16 +96,19 @@ async function open<State extends EngineState, Execution extends JobExecution<St
   input: object,
 ): Promise<Execution> {
   const check = activity('openRun', 'check the config');
-  const { run, carry, notes, searchable } = await CancellationScope.nonCancellable(() =>
-    check(input),
-  );
+  const {
+    run,
+    carry: finalState,
+    notes,
+    searchable,
+  } = await CancellationScope.nonCancellable(() => check(input));
   if (searchable) makeSearchable(jobOf(run.config), run.config.target_repo);
 
   // `openRun` has checked that the config and the state folder belong to this job.
-  const idleMs = carry ? Date.now() - Date.parse(carry.finishedAt) : 0;
+  const idleMs = finalState ? Date.now() - Date.parse(finalState.finishedAt) : 0;
   const execution = new job.Execution(
-    carry
-      ? job.resumedState(reopenedState(carry.state as State, run, idleMs))
+    finalState
+      ? job.resumedState(reopenedState(finalState.state as State, run, idleMs))
       : job.initialState(run),
   );
   execution.recordForRun({
@@ -115,7 +118,7 @@ async function open<State extends EngineState, Execution extends JobExecution<St
     config: run.config,
     base: run.base,
     branch: run.branch,
-    previous_execution: carry?.execution ?? null,
+    previous_execution: finalState?.execution ?? null,
   });
   for (const text of notes) execution.recordForRun({ type: 'noted', text });
   return execution;
@@ -171,8 +174,8 @@ async function finish(execution: JobExecution, { reason, detail }: Ending): Prom
   });
   await execution.recorder.flush();
 
-  const carry = { state, execution: workflowInfo().runId, finishedAt };
-  await activity('exportRun', 'export history to the state files')({ carry });
+  const finalState = { state, execution: workflowInfo().runId, finishedAt };
+  await activity('exportRun', 'export history to the state files')({ carry: finalState });
 
   if (reason === 'failed') throw ApplicationFailure.nonRetryable(detail, 'RunFailed');
   return {

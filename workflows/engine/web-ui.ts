@@ -1,10 +1,8 @@
 import { defineSearchAttributeKey, type SearchAttributePair } from '@temporalio/common';
 import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
-import { teamDetails } from '../../rules/improve/web-ui.js';
 import { clip } from '../../rules/text.js';
 import { type JobDetails, runDetails, runStage } from '../../rules/web-ui.js';
 import type { JournalEvent } from '../../schemas/events.js';
-import type { Assignment } from '../../schemas/improve/state.js';
 import type { Ending, EngineState } from '../../schemas/run-state.js';
 
 // Keeps Temporal's Web UI up to date. Details cost nothing, as they are only read by a query; a
@@ -34,7 +32,7 @@ export function inheritedAttributes(): SearchAttributePair[] {
     .filter(({ key }) => own.includes(key.name));
 }
 
-function setSearchAttributes(iteration: number, stage: string): void {
+export function setSearchAttributes(iteration: number, stage: string): void {
   const now = workflowInfo().typedSearchAttributes;
   if (!now.get(JOB) || (now.get(ITERATION) === iteration && now.get(STAGE) === stage)) return;
   upsertSearchAttributes([
@@ -48,11 +46,11 @@ export class RunDetails {
 
   constructor(
     private readonly state: EngineState,
-    private readonly caption: () => JobDetails,
+    private readonly describe: () => JobDetails,
   ) {}
 
   get stage(): string {
-    return runStage(this.state, this.caption(), this.ending);
+    return runStage(this.state, this.describe(), this.ending);
   }
 
   show(event: JournalEvent): void {
@@ -64,16 +62,6 @@ export class RunDetails {
   }
 
   refresh(): void {
-    setCurrentDetails(runDetails(this.state, this.caption(), this.ending));
+    setCurrentDetails(runDetails(this.state, this.describe(), this.ending));
   }
-}
-
-export function showTeam(
-  iteration: number,
-  work: Assignment,
-  stage: string,
-  outcome: string | null = null,
-): void {
-  setSearchAttributes(iteration, stage);
-  setCurrentDetails(teamDetails(work, stage, outcome));
 }

@@ -1,5 +1,6 @@
-import { CancellationScope } from '@temporalio/workflow';
+import { CancellationScope, setCurrentDetails } from '@temporalio/workflow';
 import { objectionIn, withFeedback } from '../../rules/improve/assignment.js';
+import { teamDetails } from '../../rules/improve/web-ui.js';
 import { teamPath } from '../../rules/names.js';
 import type { Role } from '../../schemas/answers.js';
 import type { RoleFacts } from '../../schemas/call.js';
@@ -15,7 +16,7 @@ import { ask, type Caller, callSeconds, OutOfBudget } from '../engine/ask.js';
 import { withSuite } from '../engine/pause-on-fault.js';
 import { Recorder } from '../engine/recorder.js';
 import { parentScheduler } from '../engine/scheduler-client.js';
-import { showTeam } from '../engine/web-ui.js';
+import { setSearchAttributes } from '../engine/web-ui.js';
 
 export interface TeamInput {
   run: RunInfo;
@@ -42,7 +43,7 @@ export async function team({ run, iteration, work }: TeamInput): Promise<TeamOut
   };
 
   const outcome = await outcomeOf(self);
-  showTeam(iteration, work, outcome.kind, outcome.kind === 'failed' ? outcome.reason : null);
+  showStage(self, outcome.kind, outcome.kind === 'failed' ? outcome.reason : null);
   await self.recorder.flush();
   return outcome;
 }
@@ -192,5 +193,10 @@ function askRole<R extends Role>(
 
 function record(self: Team, body: EventBody): void {
   self.recorder.add(self.scope, body);
-  if (body.type === 'stage_entered') showTeam(self.scope.iteration, self.work, body.stage);
+  if (body.type === 'stage_entered') showStage(self, body.stage);
+}
+
+function showStage({ scope, work }: Team, stage: string, outcome: string | null = null): void {
+  setSearchAttributes(scope.iteration, stage);
+  setCurrentDetails(teamDetails(work, stage, outcome));
 }

@@ -5,10 +5,13 @@ import { statePaths } from '../../state/paths.js';
 import { oneLine } from '../../system/text.js';
 
 /** What each running agent last did, by team; the audit's is under null. */
-export type Activity = Map<string | null, string>;
+export type StatusLines = Map<string | null, string>;
 
-export async function readActivity(stateDir: string, view: RunView | null): Promise<Activity> {
-  const activity: Activity = new Map();
+export async function readStatusLines(
+  stateDir: string,
+  view: RunView | null,
+): Promise<StatusLines> {
+  const activity: StatusLines = new Map();
   for (const { key, team } of view?.calls_running ?? []) {
     const file = join(statePaths(stateDir).calls, key, 'activity');
     const text = oneLine(await readFile(file, 'utf8').catch(() => ''));
