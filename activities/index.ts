@@ -9,7 +9,7 @@ import { Attempts, type WorkerState } from './attempt.js';
 import { inStateDir, noStateDir, onRun, onSuite, type WorkLock } from './attempt-options.js';
 import { exportRun } from './export/export.js';
 import { record } from './export/record.js';
-import { judge } from './gate/index.js';
+import { judge } from './gate/judge.js';
 import { agentOf, jobActivities } from './jobs.js';
 import { abandonCall, callIfPermitted } from './run/calls.js';
 import { clearAway, closeRun } from './run/clear.js';

@@ -1,4 +1,4 @@
-// Whole commands against the goals in docs/performance.md: npm run bench -- --help
+// Times whole commands; see docs/performance.md and npm run bench -- --help
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';

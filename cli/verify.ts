@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import type { Command } from 'commander';
-import { judge } from '../activities/gate/index.js';
+import { judge } from '../activities/gate/judge.js';
 import { targetGit } from '../activities/git/git.js';
 import {
   ensureClone,

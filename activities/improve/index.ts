@@ -6,7 +6,7 @@ import { readEarlierLedger } from '../../state/improve/earlier-ledger.js';
 import { readLedgerEntries, writeLedgerEntries } from '../../state/improve/ledger-store.js';
 import { statePaths } from '../../state/paths.js';
 import { inStateDir, noStateDir, onRun, onSuite } from '../attempt-options.js';
-import { checkLanding } from '../gate/index.js';
+import { checkLanding } from '../gate/landing.js';
 import { linesOf } from '../git/import.js';
 import type { JobHandlers } from '../job.js';
 import { stackChange } from '../run/merge.js';

@@ -4,7 +4,7 @@ import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
 import { readEarlierLedger } from '../../state/improve/earlier-ledger.js';
 import { checkAgents } from '../agents/check.js';
-import { preflight } from '../gate/index.js';
+import { preflight } from '../gate/preflight.js';
 import { advance, ensureClone } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { targetChanges } from '../sandbox/target-watch.js';

@@ -5,7 +5,7 @@ import type { TicketConfig } from '../../schemas/ticket/config.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
 import { oneLine } from '../../system/text.js';
 import { checkAgents } from '../agents/check.js';
-import { preflight } from '../gate/index.js';
+import { preflight } from '../gate/preflight.js';
 import { ensureClone } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { compileCheck } from './compile.js';

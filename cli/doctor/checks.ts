@@ -1,5 +1,5 @@
 import { adapterFor, VENDOR_CLIS } from '../../activities/agents/adapters/index.js';
-import { preflight } from '../../activities/gate/index.js';
+import { preflight } from '../../activities/gate/preflight.js';
 import { ensureClone, inspectTarget } from '../../activities/git/index.js';
 import { gitVersion } from '../../activities/git/target.js';
 import type { Scope } from '../../activities/process/scope.js';

@@ -27,12 +27,14 @@ export interface RunResult {
   spend_usd: number;
 }
 
-/** What a job gives the engine. */
-interface JobDefinition<State extends EngineState, Execution extends JobExecution<State>> {
-  Execution: new (state: State) => Execution;
+interface ExecutionClass<State extends EngineState, Execution extends JobExecution<State>> {
+  new (state: State): Execution;
   initialState(run: State['run']): State;
   /** The state with which a finished run is resumed. */
   resumedState(state: State): State;
+}
+
+interface JobSteps<Execution> {
   /** Checks that the job can be done, before any agent is paid. */
   prepare(execution: Execution): Promise<void>;
   /** Runs the next iteration, or the rest of one that a budget or a stop interrupted. */
@@ -43,7 +45,8 @@ export type JobInput<Given, State> = Given | { carried: State };
 
 /** One execution of a job's workflow: it runs one iteration, and then ends or continues as new. */
 export async function runJob<State extends EngineState, Execution extends JobExecution<State>>(
-  job: JobDefinition<State, Execution>,
+  Job: ExecutionClass<State, Execution>,
+  steps: JobSteps<Execution>,
   input: JobInput<object, State>,
 ): Promise<RunResult> {
   if (!input || ('carried' in input && !workflowInfo().continuedFromExecutionRunId)) {
@@ -52,16 +55,16 @@ export async function runJob<State extends EngineState, Execution extends JobExe
     );
   }
   const steering = new Steering();
-  const execution = 'carried' in input ? new job.Execution(input.carried) : await open(job, input);
+  const execution = 'carried' in input ? new Job(input.carried) : await open(Job, input);
   const { state } = execution;
   steering.execution = execution;
   serveChildren(execution.scheduler, () => execution.details.refresh());
   execution.scheduler.recordWait();
 
   let failure = await untilStopped(state, async () => {
-    if (!state.prepared) await job.prepare(execution);
+    if (!state.prepared) await steps.prepare(execution);
     if (execution.ending()) return;
-    await job.iterate(execution);
+    await steps.iterate(execution);
   });
 
   const root = CancellationScope.current();
@@ -92,24 +95,20 @@ export async function runJob<State extends EngineState, Execution extends JobExe
 
 /** Starts a run from its config, or resumes the finished run in its state folder. */
 async function open<State extends EngineState, Execution extends JobExecution<State>>(
-  job: JobDefinition<State, Execution>,
+  Job: ExecutionClass<State, Execution>,
   input: object,
 ): Promise<Execution> {
   const check = activity('openRun', 'check the config');
-  const {
-    run,
-    carry: finalState,
-    notes,
-    searchable,
-  } = await CancellationScope.nonCancellable(() => check(input));
+  const opened = await CancellationScope.nonCancellable(() => check(input));
+  const { run, carry: finalState, notes, searchable } = opened;
   if (searchable) makeSearchable(jobOf(run.config), run.config.target_repo);
 
   // `openRun` has checked that the config and the state folder belong to this job.
   const idleMs = finalState ? Date.now() - Date.parse(finalState.finishedAt) : 0;
-  const execution = new job.Execution(
+  const execution = new Job(
     finalState
-      ? job.resumedState(reopenedState(finalState.state as State, run, idleMs))
-      : job.initialState(run),
+      ? Job.resumedState(reopenedState(finalState.state as State, run, idleMs))
+      : Job.initialState(run),
   );
   execution.recordForRun({
     type: 'run_started',

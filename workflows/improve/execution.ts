@@ -1,4 +1,4 @@
-import { initialState as initialEngineState } from '../../rules/engine.js';
+import { initialState } from '../../rules/engine.js';
 import { endingOf } from '../../rules/improve/ending.js';
 import { activeEntries, markExpired } from '../../rules/improve/ledger.js';
 import { improveDetails, teamStageAfter } from '../../rules/improve/web-ui.js';
@@ -15,29 +15,29 @@ import { pausingIfPatched, pausingOnFault } from '../engine/pause-on-fault.js';
 
 export const NO_FAILED_AUDITS = { inARow: 0, lastReason: '' };
 
-export function initialState(run: ImproveState['run']): ImproveState {
-  return {
-    ...initialEngineState(run, Date.now()),
-    phase: { kind: 'finished' },
-    ledger: {},
-    dryStreak: 0,
-    failedAudits: NO_FAILED_AUDITS,
-    auditCalls: 0,
-    teamsStarted: 0,
-  };
-}
-
-/** An iteration whose audit failed has done nothing, so it is run again. */
-export function resumedState(state: ImproveState): ImproveState {
-  const phase: ImprovePhase = state.failedAudits.inARow > 0 ? { kind: 'audit' } : state.phase;
-  return { ...state, phase, failedAudits: NO_FAILED_AUDITS };
-}
-
 export class ImproveExecution extends JobExecution<ImproveState> {
   /** The function that cancels each running team. */
   readonly teams = new Map<string, () => void>();
   private readonly teamSummaries = new Map<string, ChildSummary>();
   private readonly unstored = new Map<string, LedgerEntry>();
+
+  static initialState(run: ImproveState['run']): ImproveState {
+    return {
+      ...initialState(run, Date.now()),
+      phase: { kind: 'finished' },
+      ledger: {},
+      dryStreak: 0,
+      failedAudits: NO_FAILED_AUDITS,
+      auditCalls: 0,
+      teamsStarted: 0,
+    };
+  }
+
+  /** An iteration whose audit failed has done nothing, so it is run again. */
+  static resumedState(state: ImproveState): ImproveState {
+    const phase: ImprovePhase = state.failedAudits.inARow > 0 ? { kind: 'audit' } : state.phase;
+    return { ...state, phase, failedAudits: NO_FAILED_AUDITS };
+  }
 
   constructor(state: ImproveState) {
     super(state, { reviewsChanges: true });

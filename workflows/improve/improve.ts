@@ -29,7 +29,7 @@ import { ask, type Caller, callSeconds, NoAnswer, OutOfBudget } from '../engine/
 import { childOptions } from '../engine/child.js';
 import { pausingInSetUp } from '../engine/pause-on-fault.js';
 import { type JobInput, type RunResult, runJob } from '../engine/run-job.js';
-import { ImproveExecution, initialState, NO_FAILED_AUDITS, resumedState } from './execution.js';
+import { ImproveExecution, NO_FAILED_AUDITS } from './execution.js';
 import { MergeQueue } from './merge-queue.js';
 import type { team } from './team.js';
 
@@ -37,20 +37,14 @@ import type { team } from './team.js';
 export function improve(
   input: JobInput<ConfigInput | SeriesInput, ImproveState>,
 ): Promise<RunResult> {
-  return runJob(
-    { Execution: ImproveExecution, initialState, resumedState, prepare, iterate },
-    input,
-  );
+  return runJob(ImproveExecution, { prepare, iterate }, input);
 }
 
 /** Clones the target and checks that its suite and the agents can run, before any agent is paid. */
 async function prepare(execution: ImproveExecution): Promise<void> {
   const { state, scheduler } = execution;
-  const check = activity(
-    'prepareRun',
-    'clone and run the baseline',
-    suiteSeconds(state.run.config),
-  );
+  const seconds = suiteSeconds(state.run.config);
+  const check = activity('prepareRun', 'clone and run the baseline', seconds);
   const ready = execution.accept(await pausingInSetUp(scheduler, () => check(state.run)));
   state.run = { ...state.run, testCommand: ready.testCommand };
 
@@ -63,11 +57,9 @@ async function inheritLedger(execution: ImproveExecution): Promise<void> {
   const { continue_from: stateDir } = execution.state.run.config;
   if (stateDir === null) return;
 
+  const read = activity('readEarlierLedger', "read an earlier run's ledger");
   for (let page = 0; ; page++) {
-    const entries = await activity(
-      'readEarlierLedger',
-      "read an earlier run's ledger",
-    )({ stateDir, page });
+    const entries = await read({ stateDir, page });
     if (entries.length === 0) return;
     execution.updateLedger(entries.map(inheritedEntry));
     await execution.store();

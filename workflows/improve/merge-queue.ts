@@ -113,11 +113,8 @@ export class MergeQueue {
       return { kind: 'sent_back', reason: stacked.reason, base: onto, draft: commit };
     }
 
-    const check = activity(
-      'checkLanding',
-      `whole suite with ${work.team}`,
-      suiteSeconds(run.config),
-    );
+    const seconds = suiteSeconds(run.config);
+    const check = activity('checkLanding', `whole suite with ${work.team}`, seconds);
     const request = { project, name: 'queue', onto, commit, change, verdict: proven.verdict };
     const suite = await withSuite(scheduler, () => check(request));
     if (suite.kind === 'failed') {

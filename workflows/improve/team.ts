@@ -2,11 +2,9 @@ import { CancellationScope, setCurrentDetails } from '@temporalio/workflow';
 import { objectionIn, withFeedback } from '../../rules/improve/assignment.js';
 import { teamDetails } from '../../rules/improve/web-ui.js';
 import { teamPath } from '../../rules/names.js';
-import type { Role } from '../../schemas/answers.js';
 import type { RoleFacts } from '../../schemas/call.js';
 import type { EventBody } from '../../schemas/events.js';
 import type { Plan } from '../../schemas/improve/answers.js';
-import type { Stage } from '../../schemas/improve/events.js';
 import type { Assignment, TeamOutcome } from '../../schemas/improve/state.js';
 import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { DraftChange } from '../../schemas/run-state.js';
@@ -28,6 +26,14 @@ interface Team extends Caller {
   run: RunInfo;
   work: Assignment;
 }
+
+const STAGES = {
+  planner: 'plan',
+  'plan-reviewer': 'plan-review',
+  executor: 'execute',
+  'execution-reviewer': 'review',
+} as const;
+type TeamRole = keyof typeof STAGES;
 
 /** Takes one charter to a proven, reviewed change. Steps that `work` already holds are skipped. */
 export async function team({ run, iteration, work }: TeamInput): Promise<TeamOutcome> {
@@ -67,13 +73,7 @@ async function planUntilApproved(self: Team): Promise<string | null> {
   while (!work.planApproved) {
     work.plan ??= await makePlan(self);
     const facts = { charter: work.charter, plan: work.plan };
-    const { answer: review } = await askRole(
-      self,
-      'plan-review',
-      'plan-reviewer',
-      work.counts.plans,
-      facts,
-    );
+    const { answer: review } = await askRole(self, 'plan-reviewer', work.counts.plans, facts);
     record(self, { type: 'plan_reviewed', review });
 
     if (review.approved) {
@@ -118,7 +118,7 @@ async function changeUntilApproved(self: Team): Promise<string | null> {
 
 async function makePlan(self: Team): Promise<Plan> {
   const { charter, counts } = self.work;
-  const { answer: plan } = await askRole(self, 'plan', 'planner', counts.plans + 1, { charter });
+  const { answer: plan } = await askRole(self, 'planner', counts.plans + 1, { charter });
   counts.plans++;
   record(self, { type: 'planned', plan });
   return plan;
@@ -127,13 +127,7 @@ async function makePlan(self: Team): Promise<Plan> {
 async function execute(self: Team, plan: Plan) {
   const { work } = self;
   const facts = { charter: work.charter, plan };
-  const { answer, commit } = await askRole(
-    self,
-    'execute',
-    'executor',
-    work.counts.changes + 1,
-    facts,
-  );
+  const { answer, commit } = await askRole(self, 'executor', work.counts.changes + 1, facts);
   work.counts.changes++;
   work.draft = commit;
   record(self, { type: 'executed', base: work.base, commit, summary: answer.summary });
@@ -164,13 +158,7 @@ async function review(
   const { work } = self;
   const { flags, evidence } = verdict;
   const facts = { charter: work.charter, plan, summary: change.summary, flags, evidence };
-  const { answer } = await askRole(
-    self,
-    'review',
-    'execution-reviewer',
-    work.counts.changes,
-    facts,
-  );
+  const { answer } = await askRole(self, 'execution-reviewer', work.counts.changes, facts);
 
   const objection = objectionIn(answer, flags);
   record(self, { type: 'reviewed', review: answer, objection });
@@ -178,15 +166,9 @@ async function review(
   return objection;
 }
 
-function askRole<R extends Role>(
-  self: Team,
-  stage: Stage,
-  role: R,
-  attempt: number,
-  facts: RoleFacts[R],
-) {
+function askRole<R extends TeamRole>(self: Team, role: R, attempt: number, facts: RoleFacts[R]) {
   const { base, draft, feedback } = self.work;
-  record(self, { type: 'stage_entered', stage });
+  record(self, { type: 'stage_entered', stage: STAGES[role] });
   const workspace = { name: `${self.name}/work`, base, start: draft };
   return ask(self, { role, workspace, attempt, feedback, facts });
 }

@@ -1,4 +1,4 @@
-import { initialState as initialEngineState } from '../../rules/engine.js';
+import { initialState } from '../../rules/engine.js';
 import { initialCoders } from '../../rules/optimize/coders.js';
 import { endingOf } from '../../rules/optimize/ending.js';
 import { scoreText } from '../../rules/optimize/scores.js';
@@ -22,16 +22,16 @@ function newFleet(config: OptimizeConfig): Omit<OptimizeState, keyof EngineState
   };
 }
 
-export function initialState(run: OptimizeState['run']): OptimizeState {
-  return { ...initialEngineState(run, Date.now()), ...newFleet(run.config) };
-}
-
-/** A run that failed in set-up may be resumed with another fleet. */
-export function resumedState(state: OptimizeState): OptimizeState {
-  return state.prepared ? state : { ...state, ...newFleet(state.run.config) };
-}
-
 export class OptimizeExecution extends JobExecution<OptimizeState> {
+  static initialState(run: OptimizeState['run']): OptimizeState {
+    return { ...initialState(run, Date.now()), ...newFleet(run.config) };
+  }
+
+  /** A run that failed in set-up may be resumed with another fleet. */
+  static resumedState(state: OptimizeState): OptimizeState {
+    return state.prepared ? state : { ...state, ...newFleet(state.run.config) };
+  }
+
   ending(): Ending | null {
     return endingOf(this.state, Date.now());
   }

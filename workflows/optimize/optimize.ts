@@ -28,14 +28,11 @@ import { Mutex } from '../engine/mutex.js';
 import { pausingIfPatched, pausingInSetUp, pausingOnFault } from '../engine/pause-on-fault.js';
 import { type JobInput, type RunResult, runJob } from '../engine/run-job.js';
 import type { coder as coderWorkflow } from './coder.js';
-import { initialState, OptimizeExecution, resumedState } from './execution.js';
+import { OptimizeExecution } from './execution.js';
 
 /** Coders compete to improve one program's score, until the gains stop. */
 export function optimize(input: JobInput<OptimizeConfig, OptimizeState>): Promise<RunResult> {
-  return runJob(
-    { Execution: OptimizeExecution, initialState, resumedState, prepare, iterate },
-    input,
-  );
+  return runJob(OptimizeExecution, { prepare, iterate }, input);
 }
 
 /** Scores the baseline, which is the first champion. */
@@ -73,12 +70,8 @@ async function iterate(execution: OptimizeExecution): Promise<void> {
     state.turns.length > 0 && !activeCoders(state).some(({ id }) => isFree(state.run.config, id));
   if (state.starved) return;
 
-  for (const { coder } of state.turns) {
-    execution.record(
-      { type: 'coder_finished', trouble: 'the budget does not cover its turn' },
-      coder,
-    );
-  }
+  const trouble = 'the budget does not cover its turn';
+  for (const { coder } of state.turns) execution.record({ type: 'coder_finished', trouble }, coder);
   state.turns = null;
   const discard = activity('discardCopies', "remove all evaluation copies but the champion's");
   const keep = [(state.champion as Champion).id];
@@ -178,11 +171,8 @@ async function judge(
   if (finding.score === null) return finding;
   if (entry.trial && (await isOutdone(execution, entry, finding.score, all))) return finding;
 
-  const race = activity(
-    'challenge',
-    `race ${entry.id.slice(0, 10)} against the champion`,
-    evaluationSeconds(run.config),
-  );
+  const seconds = evaluationSeconds(run.config);
+  const race = activity('challenge', `race ${entry.id.slice(0, 10)} against the champion`, seconds);
   const request = {
     lab: evaluationContextOf(run),
     champion: candidateIn(champion as Champion),
@@ -199,11 +189,8 @@ async function evaluate(
   entry: Submission,
 ): Promise<Judgement> {
   const { run } = state;
-  const score = activity(
-    'evaluate',
-    `evaluate ${entry.id.slice(0, 10)}`,
-    evaluationSeconds(run.config),
-  );
+  const seconds = evaluationSeconds(run.config);
+  const score = activity('evaluate', `evaluate ${entry.id.slice(0, 10)}`, seconds);
   return judgementOf(
     await pausingOnFault(scheduler, () =>
       score({ lab: evaluationContextOf(run), candidate: candidateIn(entry) }),

@@ -23,25 +23,19 @@ import {
 import { pausingInSetUp, pausingOnFault, withSuite } from '../engine/pause-on-fault.js';
 import { type JobInput, type RunResult, runJob } from '../engine/run-job.js';
 import type { PauseCause } from '../engine/scheduler.js';
-import { initialState, resumedState, TicketExecution } from './execution.js';
+import { TicketExecution } from './execution.js';
 
 type At<Kind> = Extract<TicketPhase, { kind: Kind }>;
 
 /** Research, a person's approval, code, a second approval, and only then a write to the checkout. */
 export function ticket(input: JobInput<TicketConfig, TicketState>): Promise<RunResult> {
-  return runJob(
-    { Execution: TicketExecution, initialState, resumedState, prepare, iterate },
-    input,
-  );
+  return runJob(TicketExecution, { prepare, iterate }, input);
 }
 
 async function prepare(execution: TicketExecution): Promise<void> {
   const { state } = execution;
-  const check = activity(
-    'prepareTicket',
-    'clone and check the set-up',
-    suiteSeconds(state.run.config),
-  );
+  const seconds = suiteSeconds(state.run.config);
+  const check = activity('prepareTicket', 'clone and check the set-up', seconds);
   const ready = execution.accept(await pausingInSetUp(execution.scheduler, () => check(state.run)));
   state.run = { ...state.run, testCommand: ready.testCommand };
   state.compileCommand = ready.compileCommand;
@@ -54,9 +48,8 @@ async function iterate(execution: TicketExecution): Promise<void> {
     execution.state.phase = await runPhase(execution, execution.state.phase);
   } catch (error) {
     if (error instanceof NoAnswer) {
-      throw ApplicationFailure.nonRetryable(
-        `No answer came, and cih resume asks again: ${error.message}`,
-      );
+      const message = `No answer came, and cih resume asks again: ${error.message}`;
+      throw ApplicationFailure.nonRetryable(message);
     }
     if (!(error instanceof OutOfBudget)) throw error;
     execution.state.starved = true;

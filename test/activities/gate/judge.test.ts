@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { judge } from '../../../activities/gate/index.js';
+import { judge } from '../../../activities/gate/judge.js';
 import { gitIn } from '../../../activities/git/index.js';
 import {
   BREAKAGE,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { checkLanding } from '../../../activities/gate/index.js';
+import { checkLanding } from '../../../activities/gate/landing.js';
 import { counter, FIX, gateOn, JUNIT, LIBRARY, LOANS, TEST_SHELF } from '../../support/gate.js';
 
 type Files = Record<string, string | null>;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { judge } from '../../../../activities/gate/index.js';
+import { judge } from '../../../../activities/gate/judge.js';
 import { needs } from '../../../support/needs.js';
 import { newRepo } from '../../../support/repo.js';
 import { setEnvironment } from '../../../support/sandbox.js';
