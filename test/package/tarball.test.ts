@@ -26,8 +26,9 @@ const stateOf = (job: string) => join(project, 'state', job);
 const repoOf = (job: string) => bodyOf(stateOf(job), 'run.json').config.target_repo;
 
 async function onJob(job: string, args: string[], status = 0) {
-  // Unlike all other tests, the main demo runs workflows on the SDK's own thread, as users do.
-  const env = { ...options.env, ...(job === 'improve' && { TEMPORAL_DEBUG: undefined }) };
+  // The main demo runs exactly as for a user: in the sandbox, with workflows on the SDK's own thread.
+  const mode = job === 'improve' ? { TEMPORAL_DEBUG: undefined } : { CIH_SANDBOX: 'off' };
+  const env = { ...options.env, ...mode };
   const result = await cih([...args, '--state-dir', `state/${job}`], {
     ...options,
     env,

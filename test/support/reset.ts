@@ -6,3 +6,6 @@ vi.resetModules();
 vi.restoreAllMocks();
 vi.unstubAllEnvs();
 vi.useRealTimers();
+
+// Each fresh copy of a module adds its `exit` listener again.
+process.setMaxListeners(0);
