@@ -8,6 +8,9 @@ const QUICK = [
 ];
 const WORKFLOWS = ['test/workflows/**/*.test.ts'];
 
+/** These start git thousands of times, which takes twice as long in a process that other tests have grown. */
+const ACTIVITIES = ['test/activities/*/**/*.test.ts'];
+
 const shared = {
   isolate: false,
   setupFiles: 'test/support/reset.ts',
@@ -16,6 +19,12 @@ const shared = {
   hookTimeout: 300_000,
   expect: { poll: { timeout: 150_000 } },
 };
+
+function integration(name: string, include: string[], others: string[] = []) {
+  const exclude = [...QUICK, ...WORKFLOWS, ...others, 'test/fixtures/**'];
+  const globalSetup = ['test/support/temporal-set-up.ts', 'test/support/integration-set-up.ts'];
+  return { test: { ...shared, name, include, exclude, globalSetup } };
+}
 
 export default defineConfig({
   test: {
@@ -33,15 +42,8 @@ export default defineConfig({
           globalSetup: ['test/support/temporal-set-up.ts', 'test/workflows/global-set-up.ts'],
         },
       },
-      {
-        test: {
-          ...shared,
-          name: 'integration',
-          include: ['test/**/*.test.ts'],
-          exclude: [...QUICK, ...WORKFLOWS, 'test/fixtures/**'],
-          globalSetup: ['test/support/temporal-set-up.ts', 'test/support/integration-set-up.ts'],
-        },
-      },
+      integration('integration', ['test/**/*.test.ts'], ACTIVITIES),
+      integration('activities', ACTIVITIES),
     ],
   },
 });

@@ -48,7 +48,7 @@ async function wrap(program: string) {
 
 export default async function setUp() {
   const program = await findTemporal(console.error);
-  // Two projects use this set-up.
+  // Several projects use this set-up.
   if (program.startsWith(WRAPPERS)) return;
   process.env.PATH = [await wrap(program), process.env.PATH].join(delimiter);
 }
