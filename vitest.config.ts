@@ -8,7 +8,7 @@ const QUICK = [
 ];
 const WORKFLOWS = ['test/workflows/**/*.test.ts'];
 
-/** These start git thousands of times, which takes twice as long in a process that other tests have grown. */
+/** These start git thousands of times, and a worker that other tests have grown is slower to fork. */
 const ACTIVITIES = ['test/activities/*/**/*.test.ts'];
 
 const shared = {
