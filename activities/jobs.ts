@@ -9,7 +9,7 @@ import type { JobHandlers } from './job.js';
 import { optimize } from './optimize/index.js';
 import { ticket } from './ticket/index.js';
 
-// `cih runs` loads this table, so a job imports Temporal's SDK and other large packages lazily.
+// `cih runs` loads this table to inspect a finished run, so a job imports Temporal's SDK and other large packages lazily.
 // A job's files must not import it: that would be a cycle.
 
 const JOBS = { improve, optimize, ticket } satisfies Record<Job, unknown>;

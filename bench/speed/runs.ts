@@ -16,7 +16,6 @@ import {
 } from './setting.js';
 
 const SAMPLE_MS = 200;
-const OWN_PROCESSES = ['start-dev'];
 const STARTS = 5;
 const COMMANDS = 9;
 const SET_UPS = 3;
@@ -41,16 +40,15 @@ function peakMegabytes(pid: number | undefined): number | null {
 
 export function runIteration(teams: number, callSeconds: number): Promise<Iteration> {
   return onStage({ teams, callSeconds }, async (stage) => {
-    let peaks = [Number.NaN, ...OWN_PROCESSES.map(() => Number.NaN)];
+    let peaks = [Number.NaN, Number.NaN];
     const took = await seconds(async () => {
       const run = stage.run(...ONE_ITERATION, '--max-teams-per-iteration', `${teams}`);
       await logged(stage, run, /^start /);
 
-      const processes = processesUnder(run.pid ?? 0);
-      const own = OWN_PROCESSES.map((mark) =>
-        processes.find(({ command }) => command.includes(mark)),
+      const server = processesUnder(run.pid ?? 0).find(({ command }) =>
+        command.includes('start-dev'),
       );
-      const pids = [run.pid, ...own.map((member) => member?.pid)];
+      const pids = [run.pid, server?.pid];
       const sampler = setInterval(() => {
         peaks = peaks.map((earlier, index) => peakMegabytes(pids[index]) ?? earlier);
       }, SAMPLE_MS);

@@ -7,6 +7,7 @@ import { shellWord } from '../../rules/text.js';
 import { withLock } from '../../state/lock.js';
 import { writeAtomically } from '../../system/files.js';
 import { cacheHome } from '../../system/paths.js';
+import { NO_NEWS } from '../../workers/server/process.js';
 import { findTemporal } from '../../workers/server/program.js';
 
 const WRAPPERS = join(cacheHome(), 'tests', 'temporal');
@@ -15,8 +16,7 @@ const LOADERS = ['/lib64/ld-linux-x86-64.so.2', '/lib/ld-linux-aarch64.so.1'];
 /** The tests' servers live for seconds and share the cores. */
 const GO_SETTINGS = 'GOGC=400 GOMAXPROCS=1';
 
-/** With a program that lacks this flag, cih would start each server twice. */
-const NO_NEWS = '--ui-disable-news-fetch';
+/** With a program that lacks the flag, cih would start each server twice. */
 const DROP_NO_NEWS = `for arg; do shift; [ "$arg" = ${NO_NEWS} ] || set -- "$@" "$arg"; done`;
 
 /**

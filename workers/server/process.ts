@@ -33,7 +33,7 @@ export const DYNAMIC_CONFIG_FLAGS = Object.entries(SETTINGS).flatMap(([key, valu
 ]);
 
 /** Newer versions of the UI fetch news from the web; older ones do not know this flag. */
-const NO_NEWS = '--ui-disable-news-fetch';
+export const NO_NEWS = '--ui-disable-news-fetch';
 
 const START_SECONDS = 120;
 const POLL_MS = 15;

@@ -5,7 +5,7 @@ import { type ProcessResult, shell } from '../../../process/run.js';
 import { outputTail } from '../../launch.js';
 import { readable, withDistinctIds } from '../reported.js';
 import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
-import { Watchdog } from '../watchdog.js';
+import { ToolTimer } from '../tool-timer.js';
 import type { GoCommand } from './command.js';
 import { GoEvents } from './events.js';
 import { filesOfTests, listPackages } from './packages.js';
@@ -29,19 +29,19 @@ function commandFor(
 async function attempt(
   command: string,
   hangSeconds: number,
-  watchdog: Watchdog,
+  toolTimer: ToolTimer,
   checkout: TestCheckout,
 ): Promise<{ events: GoEvents; ran: ProcessResult }> {
   const events = new GoEvents();
   const onLine = (line: string): void => {
-    if (events.take(line)) watchdog.silent = 0;
+    if (events.take(line)) toolTimer.silent = 0;
   };
   const spec = { argv: shell(command), tailBytes: 2000, onLine };
-  const { ran } = await watchdog.launch(checkout, spec, async () => {
+  const { ran } = await toolTimer.launch(checkout, spec, async () => {
     // While no package is running, go is compiling, which only the time-out bounds.
     const states = [...events.packages.values()].map(({ state }) => state);
-    if (!states.includes('running')) watchdog.silent = 0;
-    return watchdog.silent >= hangSeconds ? 'hang' : null;
+    if (!states.includes('running')) toolTimer.silent = 0;
+    return toolTimer.silent >= hangSeconds ? 'hang' : null;
   });
   return { events, ran };
 }
@@ -87,12 +87,12 @@ export async function runSuite(
     )
     .map((each) => ({ ...each, finished: [] }));
 
-  const watchdog = new Watchdog(request.timeoutSeconds);
+  const toolTimer = new ToolTimer(request.timeoutSeconds);
   const queue = [packages];
   for (const batch of queue) {
     if (batch.length === 0) continue;
     const line = commandFor(command, batch, checkout);
-    const { events, ran } = await attempt(line, request.hangSeconds, watchdog, checkout);
+    const { events, ran } = await attempt(line, request.hangSeconds, toolTimer, checkout);
     if (ran.ending === 'timeout') {
       return { kind: 'timeout', cause: `the time ran out\n${readable(ran.stderr, checkout)}` };
     }

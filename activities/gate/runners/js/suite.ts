@@ -5,7 +5,7 @@ import { type ProcessResult, shell } from '../../../process/run.js';
 import { outputTail } from '../../launch.js';
 import { readable, withDistinctIds } from '../reported.js';
 import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
-import { Watchdog } from '../watchdog.js';
+import { ToolTimer } from '../tool-timer.js';
 import { type FileResult, JsRunLog } from './run-log.js';
 
 /** An open handle can keep the tool alive for ever after its last test. */
@@ -23,16 +23,16 @@ export interface JsInvocation {
 async function attempt(
   { command, env }: { command: string; env: Environment },
   hangSeconds: number,
-  watchdog: Watchdog,
+  toolTimer: ToolTimer,
   checkout: TestCheckout,
 ): Promise<{ log: JsRunLog; ran: ProcessResult; stalled: boolean }> {
   const log = new JsRunLog(join(checkout.scratch, `log-${randomUUID()}`), checkout);
   const spec = { argv: shell(command), env: { ...env, CIH_JOURNAL: log.path } };
-  const { ran } = await watchdog.launch(checkout, spec, async () => {
-    if (await log.catchUp()) watchdog.silent = 0;
-    if (log.ended) return watchdog.silent >= LINGER_SECONDS ? 'lingers' : null;
+  const { ran } = await toolTimer.launch(checkout, spec, async () => {
+    if (await log.catchUp()) toolTimer.silent = 0;
+    if (log.ended) return toolTimer.silent >= LINGER_SECONDS ? 'lingers' : null;
     // A build or global set-up is bounded by the time-out alone.
-    return log.running.length > 0 && watchdog.silent >= hangSeconds ? 'hang' : null;
+    return log.running.length > 0 && toolTimer.silent >= hangSeconds ? 'hang' : null;
   });
   await log.catchUp();
   return { log, ran, stalled: ran.ending === 'stopped' && !log.ended };
@@ -55,14 +55,14 @@ export async function runSuite(
   { only, timeoutSeconds, hangSeconds }: SuiteRequest,
   checkout: TestCheckout,
 ): Promise<SuiteResult> {
-  const watchdog = new Watchdog(timeoutSeconds);
+  const toolTimer = new ToolTimer(timeoutSeconds);
   const results = new Map<string, FileResult>();
   const complaints = new Set<string>();
   const queue = [only?.files ?? []];
 
   for (const batch of queue) {
     const call = { command: await invocation.command(batch, checkout), env: invocation.env };
-    const { log, ran, stalled } = await attempt(call, hangSeconds, watchdog, checkout);
+    const { log, ran, stalled } = await attempt(call, hangSeconds, toolTimer, checkout);
     const output = readable(outputTail(ran), checkout);
     if (ran.ending === 'timeout') return { kind: 'timeout', cause: `the time ran out\n${output}` };
 

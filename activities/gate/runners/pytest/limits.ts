@@ -3,7 +3,7 @@ import { totalmem } from 'node:os';
 import { dirname } from 'node:path';
 import { hostPid } from '../../../sandbox/host-pid.js';
 import type { SuiteRequest } from '../runner.js';
-import type { Watchdog } from '../watchdog.js';
+import type { ToolTimer } from '../tool-timer.js';
 import type { PytestLog } from './run-log.js';
 
 const LEAST_FOR_IMPORTS = 30;
@@ -32,11 +32,11 @@ function limitFor(log: PytestLog, request: SuiteRequest): number {
   return allHungBefore ? Math.min(hangSeconds, hungBefore?.seconds ?? hangSeconds) : hangSeconds;
 }
 
-/** What the watchdog polls. With `isLastStep`, the command does nothing more after this pytest. */
+/** What the `ToolTimer` polls. With `isLastStep`, the command does nothing more after this pytest. */
 export function limitCheck(
   log: PytestLog,
   request: SuiteRequest,
-  watchdog: Watchdog,
+  toolTimer: ToolTimer,
   isLastStep: boolean,
 ): () => Promise<StopReason | null> {
   const onHost = new Map<number, number>();
@@ -45,8 +45,8 @@ export function limitCheck(
     const steps = log.steps;
     await log.catchUp();
     const progressed = log.steps !== steps;
-    if (progressed) watchdog.silent = 0;
-    const { elapsed, silent } = watchdog;
+    if (progressed) toolTimer.silent = 0;
+    const { elapsed, silent } = toolTimer;
 
     // The test that is running when the time is up gets its own limit, so that a hang is named.
     if (progressed && elapsed > request.timeoutSeconds && !log.finished) {

@@ -5,7 +5,7 @@ import type { Environment } from '../../../process/environment.js';
 import { type ProcessResult, shell } from '../../../process/run.js';
 import { outputTail } from '../../launch.js';
 import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
-import { Watchdog } from '../watchdog.js';
+import { ToolTimer } from '../tool-timer.js';
 import { removeBytecode } from './environment.js';
 import { limitCheck, type StopReason } from './limits.js';
 import { PytestLog } from './run-log.js';
@@ -56,10 +56,10 @@ async function attempt(
   log.stage = 'starting';
   log.finished = false;
 
-  const watchdog = new Watchdog(Infinity);
+  const toolTimer = new ToolTimer(Infinity);
   const isLastStep = checkout.project.settings.test_command === null;
-  const check = limitCheck(log, request, watchdog, isLastStep);
-  const ended = await watchdog.launch(checkout, { argv: shell(pytest.command), env }, check);
+  const check = limitCheck(log, request, toolTimer, isLastStep);
+  const ended = await toolTimer.launch(checkout, { argv: shell(pytest.command), env }, check);
   await log.catchUp();
   return ended;
 }

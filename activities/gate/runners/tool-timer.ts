@@ -7,7 +7,7 @@ const TICK_SECONDS = 0.1;
 const LONGEST_TICK_SECONDS = 2;
 
 /** Times a test tool from outside, since a loop that never yields defeats the tool's own time-outs. */
-export class Watchdog {
+export class ToolTimer {
   /** Seconds since the tool last made progress. The runner sets it back to 0. */
   silent = 0;
   elapsed = 0;
