@@ -1,0 +1,15 @@
+import type { Language } from '../language.js';
+import { isInert } from './inert.js';
+import { defines } from './nodes.js';
+import { comparedAs, isLayout, literal } from './spelling.js';
+
+export const python: Language = {
+  name: 'Python',
+  extensions: ['.py'],
+  grammar: 'tree-sitter-python/tree-sitter-python.wasm',
+  defines,
+  isInert,
+  isLayout,
+  comparedAs,
+  literal,
+};
