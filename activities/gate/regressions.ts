@@ -69,7 +69,7 @@ export async function runGreen(
   base: CommitOutcomes,
 ): Promise<CommitOutcomes & { flaky: Suspect[] }> {
   const commit = await change.green();
-  const watch = suite.tools.analyze && changedLines(change.files);
+  const watch = suite.tools.givesCoverage ? changedLines(change.files) : undefined;
   const run = await completed(suite, base, await suite.whole(commit, watch));
 
   const unusable = whyUnusable(base.run) && whyUnusable(run);

@@ -34,7 +34,7 @@ async function tryTests(
   grouping: Grouping,
   sawFlaky: boolean,
 ): Promise<WitnessSearch> {
-  const watch = suite.tools.analyze && changedLines(change.files);
+  const watch = suite.tools.givesCoverage ? changedLines(change.files) : undefined;
   const testsOf = (results: WitnessResult[]): TestOutcome[] => results.map(({ test }) => test);
   let coverage: Coverage | undefined;
 

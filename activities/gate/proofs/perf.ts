@@ -16,7 +16,10 @@ const GOAL = { direction: 'minimize', margin: 0.05 } as const;
 const BENCHMARK_PATH = /(^|\/)bench(mark)?s?[/_.-]/;
 
 /** The benchmark improves by at least 5%, and by more than its noise. */
-export const perf: Prover = { prove };
+export const perf: Prover = {
+  isPossible: ({ project }) => project.settings.bench_command !== null,
+  prove,
+};
 
 /** Head, with the benchmark's own files taken from base. */
 function challengerOf({ suite, change }: ProofInput, command: string): Promise<string> {

@@ -29,6 +29,8 @@ export interface Revision {
 
 /** All that differs from one proof to another, in the order in which `judge` calls it. */
 export type Prover = {
+  /** Whether the repo's runner and settings can give this proof. If left out, any can. */
+  isPossible?(suite: Suite): boolean;
   /** The run of base to compare with, if not `suite.baseline`. */
   baseline?(suite: Suite, change: ClassifiedChange): Promise<Outcomes>;
   /** Throws the refusal if the change has the wrong kinds of file. */

@@ -7,6 +7,8 @@ import type { Prover } from './prover.js';
 
 /** The tests are unchanged, and execute every changed line. */
 export const refactor: Prover = {
+  isPossible: ({ tools }) => tools.givesCoverage === true,
+
   checkFiles(files) {
     const tests = pathsOf(files, 'test', 'helper');
     if (tests.length > 0) throw refuse.mustNotChange('refactor', 'tests', tests);

@@ -17,6 +17,7 @@ import type { ProofInput, Prover } from './prover.js';
 
 /** The source is unchanged, and new tests catch a mutant that the old tests miss. */
 export const tests: Prover = {
+  isPossible: ({ tools }) => tools.mutants !== undefined,
   checkFiles(files) {
     const source = pathsOf(files, 'source');
     if (source.length > 0) throw refuse.mustNotChange('tests', 'source', source);

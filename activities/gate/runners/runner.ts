@@ -31,7 +31,9 @@ export interface Toolchain {
   warnings?: string[];
   /** Goes to the end whatever fails, and reports every test that it reached. */
   run(request: SuiteRequest, checkout: TestCheckout): Promise<SuiteResult>;
-  /** Parses changed code. A runner that has this also honours `watch`. */
+  /** It honours `watch`. */
+  givesCoverage?: boolean;
+  /** Parses changed code. */
   analyze?(revisions: FileRevision[], checkout: TestCheckout): Promise<FileAnalysis[]>;
   /** Lists faults for these lines. A runner that has this also honours `mutant`. */
   mutants?(lines: Record<string, number[]>, checkout: TestCheckout): Promise<Mutant[]>;

@@ -76,6 +76,7 @@ async function locate(checkout: TestCheckout): Promise<Toolchain> {
     warnings: skipped ? [`${skipped.executable} has no pytest, so ${executable} is used.`] : [],
     run: async (request, checkout) =>
       runPytest({ command, env: custom ? await withShims(env, checkout) : env }, request, checkout),
+    givesCoverage: true,
     analyze: (revisions, checkout) => runAnalysis(python, checkout, 'changes', revisions),
     mutants: (lines, checkout) => runAnalysis(python, checkout, 'mutants', lines),
   };
