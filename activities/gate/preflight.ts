@@ -7,6 +7,7 @@ import type { Scope } from '../process/scope.js';
 import { CannotRun, unlessUnrunnable } from './cannot-run.js';
 import { storeOverview } from './overview.js';
 import { Suite } from './suite.js';
+import { surveyedBaseline } from './survey.js';
 
 /** Runs and caches the baseline, so that what is wrong shows before any agent is paid. */
 export async function preflight(
@@ -19,7 +20,7 @@ export async function preflight(
     const suite = await Suite.open(project, commit, scope);
     warnings.push(...(suite.tools.warnings ?? []));
 
-    const baseline = await suite.baseline(commit);
+    const baseline = await surveyedBaseline(suite, commit);
     const unusable = whyUnusable(baseline);
     if (unusable) throw new CannotRun(unusable);
     warnings.push(...baselineWarnings(baseline));

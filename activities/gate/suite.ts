@@ -19,10 +19,12 @@ import type {
 } from './runners/runner.js';
 import { withSlotCheckout } from './test-checkout.js';
 
-interface SuiteOptions extends Pick<SuiteRequest, 'watch' | 'mutant'> {
+interface SuiteOptions extends Pick<SuiteRequest, 'watch' | 'survey' | 'mutant'> {
   /** The tests are expected to fail, so a hang is not waited out. */
   expectFailure?: boolean;
 }
+
+export const isComplete = ({ kind }: SuiteResult): boolean => kind === 'complete';
 
 export function selecting(tests: TestOutcome[]): Selection {
   const files = [...new Set(tests.map(({ file }) => file))];
@@ -121,7 +123,6 @@ export class Suite {
 
   /** The whole suite, run at most once for a tree. */
   async whole(commit: string, watch?: SuiteRequest['watch']): Promise<SuiteResult> {
-    const isComplete = ({ kind }: SuiteResult): boolean => kind === 'complete';
     const run = (): Promise<SuiteResult> => this.run(commit, null, { watch });
     const result = await this.cache.once(commit, { watch }, run, isComplete);
     if (watch && result.kind === 'complete') {

@@ -29,12 +29,31 @@ export type Coverage = Record<string, Record<number, string[]>>;
 /** Coverage names no more tests than this for one line. */
 export const TESTS_PER_LINE = 25;
 
+export interface SuiteWarning {
+  /** Empty, with line 0, if the warning points outside the repo. */
+  path: string;
+  line: number;
+  /** Its class and its first line. */
+  message: string;
+  count: number;
+}
+
 export interface Outcomes {
   tests: TestOutcome[];
   loadFailures: LoadFailure[];
   /** The test files that the runner collected, except source that only holds doctests. */
   testFiles: string[];
   coverage?: Coverage;
+  /** For a `survey`: the lines of the statements in each watched file that was loaded. */
+  statements?: Record<string, number[]>;
+  /** The 100 most frequent warnings and deprecations. Present for any whole run of pytest. */
+  warnings?: SuiteWarning[];
+  /**
+   * For each source file that the run loaded: how many statements it has, and the lines of those
+   * that never ran. Present in the baseline that `preflight` made with pytest, so only for a run's
+   * first commit. Absent if that tree's baseline was cached already, or the probes broke a test.
+   */
+  unexecuted?: Record<string, { statements: number; missed: number[] }>;
   /** What the suite said when it failed as a whole though no test did, as at a coverage floor. */
   complaint?: string;
 }

@@ -57,6 +57,8 @@ export interface SuiteRequest {
   hungBefore?: { ids: string[]; seconds: number };
   /** The lines to report coverage of, by file; null for all lines of a file. */
   watch?: Record<string, number[] | null>;
+  /** Report the watched `statements` too, and save the cost of naming the tests that ran each. */
+  survey?: boolean;
   mutant?: Mutant;
 }
 

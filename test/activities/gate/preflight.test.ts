@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Suite } from '../../../activities/gate/suite.js';
-import { gateOn, JUNIT, LIBRARY } from '../../support/gate.js';
+import { counter, gateOn, JUNIT, LIBRARY } from '../../support/gate.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
 
 const unrunnable = (cause: RegExp) => ({ kind: 'unrunnable', cause: expect.stringMatching(cause) });
@@ -21,6 +21,39 @@ test('a suite whose dependencies are missing is told how to get them', async () 
   const gate = gateOn({ ...LIBRARY, 'library/__init__.py': 'import left_pad\n' });
 
   expect(await gate.preflight()).toEqual(unrunnable(/left_pad.*setup_command/s));
+});
+
+test("the baseline tells what never ran and what warned, beside the project's own coverage", async () => {
+  const starts = counter();
+  const gate = gateOn({
+    ...LIBRARY,
+    'pytest.ini': '[pytest]\naddopts = -p pytest_cov --cov=library --cov-fail-under=60\n',
+    'conftest.py': `${starts.code}count()\n`,
+    'library/unused.py': 'NAME = 1\n',
+    'library/shelf.py': `import warnings
+
+
+def label(author):
+    for _ in range(2):
+        warnings.warn("use tag()\\nfrom now on", DeprecationWarning)
+    return author[:3].upper()
+`,
+  });
+  await gate.preflight();
+  const baseline = await (await Suite.open(gate.project, gate.base, gate.scope)).baseline(
+    gate.base,
+  );
+
+  expect(readFileSync(starts.file, 'utf8')).toBe('x');
+  expect(baseline.complaint).toBeUndefined();
+  expect(baseline.warnings).toEqual([
+    { path: 'library/shelf.py', line: 6, message: 'DeprecationWarning: use tag()', count: 2 },
+  ]);
+  expect(baseline.unexecuted).toEqual({
+    'library/__init__.py': { statements: 0, missed: [] },
+    'library/loans.py': { statements: 6, missed: [6, 7, 8] },
+    'library/shelf.py': { statements: 5, missed: [] },
+  });
 });
 
 test('an ignored .env is named when the suite lacks it, and copy_files brings it in', async () => {

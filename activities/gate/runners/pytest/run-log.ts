@@ -1,6 +1,7 @@
 import {
   type Coverage,
   type LoadFailure,
+  type SuiteWarning,
   TESTS_PER_LINE,
   type TestOutcome,
 } from '../../../../rules/gate/outcomes.js';
@@ -15,6 +16,8 @@ type PytestLogEntry =
   | { event: 'began'; id: string; file: string; pid: number }
   | { event: 'ended'; test: TestOutcome; pid: number }
   | { event: 'ran'; file: string; line: number; test: string }
+  | { event: 'probed'; file: string; lines: number[] }
+  | ({ event: 'warned' } & SuiteWarning)
   | { event: 'outside-imports'; paths: string[] }
   | { event: 'finished'; complains: boolean };
 
@@ -27,6 +30,8 @@ export class PytestLog {
   readonly testFiles = new Set<string>();
   readonly planned = new Set<string>();
   readonly coverage: Coverage = {};
+  readonly statements: Record<string, number[]> = {};
+  readonly warnings = new Map<string, SuiteWarning>();
   /** By process id: the test that is running, or with no id the file that is being imported. */
   readonly running = new Map<number, { id: string | null; file: string }>();
   readonly outsideImports: string[] = [];
@@ -60,7 +65,7 @@ export class PytestLog {
   }
 
   private apply(entry: PytestLogEntry): void {
-    if (entry.event !== 'ran') this.steps++;
+    if (entry.event !== 'ran' && entry.event !== 'probed') this.steps++;
     switch (entry.event) {
       case 'started':
         this.stage = 'started';
@@ -92,6 +97,12 @@ export class PytestLog {
       case 'ran':
         this.cover(entry.file, entry.line, entry.test);
         break;
+      case 'probed':
+        this.statements[entry.file] = entry.lines;
+        break;
+      case 'warned':
+        this.warn(entry);
+        break;
       case 'outside-imports':
         this.outsideImports.push(...entry.paths);
         break;
@@ -100,6 +111,12 @@ export class PytestLog {
         this.complains ||= entry.complains;
         break;
     }
+  }
+
+  private warn({ path, line, message, count }: SuiteWarning): void {
+    const key = JSON.stringify([path, line, message]);
+    const earlier = this.warnings.get(key)?.count ?? 0;
+    this.warnings.set(key, { path, line, message, count: earlier + count });
   }
 
   private cover(file: string, line: number, test: string): void {

@@ -11,6 +11,7 @@ import { limitCheck, type StopReason } from './limits.js';
 import { PytestLog } from './run-log.js';
 
 const MOST_RESTARTS = 30;
+const MOST_WARNINGS = 100;
 /** Below this many tests, starting xdist's workers costs more than it saves. */
 const FEW_TESTS = 50;
 
@@ -24,7 +25,7 @@ async function writePlans(
   request: SuiteRequest,
   checkout: TestCheckout,
 ): Promise<Environment> {
-  const { only, watch, mutant } = request;
+  const { only, watch = {}, mutant = null, survey = false } = request;
   const [plan, probes] = [join(checkout.scratch, 'plan'), join(checkout.scratch, 'probes')];
   const selection = {
     files: only?.files.length ? only.files : null,
@@ -35,12 +36,12 @@ async function writePlans(
   };
   const paths = { log: log.path, cwd: checkout.cwd, scratch: checkout.scratch };
   await writeFile(plan, JSON.stringify({ ...paths, ...selection }));
-  await writeFile(probes, JSON.stringify({ ...paths, watch: watch ?? {}, mutant: mutant ?? null }));
+  await writeFile(probes, JSON.stringify({ ...paths, watch, mutant, survey }));
 
   return {
     PYTEST_PLUGINS: ['cih_gate.plugin', process.env.PYTEST_PLUGINS].filter(Boolean).join(','),
     CIH_PYTEST_PLAN: plan,
-    CIH_PYTHON_PROBES: watch || mutant ? probes : '',
+    CIH_PYTHON_PROBES: request.watch || mutant ? probes : '',
     CIH_PYTHON_TEST: '',
   };
 }
@@ -89,12 +90,15 @@ function outcomesIn(log: PytestLog, request: SuiteRequest, last: ProcessResult):
     return { kind: 'error', cause };
   }
   const output = last.stdout.split('\n').findLast((line) => /\b(FAIL|ERROR)/.test(line));
+  const warnings = [...log.warnings.values()].sort((a, b) => b.count - a.count);
   return {
     kind: 'complete',
     tests: [...log.tests.values()],
     loadFailures: [...log.loadFailures.values()],
     testFiles: [...log.testFiles],
     coverage: request.watch && log.probed ? log.coverage : undefined,
+    statements: request.survey ? log.statements : undefined,
+    warnings: request.only ? undefined : warnings.slice(0, MOST_WARNINGS),
     complaint: log.complains ? (output ?? 'pytest exits with status 1').trim() : undefined,
   };
 }

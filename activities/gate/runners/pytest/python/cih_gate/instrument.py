@@ -4,36 +4,33 @@ from __future__ import annotations
 
 import ast
 
-from cih_gate import mutants
 from cih_gate.statements import BLOCKS, FUNCTIONS, is_compiled_elsewhere, is_docstring, line_of
 
 
-def rewrite(
-    source: object, filename: str, file: str, lines: list[int] | None, mutant: int | None
-) -> ast.AST:
-    tree = source if isinstance(source, ast.AST) else ast.parse(source, filename)
-    if mutant is not None:
-        mutants.apply(tree, mutant)
-    _Prober(file, lines).visit(tree, "import")
-    return ast.fix_missing_locations(tree)
+def _call(name: str, at: ast.AST) -> ast.expr:
+    """`name in __cih_seen__ or __cih_hit__(name)`, which is always true."""
+    place = {field: getattr(at, field) for field in at._attributes}
+    key = ast.Constant(name, **place)
+    seen, hit = (ast.Name(id, ast.Load(), **place) for id in ("__cih_seen__", "__cih_hit__"))
+    tests = [ast.Compare(key, [ast.In()], [seen], **place), ast.Call(hit, [key], [], **place)]
+    return ast.BoolOp(ast.Or(), tests, **place)
 
 
-class _Prober:
+class Prober:
     def __init__(self, file: str, lines: list[int] | None) -> None:
         self.file = file
         self.lines = None if lines is None else set(lines)
+        self.probed_lines: set[int] = set()
 
     def probes(self, node: ast.AST, when: str) -> list[ast.stmt]:
         line = line_of(node)
         if self.lines is not None and line not in self.lines:
             return []
-        name = repr(f"{when}:{line}:{self.file}")
-        probe = ast.parse(f"{name} in __cih_seen__ or __cih_hit__({name})").body[0]
-        for part in ast.walk(probe):
-            ast.copy_location(part, getattr(node, "pattern", node))
-        return [probe]
+        self.probed_lines.add(line)
+        call = _call(f"{when}:{line}:{self.file}", getattr(node, "pattern", node))
+        return [ast.copy_location(ast.Expr(call), call)]
 
-    def visit(self, node: ast.AST, when: str) -> None:
+    def visit(self, node: ast.AST, when: str = "import") -> None:
         if isinstance(node, FUNCTIONS):
             if is_compiled_elsewhere(node):
                 return

@@ -14,6 +14,7 @@ import pytest
 
 from cih_gate import probes
 from cih_gate.recorder import Recorder
+from cih_gate.warning_counts import WarningCounts
 
 PLAN = "CIH_PYTEST_PLAN"
 TO_THE_END = {
@@ -58,7 +59,9 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator:
         for name, value in options.items():
             if hasattr(config.option, name):
                 setattr(config.option, name, value)
-        config.pluginmanager.register(Recorder(plan), "cih-recorder")
+        recorder = Recorder(plan)
+        config.pluginmanager.register(recorder, "cih-recorder")
+        config.pluginmanager.register(WarningCounts(recorder.report, recorder.normalize))
     yield
 
 

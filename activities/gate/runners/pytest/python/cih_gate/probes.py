@@ -27,6 +27,7 @@ class Probes:
     def __init__(self, plan: dict) -> None:
         self.watch = plan["watch"]
         self.mutant = plan["mutant"]
+        self.names_tests = not plan["survey"]
         self.report = run_log.writer(plan["log"])
         self.test = os.environ.get(CURRENT_TEST, "")
         self.seen: set[str] = set()
@@ -34,7 +35,7 @@ class Probes:
         self.files = {*self.watch, *([self.mutant["path"]] if self.mutant else [])}
         self.names = {os.path.basename(file) for file in self.files}
 
-    def hit(self, probe: str) -> None:
+    def hit(self, probe: str) -> bool:
         self.seen.add(probe)
         self.counts[probe] = self.counts.get(probe, 0) + 1
         when, line, file = probe.split(":", 2)
@@ -44,8 +45,11 @@ class Probes:
         except (OSError, RecursionError):
             # The test has used up its descriptors or its stack, which must not fail it here.
             self.seen.discard(probe)
+        return True
 
     def attribute_to(self, test: str) -> None:
+        if not self.names_tests:
+            return
         self.test = os.environ[CURRENT_TEST] = test
         if test:
             self.seen -= {probe for probe in self.seen if self.counts[probe] < TESTS_PER_LINE}
@@ -58,13 +62,23 @@ class Probes:
         file = os.path.relpath(os.path.realpath(filename), imports.TREE)
         return file if file in self.files else None
 
+    def rewrite(self, source: object, filename: str, file: str) -> object:
+        import ast
+
+        from cih_gate import instrument, mutants
+
+        tree = source if isinstance(source, ast.AST) else ast.parse(source, filename)
+        if self.mutant and self.mutant["path"] == file:
+            mutants.apply(tree, self.mutant["index"])
+        prober = instrument.Prober(file, self.watch.get(file, []))
+        prober.visit(tree)
+        self.report("probed", file=file, lines=sorted(prober.probed_lines))
+        return tree
+
     def compile(self, source: object, filename: str, mode: str, *rest: int, **named: int) -> object:
         file = self.chosen(filename) if mode == "exec" else None
         if file:
-            from cih_gate.instrument import rewrite
-
-            index = self.mutant["index"] if self.mutant and self.mutant["path"] == file else None
-            source = rewrite(source, filename, file, self.watch.get(file, []), index)
+            source = self.rewrite(source, filename, file)
         if not rest:
             named.setdefault("dont_inherit", True)
         return compile(source, filename, mode, *rest, **named)
