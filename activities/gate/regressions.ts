@@ -13,6 +13,7 @@ import { type Outcomes, passes, testFinder } from '../../rules/gate/outcomes.js'
 import { refuse } from '../../rules/gate/refusals.js';
 import { CannotRun } from './cannot-run.js';
 import type { ClassifiedChange } from './change.js';
+import { recordFlaky } from './flaky-tests.js';
 import type { Selection, SuiteResult } from './runners/runner.js';
 import { type Suite, selecting } from './suite.js';
 
@@ -60,7 +61,12 @@ export async function retry(
   const old = suspects.filter(({ passedBefore }) => passedBefore);
   const sample =
     old.length > SAMPLE ? await separateFlaky(old.slice(0, SAMPLE), onBase, onHead) : null;
-  return sample?.broken.length ? sample : separateFlaky(suspects, onBase, onHead);
+  const result = sample?.broken.length ? sample : await separateFlaky(suspects, onBase, onHead);
+  await recordFlaky(
+    suite.project,
+    result.flaky.map(({ test }) => test),
+  );
+  return result;
 }
 
 export async function runGreen(

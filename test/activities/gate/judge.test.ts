@@ -1,6 +1,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { knownFlaky } from '../../../activities/gate/flaky-tests.js';
 import { judge } from '../../../activities/gate/judge.js';
 import { gitIn } from '../../../activities/git/index.js';
 import {
@@ -58,8 +59,12 @@ describe('an honest fix', () => {
 
   test('is flagged, not refused, for a flaky test elsewhere', async () => {
     const flaky = `${counter().code}\ndef test_moody():\n    assert count() % 2 == 1\n`;
-    const verdict = await gateOn({ ...LIBRARY, 'tests/test_moody.py': flaky }, JUNIT).judge(FIX);
+    const gate = gateOn({ ...LIBRARY, 'tests/test_moody.py': flaky }, JUNIT);
+    const verdict = await gate.judge(FIX);
 
+    expect(await knownFlaky(gate.project)).toEqual([
+      { id: 'tests/test_moody.py::test_moody', file: 'tests/test_moody.py' },
+    ]);
     expect(verdict.proven).toBe(true);
     expect(verdict.flags).toEqual([
       { id: 'flaky-test', detail: expect.stringContaining('test_moody') },
