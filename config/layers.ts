@@ -55,13 +55,18 @@ function under(upper: Settings, lower: Origins): Origins {
   return Object.fromEntries(Object.entries(lower).filter(([key]) => !dropped.includes(key)));
 }
 
+/** A repo's file adds to the paths that the user's own file forbids, since it must not lift them. */
+function joined(key: string, lower: unknown, upper: unknown): unknown {
+  return key === 'forbidden_paths' ? [lower ?? [], upper].flat() : upper;
+}
+
 /** What the files add to the given settings, of the keys in `schema`. A later file wins. */
 export function inheritedFrom(files: (Layer | null)[], given: Settings, schema: TObject): Origins {
   let origins: Origins = {};
   for (const { source, settings } of files.filter((file) => file !== null)) {
     const own = Object.entries(settings)
       .filter(([key]) => key in schema.properties)
-      .map(([key, value]) => [key, { value, source }]);
+      .map(([key, value]) => [key, { value: joined(key, origins[key]?.value, value), source }]);
     origins = { ...under(settings, origins), ...Object.fromEntries(own) };
   }
   return under(normalized(given), origins);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { forbiddenAmong, matcher } from '../rules/gate/paths.js';
+import { forbiddenAmong, isLifting } from '../rules/gate/forbidden.js';
+import { matcher } from '../rules/gate/paths.js';
 import { ImproveConfig } from '../schemas/improve/config.js';
 import { isWithin, realPath } from '../system/paths.js';
 import type { Layer } from './layers.js';
@@ -50,7 +51,6 @@ const HARMLESS: Key[] = [
   'setup_command',
   'check_command',
   'bench_command',
-  'forbidden_paths',
 ];
 
 const MOST_USD: number = ImproveConfig.properties.budget_usd.default;
@@ -85,6 +85,8 @@ const RULES: Partial<Record<Key, Rule>> = {
     calls !== null && Number(calls) <= MOST_UNPRICED_CALLS
       ? null
       : `more than ${MOST_UNPRICED_CALLS} would raise the budget`,
+  forbidden_paths: (patterns) =>
+    (patterns as string[]).some(isLifting) ? 'a "!" pattern would lift a protection' : null,
   sign_off: (on) => (on ? 'it signs for a person' : null),
   copy_files: (entries, checkout) =>
     (entries as string[]).map((entry) => whyNotCopied(entry, checkout)).find(Boolean) ?? null,

@@ -14,7 +14,9 @@ export const SuiteSettings = Type.Object({
     'the benchmark for perf proofs; its last line is {"score": n}, lower is better',
   ),
   copy_files: TextList('an ignored file or folder of the target that tests need, such as .env'),
-  forbidden_paths: TextList('a glob of paths that no change may touch'),
+  forbidden_paths: TextList(
+    'a .gitignore pattern of paths that no change may touch; "!" lifts one',
+  ),
   test_timeout: Seconds(1800, 'seconds that one run of the suite may take'),
   max_parallel_suites: OptionalCount(1, 'test suites at once; one for each core if not given'),
   sandbox: OneOf(['auto', 'require', 'off'], {

@@ -8,7 +8,8 @@ import {
 import { type ClassifiedFile, pathsOf } from '../../rules/gate/change.js';
 import { fileClassifier, type Layout } from '../../rules/gate/classify.js';
 import { scriptsOf } from '../../rules/gate/commands.js';
-import { forbiddenAmong, LINT_SETTINGS, leavesRepo, matcher } from '../../rules/gate/paths.js';
+import { forbiddenAmong } from '../../rules/gate/forbidden.js';
+import { LINT_SETTINGS, leavesRepo, matcher } from '../../rules/gate/paths.js';
 import { MOST_ADDED_BYTES, refuse } from '../../rules/gate/refusals.js';
 import type { Project } from '../../schemas/project.js';
 import { pathOf } from '../git/git.js';

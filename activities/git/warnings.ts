@@ -1,8 +1,10 @@
+import { idleLiftWarnings } from '../../rules/gate/forbidden.js';
 import { listSome } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
 import { targetGit } from './git.js';
 import { hasGitLfs, holdsLfsObject, lfsFiles } from './lfs.js';
 import { locateCopy } from './provide.js';
+import { listFiles } from './read.js';
 import { submodulesOf } from './submodules.js';
 import { toolCacheRoot } from './tool-caches.js';
 
@@ -65,9 +67,12 @@ async function lfsWarnings(project: Project, commit: string): Promise<string[]> 
   ];
 }
 
-/** What the user's checkout has, or should have, that a worktree of this commit will not. */
+/** What the user's checkout has, or should have, that a worktree of this commit will not; and idle settings. */
 export async function repoWarnings(project: Project, commit: string): Promise<string[]> {
+  const { settings, target } = project;
+  const files = await listFiles(project, commit);
   return [
+    ...idleLiftWarnings(files, settings.forbidden_paths, target.subfolder),
     ...(await submoduleWarnings(project, commit)),
     ...(await lfsWarnings(project, commit)),
     ...(await copyWarnings(project)),

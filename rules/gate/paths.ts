@@ -12,10 +12,6 @@ export const isRepoConfig = matcher([`**/${REPO_CONFIG}`], true);
 /** In `.gitignore` syntax, and in any letter case. */
 export const ALWAYS_FORBIDDEN = ['*.pem', '*.key', 'secrets/', REPO_CONFIG];
 
-const isAlwaysForbidden = matcher(
-  ALWAYS_FORBIDDEN.map((pattern) => `**/${pattern.replace(/\/$/, '/**')}`),
-  true,
-);
 const MOST_HOPS = 40;
 
 export const isCi = matcher([
@@ -45,22 +41,6 @@ export const LINT_SETTINGS = [
   '**/{ruff.toml,.ruff.toml,mypy.ini,.mypy.ini,.flake8,.pylintrc,pylintrc,pyrightconfig.json}',
   '**/{.eslintrc*,.eslintignore,eslint.config.*,biome.json,biome.jsonc,.golangci.*}',
 ];
-
-/** As in `.gitignore`: a pattern with no slash matches at any depth, and a folder's files match. */
-function widened(pattern: string): string[] {
-  const bare = pattern.replace(/\/+$/, '');
-  const glob = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
-  return glob ? [glob, `${glob}/**`] : [];
-}
-
-export function forbiddenAmong(paths: string[], patterns: string[], subfolder: string): string[] {
-  const isListed = matcher(patterns.flatMap(widened));
-  const inPackage = (path: string): string =>
-    path.startsWith(`${subfolder}/`) ? path.slice(subfolder.length + 1) : path;
-  return paths.filter(
-    (path) => isAlwaysForbidden(path) || isListed(path) || isListed(inPackage(path)),
-  );
-}
 
 /** Follows a link as the file system would, through the tree's other links. */
 export function leavesRepo(link: string, links: Map<string, string>): boolean {

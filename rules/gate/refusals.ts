@@ -57,7 +57,10 @@ export const refuse = {
   empty: () => refusal('Nothing changed: base and head hold the same files.'),
 
   forbidden: (paths: string[]) =>
-    refusal(`Forbidden paths are touched: ${listSome(paths)}.`, 'Leave those files as they were.'),
+    refusal(
+      `Forbidden paths are touched: ${listSome(paths)}.`,
+      'Leave those files as they were. Only the user can allow one, with a "!" pattern in forbidden_paths.',
+    ),
 
   links: (paths: string[]) =>
     refusal(

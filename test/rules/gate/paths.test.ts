@@ -1,23 +1,5 @@
 import { expect, test } from 'vitest';
-import { forbiddenAmong, leavesRepo } from '../../../rules/gate/paths.js';
-
-test('keys, secrets and cih.yaml are forbidden at any depth, and the user’s patterns read as in .gitignore', () => {
-  const forbidden = [
-    'a/ID.PEM',
-    '.tls.key',
-    'ops/secrets/db',
-    'x/vendor/y.py',
-    'db/1.sql',
-    'app/db/2.sql',
-    'cih.yaml',
-    'other/CIH.Yaml',
-  ];
-  const allowed = ['secrets.py', 'keys/monkey', 'other/db/3.sql'];
-
-  expect(forbiddenAmong([...forbidden, ...allowed], ['vendor/', 'db/*.sql'], 'app')).toEqual(
-    forbidden,
-  );
-});
+import { leavesRepo } from '../../../rules/gate/paths.js';
 
 test.each([
   ['a sibling', { 'a/link': '../b' }, false],
