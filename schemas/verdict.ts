@@ -1,7 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { OneOf, OrNull, Texts } from './parts.js';
 
-export const Proof = OneOf(['fix', 'tests', 'refactor', 'perf']);
+export const Proof = OneOf(['fix', 'tests', 'refactor', 'perf', 'dependency']);
 export type Proof = Static<typeof Proof>;
 
 /** Something odd about a proven change. The execution reviewer must accept its id. */

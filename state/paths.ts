@@ -30,6 +30,8 @@ export function statePaths(stateDir: string) {
     clone: at(CLONE_FOLDER),
     worktrees: at('worktrees'),
     cache: at('cache'),
+    /** The dependencies that changes added, which the user has not installed. */
+    packages: at('packages'),
     locks: at('locks'),
     temporal: at('temporal'),
     identity: at('temporal', 'identity'),

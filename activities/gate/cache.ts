@@ -13,6 +13,8 @@ export class Cache {
     private readonly project: Project,
     private readonly environment: unknown,
     private readonly scope: Scope,
+    /** Not a function of the tree alone, since an install can fail. */
+    private readonly packagesOf: (commit: string) => Promise<string | undefined>,
   ) {}
 
   /** Of concurrent callers, one computes the value and the others wait for it. */
@@ -39,7 +41,9 @@ export class Cache {
   }
 
   private async fileFor(commit: string, key: unknown): Promise<string> {
-    const hash = digest(this.environment, await treeOf(this.project, commit), key);
+    const packages = await this.packagesOf(commit);
+    const environment = packages ? [this.environment, packages] : this.environment;
+    const hash = digest(environment, await treeOf(this.project, commit), key);
     return join(statePaths(this.project.stateDir).cache, 'gate', hash);
   }
 }

@@ -15,6 +15,7 @@ import type { Project } from '../../schemas/project.js';
 import { pathOf } from '../git/git.js';
 import { type ChangedFile, changedFiles, fileAt, gitIn, listFiles, overlay } from '../git/index.js';
 import { fileSizes } from '../git/read.js';
+import { withOldSettings } from './dependencies/settings.js';
 import type { Suite } from './suite.js';
 
 const LINK = '120000';
@@ -125,7 +126,7 @@ export class ClassifiedChange {
   }
 
   headWithOld(paths: string[]): Promise<string> {
-    return overlay(this.suite.project, this.head, this.base, paths);
+    return withOldSettings(this.suite, this, paths);
   }
 
   private async analyze(files: Omit<ClassifiedFile, 'analysis'>[]): Promise<FileAnalysis[]> {

@@ -1,7 +1,7 @@
 import { whyUnusable } from '../../rules/gate/baseline.js';
 import { changedLines, pathsOf } from '../../rules/gate/change.js';
 import { failuresIn, silenced, tally } from '../../rules/gate/compare.js';
-import { fileFlags, flag, idsOf, untested } from '../../rules/gate/flags.js';
+import { flag, idsOf, untested } from '../../rules/gate/flags.js';
 import { coverageThatCounts } from '../../rules/gate/outcomes.js';
 import { Refused, refuse } from '../../rules/gate/refusals.js';
 import { clip, count, listSome } from '../../rules/text.js';
@@ -11,6 +11,8 @@ import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
 import { ClassifiedChange, validateChange, validateSize } from './change.js';
 import { checkChange } from './check.js';
+import { installChange, notInstalled, unlessUninstalled } from './dependencies/change.js';
+import { flagsForFiles } from './dependencies/flags.js';
 import { PROVERS } from './proofs/index.js';
 import type { ProofInput, Prover, Revision } from './proofs/prover.js';
 import { retry, runGreen, runGuard } from './regressions.js';
@@ -47,11 +49,16 @@ async function runBaseAndGreen(
     evidence.missing.push('old tests, since none loads and passes on base');
   await change.classify(base.run.testFiles);
 
-  const { flaky, ...green } = await runGreen(suite, change, base);
+  const dependencies = await installChange(suite, change);
+  if (dependencies.installed) evidence.summary.push(`environment: ${dependencies.installed}`);
+  evidence.missing.push(...notInstalled(dependencies));
+  const { flaky, ...green } = await unlessUninstalled(dependencies, () =>
+    runGreen(suite, change, base),
+  );
   evidence.summary.push(`green: ${tally(green.run)}`);
   await change.classify(green.run.testFiles);
   evidence.test_paths = pathsOf(change.files, 'test', 'helper').slice(0, MOST_PATHS_NAMED);
-  return { suite, change, base, green, flaky, evidence, flags: [] };
+  return { suite, change, base, green, flaky, dependencies, evidence, flags: [] };
 }
 
 /** Refuses a change that breaks an old test, unless the test is flaky or the proof revises it. */
@@ -87,7 +94,6 @@ async function guardOldTests(input: ProofInput, prover: Prover): Promise<Revisio
 function addFlagsAndCoverage({ suite, change, base, green, flags, evidence }: ProofInput): void {
   const { complaint } = green.run;
   const coverage = coverageThatCounts(green.run);
-  flags.push(...fileFlags(change.files));
   flags.push(...flag('suite-complains', complaint && !base.run.complaint ? [complaint] : []));
 
   const lines = Object.entries(changedLines(change.files));
@@ -112,6 +118,7 @@ async function prove(input: ProofInput, prover: Prover): Promise<string> {
   const { suite, change, base, green } = input;
   prover.checkFiles?.(change.files);
   const revision = await guardOldTests(input, prover);
+  input.flags.push(...(await flagsForFiles(input, prover === PROVERS.dependency)));
   addFlagsAndCoverage(input);
 
   const paths = change.files.map(({ path }) => path);

@@ -11,6 +11,7 @@ import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
 import { ClassifiedChange, validateChange } from './change.js';
 import { checkChange } from './check.js';
+import { installChange, unlessUninstalled } from './dependencies/change.js';
 import { completed, retry } from './regressions.js';
 import { prioritize } from './slot-queue.js';
 import { Suite } from './suite.js';
@@ -70,10 +71,16 @@ function witnessesNotPassing(verdict: Verdict | null, run: Outcomes): Suspect[] 
 }
 
 async function land(input: StackInput, scope: Scope): Promise<string> {
-  const { project, onto, commit, changes } = input;
+  const { project, onto, commit } = input;
   prioritize(scope);
   const paths = (await validateChange(project, onto, commit)).map(({ path }) => path);
   const suite = await Suite.open(project, onto, scope);
+  const dependencies = await installChange(suite, { base: onto, head: commit });
+  return unlessUninstalled(dependencies, () => testStack(suite, input, paths));
+}
+
+async function testStack(suite: Suite, input: StackInput, paths: string[]): Promise<string> {
+  const { onto, commit, changes } = input;
   const before = await suite.baseline(onto);
   const run = await completed(suite, { commit: onto, run: before }, await suite.whole(commit));
 

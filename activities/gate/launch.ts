@@ -11,6 +11,8 @@ export interface TestLaunch extends Omit<ProcessSpec, 'cwd' | 'env'> {
   env?: Environment;
   /** The package's folder if not given. */
   cwd?: string;
+  /** More folders that it may write. */
+  writable?: string[];
 }
 
 export function temporaryFolder(checkout: Pick<TestCheckout, 'scratch'>): string {
@@ -44,11 +46,11 @@ async function removeLinks(folder: string): Promise<void> {
 export async function runTests(
   { project, root, scope, scratch }: Pick<TestCheckout, 'project' | 'root' | 'scope' | 'scratch'>,
   temporary: string,
-  spec: ProcessSpec,
+  spec: ProcessSpec & Pick<TestLaunch, 'writable'>,
 ): Promise<ProcessResult> {
   const { sandbox } = project.settings;
   const place = { project, root, writable: true };
-  const rules = allow('write', [scratch]);
+  const rules = allow('write', [scratch, ...(spec.writable ?? [])]);
   try {
     return await runConfined({ ...spec, sandbox, who: 'tests', place, rules, temporary }, scope);
   } finally {

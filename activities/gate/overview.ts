@@ -40,9 +40,12 @@ export async function storeOverview(suite: Suite, commit: string): Promise<Suite
   const baseline = await suite.baseline(commit);
   const check = await checkBase(suite, commit);
   const tests = failuresIn(baseline);
+  const { tools, root } = (await suite.environments.folderFor(commit))
+    ? await suite.at(commit, async ({ root }, tools) => ({ tools, root }))
+    : suite;
   const overview = {
-    env: suite.tools.env ?? {},
-    root: suite.root,
+    env: tools.env ?? {},
+    root,
     seconds: baseline.tests.reduce((sum, { seconds = 0 }) => sum + seconds, 0),
     failing: {
       tests: tests.slice(0, MOST_FAILING),

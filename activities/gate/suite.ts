@@ -8,6 +8,7 @@ import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { Cache } from './cache.js';
 import { CannotRun, isUnrunnable } from './cannot-run.js';
+import { Environments } from './dependencies/environments.js';
 import { runnerFor } from './detect.js';
 import type {
   Runner,
@@ -43,6 +44,7 @@ export function asBaseline(result: SuiteResult): Outcomes {
 /** The target's test suite, ready to run on any commit of the private clone. */
 export class Suite {
   readonly cache: Cache;
+  readonly environments: Environments;
   private readonly toolchains = new Map<string, Toolchain>();
   private readonly hung = new Set<string>();
   private slowest: number | null = null;
@@ -54,33 +56,40 @@ export class Suite {
     /** As found at the commit that the suite was opened on, in the checkout at `root`. */
     readonly tools: Toolchain,
     readonly root: string,
+    openedAt: string,
   ) {
     const { test_command, setup_command, copy_files, test_timeout, sandbox } = project.settings;
     const settings = [test_command, setup_command, copy_files, test_timeout, sandbox];
-    this.cache = new Cache(project, [runner.name, tools.fingerprint, settings], scope);
+    this.environments = new Environments(this, openedAt);
+    this.cache = new Cache(project, [runner.name, tools.fingerprint, settings], scope, (commit) =>
+      this.environments.folderFor(commit),
+    );
     this.toolchains.set(root, tools);
   }
 
   static async open(project: Project, commit: string, scope: Scope): Promise<Suite> {
     const runner = await runnerFor(project, commit);
     const open = async (checkout: TestCheckout): Promise<Suite> =>
-      new Suite(project, scope, runner, await runner.locate(checkout), checkout.root);
+      new Suite(project, scope, runner, await runner.locate(checkout), checkout.root, commit);
     return withSlotCheckout(project, scope, commit, open);
   }
 
   async toolsAt(checkout: TestCheckout): Promise<Toolchain> {
-    const tools = this.toolchains.get(checkout.root) ?? (await this.runner.locate(checkout));
-    this.toolchains.set(checkout.root, tools);
+    const key = checkout.root + (checkout.packages ?? '');
+    const tools = this.toolchains.get(key) ?? (await this.runner.locate(checkout));
+    this.toolchains.set(key, tools);
     return tools;
   }
 
-  at<T>(
+  async at<T>(
     commit: string,
     work: (checkout: TestCheckout, tools: Toolchain) => Promise<T>,
   ): Promise<T> {
-    return withSlotCheckout(this.project, this.scope, commit, async (checkout) =>
-      work(checkout, await this.toolsAt(checkout)),
-    );
+    const packages = await this.environments.folderFor(commit);
+    return withSlotCheckout(this.project, this.scope, commit, async (checkout) => {
+      checkout.packages = packages;
+      return work(checkout, await this.toolsAt(checkout));
+    });
   }
 
   /** Never cached. */

@@ -9,6 +9,7 @@ import { readEarlierLedger } from '../../state/improve/earlier-ledger.js';
 import { continuousRunBefore } from '../../state/improve/last-run.js';
 import { readReview } from '../../state/improve/review.js';
 import { checkAgents } from '../agents/check.js';
+import { storeReference } from '../gate/dependencies/reference.js';
 import { preflight } from '../gate/preflight.js';
 import { advance, ensureClone } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
@@ -26,6 +27,7 @@ export async function prepareRun(run: RunInfo, scope: Scope): Promise<Prepared> 
 
   const changes = await targetChanges(project);
   await ensureClone(project, [run.base], scope);
+  await storeReference(project, run.base, run.config.continue_from);
   const suite = await preflight({ project, commit: run.base }, scope);
   if (suite.kind === 'unrunnable') return suite;
 

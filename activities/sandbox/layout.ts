@@ -18,12 +18,12 @@ export interface Confinement {
 function workspaceRules({ who, place }: Confinement, env: Environment): Rule[] {
   if (!place) return [];
   const { project, root, writable } = place;
-  const { clone } = statePaths(project.stateDir);
+  const { clone, packages } = statePaths(project.stateDir);
 
   return [
     ...(project.heldOut ? heldOutRules(project, env) : allow('read', [project.target.root])),
     ...allow('hidden', [project.stateDir]),
-    ...allow('read', [join(clone, 'objects'), join(clone, 'lfs')]),
+    ...allow('read', [join(clone, 'objects'), join(clone, 'lfs'), packages]),
     ...allow(writable ? 'write' : 'read', [root]),
     // Set-up may install git hooks; the `.git` that it changes is replaced afterwards.
     ...(who === 'set-up' ? [] : allow('read', [join(root, '.git')])),

@@ -25,7 +25,7 @@ export const isCi = matcher([
 export const isDependencies = matcher([
   '**/*{requirements,constraints}*.{txt,in}',
   '**/requirements/*.{txt,in}',
-  '**/{pyproject.toml,setup.py,setup.cfg,Pipfile,environment.yml,environment.yaml}',
+  '**/{pyproject.toml,pylock.toml,setup.py,setup.cfg,Pipfile,environment.yml,environment.yaml}',
   '**/{Pipfile,poetry,uv,pdm,pixi,yarn,bun,Cargo}.lock',
   '**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml}',
   '**/{go.mod,go.sum,Cargo.toml,pom.xml,build.gradle,build.gradle.kts,.gitmodules}',

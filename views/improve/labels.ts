@@ -25,6 +25,7 @@ export const PROOFS: Record<Proof, string> = {
   tests: 'new tests',
   refactor: 'refactor',
   perf: 'speed-up',
+  dependency: 'dependency update',
 };
 
 /** For a team that started at its executor. */

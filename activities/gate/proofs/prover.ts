@@ -3,6 +3,7 @@ import type { Suspect } from '../../../rules/gate/compare.js';
 import type { Outcomes } from '../../../rules/gate/outcomes.js';
 import type { Evidence, Flag } from '../../../schemas/verdict.js';
 import type { ClassifiedChange } from '../change.js';
+import type { DependencyChange } from '../dependencies/change.js';
 import type { CommitOutcomes } from '../regressions.js';
 import type { Suite } from '../suite.js';
 
@@ -13,6 +14,7 @@ export interface ProofInput {
   base: CommitOutcomes;
   green: CommitOutcomes;
   flaky: Suspect[];
+  dependencies: DependencyChange;
   /** Filled in step by step, so that a refusal shows how far the gate got. */
   evidence: Evidence;
   flags: Flag[];

@@ -1,4 +1,5 @@
 import type { FileAnalysis, FileRevision, Mutant } from '../../../rules/gate/analysis.js';
+import type { Declarations, Dependency, Installation } from '../../../rules/gate/dependencies.js';
 import type { Outcomes } from '../../../rules/gate/outcomes.js';
 import type { Project } from '../../../schemas/project.js';
 import type { SuiteSettings } from '../../../schemas/suite.js';
@@ -15,6 +16,8 @@ export interface TestCheckout {
   /** Empty at the start and removed afterwards: the one other place that a process may write to. */
   scratch: string;
   slot: number;
+  /** The folder that the `installer` filled for this commit, if it needs other packages than the user has. */
+  packages?: string;
   scope: Scope;
   /** Set by `launch` when something other than cih kills one of the checkout's processes. */
   killedFromOutside?: boolean;
@@ -29,6 +32,7 @@ export interface Toolchain {
   /** Added to the environment of the user's check and benchmark commands. */
   env?: Environment;
   warnings?: string[];
+  installer?: Installer;
   /** Goes to the end whatever fails, and reports every test that it reached. */
   run(request: SuiteRequest, checkout: TestCheckout): Promise<SuiteResult>;
   /** It honours `watch`. */
@@ -102,4 +106,18 @@ export interface Runner {
   detects(view: PackageView): Promise<boolean>;
   /** Finds the tools, or throws `CannotRun` with the way to get them. Called once for each worktree. */
   locate(checkout: TestCheckout): Promise<Toolchain>;
+}
+
+/** How a language declares and installs packages. Files are named from the package's folder. */
+export interface Installer {
+  isManifest(file: string): boolean;
+  /** For a manifest that also holds runner settings: the old text, with the new dependencies. */
+  withDependencies(file: string, old: string, changed: string): string;
+  /** The checkout holds that text, for a manifest that is a program. */
+  read(file: string, text: string, checkout: TestCheckout): Promise<Dependency[]>;
+  /**
+   * Fills the empty `folder`, which a checkout then has as `packages`. The user's environment stands
+   * for `before`, and is only read.
+   */
+  install(declared: Declarations, folder: string, checkout: TestCheckout): Promise<Installation>;
 }

@@ -29,8 +29,12 @@ export async function pythonEnvironment(
 ): Promise<Environment> {
   const { stateDir, target } = checkout.project;
   const bin = dirname(python.executable);
+  const path = prepend(SYSTEM_FOLDER.test(bin) ? [] : [bin], process.env.PATH);
+  const { packages } = checkout;
   return {
-    PATH: prepend(SYSTEM_FOLDER.test(bin) ? [] : [bin], process.env.PATH),
+    // Last, so that `python` stays the user's.
+    PATH: packages ? prepend([path], join(packages, 'bin')) : path,
+    CIH_PYTHON_PACKAGES: packages ?? '',
     PYTHONPATH: prepend([SUPPORT, ...importRoots(checkout)], process.env.PYTHONPATH),
     PYTHONDONTWRITEBYTECODE: '1',
     PYTHONPYCACHEPREFIX: '',

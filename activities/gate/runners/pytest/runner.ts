@@ -5,6 +5,7 @@ import { shellWord } from '../../../../rules/text.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
 import type { PackageView, Runner, TestCheckout, Toolchain } from '../runner.js';
+import { pipInstaller } from './dependencies/install.js';
 import { pythonEnvironment, withShims } from './environment.js';
 import { findInterpreter, type Interpreter, SUPPORT } from './interpreter.js';
 import { runPytest } from './run.js';
@@ -73,6 +74,7 @@ async function locate(checkout: TestCheckout): Promise<Toolchain> {
     command,
     fingerprint: JSON.stringify([location, python.version, python.installed, inherited.sort()]),
     env,
+    installer: pipInstaller(python),
     warnings: skipped ? [`${skipped.executable} has no pytest, so ${executable} is used.`] : [],
     run: async (request, checkout) =>
       runPytest({ command, env: custom ? await withShims(env, checkout) : env }, request, checkout),

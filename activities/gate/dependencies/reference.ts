@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import type { Project } from '../../../schemas/project.js';
+import { statePaths } from '../../../state/paths.js';
+import { listIfPresent, readDisposable, store } from '../../../system/files.js';
+
+/** What the user's environment is taken to hold: the dependencies of `commit`, less `lacking`. */
+export interface Reference {
+  commit: string;
+  /** Requirements that an earlier run had to install. The user may have merged them since. */
+  lacking: string[];
+}
+
+const referenceFile = (stateDir: string): string =>
+  join(statePaths(stateDir).packages, 'reference');
+const lackingFolder = (stateDir: string): string => join(statePaths(stateDir).packages, 'lacking');
+
+export function readReference({ stateDir }: Project): Promise<Reference | null> {
+  return readDisposable<Reference>(referenceFile(stateDir));
+}
+
+export function noteLacking({ stateDir }: Project, key: string, texts: string[]): Promise<void> {
+  return store(join(lackingFolder(stateDir), key), texts);
+}
+
+/** Called when a run starts at `commit`. `earlier` is the state folder of the run that it continues. */
+export async function storeReference(
+  { stateDir }: Project,
+  commit: string,
+  earlier: string | null,
+): Promise<void> {
+  const lacking = new Set<string>();
+  if (earlier !== null) {
+    const folder = lackingFolder(earlier);
+    for (const key of await listIfPresent(folder)) {
+      for (const text of (await readDisposable<string[]>(join(folder, key))) ?? [])
+        lacking.add(text);
+    }
+  }
+  await store(referenceFile(stateDir), { commit, lacking: [...lacking] } satisfies Reference);
+}
