@@ -9,6 +9,7 @@ import {
   repoWarnings,
   resolveInTarget,
 } from '../activities/git/index.js';
+import { unrunCheckWarnings } from '../activities/init/unrun-checks.js';
 import type { Scope } from '../activities/process/scope.js';
 import { sandboxWarnings } from '../activities/sandbox/available.js';
 import { readUserConfig } from '../config/config-file.js';
@@ -71,6 +72,7 @@ async function verify(command: Command, stateDir: string, scope: Scope): Promise
   for (const warning of await sandboxWarnings(settings.sandbox)) say(warning);
   await ensureClone(project, [base, head], scope);
   for (const warning of await repoWarnings(project, head)) say(warning);
+  for (const warning of await unrunCheckWarnings(project, base)) say(warning);
   const result = await judge({ project, name: 'verify', base, head, proof }, scope);
   if (result.kind === 'judged') {
     const { verdict } = result;

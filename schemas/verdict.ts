@@ -22,6 +22,9 @@ export const Evidence = Type.Object({
   witnesses: Type.Array(Witness),
   summary: Type.Array(Type.String(), { description: 'the evidence in words, a line a fact' }),
   missing: Type.Array(Type.String(), { description: 'evidence that this runner cannot give' }),
+  notice: Type.Optional(
+    Type.String({ description: 'what cih has changed about how it runs suites' }),
+  ),
 });
 export type Evidence = Static<typeof Evidence>;
 

@@ -11,11 +11,13 @@ import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
 import { ClassifiedChange, validateChange, validateSize } from './change.js';
 import { checkChange } from './check.js';
+import { noteConditions } from './conditions.js';
 import { installChange, notInstalled, unlessUninstalled } from './dependencies/change.js';
 import { flagsForFiles } from './dependencies/flags.js';
 import { PROVERS } from './proofs/index.js';
 import type { ProofInput, Prover, Revision } from './proofs/prover.js';
 import { retry, runGreen, runGuard } from './regressions.js';
+import { repeatIfIdsVary } from './stable-ids.js';
 import { Suite } from './suite.js';
 
 export interface JudgeInput {
@@ -121,8 +123,7 @@ async function prove(input: ProofInput, prover: Prover): Promise<string> {
   input.flags.push(...(await flagsForFiles(input, prover === PROVERS.dependency)));
   addFlagsAndCoverage(input);
 
-  const paths = change.files.map(({ path }) => path);
-  const checked = await checkChange(suite, { base: base.commit, head: green.commit, paths });
+  const checked = await checkChange(suite, { base: base.commit, head: green.commit });
   input.evidence.summary.push(...checked.summary);
   input.flags.push(...checked.flags);
 
@@ -131,6 +132,10 @@ async function prove(input: ProofInput, prover: Prover): Promise<string> {
 
 /** Decides whether `base..head` is proven, by running its tests. */
 export function judge(input: JudgeInput, scope: Scope): Promise<GateResult> {
+  return repeatIfIdsVary(() => judgeOnce(input, scope));
+}
+
+function judgeOnce(input: JudgeInput, scope: Scope): Promise<GateResult> {
   const { proof, project } = input;
   const prover = PROVERS[proof];
   const evidence: Evidence = {
@@ -145,6 +150,7 @@ export function judge(input: JudgeInput, scope: Scope): Promise<GateResult> {
   return unlessUnrunnable(async (): Promise<GateResult> => {
     try {
       const proofInput = await runBaseAndGreen(input, prover, scope, evidence);
+      await noteConditions(proofInput);
       const reason = await prove(proofInput, prover);
       const { flags } = proofInput;
       return { kind: 'judged', verdict: { proven: true, proof, reason, flags, evidence } };

@@ -14,6 +14,8 @@ import { checkChange } from './check.js';
 import { installChange, unlessUninstalled } from './dependencies/change.js';
 import { completed, retry } from './regressions.js';
 import { prioritize } from './slot-queue.js';
+import { collisionNotice } from './slots.js';
+import { repeatIfIdsVary } from './stable-ids.js';
 import { Suite } from './suite.js';
 
 /** A change as it was proven, before any rebase. */
@@ -73,13 +75,13 @@ function witnessesNotPassing(verdict: Verdict | null, run: Outcomes): Suspect[] 
 async function land(input: StackInput, scope: Scope): Promise<string> {
   const { project, onto, commit } = input;
   prioritize(scope);
-  const paths = (await validateChange(project, onto, commit)).map(({ path }) => path);
+  await validateChange(project, onto, commit);
   const suite = await Suite.open(project, onto, scope);
   const dependencies = await installChange(suite, { base: onto, head: commit });
-  return unlessUninstalled(dependencies, () => testStack(suite, input, paths));
+  return unlessUninstalled(dependencies, () => testStack(suite, input));
 }
 
-async function testStack(suite: Suite, input: StackInput, paths: string[]): Promise<string> {
+async function testStack(suite: Suite, input: StackInput): Promise<string> {
   const { onto, commit, changes } = input;
   const before = await suite.baseline(onto);
   const run = await completed(suite, { commit: onto, run: before }, await suite.whole(commit));
@@ -97,16 +99,17 @@ async function testStack(suite: Suite, input: StackInput, paths: string[]): Prom
   if (broken.length > 0) throw input.refuseBroken(broken);
   await suite.cacheAsPassed(commit, run, recovered);
 
-  const checked = await checkChange(suite, { base: onto, head: commit, paths });
+  const checked = await checkChange(suite, { base: onto, head: commit });
   const flakyIds = flaky.length > 0 ? [`flaky: ${listSome(idsOf(flaky))}`] : [];
-  return [tally(run), ...flakyIds, ...checked.summary].join('; ');
+  const notice = await collisionNotice(suite.project);
+  return [tally(run), ...flakyIds, ...checked.summary, ...(notice ? [notice] : [])].join('; ');
 }
 
 /** The whole suite and `check_command` on the tip of several changes, against the baseline of `onto`. */
 export function checkStack(input: StackInput, scope: Scope): Promise<LandingResult> {
   return unlessUnrunnable(async (): Promise<LandingResult> => {
     try {
-      return { kind: 'passed', summary: await land(input, scope) };
+      return { kind: 'passed', summary: await repeatIfIdsVary(() => land(input, scope)) };
     } catch (error) {
       if (error instanceof Refused) return { kind: 'failed', reason: clip(error.message, 11_000) };
       throw error;

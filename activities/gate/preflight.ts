@@ -5,6 +5,7 @@ import type { PreflightResult } from '../../schemas/verdict.js';
 import { repoWarnings } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { CannotRun, unlessUnrunnable } from './cannot-run.js';
+import { conditionWarnings } from './conditions.js';
 import { storeOverview } from './overview.js';
 import { Suite } from './suite.js';
 import { surveyedBaseline } from './survey.js';
@@ -25,9 +26,8 @@ export async function preflight(
     if (unusable) throw new CannotRun(unusable);
     warnings.push(...baselineWarnings(baseline));
 
-    if ((await storeOverview(suite, commit)).failing.check !== null) {
-      warnings.push('check_command fails already, so it cannot refuse a change until it passes.');
-    }
+    await storeOverview(suite, commit);
+    warnings.push(...(await conditionWarnings(suite, commit, baseline)));
     const { runner, tools } = suite;
     const summary = tally(baseline);
     return { kind: 'ready', runner: runner.name, test_command: tools.command, summary, warnings };

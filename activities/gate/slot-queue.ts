@@ -37,3 +37,19 @@ export async function enqueue<T>(
   };
   return queue.add(start, { priority, signal: waiting.signal });
 }
+
+const pauses = new Map<string, number>();
+
+/** For work in that queue that needs every slot: nothing more starts meanwhile, or it would never get them. */
+export async function whilePaused<T>(name: string, work: () => Promise<T>): Promise<T> {
+  const queue = queues.get(name);
+  pauses.set(name, (pauses.get(name) ?? 0) + 1);
+  queue?.pause();
+  try {
+    return await work();
+  } finally {
+    const left = (pauses.get(name) ?? 1) - 1;
+    pauses.set(name, left);
+    if (left === 0) queue?.start();
+  }
+}

@@ -4,10 +4,12 @@ import { type Outcomes, passes, type TestOutcome } from '../../rules/gate/outcom
 import { testTimeouts } from '../../rules/gate/timeouts.js';
 import type { Project } from '../../schemas/project.js';
 import { assertDiskSpace } from '../../system/disk-space.js';
+import { storeSuiteOutput, watchWrites } from '../git/suite-output.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { Cache } from './cache.js';
 import { CannotRun, isUnrunnable } from './cannot-run.js';
+import { withoutCollisions } from './collisions.js';
 import { Environments } from './dependencies/environments.js';
 import { runnerFor } from './detect.js';
 import type {
@@ -18,6 +20,8 @@ import type {
   TestCheckout,
   Toolchain,
 } from './runners/runner.js';
+import { Slots, type SlotUse } from './slots.js';
+import { StableIds } from './stable-ids.js';
 import { withSlotCheckout } from './test-checkout.js';
 
 interface SuiteOptions extends Pick<SuiteRequest, 'watch' | 'survey' | 'mutant'> {
@@ -47,6 +51,7 @@ export class Suite {
   readonly environments: Environments;
   private readonly toolchains = new Map<string, Toolchain>();
   private readonly hung = new Set<string>();
+  private readonly ids: StableIds;
   private slowest: number | null = null;
 
   private constructor(
@@ -64,6 +69,7 @@ export class Suite {
     this.cache = new Cache(project, [runner.name, tools.fingerprint, settings], scope, (commit) =>
       this.environments.folderFor(commit),
     );
+    this.ids = new StableIds(project);
     this.toolchains.set(root, tools);
   }
 
@@ -84,19 +90,32 @@ export class Suite {
   async at<T>(
     commit: string,
     work: (checkout: TestCheckout, tools: Toolchain) => Promise<T>,
+    use?: SlotUse,
   ): Promise<T> {
     const packages = await this.environments.folderFor(commit);
-    return withSlotCheckout(this.project, this.scope, commit, async (checkout) => {
+    const inCheckout = async (checkout: TestCheckout): Promise<T> => {
       checkout.packages = packages;
       return work(checkout, await this.toolsAt(checkout));
-    });
+    };
+    return withSlotCheckout(this.project, this.scope, commit, inCheckout, use);
   }
 
   /** Never cached. */
-  async run(
+  run(commit: string, only: Selection | null, options: SuiteOptions = {}): Promise<SuiteResult> {
+    const slots = new Slots(this.project, this.scope);
+    const runWith = (given: SuiteOptions) => (tests: Selection | null) =>
+      withoutCollisions(slots, { ...given, only: tests }, (part, use) =>
+        this.runOnce(commit, part, given, use),
+      );
+    const plain = runWith({ expectFailure: options.expectFailure });
+    return this.ids.run(commit, only, { asked: runWith(options), plain });
+  }
+
+  private async runOnce(
     commit: string,
     only: Selection | null,
-    options: SuiteOptions = {},
+    options: SuiteOptions,
+    use: SlotUse,
   ): Promise<SuiteResult> {
     const { expectFailure, ...rest } = options;
     const timeoutSeconds = this.project.settings.test_timeout;
@@ -108,8 +127,15 @@ export class Suite {
       hungBefore: { ids: [...this.hung], seconds: short },
       ...rest,
     };
+    const work = async (checkout: TestCheckout, tools: Toolchain): Promise<SuiteResult> => {
+      const written = only ? null : watchWrites(checkout, commit);
+      const result = await tools.run(request, checkout);
+      return written && result.kind === 'complete'
+        ? { ...result, written: await written() }
+        : result;
+    };
     try {
-      const raw = await this.at(commit, (checkout, tools) => tools.run(request, checkout));
+      const raw = await this.at(commit, work, use);
       // Tests that ran out of disk say nothing about the code.
       await assertDiskSpace(this.project.stateDir);
       const result = redactorFor(this.project)(raw);
@@ -138,11 +164,13 @@ export class Suite {
       const plain = async (): Promise<SuiteResult> => ({ ...result, coverage: undefined });
       await this.cache.once(commit, {}, plain, isComplete);
     }
-    return this.noteTimings(result);
+    return this.noteTimings(await this.ids.ofWhole(commit, result));
   }
 
   async baseline(commit: string): Promise<Outcomes> {
-    return asBaseline(await this.whole(commit));
+    const baseline = asBaseline(await this.whole(commit));
+    await storeSuiteOutput(this.project, commit, baseline.written);
+    return baseline;
   }
 
   /** This run may serve as a baseline, where a flaky failure would leave its test unguarded. */

@@ -1,9 +1,7 @@
 import { mkdir, realpath } from 'node:fs/promises';
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { isCompiled, isDependencies } from '../../rules/gate/paths.js';
 import type { Project } from '../../schemas/project.js';
-import { withAnyLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { sha256 } from '../../system/sha256.js';
 import { removeTree } from '../git/folders.js';
@@ -15,7 +13,7 @@ import { temporaryRoot } from '../sandbox/tmp.js';
 import { temporaryFolder } from './launch.js';
 import { removeLeftovers } from './leftovers.js';
 import type { TestCheckout } from './runners/runner.js';
-import { enqueue } from './slot-queue.js';
+import { Slots, type SlotUse } from './slots.js';
 
 /** The gate's worktrees are all under this name. They are reused, and last as long as the run. */
 const GATE_WORKTREES = 'gate';
@@ -29,18 +27,6 @@ export function digest(...parts: unknown[]): string {
 
 export function gateLock(project: Project, name: string): string {
   return join(statePaths(project.stateDir).locks, 'gate', name);
-}
-
-/** Waits until fewer than `max_parallel_suites` are running. */
-export function withSlot<T>(
-  project: Project,
-  scope: Scope,
-  work: (slot: number) => Promise<T>,
-): Promise<T> {
-  const length = project.settings.max_parallel_suites ?? availableParallelism();
-  const locks = Array.from({ length }, (_, slot) => gateLock(project, `slot-${slot}`));
-  const queue = { name: project.stateDir, concurrency: length };
-  return enqueue(queue, scope, () => withAnyLock(locks, work, scope.signal));
 }
 
 /** What set-up installed or built goes stale with its inputs, so those pick the worktree. */
@@ -89,8 +75,9 @@ export function withSlotCheckout<T>(
   scope: Scope,
   commit: string,
   work: (checkout: TestCheckout) => Promise<T>,
+  use?: SlotUse,
 ): Promise<T> {
-  return withSlot(project, scope, (slot) =>
-    withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, work),
-  );
+  const inSlot = (slot: number): Promise<T> =>
+    withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, work);
+  return new Slots(project, scope).withOne(inSlot, use);
 }

@@ -44,6 +44,11 @@ export async function commitIfChanged(
   return commitAs(project, { commit: tree, parent, message, at: FIXED_DATE });
 }
 
+/** A working commit on `base` that changes nothing. */
+export function emptyChange(project: Project, base: string): Promise<string> {
+  return commitAs(project, { commit: base, parent: base, message: 'Snapshot', at: FIXED_DATE });
+}
+
 /** A commit on `onto` with these files as they are in `from`, and deleted if it lacks them. */
 export async function overlay(
   project: Project,

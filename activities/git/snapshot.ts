@@ -10,6 +10,7 @@ import type { Provided } from './provide.js';
 import { fileSizes, type RawChange, rawChanges } from './read.js';
 import { removeSpecialFiles, specialFiles } from './special-files.js';
 import { stage } from './stage.js';
+import { suiteOutputFilter } from './suite-output.js';
 import { isRewrittenByTools, toolCacheRoot } from './tool-caches.js';
 import { copyIndex, worktreeNamed } from './worktree.js';
 
@@ -70,7 +71,7 @@ interface SnapshotOptions {
 /** A live worktree holds a file that git must not open. */
 export class SpecialFileFound extends Error {}
 
-/** One commit on `base` of the worktree, without ignored files, set-up's files and tool caches. */
+/** One commit on `base` of the worktree, without ignored files, tool caches, and what set-up or the suite wrote. */
 export async function snapshot(
   project: Project,
   name: string,
@@ -93,7 +94,10 @@ export async function snapshot(
     const git = gitIn(project, root, { env: { GIT_INDEX_FILE: draft }, encoding: 'latin1' });
 
     const changes = rawChanges(await git.list(['diff-files', '-z', '--ignore-submodules=all']));
-    const removed = changes.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+    const withoutOutput = await suiteOutputFilter(project, git, base);
+    const removed = await withoutOutput(
+      changes.filter(({ status }) => status === 'deleted').map(({ path }) => path),
+    );
     await stage(git, { removed });
 
     const edits = changes.filter(
@@ -102,7 +106,7 @@ export async function snapshot(
     const same = await unchangedBytes(git, edits);
     const edited = edits.filter((each) => !same.has(each)).map(({ path }) => path);
     const added = await newFiles(git, root, new Set([...visible, ...ignored]), live);
-    const written = [...edited, ...added];
+    const written = await withoutOutput([...edited, ...added]);
 
     const leftOut = new Set(
       await oversized(git, root, { removed, written }, () => fileSizes(project, base)),

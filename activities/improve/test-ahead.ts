@@ -27,12 +27,12 @@ export async function testAhead(
 ): Promise<void> {
   prioritize(scope);
   try {
-    const paths = (await validateChange(project, onto, commit)).map(({ path }) => path);
+    await validateChange(project, onto, commit);
     const suite = await Suite.open(project, onto, scope);
     // The stored run of the branch tells how long to wait for a test that hangs.
     await suite.baseline(head);
     await suite.whole(commit);
-    await checkChange(suite, { base: onto, head: commit, paths });
+    await checkChange(suite, { base: onto, head: commit });
   } catch (error) {
     if (!(error instanceof Refused) && !isUnrunnable(error)) throw error;
   }

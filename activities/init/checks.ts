@@ -114,6 +114,12 @@ function toolsIn(whole: string, hooks: string): string[] {
   return [...new Set(text.match(new RegExp(`\\b(?:${TOOL})\\b`, 'g')))];
 }
 
+/** The known tools that a command leads to. */
+export async function toolsRunBy(command: string, files: PackageFiles): Promise<string[]> {
+  const whole = expanded(command, files, await files.read('Makefile'));
+  return toolsIn(whole, await files.read(`/${PRE_COMMIT}`));
+}
+
 /** The checks that the repo seems to have. Those that the maintainers run themselves come first. */
 export async function findChecks(files: PackageFiles): Promise<Check[]> {
   const [makefile, hooks] = [await files.read('Makefile'), await files.read(`/${PRE_COMMIT}`)];

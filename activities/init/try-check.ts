@@ -1,7 +1,7 @@
 import { listSome } from '../../rules/text.js';
+import { launchCheck } from '../gate/check.js';
 import { launch, outputTail } from '../gate/launch.js';
 import type { Suite } from '../gate/suite.js';
-import { shell } from '../process/run.js';
 
 export interface Failure {
   /** A few words, with no path of this machine in them. */
@@ -23,7 +23,7 @@ export function causeIn(output: string, otherwise: string): string {
 export function tryCheck(suite: Suite, commit: string, command: string): Promise<Failure | null> {
   const timeoutSeconds = suite.project.settings.test_timeout;
   return suite.at(commit, async (checkout, { env }) => {
-    const result = await launch(checkout, { argv: shell(command), env, timeoutSeconds });
+    const result = await launchCheck(checkout, { command, base: commit }, env);
     const output = outputTail(result, 1200).replaceAll(`${checkout.root}/`, '');
     if (result.ending === 'timeout')
       return { cause: 'it does not end within test_timeout', output };

@@ -22,7 +22,7 @@ function sections(
     Witnesses: evidence.witnesses.map(
       ({ test, red }) => `${name(test)} (without the change: ${words(red)})`,
     ),
-    Evidence: evidence.summary.map((line) => words(line)),
+    Evidence: evidence.summary.concat(evidence.notice ?? []).map((line) => words(line)),
     'Missing evidence': evidence.missing.map((line) => words(line)),
   };
   return Object.entries(all).filter(([, items]) => items.length > 0);

@@ -30,6 +30,20 @@ function simpleCommands(line: string): string[][] {
   return commands;
 }
 
+/** The steps of `a && b && c`. A line with any other structure is one step. */
+export function stepsOf(line: string): string[] {
+  const operators = tokensOf(line).flatMap((token) =>
+    typeof token === 'string' ? [] : ['op' in token ? token.op : '#'],
+  );
+  const steps = line.split('&&').map((step) => step.trim());
+  const isChain =
+    !/`|\$\(|\[\[/.test(line) &&
+    steps.every(Boolean) &&
+    operators.every((op) => ['&&', '|', '>', '>&', 'glob'].includes(op)) &&
+    operators.filter((op) => op === '&&').length === steps.length - 1;
+  return isChain ? steps : [line];
+}
+
 function fromRoot(subfolder: string, path: string): string {
   const parts: string[] = [];
   for (const part of `${subfolder}/${path}`.split('/')) {

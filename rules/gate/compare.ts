@@ -9,6 +9,7 @@ import {
   type TestOutcome,
   testFinder,
 } from './outcomes.js';
+import { movedRows } from './rows.js';
 
 /** A test that seems worse off for the change. */
 export interface Suspect {
@@ -19,8 +20,9 @@ export interface Suspect {
 
 export function newlyFailing(before: Outcomes, after: Outcomes): Suspect[] {
   const earlier = testFinder(before);
+  const moved = movedRows(before, after).after;
   return after.tests
-    .filter((test) => fails(test) && !fails(earlier(test)))
+    .filter((test) => fails(test) && !fails(earlier(test)) && !moved.has(test.id))
     .map((test) => ({
       test,
       result: { status: test.status, message: test.message ?? '' },
@@ -41,7 +43,9 @@ export function noLongerPassing(
 /** Old tests that are gone or now skipped, whether or not they passed. */
 export function silenced(before: Outcomes, after: Outcomes): TestOutcome[] {
   const now = testFinder(after);
+  const moved = movedRows(before, after).before;
   return before.tests.filter((test) => {
+    if (moved.has(test.id)) return false;
     const result = now(test);
     if (passes(test)) return !passes(result);
     return result.status === 'missing' || (result.status === 'skipped' && fails(test));

@@ -1,6 +1,5 @@
 import type { Flag } from '../../schemas/verdict.js';
 import { clip, listSome } from '../text.js';
-import { unmatched } from './analysis.js';
 import { type ClassifiedFile, changedLines, pathsOf } from './change.js';
 import { isConftest } from './classify.js';
 import type { Suspect } from './compare.js';
@@ -25,6 +24,9 @@ const MEANINGS = {
   'dependencies-changed': 'dependency files changed',
   'suite-complains': 'no test fails, yet the suite as a whole now does',
   'check-output': 'check_command failed before the change too, but now says more',
+  'suite-output': 'the suite itself writes these files, so they may be its output',
+  'case-collision': 'names differ only in letter case or accents, and collide on macOS and Windows',
+  'many-new-files': 'the change adds hundreds of files, which may be generated',
 };
 type FlagId = keyof typeof MEANINGS;
 
@@ -88,18 +90,4 @@ export function untested(files: ClassifiedFile[], coverage: Coverage): string[] 
     ...placesIn(Object.fromEntries(unexecuted)),
     ...unwatched.map(({ path }) => `${path} (its lines cannot be watched)`),
   ];
-}
-
-/** Line numbers, counts and times shift with any edit. */
-function shape(line: string): string {
-  return line.replace(/\d+(\.\d+)?/g, '0').trim();
-}
-
-/** What a check that was failing anyway now says of the changed files, and did not say before. */
-export function newComplaints(before: string, after: string, changed: string[]): string[] {
-  const names = changed.map((path) => path.split('/').at(-1) ?? path);
-  const lines = after.split('\n');
-  return unmatched(lines.map(shape), before.split('\n').map(shape))
-    .map((index) => lines[index] ?? '')
-    .filter((line) => names.some((name) => line.includes(name)));
 }

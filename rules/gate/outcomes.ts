@@ -38,6 +38,20 @@ export interface SuiteWarning {
   count: number;
 }
 
+export interface LineRange {
+  from: number;
+  to: number;
+}
+
+/** The files that a run wrote in its checkout, and that git does not ignore. */
+export interface SuiteOutput {
+  created: string[];
+  /** Tracked files that now differ or are gone, with the old lines that do. */
+  rewritten: (LineRange & { path: string })[];
+  /** All tracked files that it wrote, even with the same content. */
+  touched: string[];
+}
+
 export interface Outcomes {
   tests: TestOutcome[];
   loadFailures: LoadFailure[];
@@ -56,6 +70,8 @@ export interface Outcomes {
   unexecuted?: Record<string, { statements: number; missed: number[] }>;
   /** What the suite said when it failed as a whole though no test did, as at a coverage floor. */
   complaint?: string;
+  /** Present for a run of the whole suite. */
+  written?: SuiteOutput;
 }
 
 export interface TestLookup {

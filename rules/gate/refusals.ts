@@ -112,6 +112,13 @@ export const refuse = {
       indented(output, 6000),
     ),
 
+  newFindings: (command: string, lines: string[]) =>
+    refusal(
+      `check_command "${clip(command, 300)}" fails already, and has new findings with the change.`,
+      'Fix these; the old ones may stay:',
+      indented(lines.join('\n'), 6000),
+    ),
+
   mustNotChange: (proof: Proof, what: string, paths: string[]) =>
     refusal(
       `A "${proof}" proof leaves the ${what} unchanged, but this changes ${listSome(paths)}.`,

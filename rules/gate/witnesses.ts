@@ -9,6 +9,7 @@ import {
   type TestOutcome,
   testFinder,
 } from './outcomes.js';
+import { functionOf, numberedFunctions } from './rows.js';
 
 export interface WitnessResult {
   test: TestOutcome;
@@ -25,13 +26,17 @@ export function candidates(
   const before = testFinder(baseline);
   const rewritten = new Set(rewrittenTests(files));
   const newSource = files.filter(({ kind, status }) => kind === 'source' && status === 'added');
-  const revised = new Set(failedInGuard.map(({ test }) => test.id));
+  // A revised row that is named by its position may now have the id of another.
+  const numbered = numberedFunctions(green);
+  const keyOf = ({ id }: TestOutcome): string =>
+    numbered.has(functionOf(id)) ? functionOf(id) : id;
+  const revised = new Set(failedInGuard.map(({ test }) => keyOf(test)));
 
   return green.tests.filter((test) => {
     if (!passes(test) || newSource.some(({ path }) => path === test.file)) return false;
     const { status } = before(test);
     const isNew = status === 'missing';
-    return isNew || fails({ status }) || rewritten.has(test.file) || revised.has(test.id);
+    return isNew || fails({ status }) || rewritten.has(test.file) || revised.has(keyOf(test));
   });
 }
 
@@ -57,13 +62,10 @@ export function strongestFirst(witnesses: WitnessResult[], baseline: Outcomes): 
   return witnesses.toSorted((a, b) => weakness(a) - weakness(b));
 }
 
-function withoutParameters(id: string): string {
-  return id.replace(/(::[^[]*)\[.*\]$/s, '$1');
-}
-
 /**
  * The old tests whose head version is a witness. Editing a row of parameters changes a test's id,
- * so a row that has gone may be paired with one new row of the same function.
+ * so a row that has gone may be paired with one new row of the same function. A row that is named by
+ * its position may have moved, so it may be paired with any row.
  */
 export function revisions(
   failedInGuard: Suspect[],
@@ -73,15 +75,19 @@ export function revisions(
 ): WitnessResult[] {
   const [before, after] = [testFinder(baseline), testFinder(green)];
   const byId = new Map(witnesses.map((witness) => [witness.test.id, witness]));
-  const newRows = witnesses.filter(({ test }) => before(test).status === 'missing');
+  const numbered = numberedFunctions(green);
+  const failed = new Set(failedInGuard.map(({ test }) => test.id));
+  const rows = witnesses.filter(({ test }) =>
+    numbered.has(functionOf(test.id)) ? !failed.has(test.id) : before(test).status === 'missing',
+  );
 
   return failedInGuard.flatMap(({ test }) => {
     const same = byId.get(test.id);
     if (same) return [same];
-    if (after(test).status !== 'missing') return [];
+    const stem = functionOf(test.id);
+    if (after(test).status !== 'missing' && !numbered.has(stem)) return [];
 
-    const stem = withoutParameters(test.id);
-    const row = newRows.findIndex((witness) => withoutParameters(witness.test.id) === stem);
-    return row < 0 ? [] : newRows.splice(row, 1).map(({ red }) => ({ test, red }));
+    const row = rows.findIndex((witness) => functionOf(witness.test.id) === stem);
+    return row < 0 ? [] : rows.splice(row, 1).map(({ red }) => ({ test, red }));
   });
 }

@@ -12,9 +12,10 @@ export const IMPROVE_LOG_LINES: EventTexts = {
   team_started: ({ title, charter }) => `${title} (${charter.proof ?? 'fix'})`,
   plan_reviewed: ({ review }) =>
     review.approved ? 'plan approved' : `plan rejected: ${review.feedback}`,
-  judged: ({ verdict: { proven, reason, flags } }) => {
+  judged: ({ verdict: { proven, reason, flags, evidence } }) => {
     const flagged = flags.length > 0 ? `, with flags: ${flags.map(({ id }) => id).join(', ')}` : '';
-    return proven ? `proven by the gate${flagged}` : `refused by the gate: ${reason}`;
+    const notice = evidence.notice ? `; ${evidence.notice}` : '';
+    return proven ? `proven by the gate${flagged}${notice}` : `refused by the gate: ${reason}`;
   },
   reviewed: ({ objection }) => objection ?? 'approved by the reviewer',
   sent_back: ({ reason }) => `sent back by the merge queue: ${reason}`,

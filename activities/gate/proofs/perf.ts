@@ -9,7 +9,8 @@ import { shell } from '../../process/run.js';
 import { CannotRun } from '../cannot-run.js';
 import { launch, outputTail } from '../launch.js';
 import type { TestCheckout } from '../runners/runner.js';
-import { gateLock, withSlot, withTestCheckout } from '../test-checkout.js';
+import { Slots } from '../slots.js';
+import { gateLock, withTestCheckout } from '../test-checkout.js';
 import type { ProofInput, Prover } from './prover.js';
 
 const GOAL = { direction: 'minimize', margin: 0.05 } as const;
@@ -79,7 +80,11 @@ async function prove(input: ProofInput): Promise<string> {
       ),
     );
   const lock = gateLock(project, 'bench');
-  const result = await withLock(lock, () => withSlot(project, scope, inSlot), scope.signal);
+  const result = await withLock(
+    lock,
+    () => new Slots(project, scope).withOne(inSlot),
+    scope.signal,
+  );
 
   const measured = describeComparison(result);
   if (result.kind !== 'better') {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { analyzeAsPage, analyzeAsText } from '../../../rules/gate/analysis.js';
 import type { ClassifiedFile } from '../../../rules/gate/change.js';
-import { fileFlags, newComplaints, untested } from '../../../rules/gate/flags.js';
+import { fileFlags, untested } from '../../../rules/gate/flags.js';
 import { coverageThatCounts } from '../../../rules/gate/outcomes.js';
 
 const file = (path: string, more: Partial<ClassifiedFile> = {}): ClassifiedFile => ({
@@ -49,13 +49,6 @@ test('with no parser, lost assertions and signs of the framework are found in th
     'expect(1)',
   ]);
   expect(analyzeAsText({ ...revision, isTest: false }, patterns).frameworkLines).toEqual([2]);
-});
-
-test('a check that failed anyway is flagged only for what is new, not for what has moved', () => {
-  const before = 'a.py:3: unused os\nFound 1 error';
-  const after = 'a.py:5: unused os\na.py:9: undefined x\nFound 2 errors';
-
-  expect(newComplaints(before, after, ['src/a.py'])).toEqual(['a.py:9: undefined x']);
 });
 
 test('an example that leaves a page of doctests is a lost assertion', () => {

@@ -36,7 +36,7 @@ function testsIn(suite, names, inherited) {
     return {
       name: path.join(' > '),
       status: failed ? 'failed' : state === 'pass' && !task.fails ? 'passed' : 'skipped',
-      message: failed ? describe(errors) : undefined,
+      message: failed ? describe(errors) : task.result?.note,
     };
   });
 }

@@ -44,8 +44,12 @@ export async function readReport(path: string): Promise<TestCase[]> {
       cases.push(current);
     }
     if (!current) return;
-    if (name === 'skipped' && current.status === 'passed') current.status = 'skipped';
+    if (name === 'skipped' && current.status === 'passed') {
+      current.status = 'skipped';
+      current.message = (given.message ?? '').slice(0, 300);
+    }
     if (name === 'failure' || name === 'error') {
+      if (current.status === 'skipped') current.message = '';
       current.status = 'failed';
       current.message ||= `${(given.message ?? given.type ?? '').slice(0, LONGEST_MESSAGE)}\n`;
       inFailure = true;

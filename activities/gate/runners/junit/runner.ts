@@ -63,7 +63,7 @@ async function run(
       for (const test of await readReport(report)) {
         const { group, name, status, seconds } = test;
         const id = readable(`${group}::${name}`, checkout);
-        const message = status === 'failed' ? readable(test.message, checkout) : undefined;
+        const message = status === 'passed' ? undefined : readable(test.message, checkout);
         tests.push({ id, file: sourceOf(test), status, seconds, message });
       }
     } catch (error) {

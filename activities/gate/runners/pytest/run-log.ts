@@ -1,5 +1,6 @@
 import {
   type Coverage,
+  fails,
   type LoadFailure,
   type SuiteWarning,
   TESTS_PER_LINE,
@@ -57,7 +58,7 @@ export class PytestLog {
   record(test: TestOutcome): void {
     const earlier = this.tests.get(test.id)?.status ?? 'passed';
     if (earlier !== 'passed' && (earlier !== 'skipped' || test.status === 'passed')) return;
-    if (test.message && ++this.failures > FAILURES_KEPT_IN_FULL) {
+    if (test.message && fails(test) && ++this.failures > FAILURES_KEPT_IN_FULL) {
       // A copy, since a slice would keep the whole text alive.
       test.message = Buffer.from(test.message.split('\n', 1)[0] ?? '').toString();
     }

@@ -38,6 +38,7 @@ class Outcome:
     def __init__(self) -> None:
         self.failure: str | None = None
         self.skipped = False
+        self.skip_reason = ""
         self.body_passed = False
         self.assertion = False
         self.seconds = 0.0
@@ -57,6 +58,9 @@ class Outcome:
             return
         self.seconds += getattr(report, "duration", 0)
         self.skipped |= report.skipped
+        if report.skipped:
+            is_skip = isinstance(report.longrepr, tuple)
+            self.skip_reason = report.longrepr[2][:300] if is_skip else "expected to fail"
         self.body_passed |= report.passed and report.when == "call"
 
     def fields(self, normalize: Callable[[str], str]) -> dict:
@@ -68,5 +72,6 @@ class Outcome:
         if failure:
             fields = {"message": normalize(failure), "assertion": self.assertion}
             return {"status": "failed", "seconds": seconds, **fields}
-        passed = self.body_passed and not self.skipped
-        return {"status": "passed" if passed else "skipped", "seconds": seconds}
+        if self.body_passed and not self.skipped:
+            return {"status": "passed", "seconds": seconds}
+        return {"status": "skipped", "seconds": seconds, "message": normalize(self.skip_reason)}

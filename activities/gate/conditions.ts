@@ -1,0 +1,41 @@
+// What the gate's own conditions mean for a run or a verdict, said so that nothing is skipped silently.
+import type { Outcomes } from '../../rules/gate/outcomes.js';
+import { strayFileFlags, suiteOutputWarnings } from '../../rules/gate/stray-files.js';
+import { listFiles } from '../git/index.js';
+import { unrunCheckWarnings } from '../init/unrun-checks.js';
+import { failingCheckWarnings } from './check.js';
+import type { ProofInput } from './proofs/prover.js';
+import { testsKeptFromRunning } from './sandbox-skips.js';
+import { collisionNotice } from './slots.js';
+import type { Suite } from './suite.js';
+
+/** For the start of a run. */
+export async function conditionWarnings(
+  suite: Suite,
+  commit: string,
+  baseline: Outcomes,
+): Promise<string[]> {
+  const kept = await testsKeptFromRunning(suite.project, commit, baseline);
+  return [
+    ...kept.map((tests) => `No change will be checked by ${tests}.`),
+    ...suiteOutputWarnings(baseline.written),
+    ...(await failingCheckWarnings(suite, commit)),
+    ...(await unrunCheckWarnings(suite.project, commit)),
+  ];
+}
+
+/** For a verdict, whatever its proof. */
+export async function noteConditions(input: ProofInput): Promise<void> {
+  const { suite, change, base, green, evidence, flags } = input;
+  const { project } = suite;
+  const kept = await testsKeptFromRunning(project, green.commit, green.run);
+  evidence.missing.push(...kept.map((tests) => `the outcome of ${tests}`));
+  evidence.notice = (await collisionNotice(project)) ?? undefined;
+
+  const files = {
+    base: await listFiles(project, change.base),
+    head: await listFiles(project, change.head),
+  };
+  const written = [base, green].flatMap(({ run }) => run.written ?? []);
+  flags.push(...strayFileFlags(change.files, files, written));
+}

@@ -1,0 +1,68 @@
+// A runner names a row of parameters by its position if it has nothing better, as in `test[case2]`.
+// Inserting a row then gives each row below it the id of another.
+import { firstLine } from './format.js';
+import type { Outcomes, TestOutcome } from './outcomes.js';
+
+/** pytest's `[name2]`, JUnit's `test(int)[2]` and `::[2] a, b`, and a name that ends in a number. */
+const POSITION = /(?<=[[-][A-Za-z_]\w{0,80}?)\d+(?=[-\]])|(?<=\)\[|::\[)\d+(?=\])|(?: #| )\d+$/g;
+
+/** Hides what may be a time, a counter, a hash or a UUID. */
+export function withoutRandomParts(text: string): string {
+  return text.replace(/(?=[a-f]{0,12}\d)[\da-f]{4,}([-_:.T ][\da-f]{2,})*/g, '*');
+}
+
+/** The part of an id that all rows of one test share. */
+export function functionOf(id: string): string {
+  return id.replace(/ #?\d+$/, '').replace(/(::[^[]*)\[.*\]$/s, '$1');
+}
+
+function grouped(tests: TestOutcome[], keyOf: (test: TestOutcome) => string) {
+  const groups = new Map<string, TestOutcome[]>();
+  for (const test of tests) {
+    const key = keyOf(test);
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
+    group.push(test);
+  }
+  return groups;
+}
+
+/** The tests that have rows named by position, each with its number of rows. */
+export function numberedFunctions({ tests }: Outcomes): Map<string, number> {
+  // A number beyond the last row, as in `[sha256]`, is no position.
+  const hasPosition = ({ id }: TestOutcome, _: number, rows: TestOutcome[]): boolean =>
+    (id.match(POSITION) ?? []).some((text) => Number(text.replace(/\D/g, '')) <= rows.length);
+  const numbered = [...grouped(tests, ({ id }) => functionOf(id))].filter(([, rows]) =>
+    rows.some(hasPosition),
+  );
+  return new Map(numbered.map(([name, rows]) => [name, rows.length]));
+}
+
+/** The ids, in each run, of the rows that may have another id in the other run, and end alike there. */
+export function movedRows(
+  before: Outcomes,
+  after: Outcomes,
+): { before: Set<string>; after: Set<string> } {
+  const [old, now] = [numberedFunctions(before), numberedFunctions(after)];
+  const hasShifted = ({ id }: TestOutcome): boolean => {
+    const [was, is] = [old.get(functionOf(id)), now.get(functionOf(id))];
+    return was !== undefined && is !== undefined && was !== is;
+  };
+  const mayMove = (test: TestOutcome): boolean => test.status === 'skipped' || hasShifted(test);
+  const keyOf = (test: TestOutcome): string => {
+    const id = hasShifted(test) ? test.id.replace(POSITION, '') : test.id;
+    // A skipped test is never run again, so nothing else would show that its id varies.
+    if (test.status === 'skipped') return withoutRandomParts(id);
+    return [id, test.status, withoutRandomParts(firstLine(test.message ?? ''))].join('\n');
+  };
+
+  const moved = { before: new Set<string>(), after: new Set<string>() };
+  const unpaired = grouped(after.tests.filter(mayMove).reverse(), keyOf);
+  for (const test of before.tests.filter(mayMove)) {
+    const partner = unpaired.get(keyOf(test))?.pop();
+    if (!partner) continue;
+    moved.before.add(test.id);
+    moved.after.add(partner.id);
+  }
+  return moved;
+}
