@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../schemas/events.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { Fix } from './series.js';
 
 export interface Change {
@@ -28,12 +28,13 @@ export interface Score {
 export type CountPassed = (fix: Fix, commit: string) => number;
 
 /** Reads only what the released version's events have too. */
-export function readRun(events: RunEvent[]) {
+export function readRun(events: JournalEvent[]) {
   const start = events.find((event) => event.type === 'run_started');
   if (!start || !('target_repo' in start.config)) throw new Error('this is not a run on a repo');
   const last = events.filter(({ type }) => type === 'run_started' || type === 'run_finished');
   if (last.at(-1)?.type !== 'run_finished') throw new Error('the run has not ended; stop it first');
-  const count = (tag: RunEvent['type']): number => events.filter(({ type }) => type === tag).length;
+  const count = (tag: JournalEvent['type']): number =>
+    events.filter(({ type }) => type === tag).length;
   const { base, branch, config } = start;
   const [calls, landed] = [count('call_finished'), count('landed')];
   return { repo: config.target_repo, base, branch, calls, landed };
