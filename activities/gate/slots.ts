@@ -31,7 +31,7 @@ export async function collisionNotice(project: Project): Promise<string | null> 
   const failed = await readDisposable<string>(collisionFile(project));
   return (
     failed &&
-    `suites now run one at a time, since ${failed} failed only beside another; set max_parallel_suites to 1, or have the tests use CIH_SLOT`
+    `suites collide, and now run one at a time (set max_parallel_suites to 1, or use CIH_SLOT). This failed only beside another: ${failed}`
   );
 }
 

@@ -40,7 +40,7 @@ test.each(['Address already in use', 'assert 2 == 1'])(
     const before = runs();
 
     expect(statuses).toEqual(['passed', 'passed']);
-    expect(notice).toContain(`t (${message}) failed only beside another`);
+    expect(notice).toContain(`failed only beside another: t (${message})`);
     expect(await Promise.all([run(), run(), run()])).toEqual(['passed', 'passed', 'passed']);
     expect(runs() - before).toBe(3);
   },

@@ -69,7 +69,7 @@ def test_serves():
   expect(await gate.verdictOn(head)).toMatchObject({
     proven: true,
     flags: [],
-    evidence: { notice: expect.stringMatching(/test_serves.*EADDRINUSE.*max_parallel_suites/) },
+    evidence: { notice: expect.stringMatching(/max_parallel_suites.*test_serves.*EADDRINUSE/) },
   });
 });
 
