@@ -17,7 +17,9 @@ const require = createRequire(import.meta.url);
 function fingerprint() {
   const { include } = JSON.parse(fs.readFileSync(join(root, 'tsconfig.json'), 'utf8'));
   const inputs = [
-    ...[...include, 'scripts'].flatMap((folder) => filesIn(join(root, folder))),
+    ...[...include, 'scripts']
+      .flatMap((folder) => filesIn(join(root, folder)))
+      .filter((file) => !file.endsWith('.pyc')),
     ...['tsconfig.json', 'package.json'].map((name) => join(root, name)),
     // A worker refuses a bundle that another version of the SDK made.
     require.resolve('@temporalio/worker/package.json'),
