@@ -123,24 +123,6 @@ describe('a run of two teams that converges', () => {
   });
 });
 
-test('a rebase conflict goes back to the executor, who resolves it on the new base', async () => {
-  const withNews = (id: 'a' | 'b') => [
-    { files: { ...FIXES[`${id}/executor`].files, 'NEWS.md': `${id}\n` } },
-    { files: { 'NEWS.md': 'a and b\n' } },
-  ];
-  const run = scriptedRun(
-    { audits: [audit('a', 'b')], 'a/executor': withNews('a'), 'b/executor': withNews('b') },
-    { ...PROJECT, 'NEWS.md': 'nothing\n' },
-  );
-
-  const { json } = await run.run(...ONE_ITERATION);
-
-  expect(json.merged).toBe(2);
-  expect(git(run.repo, 'show', `${json.branch}:NEWS.md`)).toBe('a and b');
-  const again = run.calls().find((call) => call.input.attempt === 2);
-  expect(again.input.feedback.join()).toMatch(/conflict.*NEWS\.md/);
-});
-
 describe('four small fixes that each add to the changelog and to one test file', () => {
   const AUTHOR = 'Ada Lovelace <ada@example.com>';
   const NEWS = (lines: string) => `# News\n\n${lines}- Older.\n`;

@@ -1,108 +1,27 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Worker } from '@temporalio/worker';
-import { describe, expect, test } from 'vitest';
-import { readWorkSoFar } from '../../state/improve/earlier-work.js';
-import { withLock } from '../../state/lock.js';
+import { expect, test } from 'vitest';
 import { packageFile } from '../../system/paths.js';
 import { installRuntime } from '../../workers/sdk-runtime.js';
-import { cih } from '../support/cih.js';
-import { git } from '../support/repo.js';
+import { FINISHED_IN_TRIALS, RELEASED, testFinishing } from '../support/released.js';
 
-const RELEASED = packageFile('test', 'fixtures', 'released');
+const NAMES = readdirSync(RELEASED);
 
-/** How each job's run in progress is carried to its end. */
-const FINISH = {
-  async improve({ home, command, calls }) {
-    expect((await command('status')).json).toMatchObject({ status: 'in_progress', merged: 2 });
-
-    const { changes } = await readWorkSoFar(join(home, 'state'));
-    expect(changes.map(({ id, outcome, gate }) => [id, outcome, gate.proven]).sort()).toEqual([
-      ['a', 'pending', true],
-      ['b', 'pending', true],
-    ]);
-
-    renameSync(join(home, 'state'), join(home, 'moved'));
-    expect((await command('resume', 'moved')).stderr).toContain('move the folder back');
-    renameSync(join(home, 'moved'), join(home, 'state'));
-
-    const before = calls().length;
-    writeFileSync(join(home, 'go'), '');
-    const { json } = await command('resume');
-
-    expect(json).toMatchObject({ stopped_reason: 'converged', merged: 3 });
-    expect(git(join(home, 'repo'), 'show', `${json.branch}:lib/c.py`)).toContain('n * n');
-    const started = calls()
-      .slice(before)
-      .filter((call) => !call.ended);
-    expect(started.map((call) => call.name).filter((call) => call !== 'high-planner')).toEqual([
-      'c/executor',
-      'c/execution-reviewer',
-    ]);
-    expect(started[0].input.steering).toEqual(['Keep it small.']);
-  },
-
-  async optimize({ home, command, calls }) {
-    expect((await command('status')).json).toMatchObject({
-      status: 'in_progress',
-      champion_score: 50,
-    });
-    writeFileSync(join(home, 'go'), '');
-
-    expect((await command('resume')).json).toMatchObject({ champion_score: 30, promotions: 3 });
-    // The kill cut the second call short.
-    expect(calls().map((call) => call.name)).toEqual(['coder-1', 'coder-2', 'coder-2', 'coder-3']);
-  },
-
-  async ticket({ home, command, calls }) {
-    const before = calls();
-
-    expect((await command('approve')).json).toMatchObject({ status: 'done', applied: true });
-    expect(git(join(home, 'repo'), 'status', '--porcelain')).toBe(
-      ' M lib/a.py\n?? tests/test_a.py',
-    );
-    expect(calls()).toEqual(before);
-  },
-};
-
-describe.each(readdirSync(RELEASED))('what %s stored', (name) => {
-  test('replays under the current workflows', async () => {
-    const histories = JSON.parse(
-      gunzipSync(readFileSync(join(RELEASED, name, 'histories.json.gz'))).toString(),
-    );
-    const workflowBundle = { codePath: packageFile('dist', 'workflow-bundle.js') };
-    installRuntime();
-
-    const errors = [];
-    for await (const { error } of Worker.runReplayHistories({ workflowBundle }, histories))
-      errors.push(error);
-
-    expect(histories.length).toBeGreaterThan(5);
-    expect(errors).toEqual(histories.map(() => undefined));
-  });
-
-  // The run's history names its folders, and /tmp is a link elsewhere.
-  test.runIf(process.platform === 'linux')(
-    'opens and runs to its end, repeating no call',
-    async () => {
-      const home = `/tmp/cih-fixture-${name}`;
-      const clear = () => rmSync(home, { recursive: true, force: true });
-      const command = (word: string, folder = 'state') =>
-        cih([word, '--state-dir', join(home, folder), '--json'], { env: { CIH_SANDBOX: 'off' } });
-      const calls = () =>
-        readFileSync(join(home, 'calls.jsonl'), 'utf8')
-          .trimEnd()
-          .split('\n')
-          .map((line) => JSON.parse(line));
-
-      await withLock(`${home}.lock`, async () => {
-        clear();
-        mkdirSync(home);
-        execFileSync('tar', ['-xzf', join(RELEASED, name, 'in-progress.tar.gz'), '-C', home]);
-        await FINISH[name.split('-')[0]]({ home, command, calls }).finally(clear);
-      });
-    },
+test.each(NAMES)('what %s stored replays under the current workflows', async (name) => {
+  const histories = JSON.parse(
+    gunzipSync(readFileSync(join(RELEASED, name, 'histories.json.gz'))).toString(),
   );
+  const workflowBundle = { codePath: packageFile('dist', 'workflow-bundle.js') };
+  installRuntime();
+
+  const errors = [];
+  for await (const { error } of Worker.runReplayHistories({ workflowBundle }, histories))
+    errors.push(error);
+
+  expect(histories.length).toBeGreaterThan(5);
+  expect(errors).toEqual(histories.map(() => undefined));
 });
+
+testFinishing(NAMES.filter((name) => !FINISHED_IN_TRIALS.includes(name)));

@@ -34,3 +34,10 @@ export function newRepo(files: Record<string, string>, name = 'repo') {
   commit(repo, files, 'base');
   return repo;
 }
+
+/** A bare clone, to push to. */
+export function remoteOf(repo: string): string {
+  const remote = join(scratch(), 'shop.git');
+  git(repo, 'clone', '--quiet', '--bare', repo, remote);
+  return remote;
+}

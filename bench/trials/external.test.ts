@@ -6,12 +6,12 @@ import { readView } from '../../state/journal.js';
 import { lockHolder } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { runsHere } from '../../system/process-identity.js';
+import { cih, until } from '../../test/support/cih.js';
+import { audit, FIXES, PROJECT } from '../../test/support/project.js';
+import { git, newRepo } from '../../test/support/repo.js';
+import { scratch, writeFiles } from '../../test/support/scratch.js';
+import { ONE_ITERATION } from '../../test/support/scripted-run.js';
 import { publishedServer } from '../../workers/server/address.js';
-import { cih, until } from '../support/cih.js';
-import { audit, FIXES, PROJECT } from '../support/project.js';
-import { git, newRepo } from '../support/repo.js';
-import { scratch, writeFiles } from '../support/scratch.js';
-import { ONE_ITERATION } from '../support/scripted-run.js';
 
 const ANSWERS = {
   planner: { tasks: [{ title: 'Fix it' }] },

@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { identify, runsHere } from '../../system/process-identity.js';
-import { until } from '../support/cih.js';
-import { audit, FIXES, PROJECT, pytestFile } from '../support/project.js';
-import { git } from '../support/repo.js';
-import { ONE_ITERATION, scriptedRun } from '../support/scripted-run.js';
+import { until } from '../../test/support/cih.js';
+import { audit, FIXES, PROJECT, pytestFile } from '../../test/support/project.js';
+import { git } from '../../test/support/repo.js';
+import { ONE_ITERATION, scriptedRun } from '../../test/support/scripted-run.js';
 
 const TEAMS = ['a', 'b', 'c', 'd', 'e'];
 

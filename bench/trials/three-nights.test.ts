@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { cih } from '../support/cih.js';
-import { sharedFixture } from '../support/clean-up.js';
-import { auditWithPlans, FIXES, PROJECT, pytestFile } from '../support/project.js';
-import { commit, git } from '../support/repo.js';
-import { scratch, writeFiles } from '../support/scratch.js';
-import { scriptedRun } from '../support/scripted-run.js';
+import { cih } from '../../test/support/cih.js';
+import { sharedFixture } from '../../test/support/clean-up.js';
+import { auditWithPlans, FIXES, PROJECT, pytestFile } from '../../test/support/project.js';
+import { commit, git } from '../../test/support/repo.js';
+import { scratch, writeFiles } from '../../test/support/scratch.js';
+import { scriptedRun } from '../../test/support/scripted-run.js';
 
 /** Each fix adds a line at the top of the changelog, so none applies alone without a merge. */
 const withNews = (id: string) => ({

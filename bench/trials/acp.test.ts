@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { gemini, onlyVariables } from '../support/agents.js';
-import { cih } from '../support/cih.js';
-import { startModelApi } from '../support/model-api.js';
-import { git, newRepo } from '../support/repo.js';
-import { scratch } from '../support/scratch.js';
+import { gemini, onlyVariables } from '../../test/support/agents.js';
+import { cih } from '../../test/support/cih.js';
+import { startModelApi } from '../../test/support/model-api.js';
+import { git, newRepo } from '../../test/support/repo.js';
+import { scratch } from '../../test/support/scratch.js';
 
-import { modelFor, PROJECT } from '../support/team-model.js';
+import { modelFor, PROJECT } from '../../test/support/team-model.js';
 
 it.runIf(await gemini.install())('lands a change with a team of Gemini CLI over ACP', async () => {
   const mock = await startModelApi(modelFor(gemini, undefined, gemini.answers));

@@ -1,0 +1,3 @@
+import { FINISHED_IN_TRIALS, testFinishing } from '../../test/support/released.js';
+
+testFinishing(FINISHED_IN_TRIALS);
