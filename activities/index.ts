@@ -9,7 +9,7 @@ import { Attempts, type WorkerState } from './attempt.js';
 import { inStateDir, noStateDir, onRun, onSuite, type WorkLock } from './attempt-options.js';
 import { exportRun } from './export/export.js';
 import { record } from './export/record.js';
-import { judge } from './gate/judge.js';
+import { judgeWithProgress } from './gate/progress.js';
 import { agentOf, jobActivities } from './jobs.js';
 import { abandonCall, callIfPermitted } from './run/calls.js';
 import { clearAway, closeRun } from './run/clear.js';
@@ -66,7 +66,7 @@ export function createActivities({ client, cluster, ...worker }: Dependencies) {
       (call) => onRun(call.run, call.workspace.name, 'preempts'),
       abandonCall,
     ),
-    judge: attempts.withLock(onSuite, judge),
+    judge: attempts.withLock(onSuite, judgeWithProgress),
     clearAway: attempts.plain(clearAway, ({ project }) => project.stateDir),
 
     ...jobActivities(attempts),

@@ -73,7 +73,10 @@ async function verify(command: Command, stateDir: string, scope: Scope): Promise
   await ensureClone(project, [base, head], scope);
   for (const warning of await repoWarnings(project, head)) say(warning);
   for (const warning of await unrunCheckWarnings(project, base)) say(warning);
-  const result = await judge({ project, name: 'verify', base, head, proof }, scope);
+  const result = await judge(
+    { project, name: 'verify', base, head, proof },
+    { ...scope, progress: say },
+  );
   if (result.kind === 'judged') {
     const { verdict } = result;
     const editsConfig = (await changedFiles(project, base, head)).some(({ path }) =>

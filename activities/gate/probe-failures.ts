@@ -31,16 +31,27 @@ async function tryAgain(run: Run, failures: Failure[], failing: boolean): Promis
 
 /**
  * Runs the tests with probes. Code that reads bytecode, as numba does, may fail on a probe: if any
- * test fails only with probes, the result is that of a run without them.
+ * test fails only with probes, the outcomes are those of a run without them.
  */
 export async function undoProbeFailures(
   only: Selection | null,
+  watched: string[],
   { probed, plain }: { probed: Run; plain: Run },
+  failingAnyway: ReadonlySet<string>,
 ): Promise<SuiteResult> {
   const result = await probed(only);
-  if (result.kind !== 'complete') return plain(only);
+  if (watched.length === 0) return result;
 
-  let suspects = await tryAgain(plain, failuresOf(result), false);
-  for (let round = 0; round < REPEATS; round++) suspects = await tryAgain(probed, suspects, true);
-  return suspects.length > 0 ? plain(only) : result;
+  if (result.kind === 'complete') {
+    const unexpected = failuresOf(result).filter(({ id, file }) => !failingAnyway.has(id ?? file));
+    let suspects = await tryAgain(plain, unexpected, false);
+    for (let round = 0; round < REPEATS; round++) suspects = await tryAgain(probed, suspects, true);
+    if (suspects.length === 0) return result;
+  }
+
+  const without = await plain(only);
+  if (without.kind !== 'complete') return without;
+  const coverage = (result.kind === 'complete' && result.coverage) || {};
+  const unwatched = watched.map((path) => ({ path, lines: null, why: 'probes-fail' as const }));
+  return { ...without, coverage, unwatched };
 }

@@ -1,6 +1,6 @@
 // The first rule: old tests pass on the new code, and no test newly fails.
 import { whyUnusable } from '../../rules/gate/baseline.js';
-import { changedLines, filesToGuard, pathsOf, touchesAllTests } from '../../rules/gate/change.js';
+import { filesToGuard, pathsOf, touchesAllTests } from '../../rules/gate/change.js';
 import {
   newlyFailing,
   newlyUnloadable,
@@ -8,6 +8,7 @@ import {
   nothingRan,
   type Suspect,
 } from '../../rules/gate/compare.js';
+import { watchedIn } from '../../rules/gate/coverage.js';
 import { type FlakyResult, type Rerun, separateFlaky } from '../../rules/gate/flaky.js';
 import { type Outcomes, passes, testFinder } from '../../rules/gate/outcomes.js';
 import { refuse } from '../../rules/gate/refusals.js';
@@ -75,7 +76,7 @@ export async function runGreen(
   base: CommitOutcomes,
 ): Promise<CommitOutcomes & { flaky: Suspect[] }> {
   const commit = await change.green();
-  const watch = suite.tools.givesCoverage ? changedLines(change.files) : undefined;
+  const watch = suite.tools.givesCoverage ? watchedIn(change.files) : undefined;
   const run = await completed(suite, base, await suite.whole(commit, watch));
 
   const unusable = whyUnusable(base.run) && whyUnusable(run);

@@ -1,6 +1,11 @@
 import { withLikelyCause } from '../../rules/gate/baseline.js';
-import { nothingRan } from '../../rules/gate/compare.js';
-import { type Outcomes, passes, type TestOutcome } from '../../rules/gate/outcomes.js';
+import { failuresIn, nothingRan } from '../../rules/gate/compare.js';
+import {
+  type Outcomes,
+  passes,
+  type TestOutcome,
+  withoutProbeResults,
+} from '../../rules/gate/outcomes.js';
 import { testTimeouts } from '../../rules/gate/timeouts.js';
 import type { Project } from '../../schemas/project.js';
 import { assertDiskSpace } from '../../system/disk-space.js';
@@ -12,6 +17,7 @@ import { CannotRun, isUnrunnable } from './cannot-run.js';
 import { withoutCollisions } from './collisions.js';
 import { Environments } from './dependencies/environments.js';
 import { runnerFor } from './detect.js';
+import { undoProbeFailures } from './probe-failures.js';
 import type {
   Runner,
   Selection,
@@ -24,7 +30,8 @@ import { Slots, type SlotUse } from './slots.js';
 import { StableIds } from './stable-ids.js';
 import { withSlotCheckout } from './test-checkout.js';
 
-interface SuiteOptions extends Pick<SuiteRequest, 'watch' | 'survey' | 'mutant'> {
+export interface SuiteOptions
+  extends Omit<SuiteRequest, 'only' | 'timeoutSeconds' | 'hangSeconds' | 'hungBefore'> {
   /** The tests are expected to fail, so a hang is not waited out. */
   expectFailure?: boolean;
 }
@@ -52,6 +59,8 @@ export class Suite {
   private readonly toolchains = new Map<string, Toolchain>();
   private readonly hung = new Set<string>();
   private readonly ids: StableIds;
+  /** What has failed in a whole run without probes. */
+  private readonly failing = new Set<string>();
   private slowest: number | null = null;
 
   private constructor(
@@ -156,13 +165,25 @@ export class Suite {
     return result.kind === 'complete' ? result : nothingRan(result.cause);
   }
 
+  /** As `run`, for a request to `watch`, but no test fails on account of the probes. */
+  watched(commit: string, only: Selection | null, options: SuiteOptions): Promise<SuiteResult> {
+    const { watch = {}, survey, ...rest } = options;
+    const runs = {
+      probed: (some: Selection | null) => this.run(commit, some, options),
+      plain: (some: Selection | null) => this.run(commit, some, rest),
+    };
+    return undoProbeFailures(only, Object.keys(watch), runs, this.failing);
+  }
+
   /** The whole suite, run at most once for a tree. */
   async whole(commit: string, watch?: SuiteRequest['watch']): Promise<SuiteResult> {
-    const run = (): Promise<SuiteResult> => this.run(commit, null, { watch });
+    const run = (): Promise<SuiteResult> => this.watched(commit, null, { watch });
     const result = await this.cache.once(commit, { watch }, run, isComplete);
     if (watch && result.kind === 'complete') {
-      const plain = async (): Promise<SuiteResult> => ({ ...result, coverage: undefined });
+      const plain = async (): Promise<SuiteResult> => withoutProbeResults(result);
       await this.cache.once(commit, {}, plain, isComplete);
+    } else if (result.kind === 'complete') {
+      for (const name of failuresIn(result)) this.failing.add(name);
     }
     return this.noteTimings(await this.ids.ofWhole(commit, result));
   }
@@ -179,7 +200,7 @@ export class Suite {
     const tests = run.tests.map((test) =>
       ids.includes(test.id) ? { ...test, status: 'passed' } : test,
     );
-    await this.cache.put(commit, {}, { ...run, kind: 'complete', tests, coverage: undefined });
+    await this.cache.put(commit, {}, { ...withoutProbeResults(run), kind: 'complete', tests });
   }
 
   private noteTimings(result: SuiteResult): SuiteResult {

@@ -1,15 +1,14 @@
 import { fileClassifier } from '../../rules/gate/classify.js';
 import { unexecutedIn } from '../../rules/gate/coverage.js';
-import type { Outcomes } from '../../rules/gate/outcomes.js';
+import { type Outcomes, withoutProbeResults } from '../../rules/gate/outcomes.js';
 import { matcher } from '../../rules/gate/paths.js';
 import { fileSizes } from '../git/read.js';
-import { undoProbeFailures } from './probe-failures.js';
 import type { SuiteResult } from './runners/runner.js';
 import { asBaseline, isComplete, type Suite } from './suite.js';
 
 /** Runs the whole suite with a probe on every statement of the source, to learn which never run. */
 async function survey(suite: Suite, commit: string): Promise<SuiteResult> {
-  if (!suite.tools.mutants) return suite.run(commit, null);
+  if (!suite.tools.givesCoverage) return suite.run(commit, null);
 
   const { conventions } = suite.runner;
   const sizes = await fileSizes(suite.project, commit);
@@ -29,14 +28,11 @@ async function survey(suite: Suite, commit: string): Promise<SuiteResult> {
   };
 
   const watch = Object.fromEntries(source([]).map((path) => [path, null]));
-  const result = await undoProbeFailures(null, {
-    probed: (only) => suite.run(commit, only, { watch, survey: true }),
-    plain: (only) => suite.run(commit, only),
-  });
+  const result = await suite.watched(commit, null, { watch, survey: true });
   if (result.kind !== 'complete') return result;
 
   const unexecuted = unexecutedIn(result, source(result.testFiles));
-  return { ...result, coverage: undefined, statements: undefined, unexecuted };
+  return { ...withoutProbeResults(result), unexecuted };
 }
 
 /** As `suite.baseline`, but if the suite has to run, it also measures what is `unexecuted`. */

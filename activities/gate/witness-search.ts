@@ -1,7 +1,10 @@
+import { randomInt } from 'node:crypto';
 import { changedLines, pathsOf, touchesAllTests } from '../../rules/gate/change.js';
 import type { Suspect } from '../../rules/gate/compare.js';
+import { probesFailed, unwatchedAmong } from '../../rules/gate/coverage.js';
 import { idsOf } from '../../rules/gate/flags.js';
 import { type Coverage, passes, type TestOutcome, testFinder } from '../../rules/gate/outcomes.js';
+import { isStandIn } from '../../rules/gate/varying-ids.js';
 import {
   candidates,
   failingIn,
@@ -11,13 +14,15 @@ import {
 import { keepRef } from '../git/index.js';
 import type { ProofInput } from './proofs/prover.js';
 import type { Selection } from './runners/runner.js';
-import { selecting } from './suite.js';
+import { type SuiteOptions, selecting } from './suite.js';
 
 /** What is run together with the tests in question. */
 type Grouping = (tests: TestOutcome[]) => Selection | null;
 const alone: Grouping = selecting;
 const withTheirFiles: Grouping = (tests) => ({ ...selecting(tests), ids: null });
 const withWholeSuite: Grouping = () => null;
+
+const testsOf = (results: WitnessResult[]): TestOutcome[] => results.map(({ test }) => test);
 
 export interface WitnessSearch {
   tried: TestOutcome[];
@@ -27,49 +32,86 @@ export interface WitnessSearch {
   coverage?: Coverage;
 }
 
+/** Runs the tests on one side, and says which of them fail in red or pass in green. */
+function sides({ suite, change, green }: ProofInput, red: string) {
+  const canWatch = suite.tools.givesCoverage && !probesFailed(green.run);
+  const watch = canWatch ? changedLines(change.files) : undefined;
+  return {
+    async red(tests: TestOutcome[], grouping: Grouping, options: SuiteOptions = {}) {
+      if (tests.length === 0) return { failing: [] };
+      // Red gets probes too, on no lines, so that they do not tell a test which side it is on.
+      const all = { ...options, expectFailure: true, watch: watch && {} };
+      const run = await suite.outcomes(red, grouping(tests), all);
+      return { failing: failingIn(run, tests), repeated: run.repeated };
+    },
+
+    async green(results: WitnessResult[], grouping: Grouping, options: SuiteOptions = {}) {
+      if (results.length === 0) return { passing: [] };
+      const only = grouping(testsOf(results));
+      const run = await suite.outcomes(green.commit, only, { ...options, watch });
+      const find = testFinder(run);
+      const isPartial = unwatchedAmong(watch ?? {}, run).length > 0;
+      return {
+        passing: results.filter(({ test }) => passes(find(test))),
+        coverage: isPartial ? undefined : run.coverage,
+      };
+    },
+  };
+}
+
+/** Where it costs little, one more run in green halves the odds of a lucky test. */
+function areQuick(results: WitnessResult[]): boolean {
+  return results.reduce((sum, { test }) => sum + (test.seconds ?? 0), 0) < 1;
+}
+
+/** Starts the runner anew for every repeat. */
+async function repeatApart(
+  run: ReturnType<typeof sides>,
+  first: WitnessResult[],
+  grouping: Grouping,
+  { sawFlaky, oneMore }: { sawFlaky: boolean; oneMore: boolean },
+): Promise<Pick<WitnessSearch, 'witnesses' | 'coverage'>> {
+  let last: { passing: WitnessResult[]; coverage?: Coverage } = { passing: first };
+  // Once one test has been flaky, one repeat is too few to trust the others.
+  for (let round = 0; round < (sawFlaky || last.passing.length < first.length ? 3 : 1); round++) {
+    last = await run.green((await run.red(testsOf(last.passing), grouping)).failing, grouping);
+  }
+  if (oneMore && areQuick(last.passing)) last = await run.green(last.passing, grouping);
+
+  const witnesses = last.passing;
+  // Coverage names only the first few tests to run a line, so the others can hide a witness.
+  const mayHide = last.coverage && runningChangedLines(witnesses, last.coverage).length === 0;
+  const { coverage } = grouping !== alone && mayHide ? await run.green(witnesses, alone) : last;
+  return { witnesses, coverage };
+}
+
 async function tryTests(
-  { suite, change, green }: ProofInput,
+  input: ProofInput,
   red: string,
   tried: TestOutcome[],
   grouping: Grouping,
   sawFlaky: boolean,
 ): Promise<WitnessSearch> {
-  const watch = suite.tools.givesCoverage ? changedLines(change.files) : undefined;
-  const testsOf = (results: WitnessResult[]): TestOutcome[] => results.map(({ test }) => test);
-  let coverage: Coverage | undefined;
-
-  async function stillRed(tests: TestOutcome[]): Promise<WitnessResult[]> {
-    if (tests.length === 0) return [];
-    // Red gets probes too, on no lines, so that they do not tell a test which side it is on.
-    const options = { expectFailure: true, watch: watch && {} };
-    return failingIn(await suite.outcomes(red, grouping(tests), options), tests);
+  const run = sides(input, red);
+  // Each side repeats within one start. They share a seed, so the order of a set makes no witness.
+  const hashSeed = randomInt(1, 2 ** 32);
+  const canRepeat = grouping === alone && !tried.some(({ id }) => isStandIn(id));
+  const inOneStart = canRepeat ? { repeat: 'failed' as const, hashSeed } : {};
+  const { failing: first, repeated } = await run.red(tried, grouping, inOneStart);
+  if (repeated === 'same') {
+    const repeat = areQuick(first) ? 'all' : undefined;
+    const { passing, coverage } = await run.green(first, alone, { repeat, hashSeed });
+    if (passing.length === first.length) return { tried, witnesses: passing, flaky: [], coverage };
   }
 
-  async function stillGreen(results: WitnessResult[], group = grouping): Promise<WitnessResult[]> {
-    if (results.length === 0) return [];
-    const run = await suite.outcomes(green.commit, group(testsOf(results)), { watch });
-    coverage = run.coverage;
-    const find = testFinder(run);
-    return results.filter(({ test }) => passes(find(test)));
-  }
-
-  const first = await stillRed(tried);
-  let witnesses = first;
-  // Once one test has been flaky, one repeat is too few to trust the others.
-  for (let round = 0; round < (sawFlaky || witnesses.length < first.length ? 3 : 1); round++) {
-    witnesses = await stillGreen(await stillRed(testsOf(witnesses)));
-  }
-  // Where it costs little, one more run halves the odds of a lucky test.
-  const seconds = witnesses.reduce((sum, { test }) => sum + (test.seconds ?? 0), 0);
-  if (grouping === alone && watch && seconds < 1) witnesses = await stillGreen(witnesses);
-
-  // Coverage names only the first few tests to run a line, so the others can hide a witness.
-  if (grouping !== alone && coverage && runningChangedLines(witnesses, coverage).length === 0) {
-    await stillGreen(witnesses, alone);
-  }
-
-  const stable = new Set(idsOf(witnesses));
-  return { tried, witnesses, flaky: first.filter(({ test }) => !stable.has(test.id)), coverage };
+  // A second session may only have tripped over what the first left behind, so red starts again.
+  const failing = repeated ? (await run.red(testsOf(first), alone)).failing : first;
+  const found = await repeatApart(run, failing, grouping, {
+    sawFlaky: sawFlaky || repeated !== undefined,
+    oneMore: grouping === alone && input.suite.tools.givesCoverage === true,
+  });
+  const stable = new Set(idsOf(found.witnesses));
+  return { tried, ...found, flaky: first.filter(({ test }) => !stable.has(test.id)) };
 }
 
 /** Tries the likeliest tests first, and more only if they give no witness. */

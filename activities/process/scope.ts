@@ -9,6 +9,8 @@ export interface Scope {
   signal: AbortSignal;
   /** A folder that a later attempt reads, to end what this one left running. */
   registry: string;
+  /** Tells whoever is waiting how far slow work has got. */
+  progress?(text: string): void;
 }
 
 export const SHUTDOWN = 'WORKER_SHUTDOWN';

@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { teamPath } from '../../rules/names.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
 import { oneLine } from '../../system/text.js';
 
-/** What each running agent last did, by team; the audit's is under null. */
+/** What each running agent last did, or how far the gate has got, by team; the audit's is under null. */
 export type StatusLines = Map<string | null, string>;
 
 export async function readStatusLines(
@@ -12,8 +13,21 @@ export async function readStatusLines(
   view: RunView | null,
 ): Promise<StatusLines> {
   const activity: StatusLines = new Map();
-  for (const { key, team } of view?.calls_running ?? []) {
-    const file = join(statePaths(stateDir).calls, key, 'activity');
+  const { calls, gateProgress } = statePaths(stateDir);
+  const iteration = view?.job === 'improve' ? view.iterations.at(-1) : undefined;
+  const atTheGate =
+    iteration?.teams.filter(({ end, stages }) => !end && stages.at(-1)?.stage === 'gate') ?? [];
+  const files = [
+    ...atTheGate.map(({ id }) => ({
+      team: id,
+      file: gateProgress(`${teamPath(iteration?.number ?? 0, id)}/gate`),
+    })),
+    ...(view?.calls_running ?? []).map(({ key, team }) => ({
+      team,
+      file: join(calls, key, 'activity'),
+    })),
+  ];
+  for (const { team, file } of files) {
     const text = oneLine(await readFile(file, 'utf8').catch(() => ''));
     if (text) activity.set(team, text);
   }

@@ -26,8 +26,48 @@ export interface LoadFailure {
 /** By file and line, for each watched line that ran: some of the tests whose own body ran it. */
 export type Coverage = Record<string, Record<number, string[]>>;
 
-/** Coverage names no more tests than this for one line. */
+/** Coverage names this many tests for one line, and after those only the first of each file. */
 export const TESTS_PER_LINE = 25;
+
+/** What to watch in each file: the statements on some lines, all of them, or a test's assertions. */
+export type Watch = Record<string, number[] | null | 'assertions'>;
+
+/** A branch within a watched statement, such as an arm of a conditional expression, or an assertion. */
+export interface Part {
+  kind: 'branch' | 'assertion';
+  /** Where its statement starts. */
+  line: number;
+  span: [line: number, column: number, endLine: number, endColumn: number];
+  /** For an assertion, the outermost function around it. */
+  within?: string;
+  /** As in `Coverage`; null if it never ran. */
+  tests: string[] | null;
+}
+
+/** Watched code that may have run without reporting. */
+export interface Unwatched {
+  path: string;
+  /** The first and the last; null for the whole file. */
+  lines: [number, number] | null;
+  why: 'compiled-elsewhere' | 'source-read' | 'import-hook' | 'probes-fail';
+}
+
+/** What a run that was asked to `watch` adds to its outcomes. */
+export interface ProbeResults {
+  coverage?: Coverage;
+  parts?: Record<string, Part[]>;
+  /** The lines that also ran at import, or in a fixture. */
+  ranOutsideTests?: Record<string, number[]>;
+  unwatched?: Unwatched[];
+}
+
+/** How the tests ended under one mutant of a `screen`. */
+export interface Screened {
+  /** Some test did not pass. */
+  noticed: boolean;
+  /** The test that failed on an assertion. */
+  caughtBy?: string;
+}
 
 export interface SuiteWarning {
   /** Empty, with line 0, if the warning points outside the repo. */
@@ -52,12 +92,15 @@ export interface SuiteOutput {
   touched: string[];
 }
 
-export interface Outcomes {
+export interface Outcomes extends ProbeResults {
   tests: TestOutcome[];
   loadFailures: LoadFailure[];
   /** The test files that the runner collected, except source that only holds doctests. */
   testFiles: string[];
-  coverage?: Coverage;
+  /** For a `repeat`: how the two sessions compare. Absent if there was no second one. */
+  repeated?: 'same' | 'different';
+  /** For a `screen`: one for each trial. Absent if the tests cannot be screened. */
+  screened?: Screened[];
   /** For a `survey`: the lines of the statements in each watched file that was loaded. */
   statements?: Record<string, number[]>;
   /** The 100 most frequent warnings and deprecations. Present for any whole run of pytest. */
@@ -97,11 +140,21 @@ export function testFinder(run: Outcomes): (test: TestOutcome) => TestLookup {
   };
 }
 
-/** A line that only failing or skipped tests ran is as good as untested. */
-export function coverageThatCounts({ coverage, tests }: Outcomes): Coverage | undefined {
+/** Code that only failing or skipped tests ran is as good as untested. */
+export function countsAsTested({ tests }: Outcomes): (ranBy: string[]) => boolean {
   const failing = new Set(tests.filter((test) => !passes(test)).map(({ id }) => id));
-  const counts = (ids: string[]): boolean =>
+  return (ids) =>
     ids.length === 0 || ids.length >= TESTS_PER_LINE || ids.some((id) => !failing.has(id));
+}
+
+export function withoutProbeResults<T extends Outcomes>(run: T): T {
+  const none = { parts: undefined, ranOutsideTests: undefined, unwatched: undefined };
+  return { ...run, ...none, coverage: undefined, statements: undefined };
+}
+
+export function coverageThatCounts(run: Outcomes): Coverage | undefined {
+  const { coverage } = run;
+  const counts = countsAsTested(run);
   const kept = Object.entries(coverage ?? {}).map(([path, lines]) => [
     path,
     Object.fromEntries(Object.entries(lines).filter(([, ids]) => counts(ids))),

@@ -1,17 +1,17 @@
-import type { Mutant } from '../../../rules/gate/analysis.js';
 import { pathsOf, rewrittenTests } from '../../../rules/gate/change.js';
+import { probesFailed, whyUnwatched } from '../../../rules/gate/coverage.js';
 import { idsOf } from '../../../rules/gate/flags.js';
 import { shortId } from '../../../rules/gate/format.js';
 import { likeliestFirst, linesIn, nameOf } from '../../../rules/gate/mutants.js';
 import {
-  type Coverage,
+  type Outcomes,
   passes,
   type TestOutcome,
   testFinder,
 } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, refuse } from '../../../rules/gate/refusals.js';
 import { count, listSome } from '../../../rules/text.js';
-import type { Selection } from '../runners/runner.js';
+import { MutantSearch } from '../mutant-search.js';
 import { selecting } from '../suite.js';
 import type { ProofInput, Prover } from './prover.js';
 
@@ -38,31 +38,6 @@ function newTests({ change, base, green, flaky }: ProofInput): TestOutcome[] {
   );
 }
 
-async function killers({ suite, green }: ProofInput, tests: TestOutcome[], mutant: Mutant) {
-  const run = await suite.outcomes(green.commit, selecting(tests), { mutant, expectFailure: true });
-  const ids = new Set(tests.map(({ id }) => id));
-  return run.tests.filter((test) => ids.has(test.id) && test.status === 'failed' && test.assertion);
-}
-
-/** Any old test that stops passing has noticed the mutant, if only by a crash. */
-async function oldTestsMiss(
-  input: ProofInput,
-  mutant: Mutant,
-  old: TestOutcome[],
-  byOld: Coverage,
-) {
-  const allPass = async (tests: TestOutcome[], only: Selection | null): Promise<boolean> => {
-    const options = { mutant, expectFailure: true };
-    const find = testFinder(await input.suite.outcomes(input.base.commit, only, options));
-    return tests.every((test) => passes(find(test)));
-  };
-
-  const onTheLine = byOld[mutant.path]?.[mutant.line];
-  if (!onTheLine) return true;
-  const near = old.filter(({ id }) => onTheLine.includes(id));
-  return (near.length === 0 || (await allPass(near, selecting(near)))) && allPass(old, null);
-}
-
 async function prove(input: ProofInput): Promise<string> {
   const { suite, change, base, green, evidence } = input;
   if (!suite.tools.mutants) throw refuse.noEvidence('tests', 'a runner that can make mutants');
@@ -75,40 +50,53 @@ async function prove(input: ProofInput): Promise<string> {
   }
 
   // Only a test that passes alone says anything by failing alone.
+  suite.scope.progress?.(
+    'Finding the lines that the new tests run, and the old tests that run them',
+  );
   const everyLine = Object.fromEntries(change.sourceFiles().map((path) => [path, null]));
-  const alone = await suite.outcomes(green.commit, selecting(fresh), { watch: everyLine });
+  const alone = await suite.watched(green.commit, selecting(fresh), {
+    watch: everyLine,
+    untimed: true,
+  });
+  if (alone.kind !== 'complete') throw noKill(0, []);
   const unmutated = testFinder(alone);
   const candidates = fresh.filter((test) => passes(unmutated(test)));
-  const lines = linesIn(alone.coverage ?? {});
-  if (candidates.length === 0 || Object.keys(lines).length === 0) throw noKill(0, []);
+  const watch = linesIn(alone.coverage ?? {});
+  if (candidates.length === 0 || Object.keys(watch).length === 0 || probesFailed(alone))
+    throw unlessUnwatched(alone, noKill(0, []));
 
-  const before = await suite.whole(base.commit, lines);
-  if (before.kind !== 'complete' || !before.coverage) {
+  const before = await suite.watched(base.commit, null, { watch, untimed: true });
+  if (before.kind !== 'complete' || !before.coverage || probesFailed(before)) {
     throw refuse.noEvidence('tests', 'line coverage of the old tests');
   }
   const inBaseline = testFinder(base.run);
   const old = before.tests.filter((test) => passes(test) && passes(inBaseline(test)));
   const all = await suite.at(green.commit, async (checkout, tools) =>
-    tools.mutants?.(lines, checkout),
+    tools.mutants?.(watch, checkout),
   );
-  const mutants = likeliestFirst(all ?? [], alone.coverage ?? {}, before.coverage);
 
-  const survivors: string[] = [];
-  for (const mutant of mutants) {
-    const caught = await killers(input, candidates, mutant);
-    if (caught.length === 0) survivors.push(nameOf(mutant));
-    if (caught.length === 0 || !(await oldTestsMiss(input, mutant, old, before.coverage))) continue;
+  const search = new MutantSearch(
+    suite,
+    { commit: green.commit, tests: candidates, run: alone },
+    { commit: base.commit, tests: old, run: before },
+  );
+  const kill = await search.among(likeliestFirst(all ?? [], alone, before));
+  if (!kill) throw unlessUnwatched(alone, noKill(search.tried, search.survivors));
 
-    const [killer] = await killers(input, caught, mutant);
-    if (!killer) continue;
-    const control = testFinder(await suite.outcomes(green.commit, selecting([killer])));
-    if (!passes(control(killer))) continue;
+  const fact = `${shortId(kill.killer.id)} catches a fault that the old tests miss: ${nameOf(kill.mutant)}`;
+  evidence.summary.push(`mutant: ${fact}`);
+  return `${fact}.`;
+}
 
-    const fact = `${shortId(killer.id)} catches a fault that the old tests miss: ${nameOf(mutant)}`;
-    evidence.summary.push(`mutant: ${fact}`);
-    return `${fact}.`;
-  }
-  throw noKill(mutants.length, survivors);
+/** The tests are not to blame if no mutant could be put into code that they may run. */
+function unlessUnwatched(run: Outcomes, refused: Refused): Refused {
+  const paths = new Set(run.unwatched?.map(({ path }) => path));
+  if (paths.size === 0) return refused;
+  const places = [...paths].map((path) => `${path} (${whyUnwatched(run, path)})`);
+  return refusal(
+    `A "tests" proof needs a mutant that only the new tests catch, and cih cannot mutate all of ${listSome(places)}.`,
+    'The tests may be good. They catch no such mutant in the rest of the source.',
+  );
 }
 
 function noKill(tried: number, survivors: string[]): Refused {

@@ -1,6 +1,7 @@
 import type { FileAnalysis, FileRevision, Mutant } from '../../../rules/gate/analysis.js';
 import type { Declarations, Dependency, Installation } from '../../../rules/gate/dependencies.js';
-import type { Outcomes } from '../../../rules/gate/outcomes.js';
+import type { ListedMutant } from '../../../rules/gate/mutants.js';
+import type { Outcomes, Watch } from '../../../rules/gate/outcomes.js';
 import type { Project } from '../../../schemas/project.js';
 import type { SuiteSettings } from '../../../schemas/suite.js';
 import type { Environment } from '../../process/environment.js';
@@ -39,8 +40,8 @@ export interface Toolchain {
   givesCoverage?: boolean;
   /** Parses changed code. */
   analyze?(revisions: FileRevision[], checkout: TestCheckout): Promise<FileAnalysis[]>;
-  /** Lists faults for these lines. A runner that has this also honours `mutant`. */
-  mutants?(lines: Record<string, number[]>, checkout: TestCheckout): Promise<Mutant[]>;
+  /** Lists faults for these lines. A runner that has this also honours `mutant` and `screen`. */
+  mutants?(lines: Record<string, number[]>, checkout: TestCheckout): Promise<ListedMutant[]>;
 }
 
 /** The least that must run. A runner that cannot select so finely runs more. */
@@ -59,11 +60,18 @@ export interface SuiteRequest {
   hangSeconds: number;
   /** Tests that have hung before, and the shorter time that they get. */
   hungBefore?: { ids: string[]; seconds: number };
-  /** The lines to report coverage of, by file; null for all lines of a file. */
-  watch?: Record<string, number[] | null>;
+  watch?: Watch;
   /** Report the watched `statements` too, and save the cost of naming the tests that ran each. */
   survey?: boolean;
   mutant?: Mutant;
+  /** Mutants to try in this one run, each on some of the selected tests. */
+  screen?: { mutant: Mutant; ids: string[] }[];
+  /** Tests that time a benchmark may run it only once. */
+  untimed?: boolean;
+  /** Run these tests a second time, if the runner can do so without starting again. */
+  repeat?: 'failed' | 'all';
+  /** Runs with the same seed iterate over their sets in the same order. */
+  hashSeed?: number;
 }
 
 export type SuiteResult =

@@ -31,8 +31,14 @@ test.each([
 ])('of a test that %s (probed: %s, plain: %s), the %s run counts', async (_, a, b, counts) => {
   const [probed, plain] = [runs(a, 'probed'), runs(b, 'plain')];
 
-  const result = await undoProbeFailures(null, { probed: probed.run, plain: plain.run });
+  const result = await undoProbeFailures(
+    null,
+    ['m.py'],
+    { probed: probed.run, plain: plain.run },
+    new Set(),
+  );
 
   expect(result).toMatchObject({ complaint: counts });
+  expect('unwatched' in result).toBe(counts === 'plain');
   expect([...probed.left, ...plain.left]).toEqual([]);
 });

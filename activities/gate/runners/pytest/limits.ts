@@ -14,11 +14,15 @@ const SECONDS_BEFORE_MEMORY_CHECK = 0.5;
 export type StopReason =
   { kind: 'hang'; seconds: number } | { kind: 'memory' } | { kind: 'timeout' };
 
+export function mostBytes(): number {
+  return Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2);
+}
+
 /** An endless loop often allocates, and would take the machine down before its time is up. */
 async function usesTooMuchMemory(pid: number): Promise<boolean> {
   const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '');
   const kilobytes = Number(/^RssAnon:\s*(\d+)/m.exec(status)?.[1] ?? 0);
-  return kilobytes * 1024 > Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2;
+  return kilobytes * 1024 > mostBytes();
 }
 
 function limitFor(log: PytestLog, request: SuiteRequest): number {

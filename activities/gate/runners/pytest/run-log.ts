@@ -1,12 +1,13 @@
 import {
-  type Coverage,
   fails,
   type LoadFailure,
+  type Outcomes,
+  type Screened,
   type SuiteWarning,
-  TESTS_PER_LINE,
   type TestOutcome,
 } from '../../../../rules/gate/outcomes.js';
 import { logReader } from '../log-reader.js';
+import { ProbeLog, type ProbeLogEntry } from './probe-log.js';
 
 type PytestLogEntry =
   | { event: 'started'; probed: boolean }
@@ -16,8 +17,10 @@ type PytestLogEntry =
   | { event: 'planned'; ids: string[] }
   | { event: 'began'; id: string; file: string; pid: number }
   | { event: 'ended'; test: TestOutcome; pid: number }
-  | { event: 'ran'; file: string; line: number; test: string }
-  | { event: 'probed'; file: string; lines: number[] }
+  | ProbeLogEntry
+  | { event: 'screening' }
+  | { event: 'caught'; id: string }
+  | { event: 'screened'; trial: number; noticed: boolean }
   | ({ event: 'warned' } & SuiteWarning)
   | { event: 'outside-imports'; paths: string[] }
   | { event: 'finished'; complains: boolean };
@@ -30,8 +33,8 @@ export class PytestLog {
   readonly loadFailures = new Map<string, LoadFailure>();
   readonly testFiles = new Set<string>();
   readonly planned = new Set<string>();
-  readonly coverage: Coverage = {};
-  readonly statements: Record<string, number[]> = {};
+  readonly probes = new ProbeLog();
+  readonly screened: Screened[] = [];
   readonly warnings = new Map<string, SuiteWarning>();
   /** By process id: the test that is running, or with no id the file that is being imported. */
   readonly running = new Map<number, { id: string | null; file: string }>();
@@ -44,14 +47,30 @@ export class PytestLog {
   steps = 0;
 
   private failures = 0;
+  private caughtBy: string | undefined;
+  /** For each test, and each file that does not load: its status in every session. */
+  private readonly endings = new Map<string, string[]>();
   readonly catchUp: () => Promise<boolean>;
 
-  constructor(readonly path: string) {
+  constructor(
+    readonly path: string,
+    private readonly repeat?: 'failed' | 'all',
+  ) {
     this.catchUp = logReader(path, (entry: PytestLogEntry) => this.apply(entry));
   }
 
   remaining(): string[] {
     return [...this.planned].filter((id) => !this.tests.has(id));
+  }
+
+  /** How the two sessions of a `repeat` compare, if the second ran all that it should. */
+  repeated(): Outcomes['repeated'] {
+    const endings = [...this.endings.values()];
+    if (endings.some((statuses) => new Set(statuses).size > 1)) return 'different';
+    const due = endings.filter(([status]) => this.repeat === 'all' || status === 'failed');
+    const stopped = this.tests.size + this.loadFailures.size > endings.length;
+    const isComplete = !stopped && due.every(({ length }) => length > 1);
+    return this.repeat && isComplete ? 'same' : undefined;
   }
 
   /** Of two tests with one id, the worse outcome stands. */
@@ -66,7 +85,11 @@ export class PytestLog {
   }
 
   private apply(entry: PytestLogEntry): void {
-    if (entry.event !== 'ran' && entry.event !== 'probed') this.steps++;
+    if (entry.event === 'ran' || entry.event === 'probed' || entry.event === 'unwatched') {
+      this.probes.apply(entry);
+      return;
+    }
+    this.steps++;
     switch (entry.event) {
       case 'started':
         this.stage = 'started';
@@ -81,6 +104,7 @@ export class PytestLog {
         if (entry.holds_tests) this.testFiles.add(entry.file);
         break;
       case 'unloadable':
+        this.noteEnding(entry.file, 'failed');
         this.loadFailures.set(entry.file, { path: entry.file, message: entry.message });
         break;
       case 'planned':
@@ -94,12 +118,14 @@ export class PytestLog {
       case 'ended':
         this.running.delete(entry.pid);
         this.record(entry.test);
+        this.noteEnding(entry.test.id, entry.test.status);
         break;
-      case 'ran':
-        this.cover(entry.file, entry.line, entry.test);
+      case 'caught':
+        this.caughtBy = entry.id;
         break;
-      case 'probed':
-        this.statements[entry.file] = entry.lines;
+      case 'screened':
+        this.screened[entry.trial] = { noticed: entry.noticed, caughtBy: this.caughtBy };
+        this.caughtBy = undefined;
         break;
       case 'warned':
         this.warn(entry);
@@ -120,10 +146,7 @@ export class PytestLog {
     this.warnings.set(key, { path, line, message, count: earlier + count });
   }
 
-  private cover(file: string, line: number, test: string): void {
-    this.coverage[file] ??= {};
-    this.coverage[file][line] ??= [];
-    const tests = this.coverage[file][line];
-    if (test && tests.length < TESTS_PER_LINE && !tests.includes(test)) tests.push(test);
+  private noteEnding(name: string, status: string): void {
+    if (this.repeat) this.endings.set(name, [...(this.endings.get(name) ?? []), status]);
   }
 }

@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { timeoutAfterHang } from '../../../../rules/gate/timeouts.js';
 import type { Environment } from '../../../process/environment.js';
@@ -8,42 +7,15 @@ import type { SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
 import { ToolTimer } from '../tool-timer.js';
 import { removeBytecode } from './environment.js';
 import { limitCheck, type StopReason } from './limits.js';
+import { writePlans } from './plans.js';
 import { PytestLog } from './run-log.js';
 
 const MOST_RESTARTS = 30;
 const MOST_WARNINGS = 100;
-/** Below this many tests, starting xdist's workers costs more than it saves. */
-const FEW_TESTS = 50;
 
 interface PytestInvocation {
   command: string;
   env: Environment;
-}
-
-async function writePlans(
-  log: PytestLog,
-  request: SuiteRequest,
-  checkout: TestCheckout,
-): Promise<Environment> {
-  const { only, watch = {}, mutant = null, survey = false } = request;
-  const [plan, probes] = [join(checkout.scratch, 'plan'), join(checkout.scratch, 'probes')];
-  const selection = {
-    files: only?.files.length ? only.files : null,
-    ids: only?.ids ?? null,
-    serial: (only?.ids?.length ?? Infinity) < FEW_TESTS,
-    done: [...log.tests.keys()],
-    unloadable: [...log.loadFailures.keys()],
-  };
-  const paths = { log: log.path, cwd: checkout.cwd, scratch: checkout.scratch };
-  await writeFile(plan, JSON.stringify({ ...paths, ...selection }));
-  await writeFile(probes, JSON.stringify({ ...paths, watch, mutant, survey }));
-
-  return {
-    PYTEST_PLUGINS: ['cih_gate.plugin', process.env.PYTEST_PLUGINS].filter(Boolean).join(','),
-    CIH_PYTEST_PLAN: plan,
-    CIH_PYTHON_PROBES: request.watch || mutant ? probes : '',
-    CIH_PYTHON_TEST: '',
-  };
 }
 
 async function attempt(
@@ -96,8 +68,11 @@ function outcomesIn(log: PytestLog, request: SuiteRequest, last: ProcessResult):
     tests: [...log.tests.values()],
     loadFailures: [...log.loadFailures.values()],
     testFiles: [...log.testFiles],
-    coverage: request.watch && log.probed ? log.coverage : undefined,
-    statements: request.survey ? log.statements : undefined,
+    ...(request.watch && log.probed && log.probes.results()),
+    repeated: log.repeated(),
+    screened:
+      log.probed && log.screened.length === request.screen?.length ? log.screened : undefined,
+    statements: request.survey ? log.probes.statements : undefined,
     warnings: request.only ? undefined : warnings.slice(0, MOST_WARNINGS),
     complaint: log.complains ? (output ?? 'pytest exits with status 1').trim() : undefined,
   };
@@ -117,7 +92,7 @@ export async function runPytest(
   original: SuiteRequest,
   checkout: TestCheckout,
 ): Promise<SuiteResult> {
-  const log = new PytestLog(join(checkout.scratch, 'log'));
+  const log = new PytestLog(join(checkout.scratch, 'log'), original.repeat);
   const reported = (): number => log.tests.size + log.loadFailures.size;
   let request = original;
 

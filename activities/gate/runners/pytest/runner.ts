@@ -8,6 +8,7 @@ import type { PackageView, Runner, TestCheckout, Toolchain } from '../runner.js'
 import { pipInstaller } from './dependencies/install.js';
 import { pythonEnvironment, withShims } from './environment.js';
 import { findInterpreter, type Interpreter, SUPPORT } from './interpreter.js';
+import { listMutants } from './list-mutants.js';
 import { runPytest } from './run.js';
 
 const OWN_SETTINGS = /^(\.?pytest\.(ini|toml)|conftest\.py)$/;
@@ -80,7 +81,7 @@ async function locate(checkout: TestCheckout): Promise<Toolchain> {
       runPytest({ command, env: custom ? await withShims(env, checkout) : env }, request, checkout),
     givesCoverage: true,
     analyze: (revisions, checkout) => runAnalysis(python, checkout, 'changes', revisions),
-    mutants: (lines, checkout) => runAnalysis(python, checkout, 'mutants', lines),
+    mutants: (lines, checkout) => listMutants(python, lines, checkout),
   };
 }
 

@@ -8,8 +8,12 @@ const newTest = (body: string) => ({
 });
 
 test('a test that catches a fault which the old ones miss is proven', async () => {
-  const verdict = await library().judge(newTest('assert renewals(1) == 2'), 'tests');
+  const gate = library();
+  const progress: string[] = [];
+  gate.scope.progress = (text) => progress.push(text);
+  const verdict = await gate.judge(newTest('assert renewals(1) == 2'), 'tests');
 
+  expect(progress).toContainEqual(expect.stringMatching(/^Trying mutants 1 to \d/));
   expect(verdict).toMatchObject({ proven: true, flags: [] });
   expect(verdict.reason).toMatch(/test_more catches a fault.*library\/loans.py:\d/);
 });

@@ -60,6 +60,17 @@ def _move_values(table: dict[str, str]) -> None:
     table.update({name: _moved(path) for name, path in table.items()})
 
 
+def loaded_files() -> list[str]:
+    paths = []
+    for module in list(sys.modules.values()):
+        try:
+            # Plain attribute access would load a lazy module.
+            paths.append(object.__getattribute__(module, "__dict__").get("__file__"))
+        except AttributeError:
+            continue
+    return [path for path in paths if isinstance(path, str)]
+
+
 def from_other_checkouts() -> list[str]:
     """Files of another checkout that were imported, though the tree has its own."""
     found = []
@@ -73,13 +84,8 @@ def from_other_checkouts() -> list[str]:
         real = os.path.join(real_folders[folder], name)
         return is_inside(real, _TARGET) or is_inside(real, _WORKTREES) or os.path.islink(real)
 
-    for module in list(sys.modules.values()):
-        try:
-            # Plain attribute access would load a lazy module.
-            path = object.__getattribute__(module, "__dict__").get("__file__")
-        except AttributeError:
-            continue
-        own = isinstance(path, str) and may_be_outside(path) and path_in_tree(path)
+    for path in loaded_files():
+        own = may_be_outside(path) and path_in_tree(path)
         if own and os.path.exists(own):
             found.append(path)
     return found

@@ -14,6 +14,8 @@ import pytest
 
 from cih_gate import probes
 from cih_gate.recorder import Recorder
+from cih_gate.repeat import after_first_session
+from cih_gate.screen import Screen
 from cih_gate.warning_counts import WarningCounts
 
 PLAN = "CIH_PYTEST_PLAN"
@@ -32,8 +34,7 @@ TO_THE_END = {
 }
 IN_ONE_PROCESS = {"numprocesses": 0, "dist": "no", "tx": []}
 
-# Pytest's own compiler was not loaded yet when Python started.
-probes.patch_compilers()
+probes.extend_to_pytest()
 
 # Pytest itself lives to the end, and searching it for garbage takes a fifth of a short run.
 # The project's own modules come later, and are collected as usual.
@@ -51,8 +52,15 @@ def _read_plan() -> dict | None:
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator:
     plan = _read_plan()
+    if plan and plan["seeded"] and plan["serial"]:
+        # The tests' own subprocesses get random seeds, as they would without the gate.
+        os.environ.pop("PYTHONHASHSEED", None)
+    if plan and plan["repeat"] and not hasattr(config, "workerinput"):
+        plan = after_first_session(plan)
     if plan:
         options = {**TO_THE_END, **(IN_ONE_PROCESS if plan["serial"] else {})}
+        if plan["untimed"]:
+            options["benchmark_disable"] = True
         if getattr(config.option, "randomly_seed", None) in ("default", "last"):
             # Runs that are compared must be shuffled alike.
             options["randomly_seed"] = 1
@@ -62,7 +70,11 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator:
         recorder = Recorder(plan)
         config.pluginmanager.register(recorder, "cih-recorder")
         config.pluginmanager.register(WarningCounts(recorder.report, recorder.normalize))
+        if plan["trials"]:
+            config.pluginmanager.register(Screen(recorder, plan))
     yield
+    if plan and plan.get("forked"):
+        os._exit(0)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,4 +1,4 @@
-"""Line coverage and mutants, put into chosen modules as they are compiled.
+"""Coverage and mutants, put into chosen modules as they are compiled.
 
 Unlike a tracer, this costs nothing in other code and leaves pytest-cov and debuggers alone. The
 files on disk stay as they are, so a test that reads source text learns nothing of a mutant.
@@ -13,12 +13,12 @@ import sys
 from types import FrameType
 
 from cih_gate import imports, run_log
+from cih_gate.hits import Hits
 
-CURRENT_TEST = "CIH_PYTHON_TEST"
-TESTS_PER_LINE = 25
+ACTIVE_MUTANT = "CIH_PYTHON_MUTANT"
 
 # Each of these compiles source through its global name `compile`.
-COMPILERS = ("_frozen_importlib_external", "runpy", "_pytest.assertion.rewrite")
+COMPILERS = ("_frozen_importlib_external", "runpy")
 
 _probes: Probes | None = None
 
@@ -26,33 +26,13 @@ _probes: Probes | None = None
 class Probes:
     def __init__(self, plan: dict) -> None:
         self.watch = plan["watch"]
-        self.mutant = plan["mutant"]
-        self.names_tests = not plan["survey"]
+        self.mutants = plan["mutants"]
+        self.survey = plan["survey"]
         self.report = run_log.writer(plan["log"])
-        self.test = os.environ.get(CURRENT_TEST, "")
-        self.seen: set[str] = set()
-        self.counts: dict[str, int] = {}
-        self.files = {*self.watch, *([self.mutant["path"]] if self.mutant else [])}
+        self.hits = Hits(self.report)
+        self.files = {*self.watch, *self.mutants}
         self.names = {os.path.basename(file) for file in self.files}
-
-    def hit(self, probe: str) -> bool:
-        self.seen.add(probe)
-        self.counts[probe] = self.counts.get(probe, 0) + 1
-        when, line, file = probe.split(":", 2)
-        by_test = when == "call" or sys._getframe(1).f_globals.get("__name__") == "__main__"
-        try:
-            self.report("ran", file=file, line=int(line), test=self.test if by_test else "")
-        except (OSError, RecursionError):
-            # The test has used up its descriptors or its stack, which must not fail it here.
-            self.seen.discard(probe)
-        return True
-
-    def attribute_to(self, test: str) -> None:
-        if not self.names_tests:
-            return
-        self.test = os.environ[CURRENT_TEST] = test
-        if test:
-            self.seen -= {probe for probe in self.seen if self.counts[probe] < TESTS_PER_LINE}
+        self.compiled: set[str] = set()
 
     def chosen(self, filename: object) -> str | None:
         if not isinstance(filename, (str, os.PathLike)):
@@ -65,14 +45,20 @@ class Probes:
     def rewrite(self, source: object, filename: str, file: str) -> object:
         import ast
 
-        from cih_gate import instrument, mutants
+        from cih_gate import instrument
 
         tree = source if isinstance(source, ast.AST) else ast.parse(source, filename)
-        if self.mutant and self.mutant["path"] == file:
-            mutants.apply(tree, self.mutant["index"])
-        prober = instrument.Prober(file, self.watch.get(file, []))
+        if file in self.mutants:
+            from cih_gate import mutants
+
+            mutants.apply(tree, file, self.mutants[file])
+        prober = instrument.Prober(file, self.watch.get(file, []), branches=not self.survey)
         prober.visit(tree)
-        self.report("probed", file=file, lines=sorted(prober.probed_lines))
+        self.compiled.add(file)
+        self.report("probed", file=file, lines=sorted(prober.lines), parts=prober.parts)
+        for node in prober.left_alone:
+            lines = [node.lineno, node.end_lineno]
+            self.report("unwatched", path=file, lines=lines, why="compiled-elsewhere")
         return tree
 
     def compile(self, source: object, filename: str, mode: str, *rest: int, **named: int) -> object:
@@ -97,31 +83,62 @@ class Probes:
 
 def install(plan_path: str) -> None:
     global _probes
+    import atexit
     import runpy  # noqa: F401
+
+    from cih_gate import unwatched
 
     with open(plan_path, encoding="utf-8") as file:
         _probes = Probes(json.load(file))
-    builtins.__cih_seen__ = _probes.seen
-    builtins.__cih_hit__ = _probes.hit
-    patch_compilers()
+    activate(os.environ.get(ACTIVE_MUTANT, ""))
+    for name in COMPILERS:
+        sys.modules[name].compile = _probes.compile
+    atexit.register(unwatched.report_other_loaders, _probes)
     if _probes.chosen(getattr(sys, "argv", [""])[0]):
         sys.settrace(_probes.run_script)
 
 
-def patch_compilers() -> None:
-    for name in COMPILERS:
-        if _probes and name in sys.modules:
-            sys.modules[name].compile = _probes.compile
+def extend_to_pytest() -> None:
+    """Pytest compiles tests and plugins itself, and was not loaded yet when Python started."""
+    if not _probes:
+        return
+    from _pytest.assertion import rewrite
+
+    from cih_gate import unwatched
+
+    rewrite_asserts = rewrite.rewrite_asserts
+
+    def after_probes(tree: object, source: bytes, path: str | None = None, *rest: object) -> None:
+        file = _probes.chosen(path)
+        if file:
+            _probes.rewrite(tree, path, file)
+        rewrite_asserts(tree, source, path, *rest)
+
+    rewrite.rewrite_asserts = after_probes
+    unwatched.report_source_readers(_probes)
+
+
+def finish() -> None:
+    """An xdist worker, or a pytest that is killed for a stray thread, never gets to `atexit`."""
+    if _probes:
+        from cih_gate import unwatched
+
+        unwatched.report_other_loaders(_probes)
 
 
 def are_installed() -> bool:
     return _probes is not None
 
 
+def activate(mutant: str) -> None:
+    """Switches one mutant on, as `index:path`, here and in subprocesses."""
+    builtins.__cih_mutant__ = os.environ[ACTIVE_MUTANT] = mutant
+
+
 def is_mutated(filename: str) -> bool:
-    return bool(_probes and _probes.mutant and _probes.chosen(filename) == _probes.mutant["path"])
+    return bool(_probes) and _probes.chosen(filename) == builtins.__cih_mutant__.partition(":")[2]
 
 
 def attribute_to(test: str) -> None:
-    if _probes:
-        _probes.attribute_to(test)
+    if _probes and not _probes.survey:
+        _probes.hits.attribute_to(test)

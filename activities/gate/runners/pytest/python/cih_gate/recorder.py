@@ -76,18 +76,18 @@ class Recorder:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator:
         yield
         done = set(self.plan["done"])
-        items[:] = [item for item in items if self.wants(item) and _id_of(item) not in done]
-        self.report("planned", ids=[_id_of(item) for item in items])
+        items[:] = [item for item in items if self.wants(item) and id_of(item) not in done]
+        self.report("planned", ids=[id_of(item) for item in items])
         for path in {item.path for item in items if isinstance(item, pytest.Function)}:
             self.report("loaded", file=self.locate(path)[0], pid=os.getpid(), holds_tests=True)
 
     def wants(self, item: pytest.Item) -> bool:
         in_files = self.files is None or self.locate(item.path)[0] in self.files
-        return in_files and (self.ids is None or _id_of(item) in self.ids)
+        return in_files and (self.ids is None or id_of(item) in self.ids)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator:
-        test = {"id": _id_of(item), "file": self.locate(item.path)[0]}
+        test = {"id": id_of(item), "file": self.locate(item.path)[0]}
         self.outcome = Outcome()
         pid = os.getpid()
         self.report("began", pid=pid, **test)
@@ -98,7 +98,7 @@ class Recorder:
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator:
-        probes.attribute_to(_id_of(item))
+        probes.attribute_to(id_of(item))
         yield
         probes.attribute_to("")
 
@@ -114,6 +114,7 @@ class Recorder:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator:
         self.report("outside-imports", paths=imports.from_other_checkouts()[:5])
+        probes.finish()
         yield
         if hasattr(session.config, "workerinput"):
             return
@@ -126,7 +127,7 @@ class Recorder:
             session.exitstatus = pytest.ExitCode.OK
 
 
-def _id_of(item: pytest.Item) -> str:
+def id_of(item: pytest.Item) -> str:
     return item.stash.get(TEST_ID, item.nodeid)
 
 
