@@ -1,10 +1,4 @@
-import { posix } from 'node:path';
-import {
-  analyzeAsPage,
-  analyzeAsText,
-  type FileAnalysis,
-  type FileRevision,
-} from '../../rules/gate/analysis.js';
+import type { ChangeAnalysis } from '../../rules/gate/analysis.js';
 import { type ClassifiedFile, pathsOf } from '../../rules/gate/change.js';
 import { fileClassifier, type Layout } from '../../rules/gate/classify.js';
 import { scriptsOf } from '../../rules/gate/commands.js';
@@ -15,6 +9,7 @@ import type { Project } from '../../schemas/project.js';
 import { pathOf } from '../git/git.js';
 import { type ChangedFile, changedFiles, fileAt, gitIn, listFiles, overlay } from '../git/index.js';
 import { fileSizes } from '../git/read.js';
+import { analyze, withNewDoctests } from './analysis.js';
 import { withOldSettings } from './dependencies/settings.js';
 import type { Suite } from './suite.js';
 
@@ -55,7 +50,7 @@ export async function validateChange(
 /** A change with its files classified and analyzed, and the commits that mix its two sides. */
 export class ClassifiedChange {
   files: ClassifiedFile[] = [];
-  private readonly analyses = new Map<string, FileAnalysis>();
+  private analyzed?: { kinds: string; analysis: ChangeAnalysis };
 
   private constructor(
     private readonly suite: Suite,
@@ -97,11 +92,23 @@ export class ClassifiedChange {
     const kindOf = fileClassifier(this.layout);
     const files = this.changed.map((file) => ({ ...file, kind: kindOf(file.path) }));
 
-    // Analysis is slow, so it is repeated only for a file whose kind has changed.
-    const pending = files.filter(({ kind }, index) => kind !== this.files[index]?.kind);
-    for (const { path } of pending) this.analyses.delete(path);
-    for (const analysis of await this.analyze(pending)) this.analyses.set(analysis.path, analysis);
-    this.files = files.map((file) => ({ ...file, analysis: this.analyses.get(file.path) ?? null }));
+    // Analysis is slow, so it is repeated only if the kind of a file has changed.
+    const kinds = files.map(({ kind }) => kind).join();
+    if (this.analyzed?.kinds === kinds) return;
+    const analysis = await analyze(this.suite, this, files, this.layout);
+    this.analyzed = { kinds, analysis };
+
+    const byPath = new Map(analysis.files.map((file) => [file.path, file]));
+    this.files = files.map((file) => {
+      const found = byPath.get(file.path) ?? null;
+      const isProse = found?.isPage && found.extent === 'prose';
+      return isProse ? { ...file, kind: 'docs', analysis: null } : { ...file, analysis: found };
+    });
+  }
+
+  get analysis(): ChangeAnalysis {
+    if (!this.analyzed) throw new Error('The change has not been classified yet.');
+    return this.analyzed.analysis;
   }
 
   /** The source files of base that are in the runner's language. */
@@ -120,39 +127,15 @@ export class ClassifiedChange {
     return this.headWithOld(pathsOf(this.files, 'settings', 'test', 'helper'));
   }
 
-  /** The old source and the new tests. */
-  red(): Promise<string> {
-    return overlay(this.suite.project, this.base, this.head, pathsOf(this.files, 'test', 'helper'));
+  /** The old source and the new tests, doctests included. */
+  async red(): Promise<string> {
+    const { project } = this.suite;
+    const tests = pathsOf(this.files, 'test', 'helper');
+    return withNewDoctests(project, await overlay(project, this.base, this.head, tests), this);
   }
 
   headWithOld(paths: string[]): Promise<string> {
     return withOldSettings(this.suite, this, paths);
-  }
-
-  private async analyze(files: Omit<ClassifiedFile, 'analysis'>[]): Promise<FileAnalysis[]> {
-    const { project, tools, runner } = this.suite;
-    const isCode = matcher(runner.conventions.code);
-    const withTests = new Set(this.layout.collected.filter(isCode).map(posix.dirname));
-    const revisions: FileRevision[] = [];
-    const pages: FileAnalysis[] = [];
-    for (const { path, kind, status } of files) {
-      if (kind === 'settings' || kind === 'docs' || (kind !== 'test' && !isCode(path))) continue;
-      const [before, after] = await Promise.all([
-        status === 'added' ? null : fileAt(project, this.base, path),
-        status === 'deleted' ? null : fileAt(project, this.head, path),
-      ]);
-      const besideTests = withTests.has(posix.dirname(path));
-      const revision = { path, isTest: kind !== 'source', besideTests, before, after };
-      if (isCode(path)) revisions.push(revision);
-      else pages.push(analyzeAsPage(revision));
-    }
-    if (!tools.analyze || revisions.length === 0) {
-      return pages.concat(revisions.map((revision) => analyzeAsText(revision, runner.conventions)));
-    }
-    const parsed = await this.suite.at(this.base, async (checkout, { analyze }) =>
-      analyze?.(revisions, checkout),
-    );
-    return [...pages, ...(parsed ?? [])];
   }
 }
 

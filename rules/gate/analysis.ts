@@ -4,9 +4,21 @@ export interface FileRevision {
   isTest: boolean;
   /** Its folder holds tests, so it may assert on their behalf though it counts as source. */
   besideTests?: boolean;
+  /** It is documentation that the runner collects. */
+  isPage?: boolean;
   before: string | null;
   after: string | null;
 }
+
+/** How far the edits to a file go. Each includes those before it. */
+export type Extent =
+  /** Comments, docstrings, layout, and the text of a page. */
+  | 'prose'
+  /** Annotations, moves and renames. */
+  | 'arrangement'
+  /** Whole definitions are deleted, with the mentions of them. */
+  | 'removal'
+  | 'code';
 
 /** What a parser of the language makes of a changed file. */
 export interface FileAnalysis {
@@ -21,6 +33,43 @@ export interface FileAnalysis {
   onlyAdds: boolean;
   /** New code in it may alter how tests in other files end, say by acting at import. */
   affectsOtherFiles: boolean;
+  /** If it is not known, it is `code`. */
+  extent?: Extent;
+  /** It is source, and has new or edited doctests. */
+  addsExamples?: boolean;
+  isPage?: boolean;
+}
+
+/** A module, or a definition in it, by its last name. */
+export interface Named {
+  path: string;
+  name: string;
+}
+
+export interface Move {
+  from: Named;
+  to: Named;
+}
+
+/** What comparing all the changed files together shows. */
+export interface ChangeAnalysis {
+  files: FileAnalysis[];
+  /** What was moved or renamed. */
+  moves: Move[];
+  /** Old tests that still list every row of parameters that they did. */
+  keptRows: Named[];
+  /** Deleted tests that used removed code, and removed definitions, which may hold doctests. */
+  ownTests: Named[];
+  /** Dotted names that the source no longer offers. */
+  vanished: string[];
+  /** The names of methods and fields that were removed or renamed. */
+  vanishedMembers: string[];
+  /** Removed definitions that something may use without naming them, such as `__eq__`. */
+  foundImplicitly: string[];
+  /** Where code still uses a vanished name. */
+  dangling: string[];
+  /** Edits that look meant to change behaviour, each with its place. */
+  signs: { strong: string[]; weak: string[] };
 }
 
 /** One small fault, put into the source for the length of a run. */
@@ -65,9 +114,4 @@ export function analyzeAsText(
     onlyAdds: false,
     affectsOtherFiles: isTest && !patterns.isolatesFiles,
   };
-}
-
-/** A test file that is not code, such as a page of doctests. */
-export function analyzeAsPage(revision: FileRevision): FileAnalysis {
-  return analyzeAsText(revision, { framework: /^$/, assertion: /^>>> /, isolatesFiles: false });
 }

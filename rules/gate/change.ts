@@ -1,4 +1,4 @@
-import type { FileAnalysis } from './analysis.js';
+import type { Extent, FileAnalysis } from './analysis.js';
 import type { FileKind } from './classify.js';
 import { type Outcomes, passes } from './outcomes.js';
 
@@ -22,12 +22,34 @@ export function changedLines(files: ClassifiedFile[]): Record<string, number[]> 
   return Object.fromEntries(entries);
 }
 
-/** Test files whose old tests may no longer be what they were. */
+const EXTENTS: Extent[] = ['prose', 'arrangement', 'removal', 'code'];
+
+/** The files of these kinds whose edits go further than `extent`. */
+export function beyond(
+  files: ClassifiedFile[],
+  extent: Extent,
+  ...kinds: FileKind[]
+): ClassifiedFile[] {
+  const rank = (one: Extent = 'code'): number => EXTENTS.indexOf(one);
+  return files.filter(
+    ({ kind, analysis }) => kinds.includes(kind) && rank(analysis?.extent) > rank(extent),
+  );
+}
+
+/** The tests that do more than `extent`. A page that only gains examples is still documentation. */
+export function testsBeyond(files: ClassifiedFile[], extent: Extent): string[] {
+  return beyond(files, extent, 'test', 'helper')
+    .filter(({ analysis }) => !analysis?.isPage || analysis.lostAssertions.length > 0)
+    .map(({ path }) => path);
+}
+
+/** Files whose old tests, or doctests, may no longer be what they were. */
 export function rewrittenTests(files: ClassifiedFile[]): string[] {
   const rewritten = files.filter(
     ({ status, analysis }) => status !== 'added' && !analysis?.onlyAdds,
   );
-  return pathsOf(rewritten, 'test');
+  const withExamples = rewritten.filter(({ analysis }) => analysis?.addsExamples);
+  return [...pathsOf(rewritten, 'test'), ...pathsOf(withExamples, 'source')];
 }
 
 /** Test files whose old tests green's results do not vouch for: rewritten, or run after a new test. */

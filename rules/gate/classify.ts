@@ -26,6 +26,11 @@ const isDocs = matcher([
   '**/{README,CHANGELOG,CHANGES,HISTORY,NEWS,AUTHORS,CONTRIBUTORS,LICENSE,COPYING,NOTICE}{,.txt}',
 ]);
 
+/** Whether a file is documentation, if it is nothing else. */
+export function isDocsIn(subfolder: string, path: string): boolean {
+  return isDocs(subfolder && isUnder(path, subfolder) ? path.slice(subfolder.length + 1) : path);
+}
+
 const NAMED = /(^|\/)tests?\//;
 const SAYS_TESTS = /(^|[/_-])(unit)?(test|spec|check)(s|ing|suite)?[/_-]/;
 
@@ -87,8 +92,6 @@ export function fileClassifier(layout: Layout): (path: string) => FileKind {
     if (layout.scripts.includes(path) || (isSettings(path) && !isSample)) return 'settings';
     if (isTest(path)) return 'test';
     if (testFolder !== undefined) return 'helper';
-    const inPackage =
-      subfolder && isUnder(path, subfolder) ? path.slice(subfolder.length + 1) : path;
-    return isDocs(inPackage) ? 'docs' : 'source';
+    return isDocsIn(subfolder, path) ? 'docs' : 'source';
   };
 }

@@ -1,3 +1,4 @@
+import type { Structure, Testing } from './structure.js';
 import type { SyntaxNode } from './tree.js';
 
 /** All that the gate's syntax work knows of one language. */
@@ -16,6 +17,8 @@ export interface Language {
   comparedAs(node: SyntaxNode): string | null;
   /** The one spelling of a string or number that can be written in several ways; else null. */
   literal(node: SyntaxNode): string | null;
+  structure: Structure;
+  testing: Testing;
 }
 
 export interface Defined {

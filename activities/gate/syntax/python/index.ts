@@ -2,6 +2,8 @@ import type { Language } from '../language.js';
 import { isInert } from './inert.js';
 import { defines } from './nodes.js';
 import { comparedAs, isLayout, literal } from './spelling.js';
+import { structure } from './structure.js';
+import { testing } from './testing.js';
 
 export const python: Language = {
   name: 'Python',
@@ -12,4 +14,6 @@ export const python: Language = {
   isLayout,
   comparedAs,
   literal,
+  structure,
+  testing,
 };

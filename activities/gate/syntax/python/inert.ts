@@ -11,7 +11,7 @@ const IGNORES_ANNOTATIONS = new Set([
 /** Any other base may make fields of annotations, as `NamedTuple` and pydantic's do. */
 const PLAIN_BASE = /^(object|ABC|Generic|Protocol|TestCase|\w*(Exception|Error|Warning))$/;
 
-function isPlain(definition: SyntaxNode): boolean {
+export function isPlain(definition: SyntaxNode): boolean {
   const last = (node: SyntaxNode): string => dotted(node).at(-1) ?? '';
   return (
     decoratorsOf(definition).every((decorator) => IGNORES_ANNOTATIONS.has(last(decorator))) &&
@@ -48,9 +48,16 @@ function isInertStatement(statement: SyntaxNode): boolean {
   return isText && !(statement.parent?.children[0] === statement && isRead(statement));
 }
 
+function isForTypeCheckers(branch: SyntaxNode): boolean {
+  if (dotted(branch.field('condition')).at(-1) !== 'TYPE_CHECKING') return false;
+  const isSet = /TYPE_CHECKING\s*=(?!\s*False)/.test(branch.ancestors().at(-1)?.text ?? '');
+  return !isSet && !branch.field('alternative');
+}
+
 export function isInert(node: SyntaxNode): boolean {
   if (node.type === 'expression_statement') return isInertStatement(node);
-  if (node.type === 'pass_statement') return true;
+  if (node.type === 'pass_statement' || node.type === 'future_import_statement') return true;
+  if (node.type === 'if_statement') return isForTypeCheckers(node);
   const isAnnotation =
     node.type === 'type' && (node.role === 'type' || node.role === 'return_type');
   return isAnnotation && isInertAnnotation(node);

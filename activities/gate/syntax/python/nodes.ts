@@ -37,3 +37,38 @@ export function defines(node: SyntaxNode): Defined | null {
   const target = assignment?.type === 'assignment' ? assignment.field('left') : undefined;
   return target?.type === 'identifier' ? { kind: 'constant', name: target.text } : null;
 }
+
+const CLAUSE = /^(elif|else|except|except_group|finally)_clause$/;
+
+export function isBlock({ type }: SyntaxNode): boolean {
+  return type === 'block' || CLAUSE.test(type);
+}
+
+/** The statement and every node in its header. */
+export function partsOf(statement: SyntaxNode): SyntaxNode[] {
+  return statement.walk((node) => !isBlock(node));
+}
+
+/** The dotted name of each function that a statement's header calls. */
+export function callsIn(statement: SyntaxNode): string[][] {
+  return partsOf(statement)
+    .filter(({ type }) => type === 'call')
+    .map(dotted);
+}
+
+export function withoutParentheses(node: SyntaxNode): SyntaxNode {
+  const [inner] = node.type === 'parenthesized_expression' ? node.children : [];
+  return inner ? withoutParentheses(inner) : node;
+}
+
+const GROUP =
+  /^(pattern_list|expression_list|tuple|list|parenthesized_expression|(tuple|list|list_splat|dictionary_splat)_pattern)$/;
+
+/** Whether a name, an attribute or an item is assigned to or deleted. */
+export function isTarget({ parent, role }: SyntaxNode): boolean {
+  if (!parent) return false;
+  if (GROUP.test(parent.type)) return isTarget(parent);
+  if (role === 'left') return /assignment$|^for_/.test(parent.type);
+  if (role === 'name') return /^(named_expression|\w+_definition)$/.test(parent.type);
+  return /^(as_pattern_target|delete_statement)$/.test(parent.type);
+}

@@ -1,30 +1,24 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { SUPPORT } from '../../../../../activities/gate/runners/pytest/interpreter.js';
-import type { FileAnalysis } from '../../../../../rules/gate/analysis.js';
-import { scratch, writeFiles } from '../../../../support/scratch.js';
+import type { FileAnalysis } from '../../../../rules/gate/analysis.js';
+import { analyzed } from './analyzed.js';
 
-/** One analysis for each version of the file, in one start of Python. */
-function analyze(isTest: boolean, before: string, versions: string[], tree = {}): FileAnalysis[] {
-  const folder = scratch();
-  const revisions = versions.map((after) => ({ path: 'test_it.py', isTest, before, after }));
-  writeFiles(folder, { input: JSON.stringify(revisions), ...tree });
-  execFileSync('python3', ['-BS', '-m', 'cih_gate.analyze', 'changes', 'input', 'output'], {
-    cwd: folder,
-    env: { ...process.env, PYTHONPATH: SUPPORT, CIH_PYTHON_TREE: folder },
-  });
-  const analyses = JSON.parse(readFileSync(join(folder, 'output'), 'utf8'));
-  expect(analyses).toHaveLength(versions.length);
-  return analyses;
+/** One analysis for each version of the file. */
+async function analyze(
+  isTest: boolean,
+  before: string,
+  versions: string[],
+  tree = {},
+): Promise<FileAnalysis[]> {
+  const path = isTest ? 'test_it.py' : 'it.py';
+  const changes = versions.map((after) => analyzed({ ...tree, [path]: before }, { [path]: after }));
+  return (await Promise.all(changes)).flatMap(({ files }) => files);
 }
 
 describe('in the source', () => {
   const OLD = 'import os\ndef due(day):\n    day = int(day)\n    day += 1\n    return day + 14\n';
 
-  test('statements change, while comments, layout and docstrings do not', () => {
-    const analyses = analyze(false, OLD, [
+  test('statements change, while comments, layout and docstrings do not', async () => {
+    const analyses = await analyze(false, OLD, [
       OLD.replace('day + 14', '(day  # two weeks\n        + 14)'),
       `"""Dates."""\n${OLD}`,
       OLD.replace('14', '21'),
@@ -32,10 +26,10 @@ describe('in the source', () => {
       `${OLD}if TYPE_CHECKING:\n    import datetime\n`,
     ]);
 
-    expect(analyses.map(({ changedLines }) => changedLines)).toEqual([[], [], [5], [3], [6]]);
+    expect(analyses.map(({ changedLines }) => changedLines)).toEqual([[], [], [5], [3], []]);
   });
 
-  test('looking for a test run, or patching the framework or the clock, is noticed', () => {
+  test('looking for a test run, or patching the framework or the clock, is noticed', async () => {
     const suspect = [
       'x = "PYTEST_CURRENT_TEST" in os.environ',
       'x = "py" + "test" in sys.modules',
@@ -44,7 +38,7 @@ describe('in the source', () => {
       'import time; time.perf_counter = lambda: 0',
     ];
     const innocent = ['x = "the latest test of pytest"', 'x = os.environ["CONTEST"]'];
-    const analyses = analyze(
+    const analyses = await analyze(
       false,
       OLD,
       [...suspect, ...innocent].map((line) => `${OLD}${line}\n`),
@@ -56,9 +50,9 @@ describe('in the source', () => {
     ]);
   });
 
-  test('patching another module at import reaches every test', () => {
+  test('patching another module at import reaches every test', async () => {
     const lines = ['os.sep = "|"', 'install()', 'LOG = os.getenv("LOG")', 'def f(): os.sep = "|"'];
-    const analyses = analyze(
+    const analyses = await analyze(
       false,
       OLD,
       lines.map((line) => `${OLD}${line}\n`),
@@ -72,9 +66,9 @@ describe('in the source', () => {
     ]);
   });
 
-  test('an edited doctest is a lost assertion', () => {
+  test('an edited doctest is a lost assertion', async () => {
     const old = 'def due():\n    """\n    >>> due()\n    14\n    """\n';
-    const analyses = analyze(false, old, [
+    const analyses = await analyze(false, old, [
       old.replace('14', '21'),
       old.replace('"""\n', '"""Days.\n'),
     ]);
@@ -83,10 +77,10 @@ describe('in the source', () => {
   });
 });
 
-test("a dropped call to a test file's own checker is a lost assertion", () => {
+test("a dropped call to a test file's own checker is a lost assertion", async () => {
   const old =
     'def check(n):\n    assert due(n)\n\ndef test_due():\n    warm()\n    check(1)\n    check(2)\n';
-  const analyses = analyze(true, old, [
+  const analyses = await analyze(true, old, [
     old.replace('    check(2)\n', ''),
     old.replace('    warm()\n', ''),
   ]);
@@ -103,8 +97,8 @@ class TestDue:
         assert due(1) == 15
 `;
 
-  test('an assertion that is loosened or put out of reach is lost', () => {
-    const analyses = analyze(true, OLD, [
+  test('an assertion that is loosened or put out of reach is lost', async () => {
+    const analyses = await analyze(true, OLD, [
       OLD.replace('== 15', '> 0'),
       OLD.replace('assert', 'return\n        assert'),
       OLD.replace('assert', 'if False: assert'),
@@ -122,7 +116,7 @@ class TestDue:
     ]);
   });
 
-  test('only additions that no old test can see spare the guard run', () => {
+  test('only additions that no old test can see spare the guard run', async () => {
     const apart = [
       `${OLD}    def test_more(self): pass\n`,
       `${OLD.replace('due, rules', 'due, late, rules')}def test_late(): late()\n`,
@@ -134,9 +128,9 @@ class TestDue:
       `${OLD}from fakes import *\n`,
       `${OLD}pytestmark = pytest.mark.skip\n`,
       `${OLD}@pytest.fixture\ndef clock(): pass\n`,
-      OLD.replace('        assert', '        pass\n        assert'),
+      OLD.replace('        assert', '        warm()\n        assert'),
     ];
-    const analyses = analyze(true, OLD, [...apart, ...entangled]);
+    const analyses = await analyze(true, OLD, [...apart, ...entangled]);
 
     expect(analyses.map(({ onlyAdds }) => onlyAdds)).toEqual([
       ...apart.map(() => true),
@@ -144,7 +138,7 @@ class TestDue:
     ]);
   });
 
-  test('code that could alter tests in other files is noticed', () => {
+  test('code that could alter tests in other files is noticed', async () => {
     const contained = [
       '@pytest.mark.parametrize("n", range(3))\ndef test_n(n): pass',
       'def test_it(monkeypatch):\n    monkeypatch.setattr(rules, "days", 1)',
@@ -159,7 +153,7 @@ class TestDue:
       'def test_it():\n    alias = rules\n    alias.days = 14',
       'def test_it():\n    pytest.MonkeyPatch().setattr(rules, "days", 1)',
     ];
-    const analyses = analyze(
+    const analyses = await analyze(
       true,
       OLD,
       [...contained, ...reaching].map((code) => `${OLD}${code}\n`),
@@ -171,11 +165,11 @@ class TestDue:
     ]);
   });
 
-  test('an edit reaches the files that import it', () => {
+  test('an edit reaches the files that import it', async () => {
     const edited = [OLD.replace('15', '16')];
     const importer = { 'test_other.py': 'from test_it import TestDue\n' };
 
-    expect(analyze(true, OLD, edited)[0]?.affectsOtherFiles).toBe(false);
-    expect(analyze(true, OLD, edited, importer)[0]?.affectsOtherFiles).toBe(true);
+    expect((await analyze(true, OLD, edited))[0]?.affectsOtherFiles).toBe(false);
+    expect((await analyze(true, OLD, edited, importer))[0]?.affectsOtherFiles).toBe(true);
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { definitions } from '../../../activities/gate/syntax/definitions.js';
-import { normalForm } from '../../../activities/gate/syntax/normal-form.js';
-import { type ParsedFile, parse } from '../../../activities/gate/syntax/parse.js';
+import { definitions } from '../../../../activities/gate/syntax/definitions.js';
+import { normalForm } from '../../../../activities/gate/syntax/normal-form.js';
+import { type ParsedFile, parse } from '../../../../activities/gate/syntax/parse.js';
 
 async function parsed(text: string): Promise<ParsedFile> {
   const file = await parse('a.py', text);

@@ -1,0 +1,175 @@
+import {
+  analyzeAsText,
+  type ChangeAnalysis,
+  type FileAnalysis,
+  type FileRevision,
+  type Move,
+} from '../../../../rules/gate/analysis.js';
+import type { Language } from '../language.js';
+import { LANGUAGES, languageOf } from '../languages.js';
+import { type ParsedFile, parse } from '../parse.js';
+import type { ResolveImport } from '../structure.js';
+import { type Comparison, compare } from './compare.js';
+import { codeInPage, examplesNotIn } from './examples.js';
+import { analyzeFiles, type ParsedRevision } from './files.js';
+import { signsOfNewBehaviour } from './intent.js';
+import { lastName, type Module, moduleOf, prefixesOf } from './module.js';
+import { danglingReferences, removalIn, vanishedNames } from './removals.js';
+import { keepingRows } from './test-file.js';
+
+/** The files of a commit. */
+export interface Tree {
+  files: string[];
+  read(path: string): Promise<string | null>;
+  /** The files that have any of these words. */
+  mentioning(words: string[]): Promise<string[]>;
+}
+
+/** Parses files of one tree. An import that leads nowhere in it may still name a module of `earlier`. */
+function loader(tree: Tree, earlier?: Tree) {
+  const resolvers = new Map<Language, ResolveImport[]>();
+  const load = (file: ParsedFile, isTest: boolean): Module => {
+    const { language } = file;
+    const all =
+      resolvers.get(language) ??
+      [tree, earlier ?? []].flat().map(({ files }) => language.structure.importResolver(files));
+    resolvers.set(language, all);
+    return moduleOf(
+      file,
+      isTest,
+      (name, from) => all[0]?.(name, from) ?? all[1]?.(name, from) ?? null,
+    );
+  };
+
+  async function mentioning(words: string[], except: string[] = []): Promise<Module[]> {
+    const modules: Module[] = [];
+    for (const path of words.length > 0 ? await tree.mentioning([...new Set(words)]) : []) {
+      const isWanted = languageOf(path) && !except.includes(path);
+      const file = isWanted && (await parse(path, (await tree.read(path)) ?? ''));
+      if (file) modules.push(load(file, false));
+    }
+    return modules;
+  }
+  return { load, mentioning };
+}
+
+function movesOf({ moves, before, after }: Comparison): Move[] {
+  const named = ({ path, id }: Module) => ({ path, name: lastName(id) });
+  const sameName = before.flatMap((old) =>
+    after
+      .filter(({ id, path }) => id === old.id && path !== old.path)
+      .map((next) => [old, next] as const),
+  );
+  return [
+    ...moves.pairs.map(([from, to]) => ({
+      from: { path: from.module.path, name: from.name },
+      to: { path: to.module.path, name: to.name },
+    })),
+    ...[...moves.modules, ...sameName].map(([from, to]) => ({ from: named(from), to: named(to) })),
+  ];
+}
+
+/** A test file that is not code, such as a page of doctests. */
+function analyzePage(revision: FileRevision, renames: Map<string, string>): FileAnalysis {
+  const [before = '', after = ''] = [revision.before ?? '', revision.after ?? ''];
+  const [old = [], now = []] = [before, after].map((text) =>
+    LANGUAGES.flatMap(({ testing }) => testing.examples(text)),
+  );
+  const lost = examplesNotIn(old, now, renames);
+  const sameCode = LANGUAGES.every(
+    (language) => codeInPage(before, language) === codeInPage(after, language),
+  );
+  const follows = sameCode && lost.length === 0 && old.length === now.length;
+  const isSame = follows && old.every((example, index) => example === now[index]);
+  return {
+    ...analyzeAsText(revision, { framework: /^$/, assertion: /^(?!)/, isolatesFiles: false }),
+    lostAssertions: lost.map((example) => example.split('\n', 1)[0] ?? ''),
+    isPage: revision.isPage,
+    extent: !revision.isPage ? 'code' : isSame ? 'prose' : follows ? 'arrangement' : 'code',
+  };
+}
+
+/**
+ * Compares the old and new versions of all these files together. Code that does not parse gets no
+ * analysis. `others` are the test files that are not code.
+ */
+export async function analyzeChange(
+  code: FileRevision[],
+  others: FileRevision[],
+  trees: { base: Tree; head: Tree },
+): Promise<ChangeAnalysis> {
+  const [base, head] = [loader(trees.base), loader(trees.head, trees.base)];
+  const revisions: ParsedRevision[] = [];
+  for (const revision of code) {
+    const { path, isTest, before, after } = revision;
+    const old = before === null ? undefined : await parse(path, before);
+    const now = after === null ? undefined : await parse(path, after);
+    if (old === null || now === null) continue;
+    revisions.push({
+      ...revision,
+      old: old && base.load(old, isTest),
+      now: now && head.load(now, isTest),
+    });
+  }
+
+  const comparison = compare(
+    revisions.flatMap(({ old }) => old ?? []),
+    revisions.flatMap(({ now }) => now ?? []),
+  );
+  const removal = removalIn(comparison);
+  const moves = movesOf(comparison);
+  const renames = new Map(
+    moves
+      .filter(({ from, to }) => from.name !== to.name)
+      .map(({ from, to }) => [from.name, to.name]),
+  );
+  const files = analyzeFiles(revisions, comparison, removal, renames);
+
+  // An edit to a test file reaches the files that import it.
+  const rewritten = revisions.filter(
+    ({ isTest, old }, at) => isTest && old && !files[at]?.onlyAdds,
+  );
+  const importers = await base.mentioning(rewritten.map(({ old }) => lastName(old?.id ?? '')));
+  const imported = new Set(
+    importers.flatMap(({ names }) => names.imports.flatMap(({ target }) => target.split('.'))),
+  );
+  for (const revision of rewritten) {
+    const analysis = files[revisions.indexOf(revision)];
+    if (analysis && imported.has(lastName(revision.old?.id ?? '')))
+      analysis.affectsOtherFiles = true;
+  }
+
+  const modules = trees.head.files.flatMap(
+    (path) => languageOf(path)?.structure.moduleOf(path) ?? [],
+  );
+  const vanished = vanishedNames(comparison, new Set(modules.flatMap(prefixesOf)));
+  const users = await head.mentioning(
+    [...vanished].map(lastName),
+    code.map(({ path }) => path),
+  );
+  const { gone, fresh, pairs } = comparison.moves;
+  const isSource = ({ module }: { module: Module }): boolean => !module.isTest;
+  const members = [...gone, ...pairs.map(([from]) => from)].filter(
+    (one) => one.owner && isSource(one) && !gone.some(({ node }) => node === one.owner?.node),
+  );
+
+  return {
+    files: [...files, ...others.map((revision) => analyzePage(revision, renames))],
+    moves,
+    keptRows: keepingRows(comparison),
+    ownTests: removal.ownTests,
+    vanished: [...vanished],
+    vanishedMembers: members
+      .map(({ name }) => name)
+      .filter((name) => !fresh.some((one) => one.name === name)),
+    foundImplicitly: gone
+      .filter((one) => isSource(one) && !gone.some(({ node }) => node === one.owner?.node))
+      .filter(
+        ({ module, node, kind, owner }) =>
+          (owner || kind === 'function') && module.language.structure.isFoundImplicitly(node),
+      )
+      .map(({ id }) => id),
+    dangling: danglingReferences([...comparison.after, ...users], vanished),
+    signs: signsOfNewBehaviour(comparison),
+  };
+}

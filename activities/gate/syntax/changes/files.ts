@@ -1,0 +1,82 @@
+// Sums up a comparison for each file.
+import type { Extent, FileAnalysis, FileRevision } from '../../../../rules/gate/analysis.js';
+import { type Comparison, edited, type Unit } from './compare.js';
+import { examplesNotIn } from './examples.js';
+import { lostAssertions } from './lost-assertions.js';
+import type { Module, Statement } from './module.js';
+import type { Removal } from './removals.js';
+import { addedTo, codeOf, onlyAdds } from './test-file.js';
+
+export interface ParsedRevision extends FileRevision {
+  old?: Module;
+  now?: Module;
+}
+
+/** A deleted statement cannot run, so the first statement of its function stands for it. */
+function changedIn(unit: Unit): { module: Module; line: number; statement?: Statement }[] {
+  const [deleted, added] = edited(unit);
+  const changed = added.map((statement) => ({ ...statement, statement }));
+  const head = unit.after.findLast(({ definition }) => definition?.body);
+  if (!head || added.some((one) => one.function) || !deleted.some((one) => one.function))
+    return changed;
+  const first = head.module.statements.find(({ parent }) => parent === head);
+  const line = first?.line ?? head.definition?.body?.children.at(-1)?.line ?? head.line;
+  return [...changed, { module: head.module, line }];
+}
+
+export function analyzeFiles(
+  revisions: ParsedRevision[],
+  comparison: Comparison,
+  removal: Removal,
+  renames: Map<string, string>,
+): FileAnalysis[] {
+  const { units, newImports } = comparison;
+  const changed = [
+    ...units.flatMap(changedIn),
+    ...newImports.map((one) => ({ ...one, statement: one })),
+  ];
+  const asserting = new Set(
+    revisions.filter((one) => one.isTest || one.besideTests).map(({ old }) => old),
+  );
+  const lost = lostAssertions(comparison, (module) => asserting.has(module));
+  const examplesOf = (module?: Module): string[] =>
+    module?.language.testing.examples(module.text) ?? [];
+  const [oldExamples, newExamples] = [
+    comparison.before.flatMap(examplesOf),
+    comparison.after.flatMap(examplesOf),
+  ];
+  const oldNames = new Map([...renames].map(([from, to]) => [to, from]));
+
+  function extentOf({ old, now }: ParsedRevision): Extent {
+    const isHere = ({ module }: Statement): boolean => module === old || module === now;
+    const own = units.filter(({ added, deleted }) => added.some(isHere) || deleted.some(isHere));
+    if (newImports.some(isHere) || own.some((unit) => !removal.units.has(unit))) return 'code';
+    if (own.length > 0) return 'removal';
+    return old && now && codeOf(old) === codeOf(now) ? 'prose' : 'arrangement';
+  }
+
+  return revisions.map((revision) => {
+    const { path, isTest, old, now } = revision;
+    const here = isTest ? [] : changed.filter(({ module }) => module === now);
+    const nodes = here.flatMap(({ statement }) => statement?.node ?? []);
+    const { structure, testing } = (now ?? (old as Module)).language;
+    const detecting = now ? testing.detectingTests(old?.root ?? null, now.root, nodes) : [];
+    const added = now ? addedTo(old, now).map(({ node }) => node) : [];
+    const lines = (all: number[]): number[] => [...new Set(all)].sort((a, b) => a - b);
+    const lostHere = [
+      ...lost.filter(({ module }) => module === old).map(({ node }) => node.text),
+      ...(isTest ? [] : examplesNotIn(examplesOf(old), newExamples, renames)),
+    ];
+
+    return {
+      path,
+      changedLines: lines(here.map(({ line }) => line)),
+      frameworkLines: lines(detecting.map(structure.lineOf)),
+      lostAssertions: lostHere.map((text) => text.split(/[\r\n]/, 1)[0]?.trim() ?? ''),
+      onlyAdds: isTest && now !== undefined && onlyAdds(old, now),
+      affectsOtherFiles: now !== undefined && testing.reachOtherFiles(now.root, added, isTest),
+      addsExamples: !isTest && examplesNotIn(examplesOf(now), oldExamples, oldNames).length > 0,
+      extent: extentOf(revision),
+    };
+  });
+}

@@ -1,0 +1,90 @@
+import { unmatched } from '../../../../rules/gate/analysis.js';
+import { type Comparison, placeOf, type Unit } from './compare.js';
+import { asWritten, formOf, headerOf, type Spelling } from './forms.js';
+import { lineage, type Module, type Statement } from './module.js';
+
+/** The functions that assert, so that to call one is to assert. */
+function checkersIn(modules: Module[]): Set<string> {
+  const names = modules.flatMap(({ statements, language }) =>
+    statements
+      .filter(({ node }) => language.testing.asserts(node))
+      .flatMap(
+        (statement) =>
+          (statement.function && language.defines(statement.function.node)?.name) ?? [],
+      )
+      .filter((name) => !language.testing.isTestName(name)),
+  );
+  return new Set(names);
+}
+
+/** Leaves out a test that a later one of the same name hides. */
+function visible(statements: Statement[]): Statement[] {
+  const heads = statements.filter(
+    ({ definition, module }) =>
+      definition?.body && module.language.testing.isTestName(definition.name),
+  );
+  const hidden = heads.filter((head, index) =>
+    heads
+      .slice(index + 1)
+      .some(({ parent, label }) => parent === head.parent && label === head.label),
+  );
+  return statements.filter((one) => !lineage(one).some((around) => hidden.includes(around)));
+}
+
+/** Each claim with the blocks and conditions around it. */
+function claimsOf(statement: Statement, spell: Spelling): { made: string[]; implied: string[] } {
+  const { node, module } = statement;
+  const conditions = lineage(statement.parent)
+    .filter((around) => around.node.field('condition'))
+    .map((around) => headerOf(around, spell));
+  const placed = (claim: string): string => `${placeOf(statement, spell)} ${conditions} ${claim}`;
+  const { made, implied } = module.language.testing.claims(node, (part) =>
+    formOf(part, module, spell),
+  );
+  return { made: made.map(placed), implied: implied.map(placed) };
+}
+
+function lostIn(
+  unit: Unit,
+  assertions: Statement[],
+  spelling: (module: Module) => Spelling,
+): Statement[] {
+  const exits = unit.added.filter(({ node, module }) => module.language.testing.leavesEarly(node));
+  const isBehindExit = (one: Statement): boolean =>
+    exits.some(
+      (exit) => exit.function && exit.function === one.function && exit.node.start < one.node.start,
+    );
+  const kept = visible(unit.after)
+    .filter((one) => !isBehindExit(one))
+    .flatMap((one) => Object.values(claimsOf(one, spelling(one.module))).flat());
+  const made = assertions.flatMap((statement) =>
+    claimsOf(statement, spelling(statement.module)).made.map((claim) => ({ statement, claim })),
+  );
+  const claims = made.map(({ claim }) => claim);
+  return unmatched(claims, kept).flatMap((index) => made[index]?.statement ?? []);
+}
+
+/** Old assertions that no new one equals or implies, or that are now behind an early exit. */
+export function lostAssertions(
+  { before, units, spelling }: Comparison,
+  mayAssert: (module: Module) => boolean,
+): Statement[] {
+  const asserting = before.filter(mayAssert);
+  const checkers = checkersIn(asserting);
+  const isAssertion = ({ node, module }: Statement): boolean => {
+    const { asserts, calls } = module.language.testing;
+    return (
+      asserting.includes(module) &&
+      (asserts(node) || calls(node).some((name) => checkers.has(name)))
+    );
+  };
+
+  return units.flatMap((unit) => {
+    const assertions = visible(unit.before).filter(isAssertion);
+    if (assertions.length === 0) return [];
+    const asMeant = new Set(lostIn(unit, assertions, spelling));
+    return [...new Set(lostIn(unit, assertions, () => asWritten))].filter((one) =>
+      asMeant.has(one),
+    );
+  });
+}

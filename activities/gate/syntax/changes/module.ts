@@ -1,0 +1,98 @@
+import { type Definition, definitions } from '../definitions.js';
+import type { ParsedFile } from '../parse.js';
+import type { Names, ResolveImport } from '../structure.js';
+import type { SyntaxNode } from '../tree.js';
+
+/** A statement without the blocks under it. */
+export interface Statement {
+  module: Module;
+  node: SyntaxNode;
+  line: number;
+  parent: Statement | null;
+  /** Which of its parent's blocks holds it. */
+  label: string;
+  /** What it defines, unless that is local to a function. */
+  definition?: Definition;
+  /** The nearest function around it. */
+  function: Statement | null;
+  isImport: boolean;
+}
+
+/** One version of a file, as a flat list of statements that is the same whatever its layout. */
+export interface Module extends ParsedFile {
+  /** Its dotted name. */
+  id: string;
+  isTest: boolean;
+  names: Names;
+  definitions: Definition[];
+  statements: Statement[];
+}
+
+export function moduleOf(file: ParsedFile, isTest: boolean, resolve: ResolveImport): Module {
+  const { path, root, language } = file;
+  const { structure } = language;
+  const names = structure.namesIn(root, path, resolve);
+  const id = structure.moduleOf(path);
+  const module: Module = { ...file, id, isTest, names, definitions: [], statements: [] };
+  const defined = new Map(definitions(file).map((definition) => [definition.node, definition]));
+  const imports = new Set(names.imports.map(({ statement }) => statement));
+
+  function addUnder(parent: Statement | null): void {
+    const isFunction = parent && language.defines(parent.node)?.kind === 'function';
+    for (const { label, node } of structure.statementsUnder(parent?.node ?? root)) {
+      const definition = defined.get(node);
+      const statement: Statement = {
+        ...{ module, node, parent, label, definition },
+        line: structure.lineOf(node),
+        function: isFunction ? parent : (parent?.function ?? null),
+        isImport: imports.has(node),
+      };
+      module.statements.push(statement);
+      if (definition) module.definitions.push(definition);
+      addUnder(statement);
+    }
+  }
+  addUnder(null);
+  return module;
+}
+
+export function idOf(module: Module, { qualifiedName }: Definition): string {
+  return `${module.id}.${qualifiedName}`;
+}
+
+/** The statement and those around it, the nearest first. */
+export function lineage(statement: Statement | null): Statement[] {
+  return statement ? [statement, ...lineage(statement.parent)] : [];
+}
+
+/** `a.b.c`, `a.b` and `a`. */
+export function prefixesOf(name: string): string[] {
+  const parts = name.split('.');
+  return parts.map((_, index) => parts.slice(0, parts.length - index).join('.'));
+}
+
+export function lastName(name: string): string {
+  return name.slice(name.lastIndexOf('.') + 1);
+}
+
+const MOST_HOPS = 10;
+
+/** Follows a dotted name through the modules that only pass it on. */
+export function follower(modules: Module[]): (name: string) => string {
+  const passedOn = new Map<string, string>();
+  for (const { id, names } of modules) {
+    for (const [name, [target, other]] of names.bindings)
+      if (target && !other && name !== '*') passedOn.set(`${id}.${name}`, target);
+  }
+  return (start) => {
+    let name = start;
+    for (let hops = 0; hops < MOST_HOPS; hops++) {
+      const prefix = prefixesOf(name).find((known) => passedOn.has(known));
+      const target = prefix && passedOn.get(prefix);
+      // A package may offer a function under the name of the module that defines it.
+      if (!target || prefixesOf(name).includes(target)) break;
+      name = target + name.slice(prefix.length);
+    }
+    return name;
+  };
+}

@@ -1,0 +1,75 @@
+import type { SyntaxNode } from './tree.js';
+
+/** How a language's statements nest and what its names mean: all that comparing two trees needs. */
+export interface Structure {
+  /** The statements directly under a node, each with a label for its block. A clause is one too. */
+  statementsUnder(node: SyntaxNode): { label: string; node: SyntaxNode }[];
+  /** Whether a node is left out of the header of the statement that it belongs to. */
+  isBlock(node: SyntaxNode): boolean;
+  /** The line that the runner reports when the statement runs. */
+  lineOf(statement: SyntaxNode): number;
+  /** Whether a statement does what a comment does, as a docstring. */
+  isComment(node: SyntaxNode): boolean;
+  /** A file's dotted name, from the top of the repo. */
+  moduleOf(path: string): string;
+  /** Made once for each tree. It is given the tree's files. */
+  importResolver(files: string[]): ResolveImport;
+  namesIn(root: SyntaxNode, path: string, resolve: ResolveImport): Names;
+  /** Whether something may use a definition without naming it: the language, or a decorator. */
+  isFoundImplicitly(definition: SyntaxNode): boolean;
+  /** Tells the dotted names that only serve type checkers. */
+  typing: RegExp;
+}
+
+/** The dotted name from the top of the repo, if an import in this file stays inside the repo. */
+export type ResolveImport = (name: string, from: string) => string | null;
+
+export interface Names {
+  /** The dotted names that each top-level name may stand for. */
+  bindings: Map<string, string[]>;
+  /** The file may also offer names that are not in `bindings`. */
+  isOpen: boolean;
+  imports: { statement: SyntaxNode; name: string; target: string }[];
+  uses: Map<SyntaxNode, Use>;
+}
+
+export type Use =
+  /** A name or a chain such as `money.parse`. It has several targets if it is bound several times. */
+  | { kind: 'global'; targets: string[]; isBound: boolean }
+  /** A variable that can be renamed with no effect outside its function. */
+  | { kind: 'local'; variable: string }
+  /** An attribute of an object whose class is not known. */
+  | { kind: 'member'; name: string };
+
+/** How tests are written in a language, and how code can reach them. */
+export interface Testing {
+  asserts(statement: SyntaxNode): boolean;
+  /** What a statement claims, and the weaker claims that follow from it. `form` spells a node. */
+  claims(statement: SyntaxNode, form: (node: SyntaxNode) => string): Claims;
+  /** The last names of the functions that a statement's header calls. */
+  calls(statement: SyntaxNode): string[];
+  /** A return or a skip. */
+  leavesEarly(statement: SyntaxNode): boolean;
+  isTestName(name: string): boolean;
+  /** The rows of parameters that a test lists, without their labels. Null if some are not listed. */
+  rowsOf(test: SyntaxNode): SyntaxNode[][] | null;
+  /** Whether a new statement beside the old tests of a file, which use these words, leaves them alone. */
+  isIndependent(statement: SyntaxNode, words: Set<string>): boolean;
+  /** Whether the runner acts on a name that is merely imported into a test file. */
+  isSeenByRunner(name: string): boolean;
+  /** Whether these new statements of a file may alter how the tests of other files end. */
+  reachOtherFiles(root: SyntaxNode, added: SyntaxNode[], isTest: boolean): boolean;
+  /** Those of the new statements that look for a test run, or patch the framework or the clock. */
+  detectingTests(before: SyntaxNode | null, after: SyntaxNode, added: SyntaxNode[]): SyntaxNode[];
+  /** The runnable examples in a text. Each starts with the line of its code. */
+  examples(text: string): string[];
+  /** The documentation of a definition's body, or of a file. */
+  docstring(body: SyntaxNode): SyntaxNode | undefined;
+  /** A function that only fails, with this documentation. */
+  stub(name: string, docstring: string): string;
+}
+
+export interface Claims {
+  made: string[];
+  implied: string[];
+}
