@@ -1,8 +1,15 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { OneOf, OrNull, Texts } from './parts.js';
 
-export const Proof = OneOf(['fix', 'tests', 'refactor', 'perf', 'dependency']);
+export const Proof = OneOf(['fix', 'tests', 'refactor', 'perf', 'docs', 'removal', 'dependency', 'auto']);
 export type Proof = Static<typeof Proof>;
+/** `auto` picks one of these. A verdict says `auto` only if it ended before that choice. */
+export type ProofKind = Exclude<Proof, 'auto'>;
+
+/** What an agent named as a proof; undefined if it is none. */
+export function proofIn(sent: unknown): Proof | undefined {
+  return Proof.enum.includes(sent) ? (sent as Proof) : undefined;
+}
 
 /** Something odd about a proven change. The execution reviewer must accept its id. */
 export const Flag = Type.Object({ id: Type.String(), detail: Type.String() });

@@ -18,6 +18,8 @@ const MEANINGS = {
   'witness-misses-change': 'no witness runs a changed source line in its own body',
   'untested-lines': 'no test executes these changed lines',
   'detects-tests': 'the source looks for a test run, or patches the test framework or the clock',
+  'still-referenced': 'something may still use what was removed or renamed',
+  'may-change-behaviour': 'no test shows a change of behaviour, but the edit looks like one',
   'settings-changed': 'runner settings changed, and the tests ran with the old ones',
   'conftest-changed': 'a conftest.py changed, which can alter any test',
   'ci-changed': 'CI files changed',

@@ -25,6 +25,9 @@ export const PROOFS: Record<Proof, string> = {
   tests: 'new tests',
   refactor: 'refactor',
   perf: 'speed-up',
+  docs: 'documentation',
+  removal: 'removal',
+  auto: 'any kind',
   dependency: 'dependency update',
 };
 

@@ -1,17 +1,19 @@
-import type { Proof } from '../../../schemas/verdict.js';
+import type { ProofKind } from '../../../schemas/verdict.js';
 import type { Suite } from '../suite.js';
 import { dependency } from './dependency.js';
+import { docs } from './docs.js';
 import { fix } from './fix.js';
 import { perf } from './perf.js';
 import type { Prover } from './prover.js';
 import { refactor } from './refactor.js';
+import { removal } from './removal.js';
 import { tests } from './tests.js';
 
 /** A new proof takes a name in `schemas/verdict.ts`, a file in this folder, and a row here. */
-export const PROVERS: Record<Proof, Prover> = { fix, tests, refactor, perf, dependency };
+export const PROVERS: Record<ProofKind, Prover> = { fix, tests, refactor, perf, docs, removal, dependency };
 
 /** The proofs that this repo's runner and settings can give. */
-export function proofsOf(suite: Suite): Proof[] {
-  const names = Object.keys(PROVERS) as (keyof typeof PROVERS)[];
+export function proofsOf(suite: Suite): ProofKind[] {
+  const names = Object.keys(PROVERS) as ProofKind[];
   return names.filter((name) => PROVERS[name].isPossible?.(suite) ?? true);
 }
