@@ -8,14 +8,20 @@ import { removeTree } from '../git/folders.js';
 // An agent may write anything in this folder. So cih reads only names there, and answers by renaming
 // a file into it, which follows no link.
 
-const REQUEST = /^ask\.\w{6}$/;
+const REQUEST = /^ask(?:-([a-z]+))?\.\w{6}$/;
+
+/** The word that the script was given, which it puts in the request's name. */
+export function argumentOf(request: string): string | undefined {
+  return REQUEST.exec(request)?.[1];
+}
 
 /** `marker` is a file in the folder that lasts as long as the worker that answers. */
 function scriptFor(folder: string, marker: string): string {
   return `#!/bin/sh
 # Asks cih to judge the files as they are now, and prints the result.
 box=${shellWord(folder)}
-ask=$(mktemp "$box/ask.XXXXXX") || exit 1
+word=$(printf %.40s "$*" | LC_ALL=C tr -cd a-z)
+ask=$(mktemp "$box/ask\${word:+-$word}.XXXXXX") || exit 1
 polls=0
 until [ -f "$ask.answer" ]; do
   [ -f "$box/${marker}" ] || { echo 'The trial was interrupted; ask again.' >&2; exit 1; }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SpecialFileFound } from '../git/snapshot.js';
 import type { Scope } from '../process/scope.js';
-import { RequestFolder } from './request-folder.js';
+import { argumentOf, RequestFolder } from './request-folder.js';
 
 export interface TrialServer {
-  /** A script without arguments, which the agent must be able to read. */
+  /** A script that takes at most one word, and which the agent must be able to read. */
   command: string;
   requestFolder: string;
   /** Waits for a trial that is under way. */
@@ -12,7 +12,7 @@ export interface TrialServer {
 }
 
 /** Judges the workspace, and gives the text for the agent. `closing` aborts when the agent has ended. */
-export type RunTrial = (closing: AbortSignal) => Promise<string>;
+export type RunTrial = (closing: AbortSignal, argument?: string) => Promise<string>;
 
 const POLL_MS = 100;
 
@@ -36,7 +36,7 @@ export async function serveTrials(
     while (!closing.signal.aborted && !scope.signal.aborted) {
       const request = await requests.take();
       if (request !== null) {
-        const answer = await runTrial(closing.signal).catch(whyNotRun);
+        const answer = await runTrial(closing.signal, argumentOf(request)).catch(whyNotRun);
         await requests.answer(request, answer).catch(() => {});
       }
       await sleep(POLL_MS, undefined, { signal: closing.signal }).catch(() => {});

@@ -3,7 +3,7 @@ import { whyOversized } from '../../rules/oversized.js';
 import { count } from '../../rules/text.js';
 import type { ImproveConfig } from '../../schemas/improve/config.js';
 import { projectOf } from '../../schemas/project.js';
-import type { Verdict } from '../../schemas/verdict.js';
+import { proofIn, type Verdict } from '../../schemas/verdict.js';
 import { readDisposable, store } from '../../system/files.js';
 import { commitEdits } from '../agents/edits.js';
 import type { RunTrial } from '../agents/trial-server.js';
@@ -29,10 +29,13 @@ export function offerGateTrials(
   const limit = run.config.gate_trials ?? 0;
   if (role !== 'executor' || !('charter' in facts) || limit === 0) return null;
   const project = projectOf(run);
-  const change = { project, name: key, base: workspace.base, proof: facts.charter.proof ?? 'fix' };
+  const change = { project, name: key, base: workspace.base };
+  const usual = ('proof' in facts && facts.proof) || facts.charter.proof || 'fix';
   const counter = join(folder, 'used');
 
-  return async (closing) => {
+  return async (closing, argument) => {
+    const proof = argument ? proofIn(argument) : usual;
+    if (!proof) return `Not judged: "${argument}" is no kind of proof.`;
     const used = (await readDisposable<number>(counter)) ?? 0;
     if (used >= limit) return 'No trials are left. The gate judges your change when you answer.';
 
@@ -42,7 +45,7 @@ export function offerGateTrials(
 
     await store(counter, used + 1);
     const signal = AbortSignal.any([scope.signal, closing]);
-    const result = await judge({ ...change, head: commit }, { ...scope, signal });
+    const result = await judge({ ...change, proof, head: commit }, { ...scope, signal });
     const said =
       result.kind === 'judged'
         ? describe(result.verdict)

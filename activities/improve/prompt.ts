@@ -27,7 +27,8 @@ export async function prompt(call: ImproveCall): Promise<PromptParts> {
   if (role === 'distiller') return { template: role, facts };
   const { brief, focus_areas, value_threshold, state_dir } = run.config;
   const { planning = 'always', gate_trials = 0 } = run.config;
-  const proof = ('charter' in facts && facts.charter.proof) || 'fix';
+  const chartered = ('charter' in facts && facts.charter.proof) || 'fix';
+  const proof = ('proof' in facts && facts.proof) || chartered;
   const variables = { brief, focus_areas, value_threshold, proof, planning, gate_trials };
 
   const declined = declinedIn((await readReview(state_dir)).verdicts)
@@ -57,6 +58,7 @@ export async function prompt(call: ImproveCall): Promise<PromptParts> {
     facts: { ...facts, ...diff, ...shown, ...style },
     variables: {
       ...variables,
+      chartered_proof: chartered,
       rationale: ('rationale' in facts && facts.rationale) || null,
       earlier_commit: ('earlier_commit' in facts && facts.earlier_commit) || null,
       commit_message: ('commit_message' in facts && facts.commit_message) || null,

@@ -52,6 +52,9 @@ export const Execution = Type.Object({
   commit: Type.Optional(
     Type.Union([CommitText, Type.Unknown()], { description: 'the message for the whole change' }),
   ),
+  proof: Type.Optional(
+    Type.Union([Proof, Type.Unknown()], { description: "only if another kind fits than the charter's" }),
+  ),
   gave_up: Type.Optional(Type.Boolean()),
 });
 export type Execution = Static<typeof Execution>;

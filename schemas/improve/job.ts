@@ -1,5 +1,5 @@
 import { TypeOnly } from '../parts.js';
-import type { Evidence, Flag } from '../verdict.js';
+import type { Evidence, Flag, Proof } from '../verdict.js';
 import {
   Audit,
   type Charter,
@@ -16,7 +16,8 @@ import { IMPROVE_FILES } from './state-files.js';
 import type { ImproveProgress } from './view.js';
 
 type Chartered = { charter: Charter; rationale?: string };
-type Planned = Chartered & { plan: Plan };
+/** `proof` is there only if it is not the charter's. */
+type Planned = Chartered & { plan: Plan; proof?: Proof };
 
 export const IMPROVE = {
   config: ImproveConfig,

@@ -1,5 +1,5 @@
 import type { DraftChange, EngineState } from '../run-state.js';
-import type { Verdict } from '../verdict.js';
+import type { Proof, Verdict } from '../verdict.js';
 import type { Charter, CommitText, ExecutionReview, Plan } from './answers.js';
 import type { UserVerdict } from './change.js';
 import type { ImproveConfig } from './config.js';
@@ -25,6 +25,8 @@ export interface Assignment {
   planApproved: boolean;
   /** The last commit message that an agent wrote for the change. */
   message?: CommitText;
+  /** The last kind of proof that the executor asked for, in place of the charter's. */
+  proof?: Proof;
   /** Submitted, and not yet past the gate and the reviewer. */
   change: DraftChange | null;
   /** Past them, and not yet merged. */

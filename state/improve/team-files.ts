@@ -48,7 +48,7 @@ function executionOf(iteration: number, team: TeamView): BodyOf<'execution'> {
     branch: `refs/cih/${teamRef(iteration, team.id)}`,
     head_sha: head,
     commits: commit ? [commit] : [],
-    proof: team.charter.proof ?? 'fix',
+    proof: verdict?.proof ?? team.charter.proof ?? 'fix',
     proven: verdict?.proven ?? false,
     flags: verdict?.flags ?? [],
     evidence: verdict?.evidence ?? null,

@@ -10,7 +10,7 @@ import type { Plan } from '../../schemas/improve/answers.js';
 import type { Assignment, TeamOutcome } from '../../schemas/improve/state.js';
 import { projectOf, type RunInfo } from '../../schemas/project.js';
 import type { DraftChange } from '../../schemas/run-state.js';
-import type { Verdict } from '../../schemas/verdict.js';
+import { type Proof, proofIn, type Verdict } from '../../schemas/verdict.js';
 import { activity, rootMessage, suiteSeconds } from '../engine/activity.js';
 import { ask, type Caller, callSeconds, OutOfBudget } from '../engine/ask.js';
 import { withSuite } from '../engine/pause-on-fault.js';
@@ -128,11 +128,12 @@ async function makePlan(self: Team): Promise<Plan> {
 
 async function execute(self: Team, plan: Plan) {
   const { work } = self;
-  const facts = { charter: work.charter, plan, earlier_commit: work.message };
+  const facts = { charter: work.charter, plan, earlier_commit: work.message, ...ifNotChartered(work, work.proof) };
   const { answer, commit } = await askRole(self, 'executor', work.counts.changes + 1, facts);
   work.counts.changes++;
   work.draft = commit;
   work.message = commitTextIn(answer.commit) ?? work.message;
+  work.proof = proofIn(answer.proof) ?? work.proof;
   const message = commitTextOf(work);
   record(self, { type: 'executed', base: work.base, commit, summary: answer.summary, message });
   return { answer, commit };
@@ -140,7 +141,7 @@ async function execute(self: Team, plan: Plan) {
 
 async function gate(self: Team, change: DraftChange): Promise<Verdict> {
   const { run, work } = self;
-  const proof = work.charter.proof ?? 'fix';
+  const proof = work.proof ?? work.charter.proof ?? 'fix';
   record(self, { type: 'stage_entered', stage: 'gate' });
 
   const judge = activity('judge', `gate: ${proof} proof`, suiteSeconds(run.config));
@@ -162,7 +163,7 @@ async function review(
   const { run, work } = self;
   const { flags, evidence } = verdict;
   const texts = { summary: change.summary, commit_message: commitMessage(run, work, verdict) };
-  const facts = { charter: work.charter, plan, ...texts, flags, evidence };
+  const facts = { charter: work.charter, plan, ...texts, flags, evidence, ...ifNotChartered(work, verdict.proof) };
   const { answer } = await askRole(self, 'execution-reviewer', work.counts.changes, facts);
 
   const objection = objectionIn(answer, flags);
@@ -171,6 +172,10 @@ async function review(
   record(self, { type: 'reviewed', review: answer, objection, message: commitTextOf(work) });
   if (objection === null) work.proven = { ...change, verdict, review: answer };
   return objection;
+}
+
+function ifNotChartered({ charter }: Assignment, proof: Proof | undefined): { proof?: Proof } {
+  return proof && proof !== (charter.proof ?? 'fix') ? { proof } : {};
 }
 
 function askRole<R extends TeamRole>(self: Team, role: R, attempt: number, facts: RoleFacts[R]) {

@@ -45,7 +45,8 @@ function executorWith(settings: object) {
 describe('an executor in the sandbox', () => {
   const answered = sharedFixture(async () => {
     const agent_command = `{
-      sed -i.old 's/n \\* n/n * 2/' src/maths.py; rm src/maths.py.old; "$CIH_TRIAL_COMMAND"
+      sed -i.old 's/n \\* n/n * 2/' src/maths.py; rm src/maths.py.old
+      "$CIH_TRIAL_COMMAND" tidy; "$CIH_TRIAL_COMMAND" docs
       printf '\\ndef test_three():\\n    assert double(3) == 6\\n' >> tests/test_maths.py
       "$CIH_TRIAL_COMMAND"; "$CIH_TRIAL_COMMAND"; }; echo '{"summary": ""}'`;
     const result = await callAgent(executorWith({ agent_command }), newScope());
@@ -55,7 +56,7 @@ describe('an executor in the sandbox', () => {
 
   test("gets the gate's verdict on its working tree, a bounded number of times", () => {
     expect(answered().printed).toMatch(
-      /^Refused: [\s\S]*\n1 trial left.\nProven: [\s\S]*test_three[\s\S]*\n0 trials left.\nNo trials are left/,
+      /^Not judged: "tidy".*\nRefused: A "docs" proof[\s\S]*\n1 trial left.\nProven: [\s\S]*test_three[\s\S]*\n0 trials left.\nNo trials are left/,
     );
   });
 

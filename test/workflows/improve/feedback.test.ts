@@ -40,6 +40,28 @@ describe.concurrent('a team', () => {
     expect(run.calls('a/execution-reviewer')).toHaveLength(2);
   });
 
+  test("uses its executor's kind of proof, if it is one, and tells the reviewer", async () => {
+    const run = await improve(
+      {
+        audits: [audit('a')],
+        executor: [{ by: 'hand' }, 'docs', null].map((proof) => ({ answer: { summary: '', proof } })),
+      },
+      { exec_review_retries: 2 },
+      {
+        judge: ({ proof, head }) => {
+          const result = verdict(head.endsWith('3'), 'no');
+          return { ...result, verdict: { ...result.verdict, proof } };
+        },
+      },
+    );
+    await run.result();
+
+    expect(run.inputs.judge.map(({ proof }) => proof)).toEqual(['fix', 'docs', 'docs']);
+    expect(run.calls('a/executor').map(({ proof }) => proof)).toEqual([undefined, undefined, 'docs']);
+    expect(run.calls('a/execution-reviewer')).toMatchObject([{ proof: 'docs' }]);
+    expect(run.inputs.stackChange[0].message).toContain('Cih-Proof: docs');
+  });
+
   test('shows a retry its message, and lands the one that the reviewer saw', async () => {
     const [first, second] = ['Fix it', 'Fix all of it'].map((subject) => ({
       subject,

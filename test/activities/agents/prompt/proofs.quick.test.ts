@@ -7,5 +7,5 @@ test.each(['executor.md', 'parts/gate.md'])('%s explains every proof', (name) =>
   const template = readFileSync(packageFile('prompts', name), 'utf8');
   const explained = [...template.matchAll(/\{% when '(\w+)' %\}/g)].map((match) => match[1]);
 
-  expect(explained.sort()).toEqual(Object.keys(PROVERS).sort());
+  expect(explained.sort()).toEqual([...Object.keys(PROVERS), 'auto'].sort());
 });
