@@ -1,7 +1,16 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { OneOf, OrNull, Texts } from './parts.js';
 
-export const Proof = OneOf(['fix', 'tests', 'refactor', 'perf', 'docs', 'removal', 'dependency', 'auto']);
+export const Proof = OneOf([
+  'fix',
+  'tests',
+  'refactor',
+  'perf',
+  'docs',
+  'removal',
+  'dependency',
+  'auto',
+]);
 export type Proof = Static<typeof Proof>;
 /** `auto` picks one of these. A verdict says `auto` only if it ended before that choice. */
 export type ProofKind = Exclude<Proof, 'auto'>;

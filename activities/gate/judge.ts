@@ -2,11 +2,12 @@ import { whyUnusable } from '../../rules/gate/baseline.js';
 import { changedLines, pathsOf } from '../../rules/gate/change.js';
 import { failuresIn, silenced, tally } from '../../rules/gate/compare.js';
 import { flag, idsOf, untested } from '../../rules/gate/flags.js';
+import { movedTests } from '../../rules/gate/moved-tests.js';
 import { coverageThatCounts } from '../../rules/gate/outcomes.js';
 import { Refused, refuse } from '../../rules/gate/refusals.js';
 import { clip, count, listSome } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
-import type { Evidence, GateResult, Proof } from '../../schemas/verdict.js';
+import type { Evidence, GateResult, Proof, Verdict } from '../../schemas/verdict.js';
 import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
 import { ClassifiedChange, validateChange, validateSize } from './change.js';
@@ -14,7 +15,8 @@ import { checkChange } from './check.js';
 import { noteConditions } from './conditions.js';
 import { installChange, notInstalled, unlessUninstalled } from './dependencies/change.js';
 import { flagsForFiles } from './dependencies/flags.js';
-import { PROVERS } from './proofs/index.js';
+import { type Choice, pickProofs } from './proofs/auto.js';
+import { PROVERS, proofsOf } from './proofs/index.js';
 import type { ProofInput, Prover, Revision } from './proofs/prover.js';
 import { retry, runGreen, runGuard } from './regressions.js';
 import { repeatIfIdsVary } from './stable-ids.js';
@@ -70,23 +72,24 @@ async function guardOldTests(input: ProofInput, prover: Prover): Promise<Revisio
   const flakyInGreen = new Set(idsOf(input.flaky));
   const suspects = failing.filter(({ test }) => !flakyInGreen.has(test.id));
 
-  const mayRevise = 'revise' in prover;
-  const revision = mayRevise
-    ? await prover.revise(input, suspects)
-    : { revised: [], prove: prover.prove };
+  const revision =
+    'revise' in prover
+      ? await prover.revise(input, suspects)
+      : { revised: [], prove: prover.prove };
   const revised = new Set(revision.revised);
   const unexcused = suspects.filter(({ test }) => !revised.has(test.id));
   const { broken, flaky } =
     unexcused.length === 0
       ? { broken: [], flaky: [] }
       : await retry(suite, unexcused, { base: base.commit, head: await change.guard() });
-  if (broken.length > 0) throw refuse.oldTestsBroken(broken, mayRevise);
+  if (broken.length > 0) throw refuse.oldTestsBroken(broken, prover === PROVERS.fix);
 
   const flakyIds = [...flakyInGreen, ...idsOf(flaky)];
   const explained = new Set([...flakyIds, ...revised]);
+  const moved = movedTests(base.run, green.run, change.analysis);
   const removed = silenced(base.run, green.run)
     .map(({ id }) => id)
-    .filter((id) => !explained.has(id));
+    .filter((id) => !explained.has(id) && !moved.has(id));
   flags.push(...flag('flaky-test', flakyIds), ...flag('test-removed', removed));
   const but = explained.size > 0 ? `, but for ${explained.size} revised or flaky` : '';
   evidence.summary.push(`guard: the old tests pass on the new code${but}`);
@@ -121,6 +124,7 @@ async function prove(input: ProofInput, prover: Prover): Promise<string> {
   prover.checkFiles?.(change.files);
   const revision = await guardOldTests(input, prover);
   input.flags.push(...(await flagsForFiles(input, prover === PROVERS.dependency)));
+  input.flags.push(...flag('still-referenced', change.analysis.dangling));
   addFlagsAndCoverage(input);
 
   const checked = await checkChange(suite, { base: base.commit, head: green.commit });
@@ -130,6 +134,26 @@ async function prove(input: ProofInput, prover: Prover): Promise<string> {
   return revision.prove(input);
 }
 
+function refused(error: unknown, proof: Proof, evidence: Evidence): Verdict {
+  if (!(error instanceof Refused)) throw error;
+  return { proven: false, proof, reason: clip(error.message, 11_000), flags: [], evidence };
+}
+
+/** Works on a copy of the evidence and the flags, so that another proof can be tried after it. */
+async function verdictAs(shared: ProofInput, { proof, why, flags = [] }: Choice): Promise<Verdict> {
+  const evidence = structuredClone(shared.evidence);
+  const input = { ...shared, evidence, flags: [...shared.flags, ...flags] };
+  const chosen = why ? `Judged as "${proof}", since ${why}.` : '';
+  if (chosen) evidence.summary.push(`auto: ${chosen}`);
+  try {
+    const reason = await prove(input, PROVERS[proof]);
+    return { proven: true, proof, reason, flags: input.flags, evidence };
+  } catch (error) {
+    const verdict = refused(error, proof, evidence);
+    return { ...verdict, reason: `${verdict.reason}\n${chosen}`.trimEnd() };
+  }
+}
+
 /** Decides whether `base..head` is proven, by running its tests. */
 export function judge(input: JudgeInput, scope: Scope): Promise<GateResult> {
   return repeatIfIdsVary(() => judgeOnce(input, scope));
@@ -137,7 +161,7 @@ export function judge(input: JudgeInput, scope: Scope): Promise<GateResult> {
 
 function judgeOnce(input: JudgeInput, scope: Scope): Promise<GateResult> {
   const { proof, project } = input;
-  const prover = PROVERS[proof];
+  const prover = PROVERS[proof === 'auto' ? 'fix' : proof];
   const evidence: Evidence = {
     test_command: project.settings.test_command ?? '',
     test_paths: [],
@@ -151,13 +175,15 @@ function judgeOnce(input: JudgeInput, scope: Scope): Promise<GateResult> {
     try {
       const proofInput = await runBaseAndGreen(input, prover, scope, evidence);
       await noteConditions(proofInput);
-      const reason = await prove(proofInput, prover);
-      const { flags } = proofInput;
-      return { kind: 'judged', verdict: { proven: true, proof, reason, flags, evidence } };
+      const { first, last } =
+        proof === 'auto' ? pickProofs(proofInput, proofsOf(proofInput.suite)) : { last: { proof } };
+      for (const choice of first ?? []) {
+        const verdict = await verdictAs(proofInput, choice);
+        if (verdict.proven) return { kind: 'judged', verdict };
+      }
+      return { kind: 'judged', verdict: await verdictAs(proofInput, last) };
     } catch (error) {
-      if (!(error instanceof Refused)) throw error;
-      const reason = clip(error.message, 11_000);
-      return { kind: 'judged', verdict: { proven: false, proof, reason, flags: [], evidence } };
+      return { kind: 'judged', verdict: refused(error, proof, evidence) };
     }
   });
 }

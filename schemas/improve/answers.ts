@@ -53,7 +53,9 @@ export const Execution = Type.Object({
     Type.Union([CommitText, Type.Unknown()], { description: 'the message for the whole change' }),
   ),
   proof: Type.Optional(
-    Type.Union([Proof, Type.Unknown()], { description: "only if another kind fits than the charter's" }),
+    Type.Union([Proof, Type.Unknown()], {
+      description: "only if another kind fits than the charter's",
+    }),
   ),
   gave_up: Type.Optional(Type.Boolean()),
 });

@@ -128,7 +128,12 @@ async function makePlan(self: Team): Promise<Plan> {
 
 async function execute(self: Team, plan: Plan) {
   const { work } = self;
-  const facts = { charter: work.charter, plan, earlier_commit: work.message, ...ifNotChartered(work, work.proof) };
+  const facts = {
+    charter: work.charter,
+    plan,
+    earlier_commit: work.message,
+    ...ifNotChartered(work, work.proof),
+  };
   const { answer, commit } = await askRole(self, 'executor', work.counts.changes + 1, facts);
   work.counts.changes++;
   work.draft = commit;
@@ -163,7 +168,14 @@ async function review(
   const { run, work } = self;
   const { flags, evidence } = verdict;
   const texts = { summary: change.summary, commit_message: commitMessage(run, work, verdict) };
-  const facts = { charter: work.charter, plan, ...texts, flags, evidence, ...ifNotChartered(work, verdict.proof) };
+  const facts = {
+    charter: work.charter,
+    plan,
+    ...texts,
+    flags,
+    evidence,
+    ...ifNotChartered(work, verdict.proof),
+  };
   const { answer } = await askRole(self, 'execution-reviewer', work.counts.changes, facts);
 
   const objection = objectionIn(answer, flags);

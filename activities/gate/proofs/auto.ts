@@ -1,73 +1,74 @@
 // Picks the proof that fits a change, from the runs that every proof starts with.
-import { beyond, pathsOf, testsBeyond } from '../../../rules/gate/change.js';
+import { testsBeyond } from '../../../rules/gate/change.js';
 import { differences } from '../../../rules/gate/dependencies.js';
 import { flag } from '../../../rules/gate/flags.js';
 import { changedData, programBeyond } from '../../../rules/gate/housekeeping.js';
 import { fails, passes, testFinder } from '../../../rules/gate/outcomes.js';
-import { isDependencies } from '../../../rules/gate/paths.js';
+import { isProgram } from '../../../rules/gate/paths.js';
 import { listSome } from '../../../rules/text.js';
 import type { Flag, ProofKind } from '../../../schemas/verdict.js';
 import { codeAmong } from './docs.js';
 import type { ProofInput } from './prover.js';
 import { notOnlyRemoving, removesCode } from './removal.js';
 
-export interface Pick {
+export interface Choice {
   proof: ProofKind;
-  why: string;
+  why?: string;
   flags?: Flag[];
 }
 
-/** In the order in which to try them. If all refuse, the last one's refusal stands. */
-export function pickProofs(input: ProofInput, possible: ProofKind[]): Pick[] {
-  const { change, base, green, dependencies } = input;
+/** Those in `first` count only if they prove the change. Otherwise the verdict of `last` stands. */
+interface Choices {
+  first?: Choice[];
+  last: Choice;
+}
+
+/** For a change that alters no statement of the program, and none of its data. */
+function withSameProgram({ change: { files }, dependencies }: ProofInput): Choice {
+  const asksForMore =
+    differences(dependencies.declared).length > 0 ||
+    dependencies.unsupported.some((path) => !isProgram(path));
+  if (asksForMore && programBeyond(files, 'prose').length === 0)
+    return { proof: 'dependency', why: 'requirements change, and the source does not' };
+  return testsBeyond(files, 'arrangement').length > 0
+    ? { proof: 'tests', why: 'tests change, and the source does not' }
+    : { proof: 'refactor', why: 'no statement of the source or the tests changes' };
+}
+
+/** For a change to the program that leaves the tests as they are. */
+function withSameTests({ change, base, green }: ProofInput, possible: ProofKind[]): Choices {
   const { files, analysis } = change;
-  const program = programBeyond(files, 'arrangement');
-  const editsTests = testsBeyond(files, 'arrangement').length > 0;
+  const why = 'the source changes, and the tests do not';
+  const asPerf: Choice[] = possible.includes('perf') ? [{ proof: 'perf', why }] : [];
 
-  if (codeAmong(files).length === 0) return [{ proof: 'docs', why: 'no code changes' }];
-  if (removesCode(files) && notOnlyRemoving(files).length === 0)
-    return [{ proof: 'removal', why: 'code is only deleted' }];
-
-  if (program.length === 0) {
-    const asks =
-      differences(dependencies.declared).length > 0 ||
-      dependencies.unsupported.some((one) => isDependencies(one) && !one.endsWith('.py'));
-    if (asks && pathsOf(programBeyond(files, 'prose'), 'source').length === 0)
-      return [{ proof: 'dependency', why: 'requirements change, and the source does not' }];
-    if (editsTests) return [{ proof: 'tests', why: 'tests change, and the source does not' }];
-    return [{ proof: 'refactor', why: 'no statement of the source or the tests changes' }];
+  const data = changedData(files).map((path) => `${path} is not code that the gate can compare`);
+  const signs = [...data, ...analysis.signs.strong];
+  if (signs.length > 0) {
+    const seems = `behaviour may change: ${listSome(signs, 3)}. If it does not, name the proof that fits`;
+    return { first: data.length > 0 ? [] : asPerf, last: { proof: 'fix', why: seems } };
   }
-  if (editsTests) return [{ proof: 'fix', why: 'the source and the tests both change' }];
+  if (!possible.includes('refactor')) return { first: asPerf, last: { proof: 'fix', why } };
 
   const before = testFinder(base.run);
-  const withExamples = beyond(files, 'prose', 'source', 'test')
-    .filter(
-      ({ analysis }) => analysis?.addsExamples || (analysis?.isPage && analysis.extent === 'code'),
-    )
+  const withExamples = files
+    .filter(({ analysis }) => analysis?.addsExamples || analysis?.isPage)
     .map(({ path }) => path);
   const mayWitness = green.run.tests.some(
     (test) => passes(test) && (fails(before(test)) || withExamples.includes(test.file)),
   );
-  const asFix: Pick[] = mayWitness
-    ? [{ proof: 'fix', why: 'a failing test or a new doctest passes' }]
+  const asFix: Choice[] = mayWitness
+    ? [{ proof: 'fix', why: 'a test passes only with the change' }]
     : [];
-  const asPerf: Pick[] = possible.includes('perf')
-    ? [{ proof: 'perf', why: 'the source changes, and the tests do not' }]
-    : [];
-
-  const data = changedData(files).map((path) => `${path} is not code that the gate can compare`);
-  const signs = [...data, ...analysis.signs.strong];
-  if (signs.length > 0 || !possible.includes('refactor')) {
-    const why = `behaviour seems to change: ${listSome(signs, 3)}. If it does not, ask for "refactor"`;
-    return [
-      ...(data.length > 0 ? [] : asPerf),
-      { proof: 'fix', why: signs.length > 0 ? why : 'the source changes' },
-    ];
-  }
   const flags = flag('may-change-behaviour', analysis.signs.weak);
-  return [
-    ...asFix,
-    ...asPerf,
-    { proof: 'refactor', why: 'the source is rewritten, and the tests stay', flags },
-  ];
+  return { first: [...asFix, ...asPerf], last: { proof: 'refactor', why, flags } };
+}
+
+export function pickProofs(input: ProofInput, possible: ProofKind[]): Choices {
+  const { files } = input.change;
+  if (codeAmong(files).length === 0) return { last: { proof: 'docs', why: 'no code changes' } };
+  if (removesCode(files) && notOnlyRemoving(files).length === 0)
+    return { last: { proof: 'removal', why: 'code is only deleted' } };
+  if (programBeyond(files, 'arrangement').length === 0) return { last: withSameProgram(input) };
+  if (testsBeyond(files, 'arrangement').length === 0) return withSameTests(input, possible);
+  return { last: { proof: 'fix', why: 'the source and the tests both change' } };
 }

@@ -10,7 +10,15 @@ import { removal } from './removal.js';
 import { tests } from './tests.js';
 
 /** A new proof takes a name in `schemas/verdict.ts`, a file in this folder, and a row here. */
-export const PROVERS: Record<ProofKind, Prover> = { fix, tests, refactor, perf, docs, removal, dependency };
+export const PROVERS: Record<ProofKind, Prover> = {
+  fix,
+  tests,
+  refactor,
+  perf,
+  docs,
+  removal,
+  dependency,
+};
 
 /** The proofs that this repo's runner and settings can give. */
 export function proofsOf(suite: Suite): ProofKind[] {

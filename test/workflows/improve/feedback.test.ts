@@ -44,7 +44,9 @@ describe.concurrent('a team', () => {
     const run = await improve(
       {
         audits: [audit('a')],
-        executor: [{ by: 'hand' }, 'docs', null].map((proof) => ({ answer: { summary: '', proof } })),
+        executor: [{ by: 'hand' }, 'docs', null].map((proof) => ({
+          answer: { summary: '', proof },
+        })),
       },
       { exec_review_retries: 2 },
       {
@@ -57,7 +59,11 @@ describe.concurrent('a team', () => {
     await run.result();
 
     expect(run.inputs.judge.map(({ proof }) => proof)).toEqual(['fix', 'docs', 'docs']);
-    expect(run.calls('a/executor').map(({ proof }) => proof)).toEqual([undefined, undefined, 'docs']);
+    expect(run.calls('a/executor').map(({ proof }) => proof)).toEqual([
+      undefined,
+      undefined,
+      'docs',
+    ]);
     expect(run.calls('a/execution-reviewer')).toMatchObject([{ proof: 'docs' }]);
     expect(run.inputs.stackChange[0].message).toContain('Cih-Proof: docs');
   });
