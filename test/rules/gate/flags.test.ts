@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { analyzeAsPage, analyzeAsText } from '../../../rules/gate/analysis.js';
+import { analyzeAsText } from '../../../rules/gate/analysis.js';
 import type { ClassifiedFile } from '../../../rules/gate/change.js';
 import { fileFlags, untested } from '../../../rules/gate/flags.js';
 import { coverageThatCounts } from '../../../rules/gate/outcomes.js';
@@ -49,15 +49,4 @@ test('with no parser, lost assertions and signs of the framework are found in th
     'expect(1)',
   ]);
   expect(analyzeAsText({ ...revision, isTest: false }, patterns).frameworkLines).toEqual([2]);
-});
-
-test('an example that leaves a page of doctests is a lost assertion', () => {
-  const page = {
-    path: 'use.txt',
-    isTest: true,
-    before: 'So:\n>>> a\n1\n>>> b\n',
-    after: '>>> b\n',
-  };
-
-  expect(analyzeAsPage(page).lostAssertions).toEqual(['>>> a']);
 });

@@ -250,6 +250,8 @@ describe('doctests', () => {
     expect(await extent(page.replace('Fines', 'Late fees'))).toBe('prose');
     expect(await extent(page.replace('40', '50'))).toBe('code');
     expect(await extent(page.replace('(3)', '(4)'))).toBe('code');
+    const { files } = await analyzed({ 'a.md': page }, { 'a.md': 'Fines.' });
+    expect(files[0]?.lostAssertions).toEqual(['>>> fine(2)']);
   });
 
   test('new ones are put into the old code', async () => {
