@@ -1,4 +1,4 @@
-import type { FileAnalysis, FileRevision, Mutant } from '../../../rules/gate/analysis.js';
+import type { Mutant } from '../../../rules/gate/analysis.js';
 import type { Declarations, Dependency, Installation } from '../../../rules/gate/dependencies.js';
 import type { ListedMutant } from '../../../rules/gate/mutants.js';
 import type { Outcomes, Watch } from '../../../rules/gate/outcomes.js';
@@ -38,8 +38,6 @@ export interface Toolchain {
   run(request: SuiteRequest, checkout: TestCheckout): Promise<SuiteResult>;
   /** It honours `watch`. */
   givesCoverage?: boolean;
-  /** Parses changed code. */
-  analyze?(revisions: FileRevision[], checkout: TestCheckout): Promise<FileAnalysis[]>;
   /** Lists faults for these lines. A runner that has this also honours `mutant` and `screen`. */
   mutants?(lines: Record<string, number[]>, checkout: TestCheckout): Promise<ListedMutant[]>;
 }
@@ -99,9 +97,9 @@ export interface Conventions {
   settings: string[];
   /** Files in the runner's languages. */
   code: string[];
-  /** A line of source that looks for a test run or the framework. Used if there is no `analyze`. */
+  /** A line of source that looks for a test run or the framework. Used if the file is not parsed. */
   framework: RegExp;
-  /** A line of a test that asserts. Used if there is no `analyze`. */
+  /** A line of a test that asserts. Used if the file is not parsed. */
   assertion: RegExp;
   /** No test file can alter how the tests of another end, so a changed one can run alone. */
   isolatesFiles: boolean;

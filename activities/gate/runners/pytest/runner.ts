@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shellWord } from '../../../../rules/text.js';
 import { CannotRun } from '../../cannot-run.js';
-import { launch, outputTail } from '../../launch.js';
 import type { PackageView, Runner, TestCheckout, Toolchain } from '../runner.js';
 import { pipInstaller } from './dependencies/install.js';
 import { pythonEnvironment, withShims } from './environment.js';
-import { findInterpreter, type Interpreter, SUPPORT } from './interpreter.js';
+import { findInterpreter, type Interpreter } from './interpreter.js';
 import { listMutants } from './list-mutants.js';
 import { runPytest } from './run.js';
 
@@ -24,25 +22,6 @@ async function detects({ files, settings }: PackageView): Promise<boolean> {
   const has = (pattern: RegExp): boolean => files.some((path) => pattern.test(path));
   if (has(OWN_SETTINGS)) return true;
   return has(OTHER_MANIFEST) ? has(MANIFEST) && has(TEST_FILE) : has(/\.py$/);
-}
-
-/** Run from outside the tree, so that no file of the change can stand in for a standard module. */
-async function runAnalysis<T>(
-  python: Interpreter,
-  checkout: TestCheckout,
-  command: string,
-  input: unknown,
-): Promise<T> {
-  const [from, to] = [join(checkout.scratch, 'input'), join(checkout.scratch, 'output')];
-  await writeFile(from, JSON.stringify(input));
-  const result = await launch(checkout, {
-    argv: [python.executable, '-BS', '-m', 'cih_gate.analyze', command, from, to],
-    cwd: checkout.scratch,
-    env: { PYTHONPATH: SUPPORT, CIH_PYTHON_TREE: checkout.root },
-    timeoutSeconds: 600,
-  });
-  if (result.exitCode === 0) return JSON.parse(await readFile(to, 'utf8'));
-  throw new CannotRun(`${python.executable} could not read the change:\n${outputTail(result)}`);
 }
 
 function howToGetPytest({ cwd }: TestCheckout, withoutPytest: Interpreter[]): string {
@@ -80,7 +59,6 @@ async function locate(checkout: TestCheckout): Promise<Toolchain> {
     run: async (request, checkout) =>
       runPytest({ command, env: custom ? await withShims(env, checkout) : env }, request, checkout),
     givesCoverage: true,
-    analyze: (revisions, checkout) => runAnalysis(python, checkout, 'changes', revisions),
     mutants: (lines, checkout) => listMutants(python, lines, checkout),
   };
 }

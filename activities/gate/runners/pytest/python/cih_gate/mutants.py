@@ -97,7 +97,7 @@ def _mutable_parts(node: ast.AST) -> list[ast.AST]:
 
 
 def faults(tree: ast.AST) -> Iterator[Fault]:
-    for node, _, _ in flatten(tree):
+    for node, _ in flatten(tree):
         found = []
         for part in _mutable_parts(node):
             if isinstance(part, (ast.If, ast.IfExp)):

@@ -1,4 +1,4 @@
-"""A module as a flat list of statements, which can be compared whatever its layout."""
+"""A module as a flat list of statements."""
 
 from __future__ import annotations
 
@@ -13,12 +13,6 @@ DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 class Statement(NamedTuple):
     node: ast.AST
     parents: tuple[ast.AST, ...]
-    # The names of the definitions around it, and the kinds of the other blocks.
-    place: tuple[str, ...]
-
-    @property
-    def key(self) -> tuple:
-        return self.place, header(self.node)
 
     @property
     def function(self) -> ast.AST | None:
@@ -34,25 +28,12 @@ def is_docstring(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def flatten(node: ast.AST, parents: tuple = (), place: tuple = ()) -> Iterator[Statement]:
+def flatten(node: ast.AST, parents: tuple = ()) -> Iterator[Statement]:
     for block in BLOCKS:
-        inner = place + (node.name if isinstance(node, DEFINITIONS) else block,)
         for child in getattr(node, block, []):
             if not is_docstring(child):
-                yield Statement(child, (*parents, node), inner)
-                yield from flatten(child, (*parents, node), inner)
-
-
-def header(node: ast.AST) -> str:
-    """The statement without the blocks under it."""
-    fields = [value for name, value in ast.iter_fields(node) if name not in BLOCKS]
-    return type(node).__name__ + _dump(fields)
-
-
-def _dump(value: object) -> str:
-    if isinstance(value, list):
-        return "[" + ",".join(map(_dump, value)) + "]"
-    return ast.dump(value) if isinstance(value, ast.AST) else repr(value)
+                yield Statement(child, (*parents, node))
+                yield from flatten(child, (*parents, node))
 
 
 def parts(node: ast.AST) -> Iterator[ast.AST]:
@@ -73,17 +54,6 @@ def dotted(node: ast.AST) -> list[str]:
     if isinstance(node, ast.Call):
         return dotted(node.func)
     return [node.id if isinstance(node, ast.Name) else ""]
-
-
-def imported(tree: ast.AST) -> dict[str, str]:
-    """For each imported name, the top-level package that it comes from."""
-    names = {}
-    for node in ast.walk(tree):
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            for alias in node.names:
-                origin = alias.name if isinstance(node, ast.Import) else node.module or "."
-                names[alias.asname or alias.name.split(".")[0]] = origin.split(".")[0]
-    return names
 
 
 def is_compiled_elsewhere(function: ast.AST) -> bool:
