@@ -24,6 +24,7 @@ const MEANINGS = {
   'conftest-changed': 'a conftest.py changed, which can alter any test',
   'ci-changed': 'CI files changed',
   'dependencies-changed': 'dependency files changed',
+  'call-differs': 'a replayed call ends differently on the new code, in a way that may be meant',
   'suite-complains': 'no test fails, yet the suite as a whole now does',
   'check-output': 'check_command failed before the change too, but now says more',
   'suite-output': 'the suite itself writes these files, so they may be its output',

@@ -1,20 +1,20 @@
 import { pathsOf } from '../../../rules/gate/change.js';
-import { pathsNamedBy } from '../../../rules/gate/commands.js';
 import { indented } from '../../../rules/gate/format.js';
 import { passes } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, refuse } from '../../../rules/gate/refusals.js';
 import { type Comparison, race, type Scores, scoreIn } from '../../../rules/noise.js';
 import { withLock } from '../../../state/lock.js';
 import { shell } from '../../process/run.js';
+import { isBenchmarkFile } from '../benchmark-files.js';
 import { CannotRun } from '../cannot-run.js';
 import { launch, outputTail } from '../launch.js';
+import { replayCalls } from '../replay/replay.js';
 import type { TestCheckout } from '../runners/runner.js';
 import { Slots } from '../slots.js';
 import { gateLock, withTestCheckout } from '../test-checkout.js';
 import type { ProofInput, Prover } from './prover.js';
 
 const GOAL = { direction: 'minimize', margin: 0.05 } as const;
-const BENCHMARK_PATH = /(^|\/)bench(mark)?s?[/_.-]/;
 
 /** The benchmark improves by at least 5%, and by more than its noise. */
 export const perf: Prover = {
@@ -23,11 +23,9 @@ export const perf: Prover = {
 };
 
 /** Head, with the benchmark's own files taken from base. */
-function challengerOf({ suite, change }: ProofInput, command: string): Promise<string> {
-  const { subfolder } = suite.project.target;
-  const named = pathsNamedBy(command, subfolder);
-  const own = pathsOf(change.files, 'source', 'docs').filter(
-    (path) => named.includes(path) || BENCHMARK_PATH.test(path.slice(subfolder.length)),
+function challengerOf({ suite, change }: ProofInput): Promise<string> {
+  const own = pathsOf(change.files, 'source', 'docs').filter((path) =>
+    isBenchmarkFile(suite.project, path),
   );
   return change.headWithOld([...own, ...pathsOf(change.files, 'settings', 'test', 'helper')]);
 }
@@ -37,12 +35,13 @@ function measurer(
   { suite }: ProofInput,
   command: string,
   checkouts: Record<keyof Scores, TestCheckout>,
+  packages: Record<keyof Scores, string | undefined>,
 ) {
   const timeoutSeconds = suite.project.settings.test_timeout;
   let printsOneScore = true;
 
   return async (side: keyof Scores): Promise<number> => {
-    const { env } = await suite.toolsAt(checkouts[side]);
+    const { env } = await suite.toolsAt({ ...checkouts[side], packages: packages[side] });
     const result = await launch(checkouts[side], { argv: shell(command), env, timeoutSeconds });
     const score = result.exitCode === 0 ? scoreIn(result.stdout) : null;
 
@@ -71,12 +70,17 @@ async function prove(input: ProofInput): Promise<string> {
   const command = project.settings.bench_command;
   if (command === null) throw refuse.noEvidence('perf', 'a bench_command');
   if (!base.run.tests.some(passes)) throw refuse.noEvidence('perf', 'a test that passes');
-  const head = await challengerOf(input, command);
+  await replayCalls(input);
+  const head = await challengerOf(input);
+  const packages = {
+    champion: await suite.environments.folderFor(base.commit),
+    challenger: await suite.environments.folderFor(head),
+  };
 
   const inSlot = (slot: number): Promise<Comparison> =>
     withTestCheckout({ project, scope, slot }, 'bench-a', base.commit, (champion) =>
       withTestCheckout({ project, scope, slot }, 'bench-b', head, (challenger) =>
-        race(measurer(input, command, { champion, challenger }), GOAL),
+        race(measurer(input, command, { champion, challenger }, packages), GOAL),
       ),
     );
   const lock = gateLock(project, 'bench');

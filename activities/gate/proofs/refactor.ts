@@ -5,6 +5,7 @@ import { movedTests } from '../../../rules/gate/moved-tests.js';
 import { coverageThatCounts, passes, testFinder } from '../../../rules/gate/outcomes.js';
 import { refusal, refuse } from '../../../rules/gate/refusals.js';
 import { listSome } from '../../../rules/text.js';
+import { replayCalls } from '../replay/replay.js';
 import type { ProofInput, Prover } from './prover.js';
 import { checkVanishedNames } from './vanished.js';
 
@@ -51,6 +52,7 @@ async function prove(input: ProofInput): Promise<string> {
       'Leave those lines as they were, or cover them first under a "tests" proof.',
     );
   }
+  await replayCalls(input);
   const data = changedData(change.files).map((path) => `${path} is data that the program may read`);
   input.flags.push(...flag('may-change-behaviour', data));
   return 'The tests check what they did before, still pass, and execute every changed line.';

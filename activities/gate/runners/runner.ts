@@ -2,6 +2,8 @@ import type { Mutant } from '../../../rules/gate/analysis.js';
 import type { Declarations, Dependency, Installation } from '../../../rules/gate/dependencies.js';
 import type { ListedMutant } from '../../../rules/gate/mutants.js';
 import type { Outcomes, Watch } from '../../../rules/gate/outcomes.js';
+import type { FunctionName, Recording, Trial } from '../../../rules/gate/replay/calls.js';
+import type { CallOutcome } from '../../../rules/gate/replay/compare.js';
 import type { Project } from '../../../schemas/project.js';
 import type { SuiteSettings } from '../../../schemas/suite.js';
 import type { Environment } from '../../process/environment.js';
@@ -34,6 +36,7 @@ export interface Toolchain {
   env?: Environment;
   warnings?: string[];
   installer?: Installer;
+  replayer?: Replayer;
   /** Goes to the end whatever fails, and reports every test that it reached. */
   run(request: SuiteRequest, checkout: TestCheckout): Promise<SuiteResult>;
   /** It honours `watch`. */
@@ -126,4 +129,20 @@ export interface Installer {
    * for `before`, and is only read.
    */
   install(declared: Declarations, folder: string, checkout: TestCheckout): Promise<Installation>;
+}
+
+export interface RecordRequest {
+  /** The calls to record are those of these functions, and of any that reads one of the constants. */
+  functions: FunctionName[];
+  constants: string[];
+  /** The outermost call into these files is recorded too, if it leads to one of those. */
+  sources: string[];
+  run: { only: Selection } | { command: string };
+}
+
+/** How a language records calls and makes them again. Both are bounded in time, number and size. */
+export interface Replayer {
+  record(request: RecordRequest, checkout: TestCheckout): Promise<Recording>;
+  /** In the order of the trials; one that was not reached has no outcome. */
+  replay(trials: Trial[], seed: number, checkout: TestCheckout): Promise<CallOutcome[]>;
 }

@@ -7,6 +7,7 @@ import { pipInstaller } from './dependencies/install.js';
 import { pythonEnvironment, withShims } from './environment.js';
 import { findInterpreter, type Interpreter } from './interpreter.js';
 import { listMutants } from './list-mutants.js';
+import { pythonReplayer } from './replayer.js';
 import { runPytest } from './run.js';
 
 const OWN_SETTINGS = /^(\.?pytest\.(ini|toml)|conftest\.py)$/;
@@ -55,6 +56,7 @@ async function locate(checkout: TestCheckout): Promise<Toolchain> {
     fingerprint: JSON.stringify([location, python.version, python.installed, inherited.sort()]),
     env,
     installer: pipInstaller(python),
+    replayer: pythonReplayer(python, command, env),
     warnings: skipped ? [`${skipped.executable} has no pytest, so ${executable} is used.`] : [],
     run: async (request, checkout) =>
       runPytest({ command, env: custom ? await withShims(env, checkout) : env }, request, checkout),

@@ -24,6 +24,10 @@ if sys.version_info >= (3, 8) and "CIH_PYTHON_TREE" in os.environ:
         from cih_gate import packages
 
         packages.activate(os.environ["CIH_PYTHON_PACKAGES"])
+    if os.environ.get("CIH_PYTHON_CALLS"):
+        from cih_gate.replay import record
+
+        record.install(os.environ["CIH_PYTHON_CALLS"])
     if os.environ.get("CIH_PYTHON_PROBES"):
         from cih_gate import probes
 

@@ -1,0 +1,1 @@
+"""Records the calls of changed functions, and makes them again on either side of a change."""
