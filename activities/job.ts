@@ -23,6 +23,8 @@ export interface PromptParts {
   template: string;
   /** The workflow's facts, with those that are too big for its history. */
   facts: AgentRequest['facts'];
+  /** The schema that the agent is shown, if it is narrower than the role's. */
+  schema?: AgentRequest['schema'];
   /** What else the template uses. An agent that is a program does not get these. */
   variables?: object;
 }

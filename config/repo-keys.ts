@@ -28,6 +28,8 @@ const HARMLESS: Key[] = [
   'max_duration',
   'focus_areas',
   'brief',
+  'audit_scope',
+  'issue_label',
   'value_threshold',
   'convergence_dry_streak',
   'max_teams_per_iteration',
@@ -87,6 +89,10 @@ const RULES: Partial<Record<Key, Rule>> = {
       : `more than ${MOST_UNPRICED_CALLS} would raise the budget`,
   forbidden_paths: (patterns) =>
     (patterns as string[]).some(isLifting) ? 'a "!" pattern would lift a protection' : null,
+  issues: (issues) =>
+    (issues as string[]).every((issue) => /^#?\d+$/.test(issue.trim()))
+      ? null
+      : "your login could read another repo's private issues for it; give only numbers here",
   sign_off: (on) => (on ? 'it signs for a person' : null),
   copy_files: (entries, checkout) =>
     (entries as string[]).map((entry) => whyNotCopied(entry, checkout)).find(Boolean) ?? null,

@@ -203,6 +203,17 @@ export function affordableTeams(
   return Math.min(likely, likelyTeams(first, spend, owed, calls, risk));
 }
 
+/** How many audits the budget should cover, each with a team for what it finds. */
+export function affordableAudits(budget: Budget, spend: Spend): number {
+  const calls: Role[] = ['high-planner', ...TEAM_ROLES];
+  const byMoney =
+    likelyPrice(spend, 'high-planner') === null
+      ? Math.floor(budget.budget_usd / highest(budget, spend, 'high-planner'))
+      : likelyTeams(budget, spend, [], calls);
+  const byCalls = Math.floor(callsAllowed(budget, spend) / calls.length);
+  return Math.min(byMoney, byCalls, Number.MAX_SAFE_INTEGER);
+}
+
 export function whyOutOfMoney(budget: Budget, spend: Spend): string {
   if (callsLeft(budget, spend) < TEAM_ROLES.length) {
     const limit = unpricedCallLimit(budget);

@@ -3,6 +3,7 @@ import type { TSchema } from '@sinclair/typebox';
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 const RENAMED: Record<string, string> = {
   focus_areas: 'focus',
+  issues: 'issue',
   role_agents: 'role-agent',
   role_efforts: 'role-effort',
   model_prices: 'model-price',

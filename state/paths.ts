@@ -25,6 +25,10 @@ export function statePaths(stateDir: string) {
     sessions: at('sessions'),
     /** The main job's whole ledger. */
     shelf: at('shelf'),
+    /** Its `AuditRecord`. */
+    audited: at('audited'),
+    /** The `TrackerIssue`s that it was given. */
+    issues: at('issues'),
     /** The optimize job's frozen problem and its evaluations. */
     lab: at('lab'),
     clone: at(CLONE_FOLDER),

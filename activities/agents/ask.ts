@@ -1,6 +1,5 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { charge } from '../../rules/budget.js';
-import { answerSchemas } from '../../schemas/answers.js';
 import type { AgentCall } from '../../schemas/call.js';
 import { isDiskFull, messageOf } from '../../schemas/errors.js';
 import { projectOf } from '../../schemas/project.js';
@@ -72,7 +71,7 @@ async function askOnce(call: AgentCall, setup: CallSetup, scope: Scope): Promise
   const project = projectOf(call.run);
   const redact = redactorFor(project);
 
-  const { prompt, sharedLength, facts } = await writePrompt(call, setup);
+  const { prompt, sharedLength, facts, schema } = await writePrompt(call, setup);
   const promptRef = await putBlob(project.stateDir, redact(prompt));
   await removeTree(folder.scratch);
   await mkdir(folder.scratch, { recursive: true });
@@ -94,7 +93,7 @@ async function askOnce(call: AgentCall, setup: CallSetup, scope: Scope): Promise
     session,
     env: tools.env,
     facts,
-    schema: answerSchemas[call.role],
+    schema,
     workspace,
     keepsEdits: writes(call),
     budgetUsd: call.reservedUsd,

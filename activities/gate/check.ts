@@ -51,7 +51,9 @@ function runOnce(suite: Suite, check: Check, commit: string, use: SlotUse): Prom
       return { ending: 'did-not-run', output: `It did not end in ${seconds} seconds.` };
     }
     if (exitCode === 126 || exitCode === 127) return { ending: 'did-not-run', output };
-    return exitCode === 0 ? { ending: 'passed', output: '' } : { ending: 'failed', output };
+    if (exitCode !== 0) return { ending: 'failed', output };
+    // Its warnings are signals for the audit.
+    return { ending: 'passed', output: tailOf(output, 100_000) };
   };
   return suite.at(commit, (checkout, { env }) => work(checkout, env), use);
 }

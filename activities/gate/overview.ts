@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { failuresIn } from '../../rules/gate/compare.js';
+import type { Outcomes, SuiteWarning } from '../../rules/gate/outcomes.js';
 import { tailOf } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
+import type { Proof } from '../../schemas/verdict.js';
 import { withLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { readDisposable, store } from '../../system/files.js';
@@ -9,6 +11,7 @@ import type { Environment } from '../process/environment.js';
 import type { Scope } from '../process/scope.js';
 import { unlessUnrunnable } from './cannot-run.js';
 import { checkBase } from './check.js';
+import { proofsOf } from './proofs/index.js';
 import { prioritize } from './slot-queue.js';
 import { Suite } from './suite.js';
 import { gateLock } from './test-checkout.js';
@@ -31,8 +34,55 @@ export interface SuiteOverview {
   };
 }
 
-function fileFor({ stateDir }: Project, commit: string): string {
-  return join(statePaths(stateDir).cache, 'gate', `overview-${commit}`);
+/** What the audit is told beyond that. It can be long, so it is stored apart. */
+export interface SuiteMeasures {
+  proofs: Proof[];
+  failing: { id: string; file: string }[];
+  warnings: SuiteWarning[];
+  /** What `check_command` prints, whether it fails or not. */
+  check: string;
+}
+
+interface Unexecuted {
+  /** Globs for the files that were watched. */
+  code: string[];
+  files: NonNullable<Outcomes['unexecuted']>;
+}
+
+function fileFor({ stateDir }: Project, commit: string, kind = 'overview'): string {
+  return join(statePaths(stateDir).cache, 'gate', `${kind}-${commit}`);
+}
+
+/** Outside `cache/gate`, which goes when a run ends: a resumed run does not measure it again. */
+function unexecutedFile({ stateDir }: Project): string {
+  return join(statePaths(stateDir).cache, 'unexecuted');
+}
+
+/** The source that the suite did not execute at the run's base; null if the runner cannot tell. */
+export function readUnexecuted(project: Project): Promise<Unexecuted | null> {
+  return readDisposable<Unexecuted>(unexecutedFile(project));
+}
+
+async function storeMeasures(
+  suite: Suite,
+  commit: string,
+  baseline: Outcomes,
+  check: string,
+): Promise<void> {
+  const failing = new Set(failuresIn(baseline));
+  const measures: SuiteMeasures = {
+    proofs: proofsOf(suite),
+    failing: baseline.tests.flatMap(({ id, file }) => (failing.has(id) ? { id, file } : [])),
+    warnings: baseline.warnings ?? [],
+    check,
+  };
+  await store(fileFor(suite.project, commit, 'measures'), measures);
+  if (!baseline.unexecuted) return;
+  const unexecuted: Unexecuted = {
+    code: suite.runner.conventions.code,
+    files: baseline.unexecuted,
+  };
+  await store(unexecutedFile(suite.project), unexecuted);
 }
 
 /** Its runs are those that the gate needs anyway, and are cached. */
@@ -53,6 +103,7 @@ export async function storeOverview(suite: Suite, commit: string): Promise<Suite
       check: check?.ending === 'failed' ? tailOf(check.output, 3000) : null,
     },
   };
+  await storeMeasures(suite, commit, baseline, check?.output ?? '');
   await store(fileFor(suite.project, commit), overview);
   return overview;
 }
@@ -75,4 +126,14 @@ export function suiteOverview(
     return 'kind' in made ? null : made;
   };
   return withLock(gateLock(project, `overview-${commit}`), read, scope.signal);
+}
+
+/** Null if the suite cannot run there. */
+export async function suiteMeasures(
+  project: Project,
+  commit: string,
+  scope: Scope,
+): Promise<SuiteMeasures | null> {
+  await suiteOverview(project, commit, scope);
+  return readDisposable<SuiteMeasures>(fileFor(project, commit, 'measures'));
 }

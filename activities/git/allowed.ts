@@ -26,6 +26,7 @@ const ALLOWED: Record<RepoKind, string[]> = {
   ],
   private: [
     ...READ_ONLY,
+    'check-attr',
     'clean',
     'commit-tree',
     'diff-files',

@@ -12,6 +12,7 @@ import { statePaths } from '../../state/paths.js';
 import { registerRun } from '../../state/repo-runs.js';
 import { pendingChanges } from '../../views/improve/changes.js';
 import { inStateDir, noStateDir, onRun, onSuite } from '../attempt-options.js';
+import { planAudits, recordAudits } from '../audit/plan.js';
 import { checkLanding } from '../gate/landing.js';
 import { linesOf } from '../git/import.js';
 import type { JobHandlers } from '../job.js';
@@ -39,6 +40,9 @@ export const improve = {
 
     settleEarlier: attempts.withLock(({ run }) => onRun(run, 'prepare'), settleEarlier),
     carryChange: attempts.withLock(({ run }) => onRun(run, 'queue', 'costly'), carryChange),
+
+    planAudits: attempts.withLock(({ run }) => onRun(run, 'plan-audits', 'costly'), planAudits),
+    recordAudits: attempts.plain(recordAudits, ({ run }) => run.config.state_dir),
 
     stackChange: attempts.withLock(
       ({ project, name = 'queue' }) => ({ stateDir: project.stateDir, name }),

@@ -6,6 +6,7 @@ import { count, shellWord } from '../../rules/text.js';
 import type { ChangeOutcome, EarlierChange, EarlierWork } from '../../schemas/improve/change.js';
 import type { ImproveConfig } from '../../schemas/improve/config.js';
 import { projectOf, type RunInfo } from '../../schemas/project.js';
+import { inheritAuditRecord } from '../../state/improve/audit-record.js';
 import { readWorkSoFar, type UnsettledChange } from '../../state/improve/earlier-work.js';
 import { lastRunOf } from '../../state/improve/last-run.js';
 import { readView } from '../../state/journal.js';
@@ -28,7 +29,7 @@ const OUTCOMES: Record<ChangeOutcome, string> = {
 
 /** The settings that say what the user wants of a repo, and that a run does not inherit. */
 const REPO_SETTINGS = [
-  ...['brief', 'focus_areas', 'forbidden_paths', 'copy_files', 'commit_author'],
+  ...['brief', 'focus_areas', 'issue_label', 'forbidden_paths', 'copy_files', 'commit_author'],
   ...['test_command', 'setup_command', 'check_command', 'bench_command'],
 ] as const;
 
@@ -112,6 +113,7 @@ export async function settleEarlier(
   const pending = work.changes.filter((change) => change.outcome === 'pending');
   for (const { key, landing } of pending) await keepRef(project, `earlier/${key}`, landing.commit);
   await store(statePaths(project.stateDir).earlier, work);
+  await inheritAuditRecord(project.stateDir, from);
   return {
     pending: pending.length,
     notes: [describe(from, outcomes), ...(await droppedSettings(from, run.config))],

@@ -9,8 +9,8 @@ import type {
   Resolution,
   Skipped,
 } from '../../schemas/memory/work.js';
+import { Unavailable } from '../github/gh.js';
 import type { EntryFile } from './corpus/entry-file.js';
-import { Unavailable } from './gh.js';
 
 interface WorkFilter {
   memoryDir: string;

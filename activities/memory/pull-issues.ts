@@ -1,7 +1,7 @@
 import { fullName, readReference, referencesIn, unique } from '../../rules/memory/references.js';
 import { onError } from '../../schemas/errors.js';
 import type { Issue, IssueRef, Merged, MergedWork, Repo } from '../../schemas/memory/work.js';
-import { type Gh, Unavailable } from './gh.js';
+import { type Gh, Unavailable } from '../github/gh.js';
 
 const MOST_LOOKED_UP = 5;
 const LINKED = `query($owner: String!, $name: String!, $number: Int!) {

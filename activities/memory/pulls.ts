@@ -2,7 +2,7 @@ import { fullName } from '../../rules/memory/references.js';
 import { isBot, isGenerated } from '../../rules/memory/triage.js';
 import { BadInput, Refusal } from '../../schemas/errors.js';
 import type { History, Merged, MergedWork, Repo } from '../../schemas/memory/work.js';
-import { type Gh, Unavailable } from './gh.js';
+import { type Gh, Unavailable } from '../github/gh.js';
 import { boundedDiff } from './patch.js';
 import { issuesOf } from './pull-issues.js';
 

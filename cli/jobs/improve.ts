@@ -78,7 +78,7 @@ function rows(view: ImproveView, activity: StatusLines): Row[] {
     return [{ ...run, stage: 'set-up', since: view.started_at, title }];
   }
   if (iteration.audit || iteration.audit_failure) return [];
-  const title = 'looking for what is worth a team';
+  const title = iteration.areas?.join('; ') ?? 'looking for what is worth a team';
   return [{ ...run, stage: 'audit', since: iteration.started_at, title }];
 }
 

@@ -1,7 +1,8 @@
 import { Git } from '../../activities/git/git.js';
 import { inspectTarget } from '../../activities/git/index.js';
+import { Gh } from '../../activities/github/gh.js';
+import { ghHost, remoteRepo } from '../../activities/github/repo.js';
 import { commitHistory } from '../../activities/memory/commits.js';
-import { Gh } from '../../activities/memory/gh.js';
 import { type PullChoice, pullHistory } from '../../activities/memory/pulls.js';
 import type { Scope } from '../../activities/process/scope.js';
 import { repoNamed } from '../../rules/memory/references.js';
@@ -33,21 +34,11 @@ function choiceOf({ pr, since, fromGit }: SourceFlags): { range: string } | Pull
   throw new BadInput(`--since must be a number of hours above 0, got "${since}"`);
 }
 
-/** As gh does, a fork's `upstream` goes before its `origin`. */
 async function repoOf(named: string | undefined, git: Git): Promise<Repo | null> {
-  const host = process.env.GH_HOST || 'github.com';
-  if (named !== undefined) {
-    const repo = /^[\w.-]+\/[\w.-]+$/.test(named) && repoNamed(named, host);
-    if (repo) return repo;
-    throw new BadInput(`--repo must be OWNER/NAME, got "${named}"; GH_HOST names another host`);
-  }
-  for (const remote of ['upstream', 'origin']) {
-    const address = (await git.attempt(['config', '--get', `remote.${remote}.url`])).stdout.trim();
-    const repo = address.includes(':') && repoNamed(address, host);
-    // A name without a dot is an alias from the user's SSH config.
-    if (repo) return repo.host.includes('.') ? repo : { ...repo, host };
-  }
-  return null;
+  if (named === undefined) return remoteRepo(git);
+  const repo = /^[\w.-]+\/[\w.-]+$/.test(named) && repoNamed(named, ghHost());
+  if (repo) return repo;
+  throw new BadInput(`--repo must be OWNER/NAME, got "${named}"; GH_HOST names another host`);
 }
 
 export async function sourceOf(flags: SourceFlags, target: string): Promise<Source> {
@@ -61,7 +52,7 @@ export async function readHistory(source: Source, target: string, scope: Scope):
     const git = new Git('target', root, null, { signal: scope.signal });
     return commitHistory(git, source.range, source.repo);
   }
-  const gh = await Gh.find(scope, say);
+  const gh = await Gh.find(scope, say, 'use --from-git RANGE');
   if (source.repo) return pullHistory(gh, source.repo, source);
   throw new BadInput(
     `${target} has no remote on GitHub; give --repo OWNER/NAME, or use --from-git RANGE`,

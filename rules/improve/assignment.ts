@@ -19,7 +19,7 @@ function planIn({ plan }: Charter): Plan | null {
 }
 
 export function newAssignment(
-  { team, entry, charter }: ChosenCharter,
+  { team, entry, charter, after }: ChosenCharter,
   base: string,
   planning: ImproveConfig['planning'],
 ): Assignment {
@@ -30,6 +30,8 @@ export function newAssignment(
     title: entry.title,
     charter,
     rationale: clip(entry.rationale, LONGEST_RATIONALE),
+    issue: entry.issue?.ref,
+    after,
     base,
     draft: base,
     plan,

@@ -39,5 +39,7 @@ export function commitMessage(run: RunInfo, work: Assignment, verdict: Verdict):
     `Cih-Opportunity: ${work.fp}`,
     ...(signer ? [`Signed-off-by: ${signer.name} <${signer.email}>`] : []),
   ];
-  return `${[subject, body, trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
+  const fixes = work.issue ? `Fixes ${work.issue}` : '';
+  const isSaid = body.split('\n').some((line) => line.replace(/\.$/, '') === fixes);
+  return `${[subject, body, isSaid ? '' : fixes, trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }

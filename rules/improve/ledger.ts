@@ -8,6 +8,7 @@ import { clip } from '../text.js';
 // Each rule returns the entries that it changes, and leaves the ledger as it is.
 
 const MOST_ACTIVE = 200;
+const MOST_PASSES = 3;
 
 type RetryLimits = Pick<ImproveConfig, 'cooldown_iterations' | 'opportunity_max_attempts'>;
 
@@ -32,6 +33,7 @@ export function addOpportunities(ledger: Ledger, opportunities: Opportunity[]): 
     const known = ledger[fp];
     if (known && isClosed(known)) continue;
     changed.set(fp, {
+      ...known,
       fp,
       title,
       scope,
@@ -63,6 +65,21 @@ export function markExpired(entry: LedgerEntry, reason: string): LedgerEntry {
   if (isClosed(entry)) return entry;
   const failures = [...entry.failures, clip(reason, 500)].slice(-5);
   return { ...entry, state: 'expired', cooldown_until: null, failures };
+}
+
+/** Waiting is no failed attempt. But the ledger must drain, even if the audits never answer for an entry. */
+export function markPassedOver(entry: LedgerEntry): LedgerEntry {
+  const waiting = { ...entry, passed_over: (entry.passed_over ?? 0) + 1 };
+  if (waiting.passed_over < MOST_PASSES) return waiting;
+  return markExpired(
+    waiting,
+    `It was passed over in ${MOST_PASSES} iterations in which a team was free and its files were not in use.`,
+  );
+}
+
+export function markDismissed(entry: LedgerEntry, why: string): LedgerEntry {
+  const what = entry.issue ? 'could not reproduce it, or found nothing to change' : 'dismissed it';
+  return markExpired(entry, `The audit ${what}: ${why}`);
 }
 
 /** What the user has declined is closed for good, even if it had landed. */

@@ -1,5 +1,5 @@
-import { type Static, Type } from '@sinclair/typebox';
-import { NonEmptyText, Texts } from '../parts.js';
+import { type Static, type TObject, Type } from '@sinclair/typebox';
+import { NonEmptyText, OneOf, Texts } from '../parts.js';
 import { Proof } from '../verdict.js';
 
 const Score = Type.Number({ minimum: 0, maximum: 1 });
@@ -34,11 +34,25 @@ export const Charter = Type.Object({
 });
 export type Charter = Static<typeof Charter>;
 
+export const Dismissal = Type.Object({ fp: Type.String(), why: Type.String() });
+export type Dismissal = Static<typeof Dismissal>;
+
 export const Audit = Type.Object({
   opportunities: Type.Array(Opportunity),
   charters: Type.Array(Charter),
+  dismissed: Type.Optional(
+    Type.Union([Type.Array(Dismissal), Type.Unknown()], {
+      description: 'entries of the ledger that no longer hold',
+    }),
+  ),
 });
 export type Audit = Static<typeof Audit>;
+
+/** As `Audit`, for an agent that is to choose among these proofs only. */
+export function auditSchema(proofs: Proof[]): TObject {
+  const charter = Type.Object({ ...Charter.properties, proof: Type.Optional(OneOf(proofs)) });
+  return Type.Object({ ...Audit.properties, charters: Type.Array(charter) });
+}
 
 export const PlanReview = Type.Object({ approved: Type.Boolean(), feedback: Type.String() });
 export type PlanReview = Static<typeof PlanReview>;

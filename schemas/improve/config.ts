@@ -34,6 +34,14 @@ export const ImproveConfig = Closed({
   ...ImproveLimits.properties,
   focus_areas: TextList('an area that the audit should look at'),
   brief: Type.String({ default: '', description: 'what you want from this run, in your words' }),
+  audit_scope: Type.Optional(
+    OneOf(['areas', 'whole'], {
+      default: 'areas',
+      description: 'audit the repo an area at a time, or all of it in one call an iteration',
+    }),
+  ),
+  issues: Type.Optional(TextList('a GitHub issue to work on, by number or URL')),
+  issue_label: Type.Optional(OptionalText('work on all open GitHub issues with this label')),
   value_threshold: Type.Number({
     minimum: 0,
     maximum: 1,

@@ -1,7 +1,8 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { OneOf, OrNull, Sha, Tagged, Text } from '../parts.js';
+import { OneOf, OrNull, Sha, Tagged, Text, Texts } from '../parts.js';
 import { Verdict } from '../verdict.js';
 import { Audit, Charter, CommitText, ExecutionReview, Plan, PlanReview } from './answers.js';
+import { AreaCount } from './areas.js';
 import { Change, Landing } from './change.js';
 import { LedgerEntry } from './ledger.js';
 
@@ -16,6 +17,8 @@ export const Deferral = Type.Object({ id: Text, reason: Text });
 export type Deferral = Static<typeof Deferral>;
 
 export const AUDIT_EVENTS = [
+  Tagged('areas_chosen', { areas: Texts }),
+  Tagged('areas_counted', { count: AreaCount }),
   Tagged('audited', { audit: Audit }),
   Tagged('audit_failed', { reason: Text }),
   Tagged('deferred', { deferred: Type.Array(Deferral) }),

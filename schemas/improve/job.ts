@@ -1,4 +1,4 @@
-import { TypeOnly } from '../parts.js';
+import { type BlobRef, TypeOnly } from '../parts.js';
 import type { Evidence, Flag, Proof } from '../verdict.js';
 import {
   Audit,
@@ -14,6 +14,15 @@ import { AUDIT_EVENTS, CARRY_EVENTS, TEAM_EVENTS } from './events.js';
 import type { LedgerEntry } from './ledger.js';
 import { IMPROVE_FILES } from './state-files.js';
 import type { ImproveProgress } from './view.js';
+
+export interface AuditFacts {
+  ledger: LedgerEntry[];
+  max_charters: number;
+  /** These two are absent in an iteration that an earlier release began. */
+  proofs?: Proof[];
+  /** Its `AuditScope`. */
+  scope?: BlobRef;
+}
 
 type Chartered = { charter: Charter; rationale?: string };
 /** `proof` is there only if it is not the charter's. */
@@ -32,7 +41,7 @@ export const IMPROVE = {
     'execution-reviewer': ExecutionReview,
   },
   facts: {
-    'high-planner': TypeOnly<{ ledger: LedgerEntry[]; max_charters: number }>(),
+    'high-planner': TypeOnly<AuditFacts>(),
     planner: TypeOnly<Chartered>(),
     'plan-reviewer': TypeOnly<Planned>(),
     executor: TypeOnly<Planned & { earlier_commit?: CommitText }>(),

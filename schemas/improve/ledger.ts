@@ -9,6 +9,15 @@ export const LedgerEntry = Type.Object({
   attempt_count: Type.Integer({ minimum: 0 }),
   cooldown_until: OrNull(Type.Integer()),
   failures: Type.Array(Type.String(), { description: 'why each attempt failed' }),
+  passed_over: Type.Optional(
+    Type.Integer({ minimum: 0, description: 'iterations in which it could have had a team' }),
+  ),
+  issue: Type.Optional(
+    Type.Object({
+      ref: Type.String({ description: 'the issue that it stands for, such as #12' }),
+      form: Type.String({ description: "a hash of the issue's text" }),
+    }),
+  ),
 });
 export type LedgerEntry = Static<typeof LedgerEntry>;
 

@@ -18,6 +18,10 @@ export interface Assignment {
   charter: Charter;
   /** The audit's evidence for the opportunity. */
   rationale?: string;
+  /** The issue that the change resolves, such as `#12`. */
+  issue?: string;
+  /** The teams that change the same source, and must end first. */
+  after?: string[];
   base: string;
   /** The files that the executor starts from. */
   draft: string;
@@ -50,12 +54,18 @@ export type TeamOutcome =
   | { kind: 'out_of_budget'; work: Assignment }
   | { kind: 'cancelled'; work: Assignment };
 
+export interface TeamsPhase {
+  kind: 'teams';
+  unfinished: Assignment[];
+  dry: boolean;
+}
+
 /** How far the current iteration has come. A budget or a stop can leave it at any of these. */
 export type ImprovePhase =
   /** Before the first iteration: the earlier runs' pending changes, from number `next`. */
   | { kind: 'carry'; next: number; total: number }
   | { kind: 'audit' }
-  | { kind: 'teams'; unfinished: Assignment[]; dry: boolean }
+  | TeamsPhase
   | { kind: 'finished' };
 
 /** The main job's state. */

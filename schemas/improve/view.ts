@@ -1,6 +1,7 @@
 import type { SpendView } from '../spend.js';
 import type { Verdict } from '../verdict.js';
 import type { Audit, Charter, CommitText, ExecutionReview, Plan, PlanReview } from './answers.js';
+import type { AreaCount } from './areas.js';
 import type { Change, EarlierWork, Landing, SettledChange, UserVerdict } from './change.js';
 import type { Deferral, Stage, TeamEnd } from './events.js';
 import type { Ledger, LedgerEntry } from './ledger.js';
@@ -50,6 +51,10 @@ export interface IterationView {
   updated_at: string;
   /** Null until the iteration has finished. */
   dry: boolean | null;
+  /** The areas that its audits were given; null if the repo is audited in one call. */
+  areas: string[] | null;
+  area_count: AreaCount | null;
+  /** The answers of all its audits, as one. */
   audit: Audit | null;
   audit_failure: string | null;
   deferred: Deferral[];

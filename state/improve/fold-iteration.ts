@@ -6,6 +6,12 @@ import { applyToTeam, newTeam } from './fold-team.js';
 
 function applyToIteration(view: IterationView, event: JournalEvent): void {
   switch (event.type) {
+    case 'areas_chosen':
+      view.areas = event.areas;
+      break;
+    case 'areas_counted':
+      view.area_count = event.count;
+      break;
     case 'audited':
       view.audit = event.audit;
       view.audit_failure = null;
@@ -49,6 +55,8 @@ export function foldIteration(iteration: Iteration): IterationView {
     started_at,
     updated_at,
     dry: null,
+    areas: null,
+    area_count: null,
     audit: null,
     audit_failure: null,
     deferred: [],

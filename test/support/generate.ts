@@ -7,7 +7,7 @@ const score = fc.integer({ min: 0, max: 10 }).map((tenths) => tenths / 10);
 /** Few titles and scopes, so that the same opportunity keeps coming back. */
 export const anOpportunity = fc.record({
   title: fc.constantFrom('Fix a', ' fix  A ', 'Fix b', 'Fix c', 'Fix d', '__proto__'),
-  scope: fc.constantFrom('x', 'y'),
+  scope: fc.constantFrom('x', 'src/a.py'),
   value: score,
   confidence: score,
   effort: score,
@@ -24,7 +24,16 @@ const aCharter = fc.record({
   opportunity_index: fc.nat(6),
   impact_manifest: fc.record({
     intended_files: fc.subarray(
-      ['src/a.py', './src/a.py', 'src/b.py', 'src/', 'docs/c.md', 'd.py'],
+      [
+        'src/a.py',
+        './src/a.py',
+        'src/b.py',
+        'src/',
+        'docs/c.md',
+        'd.py',
+        'tests/test_a.py',
+        'CHANGES.rst',
+      ],
       { maxLength: 2 },
     ),
   }),

@@ -59,3 +59,21 @@ export function auditWithPlans(...ids: string[]) {
   const plan = { tasks: [{ title: 'Use the right operator' }] };
   return { opportunities, charters: charters.map((charter) => ({ ...charter, plan })) };
 }
+
+export function trackerIssue(number: number, fields = {}) {
+  const url = `https://github.com/acme/shop/issues/${number}`;
+  const texts = {
+    title: `Report ${number}`,
+    body: 'It fails.',
+    comments: [],
+    comments_left_out: 0,
+  };
+  return {
+    fp: `f${String(number).padStart(15, '0')}`,
+    number,
+    ref: `#${number}`,
+    url,
+    ...texts,
+    ...fields,
+  };
+}

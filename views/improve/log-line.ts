@@ -1,9 +1,15 @@
 import type { EventTexts } from '../../rules/event-texts.js';
 import { count } from '../../rules/text.js';
+import { describeAreas } from './areas.js';
 
 export const IMPROVE_LOG_LINES: EventTexts = {
   iteration_started: ({ head }) => `auditing ${head.slice(0, 10)}`,
   iteration_finished: ({ dry }) => (dry ? 'dry: nothing is worth a team' : null),
+  areas_chosen: ({ areas }) =>
+    areas.length > 0
+      ? `reading ${areas.join('; ')}`
+      : 'no audit is needed: all has been read as it is now, and nothing is open',
+  areas_counted: ({ count: counted }) => (counted.total > 1 ? describeAreas(counted) : null),
   audited: ({ audit: { opportunities, charters } }) =>
     `opportunities found: ${opportunities.length}, with ${count(charters.length, 'charter')}`,
   audit_failed: ({ reason }) => `no audit: ${reason}`,

@@ -6,6 +6,7 @@ import { code, text } from '../report/safe-markdown.js';
 import { usageMarkdown } from '../report/usage-markdown.js';
 import { duration, runState, spendCaveats } from '../report/words.js';
 import { costPhrase } from '../usage.js';
+import { areaLines } from './areas.js';
 import { changesOf } from './changes.js';
 import { changesMarkdown } from './changes-markdown.js';
 import { short } from './commands.js';
@@ -77,6 +78,7 @@ export function improveMarkdown(view: ImproveView): string {
   const most = MOST_CHARACTERS;
   const blocks = [
     summary(view, changes.length),
+    ...areaLines(view),
     ...(nights ? [describeNights(nights)] : []),
     ...listSection('Found and not fixed', unfixedIn(view).map(unfixedItem), most.unfixed),
     ...changesMarkdown(view, changes, (change) => remarkOn(view, change)),

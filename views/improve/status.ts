@@ -3,6 +3,7 @@ import { count, lastLines } from '../../rules/text.js';
 import type { ImproveView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
 import { type Usage, usageOf, usagePhrase } from '../usage.js';
+import { areaCountOf, areaLines } from './areas.js';
 import { changesOf, type ReviewedChange } from './changes.js';
 import { describeNights, leftBehind, nightsOf } from './nights.js';
 import { describeVerdict, isCarried } from './remarks.js';
@@ -39,6 +40,8 @@ export interface ImproveStatus {
   branch_behind: string | null;
   /** In the main job: the changes on the branch, in its order, those carried from earlier runs included. */
   changes: (Pick<ReviewedChange, 'id' | 'title' | 'proof' | 'verdict'> & { commit: string })[];
+  /** In the main job: how many of the repo's areas have been audited in their present form. */
+  audited: { areas: number; total: number } | null;
   /** In the main job: one for each landed change, in the branch's order. */
   usage_by_change: ChangeUsage[];
   /** The whole run's calls and dollars, divided by `merged`. Null if that is 0, or the cost is unknown. */
@@ -66,6 +69,7 @@ export function improveStatus(view: ImproveView): ImproveStatus {
   const landed = landedIn(view);
   const merged = landed.length;
   const { calls, usd } = usageOf(view.spend);
+  const counted = areaCountOf(view);
   return {
     merged,
     branch: branchOf(view),
@@ -78,6 +82,7 @@ export function improveStatus(view: ImproveView): ImproveStatus {
       proof,
       verdict,
     })),
+    audited: counted && { areas: counted.areas, total: counted.total },
     usage_by_change: landed.map(changeUsage),
     calls_per_change: merged > 0 ? calls / merged : null,
     usd_per_change: merged > 0 && usd !== null ? addDollars(usd / merged) : null,
@@ -141,6 +146,7 @@ export function improveSummary(view: ImproveView): string[] {
     tally(view, landed),
     ...lastLines(changesOf(view).map((change) => changeLine(view, change))),
     ...(landed > 0 ? [describePerChange(view, landed)] : []),
+    ...areaLines(view),
     ...unfixedLines(view),
     ...notCarriedLines(view),
     ...(nights ? [describeNights(nights)] : []),

@@ -32,6 +32,8 @@ function causeOf(view: ImproveView, entry: LedgerEntry, team: TeamView | undefin
     if (value < value_threshold)
       return `Its value of ${value} is below the threshold of ${value_threshold}.`;
   }
+  if (state === 'open' && entry.passed_over && !last)
+    return `The audit gave it no usable charter in ${count(entry.passed_over, 'iteration')}, and it stays open.`;
   if (last) return `${failed}${last}`;
   if (failed) return failed.trim();
   if (state === 'expired') return 'An earlier run gave it up, and kept no reason.';

@@ -1,3 +1,4 @@
+import { patched } from '@temporalio/workflow';
 import { initialState } from '../../rules/engine.js';
 import { endingOf } from '../../rules/improve/ending.js';
 import { activeEntries, markExpired } from '../../rules/improve/ledger.js';
@@ -16,6 +17,8 @@ import { pausingIfPatched, pausingOnFault } from '../engine/pause-on-fault.js';
 export const NO_FAILED_AUDITS = { inARow: 0, lastReason: '' };
 
 export class ImproveExecution extends JobExecution<ImproveState> {
+  /** False in an execution that an earlier release began, which makes one audit and queues no charters. */
+  readonly plansAudits = patched('plan-audits');
   /** The function that cancels each running team. */
   readonly teams = new Map<string, () => void>();
   private readonly teamSummaries = new Map<string, ChildSummary>();

@@ -19,11 +19,12 @@ interface PromptSetup extends Partial<Pick<AgentRequest, 'workspace' | 'trial' |
 export async function writePrompt(
   call: AgentCall,
   { tools, ...setup }: PromptSetup = {},
-): Promise<Pick<AgentRequest, 'prompt' | 'sharedLength' | 'facts'>> {
+): Promise<Pick<AgentRequest, 'prompt' | 'sharedLength' | 'facts' | 'schema'>> {
   const { run, role, workspace } = call;
   const project = projectOf(run);
   const { check_command, bench_command, forbidden_paths } = project.settings;
   const { shared = [], template, variables, ...parts } = await jobFor(run.config).prompt(call);
+  const { schema = answerSchemas[role] } = parts;
   const facts = {
     ...parts.facts,
     trial_command: setup.trial?.command ?? null,
@@ -39,7 +40,7 @@ export async function writePrompt(
     has_edits: workspace.start !== workspace.base,
     has_shell: setup.workspace?.writable ?? false,
     conventions: await readConventions(project, workspace.base),
-    schema: answerSchemas[role],
+    schema,
     subfolder: run.target.subfolder,
     command_prefix: tools?.commandPrefix ?? '',
     test_command: run.testCommand,
@@ -51,5 +52,5 @@ export async function writePrompt(
   const names = [...(resumes ? ['parts/resumed'] : shared), template];
   const texts = await Promise.all(names.map((name) => fillTemplate(name, values)));
   const [first = ''] = resumes ? [] : texts.slice(0, -1);
-  return { prompt: texts.join('\n'), sharedLength: first.length, facts };
+  return { prompt: texts.join('\n'), sharedLength: first.length, facts, schema };
 }

@@ -29,8 +29,8 @@ function iterate(ledger, audit, iteration: number, lands: boolean) {
   };
   update(reopenCooled(Object.values(ledger), iteration));
   update(addOpportunities(ledger, audit.opportunities));
-  const { chosen, neglected, dry } = dispatch(audit, ledger, POLICY);
-  for (const { fp } of neglected) update([markFailed(ledger[fp], 'no charter', iteration, POLICY)]);
+  const { chosen, changed, dry } = dispatch(audit, ledger, POLICY);
+  update(changed);
   for (const { entry } of chosen) {
     update([
       lands
@@ -77,6 +77,19 @@ test('the ledger drains under an audit that repeats itself for ever and never la
       expect(activeEntries(ledger, POLICY.value_threshold)).toEqual({});
     }),
     SEEDED,
+  );
+});
+
+test('the ledger drains whatever the audits answer, since each iteration that is not dry uses up a try', () => {
+  // An entry closes at its third failure or its third pass, so it has five tries at most.
+  const rounds = fc.array(anAudit, { minLength: 80, maxLength: 80 });
+  fc.assert(
+    fc.property(rounds, (audits) => {
+      const ledger = {};
+      const busy = audits.filter((audit, index) => !iterate(ledger, audit, index + 1, false));
+      expect(busy.length).toBeLessThanOrEqual(Object.keys(ledger).length * 5);
+    }),
+    { ...SEEDED, numRuns: 30 },
   );
 });
 

@@ -46,11 +46,12 @@ describe.concurrent('an opportunity', () => {
     ]);
   });
 
-  test('with no charter cools down if a team was free', async () => {
-    const run = await improve({ audits: [{ ...audit('a'), charters: [] }] });
+  test('that never gets a charter expires after three iterations, and the run converges', async () => {
+    const run = await improve({ audits: [{ ...audit('a'), charters: [] }] }, UNTIL_CONVERGED);
 
-    await run.result();
-    expect(run.ledger()).toMatchObject([{ state: 'cooldown', attempt_count: 1 }]);
+    expect(await run.result()).toMatchObject({ stopped_reason: 'converged', iterations_run: 5 });
+    expect(run.calls('high-planner')[2].ledger).toMatchObject([{ state: 'open', failures: [] }]);
+    expect(run.ledger()).toMatchObject([{ state: 'expired', attempt_count: 0, passed_over: 3 }]);
   });
 
   test('that an earlier run merged gets no team', async () => {

@@ -5,6 +5,7 @@ import { page } from '../../report/page.js';
 import { usageSection } from '../../report/usage.js';
 import { changesOf } from '../changes.js';
 import { isCarried } from '../remarks.js';
+import { areasSection } from './areas.js';
 import { changesSection, type ShownChange } from './changes.js';
 import { ledgerSection } from './ledger.js';
 import { nightsSection } from './nights.js';
@@ -34,6 +35,7 @@ export async function report(view: ImproveView, readBlob: ReadBlob): Promise<str
     changesSection(view, changes),
     refusedSection(view),
     ledgerSection(view.ledger),
+    await areasSection(view, readBlob),
     timelineSection(view),
     usageSection(view, usageByChange(view, changes)),
     plotsSection(view),

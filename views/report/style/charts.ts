@@ -1,18 +1,20 @@
 import { html } from '../markup.js';
 
-/** The timeline, the tables of usage and the plots. */
+/** The timeline, the map of areas, the tables of usage and the plots. */
 export const CHART_STYLE = html`
   .audit { --stage: #8a8f98; }
   .plan { --stage: #9b7fe0; }
   .plan-review { --stage: #cdbdf2; }
   .execute { --stage: #3b78e0; }
-  .gate { --stage: #e6a23c; }
+  .gate, .changed { --stage: #e6a23c; }
   .review { --stage: #62c3dd; }
-  .queue { --stage: var(--rule); }
-  .merge { --stage: #35a365; }
+  .queue, .unread { --stage: var(--rule); }
+  .merge, .audited { --stage: #35a365; }
 
   .legend { display: flex; flex-wrap: wrap; gap: 2px 14px; list-style: none; padding: 0; margin-bottom: 10px; color: var(--dim); font-size: 13px; }
   .legend li::before { content: ""; display: inline-block; width: 10px; height: 10px; margin-right: 5px; border-radius: 2px; background: var(--stage); }
+  .map { display: flex; flex-wrap: wrap; gap: 3px; list-style: none; padding: 0; margin-bottom: 12px; }
+  .map li { width: 14px; height: 14px; border-radius: 2px; background: var(--stage); }
   .iteration { padding: 10px 16px; margin-bottom: 8px; font-size: 13px; }
   .lane + p { margin-top: 6px; }
   .lane { display: grid; grid-template-columns: minmax(64px, 18%) 1fr 100px; align-items: center; gap: 8px; min-height: 24px; }

@@ -125,14 +125,6 @@ describe("the audit's prompt", () => {
     );
   });
 
-  it('offers the perf proof only with a benchmark', async () => {
-    const without = await promptOf(runWith().call('high-planner'));
-    const given = await promptOf(runWith({ bench_command: 'time.py' }).call('high-planner'));
-
-    expect(without).toContain('Do not choose `perf`');
-    expect(given).toMatch(/time\.py[\s\S]*`perf`: /);
-  });
-
   it('asks for plans only with planning when needed', async () => {
     const asks = async (planning) =>
       (await promptOf(runWith({ planning }).call('high-planner'))).includes('- `plan`:');

@@ -48,11 +48,12 @@ export class Gh {
     private readonly say: (line: string) => void,
   ) {}
 
-  static async find(scope: Scope, say: (line: string) => void): Promise<Gh> {
+  /** `otherwise` is what the user can do without gh. */
+  static async find(scope: Scope, say: (line: string) => void, otherwise: string): Promise<Gh> {
     const program = await onPath('gh', process.env);
     if (program) return new Gh(program, scope, say);
     throw new BadInput(
-      'gh is not on PATH; install the GitHub CLI and run "gh auth login", or use --from-git RANGE',
+      `gh is not on PATH; install the GitHub CLI and run "gh auth login", or ${otherwise}`,
     );
   }
 

@@ -1,0 +1,164 @@
+import { fingerprint } from '../../rules/improve/ledger.js';
+import { uncommented } from '../../rules/markdown.js';
+import { addressOf, fullName, repoNamed } from '../../rules/memory/references.js';
+import { count, headOf } from '../../rules/text.js';
+import { BadInput } from '../../schemas/errors.js';
+import type { TrackerIssue } from '../../schemas/improve/issue.js';
+import type { Repo } from '../../schemas/memory/work.js';
+import { projectOf, type RunInfo } from '../../schemas/project.js';
+import { say } from '../../system/terminal.js';
+import { targetGit } from '../git/git.js';
+import type { Scope } from '../process/scope.js';
+import { Gh, Unavailable } from './gh.js';
+import { ghHost, remoteRepo } from './repo.js';
+
+const MOST_ISSUES = 200;
+const LONGEST_BODY = 8000;
+const LONGEST_COMMENT = 2000;
+const MOST_COMMENTS = 10;
+const HAS_RIGHTS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
+const GIVEN = /^(?:#|(.+?)(?:#|\/issues\/))?([1-9]\d{0,8})(?:[/?#].*)?$/;
+/** Characters that a reader of the issue does not see, and a model does. */
+const UNSEEN = /[\p{Bidi_Control}\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+
+interface Listed {
+  number: number;
+  title: string;
+  body: string | null;
+  state: string;
+  comments: number;
+  pull_request?: object;
+}
+
+interface Comment {
+  body: string | null;
+  author_association: string;
+  user: { login: string } | null;
+}
+
+function visible(text: string | null, longest: number): string {
+  return headOf(
+    uncommented(text ?? '')
+      .replace(UNSEEN, '')
+      .trim(),
+    longest,
+  );
+}
+
+async function withComments(
+  gh: Gh,
+  repo: Repo,
+  own: Repo | null,
+  found: Listed,
+): Promise<TrackerIssue> {
+  const { number } = found;
+  const all: Comment[] = [];
+  if (found.comments > 0) {
+    const path = `repos/${fullName(repo)}/issues/${number}/comments`;
+    for await (const page of gh.pages<Comment>(path, 'per_page=100')) all.push(...page);
+  }
+  const comments = all
+    .filter(({ author_association }) => HAS_RIGHTS.includes(author_association))
+    .slice(-MOST_COMMENTS)
+    .map(({ user, body }) => ({ author: user?.login ?? '', body: visible(body, LONGEST_COMMENT) }));
+
+  const url = `${addressOf(repo)}/issues/${number}`;
+  const isOwn = own !== null && fullName(own).toLowerCase() === fullName(repo).toLowerCase();
+  return {
+    fp: fingerprint({ title: url, scope: 'issue' }),
+    number,
+    ref: `${isOwn ? '' : fullName(repo)}#${number}`,
+    url,
+    title: found.title.replace(UNSEEN, '').trim() || `Issue ${number}`,
+    body: visible(found.body, LONGEST_BODY),
+    comments,
+    comments_left_out: all.length - comments.length,
+  };
+}
+
+/** gh would ask its own host about another host's repo, and might find one of the same name there. */
+function checked(repo: Repo | null, flag: string): Repo {
+  if (!repo)
+    throw new BadInput(
+      `${flag} needs a remote on GitHub, named upstream or origin; an issue's URL does not`,
+    );
+  if (repo.host.toLowerCase() === ghHost().toLowerCase()) return repo;
+  throw new BadInput(
+    `${flag} is on ${repo.host}, and gh asks ${ghHost()}; set GH_HOST if that host runs GitHub`,
+  );
+}
+
+function placeOf(given: string, own: Repo | null): { repo: Repo; number: string } {
+  const [, address, number] = GIVEN.exec(given.trim()) ?? [];
+  const repo = address === undefined ? own : repoNamed(address, ghHost());
+  if (number === undefined || (address !== undefined && !repo))
+    throw new BadInput(`--issue must be an issue's number or URL, got "${given}"`);
+  return { repo: checked(repo, `--issue ${given}`), number };
+}
+
+function orCannotRead<T>(what: string, reading: Promise<T>): Promise<T> {
+  return reading.catch((error: unknown) => {
+    if (!(error instanceof Unavailable)) throw error;
+    throw new BadInput(
+      `cannot read ${what} (${error.message}); check it, and that your gh login may read it`,
+    );
+  });
+}
+
+/** The oldest first, and at least one more than are taken if there are that many. */
+async function labelled(gh: Gh, repo: Repo, label: string): Promise<Listed[]> {
+  const query = `state=open&labels=${encodeURIComponent(label)}&sort=created&direction=asc&per_page=100`;
+  const found: Listed[] = [];
+  for await (const page of gh.pages<Listed>(`repos/${fullName(repo)}/issues`, query)) {
+    found.push(...page.filter(({ pull_request }) => !pull_request));
+    if (found.length > MOST_ISSUES) break;
+  }
+  return found;
+}
+
+/** Reads the open issues that the config names, through the user's own `gh`. */
+export async function readIssues(
+  run: RunInfo,
+  scope: Scope,
+): Promise<{ issues: TrackerIssue[]; notes: string[] }> {
+  const { issues: named = [], issue_label: label = null } = run.config;
+  if (named.length === 0 && label === null) return { issues: [], notes: [] };
+
+  const own = await remoteRepo(targetGit(projectOf(run)));
+  const places = named.map((given) => placeOf(given, own));
+  const notes: string[] = [];
+  const gh = await Gh.find(scope, say, 'leave out --issue and --issue-label');
+  const open = new Map<string, { repo: Repo; found: Listed }>();
+  const add = (repo: Repo, found: Listed) =>
+    open.set(`${fullName(repo).toLowerCase()}#${found.number}`, { repo, found });
+
+  for (const { repo, number } of places) {
+    const name = `issue ${fullName(repo)}#${number}`;
+    const found = await orCannotRead(
+      name,
+      gh.get<Listed>(`repos/${fullName(repo)}/issues/${number}`),
+    );
+    if (found.pull_request)
+      throw new BadInput(`${name} is a pull request, and --issue takes an issue`);
+    if (found.state === 'closed') notes.push(`The ${name} is closed, so it is left out.`);
+    else add(repo, found);
+  }
+  if (label !== null) {
+    const repo = checked(own, `--issue-label ${label}`);
+    const all = await orCannotRead(`the issues of ${fullName(repo)}`, labelled(gh, repo, label));
+    if (all.length === 0)
+      notes.push(`No open issue of ${fullName(repo)} has the label "${label}".`);
+    for (const found of all) add(repo, found);
+  }
+  if (open.size > MOST_ISSUES)
+    notes.push(`A run takes ${MOST_ISSUES} issues at most, so the newest are left out.`);
+
+  const issues: TrackerIssue[] = [];
+  for (const { repo, found } of [...open.values()].slice(0, MOST_ISSUES)) {
+    const what = `the comments on ${fullName(repo)}#${found.number}`;
+    issues.push(await orCannotRead(what, withComments(gh, repo, own, found)));
+  }
+  if (issues.length > 0)
+    notes.push(`${count(issues.length, 'issue')} to work on, before the audit's own finds.`);
+  return { issues, notes };
+}
