@@ -6,7 +6,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { judge } from '../activities/gate/judge.js';
-import { preflight } from '../activities/gate/preflight.js';
+import { Suite } from '../activities/gate/suite.js';
 import { ensureClone } from '../activities/git/index.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { check } from '../schemas/validate.js';
@@ -15,20 +15,26 @@ import { git } from './gate-oracle.js';
 
 const SUITE_SECONDS = 20;
 const [FILES, TESTS_PER_FILE] = [10, 20];
-const MOST_TIME = 1.5;
+/** In plain runs, by the number of functions that the fix changes. */
+const MOST_TIME = { 1: 1.5, 4: 2.5 };
 const MOST_MEMORY = 2;
 
-// The changed line is in the innermost loop of every test, which is the worst case for coverage.
-const SOURCE = `def weight(word):
-    return sum(map(ord, word))
+// The first changed line is in the innermost loop of every test, the worst case for coverage.
+const PIECES = ['weight', 'height', 'width', 'depth'];
+const TOTAL = 'def total(count):\n    return sum(weight("parcel %d" % n) for n in range(count))\n';
+const IMPORTS = `import pytest\nfrom scales import total, ${PIECES.join(', ')}\n`;
 
+function source(fixed: number): string {
+  const piece = (name: string, at: number): string =>
+    `def ${name}(word):\n    return sum(map(ord, word${at < fixed ? '.strip()' : ''}))\n\n\n`;
+  return PIECES.map(piece).join('') + TOTAL;
+}
 
-def total(count):
-    return sum(weight("parcel %d" % n) for n in range(count))
-`;
-const FIXED = SOURCE.replace('ord, word', 'ord, word.strip()');
-const IMPORTS = 'import pytest\nfrom scales import total, weight\n';
-const WITNESS = '\n\ndef test_padding():\n    assert weight(" a ") == 97\n';
+function witnesses(fixed: number): string {
+  const test = (name: string): string =>
+    `\n\ndef test_${name}():\n    assert ${name}(" a ") == 97\n`;
+  return PIECES.slice(0, fixed).map(test).join('');
+}
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cih-bench-')));
 
@@ -51,13 +57,16 @@ function commit(repo: string, files: Record<string, string>): string {
   return git(repo, 'rev-parse', 'HEAD');
 }
 
-/** A suite of that many copies of a test file, and a fix that adds a test to the first. */
-function repoWithFix(name: string, files: number, tests: string) {
+/** A suite of that many copies of a test file, and a fix that adds a test for each piece to the first. */
+function repoWithFix(name: string, files: number, tests: string, pieces = 1) {
   const repo = join(folder, name);
   git(folder, 'init', '--quiet', repo);
   const suite = Array.from({ length: files }, (_, n) => [`tests/test_${n}.py`, IMPORTS + tests]);
-  const base = commit(repo, { 'scales.py': SOURCE, ...Object.fromEntries(suite) });
-  const head = commit(repo, { 'scales.py': FIXED, 'tests/test_0.py': IMPORTS + tests + WITNESS });
+  const base = commit(repo, { 'scales.py': source(0), ...Object.fromEntries(suite) });
+  const head = commit(repo, {
+    'scales.py': source(pieces),
+    'tests/test_0.py': IMPORTS + tests + witnesses(pieces),
+  });
   return { repo, base, head };
 }
 
@@ -78,23 +87,24 @@ async function seconds(work: () => unknown): Promise<{ wall: number; cpu: number
   return { wall: (performance.now() - wall) / 1000, cpu: cpuSeconds() - cpu };
 }
 
-async function time(): Promise<boolean> {
-  const timer = `${FIXED}\nimport time, timeit\nprint(timeit.timeit(lambda: total(2_000_000), timer=time.process_time, number=1))`;
+async function timePieces(pieces: keyof typeof MOST_TIME): Promise<boolean> {
+  const timer = `${source(1)}\nimport time, timeit\nprint(timeit.timeit(lambda: total(2_000_000), timer=time.process_time, number=1))`;
   const perWord = Number(execFileSync('python3', ['-c', timer])) / 2_000_000;
   const words = Math.ceil(SUITE_SECONDS / perWord / FILES / TESTS_PER_FILE);
   const { repo, base, head } = repoWithFix(
-    'time',
+    `time-${pieces}`,
     FILES,
     repeated(TESTS_PER_FILE, `assert total(${words})`),
+    pieces,
   );
 
   const settings = check(SuiteSettings, { sandbox: 'off' });
   if (!settings.valid) throw new Error(settings.problems.join());
-  const stateDir = join(folder, 'state');
+  const stateDir = join(folder, `state-${pieces}`);
   const project = { stateDir, target: { root: repo, subfolder: '' }, settings: settings.value };
   const scope = { signal: new AbortController().signal, registry: join(stateDir, 'processes') };
   await ensureClone(project, [base, head], scope);
-  await preflight({ project, commit: base }, scope);
+  await (await Suite.open(project, base, scope)).baseline(base);
 
   const plain = () => seconds(() => execFileSync('python3', ['-m', 'pytest'], { cwd: repo }));
   const before = await plain();
@@ -108,11 +118,15 @@ async function time(): Promise<boolean> {
     const ratio = gate[clock] / ((before[clock] + after[clock]) / 2);
     const [a, b, c] = [before, after, gate].map((taken) => taken[clock].toFixed(1));
     console.log(
-      `${clock}: plain runs ${a} s and ${b} s, the gate ${c} s: ${ratio.toFixed(2)} times`,
+      `${pieces} changed, ${clock}: plain runs ${a} s and ${b} s, the gate ${c} s: ${ratio.toFixed(2)} times (at most ${MOST_TIME[pieces]})`,
     );
     return ratio;
   });
-  return !ratios.some((ratio) => ratio > MOST_TIME);
+  return !ratios.some((ratio) => ratio > MOST_TIME[pieces]);
+}
+
+async function time(): Promise<boolean> {
+  return [await timePieces(1), await timePieces(4)].every(Boolean);
 }
 
 function peakMegabytes(name: string, files: number, tests: string): number {

@@ -7,6 +7,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { sandboxFor } from '../activities/sandbox/available.js';
 import { packageFile } from '../system/paths.js';
 import { findTemporal } from '../workers/server/program.js';
+import { buildEarlier } from './speed/earlier.js';
 import { runOriginal } from './speed/original.js';
 import {
   commands,
@@ -37,12 +38,16 @@ function positive(text: string): number {
 const program = new Command('npm run bench --')
   .option('--original <program>', "the Python original's `cih`; both tools then use its Python")
   .addOption(new Option('--only <parts...>', 'what to measure').choices(PARTS).default(PARTS))
+  .option('--beside <commit>', 'an earlier commit of cih, whose iterations alternate with these')
+  .option('--repeats <n>', 'how many times each iteration runs', positive, 3)
   .option('--call-seconds <n>', 'how long each agent call takes', positive, 10)
   .option('--files <n>', 'the size of the big repo', positive, 50_000)
   .addHelpText('after', GETTING_THE_ORIGINAL)
   .parse();
 const options = program.opts<{
   original?: string;
+  beside?: string;
+  repeats: number;
   only: string[];
   callSeconds: number;
   files: number;
@@ -58,6 +63,7 @@ if (spawnSync('python', ['-c', 'import pytest']).status !== 0) {
 }
 execFileSync(process.execPath, [packageFile('scripts', 'build.mjs')], { stdio: 'inherit' });
 await findTemporal(console.error);
+const earlier = options.beside ? buildEarlier(options.beside) : undefined;
 
 function chosen(part: string): boolean {
   if (options.only.includes(part)) console.error(`Measuring ${part}`);
@@ -84,7 +90,7 @@ if (chosen('start')) await measure(start());
 if (chosen('commands')) await measure(commands());
 for (const { teams, theirs } of sizes) {
   if (!chosen(`${teams}-teams`)) continue;
-  const ours = await iteration(teams, options);
+  const ours = await iteration(teams, { ...options, earlier });
   tell(ours.rows);
   const compared = async () => ours.rows.toSpliced(1, 0, comparison(teams, ours.run, await theirs));
   rows.push(compared());

@@ -18,6 +18,8 @@ export interface Shape {
   sandbox?: 'off' | 'auto';
   /** The folder for the repo and the state, if they are to lie on a disk of their own. */
   disk?: string;
+  /** The folder of another build of cih, to run in the place of this one. */
+  build?: string;
 }
 
 /** A small project that bench/agent.py can improve for as long as is wanted. */
@@ -76,7 +78,8 @@ export class Stage {
   }
 
   cih(...args: string[]): ChildProcess {
-    const argv = [packageFile('dist', 'cli', 'main.js'), ...args, '--state-dir', this.stateDir];
+    const main = join(this.shape.build ?? packageFile(), 'dist', 'cli', 'main.js');
+    const argv = [main, ...args, '--state-dir', this.stateDir];
     // The agent and the tests write their log outside the workspace.
     const log = { BENCH_LOG: this.logFile, CIH_SANDBOX_WRITABLE: this.logFile };
     // The user's own config file must not alter a measurement.

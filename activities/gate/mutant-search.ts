@@ -5,7 +5,9 @@ import { isStandIn } from '../../rules/gate/varying-ids.js';
 import { type Suite, selecting } from './suite.js';
 
 /** A screened mutant costs a fork. The batches grow, since the likeliest come first. */
-const BATCHES = [30, 120, 250];
+const BATCHES = [30, 90, 180];
+/** A fork for code that runs at import has to collect the tests again. */
+const AT_IMPORT = 30;
 /** Any other mutant costs a start of pytest, or several. */
 const MOST_RUN_ALONE = 40;
 /** How long the old tests may take on each screened mutant. The slower ones run on the few left. */
@@ -38,31 +40,29 @@ export class MutantSearch {
   ) {}
 
   async among(mutants: Mutant[]): Promise<Kill | null> {
-    // A fork is made after the imports, too late for what runs only then.
-    const inTests = ({ path, line }: Mutant): boolean =>
-      Boolean(this.fresh.run.coverage?.[path]?.[line]?.length);
-    const screenable = mutants.filter(inTests);
-    const others = mutants.filter((mutant) => !inTests(mutant));
+    const inTests = mutants.filter((mutant) => !this.isAtImport(mutant));
+    const atImport = mutants.filter((mutant) => this.isAtImport(mutant));
+    const batches = [
+      ...BATCHES.map((size) => inTests.splice(0, size)),
+      atImport.slice(0, AT_IMPORT),
+    ];
+    const total = batches.flat().length;
 
-    for (const size of BATCHES) {
-      const batch = screenable.splice(0, size);
-      if (batch.length === 0) break;
-      this.say(`mutants ${this.tried + 1} to ${this.tried + batch.length}`, mutants.length);
+    const unscreened: Mutant[] = [];
+    for (const batch of batches.filter(({ length }) => length > 0)) {
+      this.say(`mutants ${this.tried + 1} to ${this.tried + batch.length}`, total);
       const left = await this.screen(batch);
-      if (!left) {
-        others.unshift(...batch, ...screenable);
-        break;
-      }
-      this.tried += batch.length;
-      for (const { mutant, killer } of left) {
+      if (left) this.tried += batch.length;
+      else unscreened.push(...batch);
+      for (const { mutant, killer } of left ?? []) {
         const kill = await this.confirm(mutant, [killer]);
         if (kill) return kill;
       }
     }
 
-    for (const mutant of others) {
+    for (const mutant of unscreened) {
       if (this.runAlone >= MOST_RUN_ALONE) break;
-      this.say(`mutant ${++this.tried}, ${nameOf(mutant)}`, mutants.length);
+      this.say(`mutant ${++this.tried}, ${nameOf(mutant)}`, total);
       const caught = await this.killers(mutant, this.freshOn(mutant));
       if (caught.length === 0) {
         this.runAlone++;
@@ -72,6 +72,10 @@ export class MutantSearch {
       if (kill) return kill;
     }
     return null;
+  }
+
+  private isAtImport({ path, line }: Mutant): boolean {
+    return !this.fresh.run.coverage?.[path]?.[line]?.length;
   }
 
   private say(what: string, total: number): void {
@@ -94,7 +98,8 @@ export class MutantSearch {
     if (tests.length === 0) return trials.map(() => ({ noticed: false, caughtBy: undefined }));
     if (tests.some(({ id }) => isStandIn(id))) return undefined;
     const screen = trials.map(({ mutant, tests }) => ({ mutant, ids: tests.map(({ id }) => id) }));
-    const options = { ...MUTATED, screen };
+    const beforeImport = trials.some(({ mutant }) => this.isAtImport(mutant));
+    const options = { ...MUTATED, screen, beforeImport };
     return (await this.suite.outcomes(commit, selecting(tests), options)).screened;
   }
 

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { withLikelyCause } from '../../rules/gate/baseline.js';
 import { failuresIn, nothingRan } from '../../rules/gate/compare.js';
 import {
@@ -28,7 +29,7 @@ import type {
 } from './runners/runner.js';
 import { Slots, type SlotUse } from './slots.js';
 import { StableIds } from './stable-ids.js';
-import { withSlotCheckout } from './test-checkout.js';
+import { digest, withSlotCheckout } from './test-checkout.js';
 
 export interface SuiteOptions
   extends Omit<SuiteRequest, 'only' | 'timeoutSeconds' | 'hangSeconds' | 'hungBefore'> {
@@ -51,6 +52,9 @@ export function asBaseline(result: SuiteResult): Outcomes {
       : `The suite does not finish: ${result.cause}\nRaise test_timeout, or run less with test_command.`,
   );
 }
+
+/** Saves a checkout, and the wait for a slot, when the teams of an iteration reach the gate together. */
+const located = new LRUCache<string, { tools: Toolchain; root: string }>({ max: 50, ttl: 60_000 });
 
 /** The target's test suite, ready to run on any commit of the private clone. */
 export class Suite {
@@ -84,9 +88,11 @@ export class Suite {
 
   static async open(project: Project, commit: string, scope: Scope): Promise<Suite> {
     const runner = await runnerFor(project, commit);
-    const open = async (checkout: TestCheckout): Promise<Suite> =>
-      new Suite(project, scope, runner, await runner.locate(checkout), checkout.root, commit);
-    return withSlotCheckout(project, scope, commit, open);
+    const key = digest(project, commit, process.env);
+    const locate = async (at: TestCheckout) => ({ tools: await runner.locate(at), root: at.root });
+    const found = located.get(key) ?? (await withSlotCheckout(project, scope, commit, locate));
+    if (!located.has(key)) located.set(key, found);
+    return new Suite(project, scope, runner, found.tools, found.root, commit);
   }
 
   async toolsAt(checkout: TestCheckout): Promise<Toolchain> {

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Project } from '../../schemas/project.js';
 import { GitFailed } from './failures.js';
-import { gitIn } from './git.js';
+import { gitIn, pathOf } from './git.js';
 
 const OBJECT_NAME = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
@@ -68,8 +68,9 @@ export async function changedFiles(
   return rawChanges(entries).map(({ path, status, mode }) => ({ path, status, mode }));
 }
 
-export function listFiles(project: Project, commit: string): Promise<string[]> {
-  return cachedList(project, ['ls-tree', '-r', '-z', '--name-only', commit], [commit]);
+export async function listFiles(project: Project, commit: string): Promise<string[]> {
+  // Not `--name-only`, so that it shares its cached output with those who need the whole entries.
+  return (await cachedList(project, ['ls-tree', '-r', '-z', commit], [commit])).map(pathOf);
 }
 
 /** Each file of a commit, with its size in bytes. */

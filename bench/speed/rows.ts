@@ -20,11 +20,12 @@ export interface Row {
 export interface Conditions {
   callSeconds: number;
   files: number;
+  repeats: number;
+  earlier?: { commit: string; folder: string };
 }
 
 /** Audit, plan, review of the plan, execution, review of the change. */
 const CALLS_IN_A_ROW = 5;
-const ITERATIONS = 3;
 
 const GOALS = { 4: { path: 1.2, faster: 3.5 }, 16: { path: 1.6, faster: 10 } };
 
@@ -71,17 +72,47 @@ export function comparison(teams: Teams, ours: Iteration, theirs: OriginalRun | 
   return { work, goal, measured, met: times >= GOALS[teams].faster };
 }
 
-export async function iteration(teams: Teams, conditions: Conditions) {
-  const runs: Iteration[] = [];
-  while (runs.length < ITERATIONS) runs.push(await runIteration(teams, conditions.callSeconds));
+function summarize(runs: Iteration[]): Iteration {
   console.error(`  seconds: ${runs.map(({ seconds }) => seconds.toFixed(1)).join(', ')}`);
-
-  const run = {
-    seconds: median(runs.map(({ seconds }) => seconds)),
-    wholeSuiteRuns: Math.max(...runs.map(({ wholeSuiteRuns }) => wholeSuiteRuns)),
-    megabytes: Math.max(...runs.map(({ megabytes }) => megabytes)),
+  const of = (key: keyof Iteration): number[] => runs.map((run) => run[key]);
+  return {
+    seconds: median(of('seconds')),
+    pytestStarts: median(of('pytestStarts')),
+    gitStarts: median(of('gitStarts')),
+    wholeSuiteRuns: Math.max(...of('wholeSuiteRuns')),
+    megabytes: Math.max(...of('megabytes')),
   };
-  return { run, rows: iterationRows(teams, run, conditions) };
+}
+
+function besideEarlier(
+  teams: Teams,
+  ours: Iteration,
+  theirs: Iteration,
+  conditions: Conditions,
+): Row {
+  const paths = ({ seconds }: Iteration): string =>
+    (seconds / (CALLS_IN_A_ROW * conditions.callSeconds)).toFixed(2);
+  const measured = [
+    `${paths(ours)} critical paths against ${paths(theirs)}`,
+    `${ours.pytestStarts} starts of pytest against ${theirs.pytestStarts}`,
+    `${ours.gitStarts} of git against ${theirs.gitStarts}`,
+  ].join('; ');
+  const work = `${teams} teams, beside ${conditions.earlier?.commit}`;
+  return { work, goal: 'faster', measured, met: ours.seconds < theirs.seconds };
+}
+
+/** By turns with the earlier build, if there is one, so that both meet the same load. */
+export async function iteration(teams: Teams, conditions: Conditions) {
+  const { callSeconds, earlier, repeats } = conditions;
+  const ours: Iteration[] = [];
+  const theirs: Iteration[] = [];
+  while (ours.length < repeats) {
+    ours.push(await runIteration(teams, callSeconds));
+    if (earlier) theirs.push(await runIteration(teams, callSeconds, earlier.folder));
+  }
+  const run = summarize(ours);
+  const beside = earlier ? [besideEarlier(teams, run, summarize(theirs), conditions)] : [];
+  return { run, rows: [...iterationRows(teams, run, conditions), ...beside] };
 }
 
 export async function start(): Promise<Row[]> {

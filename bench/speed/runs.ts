@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { statePaths } from '../../state/paths.js';
 import { packageFile } from '../../system/paths.js';
 import { processesUnder } from '../chaos/processes.js';
 import { median, seconds } from '../timing.js';
@@ -25,6 +26,8 @@ const RAM_DISK = '/dev/shm';
 export interface Iteration {
   seconds: number;
   wholeSuiteRuns: number;
+  pytestStarts: number;
+  gitStarts: number;
   /** The peaks of the command and its server, added. Not a number where there is no /proc. */
   megabytes: number;
 }
@@ -38,8 +41,12 @@ function peakMegabytes(pid: number | undefined): number | null {
   }
 }
 
-export function runIteration(teams: number, callSeconds: number): Promise<Iteration> {
-  return onStage({ teams, callSeconds }, async (stage) => {
+export function runIteration(
+  teams: number,
+  callSeconds: number,
+  build?: string,
+): Promise<Iteration> {
+  return onStage({ teams, callSeconds, build }, async (stage) => {
     let peaks = [Number.NaN, Number.NaN];
     const took = await seconds(async () => {
       const run = stage.run(...ONE_ITERATION, '--max-teams-per-iteration', `${teams}`);
@@ -56,7 +63,13 @@ export function runIteration(teams: number, callSeconds: number): Promise<Iterat
     });
     assertAllLanded(stage, teams);
     const megabytes = peaks.reduce((sum, peak) => sum + peak);
-    return { seconds: took, wholeSuiteRuns: countOf(stage, 'whole'), megabytes };
+    return {
+      seconds: took,
+      wholeSuiteRuns: countOf(stage, 'whole'),
+      pytestStarts: countOf(stage, 'suite'),
+      gitStarts: readFileSync(statePaths(stage.stateDir).gitLog, 'utf8').split('\n').length - 1,
+      megabytes,
+    };
   });
 }
 

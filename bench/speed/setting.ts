@@ -29,7 +29,7 @@ export async function onStage<T>(
   {
     files = 0,
     ...given
-  }: Pick<Shape, 'teams' | 'callSeconds' | 'disk' | 'sandbox'> & { files?: number },
+  }: Pick<Shape, 'teams' | 'callSeconds' | 'disk' | 'sandbox' | 'build'> & { files?: number },
   work: (stage: Stage) => Promise<T>,
 ): Promise<T> {
   const shape = { rounds: 1, flawless: true, sandbox: 'auto', ...given } as const;

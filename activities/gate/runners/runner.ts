@@ -67,6 +67,8 @@ export interface SuiteRequest {
   mutant?: Mutant;
   /** Mutants to try in this one run, each on some of the selected tests. */
   screen?: { mutant: Mutant; ids: string[] }[];
+  /** The `screen`'s mutants are in code that runs at import. */
+  beforeImport?: boolean;
   /** Tests that time a benchmark may run it only once. */
   untimed?: boolean;
   /** Run these tests a second time, if the runner can do so without starting again. */

@@ -29,6 +29,7 @@ export async function writePlans(
     unloadable: [...log.loadFailures.keys()],
     repeat: isRestart ? null : (request.repeat ?? null),
     seeded,
+    beforeImport: request.beforeImport ?? false,
     untimed: request.untimed ?? false,
     trials: (isRestart ? [] : screen).map(({ mutant, ids }) => ({
       mutant: switchFor(mutant),

@@ -59,9 +59,6 @@ def _variants(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
     if isinstance(node, (ast.BinOp, ast.BoolOp, ast.AugAssign)):
         for swap in SWAPS.get(type(node.op), []):
             yield f"{type(node.op).__name__} becomes {swap.__name__}", _with(node, op=swap())
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
-            as_float = ast.BinOp(node.left, ast.Mult(), ast.Constant(1.0))
-            yield "Pow loses precision, as math.pow does", _with(node, left=as_float)
     elif isinstance(node, ast.Compare):
         for swap in SWAPS[type(node.ops[0])]:
             changed = _with(node, ops=[swap(), *node.ops[1:]])

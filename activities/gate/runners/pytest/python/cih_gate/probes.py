@@ -130,6 +130,10 @@ def are_installed() -> bool:
     return _probes is not None
 
 
+def has_compiled_any() -> bool:
+    return bool(_probes and _probes.compiled)
+
+
 def activate(mutant: str) -> None:
     """Switches one mutant on, as `index:path`, here and in subprocesses."""
     builtins.__cih_mutant__ = os.environ[ACTIVE_MUTANT] = mutant
