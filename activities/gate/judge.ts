@@ -1,7 +1,7 @@
 import { whyUnusable } from '../../rules/gate/baseline.js';
 import { changedLines, pathsOf } from '../../rules/gate/change.js';
 import { failuresIn, silenced, tally } from '../../rules/gate/compare.js';
-import { flag, idsOf, untested } from '../../rules/gate/flags.js';
+import { flag, idsOf } from '../../rules/gate/flags.js';
 import { movedTests } from '../../rules/gate/moved-tests.js';
 import { coverageThatCounts } from '../../rules/gate/outcomes.js';
 import { Refused, refuse } from '../../rules/gate/refusals.js';
@@ -13,6 +13,7 @@ import { unlessUnrunnable } from './cannot-run.js';
 import { ClassifiedChange, validateChange, validateSize } from './change.js';
 import { checkChange } from './check.js';
 import { noteConditions } from './conditions.js';
+import { coverageGaps } from './coverage-gaps.js';
 import { installChange, notInstalled, unlessUninstalled } from './dependencies/change.js';
 import { flagsForFiles } from './dependencies/flags.js';
 import { type Choice, pickProofs } from './proofs/auto.js';
@@ -96,18 +97,21 @@ async function guardOldTests(input: ProofInput, prover: Prover): Promise<Revisio
   return revision;
 }
 
-function addFlagsAndCoverage({ suite, change, base, green, flags, evidence }: ProofInput): void {
+async function addFlagsAndCoverage(input: ProofInput): Promise<void> {
+  const { suite, change, base, green, flags, evidence } = input;
+  const gaps = await coverageGaps(input);
   const { complaint } = green.run;
   const coverage = coverageThatCounts(green.run);
   flags.push(...flag('suite-complains', complaint && !base.run.complaint ? [complaint] : []));
 
   const lines = Object.entries(changedLines(change.files));
-  if (!coverage) {
+  if (!coverage || !gaps) {
     evidence.missing.push(
       `line coverage of the change, which this ${suite.runner.name} run does not give`,
     );
   } else {
-    flags.push(...flag('untested-lines', untested(change.files, coverage)));
+    flags.push(...flag('untested-lines', [...gaps.source, ...gaps.assertions]));
+    if (gaps.unwatched.length > 0) evidence.missing.push(`coverage of ${listSome(gaps.unwatched)}`);
     const ran = lines.flatMap(([path, all]) => all.map((line) => Boolean(coverage[path]?.[line])));
     const share = `${ran.filter(Boolean).length} of ${count(ran.length, 'changed statement')}`;
     if (ran.length > 0) evidence.summary.push(`coverage: tests execute ${share}`);
@@ -125,7 +129,7 @@ async function prove(input: ProofInput, prover: Prover): Promise<string> {
   const revision = await guardOldTests(input, prover);
   input.flags.push(...(await flagsForFiles(input, prover === PROVERS.dependency)));
   input.flags.push(...flag('still-referenced', change.analysis.dangling));
-  addFlagsAndCoverage(input);
+  await addFlagsAndCoverage(input);
 
   const checked = await checkChange(suite, { base: base.commit, head: green.commit });
   input.evidence.summary.push(...checked.summary);

@@ -28,7 +28,10 @@ export function unexecutedIn(run: Outcomes, paths: string[]): Outcomes['unexecut
 export function watchedIn(files: ClassifiedFile[]): Watch {
   const tests = files.filter(
     ({ kind, status, analysis }) =>
-      (kind === 'test' || kind === 'helper') && status !== 'deleted' && analysis,
+      (kind === 'test' || kind === 'helper') &&
+      status !== 'deleted' &&
+      analysis &&
+      (analysis.extent ?? 'code') === 'code',
   );
   const assertions = tests.map(({ path }) => [path, 'assertions']);
   return { ...Object.fromEntries(assertions), ...changedLines(files) };

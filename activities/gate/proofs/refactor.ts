@@ -1,10 +1,11 @@
 import { beyond, testsBeyond } from '../../../rules/gate/change.js';
-import { flag, idsOf, untested } from '../../../rules/gate/flags.js';
+import { flag, idsOf } from '../../../rules/gate/flags.js';
 import { changedData } from '../../../rules/gate/housekeeping.js';
 import { movedTests } from '../../../rules/gate/moved-tests.js';
-import { coverageThatCounts, passes, testFinder } from '../../../rules/gate/outcomes.js';
+import { passes, testFinder } from '../../../rules/gate/outcomes.js';
 import { refusal, refuse } from '../../../rules/gate/refusals.js';
 import { listSome } from '../../../rules/text.js';
+import { coverageGaps } from '../coverage-gaps.js';
 import { replayCalls } from '../replay/replay.js';
 import type { ProofInput, Prover } from './prover.js';
 import { checkVanishedNames } from './vanished.js';
@@ -40,12 +41,14 @@ export const refactor: Prover = {
 };
 
 async function prove(input: ProofInput): Promise<string> {
-  const { change, green, base } = input;
-  const coverage = coverageThatCounts(green.run);
-  if (!coverage) throw refuse.noEvidence('refactor', 'line coverage from the runner');
+  const { change, base } = input;
+  const gaps = await coverageGaps(input);
+  if (!gaps) throw refuse.noEvidence('refactor', 'line coverage from the runner');
   if (!base.run.tests.some(passes)) throw refuse.noEvidence('refactor', 'a test that passes');
 
-  const places = untested(change.files, coverage);
+  if (gaps.unwatched.length > 0)
+    throw refuse.noEvidence('refactor', `coverage of ${listSome(gaps.unwatched)}`);
+  const places = gaps.source;
   if (places.length > 0) {
     throw refusal(
       `The old tests must execute every line that a refactor changes, and miss ${listSome(places, 10)}.`,

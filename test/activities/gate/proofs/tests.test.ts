@@ -18,6 +18,16 @@ test('a test that catches a fault which the old ones miss is proven', async () =
   expect(verdict.reason).toMatch(/test_more catches a fault.*library\/loans.py:\d/);
 });
 
+test('a test of a constant is proven by a mutant of what runs at import', async () => {
+  const gate = gateOn({ ...LIBRARY, [LOANS]: `DAYS = 14\n${LIBRARY[LOANS]}` });
+  const verdict = await gate.judge(
+    newTest('from library.loans import DAYS\n    assert DAYS == 14'),
+    'tests',
+  );
+
+  expect(verdict.reason).toContain('library/loans.py:1 (14 becomes 15)');
+});
+
 test('a test that catches only what an old one does is refused', async () => {
   const verdict = await library().judge(newTest('assert fine(3) == 60'), 'tests');
 
