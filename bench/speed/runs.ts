@@ -32,7 +32,7 @@ export interface Iteration {
   megabytes: number;
 }
 
-function peakMegabytes(pid: number | undefined): number | null {
+export function peakMegabytes(pid: number | undefined): number | null {
   try {
     const kibibytes = /^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
     return kibibytes ? (Number(kibibytes) * 1024) / 1e6 : null;
