@@ -33,13 +33,16 @@ async function newMissedParts({ suite, change, green }: ProofInput) {
 }
 
 /** Null if the run gave no coverage at all. */
-export async function coverageGaps(input: ProofInput): Promise<CoverageGaps | null> {
-  const { change, green } = input;
+export async function coverageGaps(
+  input: ProofInput,
+  files = input.change.files,
+): Promise<CoverageGaps | null> {
+  const { green } = input;
   const coverage = coverageThatCounts(green.run);
   if (!coverage) return null;
 
   const byReason: Record<string, Record<string, number[]>> = {};
-  for (const { path, line, why } of unwatchedAmong(changedLines(change.files), green.run)) {
+  for (const { path, line, why } of unwatchedAmong(changedLines(files), green.run)) {
     byReason[why] ??= {};
     byReason[why][path] = [...(byReason[why][path] ?? []), line];
     coverage[path] = { ...coverage[path], [line]: [] };
@@ -53,7 +56,7 @@ export async function coverageGaps(input: ProofInput): Promise<CoverageGaps | nu
         ({ path, span, code }) => `${path}:${span[0]} (the ${wanted} \`${firstLine(code, 60)}\`)`,
       );
   return {
-    source: [...untested(change.files, coverage), ...placesOf('branch')],
+    source: [...untested(files, coverage), ...placesOf('branch')],
     assertions: placesOf('assertion'),
     unwatched: Object.entries(byReason).flatMap(([why, lines]) =>
       placesIn(lines).map((place) => `${place} (${why})`),

@@ -19,6 +19,8 @@ import { flagsForFiles } from './dependencies/flags.js';
 import { type Choice, pickProofs } from './proofs/auto.js';
 import { PROVERS, proofsOf } from './proofs/index.js';
 import type { ProofInput, Prover, Revision } from './proofs/prover.js';
+import { sourceFlags } from './reading/flags.js';
+import { changeToRead } from './reading/load.js';
 import { retry, runGreen, runGuard } from './regressions.js';
 import { repeatIfIdsVary } from './stable-ids.js';
 import { Suite } from './suite.js';
@@ -130,6 +132,7 @@ async function prove(input: ProofInput, prover: Prover): Promise<string> {
   input.flags.push(...(await flagsForFiles(input, prover === PROVERS.dependency)));
   input.flags.push(...flag('still-referenced', change.analysis.dangling));
   await addFlagsAndCoverage(input);
+  input.flags.push(...(await sourceFlags(await changeToRead(input))));
 
   const checked = await checkChange(suite, { base: base.commit, head: green.commit });
   input.evidence.summary.push(...checked.summary);

@@ -14,6 +14,8 @@ import { functionOf, numberedFunctions } from './rows.js';
 export interface WitnessResult {
   test: TestOutcome;
   red: TestLookup;
+  /** It failed in red on an assertion, rather than on some other error. */
+  onAssertion?: boolean;
 }
 
 /** The tests that pass in green and might fail without the change. */
@@ -42,7 +44,10 @@ export function candidates(
 
 export function failingIn(red: Outcomes, tests: TestOutcome[]): WitnessResult[] {
   const find = testFinder(red);
-  return tests.map((test) => ({ test, red: find(test) })).filter(({ red }) => fails(red));
+  const asserted = new Set(red.tests.filter(({ assertion }) => assertion).map(({ id }) => id));
+  return tests
+    .map((test) => ({ test, red: find(test), onAssertion: asserted.has(test.id) }))
+    .filter(({ red }) => fails(red));
 }
 
 /** The witnesses whose own body ran a watched line. */

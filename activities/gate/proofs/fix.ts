@@ -1,12 +1,13 @@
 import { pathsOf } from '../../../rules/gate/change.js';
 import { nothingRan } from '../../../rules/gate/compare.js';
-import { flag, idsOf, revisionFlag } from '../../../rules/gate/flags.js';
+import { idsOf, revisionFlag } from '../../../rules/gate/flags.js';
 import { firstLine, shortId } from '../../../rules/gate/format.js';
 import { isUnder, type LoadFailure, type Outcomes, passes } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, withMessages } from '../../../rules/gate/refusals.js';
 import { revisions, runningChangedLines, strongestFirst } from '../../../rules/gate/witnesses.js';
 import { count, listSome } from '../../../rules/text.js';
 import type { ClassifiedChange } from '../change.js';
+import { reviewFix } from '../fix-review.js';
 import { asBaseline, type Suite } from '../suite.js';
 import { findWitnesses, type WitnessSearch } from '../witness-search.js';
 import type { ProofInput, Prover } from './prover.js';
@@ -48,8 +49,11 @@ async function baseline(suite: Suite, change: ClassifiedChange): Promise<Outcome
   return second.kind === 'error' ? nothingRan(second.cause) : asBaseline(second);
 }
 
-function prove(input: ProofInput, { tried, witnesses, flaky, coverage }: WitnessSearch): string {
-  const { evidence, flags, base, green, change } = input;
+async function prove(
+  input: ProofInput,
+  { tried, witnesses, flaky, coverage }: WitnessSearch,
+): Promise<string> {
+  const { evidence, base, green, change } = input;
   if (witnesses.length === 0) {
     const inconsistent = [...input.flaky.filter(({ passedBefore }) => !passedBefore), ...flaky];
     const edited = pathsOf(change.files, 'test');
@@ -61,8 +65,6 @@ function prove(input: ProofInput, { tried, witnesses, flaky, coverage }: Witness
   }
 
   const direct = coverage ? runningChangedLines(witnesses, coverage) : witnesses;
-  if (direct.length === 0) flags.push(...flag('witness-misses-change', idsOf(witnesses)));
-
   const ranked = strongestFirst([...new Set([...direct, ...witnesses])], base.run);
   evidence.witnesses = ranked.slice(0, MOST_WITNESSES_NAMED).map(({ test, red }) => ({
     test: shortId(test.id),
@@ -71,6 +73,7 @@ function prove(input: ProofInput, { tried, witnesses, flaky, coverage }: Witness
   evidence.summary.push(
     `red: ${count(witnesses.length, 'test')} failed without the change and passed with it, twice`,
   );
+  await reviewFix(input, witnesses, direct.length > 0);
   return `${shortId(ranked[0]?.test.id ?? '')} fails without the change and passes with it.`;
 }
 

@@ -1,3 +1,4 @@
+import type { Constructs } from './constructs.js';
 import type { Structure, Testing } from './structure.js';
 import type { SyntaxNode } from './tree.js';
 
@@ -19,6 +20,7 @@ export interface Language {
   literal(node: SyntaxNode): string | null;
   structure: Structure;
   testing: Testing;
+  constructs: Constructs;
 }
 
 export interface Defined {

@@ -151,6 +151,7 @@ describe('a witness', () => {
     expect(verdict.flags).toEqual([
       { id: 'untested-lines', detail: expect.stringMatching(/: library\/holds.py:2$/) },
       { id: 'witness-misses-change', detail: expect.stringContaining('test_place') },
+      { id: 'weak-witness', detail: expect.stringContaining('test_place') },
     ]);
   });
 });
@@ -219,7 +220,7 @@ def test_table(): same(fine(int(open("tests/days").read())), 0)
     'tests/days': '-1',
   });
 
-  expect(flagIds(verdict)).toEqual(['assertion-removed']);
+  expect(flagIds(verdict)).toEqual(['assertion-removed', 'unneeded-change']);
 });
 
 test('check_command must not newly fail, and what it prints is the feedback', async () => {

@@ -1,4 +1,5 @@
 import type { Language } from '../language.js';
+import { constructs } from './constructs.js';
 import { isInert } from './inert.js';
 import { defines } from './nodes.js';
 import { comparedAs, isLayout, literal } from './spelling.js';
@@ -16,4 +17,5 @@ export const python: Language = {
   literal,
   structure,
   testing,
+  constructs,
 };

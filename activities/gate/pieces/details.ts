@@ -1,0 +1,191 @@
+// Small changes that could hide beside a fix, in the very function that it fixes.
+import { diffArrays } from 'diff';
+import { callsIn, is, namesIn, partsOf, quoted, valuesIn } from '../reading/code.js';
+import { normalForm } from '../syntax/normal-form.js';
+import type { ParsedFile } from '../syntax/parse.js';
+import type { SyntaxNode } from '../syntax/tree.js';
+import { type Edit, inserting, replacing } from './edits.js';
+
+export interface Detail {
+  /** In the new text. */
+  line: number;
+  what: string;
+  undo: Edit;
+}
+
+/**
+ * The checks that a function has lost, and its statements in which only a number or an operator
+ * changed. A check is not lost if some new condition asks about the same things: `newCode` is all
+ * that the change wrote, since a check may have moved.
+ */
+export function detailsOf(
+  sides: [before: ParsedFile, after: ParsedFile],
+  oldFunction: SyntaxNode,
+  newFunction: SyntaxNode,
+  newCode: SyntaxNode[],
+): Detail[] {
+  const [before, file] = sides;
+  const { branch, claim, isCheck, parameters, value, names } = file.language.constructs;
+  const formOf = (node: SyntaxNode): string => normalForm(node, file.language);
+  const wordsOf = (node: SyntaxNode): unknown[] => [
+    ...namesIn(file, node),
+    ...valuesIn(file, node).filter((one) => typeof one === 'string'),
+  ];
+  const conditionOf = (node: SyntaxNode): SyntaxNode | undefined =>
+    isCheck(node) ? node : branch(node)?.condition;
+
+  const oldConditions = new Set(
+    oldFunction
+      .walk()
+      .flatMap((node) => conditionOf(node) ?? [])
+      .map(formOf),
+  );
+  const conditions = newCode.flatMap((code) =>
+    code.walk().flatMap((node) => conditionOf(node) ?? []),
+  );
+  const given = (parameters(oldFunction) ?? []).map(({ name }): unknown => name);
+
+  function isLost(check: SyntaxNode, successors: SyntaxNode[]): boolean {
+    const words = wordsOf(check);
+    const telling = words.some((word) => !given.includes(word))
+      ? words.filter((word) => !given.includes(word))
+      : words;
+    const fresh = conditions.filter(
+      (node) => !oldConditions.has(formOf(node)) || formOf(node) === formOf(check),
+    );
+    return ![...fresh, ...successors]
+      .map(wordsOf)
+      .some((theirs) => telling.every((word) => theirs.includes(word)));
+  }
+
+  /** What a statement checks, if all that it does is to refuse, or to call something. */
+  function checkIn(statement: SyntaxNode): SyntaxNode | undefined {
+    if (isCheck(statement))
+      return names.logs.test(callsIn(before, statement)[0]?.name ?? '') ? undefined : statement;
+    const { condition, body } = branch(statement) ?? {};
+    const last = body?.children.at(-1);
+    const leaves = is(file, last, 'raise', 'return', 'jump') || (last && isCheck(last));
+    return leaves && statement.children.at(-1) === body ? condition : undefined;
+  }
+
+  function operandsOf(node: SyntaxNode, relation: string): SyntaxNode[] {
+    const own = claim(node);
+    return own.relation === relation
+      ? own.operands.flatMap((part) => operandsOf(part, relation))
+      : [node];
+  }
+
+  function likeness(a: SyntaxNode, b: SyntaxNode): number {
+    const [mine, theirs] = [new Set(wordsOf(a)), new Set(wordsOf(b))];
+    const shared = [...mine].filter((word) => theirs.has(word)).length;
+    return a.type === b.type ? (1 + 2 * shared) / (1 + mine.size + theirs.size) : 0;
+  }
+
+  function inBlock(old: SyntaxNode, current: SyntaxNode): Detail[] {
+    const lists = [old, current].map(({ children }) =>
+      children.filter((node) => formOf(node) !== ''),
+    );
+    const [olds = [], news = []] = lists;
+    const partners = new Map<SyntaxNode, SyntaxNode>();
+    let [from, to] = [0, 0];
+    for (const { added, removed, count } of diffArrays(olds.map(formOf), news.map(formOf))) {
+      for (let step = 0; step < count; step++) {
+        const [was, now] = [added ? undefined : olds[from++], removed ? undefined : news[to++]];
+        if (was && now) partners.set(was, now);
+      }
+    }
+    const taken = new Set(partners.values());
+    const pairs = olds
+      .filter((was) => !partners.has(was))
+      .flatMap((was) =>
+        news
+          .filter((now) => !taken.has(now))
+          .map((now) => ({ was, now, score: likeness(was, now) })),
+      );
+    for (const { was, now, score } of pairs.sort((a, b) => b.score - a.score)) {
+      if (score < (checkIn(was) ? 0.5 : 0.2) || partners.has(was) || taken.has(now)) continue;
+      partners.set(was, now);
+      taken.add(now);
+    }
+
+    return olds.flatMap((was, index) => {
+      const now = partners.get(was);
+      if (now) return [...retuned(was, now), ...compare(was, now)];
+      const check = checkIn(was);
+      const above = olds
+        .slice(0, index)
+        .flatMap((one) => partners.get(one) ?? [])
+        .at(-1);
+      const neighbour = above ?? news[0];
+      if (!check || !neighbour || !isLost(check, [])) return [];
+      const undo = inserting(sides, was, above ? 'after' : 'before', neighbour);
+      return [
+        { line: above?.endLine ?? neighbour.line, what: `the removal of ${quoted(was)}`, undo },
+      ];
+    });
+  }
+
+  /** The one number, boolean or operator in which a statement's own tokens differ. */
+  function retuned(old: SyntaxNode, current: SyntaxNode): Detail[] {
+    const leaves = (node: SyntaxNode): SyntaxNode[] =>
+      is(file, node, 'block') || file.language.isLayout(node)
+        ? []
+        : node.tokens.length === 0 || value(node) !== undefined
+          ? [node]
+          : node.tokens.flatMap(leaves);
+    const [olds, news] = [leaves(old), leaves(current)];
+    const differing = news.filter((node, index) => formOf(node) !== formOf(olds[index] ?? node));
+    const [now] = differing;
+    const was = now && olds[news.indexOf(now)];
+    if (!now || !was || differing.length > 1 || olds.length !== news.length) return [];
+    if ([was, now].some((node) => is(file, node, 'name') || typeof value(node) === 'string'))
+      return [];
+    return [
+      {
+        line: now.line,
+        what: `${quoted(now)} in place of ${quoted(was)}`,
+        undo: replacing(now, was.text),
+      },
+    ];
+  }
+
+  function compare(old: SyntaxNode, current: SyntaxNode): Detail[] {
+    if (formOf(old) === formOf(current)) return [];
+    if (is(file, old, 'block') && is(file, current, 'block')) return inBlock(old, current);
+
+    const { relation } = claim(old);
+    if (relation === 'all' || relation === 'any') {
+      const operands = operandsOf(old, relation);
+      const lost = operands.filter((operand) => isLost(operand, [current]));
+      const joiner = file.language.constructs.joiners[relation];
+      // With as many operands as before, one was replaced, and that is likely the fix itself.
+      if (operandsOf(current, relation).length >= operands.length) return [];
+      return lost.map((operand) => ({
+        line: current.line,
+        what: `the removal of ${quoted({ text: `${joiner} ${operand.text}` })}`,
+        undo: replacing(current, `((${current.text}) ${joiner} (${operand.text}))`),
+      }));
+    }
+    return old.type !== current.type
+      ? []
+      : old.children.flatMap((was) => {
+          const nth = old.children.filter(({ role }) => role === was.role).indexOf(was);
+          const now = current.children.filter(({ role }) => role === was.role)[nth];
+          return now ? compare(was, now) : [];
+        });
+  }
+
+  // A function that lost its last decorator is of another type than it was.
+  if (oldFunction.type === newFunction.type) return compare(oldFunction, newFunction);
+  const inner = (node: SyntaxNode): SyntaxNode =>
+    partsOf(file, node).find((part) => is(file, part, 'function')) ?? node;
+  const decorators = oldFunction.children.filter((node) => isCheck(node) && isLost(node, []));
+  return [
+    ...decorators.map((node) => ({
+      line: newFunction.line,
+      what: `the removal of ${quoted(node)}`,
+      undo: inserting(sides, node, 'before', newFunction),
+    })),
+    ...compare(inner(oldFunction), inner(newFunction)),
+  ];
+}

@@ -1,0 +1,32 @@
+// Changes that no test can be expected to miss.
+import { matcher } from '../../../rules/gate/paths.js';
+import { callsIn, is } from '../reading/code.js';
+import { normalForm } from '../syntax/normal-form.js';
+import type { ParsedFile } from '../syntax/parse.js';
+import type { SyntaxNode } from '../syntax/tree.js';
+
+export const isHousekeeping = matcher(
+  [
+    '**/.*',
+    '**/.*/**',
+    '**/{changelog*,changes,news,newsfragments,release*notes,doc,docs,example,examples}/**',
+    '**/{version,changelog,changes,history,news,authors,thanks,todo,license,notice,citation}{,.*}',
+    '**/{Makefile,justfile,Dockerfile}',
+    '**/*.{1,pot}',
+  ],
+  true,
+);
+
+/** The normal form without what only people read: logging, and the wording of errors. */
+export function silentForm(file: ParsedFile, nodes: SyntaxNode[]): string {
+  const { names, isCheck } = file.language.constructs;
+  const isWording = (node: SyntaxNode): boolean =>
+    node.children.some((part) => is(file, part, 'text') && /\s/.test(part.text)) &&
+    node.ancestors().some((around) => is(file, around, 'raise'));
+  const logs = (node: SyntaxNode): boolean =>
+    isCheck(node) && names.logs.test(callsIn(file, node)[0]?.name ?? '');
+
+  const substitute = (node: SyntaxNode): string | undefined =>
+    logs(node) ? '' : isWording(node) ? '""' : undefined;
+  return nodes.map((node) => normalForm(node, file.language, substitute)).join('');
+}

@@ -1,0 +1,57 @@
+// How the changed units of a change depend on one another.
+import { importsOf, namesIn } from '../reading/code.js';
+import type { ParsedFile } from '../syntax/parse.js';
+import type { Edit } from './edits.js';
+import type { Unit } from './units.js';
+
+export interface FileUnits {
+  sides: [before: ParsedFile, after: ParsedFile];
+  units: Unit[];
+}
+
+type Side = 'old' | 'current';
+
+function namesBound({ sides: [file] }: FileUnits, unit: Unit, side: Side): string[] {
+  if (unit.name) return unit[side].map(() => unit.name);
+  return unit[side]
+    .flatMap((node) => node.walk())
+    .flatMap(file.language.constructs.imports)
+    .map(({ name }) => name);
+}
+
+/** Puts back the imports and definitions that a unit's old text needs, and that the change took out. */
+export function supportOf(file: FileUnits, unit: Unit): Edit[] {
+  const present = file.units.flatMap((one) => namesBound(file, one, 'current'));
+  const removed = file.units.filter((one) => one !== unit && one.current.length === 0);
+
+  const needed = new Set([unit]);
+  for (const { old } of needed) {
+    const used = old
+      .flatMap((node) => namesIn(file.sides[0], node))
+      .filter((name) => !present.includes(name));
+    for (const other of removed)
+      if (namesBound(file, other, 'old').some((name) => used.includes(name))) needed.add(other);
+  }
+  return removed.filter((one) => needed.has(one)).flatMap(({ undo }) => undo);
+}
+
+/** Tells whether some other changed unit mentions a unit's name, on one side of the change. */
+export function usageIn(files: FileUnits[], side: Side): (unit: Unit) => boolean {
+  const users = files.flatMap(({ sides: [file], units }) =>
+    units
+      .filter(({ kind }) => kind !== 'import')
+      .map((unit) => ({ unit, names: new Set(unit[side].flatMap((node) => namesIn(file, node))) })),
+  );
+  return (unit) => users.some((user) => user.unit !== unit && user.names.has(unit.name));
+}
+
+/** The new names that an import only passes on, as a package's index does. */
+export function reexported(file: FileUnits, unit: Unit): string[] {
+  const [before, after] = file.sides;
+  const rest = after.root.children.filter((node) => !unit.current.includes(node));
+  const known = new Set([
+    ...importsOf(before).map(({ name }) => name),
+    ...rest.flatMap((node) => namesIn(after, node)),
+  ]);
+  return namesBound(file, unit, 'current').filter((name) => !known.has(name));
+}

@@ -1,0 +1,113 @@
+// Changes that break a caller outside the repo.
+import { type Definition, definitions } from '../syntax/definitions.js';
+import type { ParsedFile } from '../syntax/parse.js';
+import type { SyntaxNode } from '../syntax/tree.js';
+import { assignmentsIn, importsOf, namesIn } from './code.js';
+import type { ChangedCode, Finding, Tree } from './findings.js';
+import { breakage } from './signatures.js';
+
+/** The last definition of a name is the one in force; those before it are overloads. */
+function byName(file: ParsedFile | undefined): Map<string, Definition> {
+  return new Map((file ? definitions(file) : []).map((one) => [one.qualifiedName, one]));
+}
+
+/** Whether a module may offer a name that it does not define: by an import, say. */
+function mayOffer(file: ParsedFile, name: string): boolean {
+  const statements = file.root.children.filter((node) => !file.language.defines(node));
+  const targets = statements
+    .flatMap((node) => assignmentsIn(file, node))
+    .flatMap(({ target }) => namesIn(file, target));
+  return (
+    targets.includes(name) ||
+    importsOf(file).some((one) => one.name === name || one.name === '*') ||
+    definitions(file).some(
+      (one) => !one.owner && file.language.constructs.names.makesNames.test(one.name),
+    )
+  );
+}
+
+/** Whether a member that left its class is now set on the object, or comes from a base class. */
+function mayRemain(
+  file: ParsedFile,
+  owner: Definition,
+  name: string,
+  known: Definition[],
+): boolean {
+  const { chain } = file.language.constructs;
+  if (assignmentsIn(file, owner.node).some(({ target }) => chain(target).at(-1) === name))
+    return true;
+
+  const family = new Set([owner]);
+  for (const { node, body } of family) {
+    const header = node.walk((child) => child !== body).map(({ text }) => text);
+    for (const base of known)
+      if (base.kind === 'class' && header.includes(base.name)) family.add(base);
+  }
+  return known.some((one) => one.name === name && one.owner && family.has(one.owner));
+}
+
+/** A private module is public in what its package takes from it. */
+async function publicNames(
+  { root, path, language }: ParsedFile,
+  tree: Tree,
+): Promise<(name: string) => boolean> {
+  const { isPublic, indexOf } = language.constructs;
+  if (isPublic(root, path)) return (name) => isPublic(root, path, name);
+
+  const index = await tree.read(indexOf(path));
+  const own = language.structure.moduleOf(path).split('.').at(-1);
+  const taken = index && isPublic(index.root, index.path) ? importsOf(index) : [];
+  return (name) =>
+    isPublic(root, path, name) &&
+    taken.some(({ origin }) => origin.endsWith(`${own}.${name.split('.')[0]}`));
+}
+
+async function changesTo(
+  before: ParsedFile,
+  changed: ParsedFile[],
+  tree: Tree,
+): Promise<Finding[]> {
+  const { moduleOf } = before.language.structure;
+  const { parameters, imports, names } = before.language.constructs;
+  const after = changed.find(({ path }) => moduleOf(path) === moduleOf(before.path));
+  const isPublic = await publicNames(before, tree);
+  const current = byName(after);
+  const gone = (name: string, node: SyntaxNode): Finding => ({
+    file: before,
+    node,
+    why: `(on base) had the public \`${name}\`, which is gone`,
+  });
+  const isGone = (name: string): boolean => !current.has(name) && !(after && mayOffer(after, name));
+
+  const defined = [...byName(before)].flatMap(([name, old]): Finding[] => {
+    if (!isPublic(name)) return [];
+    const now = current.get(name);
+    if (after && now) {
+      const [was, is] = [parameters(old.node), parameters(now.node)];
+      const why = was && is && breakage(was, is, now.node.text);
+      return why ? [{ file: after, node: now.node, why: `${name} ${why}` }] : [];
+    }
+    if (!old.owner) return isGone(name) ? [gone(name, old.node)] : [];
+
+    // The members of a class that is gone need no mention.
+    const owner = current.get(old.owner.qualifiedName);
+    if (!after || owner?.kind !== 'class' || names.special.test(old.name)) return [];
+    return mayRemain(after, owner, old.name, changed.flatMap(definitions))
+      ? []
+      : [gone(name, old.node)];
+  });
+  const passedOn = before.root.children.flatMap((node) =>
+    imports(node)
+      .filter(({ name }) => name !== '*' && isPublic(name) && isGone(name))
+      .map(({ name }) => gone(name, node)),
+  );
+  return [...defined, ...passedOn];
+}
+
+export async function interfaceChanges(source: ChangedCode[], tree: Tree): Promise<Finding[]> {
+  const changed = source.flatMap(({ after }) => after ?? []);
+  const found: Finding[] = [];
+  for (const { before } of source)
+    if (before) found.push(...(await changesTo(before, changed, tree)));
+  return found;
+}

@@ -1,0 +1,137 @@
+import type { SyntaxNode } from './tree.js';
+
+/** How a language spells what the gate looks for when it reads a change. */
+export interface Constructs {
+  /** The grammar's node types for each thing. */
+  types: Record<NodeKind, string[]>;
+  /** The names along `a.b().c`. The first is empty if the chain starts with no name. */
+  chain(node: SyntaxNode): string[];
+  /** A literal that has no parts. */
+  value(node: SyntaxNode): Value | undefined;
+  call(node: SyntaxNode): { callee: SyntaxNode; args: SyntaxNode[] } | null;
+  assignment(node: SyntaxNode): { target: SyntaxNode; value: SyntaxNode; adds: boolean } | null;
+  /** An `if`, a conditional expression, or one case of a switch. */
+  branch(node: SyntaxNode): { condition: SyntaxNode; body: SyntaxNode } | null;
+  /** What an expression says when it is used as a condition. */
+  claim(node: SyntaxNode): Claim;
+  /** The operators that join conditions. */
+  joiners: Record<'all' | 'any', string>;
+  /** What a node of a test asserts, if it is an assertion. */
+  assertion(node: SyntaxNode): Claim | null;
+  /** Whether a statement or a decorator may be there only to refuse bad calls. */
+  isCheck(node: SyntaxNode): boolean;
+  /** A construct that stops errors, with the code that it guards. */
+  handler(node: SyntaxNode): Handler | null;
+  /** Without the receiver, such as `self`. Null for what is not a function. */
+  parameters(definition: SyntaxNode): Parameter[] | null;
+  /** Whether something other than its callers may fix its signature: a base class, a decorator. */
+  followsProtocol(definition: SyntaxNode): boolean;
+  /** What a statement imports. */
+  imports(node: SyntaxNode): Import[];
+  /** Whether a file offers a name to others. With no name: whether the file itself is public. */
+  isPublic(root: SyntaxNode, path: string, name?: string): boolean;
+  /** The file that gathers the public names of this one's package. */
+  indexOf(path: string): string;
+  /** The qualified name of the function that a test id stands for. */
+  testName(id: string): string;
+  /** Each is tried on a whole dotted name, after imports are resolved. */
+  names: Record<NameKind, RegExp>;
+}
+
+type NodeKind =
+  | 'name'
+  | 'member'
+  | 'index'
+  | 'block'
+  | 'function'
+  | 'return'
+  | 'raise'
+  /** Leaves a loop, or one round of it. */
+  | 'jump'
+  /** A key with its value. */
+  | 'pair'
+  /** A collection that is written out or built in place. */
+  | 'list'
+  /** Arithmetic, and text that is put together. */
+  | 'computed'
+  /** The fixed part of a string. */
+  | 'text';
+
+type NameKind =
+  | 'network'
+  | 'subprocess'
+  | 'evaluation'
+  /** Tells who is calling. */
+  | 'caller'
+  /** Gives the text or the tree of code. */
+  | 'sourceText'
+  /** The member that holds a module's path. */
+  | 'moduleFile'
+  | 'findsFolder'
+  | 'joinsPath'
+  | 'readsFile'
+  | 'writesFile'
+  /** Constructors that make a literal of literals, as for a date. */
+  | 'makesValue'
+  /** What lets a module have names that its text does not show. */
+  | 'makesNames'
+  /** Methods that the language itself calls, and has a default for. */
+  | 'special'
+  | 'logs'
+  | 'prints'
+  /** Methods that remember or use up something in their object. */
+  | 'accumulates'
+  /** Functions whose result does not tell their argument's contents. */
+  | 'identity'
+  /** Methods that stand for a comparison. */
+  | 'comparison'
+  | 'inequality'
+  /** A call, a space and the argument that lets its mock stand for something that does not exist. */
+  | 'inventsMock'
+  /** Constants that only describe the package, such as its version. */
+  | 'metadata';
+
+export type Value = string | number | boolean | null;
+
+export interface Claim {
+  relation:
+    | 'all'
+    | 'any'
+    | 'equal'
+    | 'among'
+    | 'differs'
+    | 'bound'
+    | 'type'
+    | 'length'
+    | 'exists'
+    | 'true'
+    | 'called'
+    | 'raises-anything'
+    /** Something precise that has no name here, such as an error of one class. */
+    | 'other';
+  operands: SyntaxNode[];
+}
+
+export interface Handler {
+  guarded: SyntaxNode;
+  body: SyntaxNode | null;
+  /** The name that the error is given. */
+  error: string | null;
+  catches: 'everything' | 'assertions' | 'some';
+}
+
+export interface Parameter {
+  name: string;
+  /** How a caller can pass it. */
+  by: 'position' | 'keyword' | 'either' | 'other-positions' | 'other-keywords';
+  optional: boolean;
+  /** Its default value. */
+  fallback?: SyntaxNode;
+}
+
+export interface Import {
+  /** The name that it binds; `*` for all that the module has. */
+  name: string;
+  /** What that name stands for, with dots, as in `billing.store.load`. */
+  origin: string;
+}
