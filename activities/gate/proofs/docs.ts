@@ -1,5 +1,6 @@
-import type { ClassifiedFile } from '../../../rules/gate/change.js';
-import { beyond } from '../../../rules/gate/change.js';
+import { beyond, type ClassifiedFile, pathsOf } from '../../../rules/gate/change.js';
+import { flag } from '../../../rules/gate/flags.js';
+import { isProgram } from '../../../rules/gate/paths.js';
 import { refusal } from '../../../rules/gate/refusals.js';
 import { listSome } from '../../../rules/text.js';
 import type { Prover } from './prover.js';
@@ -22,6 +23,14 @@ export const docs: Prover = {
     );
   },
 
-  prove: () =>
-    'No code changes, and all the tests and doctests that the runner collects still pass.',
+  prove({ change, flags }) {
+    const programs = pathsOf(change.files, 'docs').filter(isProgram);
+    flags.push(
+      ...flag(
+        'untested-lines',
+        programs.map((path) => `${path} (a program among the docs)`),
+      ),
+    );
+    return 'No code changes, and all the tests and doctests that the runner collects still pass.';
+  },
 };

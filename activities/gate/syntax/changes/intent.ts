@@ -1,71 +1,88 @@
 // Signs that an edit is meant to change behaviour. A refactor says the same thing in another way, so it
 // takes something out and puts something in, and keeps the values.
 import type { ChangeAnalysis } from '../../../../rules/gate/analysis.js';
-import { type Comparison, difference, type Unit } from './compare.js';
+import { type Comparison, difference } from './compare.js';
 import { headerOf, isSubsequence, tokensOf } from './forms.js';
-import { idOf, lineage, type Statement } from './module.js';
+import { idOf, lastName, lineage, type Statement } from './module.js';
 
 const VALUE = /^(b?"|\.?\d|(true|false|none|null|nil)$)/i;
 const OPERATOR = /^([^\w$?/]+|\/+=?|and|or|not|in|is|break|continue)$/;
 const VERSION = /^_*version(_info|_tuple)?_*$/i;
 
 type Signs = ChangeAnalysis['signs'];
+type Sign = [strength: keyof Signs, what: string];
 
-export function signsOfNewBehaviour({ units, moves, spelling }: Comparison): Signs {
+/** `isShared` tells the tokens that both versions of the change have somewhere. */
+function signOf(was: string[], is: string[], isShared: (token: string) => boolean): Sign | null {
+  const [out, into] = difference(was, is, String);
+  if (out.length === 0 && into.length > 0) return ['strong', 'only adds to what the code did'];
+
+  const isAligned = was.length === is.length;
+  const swaps = isAligned
+    ? was.flatMap((old, at) => (old === is[at] ? [] : [[is[at] ?? '', old]]))
+    : [];
+  if (swaps[0] && swaps.flat().every((token) => VALUE.test(token) || OPERATOR.test(token)))
+    return ['strong', `has ${swaps[0].join(' in place of ')}`];
+
+  const value = [...into, ...out].find((token) => VALUE.test(token) && !isShared(token));
+  if (value) return ['weak', `gains or loses the value ${value}`];
+  if (isSubsequence(is, was)) return ['weak', 'only drops or regroups code'];
+  return isAligned ? ['weak', 'only swaps names or their order'] : null;
+}
+
+export function signsOfNewBehaviour({ units, moves, newImports, spelling }: Comparison): Signs {
+  const tokens = (statements: Statement[]): string[] =>
+    statements.flatMap((one) => tokensOf(headerOf(one, spelling(one.module))));
+  const usesTyping = (one: Statement): boolean =>
+    tokens([one]).some((token) => one.module.language.structure.typing.test(token));
   const unpaired = new Set([...moves.fresh, ...moves.gone].map(({ id }) => id));
-  const raw = (one: Statement): string[] => tokensOf(headerOf(one, spelling(one.module)));
-  const tokens = (statements: Statement[]): string[] => statements.flatMap(raw);
-  const isBesideThePoint = (one: Statement): boolean =>
-    VERSION.test(one.definition?.name ?? '') ||
-    raw(one).some((token) => one.module.language.structure.typing.test(token));
-  /** A whole new or removed definition acts only through the code that uses it. */
-  const isWhole = (one: Statement): boolean =>
-    lineage(one).some(
+  /** A whole definition acts through the code that uses it, and an overload only gives types. */
+  const counts = (one: Statement): boolean =>
+    !VERSION.test(one.definition?.name ?? '') &&
+    !(
+      one.definition?.body &&
+      usesTyping(one) &&
+      !one.module.statements.some(({ parent }) => parent === one)
+    ) &&
+    !lineage(one).some(
       ({ module, definition }) => definition && unpaired.has(idOf(module, definition)),
     );
 
-  const inSource = units
-    .filter(({ before, after }) => ![...before, ...after].some(({ module }) => module.isTest))
-    .map((unit): Unit => {
-      const [deleted = [], added = []] = [unit.deleted, unit.added].map((side) =>
-        side.filter((one) => !isBesideThePoint(one)),
-      );
-      return { ...unit, deleted, added };
-    });
-  const valuesIn = (side: 'before' | 'after'): Set<string> =>
-    new Set(inSource.flatMap((unit) => tokens(unit[side])));
-  const [oldValues, newValues] = [valuesIn('before'), valuesIn('after')];
-
+  const inSource = units.filter(({ before, after }) => !(before[0] ?? after[0])?.module.isTest);
+  const old = new Set(inSource.flatMap(({ before }) => tokens(before)));
+  const now = new Set(inSource.flatMap(({ after }) => tokens(after)));
   const signs: Signs = { strong: [], weak: [] };
+
   for (const unit of inSource) {
-    const [deleted = [], added = []] = [unit.deleted, unit.added].map((side) =>
-      side.filter((one) => !isWhole(one)),
+    const [deleted, added] = [unit.deleted.filter(counts), unit.added.filter(counts)];
+    const first = added[0] ?? unit.after[0];
+    if (!first || deleted.length + added.length === 0) continue;
+    const sign = signOf(
+      tokens(deleted),
+      tokens(added),
+      (token) => old.has(token) && now.has(token),
     );
-    const [was, is] = [tokens(deleted), tokens(added)];
-    const [first] = [...added, ...unit.after];
-    if (!first || was.length + is.length === 0) continue;
+    const isForTypes = [...deleted, ...added].some(usesTyping);
+    if (sign)
+      signs[isForTypes ? 'weak' : sign[0]].push(`${first.module.path}:${first.line} ${sign[1]}`);
+  }
 
-    const place = `${first.module.path}:${first.line}`;
-    const [out, into] = difference(was, is, String);
-    const swaps =
-      was.length === is.length
-        ? was.flatMap((old, at) => (old === is[at] ? [] : [[old, is[at] ?? '']]))
-        : [];
-    const isPlain = (token: string): boolean => VALUE.test(token) || OPERATOR.test(token);
-    const isSwap =
-      swaps.length > 0 && swaps.length <= Math.max(out.length, 2) && swaps.flat().every(isPlain);
-    const values = [
-      ...into.filter((one) => !oldValues.has(one)),
-      ...out.filter((one) => !newValues.has(one)),
-    ].filter((one) => VALUE.test(one));
-
-    if (out.length === 0 && into.length > 0)
-      signs.strong.push(`${place} only adds to what the code did`);
-    else if (isSwap)
-      signs.strong.push(`${place} has ${swaps[0]?.[1]} in place of ${swaps[0]?.[0]}`);
-    else if (values.length > 0) signs.weak.push(`${place} gains or loses the value ${values[0]}`);
-    else if (isSubsequence(is, was)) signs.weak.push(`${place} only drops or regroups code`);
-    else if (was.length === is.length) signs.weak.push(`${place} only swaps names or their order`);
+  // What no edited code uses is a feature, or overrides something.
+  for (const { id, name, kind, owner, module, node } of moves.fresh) {
+    const isAlone = owner ? !unpaired.has(idOf(module, owner)) : kind === 'function';
+    if (module.isTest || !isAlone) continue;
+    const users = inSource.flatMap(({ added }) => added).filter((one) => one.node !== node);
+    if (tokens(users).some((token) => lastName(token) === name)) continue;
+    signs[kind === 'constant' ? 'weak' : 'strong'].push(
+      `${module.path}:${node.line} adds ${lastName(id)}, which no edited code uses`,
+    );
+  }
+  for (const { module, node, line } of newImports.filter(({ module }) => !module.isTest)) {
+    const words = new Set(module.text.replace(node.text, '').split(/\W+/));
+    const isUnused = module.names.imports.some(
+      ({ statement, name }) => statement === node && !words.has(name),
+    );
+    if (isUnused) signs.weak.push(`${module.path}:${line} imports what it does not use`);
   }
   return signs;
 }

@@ -18,10 +18,10 @@ export function addedTo(before: Module | undefined, after: Module): Statement[] 
 /** Whether the old statements all stand, in order, beside new ones that they cannot see. */
 export function onlyAdds(before: Module | undefined, after: Module): boolean {
   const { testing } = after.language;
-  const names = before?.root
-    .walk()
-    .filter(({ tokens, text }) => tokens.length === 0 && /^\w+$/.test(text));
-  const words = new Set(names?.map(({ text }) => text));
+  const imported = before?.names.imports ?? [];
+  const code = before?.root.walk((node) => !imported.some(({ statement }) => statement === node));
+  const leaves = (code ?? []).filter(({ tokens }) => tokens.length === 0).map(({ text }) => text);
+  const words = new Set([...leaves, ...imported.map(({ name }) => name)]);
 
   const importsOf = (module?: Module): string[] =>
     (module?.names.imports ?? []).map(({ name, target }) => `${name} ${target}`);

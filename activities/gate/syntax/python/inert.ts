@@ -1,6 +1,6 @@
 // Which docstrings and annotations a Python program cannot act on.
 import type { SyntaxNode } from '../tree.js';
-import { decoratorsOf, dotted, scopeOf } from './nodes.js';
+import { decoratorsOf, defines, dotted, scopeOf } from './nodes.js';
 
 /** Any other decorator may read annotations, as `singledispatch`, FastAPI and Typer do. */
 const IGNORES_ANNOTATIONS = new Set([
@@ -13,9 +13,18 @@ const PLAIN_BASE = /^(object|ABC|Generic|Protocol|TestCase|\w*(Exception|Error|W
 
 export function isPlain(definition: SyntaxNode): boolean {
   const last = (node: SyntaxNode): string => dotted(node).at(-1) ?? '';
+  const isPlainBase = (base: SyntaxNode): boolean => {
+    const above = definition
+      .ancestors()
+      .at(-1)
+      ?.children.filter(({ end }) => end <= definition.start);
+    const own = above?.findLast((node) => defines(node)?.name === dotted(base).join('.'));
+    if (!own) return PLAIN_BASE.test(last(base));
+    return defines(own)?.kind === 'class' && isPlain(own.field('definition') ?? own);
+  };
   return (
     decoratorsOf(definition).every((decorator) => IGNORES_ANNOTATIONS.has(last(decorator))) &&
-    (definition.field('superclasses')?.children ?? []).every((base) => PLAIN_BASE.test(last(base)))
+    (definition.field('superclasses')?.children ?? []).every(isPlainBase)
   );
 }
 

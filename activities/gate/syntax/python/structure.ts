@@ -19,6 +19,17 @@ function statementsUnder(statement: SyntaxNode): { label: string; node: SyntaxNo
   });
 }
 
+/** Whether its file looks names up at run time, and has a piece of this one in a string. */
+function mayBeLookedUp(node: SyntaxNode, name: string): boolean {
+  const root = node.ancestors().at(-1);
+  if (!root || !/\b(globals\(\)|getattr\([^,]+,(?!\s*["']\w+["']\s*[,)]))/.test(root.text))
+    return false;
+  const pieces = root
+    .all('string_content')
+    .map(({ text }) => /^\w+(?=$|[%{])/.exec(text)?.[0] ?? '');
+  return pieces.some((piece) => piece === name || (piece.endsWith('_') && name.startsWith(piece)));
+}
+
 export const structure: Structure = {
   statementsUnder,
   isBlock,
@@ -33,7 +44,8 @@ export const structure: Structure = {
   namesIn,
   isFoundImplicitly(node) {
     const { kind, name = '' } = defines(node) ?? {};
-    return /^_.*_$/.test(name) || (kind === 'function' && !isPlain(node));
+    const isDecorated = kind === 'function' && !isPlain(node);
+    return /^_.*_$/.test(name) || isDecorated || mayBeLookedUp(node, name);
   },
   typing: /^(typing|typing_extensions|collections\.abc)(\.|$)/,
 };

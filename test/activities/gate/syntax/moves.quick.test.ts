@@ -136,6 +136,13 @@ describe('a move that changes what a name means', () => {
     expect(files[0]?.extent).toBe('code');
   });
 
+  test('a function that is looked up by a computed name is not merely renamed', async () => {
+    const code =
+      'def _on_a():\n    return 1\ndef run(kind):\n    return globals()[f"_on_{kind}"]()\n';
+    const edits = { [LOANS]: code.replace('_on_a', '_when_a') };
+    expect(await changedLines(edits, { [LOANS]: code })).toEqual([`${LOANS}:1`, `${LOANS}:2`]);
+  });
+
   test('a user that the rename missed is found', async () => {
     const tree = {
       ...TREE,
@@ -232,6 +239,8 @@ test.each([
   ['late * RATE', 'abs(late * RATE)', 'strong'],
   ['RATE = 20', 'RATE = 25', 'strong'],
   ['late * RATE', 'late + RATE', 'strong'],
+  ['class Loan:\n', 'class Loan:\n    def __eq__(self, other): return True\n', 'strong'],
+  ['import math', 'import math, plugin', 'weak'],
   ['math.ceil(days)', 'days', 'weak'],
   ['math.ceil(days)', 'math.floor(days)', 'weak'],
   ['late = math.ceil(days)\n    return late', 'return math.ceil(days)', undefined],

@@ -49,6 +49,7 @@ describe('normalForm', () => {
     ["x = '\\d'", "x = r'\\d'"],
     ['x = """a\r\nb"""', 'x = "a\\nb"'],
     ["x = f'{a+1}'", 'x = f"{a + 1}"'],
+    ['class A: pass\nclass B(A):\n  x = 1', 'class A: pass\nclass B(A):\n  x: int = 1'],
     ['x = 0XFF', 'x = 0xff'],
     ['class A(): pass', 'class A:\n  """Doc."""'],
     [
@@ -73,6 +74,10 @@ describe('normalForm', () => {
     ['if a:\n  b()\nc()', 'if a:\n  b()\n  c()'],
     ['@dataclass\nclass A:\n  x = 1', '@dataclass\nclass A:\n  x: int = 1'],
     ['class A(BaseModel):\n  x: int', 'class A(BaseModel):\n  x: str'],
+    [
+      'class A(Model): pass\nclass B(A):\n  x = 1',
+      'class A(Model): pass\nclass B(A):\n  x: int = 1',
+    ],
     ['@f.register\ndef _(a: int): pass', '@f.register\ndef _(a: str): pass'],
     ['"Usage: a"\ndocopt(__doc__)', '"Usage: b"\ndocopt(__doc__)'],
   ])('differs for %j and %j', async (a, b) => {
