@@ -20,6 +20,12 @@ export async function preflight(
   const result = await unlessUnrunnable(async (): Promise<PreflightResult> => {
     const suite = await Suite.open(project, commit, scope);
     warnings.push(...(suite.tools.warnings ?? []));
+    const { installation } = await suite.environments.of(commit);
+    if (installation.kind !== 'installed') {
+      warnings.push(
+        `The packages that an earlier run added could not be installed:\n${installation.cause}`,
+      );
+    }
 
     const baseline = await surveyedBaseline(suite, commit);
     const unusable = whyUnusable(baseline);

@@ -4,6 +4,7 @@ import {
   type Dependency,
   groupOf,
 } from '../../../../../rules/gate/dependencies.js';
+import { normalized } from './requirement.js';
 
 /** One `pip install`, as the lines of its two files. */
 export interface PipStep {
@@ -15,8 +16,8 @@ export interface PipStep {
   hashed: string[];
   /** Says where packages come from, as `--index-url` does. */
   options: string[];
-  /** What base asked for in their place. If pip cannot fetch that either, the machine is at fault. */
-  control: string[];
+  /** Files to try after a failure, base's first. If pip can fetch none, the machine is at fault. */
+  controls: string[][];
 }
 
 const isOption = ({ text }: Dependency): boolean => /^-(?![rc] )/.test(text);
@@ -26,6 +27,9 @@ const hasUpperLimit = ({ text }: Dependency): boolean => /^[^;]*(<|~=|==)/.test(
 const isLocked = ({ file, kind }: Dependency): boolean =>
   kind === 'pin' && !/\.(txt|in)$/.test(file);
 const isVersion = (entry: Dependency): boolean => entry.name !== '' && !entry.text.includes('@');
+
+const optionsIn = (entries: Dependency[]): string[] =>
+  entries.filter((entry) => isOption(entry) && entry.text !== '--require-hashes').map(plain);
 
 /** Lists may exclude each other, as the oldest and the newest versions do, so each gets a step. */
 export function planInstall(declared: Declarations, installed: Set<string>): PipStep[] {
@@ -50,7 +54,14 @@ export function planInstall(declared: Declarations, installed: Set<string>): Pip
     const replaced = before.filter(
       (old) => isVersion(old) && fresh.some(({ name }) => name === old.name),
     );
-    const control = replaced[0] ?? before.find((old) => isVersion(old) && !old.text.includes(';'));
+    const anyOld = before.find((old) => isVersion(old) && !old.text.includes(';'));
+    const anyVersion = fresh
+      .filter(isVersion)
+      .map(({ name }) => name)
+      .slice(0, 1);
+    const controls = replaced[0]
+      ? [plain(replaced[0])]
+      : [anyOld ? plain(anyOld) : 'pytest', ...anyVersion];
     const wasLimited = ({ name }: Dependency): boolean =>
       replaced.some((old) => old.name === name && hasUpperLimit(old));
 
@@ -61,16 +72,8 @@ export function planInstall(declared: Declarations, installed: Set<string>): Pip
         .filter((entry) => wasLimited(entry) && !/^[^;]*==[^*;]*(;|$)/.test(entry.text))
         .map(plain),
       hashed: fresh.filter((entry) => entry.text !== plain(entry)).map(({ text }) => text),
-      options: after
-        .filter((entry) => isOption(entry) && entry.text !== '--require-hashes')
-        .map(plain),
-      control: [
-        ...before
-          .filter(isOption)
-          .filter(({ text }) => text !== '--require-hashes')
-          .map(plain),
-        control ? plain(control) : 'pytest',
-      ],
+      options: optionsIn(after),
+      controls: controls.map((line) => [...optionsIn(before), line]),
     };
   });
 }
@@ -87,4 +90,13 @@ export function readFailure(output: string): 'requirement' | 'machine' | 'not fo
 
 export function isOffline(output: string): boolean {
   return /Retrying \(Retry|Could not fetch URL|ConnectionError|SSLError/.test(output);
+}
+
+/** Whether pip's output says that the entry's marker does not hold here. */
+export function isIgnored({ name, text }: Dependency, output: string): boolean {
+  const bare = (marker = ''): string => marker.replace(/ --hash.*|[^\w<>=!.]/g, '');
+  return [...output.matchAll(/^Ignoring (\S+): markers (.*) don't match/gm)].some(
+    ([, ignored = '', marker]) =>
+      normalized(ignored) === name && bare(marker) === bare(text.split(';')[1]),
+  );
 }

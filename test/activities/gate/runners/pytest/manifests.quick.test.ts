@@ -1,11 +1,13 @@
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
+import { planDrops } from '../../../../../activities/gate/runners/pytest/dependencies/drops.js';
 import {
   isManifest,
   readManifest,
   withDependencies,
 } from '../../../../../activities/gate/runners/pytest/dependencies/manifests.js';
 import {
+  isIgnored,
   planInstall,
   readFailure,
 } from '../../../../../activities/gate/runners/pytest/dependencies/plan.js';
@@ -156,7 +158,7 @@ test('only a requirement whose upper limit moved is upgraded', () => {
     'b',
     'c',
   );
-  expect(step).toMatchObject({ upgrades: ['a<3'], control: ['a<2'] });
+  expect(step).toMatchObject({ upgrades: ['a<3'], controls: [['a<2']] });
 });
 
 test('a lock file moves the packages that the user has, and constrains the rest', () => {
@@ -188,4 +190,21 @@ test('a new package or address needs review, and a new version does not', () => 
 
   expect(needingReview({ before, after }).map(({ name }) => name)).toEqual(['b', 'c']);
   expect(droppedIn({ before, after })).toEqual(['gone']);
+});
+
+test('a tool that moves to tox.ini is not hidden, nor is a build requirement', () => {
+  const pyproject = `${needing('a')['pyproject.toml']}[build-system]\nrequires = ["setuptools"]`;
+  const before = read({ 'pyproject.toml': pyproject, 'requirements-dev.txt': 'Py_Mock\nb' });
+
+  expect(planDrops({ before, after: [] }, { 'tox.ini': 'deps =\n  a\n  py-mock>=1' })).toEqual({
+    dropped: ['a', 'b'],
+    moved: { 'py-mock': 'tox.ini' },
+  });
+});
+
+test('of two entries for one package, only the one that pip ignored is untested', () => {
+  const both = read(needing("a<2; os_name == 'nt'", "a>=2; os_name != 'nt'"));
+  const output = `Ignoring a: markers 'os_name == "nt"' don't match your environment`;
+
+  expect(both.map((entry) => isIgnored(entry, output))).toEqual([true, false]);
 });

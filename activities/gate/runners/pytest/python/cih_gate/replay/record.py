@@ -88,7 +88,8 @@ class CallRecorder:
         self.report = run_log.writer(plan["log"])
         self.sources = {os.path.join(imports.TREE, path): path for path in plan["sources"]}
         self.changed = {(each["path"], each["name"]) for each in plan["functions"]}
-        self.constants = set(plan["constants"])
+        # Code that names one of these counts too: it may return a changed generator unstarted.
+        self.names = {*plan["constants"], *(name for _, name in self.changed)}
         self.codes: dict[int, tuple[CodeType, Code | None]] = {}
         self.calls: Counter = Counter()
         self.recorded: Counter = Counter()
@@ -116,7 +117,7 @@ class CallRecorder:
                 spans = functions.spans_in(code.co_filename)
                 first, _, name = next((s for s in spans if s.first <= line <= s.last), (0, 0, ""))
                 is_function = first == line and name.rpartition(".")[2] == code.co_name
-                reads = name and not self.constants.isdisjoint(code.co_names)
+                reads = name and not self.names.isdisjoint(code.co_names)
                 found = Code(path, name, is_function, bool(reads) or (path, name) in self.changed)
             self.codes[id(code)] = (code, found)
         return self.codes[id(code)][1]
@@ -182,11 +183,13 @@ class CallRecorder:
     def caller_of(self, frame: FrameType, code: Code) -> str:
         if frame is self.outermost and not code.name.rpartition(".")[2].startswith("_"):
             return "test"
+        is_resumable = frame.f_code.co_flags & RESUMABLE and not code.name.endswith("__")
         while frame := frame.f_back:
             caller = self.code_of(frame)
             if caller and caller[:2] != code[:2]:
                 return "changed" if caller[:2] in self.changed else "unchanged"
-        return "test"
+        # A private generator starts in a test's frame, whoever called it.
+        return "changed" if is_resumable else "test"
 
     def keep(self, call: dict | None) -> None:
         key = call and (json.dumps(call) if "skipped" in call else call["id"] + call["caller"])

@@ -14,14 +14,17 @@ import resource
 import signal
 import sys
 import time
+from collections import Counter
+from itertools import islice
 from typing import Callable, Iterator
 
 from cih_gate import imports, run_log
 from cih_gate.replay import functions
-from cih_gate.replay.values import Describer, comparable_text
+from cih_gate.replay.values import MOST_YIELDED, Describer, comparable_text
 
 SECONDS_A_CALL = 10
 SECONDS_A_VARIANT = 1
+MOST_STOPS_A_FUNCTION = 3
 MOST_MEMORY = 4 * 2**30
 MOST_REPORTED_BYTES = 24 * 2**20
 
@@ -85,6 +88,7 @@ def _raised(error: BaseException) -> dict:
 class Replay:
     def __init__(self) -> None:
         self.guard = Guard()
+        self.stops: Counter = Counter()
         self.containers: dict[tuple, list | dict] = {}
 
     def reuse_containers(self, call: dict, args: list) -> bool:
@@ -124,16 +128,23 @@ class Replay:
                 import asyncio
 
                 result = asyncio.run(result)
-            outcome["result"] = Describer(consume=True).describe(result)
+            if isinstance(result, Iterator):
+                # Run here, so that what it raises counts as the call's.
+                result = iter(list(islice(result, MOST_YIELDED)))
         except (MemoryError, RecursionError):
             return {"skipped": "it runs out of memory or stack"}
         except (Exception, SystemExit) as error:
             outcome["raised"] = _raised(error)
+        else:
+            outcome["result"] = Describer(consume=True).describe(result)
         if random.getstate() != dice:
             return {"skipped": "it draws random numbers"}
         return {**outcome, "arguments": Describer().parts(named.items(), 0)}
 
     def outcome_of(self, call: dict) -> dict:
+        name = (call["path"], call["name"])
+        if "vary" in call and self.stops[name] >= MOST_STOPS_A_FUNCTION:
+            return {"skipped": "too many of its calls had to be stopped"}
         sys.path[:0] = [path for path in call["data"]["importPath"] if path not in sys.path]
         try:
             function = functions.find(call["data"]["module"], call["name"])
@@ -145,6 +156,7 @@ class Replay:
                 outcome = self.make(call, function)
         except BaseException:
             outcome = {"skipped": "its outcome cannot be read"}
+        self.stops[name] += bool(self.guard.why)
         return {"skipped": self.guard.why} if self.guard.why else outcome
 
 
