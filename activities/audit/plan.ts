@@ -1,5 +1,5 @@
 import { chooseAreas, type Demand } from '../../rules/areas/choose.js';
-import { linesIn } from '../../rules/areas/divide.js';
+import { linesIn, sourcesIn } from '../../rules/areas/divide.js';
 import { type Focus, focusOn } from '../../rules/areas/focus.js';
 import { stateOfArea, stateOfPiece, withAudited } from '../../rules/areas/record.js';
 import { signalsByArea, strongest } from '../../rules/areas/signals.js';
@@ -77,7 +77,16 @@ export async function planAudits(
   const scopes: BlobRef[] = [];
   for (const area of chosen ?? [null]) {
     const own = area ? [...(signals.get(area) ?? []), ...(signals.get(null) ?? [])] : all;
-    const given: AuditScope = { area, total: areas.length, signals: strongest(own), request };
+    const pieces = area?.pieces ?? [];
+    const fresh = sourcesIn(pieces.filter((piece) => survey.stateOf(piece) !== 'audited'));
+    const known = sourcesIn(pieces).filter((path) => !fresh.includes(path));
+    const given: AuditScope = {
+      area,
+      known,
+      total: areas.length,
+      signals: strongest(own),
+      request,
+    };
     scopes.push(await putBlob(stateDir, JSON.stringify(given)));
   }
   const names = chosen && areas.length > 1 ? chosen.map(({ name }) => name) : null;

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { partsIn, sourcesIn } from '../../rules/areas/divide.js';
+import { asRanges } from '../../rules/areas/signals.js';
 import { shownIssues } from '../../rules/improve/issues.js';
 import { clip, headOf } from '../../rules/text.js';
 import type { SharedFacts } from '../../schemas/call.js';
@@ -62,6 +63,7 @@ export async function auditPrompt(
       issues: withText(shownIssues(facts.ledger)),
       total_areas: scope?.total ?? 1,
       reading_list: scope?.area ? readingList(scope.area) : [],
+      read_before: scope?.known ?? [],
       area_tests: scope?.area?.tests ?? [],
     },
   };
@@ -82,7 +84,7 @@ function readingList({ pieces }: Area): string[] {
 }
 
 function signalFacts({ kind, path, detail, lines }: Signal): object {
-  return { kind, path, detail, ...(lines && { lines: clip(lines.join(' '), 400) }) };
+  return { kind, path, detail, ...(lines && { lines: clip(asRanges(lines), 600) }) };
 }
 
 /** What was learnt from merged work, ranked by what the user has asked of this run. */

@@ -86,15 +86,13 @@ export async function gatherSignals(
       files.has(path),
     ) ?? null;
 
-  const code = new Set(
-    known.areas.flatMap(({ pieces, tests }) => [...sourcesIn(pieces), ...tests]),
-  );
+  const source = new Set(known.areas.flatMap(({ pieces }) => sourcesIn(pieces)));
   const fromGit = [
     ...historySignals(await recentCommits(project, run.base)),
     ...(await editSignals(project, known.lastBase, run.base)),
   ];
   return [
-    ...fromGit.filter(({ path }) => code.has(path)),
+    ...fromGit.filter(({ path }) => source.has(path)),
     ...(await untestedSignals(run, head, known.areas)),
     ...testSignals('failing_test', failing),
     ...testSignals('flaky_test', await knownFlaky(project)),

@@ -4,6 +4,8 @@ import { clip } from '../text.js';
 // Turns what git and the project's tools print into signals.
 
 const SAYS_FIX = /\b(fix(e[sd])?|bug(fix)?(es|s)?|hotfix|regression|crash|revert)\b/i;
+const SAYS_TRIFLE =
+  /\b(typos?|spelling|doc(s|strings?|tests?)?|lint|style|formatting|warnings?)\b/i;
 /** A commit to more files is an import or a reformatting, which says nothing about any of them. */
 const MOST_FILES_OF_COMMIT = 30;
 const LOCATION = /([\p{L}\p{N}_@./-]+\.\w+)(?:[:(](\d+))?[\d:,)]*/u;
@@ -19,7 +21,7 @@ export function historySignals(commits: LoggedCommit[]): Signal[] {
     for (const path of paths.length > MOST_FILES_OF_COMMIT ? [] : paths) {
       const file = files.get(path) ?? { changes: 0, fixes: [] };
       file.changes++;
-      if (SAYS_FIX.test(subject)) file.fixes.push(subject);
+      if (SAYS_FIX.test(subject) && !SAYS_TRIFLE.test(subject)) file.fixes.push(subject);
       files.set(path, file);
     }
   }

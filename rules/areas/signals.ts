@@ -70,3 +70,14 @@ export function strongest(signals: Signal[]): Signal[] {
       .slice(0, MOST_SHOWN_OF_KIND),
   );
 }
+
+/** `3-7, 20` for 3, 4, 7 and 20. Lines that start no statement lie between those that do, so small gaps are closed. */
+export function asRanges(lines: number[]): string {
+  const ranges: { from: number; to: number }[] = [];
+  for (const line of lines.toSorted((a, b) => a - b)) {
+    const last = ranges.at(-1);
+    if (last && line - last.to <= 3) last.to = line;
+    else ranges.push({ from: line, to: line });
+  }
+  return ranges.map(({ from, to }) => (from === to ? from : `${from}-${to}`)).join(', ');
+}

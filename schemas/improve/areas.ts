@@ -70,6 +70,8 @@ export interface Signal {
 export interface AuditScope {
   /** Null if it covers the whole repo. */
   area: Area | null;
+  /** Its files that an earlier audit has read as they are now. */
+  known: string[];
   /** How many areas the repo has. */
   total: number;
   signals: Signal[];

@@ -5,7 +5,7 @@ import { definitionsIn } from '../../rules/areas/definitions.js';
 import { divide, linesIn, MOST_LINES, partsIn, sourcesIn } from '../../rules/areas/divide.js';
 import { focusOn } from '../../rules/areas/focus.js';
 import { checkSignals, historySignals } from '../../rules/areas/measured.js';
-import { signalsByArea } from '../../rules/areas/signals.js';
+import { asRanges, signalsByArea } from '../../rules/areas/signals.js';
 import { affordableAudits, NOTHING_SPENT } from '../../rules/budget.js';
 import { SEEDED } from '../support/generate.js';
 
@@ -220,17 +220,17 @@ test('audits side by side leave the money and the calls for a team each', () => 
   expect(affordableAudits({ ...budget, max_unpriced_calls: 12 }, NOTHING_SPENT)).toBe(2);
 });
 
-test('history counts fixes and changes, but not a commit that touches everything', () => {
+test('history counts fixes and changes, but no typo as a fix, and no commit that touches everything', () => {
   const all = Array.from({ length: 50 }, (_, at) => `f${at}.py`);
   const commits = [
-    ...['Fix the sum', 'fix: a crash', 'Add a prefix'].map((subject) => ({
+    ...['Fix the sum', 'fix: a crash', 'Add a prefix', 'Fix typos'].map((subject) => ({
       subject,
       paths: ['f0.py'],
     })),
     ...['Fix style', 'Fix style again', 'Reformat'].map((subject) => ({ subject, paths: all })),
   ];
   expect(historySignals(commits).map(({ kind, path, amount }) => [kind, path, amount])).toEqual([
-    ['changes_often', 'f0.py', 3],
+    ['changes_often', 'f0.py', 4],
     ['many_fixes', 'f0.py', 2],
   ]);
 });
@@ -246,4 +246,8 @@ test("a check's findings are placed, whichever way its tool prints them", () => 
     ['a.py', [9], 'E722 bare except --> a.py:9:5 |'],
     ['a.ts', [4], 'a.ts(4,2): error TS2322'],
   ]);
+});
+
+test('lines are shown as ranges', () => {
+  expect(asRanges([20, 3, 4, 7])).toBe('3-7, 20');
 });

@@ -114,6 +114,17 @@ describe('an area that has been audited', () => {
     ]);
   });
 
+  test('need not be read again by an audit that is there for its open entries', async () => {
+    const { run, call, plan, record } = await night(THREE);
+    await record((await plan()).scopes);
+    const demand = { ...NOTHING_OPEN, open: [{ value: 1, scope: 'lib/b.rb', text: '' }] };
+
+    const [scope] = (await planAudits({ run, head: run.base, demand }, newScope())).scopes;
+
+    const { prompt } = await writePrompt(call('high-planner', { scope }));
+    expect(prompt).toMatch(/An earlier audit has read them[^`]*```data\n- lib\/b\.rb\n/);
+  });
+
   test('is audited in every iteration if it is the only one', async () => {
     const { plan, record } = await night({ 'lib/a.rb': ruby('a', 2) });
     await record((await plan()).scopes);
