@@ -12,7 +12,7 @@ const SUBMODULE = '160000';
 
 const MEANINGS = {
   'revised-expectation': 'old tests fail on the new code, and were rewritten to match it',
-  'test-removed': 'old tests are gone, renamed or skipped',
+  'test-removed': 'old tests are gone or skipped',
   'assertion-removed': 'old assertions are gone or altered',
   'flaky-test': 'tests are flaky, and were not held against the change',
   'witness-misses-change': 'no witness runs a changed source line in its own body',

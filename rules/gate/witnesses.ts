@@ -1,4 +1,4 @@
-import { type ClassifiedFile, rewrittenTests } from './change.js';
+import { type ClassifiedFile, pathsOf, rewrittenTests } from './change.js';
 import type { Suspect } from './compare.js';
 import {
   type Coverage,
@@ -27,7 +27,12 @@ export function candidates(
 ): TestOutcome[] {
   const before = testFinder(baseline);
   const rewritten = new Set(rewrittenTests(files));
-  const newSource = files.filter(({ kind, status }) => kind === 'source' && status === 'added');
+  // Red has a new module only as a stand-in for its doctests, and only if no test file changes.
+  const hasStandIns = pathsOf(files, 'test', 'helper').length === 0;
+  const newSource = files.filter(
+    ({ kind, status, analysis }) =>
+      kind === 'source' && status === 'added' && !(hasStandIns && analysis?.addsExamples),
+  );
   // A revised row that is named by its position may now have the id of another.
   const numbered = numberedFunctions(green);
   const keyOf = ({ id }: TestOutcome): string =>

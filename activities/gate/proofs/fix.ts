@@ -2,6 +2,7 @@ import { pathsOf } from '../../../rules/gate/change.js';
 import { nothingRan } from '../../../rules/gate/compare.js';
 import { idsOf, revisionFlag } from '../../../rules/gate/flags.js';
 import { firstLine, shortId } from '../../../rules/gate/format.js';
+import { movedTests } from '../../../rules/gate/moved-tests.js';
 import { isUnder, type LoadFailure, type Outcomes, passes } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, withMessages } from '../../../rules/gate/refusals.js';
 import { revisions, runningChangedLines, strongestFirst } from '../../../rules/gate/witnesses.js';
@@ -31,7 +32,11 @@ export const fix: Prover = {
     const search = await findWitnesses(input, failing);
     const revised = revisions(failing, search.witnesses, input.base.run, input.green.run);
     input.flags.push(...revisionFlag(revised));
-    return { revised: idsOf(revised), prove: () => prove(input, search) };
+    // Guard has the new source, where a doctest that moved with its function has another id.
+    const moved = movedTests(input.base.run, input.green.run, input.change.analysis);
+    const source = pathsOf(input.change.files, 'source');
+    const doctests = failing.filter(({ test }) => moved.has(test.id) && source.includes(test.file));
+    return { revised: idsOf([...revised, ...doctests]), prove: () => prove(input, search) };
   },
 };
 
