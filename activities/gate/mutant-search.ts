@@ -7,7 +7,7 @@ import { type Suite, selecting } from './suite.js';
 /** A screened mutant costs a fork. The batches grow, since the likeliest come first. */
 const BATCHES = [30, 90, 180];
 /** A fork for code that runs at import has to collect the tests again. */
-const AT_IMPORT = 30;
+const AT_IMPORT = 20;
 /** Any other mutant costs a start of pytest, or several. */
 const MOST_RUN_ALONE = 40;
 /** How long the old tests may take on each screened mutant. The slower ones run on the few left. */

@@ -22,11 +22,9 @@ function oldTestsOn({ path, line }: Mutant, byNew: Outcomes, byOld: Outcomes): n
 
 /**
  * First those on lines or branches that only the new tests reach, then those that few old tests
- * do, and after them those that only tests with old ids run. One from each line comes before the
- * second from any.
+ * do. One from each line comes before the second from any.
  */
 export function likeliestFirst(mutants: ListedMutant[], byNew: Outcomes, byOld: Outcomes) {
-  const oldIds = new Set(byOld.tests.map(({ id }) => id));
   const taken = new Map<string, number>();
   const ranked = mutants.map((mutant) => {
     const { path, line, unused } = mutant;
@@ -34,10 +32,7 @@ export function likeliestFirst(mutants: ListedMutant[], byNew: Outcomes, byOld: 
     taken.set(`${line} ${path}`, nth + 1);
 
     const oldTests = oldTestsOn(mutant, byNew, byOld);
-    const ranBy = byNew.coverage?.[path]?.[line] ?? [];
-    const onlyOldIds =
-      ranBy.length > 0 && ranBy.length < TESTS_PER_LINE && ranBy.every((id) => oldIds.has(id));
-    const tier = unused ? 3 : oldTests === 0 ? 0 : onlyOldIds ? 2 : 1;
+    const tier = unused ? 2 : oldTests > 0 ? 1 : 0;
     return { mutant, tier, cost: (1 + nth) * (1 + oldTests) };
   });
   ranked.sort((a, b) => a.tier - b.tier || a.cost - b.cost);

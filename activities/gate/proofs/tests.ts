@@ -11,6 +11,8 @@ import {
 } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, refuse } from '../../../rules/gate/refusals.js';
 import { count, listSome } from '../../../rules/text.js';
+import { fileAt } from '../../git/index.js';
+import { editedTests } from '../edited-tests.js';
 import { MutantSearch } from '../mutant-search.js';
 import { selecting } from '../suite.js';
 import type { ProofInput, Prover } from './prover.js';
@@ -26,22 +28,25 @@ export const tests: Prover = {
 };
 
 /** The tests that pass, and are new or may have been made stronger. */
-function newTests({ change, base, green, flaky }: ProofInput): TestOutcome[] {
+async function newTests({ suite, change, base, green, flaky }: ProofInput): Promise<TestOutcome[]> {
+  const edited = new Set<TestOutcome>();
+  for (const path of rewrittenTests(change.files)) {
+    const texts = [change.base, change.head].map((commit) => fileAt(suite.project, commit, path));
+    const inFile = green.run.tests.filter(({ file }) => file === path);
+    for (const test of await editedTests(path, await Promise.all(texts), inFile)) edited.add(test);
+  }
   const before = testFinder(base.run);
-  const rewritten = rewrittenTests(change.files);
   const flakyIds = idsOf(flaky);
   return green.run.tests.filter(
     (test) =>
-      passes(test) &&
-      !flakyIds.includes(test.id) &&
-      (!passes(before(test)) || rewritten.includes(test.file)),
+      passes(test) && !flakyIds.includes(test.id) && (!passes(before(test)) || edited.has(test)),
   );
 }
 
 async function prove(input: ProofInput): Promise<string> {
   const { suite, change, base, green, evidence } = input;
   if (!suite.tools.mutants) throw refuse.noEvidence('tests', 'a runner that can make mutants');
-  const fresh = newTests(input);
+  const fresh = await newTests(input);
   if (fresh.length === 0) {
     throw refusal(
       'A "tests" proof needs new or stronger tests that pass, and there are none.',
