@@ -116,7 +116,8 @@ async function addFlagsAndCoverage(input: ProofInput): Promise<void> {
     if (gaps.unwatched.length > 0) evidence.missing.push(`coverage of ${listSome(gaps.unwatched)}`);
     const ran = lines.flatMap(([path, all]) => all.map((line) => Boolean(coverage[path]?.[line])));
     const share = `${ran.filter(Boolean).length} of ${count(ran.length, 'changed statement')}`;
-    if (ran.length > 0) evidence.summary.push(`coverage: tests execute ${share}`);
+    if (ran.length > 0 && gaps.unwatched.length === 0)
+      evidence.summary.push(`coverage: tests execute ${share}`);
   }
 
   const old = new Set(failuresIn(base.run));
