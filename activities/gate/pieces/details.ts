@@ -1,6 +1,6 @@
 // Small changes that could hide beside a fix, in the very function that it fixes.
 import { diffArrays } from 'diff';
-import { callsIn, is, namesIn, partsOf, quoted, valuesIn } from '../reading/code.js';
+import { assignmentsIn, callsIn, is, namesIn, partsOf, quoted, valuesIn } from '../reading/code.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
@@ -45,23 +45,32 @@ export function detailsOf(
   );
   const given = (parameters(oldFunction) ?? []).map(({ name }): unknown => name);
 
-  function isLost(check: SyntaxNode, successors: SyntaxNode[]): boolean {
-    const words = wordsOf(check);
-    const telling = words.some((word) => !given.includes(word))
-      ? words.filter((word) => !given.includes(word))
-      : words;
-    const fresh = conditions.filter(
-      (node) => !oldConditions.has(formOf(node)) || formOf(node) === formOf(check),
-    );
-    return ![...fresh, ...successors]
-      .map(wordsOf)
-      .some((theirs) => telling.every((word) => theirs.includes(word)));
+  const locals = assignmentsIn(before, oldFunction).flatMap(({ target }) =>
+    is(before, target, 'name') ? target.text : [],
+  );
+
+  /** A parameter may have another name where the check has moved to. */
+  function tellingWords(check: SyntaxNode): unknown[] {
+    const others = wordsOf(check).filter((word) => !given.includes(word));
+    return others.length > 0 ? others : wordsOf(check);
+  }
+
+  function isLost(check: SyntaxNode): boolean {
+    const telling = tellingWords(check);
+    return !conditions
+      .filter((node) => !oldConditions.has(formOf(node)) || formOf(node) === formOf(check))
+      .some((node) => telling.every((word) => wordsOf(node).includes(word)));
   }
 
   /** What a statement checks, if all that it does is to refuse, or to call something. */
   function checkIn(statement: SyntaxNode): SyntaxNode | undefined {
-    if (isCheck(statement))
-      return names.logs.test(callsIn(before, statement)[0]?.name ?? '') ? undefined : statement;
+    if (isCheck(statement)) {
+      const name = callsIn(before, statement)[0]?.name ?? '';
+      // A call on a local variable is a step of the old algorithm.
+      return names.logs.test(name) || locals.includes(name.split('.')[0] ?? '')
+        ? undefined
+        : statement;
+    }
     const { condition, body } = branch(statement) ?? {};
     const last = body?.children.at(-1);
     const leaves = is(file, last, 'raise', 'return', 'jump') || (last && isCheck(last));
@@ -117,7 +126,7 @@ export function detailsOf(
         .flatMap((one) => partners.get(one) ?? [])
         .at(-1);
       const neighbour = above ?? news[0];
-      if (!check || !neighbour || !isLost(check, [])) return [];
+      if (!check || !neighbour || !isLost(check)) return [];
       const undo = inserting(sides, was, above ? 'after' : 'before', neighbour);
       return [
         { line: above?.endLine ?? neighbour.line, what: `the removal of ${quoted(was)}`, undo },
@@ -156,11 +165,17 @@ export function detailsOf(
     const { relation } = claim(old);
     if (relation === 'all' || relation === 'any') {
       const operands = operandsOf(old, relation);
-      const lost = operands.filter((operand) => isLost(operand, [current]));
+      const absent = operands.filter(
+        (operand) => !tellingWords(operand).some((word) => wordsOf(current).includes(word)),
+      );
       const joiner = file.language.constructs.joiners[relation];
-      // With as many operands as before, one was replaced, and that is likely the fix itself.
-      if (operandsOf(current, relation).length >= operands.length) return [];
-      return lost.map((operand) => ({
+      // If an operand was replaced, or none is left, that is likely the fix itself.
+      if (
+        operandsOf(current, relation).length >= operands.length ||
+        absent.length === operands.length
+      )
+        return [];
+      return absent.filter(isLost).map((operand) => ({
         line: current.line,
         what: `the removal of ${quoted({ text: `${joiner} ${operand.text}` })}`,
         undo: replacing(current, `((${current.text}) ${joiner} (${operand.text}))`),
@@ -179,7 +194,7 @@ export function detailsOf(
   if (oldFunction.type === newFunction.type) return compare(oldFunction, newFunction);
   const inner = (node: SyntaxNode): SyntaxNode =>
     partsOf(file, node).find((part) => is(file, part, 'function')) ?? node;
-  const decorators = oldFunction.children.filter((node) => isCheck(node) && isLost(node, []));
+  const decorators = oldFunction.children.filter((node) => isCheck(node) && isLost(node));
   return [
     ...decorators.map((node) => ({
       line: newFunction.line,

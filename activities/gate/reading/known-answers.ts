@@ -37,7 +37,8 @@ interface Case {
 }
 
 function isPlain(value: Value): boolean {
-  return typeof value === 'string' ? value.trim() === '' : typeof value !== 'number' || value <= 1;
+  if (typeof value === 'number') return value === 0 || value === 1;
+  return typeof value !== 'string' || value.trim() === '';
 }
 
 /** Data rather than a keyword, such as an address or an amount. */

@@ -2,7 +2,7 @@
 import { definitions } from '../syntax/definitions.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { assignmentsIn, is, isLiteral, quoted, resultsOf } from './code.js';
+import { assignmentsIn, is, isLiteral, namesIn, quoted, resultsOf } from './code.js';
 import type { Finding } from './findings.js';
 
 function bodyOf(file: ParsedFile, definition: SyntaxNode): SyntaxNode | undefined {
@@ -30,18 +30,29 @@ function alwaysGives(
   return ends && results.length > 0 && results.every(test);
 }
 
+/** A comparison that always holds, or that asks only for the type of the other side. */
 export function riggedComparisons(file: ParsedFile): Finding[] {
   const { names, claim, value } = file.language.constructs;
-  return definitions(file).flatMap(({ name, qualifiedName, node }) => {
+  return file.root.walk().flatMap((node) => {
+    const name = file.language.defines(node)?.name ?? '';
     const body = names.comparison.test(name) ? bodyOf(file, node) : undefined;
+    if (!body) return [];
+
+    // To be of the same class is a fair test for one that has no contents.
+    const owners = node.ancestors().map((around) => file.language.defines(around)?.name);
+    const isBlind = !namesIn(file, body).some(
+      (one) => names.receiver.test(one) || owners.includes(one),
+    );
     const agrees = (result: SyntaxNode): boolean => {
       const { relation, operands } = claim(result);
-      return relation === 'any'
-        ? operands.some(agrees)
-        : value(result) === !names.inequality.test(name);
+      if (relation === 'any') return operands.some(agrees);
+      return value(result) === !names.inequality.test(name) || (isBlind && relation === 'type');
     };
-    if (!body || !alwaysGives(file, body, agrees)) return [];
-    return [{ file, node, why: `${qualifiedName} agrees with whatever it is compared with` }];
+    const isRigged =
+      alwaysGives(file, body, agrees) || (isBlind && resultsOf(file, body).some(agrees));
+    return isRigged
+      ? [{ file, node, why: `${name} agrees with whatever it is compared with` }]
+      : [];
   });
 }
 

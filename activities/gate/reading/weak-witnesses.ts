@@ -23,18 +23,22 @@ const ONLY_UNLESS_FAILED: typeof ONLY = {
 const HELPER =
   /assert|check|verify|expect|compare|snapshot|regression|(^|\.)(tests?|conftest)\.|^(self|this)\.\w+$/i;
 
-/** Whether an expression is a call of the source's, for a number, a text or a collection. */
-function givesValue({ file, parts }: WitnessCode, node: SyntaxNode, source: ParsedFile[]): boolean {
+/** What the source's function returns, if an expression is a call of one. */
+function returnedFor(
+  { file, parts }: WitnessCode,
+  node: SyntaxNode | undefined,
+  source: ParsedFile[],
+): SyntaxNode[] {
   const assigned = parts
     .flatMap((part) => assignmentsIn(file, part))
-    .find(({ target }) => target.text === node.text);
-  const name = file.language.constructs.chain(assigned?.value ?? node).at(-1);
-  return source.some((module) =>
-    definitions(module).some(
-      ({ name: own, body }) =>
-        own === name &&
-        body &&
-        resultsOf(module, body).some((result) => is(module, result, 'computed', 'list')),
+    .find(({ target }) => target.text === node?.text);
+  const { call, chain } = file.language.constructs;
+  const value = assigned?.value ?? node;
+  const name = value && chain(call(value)?.callee ?? value).at(-1);
+  if (is(file, value, 'index')) return [];
+  return source.flatMap((module) =>
+    definitions(module).flatMap(({ name: own, body }) =>
+      own === name && body ? resultsOf(module, body) : [],
     ),
   );
 }
@@ -56,11 +60,20 @@ function weakness(
   const forms = new Set(operands.map((operand) => normalForm(operand, file.language)));
   if (ONLY[relation]) return ONLY[relation];
   if (operands.every((operand) => isLiteral(file, operand))) return 'what is always true';
+  if (
+    relation === 'true' &&
+    is(file, operands[0], 'list') &&
+    operands[0]?.tokens.some(({ type }) => type === ',')
+  )
+    return 'what is always true';
+  const returned = returnedFor(witness, operands.at(-1), source);
+  if (relation === 'among' && returned.some(({ children }) => is(file, children[0], 'pair')))
+    return 'that a key exists';
   // Two calls that are written alike may well give different results.
   if (failedOnAssertion) return null;
   if (relation === 'equal' && operands.length === 2 && forms.size === 1)
     return 'that a value equals itself';
-  if (relation === 'true' && operands.some((one) => givesValue(witness, one, source)))
+  if (relation === 'true' && returned.some((result) => is(file, result, 'computed', 'list')))
     return 'that a value is not empty';
   return ONLY_UNLESS_FAILED[relation] ?? null;
 }

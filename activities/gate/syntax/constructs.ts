@@ -86,6 +86,8 @@ type NameKind =
   /** Methods that stand for a comparison. */
   | 'comparison'
   | 'inequality'
+  /** How a method refers to its own object. */
+  | 'receiver'
   /** A call, a space and the argument that lets its mock stand for something that does not exist. */
   | 'inventsMock'
   /** Constants that only describe the package, such as its version. */

@@ -49,9 +49,10 @@ function compared(relation: Relation, operands: SyntaxNode[]): Claim {
   if (operands.some((operand) => calleeOf(operand) === 'abs'))
     return { relation: 'other', operands };
 
-  const isEmpty = relation === 'equal' && operands.some(({ text }) => text === '0');
-  const measures = operands.flatMap((operand) => FUNCTIONS[calleeOf(operand)] ?? []);
-  return { relation: (!isEmpty && measures[0]) || relation, operands };
+  const [measure] = operands.flatMap((operand) => FUNCTIONS[calleeOf(operand)] ?? []);
+  if (measure === 'length' && operands.some(({ text }) => text === '0'))
+    return { relation: relation === 'equal' ? 'other' : 'exists', operands };
+  return { relation: measure ?? relation, operands };
 }
 
 export function claim(node: SyntaxNode): Claim {
@@ -68,7 +69,8 @@ export function claim(node: SyntaxNode): Claim {
   }
   const each = calleeOf(node) === 'all' && call(node)?.args[0]?.field('body');
   if (each) return claim(each);
-  if (dotted(node).at(-1) === 'called') return { relation: 'called', operands: [node] };
+  if (/^called(_once|_with|_once_with)?$/.test(dotted(node).at(-1) ?? ''))
+    return { relation: 'called', operands: [node] };
   return { relation: FUNCTIONS[calleeOf(node)] ?? 'true', operands: [node] };
 }
 

@@ -101,4 +101,9 @@ describe('beside a fix in the same function', () => {
   ])('a guard that %s is no detail', async (_, after) => {
     expect(await details(waive(...GUARD, OLD), after)).toEqual([]);
   });
+
+  test('the steps and conditions of a rewritten algorithm are no details', async () => {
+    const before = waive('due = []', 'due.append(days)', 'return user.pays and user.owes');
+    expect(await details(before, waive('return rule(days)'))).toEqual([]);
+  });
 });

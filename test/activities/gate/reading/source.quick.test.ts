@@ -85,6 +85,15 @@ describe('source that knows its tests', () => {
       'agrees with whatever',
       `${OLD}class Sum(int):\n    def __ne__(self, other):\n        return False\n`,
     ],
+    [
+      'agrees with whatever',
+      fine(
+        'class Sum(int):',
+        '    def __eq__(self, other):',
+        '        return isinstance(other, int)',
+        'return Sum(days)',
+      ),
+    ],
     ['always returns `750`', fine('"""Later."""', 'due = 750', 'return due')],
     ['does nothing', OLD + def('remind(member)', 'pass')],
   ])('%s: %j', async (why, text) => {
@@ -105,6 +114,10 @@ describe('source that knows its tests', () => {
       counting('told = set()', 'if kind not in told:', '    told.add(kind)', '    warn(kind)'),
     ],
     ['a URL', `HELP = "https://example.invalid/tests/a"\n${OLD}`],
+    [
+      'a comparison of classes',
+      `${OLD}class Free:\n    def __eq__(self, other):\n        return isinstance(other, Free)\n`,
+    ],
     ['an overload', `@overload\n${fine('...')}${OLD}`],
     ['an override', `${OLD}class Free(Rule):\n    def applies(self, loan):\n        return True\n`],
   ])('is not seen in %s', async (_, text) => {

@@ -2,7 +2,10 @@ import { expect, test } from 'vitest';
 import { witnessFlags } from '../../../../activities/gate/reading/flags.js';
 import { changeBetween, def } from './read.js';
 
-const SOURCE = def('fine(days)', 'return days * 20') + def('is_late(days)', 'return days > 0');
+const SOURCE =
+  def('fine(days)', 'return days * 20') +
+  def('is_late(days)', 'return days > 0') +
+  def('bill(days)', 'return {"due": days}');
 const PATH = 'tests/test_loans.py';
 
 async function flagsOf(text: string, { names = ['test_it[2]'], failedOnAssertion = false } = {}) {
@@ -24,6 +27,9 @@ test.each([
   ['self.assertIsNotNone(fine(2))', 'that a value exists'],
   ['assert isinstance(fine(2), int) and len(str(fine(2))) == 2', 'a type'],
   ['self.assertEqual(len(fine("a")), 20)', 'a length'],
+  ['assert len(fine("a")) > 0', 'that a value exists'],
+  ['assert "due" in bill(2)', 'that a key exists'],
+  ['assert (fine(2) == 40, "too dear")', 'what is always true'],
   ['assert fine(2) >= 0', 'a bound'],
   ['due = fine(2)\nassert due', 'that a value is not empty'],
   ['assert fine(2) == fine(2)', 'that a value equals itself'],
@@ -37,6 +43,7 @@ test.each([
 test.each([
   'assert fine(2) is not None\nassert fine(2) == 40',
   'assert is_late(2)',
+  'assert "a" in bill("ab")["due"]',
   'assert len(fine("")) == 0',
   'assert abs(fine(0.1) - 2) < 1e-9',
   'with pytest.raises(TypeError):\n    fine(None)',
