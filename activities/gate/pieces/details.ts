@@ -15,7 +15,7 @@ export interface Detail {
 
 /**
  * The checks that a function has lost, and its statements in which only a number or an operator
- * changed. A check is not lost if some new condition asks about the same things: `newCode` is all
+ * changed. A check is not lost if new conditions ask about the same things: `newCode` is all
  * that the change wrote, since a check may have moved.
  */
 export function detailsOf(
@@ -56,10 +56,10 @@ export function detailsOf(
   }
 
   function isLost(check: SyntaxNode): boolean {
-    const telling = tellingWords(check);
-    return !conditions
+    const asked = conditions
       .filter((node) => !oldConditions.has(formOf(node)) || formOf(node) === formOf(check))
-      .some((node) => telling.every((word) => wordsOf(node).includes(word)));
+      .flatMap(wordsOf);
+    return tellingWords(check).some((word) => !asked.includes(word));
   }
 
   /** What a statement checks, if all that it does is to refuse, or to call something. */

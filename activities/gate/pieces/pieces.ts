@@ -8,7 +8,7 @@ import { parse } from '../syntax/parse.js';
 import { detailsOf } from './details.js';
 import { edited } from './edits.js';
 import { isHousekeeping, silentForm } from './harmless.js';
-import { type FileUnits, reexported, supportOf, usageIn } from './relations.js';
+import { type FileUnits, newNamesBeside, reexported, supportOf, usageIn } from './relations.js';
 import { changedUnits, type Unit } from './units.js';
 
 export interface Piece {
@@ -65,7 +65,7 @@ function pieceOf(file: FileUnits, unit: Unit, lines: number[], context: Context)
   const isNew = old.length === 0;
   const needsNoTest = isNew
     ? context.testWords.has(name) || (!name && before.text === '')
-    : silentForm(before, old) === silentForm(after, current);
+    : silentForm(before, old, new Set()) === silentForm(after, current, newNamesBeside(file, unit));
 
   const what = name ? `\`${scope}${name}\`` : 'the statements outside any function';
   const place = current[0] ? `${lines[0]}` : `${old[0]?.line} (on base) the removal of`;

@@ -72,6 +72,12 @@ test('a new helper belongs to the piece that uses it', async () => {
   expect(Object.keys(await undoing(FINE, after))).toEqual(['2 `fine`']);
 });
 
+test('the first value of a new field belongs to the piece that uses it', async () => {
+  const before = def('reset(loan)', 'loan.days = 0') + def('renew(loan)', 'return loan.days');
+  const after = def('reset(loan)', 'loan.days = 0', 'loan.extra = 0') + def('renew(loan)', 'return loan.extra');
+  expect(Object.keys(await undoing(before, after))).toEqual(['5 `renew`']);
+});
+
 describe('beside a fix in the same function', () => {
   const waive = (...body: string[]) => def('waive(user, days)', ...body);
   const [OLD, NEW] = ['return fine(days)', 'return fine(max(days, 0))'];
