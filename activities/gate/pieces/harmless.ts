@@ -30,7 +30,8 @@ export function silentForm(file: ParsedFile, nodes: SyntaxNode[], newFields: Set
     isCheck(node) && names.logs.test(callsIn(file, node)[0]?.name ?? '');
 
   const startsField = ({ children }: SyntaxNode): boolean => {
-    const { target, value } = (children.length === 1 && children[0] && assignment(children[0])) || {};
+    const { target, value } =
+      (children.length === 1 && children[0] && assignment(children[0])) || {};
     if (!target || !value || !is(file, target, 'member')) return false;
     return newFields.has(chain(target).at(-1) ?? '') && isLiteral(file, value);
   };

@@ -57,7 +57,10 @@ export function reexported(file: FileUnits, unit: Unit): string[] {
 }
 
 /** The names that are new to a file, and that its changed units other than this one mention. */
-export function newNamesBeside({ sides: [before, after], units }: FileUnits, unit: Unit): Set<string> {
+export function newNamesBeside(
+  { sides: [before, after], units }: FileUnits,
+  unit: Unit,
+): Set<string> {
   const others = units.filter((one) => one !== unit).flatMap(({ current }) => current);
   const names = new Set(others.flatMap((node) => namesIn(after, node)));
   return new Set([...names].filter((name) => !before.text.includes(name)));

@@ -74,7 +74,8 @@ test('a new helper belongs to the piece that uses it', async () => {
 
 test('the first value of a new field belongs to the piece that uses it', async () => {
   const before = def('reset(loan)', 'loan.days = 0') + def('renew(loan)', 'return loan.days');
-  const after = def('reset(loan)', 'loan.days = 0', 'loan.extra = 0') + def('renew(loan)', 'return loan.extra');
+  const after =
+    def('reset(loan)', 'loan.days = 0', 'loan.extra = 0') + def('renew(loan)', 'return loan.extra');
   expect(Object.keys(await undoing(before, after))).toEqual(['5 `renew`']);
 });
 
