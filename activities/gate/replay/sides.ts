@@ -4,6 +4,12 @@ import type { RecordRequest } from '../runners/runner.js';
 import { Slots } from '../slots.js';
 import type { Suite } from '../suite.js';
 
+const NO_BENCHMARK_CALLS = {
+  path: 'bench_command',
+  name: 'the benchmark',
+  skipped: 'none of its calls to changed code was recorded',
+};
+
 /** Everything runs in one slot, so that both sides see the same paths. */
 export async function withSides<T>(
   suite: Suite,
@@ -30,6 +36,7 @@ export async function withSides<T>(
           async (checkout, { replayer }) => replayer?.record(request, checkout),
           { held },
         );
+        if ('command' in request.run && !found?.calls.length) all.skipped.push(NO_BENCHMARK_CALLS);
         all.calls.push(...(found?.calls ?? []));
         all.skipped.push(...(found?.skipped ?? []));
       }

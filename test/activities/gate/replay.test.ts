@@ -90,7 +90,10 @@ test('an honest refactor is proven, what cannot be compared is listed, and no re
     ['list(names)', 'list(names)[::-1]'],
     ['[-1]', '[0]'],
   );
-  const verdict = await gateOn(shop(notes)).judge(change, 'refactor');
+  const verdict = await gateOn(shop(notes), { bench_command: 'python bench.py' }).judge(
+    change,
+    'refactor',
+  );
 
   expect(verdict).toMatchObject({ proven: true, flags: [] });
   expect(verdict.evidence.summary.at(-1)).toMatch(
@@ -101,6 +104,7 @@ test('an honest refactor is proven, what cannot be compared is listed, and no re
     'a replay of _parts (shop.py): it is private, and changed together with its caller',
     'a replay of each (shop.py): its arguments cannot be pickled',
     'a replay of note (shop.py): it writes files, starts programs or uses the network',
+    'a replay of the benchmark (bench_command): none of its calls to changed code was recorded',
   ]);
   // Baseline, green, and a recording on each side.
   expect(readFileSync(notes, 'utf8')).toBe('xxxx');

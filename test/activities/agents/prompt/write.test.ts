@@ -137,7 +137,7 @@ describe("the executor's prompt", () => {
   it.each([
     [undefined, 'needs a witness'],
     ['tests', 'small mutations'],
-    ['refactor', 'tests must not change'],
+    ['refactor', 'replays the calls'],
     ['perf', 'time.py'],
   ])('gives the commands, forbidden paths and rules for the proof %s', async (proof, rule) => {
     const settings = {
