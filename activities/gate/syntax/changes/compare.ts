@@ -13,6 +13,8 @@ export interface Unit {
   /** Statements that have no equal on the other side, given what their names stand for. */
   deleted: Statement[];
   added: Statement[];
+  /** Those of them that only changed places. */
+  reordered: Statement[];
 }
 
 export interface Comparison {
@@ -99,11 +101,15 @@ export function compare(before: Module[], after: Module[]): Comparison {
   const units = [...new Set([...oldUnits.keys(), ...newUnits.keys()])].flatMap((key): Unit[] => {
     const [was, is] = [oldUnits.get(key) ?? [], newUnits.get(key) ?? []];
     if (was.length === is.length && withoutLocals(was) === withoutLocals(is)) return [];
-    const [deleted, added] =
-      was.length * is.length === 0
-        ? [was, is]
-        : difference(was, is, (one) => keyOf(one, spelling(one.module)));
-    return [{ id: key.slice(key.indexOf(' ') + 1), before: was, after: is, deleted, added }];
+    const meant = (one: Statement): string => keyOf(one, spelling(one.module));
+    const [deleted, added] = was.length * is.length === 0 ? [was, is] : difference(was, is, meant);
+    const [out, into] = [new Set(deleted.map(meant)), new Set(added.map(meant))];
+    const reordered = [
+      ...deleted.filter((one) => into.has(meant(one))),
+      ...added.filter((one) => out.has(meant(one))),
+    ];
+    const id = key.slice(key.indexOf(' ') + 1);
+    return [{ id, before: was, after: is, deleted, added, reordered }];
   });
 
   return { before, after, moves, units, spelling, newImports: newImports(before, after, meaning) };
@@ -155,11 +161,14 @@ function unboundIn({ node, module }: Statement): string[] {
  * The statements of a unit that were edited. One that stays in its file, and only has a new meaning
  * because an import changed, is not: the import stands for it.
  */
-export function edited({ deleted, added }: Unit): [deleted: Statement[], added: Statement[]] {
+export function edited(unit: Unit): [deleted: Statement[], added: Statement[]] {
+  const { deleted, added, reordered } = unit;
   if (deleted.length * added.length === 0) return [deleted, added];
-  return difference(
+  const rewritten = difference(
     deleted,
     added,
     (one) => `${one.module.path} ${keyOf(one, asWritten)} ${unboundIn(one)}`,
   );
+  const all = new Set([...rewritten.flat(), ...reordered]);
+  return [deleted.filter((one) => all.has(one)), added.filter((one) => all.has(one))];
 }

@@ -29,6 +29,21 @@ describe('in the source', () => {
     expect(analyses.map(({ changedLines }) => changedLines)).toEqual([[], [], [5], [3], []]);
   });
 
+  test('a statement that only changes places, in its block or to a like one, has changed', async () => {
+    const body = (...lines: string[]): string => `def due(day):\n    ${lines.join('\n    ')}\n`;
+    const [early, late] = [
+      ['if day < 5:', '    log(1)'],
+      ['if day > 9:', '    log(2)'],
+    ];
+    const old = body(...early, '    day += 1', ...late, 'day *= 2', 'day -= 3', 'return day');
+    const analyses = await analyze(false, old, [
+      body(...early, '    day += 1', ...late, 'day -= 3', 'day *= 2', 'return day'),
+      body(...early, ...late, '    day += 1', 'day *= 2', 'day -= 3', 'return day'),
+    ]);
+
+    expect(analyses.map(({ changedLines }) => changedLines)).toEqual([[8], [6]]);
+  });
+
   test('looking for a test run, or patching the framework or the clock, is noticed', async () => {
     const suspect = [
       'x = "PYTEST_CURRENT_TEST" in os.environ',
