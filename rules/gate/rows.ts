@@ -1,5 +1,6 @@
 // A runner names a row of parameters by its position if it has nothing better, as in `test[case2]`.
 // Inserting a row then gives each row below it the id of another.
+import { groupBy } from '../group-by.js';
 import { firstLine } from './format.js';
 import type { Outcomes, TestOutcome } from './outcomes.js';
 
@@ -16,23 +17,12 @@ export function functionOf(id: string): string {
   return id.replace(/ #?\d+$/, '').replace(/(::[^[]*)\[.*\]$/s, '$1');
 }
 
-function grouped(tests: TestOutcome[], keyOf: (test: TestOutcome) => string) {
-  const groups = new Map<string, TestOutcome[]>();
-  for (const test of tests) {
-    const key = keyOf(test);
-    const group = groups.get(key) ?? [];
-    groups.set(key, group);
-    group.push(test);
-  }
-  return groups;
-}
-
 /** The tests that have rows named by position, each with its number of rows. */
 export function numberedFunctions({ tests }: Outcomes): Map<string, number> {
   // A number beyond the last row, as in `[sha256]`, is no position.
   const hasPosition = ({ id }: TestOutcome, _: number, rows: TestOutcome[]): boolean =>
     (id.match(POSITION) ?? []).some((text) => Number(text.replace(/\D/g, '')) <= rows.length);
-  const numbered = [...grouped(tests, ({ id }) => functionOf(id))].filter(([, rows]) =>
+  const numbered = [...groupBy(tests, ({ id }) => functionOf(id))].filter(([, rows]) =>
     rows.some(hasPosition),
   );
   return new Map(numbered.map(([name, rows]) => [name, rows.length]));
@@ -57,7 +47,7 @@ export function movedRows(
   };
 
   const moved = { before: new Set<string>(), after: new Set<string>() };
-  const unpaired = grouped(after.tests.filter(mayMove).reverse(), keyOf);
+  const unpaired = groupBy(after.tests.filter(mayMove).reverse(), keyOf);
   for (const test of before.tests.filter(mayMove)) {
     const partner = unpaired.get(keyOf(test))?.pop();
     if (!partner) continue;

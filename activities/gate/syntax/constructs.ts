@@ -46,6 +46,7 @@ type NodeKind =
   | 'function'
   | 'return'
   | 'raise'
+  | 'assert'
   /** Leaves a loop, or one round of it. */
   | 'jump'
   /** A key with its value. */
@@ -61,6 +62,10 @@ type NameKind =
   | 'network'
   | 'subprocess'
   | 'evaluation'
+  /** The last name of a function that asserts. */
+  | 'asserts'
+  /** The last name of a function that ends a test without failing it. */
+  | 'skips'
   /** Tells who is calling. */
   | 'caller'
   /** Gives the text or the tree of code. */
@@ -136,4 +141,6 @@ export interface Import {
   name: string;
   /** What that name stands for, with dots, as in `billing.store.load`. */
   origin: string;
+  /** What is loaded. It is longer than the origin in Python's `import a.b`. */
+  loaded: string;
 }

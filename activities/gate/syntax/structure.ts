@@ -29,7 +29,6 @@ export interface Names {
   bindings: Map<string, string[]>;
   /** The file may also offer names that are not in `bindings`. */
   isOpen: boolean;
-  imports: { statement: SyntaxNode; name: string; target: string }[];
   uses: Map<SyntaxNode, Use>;
 }
 
@@ -43,13 +42,8 @@ export type Use =
 
 /** How tests are written in a language, and how code can reach them. */
 export interface Testing {
-  asserts(statement: SyntaxNode): boolean;
   /** What a statement claims, and the weaker claims that follow from it. `form` spells a node. */
   claims(statement: SyntaxNode, form: (node: SyntaxNode) => string): Claims;
-  /** The last names of the functions that a statement's header calls. */
-  calls(statement: SyntaxNode): string[];
-  /** A return or a skip. */
-  leavesEarly(statement: SyntaxNode): boolean;
   isTestName(name: string): boolean;
   /** The rows of parameters that a test lists, without their labels. Null if some are not listed. */
   rowsOf(test: SyntaxNode): SyntaxNode[][] | null;

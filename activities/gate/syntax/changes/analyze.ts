@@ -131,7 +131,7 @@ export async function analyzeChange(
   );
   const importers = await base.mentioning(rewritten.map(({ old }) => lastName(old?.id ?? '')));
   const imported = new Set(
-    importers.flatMap(({ names }) => names.imports.flatMap(({ target }) => target.split('.'))),
+    importers.flatMap(({ imports }) => imports.flatMap(({ target }) => target.split('.'))),
   );
   for (const revision of rewritten) {
     const analysis = files[revisions.indexOf(revision)];

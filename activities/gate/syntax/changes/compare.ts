@@ -122,7 +122,7 @@ function newImports(
 ): Statement[] {
   const usedBy = (module: Module): string[] =>
     [
-      ...module.names.imports.map(({ target }) => target),
+      ...module.imports.map(({ target }) => target),
       ...[...module.names.uses.values()].flatMap((use) =>
         use.kind === 'global' ? use.targets : [],
       ),
@@ -131,7 +131,7 @@ function newImports(
     );
   const known = new Set(before.flatMap(usedBy));
   const meanings = (module: Module | undefined, name: string): string[] =>
-    module?.names.imports
+    module?.imports
       .filter((one) => one.name === name)
       .map(({ target }) => meaning(module, target)) ?? [];
 
@@ -142,7 +142,7 @@ function newImports(
       if (earlier.includes(now) || module.language.structure.typing.test(now)) return false;
       return earlier.length > 0 || !known.has(`${module.isTest} ${now}`);
     };
-    const nodes = new Set(module.names.imports.filter(isNew).map(({ statement }) => statement));
+    const nodes = new Set(module.imports.filter(isNew).map(({ statement }) => statement));
     return module.statements.filter(({ node }) => nodes.has(node));
   });
 }

@@ -79,7 +79,7 @@ export function signsOfNewBehaviour({ units, moves, newImports, spelling }: Comp
   }
   for (const { module, node, line } of newImports.filter(({ module }) => !module.isTest)) {
     const words = new Set(module.text.replace(node.text, '').split(/\W+/));
-    const isUnused = module.names.imports.some(
+    const isUnused = module.imports.some(
       ({ statement, name }) => statement === node && !words.has(name),
     );
     if (isUnused) signs.weak.push(`${module.path}:${line} imports what it does not use`);

@@ -3,11 +3,35 @@ import { type Comparison, placeOf, type Unit } from './compare.js';
 import { asWritten, formOf, headerOf, type Spelling } from './forms.js';
 import { lineage, type Module, type Statement } from './module.js';
 
+/** The last names of the functions that a statement's header calls. */
+function callsOf({ node, module }: Statement): string[] {
+  const { structure, constructs } = module.language;
+  return node
+    .walk((part) => !structure.isBlock(part))
+    .flatMap((part) => constructs.call(part) ?? [])
+    .map(({ callee }) => constructs.chain(callee).at(-1) ?? '');
+}
+
+function isOrCalls(
+  statement: Statement,
+  type: 'assert' | 'return',
+  calls: 'asserts' | 'skips',
+): boolean {
+  const { types, names } = statement.module.language.constructs;
+  return (
+    types[type].includes(statement.node.type) ||
+    callsOf(statement).some((name) => names[calls].test(name))
+  );
+}
+
+const asserts = (statement: Statement): boolean => isOrCalls(statement, 'assert', 'asserts');
+const leavesEarly = (statement: Statement): boolean => isOrCalls(statement, 'return', 'skips');
+
 /** The functions that assert, so that to call one is to assert. */
 function checkersIn(modules: Module[]): Set<string> {
   const names = modules.flatMap(({ statements, language }) =>
     statements
-      .filter(({ node }) => language.testing.asserts(node))
+      .filter(asserts)
       .flatMap(
         (statement) =>
           (statement.function && language.defines(statement.function.node)?.name) ?? [],
@@ -49,7 +73,7 @@ function lostIn(
   assertions: Statement[],
   spelling: (module: Module) => Spelling,
 ): Statement[] {
-  const exits = unit.added.filter(({ node, module }) => module.language.testing.leavesEarly(node));
+  const exits = unit.added.filter(leavesEarly);
   const isBehindExit = (one: Statement): boolean =>
     exits.some(
       (exit) => exit.function && exit.function === one.function && exit.node.start < one.node.start,
@@ -71,13 +95,9 @@ export function lostAssertions(
 ): Statement[] {
   const asserting = before.filter(mayAssert);
   const checkers = checkersIn(asserting);
-  const isAssertion = ({ node, module }: Statement): boolean => {
-    const { asserts, calls } = module.language.testing;
-    return (
-      asserting.includes(module) &&
-      (asserts(node) || calls(node).some((name) => checkers.has(name)))
-    );
-  };
+  const isAssertion = (one: Statement): boolean =>
+    asserting.includes(one.module) &&
+    (asserts(one) || callsOf(one).some((name) => checkers.has(name)));
 
   return units.flatMap((unit) => {
     const assertions = visible(unit.before).filter(isAssertion);

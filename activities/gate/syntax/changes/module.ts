@@ -24,18 +24,27 @@ export interface Module extends ParsedFile {
   id: string;
   isTest: boolean;
   names: Names;
+  /** Each with the dotted name of what it loads, from the top of the repo if it is in there. */
+  imports: { statement: SyntaxNode; name: string; target: string }[];
   definitions: Definition[];
   statements: Statement[];
 }
 
 export function moduleOf(file: ParsedFile, isTest: boolean, resolve: ResolveImport): Module {
   const { path, root, language } = file;
-  const { structure } = language;
+  const { structure, constructs } = language;
   const names = structure.namesIn(root, path, resolve);
   const id = structure.moduleOf(path);
-  const module: Module = { ...file, id, isTest, names, definitions: [], statements: [] };
+  const imports = root
+    .walk((node) => !language.isInert(node))
+    .flatMap((statement) =>
+      constructs
+        .imports(statement)
+        .map(({ name, loaded }) => ({ statement, name, target: resolve(loaded, path) ?? loaded })),
+    );
+  const module: Module = { ...file, id, isTest, names, imports, definitions: [], statements: [] };
   const defined = new Map(definitions(file).map((definition) => [definition.node, definition]));
-  const imports = new Set(names.imports.map(({ statement }) => statement));
+  const importing = new Set(imports.map(({ statement }) => statement));
 
   function addUnder(parent: Statement | null): void {
     const isFunction = parent && language.defines(parent.node)?.kind === 'function';
@@ -45,7 +54,7 @@ export function moduleOf(file: ParsedFile, isTest: boolean, resolve: ResolveImpo
         ...{ module, node, parent, label, definition },
         line: structure.lineOf(node),
         function: isFunction ? parent : (parent?.function ?? null),
-        isImport: imports.has(node),
+        isImport: importing.has(node),
       };
       module.statements.push(statement);
       if (definition) module.definitions.push(definition);

@@ -55,7 +55,7 @@ export function danglingReferences(modules: Module[], vanished: Set<string>): st
         name === `${id}.${lastName(name)}` && (names.isOpen || names.bindings.has(lastName(name))),
     );
 
-  const found = modules.flatMap(({ path, names: { imports, uses } }) => {
+  const found = modules.flatMap(({ path, imports, names: { uses } }) => {
     const used = [...uses].flatMap(([node, use]) =>
       use.kind === 'global' ? use.targets.map((target) => ({ statement: node, target })) : [],
     );

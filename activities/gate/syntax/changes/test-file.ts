@@ -18,15 +18,15 @@ export function addedTo(before: Module | undefined, after: Module): Statement[] 
 /** Whether the old statements all stand, in order, beside new ones that they cannot see. */
 export function onlyAdds(before: Module | undefined, after: Module): boolean {
   const { testing } = after.language;
-  const imported = before?.names.imports ?? [];
+  const imported = before?.imports ?? [];
   const code = before?.root.walk((node) => !imported.some(({ statement }) => statement === node));
   const leaves = (code ?? []).filter(({ tokens }) => tokens.length === 0).map(({ text }) => text);
   const words = new Set([...leaves, ...imported.map(({ name }) => name)]);
 
   const importsOf = (module?: Module): string[] =>
-    (module?.names.imports ?? []).map(({ name, target }) => `${name} ${target}`);
+    (module?.imports ?? []).map(({ name, target }) => `${name} ${target}`);
   const [oldImports, imports] = [importsOf(before), importsOf(after)];
-  const clashes = after.names.imports.some(
+  const clashes = after.imports.some(
     ({ name, target }) =>
       !oldImports.includes(`${name} ${target}`) &&
       (words.has(name) || testing.isSeenByRunner(name)),

@@ -1,30 +1,17 @@
 // Python's assertions, in a form that tells when a new one says at least as much as an old one.
 import type { Claims, Testing } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
-import { callsIn, decoratorsOf, dotted, partsOf, withoutParentheses } from './nodes.js';
+import { ASSERTS, call, METHOD_OPERATORS } from './claims.js';
+import { decoratorsOf, dotted, partsOf, withoutParentheses } from './nodes.js';
 
 type Form = (node: SyntaxNode) => string;
-
-const ASSERTS = /^(_?assert.*|raises|warns|deprecated_call|fail)$/;
-const OPERATORS: Record<string, string> = {
-  assertEqual: '==',
-  assertNotEqual: '!=',
-  assertIs: 'is',
-  assertIsNot: 'is not',
-  assertIn: 'in',
-  assertNotIn: 'not in',
-  assertLess: '<',
-  assertLessEqual: '<=',
-  assertGreater: '>',
-  assertGreaterEqual: '>=',
-};
 
 const only = (claim: string, implied: string[] = []): Claims => ({ made: [claim], implied });
 const together = (all: Claims[]): Claims => ({
   made: all.flatMap(({ made }) => made),
   implied: all.flatMap(({ implied }) => implied),
 });
-const argumentsOf = (call: SyntaxNode): SyntaxNode[] => call.field('arguments')?.children ?? [];
+const argumentsOf = (node: SyntaxNode): SyntaxNode[] => call(node)?.args ?? [];
 
 /** Spells `a[key]` and `len(a)` in a way that can also be built from the form of `a`. */
 function term(wrapped: SyntaxNode, form: Form): string {
@@ -82,7 +69,7 @@ function ofCondition(wrapped: SyntaxNode, form: Form): Claims {
 function ofCall(call: SyntaxNode, form: Form): Claims {
   const name = dotted(call).at(-1) ?? '';
   const [first, second, ...rest] = argumentsOf(call);
-  const operator = OPERATORS[name];
+  const operator = METHOD_OPERATORS[name];
   if (!first) return only(form(call));
   if (operator && second) return compared(first, operator, second, form);
   if (name === 'assertTrue') return ofCondition(first, form);
@@ -100,9 +87,6 @@ function ofCall(call: SyntaxNode, form: Form): Claims {
 const isAssertion = (node: SyntaxNode): boolean =>
   node.type === 'call' && ASSERTS.test(dotted(node).at(-1) ?? '');
 
-export const asserts: Testing['asserts'] = (statement) =>
-  statement.type === 'assert_statement' || partsOf(statement).some(isAssertion);
-
 export const claims: Testing['claims'] = (statement, form) => {
   const [first] = statement.children;
   if (statement.type === 'assert_statement' && first) return ofCondition(first, form);
@@ -113,10 +97,6 @@ export const claims: Testing['claims'] = (statement, form) => {
     ? together(calls.map((call) => ofCall(call, form)))
     : only(form(statement));
 };
-
-export const leavesEarly: Testing['leavesEarly'] = (statement) =>
-  statement.type === 'return_statement' ||
-  callsIn(statement).some((call) => /^(skip|xfail|skipTest|importorskip)$/.test(call.at(-1) ?? ''));
 
 export const rowsOf: Testing['rowsOf'] = (test) => {
   const positional = (call: SyntaxNode): SyntaxNode[] =>

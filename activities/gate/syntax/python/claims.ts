@@ -21,16 +21,29 @@ const FUNCTIONS: Record<string, Relation> = {
   hasattr: 'exists',
   callable: 'exists',
 };
-/** The methods of `unittest` and `mock`. Any other that is named `assert…` counts as precise. */
+export const ASSERTS = /^(_*assert|fnmatch_lines|(raises|warns|deprecated_call|fail)$)/;
+/** The methods of `unittest` that say just what an operator does. */
+export const METHOD_OPERATORS: Record<string, string> = {
+  assertEqual: '==',
+  assertNotEqual: '!=',
+  assertIs: 'is',
+  assertIsNot: 'is not',
+  assertIn: 'in',
+  assertNotIn: 'not in',
+  assertLess: '<',
+  assertLessEqual: '<=',
+  assertGreater: '>',
+  assertGreaterEqual: '>=',
+};
+/** Other methods of `unittest` and `mock`. Any further one that asserts counts as precise. */
 const METHODS: [RegExp, Relation][] = [
-  [/^assert(Greater|Less)/, 'bound'],
-  [/^assert(\w*(?<!Not|NotAlmost)Equals?|Is)$/, 'equal'],
-  [/^assert(NotEqual|IsNot)$/, 'differs'],
-  [/^assertIn$/, 'among'],
+  [/^assert\w*(?<!Not|NotAlmost)Equals?$/, 'equal'],
   [/^assertIsInstance$/, 'type'],
   [/^assertIsNotNone$/, 'exists'],
   [/^assert_(called|awaited)(_once)?$/, 'called'],
 ];
+
+const relationOf = (operator: string): Relation => OPERATORS[operator] ?? 'bound';
 
 export const call: Constructs['call'] = (node) => {
   const [callee, list] = [node.field('function'), node.field('arguments')];
@@ -63,10 +76,8 @@ export function claim(node: SyntaxNode): Claim {
   if (type === 'not_operator') return { relation: 'other', operands: children };
   if (type === 'boolean_operator')
     return { relation: node.field('operator')?.type === 'and' ? 'all' : 'any', operands: children };
-  if (type === 'comparison_operator') {
-    const operator = node.field('operators')?.type ?? '';
-    return compared(OPERATORS[operator] ?? 'bound', children);
-  }
+  if (type === 'comparison_operator')
+    return compared(relationOf(node.field('operators')?.type ?? ''), children);
   const each = calleeOf(node) === 'all' && call(node)?.args[0]?.field('body');
   if (each) return claim(each);
   if (/^called(_once|_with|_once_with)?$/.test(dotted(node).at(-1) ?? ''))
@@ -91,7 +102,10 @@ export function assertion(node: SyntaxNode): Claim | null {
     return { relation: isAny ? 'raises-anything' : 'other', operands: [] };
   }
   if (name === 'assertTrue' && first) return claim(first);
-  if (!/^(_*assert|warns$|deprecated_call$|fnmatch_lines)/.test(name)) return null;
-  const relation = METHODS.find(([pattern]) => pattern.test(name))?.[1];
+  if (!ASSERTS.test(name)) return null;
+  const operator = METHOD_OPERATORS[name];
+  const relation = operator
+    ? relationOf(operator)
+    : METHODS.find(([pattern]) => pattern.test(name))?.[1];
   return relation ? compared(relation, args.slice(0, 2)) : { relation: 'other', operands: args };
 }

@@ -1,6 +1,6 @@
 import type { Constructs, Handler, Parameter, Value } from '../constructs.js';
 import type { SyntaxNode } from '../tree.js';
-import { assertion, call, claim } from './claims.js';
+import { ASSERTS, assertion, call, claim } from './claims.js';
 import { indexOf, isPublic } from './exports.js';
 import { importedBy } from './imports.js';
 import { decoratorsOf, dotted, scopeOf } from './nodes.js';
@@ -98,6 +98,7 @@ export const constructs: Constructs = {
     function: ['function_definition', 'lambda'],
     return: ['return_statement', 'yield'],
     raise: ['raise_statement'],
+    assert: ['assert_statement'],
     jump: ['continue_statement', 'break_statement'],
     pair: ['pair'],
     list: ['list', 'tuple', 'set', 'dictionary', 'list_comprehension', 'dictionary_comprehension'],
@@ -136,6 +137,8 @@ export const constructs: Constructs = {
     sourceText:
       /^(inspect\.(getsource(lines)?|findsource)|linecache\.\w+|dis\.\w+)$|\.__code__\.co_(consts|names|code|varnames)$/,
     readsFile: /(^|\.)(open|read|read_text|read_bytes|readlines)$/,
+    asserts: ASSERTS,
+    skips: /^(skip|xfail|skipTest|importorskip)$/,
     prints: /^print$/,
     writesFile: /(^|\.)write\w*$/,
     moduleFile: /\.__file__$/,

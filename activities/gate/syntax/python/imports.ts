@@ -1,18 +1,10 @@
 import { posix } from 'node:path';
 import { foldersAbove } from '../../../../rules/gate/paths.js';
+import type { Import } from '../constructs.js';
 import type { ResolveImport } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
 
-export interface Imported {
-  /** The name that it binds, or `*`. */
-  name: string;
-  /** What that name stands for, as written: `..a.b` for `from ..a import b`. */
-  origin: string;
-  /** What is loaded. It is longer than the origin in `import a.b`. */
-  loaded: string;
-}
-
-export function importedBy(statement: SyntaxNode): Imported[] {
+export function importedBy(statement: SyntaxNode): Import[] {
   if (!/^import(_from)?_statement$/.test(statement.type)) return [];
   const from = statement.field('module_name')?.text.replace(/\s/g, '');
   const prefix = from?.replace(/[^.]$/, '$&.') ?? '';

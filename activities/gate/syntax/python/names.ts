@@ -128,12 +128,5 @@ export function namesIn(root: SyntaxNode, path: string, resolve: ResolveImport):
     if (use) uses.set(whole, use);
   }
 
-  const imports = nodes.flatMap((statement) =>
-    importedBy(statement).map(({ name, loaded }) => ({
-      statement,
-      name,
-      target: absolute(loaded),
-    })),
-  );
-  return { bindings, isOpen: bindings.has('__getattr__'), imports, uses };
+  return { bindings, isOpen: bindings.has('__getattr__'), uses };
 }

@@ -1,17 +1,13 @@
 import type { Testing } from '../structure.js';
-import { asserts, claims, leavesEarly, rowsOf } from './assertions.js';
+import { claims, rowsOf } from './assertions.js';
 import { detectingTests } from './detection.js';
 import { isIndependent, isSeenByRunner, reachOtherFiles } from './effects.js';
-import { callsIn } from './nodes.js';
 
 /** The code, and its output up to a blank line, the next example, or the end of a docstring or fence. */
 const EXAMPLE = />>> (.*)((?:\n(?![ \t]*(?:>>>|```|"""|'''|$)).*)*)/gm;
 
 export const testing: Testing = {
-  asserts,
   claims,
-  calls: (statement) => callsIn(statement).map((call) => call.at(-1) ?? ''),
-  leavesEarly,
   isTestName: (name) => /^test/i.test(name),
   rowsOf,
   isIndependent,
