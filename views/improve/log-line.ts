@@ -1,5 +1,5 @@
 import type { EventTexts } from '../../rules/event-texts.js';
-import { count } from '../../rules/text.js';
+import { count, listSome } from '../../rules/text.js';
 import { describeAreas } from './areas.js';
 
 export const IMPROVE_LOG_LINES: EventTexts = {
@@ -14,7 +14,12 @@ export const IMPROVE_LOG_LINES: EventTexts = {
     `opportunities found: ${opportunities.length}, with ${count(charters.length, 'charter')}`,
   audit_failed: ({ reason }) => `no audit: ${reason}`,
   deferred: ({ deferred }) =>
-    deferred.map(({ id, reason }) => `${id} is deferred, as ${reason}`).join('; '),
+    [...new Set(deferred.map(({ reason }) => reason))]
+      .map((reason) => {
+        const ids = deferred.flatMap((each) => (each.reason === reason ? each.id : []));
+        return `${listSome(ids, 2)} ${ids.length > 1 ? 'are each' : 'is'} deferred, as ${reason}`;
+      })
+      .join('; '),
   team_started: ({ title, charter }) => `${title} (${charter.proof ?? 'fix'})`,
   plan_reviewed: ({ review }) =>
     review.approved ? 'plan approved' : `plan rejected: ${review.feedback}`,
