@@ -43,6 +43,13 @@ async function layoutAt(
   return { areas, focus, request: sha256(words.join(' ')).slice(0, 8) };
 }
 
+export async function focusWarnings(run: RunInfo): Promise<string[]> {
+  if (run.config.focus_areas.length === 0 || run.config.audit_scope !== 'areas') return [];
+  return (await layoutAt(run, run.base)).focus.unmatched.map(
+    (entry) => `The focus "${entry}" names no file of any area, so the audits take it as a topic.`,
+  );
+}
+
 export async function readScope(stateDir: string, ref: BlobRef): Promise<AuditScope> {
   const text = await readBlob(stateDir, ref);
   if (text === null) throw new Damaged(`${stateDir}/blobs`, `it lacks ${ref}`);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { partsIn, sourcesIn } from '../../rules/areas/divide.js';
 import { asRanges } from '../../rules/areas/signals.js';
-import { shownIssues } from '../../rules/improve/issues.js';
+import { isClosed, shownEntries } from '../../rules/improve/ledger.js';
 import { clip, headOf } from '../../rules/text.js';
 import type { SharedFacts } from '../../schemas/call.js';
 import { auditSchema } from '../../schemas/improve/answers.js';
@@ -19,7 +19,6 @@ import { recall } from '../memory/corpus/recall.js';
 import { readScope } from './plan.js';
 
 const MOST_RECALLED = 8;
-const MOST_LIVE_ENTRIES = 60;
 const MOST_CLOSED_ENTRIES = 150;
 
 /** For a repo whose suite could not say which it gives. */
@@ -60,7 +59,7 @@ export async function auditPrompt(
     variables: {
       ledger: shown,
       ledger_omitted: ledger.length - shown.length - gathered.issues.length,
-      issues: withText(shownIssues(facts.ledger)),
+      issues: withText(shownEntries(ledger).issues),
       total_areas: scope?.total ?? 1,
       reading_list: scope?.area ? readingList(scope.area) : [],
       read_before: scope?.known ?? [],
@@ -97,14 +96,11 @@ function memoryForAudit(run: RunInfo, steering: string[]): Promise<Recalled[]> {
 
 /** The most valuable live entries, and enough of the closed ones to recognise them. */
 function ledgerInBrief(ledger: LedgerEntry[]): object[] {
-  const isLive = ({ state }: LedgerEntry): boolean => state === 'open' || state === 'cooldown';
+  const isLive = (entry: LedgerEntry): boolean => !isClosed(entry);
   const byValue = ledger.toSorted((a, b) => b.value - a.value);
-  const live = byValue
-    .filter((entry) => isLive(entry) && !(entry.issue && entry.state === 'open'))
-    .slice(0, MOST_LIVE_ENTRIES);
-  const closed = byValue.filter((entry) => !isLive(entry)).slice(0, MOST_CLOSED_ENTRIES);
+  const closed = byValue.filter(isClosed).slice(0, MOST_CLOSED_ENTRIES);
 
-  return [...live, ...closed].map((entry) => ({
+  return [...shownEntries(ledger).others, ...closed].map((entry) => ({
     fp: entry.fp,
     state: entry.state,
     title: headOf(entry.title, 200),

@@ -18,7 +18,7 @@ const BATCH_BYTES = 4 * 2 ** 20;
 const MOST_BYTES = 4 * 2 ** 20;
 const MOST_BYTES_A_LINE = 200;
 const SAYS_GENERATED =
-  /^\W*(.*@generated|.*\bgenerated\b.*\bdo not (edit|modify)|(this (file|code) (is|was|has been) )?(auto(matically)?[- ]?generated|generated (by|from|automatically)))/im;
+  /@generated|\bgenerated\b.*\bdo not (edit|modify)|^\W*this (file|code) (is|was|has been) (\w+[- ]?)?generated|^\s*(#|\/\/|\/\*+|--)\s*(auto(matically)?[- ]?generated|generated (by|from))/im;
 
 interface Blob {
   path: string;

@@ -1,5 +1,4 @@
 import { fingerprint } from '../../rules/improve/ledger.js';
-import { uncommented } from '../../rules/markdown.js';
 import { addressOf, fullName, repoNamed } from '../../rules/memory/references.js';
 import { count, headOf } from '../../rules/text.js';
 import { BadInput } from '../../schemas/errors.js';
@@ -20,6 +19,9 @@ const HAS_RIGHTS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
 const GIVEN = /^(?:#|(.+?)(?:#|\/issues\/))?([1-9]\d{0,8})(?:[/?#].*)?$/;
 /** Characters that a reader of the issue does not see, and a model does. */
 const UNSEEN = /[\p{Bidi_Control}\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+/** GitHub hides an HTML comment, but not inside code, where it may be the very input that fails. */
+const CODE_OR_COMMENT =
+  /(^ {0,3}(```|~~~)[\s\S]*?^ {0,3}\2|`[^`\n]+`)|<!--[\s\S]*?-->|^ {0,3}<!--[\s\S]*/gm;
 
 interface Listed {
   number: number;
@@ -37,12 +39,8 @@ interface Comment {
 }
 
 function visible(text: string | null, longest: number): string {
-  return headOf(
-    uncommented(text ?? '')
-      .replace(UNSEEN, '')
-      .trim(),
-    longest,
-  );
+  const shown = (text ?? '').replace(/\r\n?/g, '\n').replace(CODE_OR_COMMENT, '$1');
+  return headOf(shown.replace(UNSEEN, '').trim(), longest);
 }
 
 async function withComments(

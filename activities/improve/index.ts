@@ -1,3 +1,4 @@
+import { activeEntries } from '../../rules/improve/ledger.js';
 import { declinedIn } from '../../rules/improve/verdicts.js';
 import { integrationBranch } from '../../rules/names.js';
 import { clip } from '../../rules/text.js';
@@ -54,6 +55,14 @@ export const improve = {
 
     recallEntries: attempts.plain(
       ({ stateDir, fps }: { stateDir: string; fps: string[] }) => readLedgerEntries(stateDir, fps),
+      inStateDir,
+    ),
+    recallActiveEntries: attempts.plain(
+      async ({ stateDir, threshold }: { stateDir: string; threshold: number }) => {
+        const entries = await readLedgerEntries(stateDir);
+        const ledger = Object.fromEntries(entries.map((entry) => [entry.fp, entry]));
+        return Object.values(activeEntries(ledger, threshold));
+      },
       inStateDir,
     ),
     shelveEntries: attempts.plain(

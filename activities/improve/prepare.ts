@@ -11,6 +11,7 @@ import { readStoredIssues, storeIssues } from '../../state/improve/issues.js';
 import { continuousRunBefore } from '../../state/improve/last-run.js';
 import { readReview } from '../../state/improve/review.js';
 import { checkAgents, groupsByRole } from '../agents/check.js';
+import { focusWarnings } from '../audit/plan.js';
 import { storeReference } from '../gate/dependencies/reference.js';
 import { preflight } from '../gate/preflight.js';
 import { advance, ensureClone } from '../git/index.js';
@@ -69,6 +70,7 @@ export async function prepareRun(run: RunInfo, scope: Scope): Promise<Prepared> 
       ...suite.warnings,
       ...changes,
       ...waiting,
+      ...(await focusWarnings(run)),
       ...issueNotes,
       ...(issues.length > 0 ? await issueWarnings(run) : []),
     ],
@@ -91,12 +93,12 @@ export async function earlierLedgerPage(input: {
   const { earlier, verdicts } = await readReview(own);
   const declined = declinedIn(verdicts);
   const issues = await readStoredIssues(own);
-  const entries = [...new Map(all.map((entry) => [entry.fp, entry])).values()].filter(
-    (entry) => isInherited(entry, issues) || declined.some(({ fp }) => fp === entry.fp),
-  );
-
   const done = earlier?.changes.filter(({ outcome }) =>
     ['in_head', 'taken', 'pending'].includes(outcome),
+  );
+  const settled = [...declined, ...(done ?? []).filter(({ outcome }) => outcome !== 'in_head')];
+  const entries = [...new Map(all.map((entry) => [entry.fp, entry])).values()].filter(
+    (entry) => isInherited(entry, issues) || settled.some(({ fp }) => fp === entry.fp),
   );
   return entries.slice(input.page * PAGE, (input.page + 1) * PAGE).map((entry) => {
     const verdict = declined.find(({ fp }) => fp === entry.fp);

@@ -1,7 +1,7 @@
 import type { Area, AreaState, Piece, Signal } from '../../schemas/improve/areas.js';
 import { linesIn } from './divide.js';
 import type { Focus } from './focus.js';
-import { isAuxiliary, isNameOf, namesIn, pathsIn } from './paths.js';
+import { isAuxiliary, namedBy, namesIn, pathsIn } from './paths.js';
 import { promiseOf } from './signals.js';
 
 /** What a line is worth reading for. Source that only cih has changed since its audit counts little. */
@@ -51,10 +51,10 @@ export function ranked({ areas, focus, signals, stateOf, prefix }: Survey): Area
 function areasOf({ scope, text }: OpenWork, areas: Area[]): Area[] {
   const words = new Set(`${scope} ${text}`.match(/\w+/g));
   for (const names of [namesIn(scope), pathsIn(text).slice(0, 20)]) {
-    const isNamed = ({ path }: Piece): boolean => names.some((name) => isNameOf(name, path));
-    const holding = areas.filter(({ pieces }) => pieces.some(isNamed));
+    const isNamed = namedBy(names);
+    const holding = areas.filter(({ pieces }) => pieces.some(({ path }) => isNamed(path)));
     const defining = holding.filter(({ pieces }) =>
-      pieces.some((piece) => words.has(piece.definition?.name ?? '') && isNamed(piece)),
+      pieces.some((piece) => words.has(piece.definition?.name ?? '') && isNamed(piece.path)),
     );
     if (holding.length > 0) return defining.length > 0 ? defining : holding;
   }

@@ -1,26 +1,37 @@
 import type { Area } from '../../schemas/improve/areas.js';
-import { isNameOf, namesIn } from './paths.js';
+import { isCode, namedBy, namesIn } from './paths.js';
 
 export interface Focus {
   /** The areas that the focus names a file of. */
   named: Set<Area>;
-  /** Those alone if every entry of the focus names a file or folder, and otherwise all. */
+  /** Those alone, unless there are none or an entry names no place. */
   within: Set<Area>;
   /** The entries that are more than a path. Like the brief, they change what an audit looks for. */
   topics: string[];
+  /** The entries that are written as a path, and name nothing in any area. */
+  unmatched: string[];
+}
+
+function isPath(entry: string): boolean {
+  return !/\s/.test(entry.trim()) && (entry.includes('/') || isCode(entry.trim()));
 }
 
 export function focusOn(areas: Area[], entries: string[]): Focus {
-  const matching = (names: string[]): Area[] =>
-    areas.filter(({ pieces }) =>
-      pieces.some(({ path }) => names.some((name) => isNameOf(name, path))),
+  // A bare `tests` is a topic, which concerns untested source above all.
+  const matching = (entry: string, names: string[]): Area[] => {
+    const isNamed = namedBy(names);
+    return areas.filter(
+      ({ pieces, tests }) =>
+        pieces.some(({ path }) => isNamed(path)) || (isPath(entry) && tests.some(isNamed)),
     );
-  const matches = entries.map((entry) => matching(namesIn(entry)));
+  };
+  const matches = entries.map((entry) => matching(entry, namesIn(entry)));
   const named = new Set(matches.flat());
-  const narrows = entries.length > 0 && matches.every((some) => some.length > 0);
+  const placeless = entries.filter((_, index) => matches[index]?.length === 0);
   return {
     named,
-    within: narrows ? named : new Set(areas),
-    topics: entries.filter((entry) => matching([entry.trim()]).length === 0),
+    within: named.size > 0 && placeless.every(isPath) ? named : new Set(areas),
+    topics: entries.filter((entry) => matching(entry, [entry.trim()]).length === 0),
+    unmatched: placeless.filter(isPath),
   };
 }

@@ -1,9 +1,9 @@
 // What a path says of a file, in any language. The workflow uses this too, so it needs no library.
 
 const SOURCE =
-  /\.(py[wx]?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|clj[cs]?|cs|fs|vb|swift|mm?|c|h|[ch](c|h|pp|xx)|cu|zig|nim|d|rb|php|p[lm]|lua|r|jl|dart|exs?|erl|hs|ml|f(90|95)?|(ba|z)?sh|ps1|sql)$/i;
+  /\.(py[wx]?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|clj[cs]?|cs|fs|vb|swift|mm?|c|h|[ch](c|h|pp|xx)|cu|zig|nim|d|rb|php|p[lm]|lua|r|jl|dart|exs?|erl|hs|ml|f(90|95)?|(ba|z)?sh|ps1|sql|sol|vy|move|cairo|elm|purs|res|coffee|astro|cr|v|sv|vhdl?|tcl|rkt|scm|lisp|el|pas|ad[abs]|cob|gd|hx|cuh|glsl|hlsl|wgsl|s|asm|awk|tf|nix)$/i;
 const TEST =
-  /(^|\/)(tests?|__tests__|specs?|testdata|e2e)(\/|$)|(^|\/)(test_[^/]*|tests?\.py|conftest\.py)$|[._-](test|spec)s?\.\w+$|[a-z\d]Tests?\.\w+$/;
+  /(^|\/)(tests?|__tests__|testdata|e2e)(\/|$)|(^|\/)(test_[^/]*|tests?\.py|conftest\.py|spec\/.*\.rb)$|([._-]tests?|\.spec|[a-z\d]Tests?)\.\w+$|_spec\.(rb|lua|js)$/;
 const CHANGELOG =
   /(^|\/)(change-?log|changes|history|news|release[-_]?notes|whats-?new)(\.(md|rst|txt|adoc))?$|(^|\/)(changelog\.d|newsfragments|\.changeset)(\/|$)/i;
 const VENDORED_OR_GENERATED =
@@ -26,15 +26,17 @@ export function withoutExtension(path: string): string {
   return path.replace(/\.\w+$/, '');
 }
 
-/** Whether `name` is this file or a folder above it: as a path, the end of one, a glob or a dotted module. */
-export function isNameOf(name: string, path: string): boolean {
-  const given = segments(name.toLowerCase().replace(/[^/]*\*.*/, '')).join('/');
-  if (given === '') return false;
-  const file = path.toLowerCase();
-  return (
-    `/${file}/`.includes(`/${given}/`) ||
-    `/${withoutExtension(file)}/`.includes(`/${given.replaceAll('.', '/')}/`)
-  );
+/** Tells whether one of the names is a file or a folder above it: as a path, the end of one, a glob or a dotted module. */
+export function namedBy(names: string[]): (path: string) => boolean {
+  const given = names
+    .map((name) => segments(name.toLowerCase().replace(/[^/]*\*.*/, '')).join('/'))
+    .filter(Boolean)
+    .map((name) => ({ asPath: `/${name}/`, asModule: `/${name.replaceAll('.', '/')}/` }));
+  return (path) => {
+    const file = `/${path.toLowerCase()}/`;
+    const module = file.replace(/\.\w+\/$/, '/');
+    return given.some(({ asPath, asModule }) => file.includes(asPath) || module.includes(asModule));
+  };
 }
 
 /** The words of a text that are written like a path or a dotted name, with the modules that hold each name. */

@@ -12,8 +12,11 @@ const LONGEST_PROBLEM = 600;
  * What an agent wrote, or else the audit's account of the problem. A charter's goal holds instructions,
  * and a summary is addressed to the reviewer and covers only one try.
  */
-export function commitTextOf({ message, title, team, rationale = '' }: Assignment): CommitText {
+export function commitTextOf(work: Assignment): CommitText {
+  const { message, title, team, issue, rationale = '' } = work;
   if (message) return message;
+  // Anyone may have written an issue's title, which could close other issues from a commit message.
+  if (issue) return { subject: `Resolve issue ${issue}`, body: '' };
   const [problem = ''] = rationale.trim().split(/\n\s*\n/);
   return {
     subject: cleanSubject(title) || team,

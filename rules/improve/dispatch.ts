@@ -5,8 +5,14 @@ import type { Ledger, LedgerEntry } from '../../schemas/improve/ledger.js';
 import type { Proof } from '../../schemas/verdict.js';
 import { teamName } from '../names.js';
 import { dismissalsIn } from './audits.js';
-import { shownIssues } from './issues.js';
-import { deservesTeam, fingerprint, markDismissed, markFailed, markPassedOver } from './ledger.js';
+import {
+  deservesTeam,
+  fingerprint,
+  markDismissed,
+  markFailed,
+  markPassedOver,
+  shownEntries,
+} from './ledger.js';
 import { commonFile, contestedFile, touches } from './overlap.js';
 
 interface Policy
@@ -123,11 +129,11 @@ export function dispatch(audit: Audit, ledger: Ledger, policy: Policy): Dispatch
   const worthy = entries.filter(
     (entry) => deservesTeam(entry, policy.value_threshold) && !isDismissed(entry),
   );
-  const shown = shownIssues(entries);
+  const shown = Object.values(shownEntries(entries)).flat();
   const couldHaveHadTeam = (entry: LedgerEntry): boolean =>
     chosen.length < policy.max_teams_per_iteration &&
     !usable.has(entry.fp) &&
-    (!entry.issue || shown.includes(entry)) &&
+    shown.includes(entry) &&
     !chosen.some(({ charter }) => touches(charter, entry.scope));
   const passedOver = worthy.filter(couldHaveHadTeam).map(markPassedOver);
   return { chosen, deferred, changed: [...dismissed, ...passedOver], dry: worthy.length === 0 };

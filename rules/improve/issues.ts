@@ -3,8 +3,6 @@ import type { LedgerEntry } from '../../schemas/improve/ledger.js';
 import { clip } from '../text.js';
 import { fingerprint, isClosed } from './ledger.js';
 
-const MOST_SHOWN = 10;
-
 /** The user asked for it, so it has the highest value. Its text is kept apart, and out of the workflow's history. */
 export function issueEntry({ fp, ref, url, title, body, comments }: TrackerIssue): LedgerEntry {
   const form = fingerprint({ title, scope: JSON.stringify([body, comments]) });
@@ -22,14 +20,16 @@ export function issueEntry({ fp, ref, url, title, body, comments }: TrackerIssue
   };
 }
 
-/** The open issues whose text an audit is shown. The rest wait their turn. */
-export function shownIssues(entries: LedgerEntry[]): LedgerEntry[] {
-  return entries.filter(({ issue, state }) => issue && state === 'open').slice(0, MOST_SHOWN);
-}
-
 /** An earlier run's issue is forgotten if it is no longer asked for, and starts afresh if its text has changed. */
 export function isInherited(entry: LedgerEntry, asked: TrackerIssue[]): boolean {
-  if (!entry.issue || entry.state === 'merged') return true;
+  if (!entry.issue) return true;
   const issue = asked.find(({ fp }) => fp === entry.fp);
   return issue ? issueEntry(issue).issue?.form === entry.issue.form : isClosed(entry);
+}
+
+/** For an issue that is asked for, though an earlier run has closed its entry. */
+export function whyLeftOut({ issue, state, failures }: LedgerEntry): string {
+  const past =
+    state === 'merged' ? 'has made a change for it.' : `gave it up. ${failures.at(-1) ?? ''}`;
+  return `Issue ${issue?.ref} is left out, as an earlier run ${past}\nTo have it tried again, edit it or comment on it, or run without --continuous.`;
 }

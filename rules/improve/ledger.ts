@@ -7,7 +7,8 @@ import { clip } from '../text.js';
 
 // Each rule returns the entries that it changes, and leaves the ledger as it is.
 
-const MOST_ACTIVE = 200;
+export const MOST_ACTIVE = 200;
+const MOST_SHOWN = { issues: 10, others: 60 };
 const MOST_PASSES = 3;
 
 type RetryLimits = Pick<ImproveConfig, 'cooldown_iterations' | 'opportunity_max_attempts'>;
@@ -118,4 +119,14 @@ export function activeEntries(ledger: Ledger, threshold: number): Ledger {
     .sort((a, b) => b.value - a.value)
     .slice(0, MOST_ACTIVE);
   return Object.fromEntries(live.map((entry) => [entry.fp, entry]));
+}
+
+/** The live entries that an audit's prompt has room for. The rest wait their turn. */
+export function shownEntries(entries: LedgerEntry[]): Record<'issues' | 'others', LedgerEntry[]> {
+  const live = entries.filter((entry) => !isClosed(entry)).sort((a, b) => b.value - a.value);
+  const isOpenIssue = ({ issue, state }: LedgerEntry): boolean => !!issue && state === 'open';
+  return {
+    issues: live.filter(isOpenIssue).slice(0, MOST_SHOWN.issues),
+    others: live.filter((entry) => !isOpenIssue(entry)).slice(0, MOST_SHOWN.others),
+  };
 }

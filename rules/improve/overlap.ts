@@ -1,5 +1,5 @@
 import type { Charter } from '../../schemas/improve/answers.js';
-import { isChangelog, isNameOf, isTest, namesIn, segments } from '../areas/paths.js';
+import { isChangelog, isTest, namedBy, namesIn, segments } from '../areas/paths.js';
 
 /** True for the same file, or for a folder and what lies in it. */
 function overlap(a: string, b: string): boolean {
@@ -33,7 +33,8 @@ export function contestedFile(a: Charter, b: Charter): string | undefined {
 /** Whether a charter changes the file or module that an opportunity's scope names. */
 export function touches({ impact_manifest }: Charter, scope: string): boolean {
   const names = namesIn(scope).filter((name) => segments(name).length > 0);
-  return impact_manifest.intended_files.some((file) =>
-    names.some((name) => isNameOf(name, file) || overlap(name, file)),
+  const isNamed = namedBy(names);
+  return impact_manifest.intended_files.some(
+    (file) => isNamed(file) || names.some((name) => overlap(name, file)),
   );
 }

@@ -73,6 +73,8 @@ export interface ImproveState extends EngineState<ImproveConfig> {
   phase: ImprovePhase;
   /** The entries that can still earn a team; the rest are in the state folder's `shelf/`. */
   ledger: Ledger;
+  /** The store may hold more such entries than the state has room for. */
+  hasMoreStored?: boolean;
   /** Changed entries that could not be stored before the run ended. */
   unshelved?: LedgerEntry[];
   /** The changes on the branch that wait for review. */

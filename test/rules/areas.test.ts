@@ -204,6 +204,7 @@ describe('choosing', () => {
   test.each([
     [['lib/b.py'], [B], []],
     [['./examples/', 'c'], [C, DEMO], []],
+    [['lib/b.py', 'tests/test_c.py', 'lib/typo.py'], [B, C], ['lib/typo.py']],
     [['examples/**/*.py'], [DEMO], []],
     [['error handling in lib/c.py'], [C], ['error handling in lib/c.py']],
     [['lib/c.py', 'unicode'], [C, A, B, BIG_1], ['unicode']],

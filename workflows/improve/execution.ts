@@ -1,7 +1,7 @@
 import { patched } from '@temporalio/workflow';
 import { initialState } from '../../rules/engine.js';
 import { endingOf } from '../../rules/improve/ending.js';
-import { activeEntries, markExpired } from '../../rules/improve/ledger.js';
+import { activeEntries, MOST_ACTIVE, markExpired } from '../../rules/improve/ledger.js';
 import { improveDetails, teamStageAfter } from '../../rules/improve/web-ui.js';
 import { whyRefused } from '../../rules/orders.js';
 import type { ChildSummary, JobDetails } from '../../rules/web-ui.js';
@@ -115,6 +115,16 @@ export class ImproveExecution extends JobExecution<ImproveState> {
     for (const entry of entries) ledger[entry.fp] ??= entry;
   }
 
+  /** Takes in stored entries for which there is room again. */
+  async refillLedger(): Promise<void> {
+    const { ledger, run } = this.state;
+    const { state_dir: stateDir, value_threshold: threshold } = run.config;
+    const read = activity('recallActiveEntries', 'look for open opportunities in the ledger');
+    const entries = await pausingOnFault(this.scheduler, () => read({ stateDir, threshold }));
+    for (const entry of entries) ledger[entry.fp] ??= entry;
+    this.state.hasMoreStored = entries.length >= MOST_ACTIVE;
+  }
+
   override get isStored(): boolean {
     return this.unstored.size === 0;
   }
@@ -135,6 +145,8 @@ export class ImproveExecution extends JobExecution<ImproveState> {
         throw error;
       }
     }
-    if (state.phase.kind !== 'teams') state.ledger = activeEntries(state.ledger, value_threshold);
+    if (state.phase.kind === 'teams') return;
+    state.ledger = activeEntries(state.ledger, value_threshold);
+    if (Object.keys(state.ledger).length >= MOST_ACTIVE) state.hasMoreStored = true;
   }
 }

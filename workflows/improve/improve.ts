@@ -1,6 +1,8 @@
-import { reopenCooled } from '../../rules/improve/ledger.js';
+import { whyLeftOut } from '../../rules/improve/issues.js';
+import { isClosed, reopenCooled } from '../../rules/improve/ledger.js';
 import { iterationName } from '../../rules/names.js';
 import type { ConfigInput, SeriesInput } from '../../schemas/improve/config.js';
+import type { LedgerEntry } from '../../schemas/improve/ledger.js';
 import type { ImproveState } from '../../schemas/improve/state.js';
 import { activity, suiteSeconds } from '../engine/activity.js';
 import { pausingInSetUp } from '../engine/pause-on-fault.js';
@@ -26,11 +28,17 @@ async function prepare(execution: ImproveExecution): Promise<void> {
   state.run = { ...state.run, testCommand: ready.testCommand };
 
   await takeOver(execution);
-  if (ready.issues?.length) {
-    await execution.loadEntries(ready.issues.map(({ fp }) => fp));
-    execution.updateLedger(ready.issues.filter(({ fp }) => !state.ledger[fp]));
-  }
+  if (ready.issues?.length) await addIssues(execution, ready.issues);
   state.prepared = true;
+}
+
+async function addIssues(execution: ImproveExecution, issues: LedgerEntry[]): Promise<void> {
+  const { ledger } = execution.state;
+  await execution.loadEntries(issues.map(({ fp }) => fp));
+  for (const known of issues.flatMap(({ fp }) => ledger[fp] ?? []).filter(isClosed)) {
+    execution.recordForRun({ type: 'noted', text: whyLeftOut(known) });
+  }
+  execution.updateLedger(issues.filter(({ fp }) => !ledger[fp]));
 }
 
 async function iterate(execution: ImproveExecution): Promise<void> {
@@ -42,6 +50,7 @@ async function iterate(execution: ImproveExecution): Promise<void> {
     state.iteration++;
     state.phase = { kind: 'audit' };
     execution.record({ type: 'iteration_started', head: state.head });
+    if (execution.plansAudits && state.hasMoreStored) await execution.refillLedger();
     execution.updateLedger(reopenCooled(Object.values(state.ledger), state.iteration));
   }
   if (state.phase.kind === 'audit') state.phase = await auditAndDispatch(execution);

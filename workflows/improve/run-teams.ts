@@ -23,13 +23,11 @@ export async function runTeams(execution: ImproveExecution, phase: TeamsPhase): 
     phase.unfinished = phase.unfinished.filter(
       (work) => running.has(work) || !deferIfClosed(execution, work),
     );
-    const isInLine = ({ after = [] }: Assignment): boolean =>
-      phase.unfinished.some(({ team }) => after.includes(team));
     // A team that ran out of money is started again only under new limits.
     const eligible = phase.unfinished.filter(
-      (work) => !running.has(work) && !isInLine(work) && triedUnder.get(work) !== state.run.config,
+      (work) => !running.has(work) && triedUnder.get(work) !== state.run.config,
     );
-    const wave = nextWave(execution, eligible, [...running]);
+    const wave = nextWave(execution, phase, eligible, [...running]);
     for (const work of wave) running.add(work);
     return wave.map(run);
   };
@@ -75,6 +73,7 @@ function deferIfClosed(execution: ImproveExecution, work: Assignment): boolean {
 
 function nextWave(
   { state, scheduler }: ImproveExecution,
+  { unfinished }: TeamsPhase,
   eligible: Assignment[],
   running: Assignment[],
 ): Assignment[] {
@@ -90,7 +89,10 @@ function nextWave(
     const calls = [...new Set(waiting.slice(0, index + 1).flatMap(remainingCalls))];
     return index < Math.min(teamsFor(state.run.config, state.spend, owed, calls), allowed);
   };
-  const fresh = waiting.filter(isCovered);
+  // One that waits for another team keeps its share of the budget from those behind it.
+  const isFree = ({ after = [] }: Assignment): boolean =>
+    !unfinished.some(({ team }) => after.includes(team));
+  const fresh = waiting.filter(isCovered).filter(isFree);
   for (const work of fresh) {
     work.base = state.head;
     work.draft = state.head;

@@ -65,7 +65,8 @@ describe.runIf(needs('gh'))('through gh', () => {
           json: { message: 'secondary rate limit' },
         };
       }
-      const body = 'It <!-- hidden -->fails\u{e0041}.\r\nAlways.';
+      const body =
+        'It <!-- hidden -->fails\u{e0041} on `<!-- x`:\r\n```\n<!-- y -->\n```\n<!-- unclosed\n\nhidden';
       return page(url, [
         [issue(1, { comments: 3, body }), issue(2, { pull_request: {} })],
         [issue(3), issue(4, { body: null })],
@@ -74,7 +75,7 @@ describe.runIf(needs('gh'))('through gh', () => {
 
     expect(issues.map(({ ref }) => ref)).toEqual(['#3', '#1', '#4']);
     expect(issues[1]).toMatchObject({
-      body: 'It fails.\nAlways.',
+      body: 'It fails on `<!-- x`:\n```\n<!-- y -->\n```',
       comments: [{ body: 'Confirmed' }],
       comments_left_out: 2,
     });
@@ -140,6 +141,6 @@ test('the next night keeps what became of an issue, unless its text has changed 
   expect(['open', 'expired', 'merged'].map(kept)).toEqual([
     [true, false, false],
     [true, false, true],
-    [true, true, true],
+    [true, false, true],
   ]);
 });

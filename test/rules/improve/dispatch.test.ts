@@ -135,6 +135,11 @@ describe('an entry with no charter', () => {
     ).toMatchObject([{ scope, passed_over: 1 }]);
   });
 
+  test('is passed over only if the audit was shown it', () => {
+    const many = entriesFor(...Array.from({ length: 100 }, (_, index) => opportunity(`${index}`)));
+    expect(dispatched(NOTHING, many).changed).toHaveLength(60);
+  });
+
   test('expires at once if the audit dismisses it, unless it also has a charter', () => {
     const [a, b] = entriesFor(opportunity('a'), opportunity('b'));
     const dismissed = [a, b].map(({ fp }) => ({ fp, why: 'It is meant.' }));

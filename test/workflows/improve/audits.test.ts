@@ -72,6 +72,14 @@ describe.concurrent('charters that share a source file', () => {
     expect(run.teams().deferred).toEqual([]);
   });
 
+  test('do not lose their teams to a later charter while they wait', async () => {
+    const found = inOneFile('a', 'b', 'later');
+    found.charters[2].impact_manifest.intended_files = ['lib/other.py'];
+    const run = await improve({ audits: [found] }, { budget_cap: 2 });
+
+    expect((await run.result()).head).toBe('base+a1+b1');
+  });
+
   test('go on if the one in front fails', async () => {
     const judge = ({ head }) => verdict(head !== 'a1');
     const run = await improve(
@@ -102,5 +110,5 @@ test.concurrent('an issue enters the ledger before the first audit, and its chan
 
   await run.result();
   expect(run.calls('high-planner')[0].ledger).toEqual([entry]);
-  expect(run.inputs.stackChange[0].message).toMatch(/\n\nFixes #7\n\nCih-Proof/);
+  expect(run.inputs.stackChange[0].message).toMatch(/^Resolve issue #7\n\nFixes #7\n\nCih-Proof/);
 });

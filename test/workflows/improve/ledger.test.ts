@@ -54,6 +54,16 @@ describe.concurrent('an opportunity', () => {
     expect(run.ledger()).toMatchObject([{ state: 'expired', attempt_count: 0, passed_over: 3 }]);
   });
 
+  test('for which the workflow had no room comes back when there is', async () => {
+    const many = Array.from({ length: 200 }, (_, index) => opportunity(`${index}`, 0.9));
+    const dismissed = many.map((found) => ({ fp: fingerprint(found), why: 'It is meant.' }));
+    const audits = [{ opportunities: [...many, opportunity('last', 0.6)] }, { dismissed }];
+    const run = await improve({ audits }, { iterations: 3 });
+
+    await run.result();
+    expect(run.calls('high-planner')[2].ledger).toMatchObject([{ title: 'Fix last' }]);
+  });
+
   test('that an earlier run merged gets no team', async () => {
     const found = opportunity('a');
     const entry = { ...found, fp: fingerprint(found), state: 'merged', attempt_count: 0 };

@@ -1,3 +1,4 @@
+import { activeEntries } from '../../../rules/improve/ledger.js';
 import { BLOB, READY, stubJob, verdict } from '../stub-run.js';
 
 export { audit, auditWithPlans, opportunity } from '../../support/project.js';
@@ -37,6 +38,7 @@ export function stubImprove() {
       carryChange: null,
       readEarlierLedger: () => [],
       recallEntries: null,
+      recallActiveEntries: null,
       shelveEntries: null,
     },
   });
@@ -47,6 +49,8 @@ export function stubImprove() {
     const steps = [...audits.map((answer) => ({ answer })), {}];
     const run = await start({ 'high-planner': steps, ...script }, settings, {
       recallEntries: ({ fps }) => fps.flatMap((fp) => stored.get(fp) ?? []),
+      recallActiveEntries: ({ threshold }) =>
+        Object.values(activeEntries(Object.fromEntries(stored), threshold)),
       shelveEntries({ entries }) {
         for (const entry of entries) stored.set(entry.fp, entry);
       },

@@ -9,7 +9,7 @@ import { areaCountOf, describeAreas } from '../areas.js';
 
 const STATES: Record<AreaState, Label> = {
   audited: ['audited', 'good'],
-  changed: ['changed since its audit', 'warn'],
+  changed: ['to be audited again', 'warn'],
   unread: ['never audited', 'plain'],
 };
 const MOST_ROWS = 300;
