@@ -131,6 +131,7 @@ export async function recordAudits({
   return {
     areas: map.length - left.length,
     total: map.length,
+    never_read: left.filter(({ state }) => state === 'unread').length,
     left_in_focus: left.filter(({ inFocus }) => inFocus).length,
     map: await putBlob(stateDir, JSON.stringify(map)),
   };

@@ -40,7 +40,8 @@ export interface MappedArea {
 export const AreaCount = Type.Object({
   areas: Type.Integer({ description: 'how many have been audited in their present form' }),
   total: Type.Integer(),
-  left_in_focus: Type.Integer({ description: 'how many of the others are within the focus' }),
+  never_read: Type.Integer({ description: 'how many have not been audited in any form' }),
+  left_in_focus: Type.Integer({ description: 'how many within the focus are still to be audited' }),
   map: BlobRef,
 });
 export type AreaCount = Static<typeof AreaCount>;

@@ -7,11 +7,14 @@ export function areaCountOf({ iterations }: ImproveView): AreaCount | null {
   return iterations.findLast(({ area_count }) => area_count)?.area_count ?? null;
 }
 
-export function describeAreas({ areas, total, left_in_focus }: AreaCount): string {
+export function describeAreas({ areas, total, never_read, left_in_focus }: AreaCount): string {
+  const rest = [
+    [total - areas - never_read, 'in an earlier form'],
+    [never_read, 'never'],
+  ].flatMap(([number, when]) => (number ? `, ${number} ${when}` : []));
   const outside = total - areas - left_in_focus;
-  const focus =
-    outside > 0 ? `; ${outside} of the rest ${outside === 1 ? 'is' : 'are'} outside the focus` : '';
-  return `${areas} of ${count(total, 'area')} audited in their present form${focus}`;
+  const focus = outside > 0 ? `; the focus leaves out ${outside} of the rest` : '';
+  return `${areas} of ${count(total, 'area')} audited in their present form${rest.join('')}${focus}`;
 }
 
 /** Nothing for a repo that is one area. */

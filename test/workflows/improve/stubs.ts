@@ -24,7 +24,7 @@ export function stubImprove() {
     activities: {
       prepareRun: () => ({ ...READY, testCommand: 'test' }),
       planAudits: () => ({ scopes: [BLOB], areas: null }),
-      recordAudits: () => ({ areas: 1, total: 1, left_in_focus: 0, map: BLOB }),
+      recordAudits: () => ({ areas: 1, total: 1, never_read: 0, left_in_focus: 0, map: BLOB }),
       judge: () => verdict(),
       stackChange: ({ onto, change }) => ({
         kind: 'clean',
