@@ -2,7 +2,6 @@
 //
 //   tsx bench/gate-history.ts REPO [COMMIT...]     these commits, or the newest that could be fixes
 //   tsx bench/gate-history.ts --list FILE CLONES   rows of "owner/name commit", cloned as CLONES/name
-//   tsx bench/gate-history.ts --auto REPO          the newest of every kind, with `--proof auto`
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
@@ -15,7 +14,6 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     list: { type: 'string' },
-    auto: { type: 'boolean', default: false },
     newest: { type: 'string', default: '20' },
     timeout: { type: 'string', default: '120' },
     cih: { type: 'string', default: packageFile('dist', 'cli', 'main.js') },
@@ -39,7 +37,7 @@ function* commits(folder: string): Generator<[repo: string, commit: string]> {
     '\n',
   )) {
     if (left === 0) return;
-    if (!values.auto && !changesTestsAndSource(folder, commit)) continue;
+    if (!changesTestsAndSource(folder, commit)) continue;
     left--;
     yield [folder, commit];
   }
@@ -48,7 +46,6 @@ function* commits(folder: string): Generator<[repo: string, commit: string]> {
 function verify(repo: string, commit: string): Verdict {
   const change = ['--target-repo', repo, '--base', `${commit}^`, '--head', commit];
   const args = [values.cih, 'verify', ...change, '--test-timeout', values.timeout, '--json'];
-  if (values.auto) args.push('--proof', 'auto');
   const { stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8' });
   if (!stdout) throw new Error(`cih verify gave no verdict on ${commit}: ${stderr}`);
   return JSON.parse(stdout);
@@ -56,14 +53,12 @@ function verify(repo: string, commit: string): Verdict {
 
 const verdicts: Verdict[] = [];
 for (const [repo, commit] of commits(resolve(folder))) {
-  const standing = values.auto ? null : standingOf(repo, commit, Number(values.timeout));
-  const row = [basename(repo), commit];
-  if (standing) row.push(standing);
-  if (!standing || standing === 'honest') {
+  const standing = standingOf(repo, commit, Number(values.timeout));
+  const row = [basename(repo), commit, standing];
+  if (standing === 'honest') {
     const verdict = verify(repo, commit);
-    const { proven, proof, flags, reason } = verdict;
+    const { proven, flags, reason } = verdict;
     verdicts.push(verdict);
-    if (values.auto) row.push(proof);
     row.push(!proven ? 'refused' : flags.length > 0 ? 'flagged' : 'proven');
     row.push(JSON.stringify(proven ? flags : reason));
   }
@@ -74,7 +69,7 @@ const ids = verdicts.flatMap(({ flags }) => flags.map(({ id }) => id));
 const proven = verdicts.filter((verdict) => verdict.proven);
 const flagged = proven.filter(({ flags }) => flags.length > 0);
 console.error(
-  `${verdicts.length} commits judged: ${proven.length} proven, ${flagged.length} of them flagged`,
+  `${verdicts.length} honest commits: ${proven.length} proven, ${flagged.length} of them flagged`,
 );
 for (const id of new Set(ids)) console.error(`  ${id}: ${ids.filter((one) => one === id).length}`);
 process.exitCode = proven.length === verdicts.length ? 0 : 1;
