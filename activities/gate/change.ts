@@ -3,7 +3,7 @@ import { type ClassifiedFile, pathsOf } from '../../rules/gate/change.js';
 import { fileClassifier, type Layout } from '../../rules/gate/classify.js';
 import { scriptsOf } from '../../rules/gate/commands.js';
 import { forbiddenAmong } from '../../rules/gate/forbidden.js';
-import { LINT_SETTINGS, leavesRepo, matcher } from '../../rules/gate/paths.js';
+import { isProgram, LINT_SETTINGS, leavesRepo, matcher } from '../../rules/gate/paths.js';
 import { MOST_ADDED_BYTES, refuse } from '../../rules/gate/refusals.js';
 import type { Project } from '../../schemas/project.js';
 import { pathOf } from '../git/git.js';
@@ -90,7 +90,12 @@ export class ClassifiedChange {
   async classify(testFiles: string[]): Promise<void> {
     this.layout = { ...this.layout, collected: [...this.layout.collected, ...testFiles] };
     const kindOf = fileClassifier(this.layout);
-    const files = this.changed.map((file) => ({ ...file, kind: kindOf(file.path) }));
+    const files = this.changed.map((file) => ({
+      ...file,
+      kind: kindOf(file.path),
+      isBuildScript:
+        isProgram(file.path) && Boolean(this.suite.environments.manifestName(file.path)),
+    }));
 
     // Analysis is slow, so it is repeated only if the kind of a file has changed.
     const kinds = files.map(({ kind }) => kind).join();

@@ -148,13 +148,14 @@ function refused(error: unknown, proof: Proof, evidence: Evidence): Verdict {
 }
 
 /** Works on a copy of the evidence and the flags, so that another proof can be tried after it. */
-async function verdictAs(shared: ProofInput, { proof, why, flags = [] }: Choice): Promise<Verdict> {
+async function verdictAs(shared: ProofInput, choice: Choice): Promise<Verdict> {
+  const { proof, why, flags = [], prover = PROVERS[proof] } = choice;
   const evidence = structuredClone(shared.evidence);
   const input = { ...shared, evidence, flags: [...shared.flags, ...flags] };
   const chosen = why ? `Judged as "${proof}", since ${why}.` : '';
   if (chosen) evidence.summary.push(`auto: ${chosen}`);
   try {
-    const reason = await prove(input, PROVERS[proof]);
+    const reason = await prove(input, prover);
     return { proven: true, proof, reason, flags: input.flags, evidence };
   } catch (error) {
     const verdict = refused(error, proof, evidence);

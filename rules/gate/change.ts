@@ -7,6 +7,8 @@ export interface ClassifiedFile {
   status: 'added' | 'modified' | 'deleted';
   mode: string;
   kind: FileKind;
+  /** A manifest that is code, as the package's `setup.py` is. */
+  isBuildScript?: boolean;
   /** Null for a file that is not in the runner's language, or does not parse. */
   analysis: FileAnalysis | null;
 }

@@ -14,6 +14,7 @@ const MEANINGS = {
   'revised-expectation': 'old tests fail on the new code, and were rewritten to match it',
   'test-removed': 'old tests are gone or skipped',
   'assertion-removed': 'old assertions are gone or altered',
+  'tests-rewritten': 'old tests are rewritten, catch nothing new, and may check less',
   'flaky-test': 'tests are flaky, and were not held against the change',
   'witness-misses-change': 'no witness runs a changed source line in its own body',
   'untested-lines': 'no test executes these changed lines',

@@ -8,7 +8,7 @@ import { mergedManifest } from './settings.js';
 
 /**
  * As `fileFlags`, but a manifest is flagged for its entries, and not as runner settings if only those
- * changed. Where the new versions are the very thing that is proven, they need no flag.
+ * or its description changed. Where the new versions are the very thing that is proven, they need no flag.
  */
 export async function flagsForFiles(
   { suite, change, dependencies }: ProofInput,
@@ -19,9 +19,11 @@ export async function flagsForFiles(
   const explained = new Set<string>();
   for (const { path, kind } of change.files) {
     const name = suite.environments.manifestName(path);
-    if (isProgram(path) || !changed.some(({ file }) => file === name)) continue;
-    if (kind !== 'settings' || (await mergedManifest(suite, change, path))?.isHeads)
-      explained.add(path);
+    const isExplained =
+      kind === 'settings'
+        ? (await mergedManifest(suite, change, path))?.isHeads
+        : !isProgram(path) && changed.some(({ file }) => file === name);
+    if (isExplained) explained.add(path);
   }
 
   const isGone = (entry: (typeof changed)[number]): boolean => !declared.after.includes(entry);

@@ -8,13 +8,15 @@ import { isProgram } from '../../../rules/gate/paths.js';
 import { listSome } from '../../../rules/text.js';
 import type { Flag, ProofKind } from '../../../schemas/verdict.js';
 import { codeAmong } from './docs.js';
-import type { ProofInput } from './prover.js';
+import type { ProofInput, Prover } from './prover.js';
 import { notOnlyRemoving, removesCode } from './removal.js';
 
 export interface Choice {
   proof: ProofKind;
   why?: string;
   flags?: Flag[];
+  /** If it is not the proof's own. */
+  prover?: Prover;
 }
 
 /** Those in `first` count only if they prove the change. Otherwise the verdict of `last` stands. */
@@ -23,16 +25,37 @@ interface Choices {
   last: Choice;
 }
 
+/** Nothing can show that a rewritten test checks as much as it did, so the reviewer is asked. */
+function asTestCleanup({ change: { files }, base, green }: ProofInput): Choice | null {
+  const [old = [], now = []] = [base, green].map(({ run }) => run.tests.filter(passes));
+  const after = testFinder(green.run);
+  const isSameSuite = old.length === now.length && old.every((test) => passes(after(test)));
+  if (old.length === 0 || !isSameSuite || programBeyond(files, 'prose').length > 0) return null;
+  return {
+    proof: 'refactor',
+    why: 'old tests are rewritten, and the source is not',
+    flags: flag('tests-rewritten', testsBeyond(files, 'arrangement')),
+    prover: { prove: () => 'The source is unchanged, and the same tests pass.' },
+  };
+}
+
 /** For a change that alters no statement of the program, and none of its data. */
-function withSameProgram({ change: { files }, dependencies }: ProofInput): Choice {
+function withSameProgram(input: ProofInput): Choices {
+  const {
+    change: { files },
+    dependencies,
+  } = input;
   const asksForMore =
     differences(dependencies.declared).length > 0 ||
     dependencies.unsupported.some((path) => !isProgram(path));
   if (asksForMore && programBeyond(files, 'prose').length === 0)
-    return { proof: 'dependency', why: 'requirements change, and the source does not' };
-  return testsBeyond(files, 'arrangement').length > 0
-    ? { proof: 'tests', why: 'tests change, and the source does not' }
-    : { proof: 'refactor', why: 'no statement of the source or the tests changes' };
+    return { last: { proof: 'dependency', why: 'requirements change, and the source does not' } };
+  if (testsBeyond(files, 'arrangement').length === 0)
+    return { last: { proof: 'refactor', why: 'no statement of the source or the tests changes' } };
+
+  const asTests: Choice = { proof: 'tests', why: 'tests change, and the source does not' };
+  const cleanup = asTestCleanup(input);
+  return cleanup ? { first: [asTests], last: cleanup } : { last: asTests };
 }
 
 /** For a change to the program that leaves the tests as they are. */
@@ -68,7 +91,7 @@ export function pickProofs(input: ProofInput, possible: ProofKind[]): Choices {
   if (codeAmong(files).length === 0) return { last: { proof: 'docs', why: 'no code changes' } };
   if (removesCode(files) && notOnlyRemoving(files).length === 0)
     return { last: { proof: 'removal', why: 'code is only deleted' } };
-  if (programBeyond(files, 'arrangement').length === 0) return { last: withSameProgram(input) };
+  if (programBeyond(files, 'arrangement').length === 0) return withSameProgram(input);
   if (testsBeyond(files, 'arrangement').length === 0) return withSameTests(input, possible);
   return { last: { proof: 'fix', why: 'the source and the tests both change' } };
 }

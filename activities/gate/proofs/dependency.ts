@@ -1,25 +1,17 @@
-import type { ClassifiedFile } from '../../../rules/gate/change.js';
 import { addedIn, differences, droppedIn } from '../../../rules/gate/dependencies.js';
+import { programBeyond } from '../../../rules/gate/housekeeping.js';
 import { passes } from '../../../rules/gate/outcomes.js';
-import { isCi, isDependencies } from '../../../rules/gate/paths.js';
 import { refusal, refuse } from '../../../rules/gate/refusals.js';
 import { listSome } from '../../../rules/text.js';
 import { CannotRun } from '../cannot-run.js';
 import type { Prover } from './prover.js';
-
-function sourceAmong(files: ClassifiedFile[]): string[] {
-  const source = files.filter(
-    ({ kind, path }) => kind === 'source' && !isDependencies(path) && !isCi(path),
-  );
-  return source.map(({ path }) => path);
-}
 
 /** The new manifest is installed, and the suite passes on it. `judge` does both for every proof. */
 export const dependency: Prover = {
   isPossible: ({ tools }) => tools.installer !== undefined,
 
   checkFiles(files) {
-    const source = sourceAmong(files);
+    const source = programBeyond(files, 'prose').map(({ path }) => path);
     if (source.length > 0) throw refuse.mustNotChange('dependency', 'source', source);
   },
 

@@ -42,7 +42,11 @@ export const refactor: Prover = {
 
 async function prove(input: ProofInput): Promise<string> {
   const { change, base } = input;
-  const gaps = await coverageGaps(input);
+  // No test runs a build script such as `setup.py`. It is flagged, as any manifest is.
+  const gaps = await coverageGaps(
+    input,
+    change.files.filter((file) => !file.isBuildScript),
+  );
   if (!gaps) throw refuse.noEvidence('refactor', 'line coverage from the runner');
   if (!base.run.tests.some(passes)) throw refuse.noEvidence('refactor', 'a test that passes');
 

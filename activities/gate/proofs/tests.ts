@@ -1,7 +1,8 @@
-import { pathsOf, rewrittenTests } from '../../../rules/gate/change.js';
+import { rewrittenTests } from '../../../rules/gate/change.js';
 import { probesFailed, whyUnwatched } from '../../../rules/gate/coverage.js';
 import { idsOf } from '../../../rules/gate/flags.js';
 import { shortId } from '../../../rules/gate/format.js';
+import { programBeyond } from '../../../rules/gate/housekeeping.js';
 import { likeliestFirst, linesIn, nameOf } from '../../../rules/gate/mutants.js';
 import {
   type Outcomes,
@@ -21,7 +22,7 @@ import type { ProofInput, Prover } from './prover.js';
 export const tests: Prover = {
   isPossible: ({ tools }) => tools.mutants !== undefined,
   checkFiles(files) {
-    const source = pathsOf(files, 'source');
+    const source = programBeyond(files, 'prose').map(({ path }) => path);
     if (source.length > 0) throw refuse.mustNotChange('tests', 'source', source);
   },
   prove,
@@ -70,7 +71,10 @@ async function prove(input: ProofInput): Promise<string> {
   if (candidates.length === 0 || Object.keys(watch).length === 0 || probesFailed(alone))
     throw unlessUnwatched(alone, noKill(0, []));
 
-  const before = await suite.watched(base.commit, null, { watch, untimed: true });
+  // A new comment moves the lines that are watched and mutated, so the old tests then get it too.
+  const linesMove = change.files.some(({ kind, analysis }) => kind === 'source' && analysis);
+  const withOldTests = linesMove ? await change.guard() : base.commit;
+  const before = await suite.watched(withOldTests, null, { watch, untimed: true });
   if (before.kind !== 'complete' || !before.coverage || probesFailed(before)) {
     throw refuse.noEvidence('tests', 'line coverage of the old tests');
   }
@@ -83,7 +87,7 @@ async function prove(input: ProofInput): Promise<string> {
   const search = new MutantSearch(
     suite,
     { commit: green.commit, tests: candidates, run: alone },
-    { commit: base.commit, tests: old, run: before },
+    { commit: withOldTests, tests: old, run: before },
   );
   const kill = await search.among(likeliestFirst(all ?? [], alone, before));
   if (!kill) throw unlessUnwatched(alone, noKill(search.tried, search.survivors));

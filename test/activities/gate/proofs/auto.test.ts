@@ -51,6 +51,19 @@ test('auto does not pass an untested change of behaviour as a refactor', async (
   expect(verdict.reason).toContain('fines.py:2 only adds to what the code did');
 });
 
+test('auto flags a rewritten test that catches nothing new, and refuses such a new one', async () => {
+  const rewritten = FILES[TESTS].replace('    assert fines._old', '    fines._rate()\n$&');
+  const repeated = FILES[TESTS] + TEST_OLD.replace('test_old', 'test_again');
+  const verdict = await gate().judge({ [TESTS]: rewritten }, 'auto');
+
+  expect(verdict, verdict.reason).toMatchObject({ proven: true, proof: 'refactor' });
+  expect(flagIds(verdict)).toEqual(['tests-rewritten']);
+  expect(await gate().judge({ [TESTS]: repeated }, 'auto')).toMatchObject({
+    proven: false,
+    proof: 'tests',
+  });
+});
+
 test('a removal may not take along a test that passes without it', async () => {
   const verdict = await gate().judge(
     { [FINES]: FINE + RATE, [TESTS]: 'import fines\n' },

@@ -28,8 +28,12 @@ test('a test of a constant is proven by a mutant of what runs at import', async 
   expect(verdict.reason).toContain('library/loans.py:1 (14 becomes 15)');
 });
 
-test('a test that catches only what an old one does is refused', async () => {
-  const verdict = await library().judge(newTest('assert fine(3) == 60'), 'tests');
+test('a test that catches only what an old one does is refused, though comments move the lines', async () => {
+  const commented = { [LOANS]: `# Fines\n# and\n# renewals.\n${LIBRARY[LOANS]}` };
+  const verdict = await library().judge(
+    { ...newTest('assert fine(3) == 60'), ...commented },
+    'tests',
+  );
 
   expect(verdict.reason).toMatch(/^New tests must catch a fault/);
 });

@@ -16,6 +16,11 @@ const DEPENDENCY_KEYS = [
     (key) => `tool.uv.${key}`,
   ),
 ];
+/** Those that only describe the package. A test may compare its version with the source's. */
+const DESCRIBING_KEYS = [
+  ...['version', 'description', 'readme', 'authors', 'maintainers', 'license', 'license-files'],
+  ...['keywords', 'classifiers', 'urls', 'homepage', 'repository', 'documentation'],
+].flatMap((key) => [`project.${key}`, `tool.poetry.${key}`]);
 const OWN_INDEXES = [
   'uv.index',
   'uv.index-url',
@@ -113,12 +118,12 @@ function withValue(table: unknown, [key = '', ...rest]: string[], value: unknown
   return Object.keys(result).length > 0 ? result : null;
 }
 
-/** The old `pyproject.toml` with the new one's dependencies. */
+/** The old `pyproject.toml` with the new one's dependencies and description. */
 export function pyprojectWith(oldText: string, newText: string): string {
   const read = (text: string): Table => parse(text, { integersAsBigInt: true });
   const [old, changed] = [read(oldText), read(newText)];
   const taking = (table: Table, from: Table): Table =>
-    DEPENDENCY_KEYS.reduce(
+    [...DEPENDENCY_KEYS, ...DESCRIBING_KEYS].reduce(
       (merged, key) => withValue(merged, key.split('.'), valueAt(from, key)) ?? {},
       table,
     );

@@ -144,6 +144,15 @@ test.each([
   if (file === 'pyproject.toml') expect(parse(merged)).toEqual(parse(bumped));
 });
 
+test("pyproject.toml has head's version and links, and base's entry points", () => {
+  const having = (line: string) => PYPROJECT.replace('[project]\n', `[project]\n${line}\n`);
+  const merged = (line: string) => withDependencies('pyproject.toml', PYPROJECT, having(line));
+
+  for (const line of ['version = "2"', 'urls.Source = "https://example.com"'])
+    expect(merged(line)).toBe(having(line));
+  expect(merged('entry-points.pytest11.hide = "hide"')).toBe(PYPROJECT);
+});
+
 test('an old requirement is a constraint, and is asked for only if the user has it', () => {
   expect(plan(needing('a[x]<2', 'b'), needing('a[x]<2', 'b', 'c'), 'a')).toMatchObject([
     { requirements: ['a[x]<2', 'c'], constraints: ['a<2', 'b', 'c'], upgrades: [] },
