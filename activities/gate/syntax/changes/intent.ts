@@ -30,6 +30,11 @@ function signOf(was: string[], is: string[], isShared: (token: string) => boolea
   return isAligned ? ['weak', 'only swaps names or their order'] : null;
 }
 
+function catchesErrors({ node, module }: Statement): boolean {
+  const { structure, constructs } = module.language;
+  return node.walk((part) => !structure.isBlock(part)).some((part) => constructs.handler(part));
+}
+
 export function signsOfNewBehaviour({ units, moves, newImports, spelling }: Comparison): Signs {
   const tokens = (statements: Statement[]): string[] =>
     statements.flatMap((one) => tokensOf(headerOf(one, spelling(one.module))));
@@ -52,16 +57,20 @@ export function signsOfNewBehaviour({ units, moves, newImports, spelling }: Comp
   const old = new Set(inSource.flatMap(({ before }) => tokens(before)));
   const now = new Set(inSource.flatMap(({ after }) => tokens(after)));
   const signs: Signs = { strong: [], weak: [] };
+  // A handler that only moves, or is merged with another, is still on both sides.
+  const catchOnBothSides =
+    inSource.some(({ deleted }) => deleted.some(catchesErrors)) &&
+    inSource.some(({ added }) => added.some(catchesErrors));
 
   for (const unit of inSource) {
     const [deleted, added] = [unit.deleted.filter(counts), unit.added.filter(counts)];
     const first = added[0] ?? unit.after[0];
     if (!first || deleted.length + added.length === 0) continue;
-    const sign = signOf(
-      tokens(deleted),
-      tokens(added),
-      (token) => old.has(token) && now.has(token),
-    );
+    const altersCatching =
+      !catchOnBothSides && unit.before.some(catchesErrors) !== unit.after.some(catchesErrors);
+    const sign: Sign | null = altersCatching
+      ? ['strong', 'starts or stops catching errors']
+      : signOf(tokens(deleted), tokens(added), (token) => old.has(token) && now.has(token));
     const isForTypes = [...deleted, ...added].some(usesTyping);
     if (sign)
       signs[isForTypes ? 'weak' : sign[0]].push(`${first.module.path}:${first.line} ${sign[1]}`);

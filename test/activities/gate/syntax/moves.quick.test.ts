@@ -250,6 +250,18 @@ test.each([
   expect(Object.entries(signs).find(([, places]) => places.length > 0)?.[0]).toBe(strength);
 });
 
+test('to start or stop catching errors is a strong sign, unless the handler only moves', async () => {
+  const body = '    try:\n        return len(x)\n    except TypeError:\n        return x.size\n';
+  const [catching, asking] = [`def size(x):\n${body}`, 'def size(x):\n    return x.__len__()\n'];
+  const extracted = `def size(x):\n    return _measure(x)\ndef _measure(x):\n${body}`;
+  const strong = async (before: string, after: string) =>
+    (await analyzed({ 'a.py': before }, { 'a.py': after })).signs.strong;
+
+  expect(await strong(catching, asking)).toEqual(['a.py:2 starts or stops catching errors']);
+  expect(await strong(asking, catching)).toEqual(['a.py:2 starts or stops catching errors']);
+  expect(await strong(catching, extracted)).toEqual([]);
+});
+
 describe('doctests', () => {
   test('the prose of a page is no test, and its examples and code are', async () => {
     const page = 'Fines:\n\n```\n>>> fine(2)\n40\n```\n\n```python\nfine(3)\n```\n';
