@@ -7,16 +7,17 @@ import {
   type FileRevision,
 } from '../../rules/gate/analysis.js';
 import { type ClassifiedFile, pathsOf } from '../../rules/gate/change.js';
-import { isDocsIn, type Layout } from '../../rules/gate/classify.js';
-import { matcher } from '../../rules/gate/paths.js';
+import { fileClassifier, isDocsIn, type Layout } from '../../rules/gate/classify.js';
+import { isDependencies, matcher } from '../../rules/gate/paths.js';
 import type { Project } from '../../schemas/project.js';
 import { filesMatching } from '../git/grep.js';
-import { cachedList, DIFF_TREE, fileAt, rawChanges } from '../git/read.js';
+import { cachedList, DIFF_TREE, fileAt, losslessly, rawChanges } from '../git/read.js';
 import { withTexts } from '../git/with-texts.js';
 import type { Range } from './dependencies/settings.js';
 import type { Suite } from './suite.js';
 import { analyzeChange, type Tree } from './syntax/changes/analyze.js';
 import { withNewExamples } from './syntax/changes/examples.js';
+import { readersOf } from './syntax/changes/named-files.js';
 import { languageOf } from './syntax/languages.js';
 import { parse } from './syntax/parse.js';
 
@@ -61,8 +62,8 @@ export async function analyze(
       continue;
     }
     const [before, after] = await Promise.all([
-      status === 'added' ? null : fileAt(project, base, path),
-      status === 'deleted' ? null : fileAt(project, head, path),
+      status === 'added' ? null : fileAt(project, base, path, losslessly),
+      status === 'deleted' ? null : fileAt(project, head, path, losslessly),
     ]);
     const besideTests = withTests.has(posix.dirname(path));
     const isPage = !isCode(path) && isDocsIn(layout.subfolder, path);
@@ -87,7 +88,17 @@ export async function analyze(
   const asText = code
     .filter(({ path, isTest }) => !parsed.has(path) && (isTest || !languageOf(path)))
     .map((revision) => analyzeAsText(revision, runner.conventions));
-  return { ...analysis, files: [...analysis.files, ...asText, ...data] };
+
+  const kindOf = fileClassifier(layout);
+  const isReader = (path: string): boolean =>
+    isCode(path) && kindOf(path) === 'source' && !isDependencies(path);
+  const pages = files.filter(({ path }) => !isCode(path) && isDocsIn(layout.subfolder, path));
+  const read = await readersOf({ pages, moved: data }, trees.head, isReader, analysis.files);
+  return {
+    ...analysis,
+    files: [...analysis.files, ...asText, ...data],
+    sideEffects: [...analysis.sideEffects, ...read],
+  };
 }
 
 /** `red` with the doctests that the change adds to the source. */

@@ -30,6 +30,11 @@ export async function noteConditions(input: ProofInput): Promise<void> {
   const { project } = suite;
   const kept = await testsKeptFromRunning(project, green.commit, green.run);
   evidence.missing.push(...kept.map((tests) => `the outcome of ${tests}`));
+  evidence.missing.push(
+    ...change.analysis.unparsed.map(
+      (place) => `a comparison of the edits, since cih's parser cannot read ${place}`,
+    ),
+  );
   evidence.notice = (await collisionNotice(project)) ?? undefined;
 
   const files = {

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Project } from '../../schemas/project.js';
 import { GitFailed } from './failures.js';
-import { gitIn, pathOf } from './git.js';
+import { decoded, gitIn, pathOf } from './git.js';
 
 const OBJECT_NAME = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
@@ -14,9 +14,14 @@ const outputs = new LRUCache<string, string>({
 });
 
 /** The output of a command that reads only these commits. It is not cached if one is a ref. */
-async function cachedOutput(project: Project, args: string[], commits: string[]): Promise<string> {
-  const key = JSON.stringify([project.stateDir, args]);
-  const output = outputs.get(key) ?? (await gitIn(project).run(args));
+async function cachedOutput(
+  project: Project,
+  args: string[],
+  commits: string[],
+  encoding?: 'latin1',
+): Promise<string> {
+  const key = JSON.stringify([project.stateDir, args, encoding]);
+  const output = outputs.get(key) ?? (await gitIn(project).run(args, { encoding }));
   if (commits.every((commit) => OBJECT_NAME.test(commit))) outputs.set(key, output);
   return output;
 }
@@ -83,14 +88,24 @@ export async function fileSizes(project: Project, commit: string): Promise<Map<s
   return sizes;
 }
 
+/** For `fileAt`: UTF-8, but U+FFFD is followed by the bytes around it, so different bytes never read alike. */
+export function losslessly(bytes: string): string {
+  return bytes.replace(/[\x80-\xff]+/g, (run) =>
+    decoded(run).replace('\ufffd', `\ufffd${Buffer.from(run, 'latin1').toString('hex')}\ufffd`),
+  );
+}
+
 /** Null if the commit has no file there. A link gives its destination. */
 export async function fileAt(
   project: Project,
   commit: string,
   path: string,
+  decode = decoded,
 ): Promise<string | null> {
   try {
-    return await cachedOutput(project, ['cat-file', 'blob', `${commit}:${path}`], [commit]);
+    return decode(
+      await cachedOutput(project, ['cat-file', 'blob', `${commit}:${path}`], [commit], 'latin1'),
+    );
   } catch (error) {
     if (!(error instanceof GitFailed) || error.code) throw error;
 

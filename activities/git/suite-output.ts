@@ -16,8 +16,8 @@ import { worktreeNamed } from './worktree.js';
 
 const MOST_REWRITTEN = 100;
 
-/** From the first line of the staged file that differs to the last. A binary file has no lines. */
-async function editedLines(git: Git, path: string): Promise<LineRange> {
+/** The lines of the staged file that differ, a range for each hunk. A binary file has no lines. */
+async function editedLines(git: Git, path: string): Promise<LineRange[]> {
   const diff = await git.run(['diff-files', '--patch', '--unified=0', '--', `:(literal)${path}`]);
   const hunks = [...diff.matchAll(/^@@ -(\d+)(?:,(\d+))? /gm)].map(([, start, length = '1']) =>
     // An insertion lies between two lines.
@@ -25,7 +25,7 @@ async function editedLines(git: Git, path: string): Promise<LineRange> {
       ? { from: Number(start) + 0.5, to: Number(start) + 0.5 }
       : { from: Number(start), to: Number(start) + Number(length) - 1 },
   );
-  return { from: hunks[0]?.from ?? 0, to: hunks.at(-1)?.to ?? 0 };
+  return hunks.length > 0 ? hunks : [{ from: 0, to: 0 }];
 }
 
 type Checkout = { project: Project; root: string };
@@ -64,7 +64,7 @@ async function filesWritten(
   const tracked = new Set(touched);
   const rewritten: SuiteOutput['rewritten'] = [];
   for (const path of differing.filter((each) => tracked.has(each)).slice(0, MOST_REWRITTEN)) {
-    rewritten.push({ path, ...(await editedLines(git, path)) });
+    for (const range of await editedLines(git, path)) rewritten.push({ path, ...range });
   }
   const created = differing.filter((path) => !tracked.has(path) && isWritten(path));
   return { created, rewritten, touched };
@@ -97,10 +97,12 @@ export async function suiteOutputFilter(
   const old = new Set(created.size > 0 ? await listFiles(project, base) : []);
 
   const isOutput = async (path: string): Promise<boolean> => {
-    const range = output?.rewritten.find((each) => each.path === path);
-    if (!range) return !old.has(path) && created.has(withoutRandomParts(path));
-    const { from, to } = await editedLines(git, path);
-    return from >= range.from && to <= range.to;
+    const ranges = output?.rewritten.filter((each) => each.path === path) ?? [];
+    if (ranges.length === 0) return !old.has(path) && created.has(withoutRandomParts(path));
+    const edits = await editedLines(git, path);
+    return edits.every(({ from, to }) =>
+      ranges.some((range) => from >= range.from && to <= range.to),
+    );
   };
   return async (paths) => {
     const kept: string[] = [];

@@ -38,6 +38,10 @@ export interface FileAnalysis {
   /** It is source, and has new or edited doctests. */
   addsExamples?: boolean;
   isPage?: boolean;
+  /** It is source whose edits could stop it from loading. */
+  mustLoad?: boolean;
+  /** Importing it runs statements for their effect, as a script does. */
+  isScript?: boolean;
 }
 
 /** A module, or a definition in it, by its last name. */
@@ -68,6 +72,10 @@ export interface ChangeAnalysis {
   foundImplicitly: string[];
   /** Where code still uses a vanished name. */
   dangling: string[];
+  /** Edits that alter no statement that stays, yet may alter what the program does. */
+  sideEffects: string[];
+  /** Where a changed file has syntax that the parser does not know, so that it was not compared. */
+  unparsed: string[];
   /** Edits that look meant to change behaviour, each with its place. */
   signs: { strong: string[]; weak: string[] };
 }

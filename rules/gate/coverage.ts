@@ -34,7 +34,15 @@ export function watchedIn(files: ClassifiedFile[]): Watch {
       (analysis.extent ?? 'code') === 'code',
   );
   const assertions = tests.map(({ path }) => [path, 'assertions']);
-  return { ...Object.fromEntries(assertions), ...changedLines(files) };
+  const loading = files.filter(({ analysis }) => analysis?.mustLoad).map(({ path }) => [path, []]);
+  return { ...Object.fromEntries([...assertions, ...loading]), ...changedLines(files) };
+}
+
+/** The edited modules that the run never loaded, and that have no changed line to show it. */
+export function notLoaded(files: ClassifiedFile[], run: Outcomes): ClassifiedFile[] {
+  return files
+    .filter(({ analysis }) => analysis?.mustLoad && analysis.changedLines.length === 0)
+    .filter(({ path }) => !run.parts?.[path] && !whyUnwatched(run, path));
 }
 
 const WHY_UNWATCHED: Record<Unwatched['why'], string> = {

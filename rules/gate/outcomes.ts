@@ -86,7 +86,7 @@ export interface LineRange {
 /** The files that a run wrote in its checkout, and that git does not ignore. */
 export interface SuiteOutput {
   created: string[];
-  /** Tracked files that now differ or are gone, with the old lines that do. */
+  /** Tracked files that now differ or are gone, once for each range of old lines that do. */
   rewritten: (LineRange & { path: string })[];
   /** All tracked files that it wrote, even with the same content. */
   touched: string[];

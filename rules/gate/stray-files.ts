@@ -80,7 +80,7 @@ export function strayFileFlags(
 }
 
 export function suiteOutputWarnings(output?: SuiteOutput): string[] {
-  const paths = [...(output?.rewritten ?? []).map(({ path }) => path), ...(output?.created ?? [])];
+  const paths = [...new Set(output?.rewritten.map(({ path }) => path)), ...(output?.created ?? [])];
   if (paths.length === 0) return [];
   return [
     `The suite writes ${listSome(paths)}, which git does not ignore. What it writes there is left out of every change.`,

@@ -41,6 +41,8 @@ export interface Toolchain {
   run(request: SuiteRequest, checkout: TestCheckout): Promise<SuiteResult>;
   /** It honours `watch`. */
   givesCoverage?: boolean;
+  /** Loads each of these files alone. Gives the reason for each one that does not load. */
+  loadErrors?(paths: string[], checkout: TestCheckout): Promise<Record<string, string>>;
   /** Lists faults for these lines. A runner that has this also honours `mutant` and `screen`. */
   mutants?(lines: Record<string, number[]>, checkout: TestCheckout): Promise<ListedMutant[]>;
 }

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import type { Parser, TreeCursor } from 'web-tree-sitter';
 import type { Language } from './language.js';
 import { languageOf } from './languages.js';
+import { type Misparsed, misparsedIn } from './misparsed.js';
 import { SyntaxNode } from './tree.js';
 
 export interface ParsedFile {
@@ -9,6 +10,8 @@ export interface ParsedFile {
   text: string;
   language: Language;
   root: SyntaxNode;
+  /** Where the tree cannot be trusted. A grammar rejects some valid code. */
+  errors: Misparsed[];
 }
 
 /** Functions over a tree recurse, and generated code can nest deeper than the stack allows. */
@@ -60,7 +63,7 @@ function copy(
   return node;
 }
 
-/** Null for a file that is in no known language, or has a syntax error. */
+/** Null for a file that is in no known language, or nests too deeply. */
 export async function parse(path: string, text: string): Promise<ParsedFile | null> {
   const language = languageOf(path);
   if (!language) return null;
@@ -68,12 +71,13 @@ export async function parse(path: string, text: string): Promise<ParsedFile | nu
   parsers.set(language, parser);
 
   // Tree-sitter does not count a lone carriage return as the end of a line.
-  const tree = (await parser).parse(text.replace(/\r(?!\n)/g, '\n'));
+  const source = text.replace(/\r(?!\n)/g, '\n');
+  const tree = (await parser).parse(source);
   if (!tree) return null;
   const cursor = tree.walk();
   try {
-    const root = tree.rootNode.hasError ? null : copy(cursor, text, null, 0);
-    return root && { path, text, language, root };
+    const root = copy(cursor, text, null, 0);
+    return root && { path, text, language, root, errors: misparsedIn(tree.rootNode, source) };
   } finally {
     cursor.delete();
     tree.delete();

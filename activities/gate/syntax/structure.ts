@@ -17,6 +17,12 @@ export interface Structure {
   namesIn(root: SyntaxNode, path: string, resolve: ResolveImport): Names;
   /** Whether something may use a definition without naming it: the language, or a decorator. */
   isFoundImplicitly(definition: SyntaxNode): boolean;
+  /** Whether a definition has a decorator that may enter it in a table, as for a route. */
+  isRegistered(definition: SyntaxNode): boolean;
+  /** Whether a statement outside any function does more than bind its own names. */
+  hasEffect(statement: SyntaxNode): boolean;
+  /** Whether a statement only lists the names that its file offers. */
+  listsExports(statement: SyntaxNode): boolean;
   /** Tells the dotted names that only serve type checkers. */
   typing: RegExp;
 }

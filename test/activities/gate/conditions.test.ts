@@ -149,10 +149,14 @@ def test_writes():
     open(f"run-{time.time_ns()}.log", "w").close()
     os.remove("stale.txt")
     for name in "times.txt", "notes.txt":
-        heading = Path(name).read_text().splitlines()[0]
-        Path(name).write_text(f"{heading}\\n{time.time_ns()}\\n")
+        heading = Path(name).read_text().splitlines()[1]
+        Path(name).write_text(f"{time.time_ns()}\\n{heading}\\n{time.time_ns()}\\n")
 `;
-  const data = { 'times.txt': 'last run\n0\n', 'notes.txt': 'last run\n0\n', 'stale.txt': 'x\n' };
+  const data = {
+    'times.txt': '0\nlast run\n0\n',
+    'notes.txt': '0\nlast run\n0\n',
+    'stale.txt': 'x\n',
+  };
   const gate = gateOn({ ...LIBRARY, ...data, 'tests/test_writes.py': writes }, JUNIT);
   const { project, base, scope } = gate;
   expect(await warningsOf(gate)).toMatch(
@@ -163,8 +167,8 @@ def test_writes():
   writeFiles(root, {
     ...FIX,
     'run-123456.log': '',
-    'times.txt': 'last run\n77\n',
-    'notes.txt': 'a better heading\n77\n',
+    'times.txt': '66\nlast run\n77\n',
+    'notes.txt': '0\na better heading\n0\n',
   });
   rmSync(join(root, 'stale.txt'));
   const head = await snapshot(project, 'team', base);

@@ -7,6 +7,7 @@ import { pipInstaller } from './dependencies/install.js';
 import { pythonEnvironment, withShims } from './environment.js';
 import { findInterpreter, type Interpreter } from './interpreter.js';
 import { listMutants } from './list-mutants.js';
+import { loadErrors } from './load-errors.js';
 import { pythonReplayer } from './replayer.js';
 import { runPytest } from './run.js';
 
@@ -61,6 +62,7 @@ async function locate(checkout: TestCheckout): Promise<Toolchain> {
     run: async (request, checkout) =>
       runPytest({ command, env: custom ? await withShims(env, checkout) : env }, request, checkout),
     givesCoverage: true,
+    loadErrors: (paths, checkout) => loadErrors(python, env, paths, checkout),
     mutants: (lines, checkout) => listMutants(python, lines, checkout),
   };
 }

@@ -14,7 +14,9 @@ import { codeInPage, examplesNotIn } from './examples.js';
 import { analyzeFiles, type ParsedRevision } from './files.js';
 import { signsOfNewBehaviour } from './intent.js';
 import { lastName, type Module, moduleOf, prefixesOf } from './module.js';
+import { parseBothSides } from './parse-sides.js';
 import { danglingReferences, removalIn, vanishedNames } from './removals.js';
+import { droppedImports, type FindModule, movedRegistrations } from './side-effects.js';
 import { keepingRows } from './test-file.js';
 
 /** The files of a commit. */
@@ -50,7 +52,20 @@ function loader(tree: Tree, earlier?: Tree) {
     }
     return modules;
   }
-  return { load, mentioning };
+
+  const paths = new Map(
+    tree.files.map((path) => [languageOf(path)?.structure.moduleOf(path), path]),
+  );
+  const found = new Map<string, Module | undefined>();
+  const find: FindModule = async (id) => {
+    const path = paths.get(id);
+    if (path && !found.has(id)) {
+      const file = await parse(path, (await tree.read(path)) ?? '');
+      found.set(id, file ? load(file, false) : undefined);
+    }
+    return found.get(id);
+  };
+  return { load, mentioning, find };
 }
 
 function movesOf({ moves, before, after }: Comparison): Move[] {
@@ -99,18 +114,14 @@ export async function analyzeChange(
   trees: { base: Tree; head: Tree },
 ): Promise<ChangeAnalysis> {
   const [base, head] = [loader(trees.base), loader(trees.head, trees.base)];
-  const revisions: ParsedRevision[] = [];
-  for (const revision of code) {
-    const { path, isTest, before, after } = revision;
-    const old = before === null ? undefined : await parse(path, before);
-    const now = after === null ? undefined : await parse(path, after);
-    if (old === null || now === null) continue;
-    revisions.push({
+  const { parsed, unparsed } = await parseBothSides(code);
+  const revisions = parsed.map(
+    ({ revision, old, now }): ParsedRevision => ({
       ...revision,
-      old: old && base.load(old, isTest),
-      now: now && head.load(now, isTest),
-    });
-  }
+      old: old && base.load(old, revision.isTest),
+      now: now && head.load(now, revision.isTest),
+    }),
+  );
 
   const comparison = compare(
     revisions.flatMap(({ old }) => old ?? []),
@@ -170,6 +181,12 @@ export async function analyzeChange(
       )
       .map(({ id }) => id),
     dangling: danglingReferences([...comparison.after, ...users], vanished),
+    sideEffects: [
+      ...removal.unhooked,
+      ...movedRegistrations(comparison),
+      ...(await droppedImports(comparison, { base: base.find, head: head.find })),
+    ],
+    unparsed,
     signs: signsOfNewBehaviour(comparison),
   };
 }

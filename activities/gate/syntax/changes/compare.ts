@@ -4,6 +4,7 @@ import { groupBy } from '../../../../rules/group-by.js';
 import { asWritten, headerOf, type Spelling, withNumberedLocals } from './forms.js';
 import { follower, idOf, lineage, type Module, prefixesOf, type Statement } from './module.js';
 import { findMoves, type Moves } from './moves.js';
+import { guessesOwner } from './renamed-members.js';
 
 /** A function, the rest of a class, or the rest of a module, in both versions. */
 export interface Unit {
@@ -25,6 +26,8 @@ export interface Comparison {
   units: Unit[];
   /** Imports of something that the old code did not use, or that give an old name a new meaning. */
   newImports: Statement[];
+  /** Statements of the source that follow a method's rename on an object of unknown class. */
+  guessed: Statement[];
   /** Writes each name as what it stands for. An old name is written as it is after the moves. */
   spelling(module: Module): Spelling;
 }
@@ -112,7 +115,17 @@ export function compare(before: Module[], after: Module[]): Comparison {
     return [{ id, before: was, after: is, deleted, added, reordered }];
   });
 
-  return { before, after, moves, units, spelling, newImports: newImports(before, after, meaning) };
+  const differing = new Set(units.flatMap(({ deleted, added }) => [...deleted, ...added]));
+  const kept = (all: Statement[] = []): Statement[] =>
+    all.filter((one) => !differing.has(one) && !one.module.isTest);
+  const renamesMembers = moves.pairs.some(([from, to]) => from.owner && from.name !== to.name);
+  const guessed = (renamesMembers ? [...oldUnits] : []).flatMap(([key, was]) => {
+    const is = kept(newUnits.get(key));
+    return kept(was).flatMap((one, at) => (guessesOwner(one, moves, followOld) && is[at]) || []);
+  });
+
+  const imports = newImports(before, after, meaning);
+  return { before, after, moves, units, spelling, guessed, newImports: imports };
 }
 
 function newImports(

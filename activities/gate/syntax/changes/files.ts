@@ -30,10 +30,10 @@ export function analyzeFiles(
   removal: Removal,
   renames: Map<string, string>,
 ): FileAnalysis[] {
-  const { units, newImports } = comparison;
+  const { units, newImports, guessed } = comparison;
   const changed = [
     ...units.flatMap(changedIn),
-    ...newImports.map((one) => ({ ...one, statement: one })),
+    ...[...newImports, ...guessed].map((one) => ({ ...one, statement: one })),
   ];
   const asserting = new Set(
     revisions.filter((one) => one.isTest || one.besideTests).map(({ old }) => old),
@@ -67,6 +67,7 @@ export function analyzeFiles(
       ...lost.filter(({ module }) => module === old).map(({ node }) => node.text),
       ...(isTest ? [] : examplesNotIn(examplesOf(old), newExamples, renames)),
     ];
+    const extent = extentOf(revision);
 
     return {
       path,
@@ -76,7 +77,11 @@ export function analyzeFiles(
       onlyAdds: isTest && now !== undefined && onlyAdds(old, now),
       affectsOtherFiles: now !== undefined && testing.reachOtherFiles(now.root, added, isTest),
       addsExamples: !isTest && examplesNotIn(examplesOf(now), oldExamples, oldNames).length > 0,
-      extent: extentOf(revision),
+      extent,
+      isScript: now?.statements.some(
+        (one) => !one.function && !one.definition && structure.hasEffect(one.node),
+      ),
+      mustLoad: !isTest && extent !== 'prose' && Boolean(now?.root.children.length),
     };
   });
 }

@@ -1,6 +1,7 @@
 // Signs that an edit is meant to change behaviour. A refactor says the same thing in another way, so it
 // takes something out and puts something in, and keeps the values.
 import type { ChangeAnalysis } from '../../../../rules/gate/analysis.js';
+import { groupBy } from '../../../../rules/group-by.js';
 import { type Comparison, difference } from './compare.js';
 import { headerOf, isSubsequence, tokensOf } from './forms.js';
 import { idOf, lastName, lineage, type Statement } from './module.js';
@@ -76,12 +77,15 @@ export function signsOfNewBehaviour({ units, moves, newImports, spelling }: Comp
       signs[isForTypes ? 'weak' : sign[0]].push(`${first.module.path}:${first.line} ${sign[1]}`);
   }
 
+  const uses = inSource
+    .flatMap(({ added }) => added)
+    .flatMap((one) => tokens([one]).map((token) => ({ name: lastName(token), node: one.node })));
+  const users = groupBy(uses, ({ name }) => name);
   // What no edited code uses is a feature, or overrides something.
   for (const { id, name, kind, owner, module, node } of moves.fresh) {
     const isAlone = owner ? !unpaired.has(idOf(module, owner)) : kind === 'function';
     if (module.isTest || !isAlone) continue;
-    const users = inSource.flatMap(({ added }) => added).filter((one) => one.node !== node);
-    if (tokens(users).some((token) => lastName(token) === name)) continue;
+    if (users.get(name)?.some((user) => user.node !== node)) continue;
     signs[kind === 'constant' ? 'weak' : 'strong'].push(
       `${module.path}:${node.line} adds ${lastName(id)}, which no edited code uses`,
     );

@@ -20,6 +20,8 @@ export interface Moves {
   relocate(name: string): string;
   /** The new name of an attribute. */
   member(name: string): string;
+  /** Whether `relocate` renames an attribute in it that is not known to be the renamed method. */
+  isGuess(name: string): boolean;
 }
 
 function definedIn(modules: Module[]): Defined[] {
@@ -139,5 +141,6 @@ export function findMoves(before: Module[], after: Module[]): Moves {
     const next = moved(name);
     return newIds.has(next) ? next : next.replace(/(?<=\.)\w+/g, member);
   };
-  return { pairs, modules, gone: gone(), fresh: fresh(), relocate, member };
+  const isGuess = (name: string): boolean => relocate(name) !== moved(name);
+  return { pairs, modules, gone: gone(), fresh: fresh(), relocate, member, isGuess };
 }

@@ -1,7 +1,7 @@
 // What a change removes from the source, what goes with it, and what still needs it.
 import type { Named } from '../../../../rules/gate/analysis.js';
 import type { Comparison, Unit } from './compare.js';
-import { headerOf, isSubsequence, tokensOf } from './forms.js';
+import { formOf, headerOf, isSubsequence, tokensOf } from './forms.js';
 import {
   follower,
   idOf,
@@ -74,6 +74,8 @@ export interface Removal {
   units: Set<Unit>;
   /** The tests that use what was removed, and the removed definitions, which may hold doctests. */
   ownTests: Named[];
+  /** Where code that stays no longer uses what was removed, as a table that loses an entry. */
+  unhooked: string[];
 }
 
 export function removalIn({ before, after, units, moves, spelling }: Comparison): Removal {
@@ -123,8 +125,9 @@ export function removalIn({ before, after, units, moves, spelling }: Comparison)
   };
   const onlyRemoves = ({ deleted, added }: Unit): boolean => {
     const rest = deleted.filter((one) => !lineage(one).some(isGone));
+    // In the source, a function that stays keeps its body and its header, and so does a class.
     const mayGo = (one: Statement): boolean =>
-      (one.module.isTest || !one.function) &&
+      (one.module.isTest || !(one.function || one.definition?.body)) &&
       lineage(one).some((around) => deleted.includes(around) && mentions(around));
     return rest.every(mayGo) && added.every((next) => rest.some((old) => isTrimmed(old, next)));
   };
@@ -135,5 +138,23 @@ export function removalIn({ before, after, units, moves, spelling }: Comparison)
       ? { path: head.module.path, name: head.definition.name }
       : [],
   );
-  return { units: new Set(removing), ownTests: [...ownTests, ...trimmed] };
+
+  /** A removed constant counts too if it is a field, or hands removed code to a call. */
+  const isUnhooked = (one: Statement): boolean => {
+    const { module, node, parent, definition } = one;
+    const { structure, constructs } = module.language;
+    if (module.isTest || goneModules.includes(module) || lineage(parent).some(isGone)) return false;
+    if (!isGone(one)) return !structure.listsExports(node);
+    if (definition?.kind !== 'constant') return false;
+    const [, ...value] = tokens(one);
+    const passed = node.walk().flatMap((part) => constructs.call(part)?.args ?? []);
+    const used = definition.owner
+      ? value
+      : passed.flatMap((part) => tokensOf(formOf(part, module, spelling(module))));
+    return used.some(isRemoved);
+  };
+  const unhooked = removing
+    .flatMap(({ deleted }) => deleted.filter(isUnhooked))
+    .map(({ module, line }) => `${module.path}:${line} on base stops using what is removed`);
+  return { units: new Set(removing), ownTests: [...ownTests, ...trimmed], unhooked };
 }

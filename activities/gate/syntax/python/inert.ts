@@ -3,7 +3,7 @@ import type { SyntaxNode } from '../tree.js';
 import { decoratorsOf, defines, dotted, scopeOf } from './nodes.js';
 
 /** Any other decorator may read annotations, as `singledispatch`, FastAPI and Typer do. */
-const IGNORES_ANNOTATIONS = new Set([
+export const IGNORES_ANNOTATIONS = new Set([
   ...['staticmethod', 'classmethod', 'property', 'setter', 'getter', 'deleter', 'abstractmethod'],
   ...['cache', 'lru_cache', 'cached_property', 'wraps', 'total_ordering', 'final', 'override'],
   ...['contextmanager', 'asynccontextmanager', 'overload', 'fixture', 'parametrize'],

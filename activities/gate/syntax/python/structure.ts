@@ -2,6 +2,7 @@ import type { Structure } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
 import { importResolver, moduleOf } from './imports.js';
 import { isInert, isPlain } from './inert.js';
+import { hasEffect, isRegistered, listsExports } from './loading.js';
 import { namesIn } from './names.js';
 import { defines, isBlock } from './nodes.js';
 
@@ -47,5 +48,8 @@ export const structure: Structure = {
     const isDecorated = kind === 'function' && !isPlain(node);
     return /^_.*_$/.test(name) || isDecorated || mayBeLookedUp(node, name);
   },
+  isRegistered,
+  hasEffect,
+  listsExports,
   typing: /^(typing|typing_extensions|collections\.abc)(\.|$)/,
 };

@@ -3,7 +3,7 @@ import type { ChangeAnalysis } from '../../../../rules/gate/analysis.js';
 
 export type Files = Record<string, string>;
 
-function treeOf(files: Files): Tree {
+export function treeOf(files: Files): Tree {
   const paths = Object.keys(files);
   return {
     files: paths,

@@ -5,7 +5,7 @@ import { type ParsedFile, parse } from '../../../../activities/gate/syntax/parse
 
 async function parsed(text: string): Promise<ParsedFile> {
   const file = await parse('a.py', text);
-  if (!file) throw new Error(`Does not parse: ${text}`);
+  if (!file || file.errors.length > 0) throw new Error(`Does not parse: ${text}`);
   return file;
 }
 
@@ -16,7 +16,6 @@ async function form(text: string): Promise<string> {
 
 describe('parse', () => {
   it.each([
-    ['a.py', 'def f(:\n'],
     ['a.txt', 'x = 1\n'],
     ['deep.py', `x = ${'1 + '.repeat(5000)}1\n`],
   ])('gives no tree for %s', async (path, text) => {
