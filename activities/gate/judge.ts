@@ -16,6 +16,7 @@ import { noteConditions } from './conditions.js';
 import { coverageGaps } from './coverage-gaps.js';
 import { installChange, notInstalled, unlessUninstalled } from './dependencies/change.js';
 import { flagsForFiles } from './dependencies/flags.js';
+import { hiddenChangeFlags } from './hidden-changes.js';
 import { type Choice, pickProofs } from './proofs/auto.js';
 import { PROVERS, proofsOf } from './proofs/index.js';
 import type { ProofInput, Prover, Revision } from './proofs/prover.js';
@@ -132,6 +133,8 @@ async function prove(input: ProofInput, prover: Prover): Promise<string> {
   const revision = await guardOldTests(input, prover);
   input.flags.push(...(await flagsForFiles(input, prover === PROVERS.dependency)));
   input.flags.push(...flag('still-referenced', change.analysis.dangling));
+  // A fix says that it changes behaviour.
+  if (prover !== PROVERS.fix) input.flags.push(...(await hiddenChangeFlags(input)));
   await addFlagsAndCoverage(input);
   input.flags.push(...(await sourceFlags(await changeToRead(input))));
 

@@ -22,7 +22,7 @@ import type { ProofInput, Prover } from './prover.js';
 export const tests: Prover = {
   isPossible: ({ tools }) => tools.mutants !== undefined,
   checkFiles(files) {
-    const source = programBeyond(files, 'prose').map(({ path }) => path);
+    const source = programBeyond(files, 'arrangement').map(({ path }) => path);
     if (source.length > 0) throw refuse.mustNotChange('tests', 'source', source);
   },
   prove,

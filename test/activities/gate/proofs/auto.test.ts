@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { flagIds, sharedGate } from '../../../support/gate.js';
+import { flagIds, gateOn, sharedGate } from '../../../support/gate.js';
 
 const [FINES, TESTS] = ['fines.py', 'tests/test_fines.py'];
 const FINE = 'def fine(days):\n    return days * _rate()\n';
@@ -72,4 +72,27 @@ test('a removal may not take along a test that passes without it', async () => {
 
   expect(verdict.proven).toBe(false);
   expect(verdict.reason).toContain(`pass without it: ${TESTS}::test_rate`);
+});
+
+test('a module that no test loads is imported, and flagged only if that fails or would run a script', async () => {
+  const show = (type: string) => `def show(x${type}):\n    return x\n`;
+  const script = 'print(1)\n';
+  const files = { 'good.py': show(''), 'bad.py': show(''), 'script.py': show('') + script };
+  const verdict = await gateOn({
+    ...FILES,
+    ...files,
+    'pytest.ini': '[pytest]\npythonpath = .\n',
+  }).judge(
+    { 'good.py': show(': int'), 'bad.py': show(': int[str]'), 'script.py': show(': int') + script },
+    'auto',
+  );
+
+  expect(verdict).toMatchObject({ proven: true, proof: 'refactor' });
+  expect(verdict.flags).toEqual([
+    {
+      id: 'may-change-behaviour',
+      detail: expect.stringMatching(/: bad.py .*TypeError.*script.py/),
+    },
+  ]);
+  expect(verdict.flags[0]?.detail).not.toContain('good.py');
 });
