@@ -1,5 +1,5 @@
 import { changedLines } from '../../rules/gate/change.js';
-import { isAdded, missedParts, textOf, unwatchedAmong } from '../../rules/gate/coverage.js';
+import { isNewPart, missedParts, textOf, unwatchedAmong } from '../../rules/gate/coverage.js';
 import { untested } from '../../rules/gate/flags.js';
 import { firstLine, placesIn } from '../../rules/gate/format.js';
 import { coverageThatCounts, type Part } from '../../rules/gate/outcomes.js';
@@ -27,9 +27,11 @@ async function newMissedParts({ suite, change, green }: ProofInput) {
     return texts;
   };
   const [before, after] = [await textsAt(change.base), await textsAt(change.head)];
-  return missed
-    .map((part) => ({ ...part, code: textOf(part, after[paths.indexOf(part.path)] ?? '') }))
-    .filter(({ code }) => isAdded(code, before.join('\n'), after.join('\n')));
+  return missed.flatMap((part) => {
+    const source = after[paths.indexOf(part.path)] ?? '';
+    const isNew = isNewPart(part, source, before.join('\n'), after.join('\n'));
+    return isNew ? [{ ...part, code: textOf(part, source) }] : [];
+  });
 }
 
 /** Null if the run gave no coverage at all. */

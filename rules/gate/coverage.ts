@@ -121,3 +121,9 @@ export function isAdded(code: string, before: string, after: string): boolean {
   const bare = (text: string): string => text.replace(/[\s,]/g, '').replaceAll("'", '"');
   return bare(after).split(bare(code)).length > bare(before).split(bare(code)).length;
 }
+
+/** Code as short as `True` may be added anywhere, so the lines that hold a part must be new too. */
+export function isNewPart(part: Part, source: string, before: string, after: string): boolean {
+  const lines = source.split(/\r\n?|\n/).slice(part.span[0] - 1, part.span[2]);
+  return [textOf(part, source), lines.join('\n')].every((code) => isAdded(code, before, after));
+}
