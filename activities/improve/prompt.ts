@@ -34,9 +34,7 @@ export async function prompt(call: ImproveCall): Promise<PromptParts> {
     return { ...audit, variables: { ...variables, ...audit.variables } };
   }
   const fp = 'charter' in facts && facts.charter.opportunity_fp;
-  const issue = {
-    issue: (await readStoredIssues(state_dir)).find((each) => each.fp === fp) ?? null,
-  };
+  const issue = (await readStoredIssues(state_dir)).find((each) => each.fp === fp) ?? null;
   const diff = role === 'execution-reviewer' && { diff: await diffOf(call) };
   const shown = role.endsWith('reviewer') && { declined };
   const needsStyle = role === 'executor' || role === 'execution-reviewer';
@@ -44,7 +42,7 @@ export async function prompt(call: ImproveCall): Promise<PromptParts> {
   return {
     shared: ['parts/setting', 'parts/charter', 'parts/gate'],
     template: role,
-    facts: { ...facts, ...issue, ...diff, ...shown, ...style },
+    facts: { ...facts, ...(issue && { issue }), ...diff, ...shown, ...style },
     variables: {
       ...variables,
       chartered_proof: chartered,

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
+import { LANGUAGES } from '../../activities/gate/syntax/languages.js';
 import { packageFile } from '../../system/paths.js';
 import { bodyOf, cih } from '../support/cih.js';
 import { git } from '../support/repo.js';
@@ -64,11 +65,12 @@ test('the tarball holds the build, the docs and the data files, and nothing else
 });
 
 // An import that is not declared would work here by luck, when another package brings it along.
-test('its dependencies are exactly the packages that it imports', () => {
+test('its dependencies are exactly the packages that it imports, and its grammars', () => {
   const imported = list(installed, ['dist/*/**/*.{js,d.ts}']).flatMap((file) =>
     [...read(installed, file).matchAll(IMPORT)].map((match) => match[1]),
   );
-  const packages = new Set(imported.filter((name) => !isBuiltin(name)));
+  const grammars = LANGUAGES.map(({ grammar }) => grammar.split('/')[0]);
+  const packages = new Set([...imported.filter((name) => !isBuiltin(name)), ...grammars]);
 
   expect([...packages].sort()).toEqual(Object.keys(dependencies()).sort());
 });
