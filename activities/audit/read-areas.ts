@@ -13,7 +13,7 @@ import { withScratch } from '../git/folders.js';
 import { gitIn, nulSeparated } from '../git/git.js';
 import { asLines } from '../git/import.js';
 
-const BATCH_BYTES = 4 * 2 ** 20;
+const BATCH_BYTES = 2 ** 20;
 /** Nobody wrote a file that is larger, or whose lines are longer on average. */
 const MOST_BYTES = 4 * 2 ** 20;
 const MOST_BYTES_A_LINE = 200;
@@ -77,7 +77,7 @@ function piecesOf({ path, id, size }: Blob, text: string): Piece[] {
   }));
 }
 
-/** Reads a few megabytes at a time, so that memory does not grow with the repo's text. */
+/** Reads a megabyte at a time, so that memory does not grow with the repo's text. */
 async function readPieces(project: Project, blobs: Blob[]): Promise<Piece[]> {
   const pieces: Piece[] = [];
   for (let next = 0; next < blobs.length; ) {

@@ -46,6 +46,7 @@ export async function prompt(call: ImproveCall): Promise<PromptParts> {
     variables: {
       ...variables,
       chartered_proof: chartered,
+      issue,
       rationale: ('rationale' in facts && facts.rationale) || null,
       earlier_commit: ('earlier_commit' in facts && facts.earlier_commit) || null,
       commit_message: ('commit_message' in facts && facts.commit_message) || null,
