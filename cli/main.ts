@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { Stalled } from '../client/errors.js';
 import { BadInput, Damaged, isDiskFull, messageOf, Refusal } from '../schemas/errors.js';
@@ -7,6 +8,9 @@ import { packageFile } from '../system/paths.js';
 import { whyUnsupported } from '../system/platform.js';
 import { isInteractive, say } from '../system/terminal.js';
 import { plain } from '../system/text.js';
+
+// By default the heap may grow to four times what is live, which costs 200 MB on a repo of 50,000 files.
+setFlagsFromString('--heap-growing-percent=25');
 
 interface CommandModule {
   register(command: Command): void;
