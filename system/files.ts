@@ -5,19 +5,19 @@ import {
   mkdirSync,
   openSync,
   readFileSync,
-  renameSync,
   rmSync,
   type Stats,
   writeFileSync,
 } from 'node:fs';
-import { lstat, readdir, readFile, stat } from 'node:fs/promises';
+import { lstat, readdir, readFile, rename, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { orElse } from '../rules/or-else.js';
 import { codeOf, Damaged, messageOf, onError } from '../schemas/errors.js';
 import { syncPath } from './sync.js';
 
-// cih's own files are small, so all calls but the slow sync to disk are synchronous.
+// cih's own files are small, so calls are synchronous unless they wait for the disk. On ext4, a
+// rename over another file does.
 const flush = promisify(fdatasync);
 
 /**
@@ -39,7 +39,7 @@ export async function writeAtomically(
     } finally {
       closeSync(file);
     }
-    renameSync(draft, path);
+    await rename(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;

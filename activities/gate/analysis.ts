@@ -10,9 +10,9 @@ import { type ClassifiedFile, pathsOf } from '../../rules/gate/change.js';
 import { fileClassifier, isDocsIn, type Layout } from '../../rules/gate/classify.js';
 import { isDependencies, matcher } from '../../rules/gate/paths.js';
 import type { Project } from '../../schemas/project.js';
+import { withTexts } from '../git/commits.js';
 import { filesMatching } from '../git/grep.js';
-import { cachedList, DIFF_TREE, fileAt, losslessly, rawChanges } from '../git/read.js';
-import { withTexts } from '../git/with-texts.js';
+import { changesBetween, fileAt, losslessly } from '../git/read.js';
 import type { Range } from './dependencies/settings.js';
 import type { Suite } from './suite.js';
 import { analyzeChange, type Tree } from './syntax/changes/analyze.js';
@@ -25,10 +25,7 @@ type KindedFile = Omit<ClassifiedFile, 'analysis'>;
 
 /** The files that keep their name and contents in another folder, under both their paths. */
 async function movedWhole(project: Project, { base, head }: Range): Promise<Set<string>> {
-  const changes = rawChanges(
-    await cachedList(project, [...DIFF_TREE, '-z', base, head], [base, head]),
-  );
-  const keyed = changes
+  const keyed = (await changesBetween(project, base, head))
     .filter(({ status }) => status !== 'modified')
     .map(({ path, status, before, after }) => {
       const key = `${status === 'added' ? after : before} ${posix.basename(path)}`;

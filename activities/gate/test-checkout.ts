@@ -7,7 +7,7 @@ import { sha256 } from '../../system/sha256.js';
 import { removeTree } from '../git/folders.js';
 import { pathOf } from '../git/git.js';
 import { checkout as checkOut } from '../git/index.js';
-import { cachedList } from '../git/read.js';
+import { treeEntries } from '../git/read.js';
 import type { Scope } from '../process/scope.js';
 import { temporaryRoot } from '../sandbox/tmp.js';
 import { temporaryFolder } from './launch.js';
@@ -32,7 +32,7 @@ export function gateLock(project: Project, name: string): string {
 /** What set-up installed or built goes stale with its inputs, so those pick the worktree. */
 async function setupInputs(project: Project, commit: string): Promise<string> {
   if (project.settings.setup_command === null) return '';
-  const entries = await cachedList(project, ['ls-tree', '-r', '-z', commit], [commit]);
+  const entries = await treeEntries(project, commit);
   const isInput = (path: string): boolean => isDependencies(path) || isCompiled(path);
   const inputs = entries.filter((entry) => isInput(pathOf(entry)));
   return `-${digest(inputs).slice(0, 8)}`;

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import type { Author } from '../../rules/improve/commit-author.js';
 import type { Project } from '../../schemas/project.js';
 import { withScratch } from './folders.js';
-import { decoded, gitIn, nulSeparated } from './git.js';
-import { DIFF_TREE, rawChanges, treeOf } from './read.js';
+import { decoded, gitIn, nulSeparated, pathOf } from './git.js';
+import { changesBetween, fileAt, treeEntries, treeOf } from './read.js';
 
 /** Working commits all have one date, so that the same work always has the same hash. */
 const FIXED_DATE = '2000-01-01T00:00:00Z';
@@ -58,12 +58,36 @@ export async function overlay(
 ): Promise<string> {
   if (paths.length === 0) return onto;
   const wanted = new Set(paths);
-  const changes = rawChanges(
-    await gitIn(project).list([...DIFF_TREE, '-z', onto, from], { encoding: 'latin1' }),
-  );
-  const entries = changes
+  const entries = (await changesBetween(project, onto, from, String))
     .filter(({ path }) => wanted.has(decoded(path)))
     .map(({ path, status, mode, after }) => `${status === 'deleted' ? 0 : mode} ${after}\t${path}`);
+  return withEntries(project, onto, entries, 'latin1');
+}
+
+/** A commit on `onto` in which these paths are files with these texts. An executable one stays so. */
+export async function withTexts(
+  project: Project,
+  onto: string,
+  texts: Record<string, string>,
+): Promise<string> {
+  const entries: string[] = [];
+  for (const [path, input] of Object.entries(texts)) {
+    if (input === (await fileAt(project, onto, path))) continue;
+    const blob = await gitIn(project).line(['hash-object', '-w', '--stdin'], { input });
+    const isExecutable = (await treeEntries(project, onto)).some(
+      (entry) => entry.startsWith('100755') && pathOf(entry) === path,
+    );
+    entries.push(`${isExecutable ? 100755 : 100644} ${blob}\t${path}`);
+  }
+  return withEntries(project, onto, entries, 'utf8');
+}
+
+async function withEntries(
+  project: Project,
+  onto: string,
+  entries: string[],
+  encoding: 'utf8' | 'latin1',
+): Promise<string> {
   if (entries.length === 0) return onto;
 
   return withScratch(project, async (folder) => {
@@ -71,7 +95,7 @@ export async function overlay(
     await git.run(['read-tree', onto]);
     await git.run(['update-index', '-z', '--index-info'], {
       input: nulSeparated(entries),
-      encoding: 'latin1',
+      encoding,
     });
     return commitIfChanged(project, await git.line(['write-tree']), onto, 'Overlay');
   });

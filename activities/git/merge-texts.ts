@@ -1,7 +1,8 @@
 import { mergeAdditions } from '../../rules/merge/additions.js';
 import { shadowsDefinition } from '../../rules/merge/shadowing.js';
+import type { Project } from '../../schemas/project.js';
 import { type Git, nulSeparated, pathOf } from './git.js';
-import { DIFF_TREE, type RawChange, rawChanges } from './read.js';
+import { changesBetween, type RawChange } from './read.js';
 
 export interface Rebase {
   base: string;
@@ -36,9 +37,14 @@ function inConflict(unmerged: string[]): Contested[] {
   });
 }
 
-async function modifiedByBoth(git: Git, { base, head, onto }: Rebase): Promise<Contested[]> {
+async function modifiedByBoth(
+  project: Project,
+  { base, head, onto }: Rebase,
+): Promise<Contested[]> {
   const modifiedIn = async (commit: string): Promise<RawChange[]> =>
-    rawChanges(await git.list([...DIFF_TREE, '-z', '--diff-filter=M', base, commit]));
+    (await changesBetween(project, base, commit, String)).filter(
+      ({ status }) => status === 'modified',
+    );
   const ours = await modifiedIn(head);
   if (ours.length === 0) return [];
   const theirs = new Map((await modifiedIn(onto)).map((file) => [file.path, file]));
@@ -85,12 +91,13 @@ async function mergeFile(git: Git, file: Contested, isClean: boolean): Promise<b
  * merges are redone too, since it may add a block again that `onto` has. Returns the paths still in conflict.
  */
 export async function mergeTexts(
+  project: Project,
   git: Git,
   commits: Rebase,
   { unmerged, isBinary }: { unmerged: string[]; isBinary: (path: string) => boolean },
 ): Promise<string[]> {
   const conflicts = new Set(unmerged.map(pathOf));
-  const clean = (await modifiedByBoth(git, commits)).filter(({ path }) => !conflicts.has(path));
+  const clean = (await modifiedByBoth(project, commits)).filter(({ path }) => !conflicts.has(path));
   for (const file of [...inConflict(unmerged), ...clean]) {
     if (isBinary(file.path)) continue;
     if (await mergeFile(git, file, !conflicts.has(file.path))) conflicts.delete(file.path);

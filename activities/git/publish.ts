@@ -81,7 +81,7 @@ async function moveBranch(project: Project, branch: string, commit: string): Pro
     if (now && !known.includes(now)) return keptPrivate('was moved by someone else');
     if (await isCheckedOut(project, gitDir, ref)) return keptPrivate('is checked out');
 
-    const conflicting = await conflictingBranch(git, branch);
+    const conflicting = !now && (await conflictingBranch(git, branch));
     if (conflicting) return keptPrivate(`cannot be made while a branch is named ${conflicting}`);
 
     await store(record, [now, commit]);

@@ -13,15 +13,10 @@ const outputs = new LRUCache<string, string>({
   sizeCalculation: (output) => output.length + 1,
 });
 
-/** The output of a command that reads only these commits. It is not cached if one is a ref. */
-async function cachedOutput(
-  project: Project,
-  args: string[],
-  commits: string[],
-  encoding?: 'latin1',
-): Promise<string> {
-  const key = JSON.stringify([project.stateDir, args, encoding]);
-  const output = outputs.get(key) ?? (await gitIn(project).run(args, { encoding }));
+/** The output, in `latin1`, of a command that reads only these commits. It is not cached if one is a ref. */
+async function cachedOutput(project: Project, args: string[], commits: string[]): Promise<string> {
+  const key = JSON.stringify([project.stateDir, args]);
+  const output = outputs.get(key) ?? (await gitIn(project).run(args, { encoding: 'latin1' }));
   if (commits.every((commit) => OBJECT_NAME.test(commit))) outputs.set(key, output);
   return output;
 }
@@ -31,8 +26,11 @@ export async function cachedList(
   project: Project,
   args: string[],
   commits: string[],
+  decode = decoded,
 ): Promise<string[]> {
-  return (await cachedOutput(project, args, commits)).split('\0').slice(0, -1);
+  return decode(await cachedOutput(project, args, commits))
+    .split('\0')
+    .slice(0, -1);
 }
 
 export interface ChangedFile {
@@ -64,18 +62,33 @@ export function rawChanges(entries: string[]): RawChange[] {
 
 export const DIFF_TREE = ['diff-tree', '-r', '--no-renames', '--ignore-submodules=none'];
 
+/** With `String` for `decode`, the paths stay in `latin1`. */
+export async function changesBetween(
+  project: Project,
+  base: string,
+  head: string,
+  decode = decoded,
+): Promise<RawChange[]> {
+  const args = [...DIFF_TREE, '-z', base, head];
+  return rawChanges(await cachedList(project, args, [base, head], decode));
+}
+
 export async function changedFiles(
   project: Project,
   base: string,
   head: string,
 ): Promise<ChangedFile[]> {
-  const entries = await cachedList(project, [...DIFF_TREE, '-z', base, head], [base, head]);
-  return rawChanges(entries).map(({ path, status, mode }) => ({ path, status, mode }));
+  const changes = await changesBetween(project, base, head);
+  return changes.map(({ path, status, mode }) => ({ path, status, mode }));
+}
+
+/** Each file of a commit, as `mode type object`, a tab and its path. */
+export function treeEntries(project: Project, commit: string): Promise<string[]> {
+  return cachedList(project, ['ls-tree', '-r', '-z', commit], [commit]);
 }
 
 export async function listFiles(project: Project, commit: string): Promise<string[]> {
-  // Not `--name-only`, so that it shares its cached output with those who need the whole entries.
-  return (await cachedList(project, ['ls-tree', '-r', '-z', commit], [commit])).map(pathOf);
+  return (await treeEntries(project, commit)).map(pathOf);
 }
 
 /** Each file of a commit, with its size in bytes. */
@@ -103,9 +116,7 @@ export async function fileAt(
   decode = decoded,
 ): Promise<string | null> {
   try {
-    return decode(
-      await cachedOutput(project, ['cat-file', 'blob', `${commit}:${path}`], [commit], 'latin1'),
-    );
+    return decode(await cachedOutput(project, ['cat-file', 'blob', `${commit}:${path}`], [commit]));
   } catch (error) {
     if (!(error instanceof GitFailed) || error.code) throw error;
 

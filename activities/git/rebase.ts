@@ -57,7 +57,7 @@ export function rebase(
     // Only the merge knows which files the repo's attributes declare binary.
     const isBinary = (path: string): boolean =>
       `${merge.stdout}${merge.stderr}`.includes(`Cannot merge binary files: ${path} (`);
-    const paths = await mergeTexts(git, { base, head, onto }, { unmerged, isBinary });
+    const paths = await mergeTexts(project, git, { base, head, onto }, { unmerged, isBinary });
     const left = unmerged.filter((entry) => paths.includes(pathOf(entry)));
     if (left.length > 0) await stageConflicts(git, left);
     const commit = await commitIfChanged(project, await git.line(['write-tree']), onto, 'Rebase');

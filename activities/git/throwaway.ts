@@ -35,11 +35,12 @@ export async function sharedCheckout(
   const folders = await checkout(project, name, commit, scope);
 
   const before = await readDisposable<string>(record);
-  if (before !== null && before !== (await untrackedDigest(project, name))) {
+  const isIntact = before !== null && before === (await untrackedDigest(project, name));
+  if (before !== null && !isIntact) {
     await removeWorktrees(project, name);
     await checkout(project, name, commit, scope);
   }
-  if (throwaway) await store(record, await untrackedDigest(project, name));
-  else await rm(record, { force: true });
+  if (!throwaway) await rm(record, { force: true });
+  else if (!isIntact) await store(record, await untrackedDigest(project, name));
   return folders;
 }

@@ -1,6 +1,6 @@
 import { headOf } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
-import { fileAt, gitIn, listFiles } from '../git/index.js';
+import { cachedList, fileAt, listFiles } from '../git/read.js';
 
 const MOST_MESSAGES = 10;
 const LONGEST_MESSAGE = 600;
@@ -18,11 +18,11 @@ interface CommitStyle {
 }
 
 async function recentMessages(project: Project, commit: string): Promise<string[]> {
-  const entries = await gitIn(project).list([
+  const args = [
     ...['log', '-z', '--format=%ae%n%B', '--max-count=200', '--no-merges'],
     ...['--invert-grep', '--grep=^ *Cih-Run: ', commit, '--'],
-  ]);
-  return entries
+  ];
+  return (await cachedList(project, args, [commit]))
     .filter((entry) => !/^(cih@localhost\n|.*\[bot\]@)/.test(entry))
     .map((entry) => headOf(entry.slice(entry.indexOf('\n')).trim(), LONGEST_MESSAGE))
     .filter(Boolean)

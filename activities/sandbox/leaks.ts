@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import type { Project } from '../../schemas/project.js';
 import { inClone } from '../git/folders.js';
 import { gitIn } from '../git/git.js';
-import { DIFF_TREE, rawChanges } from '../git/read.js';
+import { changesBetween } from '../git/read.js';
 import { redacting } from './redact.js';
 import { knownSecrets, type Secret } from './secrets.js';
 
@@ -27,7 +27,7 @@ export async function discardIfLeaking(
   const secrets = knownSecrets(project);
   if (secrets.length === 0 || snapshot === base) return null;
 
-  const changes = rawChanges(await gitIn(project).list([...DIFF_TREE, '-z', base, snapshot]));
+  const changes = await changesBetween(project, base, snapshot);
   const written = changes.filter(({ status }) => status !== 'deleted');
   const holding = async (sought: Secret[]) => {
     const paths = new Set(await filesWith(project, snapshot, sought));

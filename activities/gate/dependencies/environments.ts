@@ -14,7 +14,7 @@ import { readDisposable, store } from '../../../system/files.js';
 import { syncTree } from '../../../system/sync.js';
 import { removeTree } from '../../git/folders.js';
 import { pathOf } from '../../git/git.js';
-import { cachedList, fileAt } from '../../git/read.js';
+import { fileAt, treeEntries } from '../../git/read.js';
 import type { Scope } from '../../process/scope.js';
 import { isUnrunnable } from '../cannot-run.js';
 import type { Installer, TestCheckout, Toolchain } from '../runners/runner.js';
@@ -101,7 +101,7 @@ export class Environments {
 
   private async manifestsOf(commit: string): Promise<string[]> {
     if (!this.suite.tools.installer) return [];
-    const entries = await cachedList(this.suite.project, ['ls-tree', '-r', '-z', commit], [commit]);
+    const entries = await treeEntries(this.suite.project, commit);
     return entries.filter((entry) => entry.startsWith('100') && this.manifestName(pathOf(entry)));
   }
 

@@ -1,6 +1,5 @@
-import { overlay } from '../../git/commits.js';
+import { overlay, withTexts } from '../../git/commits.js';
 import { fileAt } from '../../git/read.js';
-import { withTexts } from '../../git/with-texts.js';
 import type { Suite } from '../suite.js';
 
 export interface Range {

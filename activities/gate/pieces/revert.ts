@@ -7,8 +7,8 @@ import {
   type TestOutcome,
   testFinder,
 } from '../../../rules/gate/outcomes.js';
+import { withTexts } from '../../git/commits.js';
 import { overlay } from '../../git/index.js';
-import { withFile } from '../../git/with-file.js';
 import type { ProofInput } from '../proofs/prover.js';
 import { selecting } from '../suite.js';
 import type { Piece } from './pieces.js';
@@ -85,7 +85,7 @@ export async function revertPieces(
   async function outcomeWithout(piece: Piece): Promise<keyof Reverted | 'needed'> {
     const { path, undone } = piece;
     const commit = await (undone
-      ? withFile(suite.project, green.commit, path, undone())
+      ? withTexts(suite.project, green.commit, { [path]: undone() })
       : overlay(suite.project, green.commit, base.commit, [path]));
     const covering = piece.isExcused ? [] : dependants(piece);
     const rounds =
