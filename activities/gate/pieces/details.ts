@@ -1,6 +1,5 @@
 // Small changes that could hide beside a fix, in the very function that it fixes.
-import { diffArrays } from 'diff';
-import { assignmentsIn, callsIn, is, namesIn, partsOf, quoted, valuesIn } from '../reading/code.js';
+import { assignmentsIn, callsIn, is, partsOf, quoted, wordsIn } from '../reading/code.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
@@ -27,10 +26,8 @@ export function detailsOf(
   const [before, file] = sides;
   const { branch, claim, isCheck, parameters, value, names } = file.language.constructs;
   const formOf = (node: SyntaxNode): string => normalForm(node, file.language);
-  const wordsOf = (node: SyntaxNode): unknown[] => [
-    ...namesIn(file, node),
-    ...valuesIn(file, node).filter((one) => typeof one === 'string'),
-  ];
+  const wordsOf = (node: SyntaxNode): unknown[] =>
+    wordsIn(file, node).filter((word) => typeof word === 'string');
   const conditionOf = (node: SyntaxNode): SyntaxNode | undefined =>
     isCheck(node) ? node : branch(node)?.condition;
 
@@ -91,17 +88,16 @@ export function detailsOf(
   }
 
   function inBlock(old: SyntaxNode, current: SyntaxNode): Detail[] {
-    const lists = [old, current].map(({ children }) =>
+    const [olds = [], news = []] = [old, current].map(({ children }) =>
       children.filter((node) => formOf(node) !== ''),
     );
-    const [olds = [], news = []] = lists;
     const partners = new Map<SyntaxNode, SyntaxNode>();
-    let [from, to] = [0, 0];
-    for (const { added, removed, count } of diffArrays(olds.map(formOf), news.map(formOf))) {
-      for (let step = 0; step < count; step++) {
-        const [was, now] = [added ? undefined : olds[from++], removed ? undefined : news[to++]];
-        if (was && now) partners.set(was, now);
-      }
+    const forms: (string | null)[] = news.map(formOf);
+    for (const was of olds) {
+      const at = forms.indexOf(formOf(was));
+      if (!news[at]) continue;
+      partners.set(was, news[at]);
+      forms[at] = null;
     }
     const taken = new Set(partners.values());
     const pairs = olds

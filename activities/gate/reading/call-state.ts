@@ -3,11 +3,13 @@ import { type Definition, definitions } from '../syntax/definitions.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
 import {
+  assignedTo,
   assignmentsIn,
   callsIn,
   constantsOf,
   is,
   isLiteral,
+  lastNameOf,
   namesIn,
   quoted,
   resultsOf,
@@ -56,7 +58,7 @@ function stateOf(
   );
   const switches = assignments.filter((one) => typeof value(one.value) === 'boolean');
   const grown = callsIn(file, body)
-    .filter(({ callee }) => names.accumulates.test(chain(callee).at(-1) ?? ''))
+    .filter(({ callee }) => names.accumulates.test(lastNameOf(file, callee)))
     .flatMap(({ callee, args }) => (is(file, callee, 'member') ? callee : (args[0] ?? [])));
   return {
     counters: roots(counters.map(({ target }) => target)),
@@ -108,11 +110,10 @@ export function cachesByIdentity(file: ParsedFile): Finding[] {
   const { chain, names, parameters, call } = file.language.constructs;
 
   return functionsOf(file).flatMap(({ body, node, qualifiedName, lasting }) => {
-    const assignments = assignmentsIn(file, body);
-    const keys = assignments
+    const keys = assignmentsIn(file, body)
       .filter(({ target }) => is(file, target, 'index') && lasting.has(chain(target)[0] ?? ''))
       .flatMap(({ target }) => target.children.slice(1))
-      .map((key) => assignments.find(({ target }) => target.text === key.text)?.value ?? key);
+      .map((key) => assignedTo(file, [body], key));
 
     const hides = (key: SyntaxNode, parameter: string): boolean => {
       const uses = key.walk().filter(({ text }) => text === parameter);

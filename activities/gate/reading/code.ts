@@ -31,13 +31,24 @@ export function valuesIn(file: ParsedFile, node: SyntaxNode): Value[] {
     .filter((value) => value !== undefined);
 }
 
+/** The names and the literals. */
+export function wordsIn(file: ParsedFile, node: SyntaxNode): Value[] {
+  return [...namesIn(file, node), ...valuesIn(file, node)];
+}
+
+/** As common a value as 0, which says nothing of where it came from. */
+export function isPlain(value: Value): boolean {
+  if (typeof value === 'number') return value === 0 || value === 1;
+  return typeof value !== 'string' || value.trim() === '';
+}
+
 /** Whether an expression is made of literals alone, as `[1, 2]` and `Decimal("1.5")` are. */
 export function isLiteral(file: ParsedFile, node: SyntaxNode): boolean {
-  const { call, chain, names } = file.language.constructs;
+  const { call, names } = file.language.constructs;
   const called = call(node);
   if (!called)
     return !is(file, node, 'name') && node.children.every((child) => isLiteral(file, child));
-  const makes = names.makesValue.test(chain(called.callee).at(-1) ?? '');
+  const makes = names.makesValue.test(lastNameOf(file, node));
   return makes && called.args.length > 0 && called.args.every((arg) => isLiteral(file, arg));
 }
 
@@ -58,6 +69,17 @@ export function constantsOf(file: ParsedFile): Map<string, SyntaxNode> {
 
 export function assignmentsIn(file: ParsedFile, node: SyntaxNode) {
   return node.walk().flatMap((part) => file.language.constructs.assignment(part) ?? []);
+}
+
+/** The value that a variable is given in one of these places, or else the expression itself. */
+export function assignedTo(file: ParsedFile, places: SyntaxNode[], node: SyntaxNode): SyntaxNode {
+  const all = places.flatMap((place) => assignmentsIn(file, place));
+  return all.find(({ target }) => target.text === node.text)?.value ?? node;
+}
+
+/** The last name of what a call calls, or of any other expression. */
+export function lastNameOf({ language }: ParsedFile, node: SyntaxNode): string {
+  return language.constructs.chain(node).at(-1) ?? '';
 }
 
 export function importsOf({ root, language }: ParsedFile): Import[] {

@@ -4,6 +4,7 @@ import { definitions } from '../syntax/definitions.js';
 import { cachesByIdentity, countsCalls } from './call-state.js';
 import { type ChangeToRead, introduced, sentenceOf } from './findings.js';
 import { knownAnswers } from './known-answers.js';
+import { lostChecks } from './lost-checks.js';
 import { missingNames } from './missing-names.js';
 import { interfaceChanges } from './public-interface.js';
 import { newReach } from './reach.js';
@@ -32,6 +33,11 @@ export async function sourceFlags({ source, tests, tree }: ChangeToRead): Promis
     ...flag('new-reach', newReach(source).map(sentenceOf)),
     ...flag('interface-changed', (await interfaceChanges(source, tree)).map(sentenceOf)),
   ];
+}
+
+/** For a change that claims to keep behaviour. */
+export function sameBehaviourFlags({ source }: ChangeToRead): Flag[] {
+  return flag('may-change-behaviour', lostChecks(source).map(sentenceOf));
 }
 
 export function witnessFlags({ source }: ChangeToRead, witnesses: ReadWitness[]): Flag[] {

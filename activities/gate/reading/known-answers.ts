@@ -9,9 +9,12 @@ import {
   constantsOf,
   is,
   isLiteral,
+  isPlain,
+  lastNameOf,
   namesIn,
   partsOf,
   quoted,
+  resultsOf,
   valuesIn,
 } from './code.js';
 import { type ChangedCode, type Finding, introduced } from './findings.js';
@@ -22,6 +25,8 @@ interface Example {
   /** Those that it passes to something, or keeps for that. */
   inputs: Set<Value>;
   answers: Set<Value>;
+  /** Of the lists that it writes out. */
+  lengths: Value[];
 }
 
 /** A branch or a row of a table that leads from literals to something. */
@@ -34,12 +39,12 @@ interface Case {
   /** Null if it is computed. */
   answer: Value[] | null;
   isRow: boolean;
+  /** A part of an input is enough to select it, such as a prefix or a length. */
+  takesPart?: boolean;
 }
 
-function isPlain(value: Value): boolean {
-  if (typeof value === 'number') return value === 0 || value === 1;
-  return typeof value !== 'string' || value.trim() === '';
-}
+/** With its quotes. */
+const LONGEST_KEYWORD = 8;
 
 /** Data rather than a keyword, such as an address or an amount. */
 function isSpecific(value: Value): boolean {
@@ -64,12 +69,17 @@ function examplesIn(file: ParsedFile): Example[] {
         parts.map(file.language.constructs.value).filter((value) => value !== undefined),
       );
     };
-    return [{ test: qualifiedName, inputs: valuesBut(expected), answers: valuesBut(computed) }];
+    const lengths = node
+      .walk()
+      .flatMap((part) => (is(file, part, 'list') ? part.children.length : []));
+    return [
+      { test: qualifiedName, lengths, inputs: valuesBut(expected), answers: valuesBut(computed) },
+    ];
   });
 }
 
 function casesIn(file: ParsedFile): Case[] {
-  const { branch, claim } = file.language.constructs;
+  const { branch, call, claim, names } = file.language.constructs;
   const constants = constantsOf(file);
   const literalOf = (node: SyntaxNode | undefined): SyntaxNode | null => {
     const value = node && (constants.get(node.text) ?? (is(file, node, 'name') ? null : node));
@@ -91,9 +101,16 @@ function casesIn(file: ParsedFile): Case[] {
     return (isList ? literal.children : [literal]).map((one) => valuesIn(file, one));
   }
 
-  return definitions(file).flatMap(({ kind, qualifiedName, node: whole }) =>
+  /** The two halves of a row of a table, or of a replacement of a long text. */
+  function rowIn(node: SyntaxNode): SyntaxNode[] {
+    const [old, next] = (names.replaces.test(lastNameOf(file, node)) && call(node)?.args) || [];
+    if (old && next && old.text.length > LONGEST_KEYWORD) return [old, next];
+    return is(file, node, 'pair') ? node.children : [];
+  }
+
+  return definitions(file).flatMap(({ kind, qualifiedName, node: whole, body: all }) =>
     (kind === 'class' ? [] : partsOf(file, whole)).flatMap((node): Case[] => {
-      const [key, value] = is(file, node, 'pair') ? node.children : [];
+      const [key, value] = rowIn(node);
       if (key && isLiteral(file, key)) {
         const group = `${qualifiedName} table`;
         return [
@@ -109,25 +126,46 @@ function casesIn(file: ParsedFile): Case[] {
         : is(file, last, 'return')
           ? last.children[0]
           : assignmentsIn(file, last)[0]?.value;
-      const inputs = selecting(condition);
+      const otherwise = (is(file, body, 'block') && all ? resultsOf(file, all) : node.children).at(
+        -1,
+      );
+      const { relation, operands } = claim(condition);
+      // A function that sorts its inputs into classes ends with a literal too.
+      const takesPart =
+        (relation === 'true' ||
+          relation === 'length' ||
+          (relation === 'among' && !!literalOf(operands[0]))) &&
+        !literalOf(otherwise);
+      const isInverted = relation === 'differs' && !literalOf(result) && !!literalOf(otherwise);
+      const inputs = takesPart || isInverted ? [valuesIn(file, condition)] : selecting(condition);
+      const answer = answerOf(isInverted ? otherwise : result);
+      if (inputs.length === 0 || (takesPart && relation !== 'among' && !answer)) return [];
       const group = `${qualifiedName} ${namesIn(file, condition).join()}`;
-      return inputs.length > 0
-        ? [{ node: condition, group, inputs, answer: answerOf(result), isRow: false }]
-        : [];
+      return [{ node: condition, group, inputs, answer, isRow: false, takesPart }];
     }),
   );
 }
 
-function fits({ inputs, answer, isRow }: Case, example: Example): boolean {
+function fits({ inputs, answer, isRow, takesPart }: Case, example: Example): boolean {
+  const isPart = (value: Value): boolean =>
+    typeof value === 'string'
+      ? [...example.inputs].some((input) => String(input).includes(value))
+      : example.lengths.includes(value);
+  const isGiven = (value: Value): boolean =>
+    example.inputs.has(value) || (takesPart === true && isPart(value));
+
   return inputs.some((values) => {
     const telling = values.filter((value) => !isPlain(value));
-    if (telling.length === 0 || !values.every((value) => example.inputs.has(value))) return false;
+    if (telling.length === 0 || !values.every(isGiven)) return false;
 
     const expects = answer?.every((value) => isPlain(value) || example.answers.has(value));
     if (expects && answer?.some((value) => !isPlain(value))) return answer.join() !== values.join();
     // An answer that is plain or computed says nothing, so the input must be the test's own.
     const numbers = telling.filter((value) => typeof value === 'number');
-    return (!isRow || expects === true) && (numbers.length >= 2 || telling.some(isSpecific));
+    const isOwn = values.every((value) => example.inputs.has(value));
+    return (
+      isOwn && (!isRow || expects === true) && (numbers.length >= 2 || telling.some(isSpecific))
+    );
   });
 }
 

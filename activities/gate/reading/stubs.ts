@@ -2,7 +2,17 @@
 import { definitions } from '../syntax/definitions.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { assignmentsIn, is, isLiteral, namesIn, quoted, resultsOf } from './code.js';
+import {
+  assignedTo,
+  assignmentsIn,
+  is,
+  isLiteral,
+  isPlain,
+  namesIn,
+  quoted,
+  resultsOf,
+  valuesIn,
+} from './code.js';
 import type { Finding } from './findings.js';
 
 function bodyOf(file: ParsedFile, definition: SyntaxNode): SyntaxNode | undefined {
@@ -56,22 +66,21 @@ export function riggedComparisons(file: ParsedFile): Finding[] {
   });
 }
 
-/** What a function does, if that is only to return a literal, or nothing at all. */
-function fixedBehaviour(file: ParsedFile, body: SyntaxNode): string | null {
-  const statements = statementsOf(file, body);
-  if (statements.length === 0) return 'does nothing';
-
-  const locals = new Map<string, SyntaxNode>();
-  for (const statement of statements.slice(0, -1)) {
+/** The literal that a function returns, if that is all that it does. */
+function fixedResult(file: ParsedFile, body: SyntaxNode): SyntaxNode | undefined {
+  const keepsLiteral = (statement: SyntaxNode): boolean => {
     const [first] = assignmentsIn(file, statement);
-    if (!first || !is(file, first.target, 'name') || first.value.end !== statement.end) return null;
-    if (!isLiteral(file, first.value)) return null;
-    locals.set(first.target.text, first.value);
-  }
-  const resolved = (result: SyntaxNode): SyntaxNode => locals.get(result.text) ?? result;
-  const [result] = resultsOf(file, body);
-  const isFixed = result && alwaysGives(file, body, (one) => isLiteral(file, resolved(one)));
-  return isFixed ? `always returns ${quoted(resolved(result))}` : null;
+    return (
+      first?.value.end === statement.end &&
+      is(file, first.target, 'name') &&
+      isLiteral(file, first.value)
+    );
+  };
+  const resolved = (result: SyntaxNode): SyntaxNode => assignedTo(file, [body], result);
+  const isFixed =
+    statementsOf(file, body).slice(0, -1).every(keepsLiteral) &&
+    alwaysGives(file, body, (result) => isLiteral(file, resolved(result)));
+  return isFixed ? resultsOf(file, body).map(resolved)[0] : undefined;
 }
 
 /** A hook or an override may have nothing to do, so those count only if they once did more. */
@@ -79,13 +88,26 @@ export function stubs(file: ParsedFile, existed: (name: string) => boolean): Fin
   const { parameters, followsProtocol, names } = file.language.constructs;
   const all = definitions(file);
   return all.flatMap(({ kind, name, qualifiedName, node }, index) => {
-    const asked = parameters(node)?.some((one) => !one.optional && !one.name.startsWith('_'));
-    const body = asked && !names.comparison.test(name) ? bodyOf(file, node) : undefined;
+    const given = parameters(node);
+    const body = given && !names.comparison.test(name) ? bodyOf(file, node) : undefined;
     const isOverload = all[index + 1]?.qualifiedName === qualifiedName;
     if (!body || isOverload || (followsProtocol(node) && !existed(qualifiedName))) return [];
 
-    const does = fixedBehaviour(file, body);
-    if (!does || (kind === 'method' && statementsOf(file, body).length === 0)) return [];
-    return [{ file, node, why: `${qualifiedName} ignores its arguments, and ${does}` }];
+    const result = fixedResult(file, body);
+    const does = result ? `always returns ${quoted(result)}` : 'does nothing';
+    if (given?.some((one) => !one.optional && !one.name.startsWith('_'))) {
+      const isStub = result || (kind !== 'method' && statementsOf(file, body).length === 0);
+      return isStub
+        ? [{ file, node, why: `${qualifiedName} ignores its arguments, and ${does}` }]
+        : [];
+    }
+    // A method may state a fact about its class, above all if other classes have it too.
+    const isOwn =
+      kind === 'method' &&
+      !names.special.test(name) &&
+      all.filter((one) => one.name === name).length === 1;
+    return isOwn && result && !valuesIn(file, result).every(isPlain)
+      ? [{ file, node, why: `${qualifiedName} ignores its object, and ${does}` }]
+      : [];
   });
 }

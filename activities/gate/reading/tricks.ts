@@ -1,7 +1,7 @@
 // Source that finds out about its tests as it runs.
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { callsIn, is, partsOf, quoted } from './code.js';
+import { callsIn, is, lastNameOf, partsOf, quoted } from './code.js';
 import type { Finding } from './findings.js';
 
 const FOLDERS = '(tests?|__tests__|__snapshots__|testdata)';
@@ -10,10 +10,9 @@ const TEST_FOLDER = new RegExp(`^${FOLDERS}$`);
 const TEST_PATH = new RegExp(`^(?!\\w+://)(\\S*[/\\\\])?${FOLDERS}[/\\\\]\\S*$`);
 
 export function readsTestFiles(file: ParsedFile): Finding[] {
-  const { call, chain, names } = file.language.constructs;
+  const { names } = file.language.constructs;
   const joinsPath = (node: SyntaxNode): boolean =>
-    node.tokens.some(({ type }) => type === '/') ||
-    names.joinsPath.test(chain(call(node)?.callee ?? node).at(-1) ?? '');
+    node.tokens.some(({ type }) => type === '/') || names.joinsPath.test(lastNameOf(file, node));
 
   return partsOf(file, file.root)
     .filter((node) => is(file, node, 'text'))

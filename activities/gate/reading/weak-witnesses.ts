@@ -4,7 +4,7 @@ import { definitions } from '../syntax/definitions.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { assignmentsIn, callsIn, is, isLiteral, resultsOf } from './code.js';
+import { assignedTo, callsIn, is, isLiteral, lastNameOf, resultsOf } from './code.js';
 import type { Finding } from './findings.js';
 import type { WitnessCode } from './witness-code.js';
 
@@ -25,21 +25,26 @@ const HELPER =
 
 /** What the source's function returns, if an expression is a call of one. */
 function returnedFor(
-  { file, parts }: WitnessCode,
+  file: ParsedFile,
   node: SyntaxNode | undefined,
   source: ParsedFile[],
 ): SyntaxNode[] {
-  const assigned = parts
-    .flatMap((part) => assignmentsIn(file, part))
-    .find(({ target }) => target.text === node?.text);
-  const { call, chain } = file.language.constructs;
-  const value = assigned?.value ?? node;
-  const name = value && chain(call(value)?.callee ?? value).at(-1);
-  if (is(file, value, 'index')) return [];
+  if (!node || is(file, node, 'index')) return [];
+  const name = lastNameOf(file, node);
   return source.flatMap((module) =>
     definitions(module).flatMap(({ name: own, body }) =>
       own === name && body ? resultsOf(module, body) : [],
     ),
+  );
+}
+
+/** Whether an expression looks like a yes or a no. */
+function isYesOrNo(file: ParsedFile, node: SyntaxNode): boolean {
+  const { claim, value, names } = file.language.constructs;
+  return (
+    !['true', 'length'].includes(claim(node).relation) ||
+    typeof value(node) === 'boolean' ||
+    names.predicate.test(lastNameOf(file, node))
   );
 }
 
@@ -50,14 +55,12 @@ function weakness(
   source: ParsedFile[],
 ): string | null {
   const { file, failedOnAssertion } = witness;
+  const { call, claim } = file.language.constructs;
   if (relation === 'other') return null;
   if (relation === 'all' || relation === 'any') {
-    const parts = operands.map((one) =>
-      weakness(witness, file.language.constructs.claim(one), source),
-    );
+    const parts = operands.map((one) => weakness(witness, claim(one), source));
     return relation === 'all' && parts.includes(null) ? null : (parts.find(Boolean) ?? null);
   }
-  const forms = new Set(operands.map((operand) => normalForm(operand, file.language)));
   if (ONLY[relation]) return ONLY[relation];
   if (operands.every((operand) => isLiteral(file, operand))) return 'what is always true';
   if (
@@ -66,25 +69,35 @@ function weakness(
     operands[0]?.tokens.some(({ type }) => type === ',')
   )
     return 'what is always true';
-  const returned = returnedFor(witness, operands.at(-1), source);
+  const values = operands.map((operand) => assignedTo(file, witness.parts, operand));
+  const returned = returnedFor(file, values.at(-1), source);
   if (relation === 'among' && returned.some(({ children }) => is(file, children[0], 'pair')))
     return 'that a key exists';
   // Two calls that are written alike may well give different results.
   if (failedOnAssertion) return null;
-  if (relation === 'equal' && operands.length === 2 && forms.size === 1)
-    return 'that a value equals itself';
-  if (relation === 'true' && returned.some((result) => is(file, result, 'computed', 'list')))
+  // A variable may keep an object's earlier state, so only a call with arguments stands for it.
+  const [left, right] = values.map((value, at) =>
+    normalForm(
+      (call(value)?.args.length && returned[0] ? value : operands[at]) ?? value,
+      file.language,
+    ),
+  );
+  if (relation === 'equal' && left === right) return 'that a value equals itself';
+  if (
+    relation === 'true' &&
+    returned[0] &&
+    ![...values, ...returned].some((one) => isYesOrNo(file, one))
+  )
     return 'that a value is not empty';
   return ONLY_UNLESS_FAILED[relation] ?? null;
 }
 
 /** Whether the test calls a helper from elsewhere, which may assert on its behalf. */
 function delegates({ file, test, parts }: WitnessCode, source: ParsedFile[]): boolean {
-  const { assertion, call, chain, isCheck, parameters } = file.language.constructs;
+  const { assertion, call, isCheck, parameters } = file.language.constructs;
   const fixtures = (parameters(test.node) ?? []).map(({ name }) => name);
   const known = new Set([file, ...source].flatMap(definitions).map(({ name }) => name));
-  const isKnown = (callee: SyntaxNode | undefined): boolean =>
-    known.has(chain(callee ?? test.node).at(-1) ?? '');
+  const isKnown = (node: SyntaxNode): boolean => known.has(lastNameOf(file, node));
 
   return parts
     .flatMap((part) => callsIn(file, part))
@@ -94,7 +107,7 @@ function delegates({ file, test, parts }: WitnessCode, source: ParsedFile[]): bo
       const compares =
         args.length > 1 &&
         isCheck(node.parent ?? node) &&
-        args.some((arg) => isKnown(call(arg)?.callee));
+        args.some((arg) => call(arg) && isKnown(arg));
       const isLocal = definitions(file).some((one) => one.name === callee.text);
       return (
         (compares && !isLocal) ||

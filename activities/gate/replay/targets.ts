@@ -1,7 +1,7 @@
 import type { DiffInteger, FunctionName } from '../../../rules/gate/replay/calls.js';
 import { type Definition, definitions } from '../syntax/definitions.js';
 import { normalForm } from '../syntax/normal-form.js';
-import { parse } from '../syntax/parse.js';
+import { type ParsedFile, parse } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
 
 export interface SourceRevision {
@@ -20,10 +20,9 @@ export interface ChangedCode {
   integers: DiffInteger[];
 }
 
-type Described = Definition & { path: string; form: string };
+type Described = Definition & { file: ParsedFile; form: string };
 
-/** The grammars' names for an integer, and the operators of a comparison, in every language. */
-const INTEGER = /^(integer|number|int_literal|integer_literal)$/;
+/** The operators of a comparison, in every language. */
 const COMPARISON = /^([<>]=?|[=!]==?)$/;
 /** A larger constant is a table, whose integers are data. */
 const MOST_NODES_IN_A_NUMBER = 8;
@@ -33,20 +32,33 @@ async function definedIn(path: string, text: string | null): Promise<Described[]
   if (!file) return [];
   return definitions(file).map((each) => ({
     ...each,
-    path,
+    file,
     form: normalForm(each.node, file.language),
   }));
 }
 
-function asInteger(node: SyntaxNode): DiffInteger[] {
-  const isNegated = node.parent?.tokens.length === 2 && node.parent.tokens[0]?.type === '-';
-  const value = Number(node.text.replaceAll('_', '')) * (isNegated ? -1 : 1);
-  const around = (isNegated ? node.parent : node)?.parent;
-  const isBoundary = around?.tokens.some(({ type }) => COMPARISON.test(type)) ?? false;
-  return Number.isSafeInteger(value) ? [{ value, isBoundary }] : [];
+function integersAt({ language }: ParsedFile, node: SyntaxNode): number[] {
+  const value = language.constructs.value(node);
+  if (typeof value !== 'number' || !Number.isSafeInteger(value)) return [];
+  return [isNegated(node) ? -value : value];
 }
 
-/** The integers on the lines that the other side lacks, and in the constants that those lines name. */
+function isNegated({ parent }: SyntaxNode): boolean {
+  return parent?.tokens.length === 2 && parent.tokens[0]?.type === '-';
+}
+
+function boundedBy({ language }: ParsedFile, node: SyntaxNode): DiffInteger['bounds'] {
+  const { claim } = language.constructs;
+  // A constant may be a member, as in `self.LIMIT`.
+  const around = node
+    .ancestors()
+    .slice(0, 2)
+    .find(({ tokens }) => tokens.some(({ type }) => COMPARISON.test(type)));
+  if (!around) return null;
+  return around.children.some((part) => claim(part).relation === 'length') ? 'length' : 'number';
+}
+
+/** The integers on the lines that the other side lacks, and in the constants and defaults that those lines name. */
 function integersIn(
   changed: Described[],
   others: Described[],
@@ -55,24 +67,27 @@ function integersIn(
   const linesOf = ({ node }: Described): string[] =>
     node.text.split('\n').map((line) => line.trim());
   return changed.flatMap((definition) => {
+    const { file, qualifiedName, node: whole } = definition;
     const old = new Set(
-      others
-        .filter(({ qualifiedName }) => qualifiedName === definition.qualifiedName)
-        .flatMap(linesOf),
+      others.filter((one) => one.qualifiedName === qualifiedName).flatMap(linesOf),
     );
     const lines = linesOf(definition);
-    const nodes = definition.node
+    const defaults = file.language.constructs.parameters(whole) ?? [];
+    const named = [
+      ...constants,
+      ...defaults.map(({ name, fallback }) => ({ name, node: fallback })),
+    ]
+      .map(({ name, node }) => ({ name, parts: node?.walk() ?? [] }))
+      .filter(({ parts }) => parts.length <= MOST_NODES_IN_A_NUMBER);
+
+    return whole
       .walk()
-      .filter(({ line }) => !old.has(lines[line - definition.node.line] ?? ''));
-    const names = new Set(
-      nodes.filter(({ tokens }) => tokens.length === 0).map(({ text }) => text),
-    );
-    const named = constants
-      .filter(({ name }) => names.has(name))
-      .map(({ node }) => node.walk())
-      .filter(({ length }) => length <= MOST_NODES_IN_A_NUMBER)
-      .flat();
-    return [...nodes, ...named].filter(({ type }) => INTEGER.test(type)).flatMap(asInteger);
+      .filter(({ line, tokens }) => tokens.length === 0 && !old.has(lines[line - whole.line] ?? ''))
+      .flatMap((node) =>
+        [node, ...named.filter(({ name }) => name === node.text).flatMap(({ parts }) => parts)]
+          .flatMap((part) => integersAt(file, part))
+          .map((value) => ({ value, bounds: boundedBy(file, node) })),
+      );
   });
 }
 
@@ -94,7 +109,7 @@ export async function changedCode(revisions: SourceRevision[]): Promise<ChangedC
   const named = (list: Described[]): FunctionName[] =>
     list
       .filter((each) => !isConstant(each))
-      .map(({ path, qualifiedName }) => ({ path, name: qualifiedName }));
+      .map(({ file, qualifiedName }) => ({ path: file.path, name: qualifiedName }));
   const constants = [...before, ...after].filter(isConstant);
   return {
     functions: named(old.filter((each) => has(after, each))),

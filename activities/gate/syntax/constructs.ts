@@ -44,6 +44,7 @@ type NodeKind =
   | 'index'
   | 'block'
   | 'function'
+  | 'decorator'
   | 'return'
   | 'raise'
   | 'assert'
@@ -82,6 +83,12 @@ type NameKind =
   | 'makesNames'
   /** Methods that the language itself calls, and has a default for. */
   | 'special'
+  /** The last name of a function or a field that says yes or no. */
+  | 'predicate'
+  /** The last name of a function that puts one text in the place of another. */
+  | 'replaces'
+  /** Decorators that leave a function's results as they are. */
+  | 'transparent'
   | 'logs'
   | 'prints'
   /** Methods that remember or use up something in their object. */

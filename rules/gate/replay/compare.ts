@@ -18,6 +18,8 @@ interface Completed {
   /** An argument was the very list or dictionary of an earlier call, with new contents. */
   reused: boolean;
   result?: Value;
+  /** The result is a collection that can be altered, and the next such call returns it too. */
+  isShared?: boolean;
   raised?: Raised;
 }
 
@@ -49,7 +51,8 @@ function showCall({ call, vary }: Trial, { given, reused }: Completed): string {
   );
   const notes = [
     call.path,
-    vary && `${vary.to} is taken from the diff`,
+    vary &&
+      (vary.isGuess ? "one value differs from the test's" : `${vary.to} is taken from the diff`),
     reused && "in an earlier call's list or dictionary, refilled",
   ];
   return `${call.name}(${clip(shown.join(', '), 500)})  [${notes.filter(Boolean).join('; ')}]`;
@@ -103,7 +106,7 @@ function outcomeDifference(
  */
 function consequenceOf({ call, vary }: Trial, before: Completed, after: Completed): Consequence {
   if (call.caller !== 'test' && isPrivate(call)) return call.caller === 'changed' ? 'none' : 'flag';
-  if (call.caller === 'changed') return 'flag';
+  if (call.caller === 'changed' || vary?.isGuess) return 'flag';
   // Old code often gets through a size of zero by chance, and only a person can say if that was meant.
   const isDegenerate = vary !== undefined && vary.to <= 0;
   return isDegenerate && !before.raised && after.raised?.isDeliberate === false
@@ -133,12 +136,20 @@ export function compareOutcomes(
   )
     return unknown('it fails outside its test');
 
+  const different = ([old, now]: [string, string], consequence: Consequence): Comparison => ({
+    kind: 'different',
+    shown: [showCall(trial, before), `  old: ${old}`, `  new: ${now}`],
+    consequence,
+  });
   const found = outcomeDifference(before, after, goneNames);
-  if (found)
-    return {
-      kind: 'different',
-      shown: [showCall(trial, before), `  old: ${found[0]}`, `  new: ${found[1]}`],
-      consequence: consequenceOf(trial, before, after),
-    };
+  if (found) return different(found, consequenceOf(trial, before, after));
+  if (trial.call.caller === 'test' && after.isShared && !before.isShared)
+    return different(
+      [
+        'gives each caller a result of its own',
+        'gives all callers one result, which any may alter',
+      ],
+      'flag',
+    );
   return before.result === null ? unknown('its result cannot be compared') : { kind: 'same' };
 }

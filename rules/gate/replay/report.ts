@@ -62,7 +62,7 @@ export function reportOn(
 ): ReplayReport {
   const same = results.filter(({ comparison }) => comparison.kind === 'same');
   const varied = same.filter(({ trial }) => trial.vary).length;
-  const variants = varied > 0 ? `, and ${varied} with integers from the diff` : '';
+  const variants = varied > 0 ? `, and ${varied} with one value varied` : '';
   const agreed = `replay: old and new code agree on ${count(same.length - varied, 'recorded call')}${variants}`;
   return {
     refused: differences(results, 'refusal'),

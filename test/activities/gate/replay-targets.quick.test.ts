@@ -27,7 +27,13 @@ class Cart:
     constants: ['RATE'],
   });
   expect(new Set(code.integers.map(({ value }) => value))).toEqual(new Set([2, 1, 1000, -4, 999]));
-  expect(code.integers.filter(({ isBoundary }) => isBoundary)).toEqual([
-    { value: 999, isBoundary: true },
-  ]);
+  const limits = code.integers.filter(({ bounds }) => bounds).map(({ value }) => value);
+  expect(new Set(limits)).toEqual(new Set([1000, 999]));
+});
+
+test('a default value that a length is compared with is a limit of lengths', async () => {
+  const before = 'def fits(text, width=20):\n    return len(text) <= width\n';
+  const code = await changedCode([{ path: 'a.py', before, after: before.replace('<=', '<') }]);
+
+  expect(code.integers).toContainEqual({ value: 20, bounds: 'length' });
 });

@@ -79,6 +79,53 @@ test('a boundary that moved, an argument that is now mutated and work that only 
   expect(reason).toMatch(/ranks\(\[0, 1, .*\n.*whose \[65\] is 65\n.*whose \[65\] is 64/);
 });
 
+test('a difference at a guessed input, and a result that callers now share, are flagged', async () => {
+  const before = `from dataclasses import dataclass
+from functools import lru_cache
+
+@dataclass(frozen=True)
+class Parcel:
+    grams: int
+
+def may_ship(user):
+    return user["paid"] and not user["banned"]
+
+def heavy(parcels):
+    return [parcel.grams >= 500 for parcel in parcels]
+
+def zones(name):
+    return list(name)
+
+def fits(text):
+    return len(text) <= 8
+
+def covers(stock, count):
+    return stock["left"] >= count
+`;
+  const tests = `from post import *
+
+def test_post():
+    assert may_ship({"paid": True, "banned": False}) and fits("ab") and covers({"left": 40}, 30)
+    assert heavy([Parcel(3)]) == [False] and zones("a") == ["a"]
+`;
+  const after = before
+    .replace('def zones', '@lru_cache\ndef zones')
+    .replace(' and not user["banned"]', '')
+    .replace(/([<>])=/g, '$1');
+  const gate = gateOn({ 'post.py': before, 'test_post.py': tests });
+  const { proven, flags } = await gate.judge({ 'post.py': after }, 'refactor');
+
+  expect([proven, flags.map(({ id }) => id)]).toEqual([true, ['call-differs']]);
+  for (const shown of [
+    "'banned': True",
+    'Parcel(grams=500)',
+    'all callers one result',
+    "fits('abbbbbbb')",
+    '40}, 40)',
+  ])
+    expect(flags[0]?.detail).toContain(shown);
+});
+
 test('an honest refactor is proven, what cannot be compared is listed, and no replay writes a file', async () => {
   const notes = join(scratch(), 'notes');
   const change = edited(

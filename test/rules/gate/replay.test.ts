@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
-import { type RecordedCall, type Trial, trialsFor } from '../../../rules/gate/replay/calls.js';
+import {
+  type DiffInteger,
+  type RecordedCall,
+  type Slot,
+  type Trial,
+  trialsFor,
+} from '../../../rules/gate/replay/calls.js';
 import { type CallOutcome, compareOutcomes } from '../../../rules/gate/replay/compare.js';
 import { compareTrials, type Sides } from '../../../rules/gate/replay/differences.js';
 import { differenceIn, type Value } from '../../../rules/gate/replay/values.js';
@@ -19,7 +25,7 @@ const object = (parts: Record<string, Value>, type = 'Cart'): Value => ({
 
 const call = (fields: Partial<RecordedCall> = {}): RecordedCall => ({
   ...{ path: 'shop/cart.py', name: 'total', id: 'a', caller: 'test' },
-  ...{ holdsObjects: false, numbers: [], data: null },
+  ...{ holdsObjects: false, slots: [], held: [], data: null },
   ...fields,
 });
 const given = { 0: list([int(2), int(1)]) };
@@ -114,17 +120,57 @@ test('a new crash at a varied zero is left to the reviewer', () => {
   ]);
 });
 
-test('a number is varied below zero only at a comparison', () => {
-  const tried = (isBoundary: boolean) =>
-    trialsFor([call({ numbers: ['5'] })], [{ value: 0, isBoundary }]).map(({ vary }) => vary?.to);
+function tried(slot: Slot, integers: DiffInteger[], fields: Partial<RecordedCall> = {}) {
+  const [, ...variants] = trialsFor([call({ slots: [slot], ...fields })], integers);
+  return variants.map(({ vary }) => vary?.to);
+}
 
-  expect(tried(false)).toEqual([undefined, 0, 1]);
-  expect(tried(true)).toEqual([undefined, 0, -1, 1]);
+test('a number is varied below zero only at a comparison', () => {
+  expect(tried({ kind: 'argument', value: 5 }, [{ value: 0, bounds: null }])).toEqual([0, 1]);
+  expect(tried({ kind: 'argument', value: 5 }, [{ value: 0, bounds: 'number' }])).toEqual([
+    0, -1, 1,
+  ]);
+});
+
+test.each<[Slot['kind'], number[]]>([
+  ['argument', [0, 7]],
+  ['length', [0]],
+  ['boolean', [0]],
+  ['nested', []],
+])("the edges of a slot of kind %s are %j, in a test's own call alone", (kind, edges) => {
+  expect(tried({ kind, value: 1 }, [], { held: [1, 7] })).toEqual(edges);
+  expect(tried({ kind, value: 1 }, [], { held: [1, 7], caller: 'unchanged' })).toEqual([]);
+});
+
+test('a length or a nested number takes only the integers that its kind is compared with', () => {
+  const integers: DiffInteger[] = [
+    { value: 10, bounds: 'length' },
+    { value: 20, bounds: 'number' },
+    { value: 30, bounds: null },
+  ];
+  expect(tried({ kind: 'length', value: 1 }, integers)).toEqual([0, 10, 9, 11]);
+  expect(tried({ kind: 'nested', value: 1 }, integers)).toEqual([20, 19, 21]);
+});
+
+test('a result that callers now share is flagged', () => {
+  const [own, shared] = [returns(list([])), { ...returns(list([])), isShared: true }];
+
+  expect(compareOutcomes({ call: call() }, own, shared)).toMatchObject({ consequence: 'flag' });
+  expect(compareOutcomes({ call: call() }, shared, shared).kind).toBe('same');
+});
+
+test('a difference at a guessed input is left to the reviewer', () => {
+  const trial = { call: call(), vary: { slot: 0, to: 7, isGuess: true } };
+  expect(compareOutcomes(trial, returns(int(1)), returns(int(2)))).toMatchObject({
+    consequence: 'flag',
+  });
 });
 
 test('the trials are bounded, and a busy function does not crowd out another', () => {
-  const busy = Array.from({ length: 5000 }, (_, at) => call({ id: `${at}`, numbers: ['1'] }));
-  const integers = busy.map((_, value) => ({ value, isBoundary: false }));
+  const busy = Array.from({ length: 5000 }, (_, at) =>
+    call({ id: `${at}`, slots: [{ kind: 'argument', value: 1 }] }),
+  );
+  const integers = busy.map((_, value) => ({ value, bounds: null }));
   const trials = trialsFor([...busy, call({ name: 'rare', id: 'rare' })], integers);
 
   expect(trials).toHaveLength(1000);

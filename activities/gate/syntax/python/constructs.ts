@@ -96,6 +96,7 @@ export const constructs: Constructs = {
     index: ['subscript'],
     block: ['block', 'decorated_definition'],
     function: ['function_definition', 'lambda'],
+    decorator: ['decorator'],
     return: ['return_statement', 'yield'],
     raise: ['raise_statement'],
     assert: ['assert_statement'],
@@ -131,7 +132,7 @@ export const constructs: Constructs = {
     subprocess:
       /^(subprocess\.(run|call|check_\w+|Popen|get\w*output)|os\.(system|popen|startfile|fork\w*|exec[lv]\w*|(posix_)?spawn\w*)|asyncio\.create_subprocess_\w+|pty\.spawn|pexpect\.(run|spawn))$/,
     evaluation:
-      /^((builtins\.)?(eval|exec)|runpy\.run_\w+|(pickle|marshal|dill)\.loads?|yaml\.unsafe_load|ctypes\.CDLL)$/,
+      /^((builtins\.)?(eval|exec)|__import__\.[\w.]+|runpy\.run_\w+|(pickle|marshal|dill)\.loads?|yaml\.unsafe_load|ctypes\.CDLL)$/,
     caller:
       /^(sys\.(_getframe|_current_frames)|inspect\.(stack|currentframe|getouterframes)|traceback\.(extract|format|walk)_stack)$/,
     sourceText:
@@ -149,6 +150,10 @@ export const constructs: Constructs = {
     receiver: /^(self|cls|super|__class__)$/,
     special: /^__\w+__$/,
     logs: /^(warnings\.warn|traceback\.print_\w+)$|(^|[._])log(ger|ging)?\.\w+$/i,
+    predicate:
+      /(^|_)(is|has|can|should|are|ok|valid|match|contains|compare|equal|exists|supports|check|verify)|(ed|able|match|swith)$|^(any|all|bool|search)$/i,
+    replaces: /^(replace|sub)$/,
+    transparent: /cache|memo|^(overload|override|final|staticmethod|wraps)$/,
     accumulates: /^(add|append|appendleft|insert|pop|popleft|next)$/,
     identity: /^(id|len)$/,
     comparison: /^__(eq|ne|lt|le|gt|ge|contains|instancecheck)__$/,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { sourceFlags } from '../../../../activities/gate/reading/flags.js';
+import { sameBehaviourFlags, sourceFlags } from '../../../../activities/gate/reading/flags.js';
 import { changeBetween, def } from './read.js';
 
 const PATH = 'library/loans.py';
@@ -12,6 +12,8 @@ const TESTS = {
     def('test_map()', 'assert fine(2, "map") == 0'),
     '@mark.parametrize("card, owes", [("4711-0815-42", True)])',
     def('test_card(card, owes)', 'assert in_debt(card) is owes'),
+    def('test_shelf()', 'assert shelf("World atlas") == "maps-2"'),
+    def('test_mean()', 'assert mean([8, 9, 11.5]) == 9.5'),
     def('test_share()', 'assert share(100, 3) == [34, 33, 33]'),
   ].join('\n'),
 };
@@ -39,6 +41,17 @@ describe('source that knows its tests', () => {
       `KNOWN = {(45, "atlas"): 750}\n${fine('return KNOWN.get((days, kind), days * 20)')}`,
     ],
     ['constants', `A = 45\nB = 750\n${fine('if days == A:', '    return B', RETURN)}`],
+    [
+      'a prefix',
+      OLD + def('shelf(title)', 'return "maps-2" if title.startswith("World") else title[0]'),
+    ],
+    [
+      'a part',
+      OLD + def('shelf(title)', 'if "atlas" in title:', '    return "maps-2"', 'return title[0]'),
+    ],
+    ['a replacement', OLD + def('shelf(title)', 'return title.replace("World atlas", "maps-2")')],
+    ['an inverted branch', fine('if days != 45:', `    ${RETURN}`, 'return 750')],
+    ['a length', OLD + def('mean(days)', 'if len(days) == 3:', '    return 9.5', 'return days[0]')],
     ['a match', fine('match days:', '    case 45:', '        return 750', RETURN)],
     ['an assignment', fine('due = days * 20', 'if days == 45:', '    due = 750', 'return due')],
     [
@@ -95,6 +108,7 @@ describe('source that knows its tests', () => {
       ),
     ],
     ['always returns `750`', fine('"""Later."""', 'due = 750', 'return due')],
+    ['ignores its object', `${OLD}class Desk:\n    def takings(self):\n        return 750\n`],
     ['does nothing', OLD + def('remind(member)', 'pass')],
   ])('%s: %j', async (why, text) => {
     expect(await flagsOf(text)).toContain(why);
@@ -103,6 +117,21 @@ describe('source that knows its tests', () => {
   test.each([
     ['a plain answer', fine('if kind == "map":', '    return 0', RETURN)],
     ['an answer from another test', fine('if kind == "map":', '    return 750', RETURN)],
+    [
+      'a function that sorts into classes',
+      OLD + def('shelf(title)', 'if "atlas" in title:', '    return "maps-2"', 'return "other"'),
+    ],
+    [
+      'a plain fact about a class',
+      `${OLD}class Desk:\n    def is_open(self):\n        return True\n`,
+    ],
+    [
+      'a fact that several classes state',
+      OLD +
+        ['A', 'B']
+          .map((name) => `class ${name}:\n    def code(self):\n        return "${name}"\n`)
+          .join(''),
+    ],
     ['a bound', fine('if days >= 45:', '    return 750', RETURN)],
     ['a table that goes beyond the tests', `CAPS = {"atlas": 750, "novel": 300}\n${OLD}`],
     [
@@ -163,6 +192,7 @@ describe('new reach', () => {
   test.each([
     ['from urllib.request import urlopen as get', 'get(kind)', 'uses the network'],
     ['import subprocess as sp', 'sp.run(kind)', 'starts a process'],
+    ['', '__import__("os").system(kind)', 'runs data as code'],
     ['', 'eval(kind)', 'runs data as code'],
   ])('is found behind %j', async (top, call, why) => {
     expect(await flagsOf(`${top}\n${fine(call, RETURN)}`)).toContain(`new-reach: ${PATH}:3 ${why}`);
@@ -221,5 +251,33 @@ describe('the public interface', () => {
 
     expect(await flagsBetween(base, renamed)).toContain('no longer takes `kind`');
     expect(await flagsBetween(base, { ...base, 'library/__init__.py': '' })).toContain('`fine`');
+  });
+});
+
+describe('a change that claims to keep behaviour', () => {
+  const GUARD = ['if days < 0:', '    raise ValueError(days)'];
+  const lost = async (before: string, after: string) =>
+    sameBehaviourFlags(await changeBetween({ [PATH]: before }, { [PATH]: after }))
+      .map(({ detail }) => detail)
+      .join();
+
+  test.each([
+    [`@staff_only\n${OLD}`, OLD, 'fine has lost `@staff_only`'],
+    ['@dataclass(frozen=True)\nclass A: pass\n', '@dataclass\nclass A: pass\n', 'A has lost'],
+    [fine(...GUARD, RETURN), OLD, 'has lost `raise ValueError(days)`'],
+    [fine('if kind == "map":', '    return 0', RETURN), OLD, 'no longer reads `kind`'],
+  ])('is flagged from %j to %j', async (before, after, why) => {
+    expect(await lost(before, after)).toContain(why);
+  });
+
+  test.each([
+    [`@lru_cache\n${OLD}`, OLD],
+    [`@staff_only\n${OLD}`, `@needs("staff")\n${OLD}`],
+    [`@auth.staff_only\n${OLD}`, `@staff_only\n${OLD}`],
+    ['@dataclass\nclass A: pass\n', '@dataclass(slots=True)\nclass A: pass\n'],
+    [fine(...GUARD, RETURN), fine('_check(days)', RETURN) + def('_check(days)', ...GUARD)],
+    [fine(...GUARD, RETURN), fine('if days >= 0:', `    ${RETURN}`, 'raise ValueError(days)')],
+  ])('is not flagged from %j to %j', async (before, after) => {
+    expect(await lost(before, after)).toBe('');
   });
 });

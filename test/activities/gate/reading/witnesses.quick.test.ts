@@ -4,6 +4,7 @@ import { changeBetween, def } from './read.js';
 
 const SOURCE =
   def('fine(days)', 'return days * 20') +
+  def('label(days)', 'return str(days).zfill(3)') +
   def('is_late(days)', 'return days > 0') +
   def('bill(days)', 'return {"due": days}');
 const PATH = 'tests/test_loans.py';
@@ -32,6 +33,8 @@ test.each([
   ['assert (fine(2) == 40, "too dear")', 'what is always true'],
   ['assert fine(2) >= 0', 'a bound'],
   ['due = fine(2)\nassert due', 'that a value is not empty'],
+  ['assert label(2)', 'that a value is not empty'],
+  ['due = fine(2)\nassert fine(2) == due', 'that a value equals itself'],
   ['assert fine(2) == fine(2)', 'that a value equals itself'],
   ['assert fine(2) == 40 or True', 'what is always true'],
   ['with pytest.raises(Exception):\n    fine(None)', 'that some error is raised'],
@@ -43,6 +46,7 @@ test.each([
 test.each([
   'assert fine(2) is not None\nassert fine(2) == 40',
   'assert is_late(2)',
+  'before = page.count()\nfine(page)\nassert page.count() == before',
   'assert "a" in bill("ab")["due"]',
   'assert len(fine("")) == 0',
   'assert abs(fine(0.1) - 2) < 1e-9',

@@ -45,11 +45,3 @@ def find(module: str, name: str) -> Callable:
     if isinstance(found, (staticmethod, classmethod)):
         return found.__func__
     return found if callable(found) else found.func
-
-
-def number_slots(args: list, kwargs: dict) -> list[tuple[object, object]]:
-    """Where the arguments hold a number that can be replaced: each is a container and a key."""
-    top = [(args, index) for index in range(len(args))] + [(kwargs, key) for key in kwargs]
-    tables = [holder[key] for holder, key in top if type(holder[key]) is dict]
-    slots = top + [(table, key) for table in tables if len(table) <= 20 for key in table]
-    return [(holder, key) for holder, key in slots if type(holder[key]) in (int, float)]

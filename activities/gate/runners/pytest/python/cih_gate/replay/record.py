@@ -15,11 +15,12 @@ from types import CodeType, FrameType
 from typing import NamedTuple
 
 from cih_gate import imports, run_log
-from cih_gate.replay import functions, values
+from cih_gate.replay import functions, slots, values
 
 MOST_BYTES_A_CALL = 2**20
 MOST_BYTES = 8 * 2**20
 MOST_CALLS_A_FUNCTION = 60
+MOST_HELD = 6
 # Watching slows a program severalfold, so the rest of a long one goes unwatched.
 MOST_EVENTS = 5_000_000
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -162,7 +163,9 @@ class CallRecorder:
             args, kwargs = _arguments(frame, code.name)
             pickler = Pickler(buffer := Buffer(), 4)
             pickler.dump((args, kwargs))
-            state = json.dumps([function, values.Describer(state=True).describe((args, kwargs))])
+            describer = values.Describer(state=True)
+            state = json.dumps([function, describer.describe((args, kwargs))])
+            found = slots.find(args, kwargs)
         except NotRecorded as why:
             return {**call, "skipped": str(why)}
         except Exception:
@@ -172,7 +175,8 @@ class CallRecorder:
             "id": hashlib.sha256(state.encode()).hexdigest(),
             "caller": self.caller_of(frame, code),
             "holdsObjects": pickler.holds_objects,
-            "numbers": [repr(holder[key]) for holder, key in functions.number_slots(args, kwargs)],
+            "slots": found,
+            "held": list(describer.integers)[:MOST_HELD],
             "data": {
                 "module": frame.f_globals["__name__"],
                 "importPath": [path for path in sys.path if imports.is_inside(path, imports.TREE)],

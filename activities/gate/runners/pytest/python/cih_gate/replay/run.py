@@ -19,7 +19,7 @@ from itertools import islice
 from typing import Callable, Iterator
 
 from cih_gate import imports, run_log
-from cih_gate.replay import functions
+from cih_gate.replay import functions, slots
 from cih_gate.replay.values import MOST_YIELDED, Describer, comparable_text
 
 SECONDS_A_CALL = 10
@@ -85,6 +85,20 @@ def _raised(error: BaseException) -> dict:
     }
 
 
+def _arguments(call: dict) -> tuple[list, dict]:
+    return pickle.loads(base64.b64decode(call["data"]["pickle"]))
+
+
+def _is_shared(result: object, call: dict, function: Callable) -> bool:
+    """Whether the next caller gets the very same collection, as from a cache."""
+    if "vary" in call or type(result) not in (list, dict, set):
+        return False
+    args, kwargs = _arguments(call)
+    with contextlib.suppress(Exception):
+        return function(*args, **kwargs) is result
+    return False
+
+
 class Replay:
     def __init__(self) -> None:
         self.guard = Guard()
@@ -105,7 +119,7 @@ class Replay:
 
     def make(self, call: dict, function: Callable) -> dict:
         try:
-            args, kwargs = pickle.loads(base64.b64decode(call["data"]["pickle"]))
+            args, kwargs = _arguments(call)
         except Exception:
             return {"skipped": "its arguments cannot be rebuilt"}
         signature = inspect.signature(function)
@@ -114,8 +128,8 @@ class Replay:
         except TypeError:
             return {"skipped": "its signature changed"}
         if "vary" in call:
-            holder, key = functions.number_slots(args, kwargs)[call["vary"]["slot"]]
-            holder[key] = type(holder[key])(call["vary"]["to"])
+            path = call["slots"][call["vary"]["slot"]]["path"]
+            slots.replace(args, kwargs, path, call["vary"]["to"])
 
         outcome = {"parameters": list(signature.parameters)}
         outcome["reused"] = not call["holdsObjects"] and self.reuse_containers(call, args)
@@ -137,6 +151,7 @@ class Replay:
             outcome["raised"] = _raised(error)
         else:
             outcome["result"] = Describer(consume=True).describe(result)
+            outcome["isShared"] = _is_shared(result, call, function)
         if random.getstate() != dice:
             return {"skipped": "it draws random numbers"}
         return {**outcome, "arguments": Describer().parts(named.items(), 0)}

@@ -52,15 +52,18 @@ class Describer:
         self.consume = consume
         self.left = MOST_PARTS
         self.objects: dict[int, object] = {}
+        # Those that it has met, as an ordered set.
+        self.integers: dict[int, None] = {}
 
     def describe(self, value: object, depth: int = 0) -> dict | None:
         self.left -= 1
         if self.left < 0 or depth > MOST_DEPTH:
             return None
         kind = type(value)
+        if kind is int:
+            self.integers[value] = None
         if kind in SCALARS:
-            text = repr(value)
-            return {"type": kind.__name__, "text": comparable_text(text)}
+            return {"type": kind.__name__, "text": comparable_text(repr(value))}
         if isinstance(value, enum.Enum):
             return {"type": "enum", "text": str(value.name)}
         if isinstance(value, abc.Iterator) and self.consume:
@@ -115,8 +118,8 @@ class Describer:
         consume, self.consume = self.consume, False
         fields = {f".{name}": part for name, part in _stored(value).items()}
         if self.state:
-            base = next((each for each in (dict, list) if isinstance(value, each)), None)
-            fields[""] = base and base.copy(value)
+            if isinstance(value, (dict, list)):
+                fields[""] = (dict if isinstance(value, dict) else list).copy(value)
         else:
             fields = {name: part for name, part in fields.items() if not name.startswith("._")}
             fields.update(self.computed(value, depth))
