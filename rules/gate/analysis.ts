@@ -76,6 +76,8 @@ export interface ChangeAnalysis {
   sideEffects: string[];
   /** Where a changed file has syntax that the parser does not know, so that it was not compared. */
   unparsed: string[];
+  /** Edits that run as a module loads, such as to a constant, so that coverage says nothing of them. */
+  editsAtLoad: string[];
   /** Edits that look meant to change behaviour, each with its place. */
   signs: { strong: string[]; weak: string[] };
 }
@@ -104,6 +106,11 @@ export function unmatched(lines: string[], others: string[]): number[] {
   });
 }
 
+/** The items that `others` lacks, or has fewer of. */
+export function without(items: string[], others: string[]): string[] {
+  return unmatched(items, others).map((index) => items[index] ?? '');
+}
+
 /** The best that can be done with no parser. It cannot tell which lines are statements. */
 export function analyzeAsText(
   { path, isTest, before, after }: FileRevision,
@@ -111,7 +118,7 @@ export function analyzeAsText(
 ): FileAnalysis {
   const [old, current] = [linesOf(before), linesOf(after)];
   const added = isTest ? [] : unmatched(current, old);
-  const removed = isTest ? unmatched(old, current).map((index) => old[index] ?? '') : [];
+  const removed = isTest ? without(old, current) : [];
   return {
     path,
     changedLines: [],

@@ -1,6 +1,6 @@
 import type { Flag } from '../../schemas/verdict.js';
 import { clip, listSome } from '../text.js';
-import { type ClassifiedFile, changedLines, pathsOf } from './change.js';
+import { beyond, type ClassifiedFile, changedLines, pathsOf } from './change.js';
 import { isConftest } from './classify.js';
 import type { Suspect } from './compare.js';
 import { placesIn } from './format.js';
@@ -71,7 +71,12 @@ export function fileFlags(files: ClassifiedFile[]): Flag[] {
     ...flag('assertion-removed', lost),
     ...flag('detects-tests', placesIn(Object.fromEntries(frameworkLines))),
     ...flag('settings-changed', pathsOf(files, 'settings')),
-    ...flag('conftest-changed', paths.filter(isConftest)),
+    ...flag(
+      'conftest-changed',
+      beyond(files, 'prose', 'helper')
+        .map(({ path }) => path)
+        .filter(isConftest),
+    ),
     ...flag('ci-changed', paths.filter(isCi)),
     ...flag('dependencies-changed', dependencies),
   ];

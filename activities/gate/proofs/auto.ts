@@ -29,22 +29,22 @@ interface Choices {
 function asTestCleanup({ change: { files }, base, green }: ProofInput): Choice | null {
   const [old = [], now = []] = [base, green].map(({ run }) => run.tests.filter(passes));
   const after = testFinder(green.run);
-  const isSameSuite = old.length === now.length && old.every((test) => passes(after(test)));
-  if (old.length === 0 || !isSameSuite || programBeyond(files, 'prose').length > 0) return null;
+  // More tests beside all the old ones are new tests, and must catch something.
+  const onlyGains = now.length > old.length && old.every((test) => passes(after(test)));
+  const isCleanup = old.length > 0 && now.length >= old.length && !onlyGains;
+  if (!isCleanup || programBeyond(files, 'prose').length > 0) return null;
   return {
     proof: 'refactor',
     why: 'old tests are rewritten, and the source is not',
     flags: flag('tests-rewritten', testsBeyond(files, 'arrangement')),
-    prover: { prove: () => 'The source is unchanged, and the same tests pass.' },
+    prover: { prove: () => 'The source is unchanged, and no fewer tests pass.' },
   };
 }
 
 /** For a change that alters no statement of the program, and none of its data. */
 function withSameProgram(input: ProofInput): Choices {
-  const {
-    change: { files },
-    dependencies,
-  } = input;
+  const { dependencies } = input;
+  const { files } = input.change;
   const asksForMore =
     differences(dependencies.declared).length > 0 ||
     dependencies.unsupported.some((path) => !isProgram(path));

@@ -61,6 +61,6 @@ async function prove(input: ProofInput): Promise<string> {
   }
   await replayCalls(input);
   const data = changedData(change.files).map((path) => `${path} is data that the program may read`);
-  input.flags.push(...flag('may-change-behaviour', data));
+  input.flags.push(...flag('may-change-behaviour', [...data, ...change.analysis.editsAtLoad]));
   return 'The tests check what they did before, still pass, and execute every changed line.';
 }

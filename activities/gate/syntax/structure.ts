@@ -17,6 +17,8 @@ export interface Structure {
   namesIn(root: SyntaxNode, path: string, resolve: ResolveImport): Names;
   /** Whether something may use a definition without naming it: the language, or a decorator. */
   isFoundImplicitly(definition: SyntaxNode): boolean;
+  /** Whether a member's name says that only its own code uses it. */
+  isPrivate(name: string): boolean;
   /** Whether a definition has a decorator that may enter it in a table, as for a route. */
   isRegistered(definition: SyntaxNode): boolean;
   /** Whether a statement outside any function does more than bind its own names. */

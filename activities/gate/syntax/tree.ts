@@ -24,6 +24,10 @@ export class SyntaxNode {
     return this.source.slice(this.start, this.end);
   }
 
+  get root(): SyntaxNode {
+    return this.parent?.root ?? this;
+  }
+
   field(role: string): SyntaxNode | undefined {
     return this.tokens.find((child) => child.role === role);
   }

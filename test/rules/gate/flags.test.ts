@@ -23,6 +23,11 @@ test.each([
   expect(fileFlags([changed])).toEqual([{ id, detail: expect.stringContaining(changed.path) }]);
 });
 
+test('a conftest.py with only a new comment is not flagged', () => {
+  const analysis = { extent: 'prose', lostAssertions: [] } as unknown as ClassifiedFile['analysis'];
+  expect(fileFlags([file('conftest.py', { kind: 'helper', analysis })])).toEqual([]);
+});
+
 test('code in another language counts as untested, and data does not', () => {
   expect(untested([file('fast.c'), file('rates.json')], {})).toEqual([
     'fast.c (its lines cannot be watched)',

@@ -12,8 +12,9 @@ import type { ResolveImport } from '../structure.js';
 import { type Comparison, compare } from './compare.js';
 import { codeInPage, examplesNotIn } from './examples.js';
 import { analyzeFiles, type ParsedRevision } from './files.js';
-import { signsOfNewBehaviour } from './intent.js';
+import { editsAtLoad, signsOfNewBehaviour } from './intent.js';
 import { lastName, type Module, moduleOf, prefixesOf } from './module.js';
+import type { Defined } from './moves.js';
 import { parseBothSides } from './parse-sides.js';
 import { danglingReferences, removalIn, vanishedNames } from './removals.js';
 import { droppedImports, type FindModule, movedRegistrations } from './side-effects.js';
@@ -68,6 +69,29 @@ function loader(tree: Tree, earlier?: Tree) {
   return { load, mentioning, find };
 }
 
+/** Where a file imports a name from a new place, the unchanged modules on the old and the new way to it. */
+async function passingOn(
+  revisions: ParsedRevision[],
+  find: FindModule,
+  changed: string[],
+): Promise<Module[]> {
+  const pending = new Set(
+    revisions.flatMap(({ old, now }) =>
+      [...(old?.names.bindings ?? [])].flatMap(([name, was]) => {
+        const is = now?.names.bindings.get(name) ?? was;
+        return `${is}` === `${was}` ? [] : [...was, ...is];
+      }),
+    ),
+  );
+  const modules = new Set<Module>();
+  for (const name of pending) {
+    const module = await find(prefixesOf(name)[1] ?? '');
+    if (module && !changed.includes(module.path)) modules.add(module);
+    for (const next of module?.names.bindings.get(lastName(name)) ?? []) pending.add(next);
+  }
+  return [...modules];
+}
+
 function movesOf({ moves, before, after }: Comparison): Move[] {
   const named = ({ path, id }: Module) => ({ path, name: lastName(id) });
   const sameName = before.flatMap((old) =>
@@ -85,7 +109,11 @@ function movesOf({ moves, before, after }: Comparison): Move[] {
 }
 
 /** A test file that is not code, such as a page of doctests. */
-function analyzePage(revision: FileRevision, renames: Map<string, string>): FileAnalysis {
+function analyzePage(
+  revision: FileRevision,
+  renames: Map<string, string>,
+  removed: string[],
+): FileAnalysis {
   const [before = '', after = ''] = [revision.before ?? '', revision.after ?? ''];
   const [old = [], now = []] = [before, after].map((text) =>
     LANGUAGES.flatMap(({ testing }) => testing.examples(text)),
@@ -96,11 +124,15 @@ function analyzePage(revision: FileRevision, renames: Map<string, string>): File
   );
   const follows = sameCode && lost.length === 0 && old.length === now.length;
   const isSame = follows && old.every((example, index) => example === now[index]);
+  const namesRemoved = (example: string) =>
+    example.split(/\W+/).some((word) => removed.includes(word));
+  const removes = sameCode && lost.length > 0 && lost.every(namesRemoved);
+  const extent = isSame ? 'prose' : follows ? 'arrangement' : removes ? 'removal' : 'code';
   return {
     ...analyzeAsText(revision, { framework: /^$/, assertion: /^(?!)/, isolatesFiles: false }),
     lostAssertions: lost.map((example) => example.split('\n', 1)[0] ?? ''),
     isPage: revision.isPage,
-    extent: !revision.isPage ? 'code' : isSame ? 'prose' : follows ? 'arrangement' : 'code',
+    extent: revision.isPage ? extent : 'code',
   };
 }
 
@@ -123,10 +155,10 @@ export async function analyzeChange(
     }),
   );
 
-  const comparison = compare(
-    revisions.flatMap(({ old }) => old ?? []),
-    revisions.flatMap(({ now }) => now ?? []),
-  );
+  const before = revisions.flatMap(({ old }) => old ?? []);
+  const after = revisions.flatMap(({ now }) => now ?? []);
+  const paths = code.map(({ path }) => path);
+  const comparison = compare(before, after, await passingOn(revisions, base.find, paths));
   const removal = removalIn(comparison);
   const moves = movesOf(comparison);
   const renames = new Map(
@@ -154,18 +186,17 @@ export async function analyzeChange(
     (path) => languageOf(path)?.structure.moduleOf(path) ?? [],
   );
   const vanished = vanishedNames(comparison, new Set(modules.flatMap(prefixesOf)));
-  const users = await head.mentioning(
-    [...vanished].map(lastName),
-    code.map(({ path }) => path),
-  );
+  const users = await head.mentioning([...vanished].map(lastName), paths);
   const { gone, fresh, pairs } = comparison.moves;
-  const isSource = ({ module }: { module: Module }): boolean => !module.isTest;
+  const goesAlone = ({ module, owner }: Defined): boolean =>
+    !module.isTest && !gone.some(({ node }) => node === owner?.node);
   const members = [...gone, ...pairs.map(([from]) => from)].filter(
-    (one) => one.owner && isSource(one) && !gone.some(({ node }) => node === one.owner?.node),
+    (one) => one.owner && goesAlone(one),
   );
+  const removed = gone.filter(({ module }) => !module.isTest).map(({ name }) => name);
 
   return {
-    files: [...files, ...others.map((revision) => analyzePage(revision, renames))],
+    files: [...files, ...others.map((revision) => analyzePage(revision, renames, removed))],
     moves,
     keptRows: keepingRows(comparison),
     ownTests: removal.ownTests,
@@ -174,19 +205,20 @@ export async function analyzeChange(
       .map(({ name }) => name)
       .filter((name) => !fresh.some((one) => one.name === name)),
     foundImplicitly: gone
-      .filter((one) => isSource(one) && !gone.some(({ node }) => node === one.owner?.node))
+      .filter(goesAlone)
       .filter(
         ({ module, node, kind, owner }) =>
           (owner || kind === 'function') && module.language.structure.isFoundImplicitly(node),
       )
       .map(({ id }) => id),
-    dangling: danglingReferences([...comparison.after, ...users], vanished),
+    dangling: danglingReferences([...after, ...users], vanished),
     sideEffects: [
       ...removal.unhooked,
       ...movedRegistrations(comparison),
       ...(await droppedImports(comparison, { base: base.find, head: head.find })),
     ],
     unparsed,
+    editsAtLoad: editsAtLoad(comparison),
     signs: signsOfNewBehaviour(comparison),
   };
 }

@@ -1,8 +1,16 @@
 // Compares the statements of all the changed files, wherever each has gone.
 import { diffArrays } from 'diff';
 import { groupBy } from '../../../../rules/group-by.js';
-import { asWritten, headerOf, type Spelling, withNumberedLocals } from './forms.js';
-import { follower, idOf, lineage, type Module, prefixesOf, type Statement } from './module.js';
+import { asWritten, headerOf, type Spelling, tokensOf, withNumberedLocals } from './forms.js';
+import {
+  follower,
+  idOf,
+  lineage,
+  type Module,
+  partsOf,
+  prefixesOf,
+  type Statement,
+} from './module.js';
 import { findMoves, type Moves } from './moves.js';
 import { guessesOwner } from './renamed-members.js';
 
@@ -30,6 +38,8 @@ export interface Comparison {
   guessed: Statement[];
   /** Writes each name as what it stands for. An old name is written as it is after the moves. */
   spelling(module: Module): Spelling;
+  /** The tokens of a statement's header, in that spelling. */
+  tokens(statement: Statement): string[];
 }
 
 /** The blocks around a statement, inside its function or class. A definition is placed by its conditions. */
@@ -55,9 +65,19 @@ export function difference<T>(before: T[], after: T[], keyOf: (item: T) => strin
   return [only('removed'), only('added')];
 }
 
-export function compare(before: Module[], after: Module[]): Comparison {
+/** A class of tests with nothing in its header but its name. */
+function onlyGroups(one: Statement): boolean {
+  const isClass = one.module.isTest && one.definition?.kind === 'class';
+  return isClass && tokensOf(headerOf(one, asWritten)).length === 2;
+}
+
+/** `unchanged` are the other modules that the names may lead through. */
+export function compare(before: Module[], after: Module[], unchanged: Module[]): Comparison {
   const moves = findMoves(before, after);
-  const [followOld, followNew] = [follower(before), follower(after)];
+  const [followOld, followNew] = [
+    follower([...unchanged, ...before]),
+    follower([...unchanged, ...after]),
+  ];
   const old = new Set(before);
   const meaning = (module: Module, name: string): string =>
     old.has(module) ? moves.relocate(followOld(name)) : followNew(name);
@@ -90,7 +110,9 @@ export function compare(before: Module[], after: Module[]): Comparison {
   };
   const unitsOf = (modules: Module[]): Map<string, Statement[]> =>
     groupBy(
-      modules.flatMap(({ statements }) => statements).filter(({ isImport }) => !isImport),
+      modules
+        .flatMap(({ statements }) => statements)
+        .filter((one) => !one.isImport && !onlyGroups(one)),
       unitOf,
     );
 
@@ -125,7 +147,8 @@ export function compare(before: Module[], after: Module[]): Comparison {
   });
 
   const imports = newImports(before, after, meaning);
-  return { before, after, moves, units, spelling, guessed, newImports: imports };
+  const tokens = (one: Statement): string[] => tokensOf(headerOf(one, spelling(one.module)));
+  return { before, after, moves, units, spelling, tokens, guessed, newImports: imports };
 }
 
 function newImports(
@@ -160,14 +183,11 @@ function newImports(
   });
 }
 
-function unboundIn({ node, module }: Statement): string[] {
-  return node
-    .walk((part) => !module.language.structure.isBlock(part))
-    .filter((part) => {
-      const use = module.names.uses.get(part);
-      return use?.kind === 'global' && !use.isBound;
-    })
-    .map(({ text }) => text);
+function unboundIn(statement: Statement): string[] {
+  return partsOf(statement).flatMap((part) => {
+    const use = statement.module.names.uses.get(part);
+    return use?.kind === 'global' && !use.isBound ? part.text : [];
+  });
 }
 
 /**

@@ -1,16 +1,16 @@
 // Doctests: examples in documentation that the runner executes.
-import { unmatched } from '../../../../rules/gate/analysis.js';
+import { unmatched, without } from '../../../../rules/gate/analysis.js';
 import { definitions } from '../definitions.js';
 import type { Language } from '../language.js';
 import type { ParsedFile } from '../parse.js';
 
-/** The first line of each example that `others` lacks, even with the renames made in it. */
+/** Each example that `others` lacks, even with the renames made in it. */
 export function examplesNotIn(
   examples: string[],
   others: string[],
   renames: Map<string, string>,
 ): string[] {
-  const rest = unmatched(examples, others).map((index) => examples[index] ?? '');
+  const rest = without(examples, others);
   const renamed = rest.map((text) => text.replace(/\w+/g, (word) => renames.get(word) ?? word));
   return unmatched(renamed, others).map((index) => rest[index] ?? '');
 }

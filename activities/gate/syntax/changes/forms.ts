@@ -9,11 +9,20 @@ export type Spelling = (use: Use) => string | undefined;
 export const asWritten: Spelling = () => undefined;
 
 /** The normal form of a node, without the blocks under it. */
-export function formOf(node: SyntaxNode, { language, names }: Module, spell: Spelling): string {
+export function formOf(
+  node: SyntaxNode,
+  { language, names, isTest }: Module,
+  spell: Spelling,
+): string {
+  const { receiver } = language.constructs.names;
   return normalForm(node, language, (part) => {
     if (part !== node && language.structure.isBlock(part)) return '';
     const use = names.uses.get(part);
-    return use && spell(use);
+    const spelled = use && spell(use);
+    if (!isTest || !part.parent) return spelled;
+    // A test is the same in a class and outside one, where its name stands for something else.
+    if (part.parent.role === 'parameters' && receiver.test(part.text)) return '';
+    return spelled && part.role === 'name' && language.defines(part.parent) ? part.type : spelled;
   });
 }
 

@@ -1,10 +1,10 @@
 // Signs that an edit is meant to change behaviour. A refactor says the same thing in another way, so it
 // takes something out and puts something in, and keeps the values.
-import type { ChangeAnalysis } from '../../../../rules/gate/analysis.js';
+import { type ChangeAnalysis, without } from '../../../../rules/gate/analysis.js';
 import { groupBy } from '../../../../rules/group-by.js';
-import { type Comparison, difference } from './compare.js';
-import { headerOf, isSubsequence, tokensOf } from './forms.js';
-import { idOf, lastName, lineage, type Statement } from './module.js';
+import { type Comparison, difference, edited } from './compare.js';
+import { isSubsequence } from './forms.js';
+import { idOf, lastName, lineage, partsOf, type Statement } from './module.js';
 
 const VALUE = /^(b?"|\.?\d|(true|false|none|null|nil)$)/i;
 const OPERATOR = /^([^\w$?/]+|\/+=?|and|or|not|in|is|break|continue)$/;
@@ -31,20 +31,54 @@ function signOf(was: string[], is: string[], isShared: (token: string) => boolea
   return isAligned ? ['weak', 'only swaps names or their order'] : null;
 }
 
-function catchesErrors({ node, module }: Statement): boolean {
-  const { structure, constructs } = module.language;
-  return node.walk((part) => !structure.isBlock(part)).some((part) => constructs.handler(part));
+/** A public name that leaves the exports is flagged with the interface. */
+function describesPackage({ module, node, definition }: Statement): boolean {
+  return VERSION.test(definition?.name ?? '') || module.language.structure.listsExports(node);
 }
 
-export function signsOfNewBehaviour({ units, moves, newImports, spelling }: Comparison): Signs {
-  const tokens = (statements: Statement[]): string[] =>
-    statements.flatMap((one) => tokensOf(headerOf(one, spelling(one.module))));
+/**
+ * Edits to what runs as a module loads. Every test executes those, so their coverage says nothing of
+ * whether a test would notice.
+ */
+export function editsAtLoad({ units, tokens }: Comparison): string[] {
+  const inSource = units.filter(({ before }) => before[0] && !before[0].module.isTest);
+  const valuesOf = (all: Statement[]): string[] =>
+    all.flatMap(tokens).filter((token) => VALUE.test(token) || token === '@');
+  const [out, into] = [
+    valuesOf(units.flatMap(({ deleted }) => deleted)),
+    valuesOf(units.flatMap(({ added }) => added)),
+  ];
+  const [lost, gained] = [without(out, into), without(into, out)];
+
+  return inSource.flatMap((unit) => {
+    const [deleted, added] = edited(unit);
+    return unit.added.flatMap((one) => {
+      const { name, kind, owner } = one.definition ?? {};
+      const place = `${one.module.path}:${one.line}`;
+      if (!added.includes(one)) return `${place} uses a name that now stands for something else`;
+      const old = deleted.find(({ definition }) => name && definition?.name === name);
+      if (!old || describesPackage(one)) return [];
+      if (unit.reordered.includes(one)) return owner ? `${place} reorders ${name}` : [];
+      const [was, is] = [valuesOf([old]), valuesOf([one])];
+      const differs =
+        without(was, is).some((value) => lost.includes(value)) ||
+        (kind === 'constant' && without(is, was).some((value) => gained.includes(value)));
+      return differs ? `${place} alters a value or a decorator of ${name}` : [];
+    });
+  });
+}
+
+function catchesErrors(statement: Statement): boolean {
+  return partsOf(statement).some(statement.module.language.constructs.handler);
+}
+
+export function signsOfNewBehaviour({ units, moves, newImports, tokens }: Comparison): Signs {
   const usesTyping = (one: Statement): boolean =>
-    tokens([one]).some((token) => one.module.language.structure.typing.test(token));
+    tokens(one).some((token) => one.module.language.structure.typing.test(token));
   const unpaired = new Set([...moves.fresh, ...moves.gone].map(({ id }) => id));
   /** A whole definition acts through the code that uses it, and an overload only gives types. */
   const counts = (one: Statement): boolean =>
-    !VERSION.test(one.definition?.name ?? '') &&
+    !describesPackage(one) &&
     !(
       one.definition?.body &&
       usesTyping(one) &&
@@ -55,8 +89,8 @@ export function signsOfNewBehaviour({ units, moves, newImports, spelling }: Comp
     );
 
   const inSource = units.filter(({ before, after }) => !(before[0] ?? after[0])?.module.isTest);
-  const old = new Set(inSource.flatMap(({ before }) => tokens(before)));
-  const now = new Set(inSource.flatMap(({ after }) => tokens(after)));
+  const old = new Set(inSource.flatMap(({ before }) => before.flatMap(tokens)));
+  const now = new Set(inSource.flatMap(({ after }) => after.flatMap(tokens)));
   const signs: Signs = { strong: [], weak: [] };
   // A handler that only moves, or is merged with another, is still on both sides.
   const catchOnBothSides =
@@ -71,7 +105,11 @@ export function signsOfNewBehaviour({ units, moves, newImports, spelling }: Comp
       !catchOnBothSides && unit.before.some(catchesErrors) !== unit.after.some(catchesErrors);
     const sign: Sign | null = altersCatching
       ? ['strong', 'starts or stops catching errors']
-      : signOf(tokens(deleted), tokens(added), (token) => old.has(token) && now.has(token));
+      : signOf(
+          deleted.flatMap(tokens),
+          added.flatMap(tokens),
+          (token) => old.has(token) && now.has(token),
+        );
     const isForTypes = [...deleted, ...added].some(usesTyping);
     if (sign)
       signs[isForTypes ? 'weak' : sign[0]].push(`${first.module.path}:${first.line} ${sign[1]}`);
@@ -79,7 +117,7 @@ export function signsOfNewBehaviour({ units, moves, newImports, spelling }: Comp
 
   const uses = inSource
     .flatMap(({ added }) => added)
-    .flatMap((one) => tokens([one]).map((token) => ({ name: lastName(token), node: one.node })));
+    .flatMap((one) => tokens(one).map((token) => ({ name: lastName(token), node: one.node })));
   const users = groupBy(uses, ({ name }) => name);
   // What no edited code uses is a feature, or overrides something.
   for (const { id, name, kind, owner, module, node } of moves.fresh) {

@@ -1,13 +1,12 @@
 import { unmatched } from '../../../../rules/gate/analysis.js';
 import { type Comparison, placeOf, type Unit } from './compare.js';
 import { asWritten, formOf, headerOf, type Spelling } from './forms.js';
-import { lineage, type Module, type Statement } from './module.js';
+import { lineage, type Module, partsOf, type Statement } from './module.js';
 
 /** The last names of the functions that a statement's header calls. */
-function callsOf({ node, module }: Statement): string[] {
-  const { structure, constructs } = module.language;
-  return node
-    .walk((part) => !structure.isBlock(part))
+function callsOf(statement: Statement): string[] {
+  const { constructs } = statement.module.language;
+  return partsOf(statement)
     .flatMap((part) => constructs.call(part) ?? [])
     .map(({ callee }) => constructs.chain(callee).at(-1) ?? '');
 }

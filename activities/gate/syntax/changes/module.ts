@@ -74,6 +74,11 @@ export function lineage(statement: Statement | null): Statement[] {
   return statement ? [statement, ...lineage(statement.parent)] : [];
 }
 
+/** The nodes of a statement's header. */
+export function partsOf({ node, module }: Statement): SyntaxNode[] {
+  return node.walk((part) => !module.language.structure.isBlock(part));
+}
+
 /** `a.b.c`, `a.b` and `a`. */
 export function prefixesOf(name: string): string[] {
   const parts = name.split('.');

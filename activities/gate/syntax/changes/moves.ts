@@ -51,6 +51,26 @@ function isRewrittenAs(old: Defined, next: Defined): boolean {
   return was.length > 0 && was.every((form) => is.includes(form));
 }
 
+/** The private fields that a class sets, and reads too: one that it only sets is for a base class. */
+function fieldsOf(owner: Defined): Defined[] {
+  const { constructs, structure } = owner.module.language;
+  const [set, read] = [new Set<string>(), new Set<string>()];
+  for (const part of owner.node.all(...constructs.types.member)) {
+    const [object = '', name = '', more] = constructs.chain(part);
+    if (more || !constructs.names.receiver.test(object) || !structure.isPrivate(name)) continue;
+    (part.parent && constructs.assignment(part.parent)?.target === part ? set : read).add(name);
+  }
+  return [...set]
+    .filter((name) => read.has(name))
+    .map((name) => ({
+      ...owner,
+      kind: 'constant',
+      name,
+      id: `${owner.id}.${name}`,
+      owner,
+    }));
+}
+
 /** An old module goes where most of its definitions went, or to a new one of the same shape. */
 function movedModules(before: Module[], after: Module[], pairs: [Defined, Defined][]) {
   const [oldIds, newIds] = [before, after].map((side) => new Set(side.map(({ id }) => id)));
@@ -89,6 +109,12 @@ export function findMoves(before: Module[], after: Module[]): Moves {
     return now.filter(({ id }) => !taken.has(id));
   };
 
+  function pair(from: Defined, to: Defined): void {
+    pairs.push([from, to]);
+    names.set(from.id, to.id);
+    if (from.owner && !from.module.isTest) members.set(from.name, to.name);
+  }
+
   /** Pairs those that have the same key, and of which `fits` holds. */
   function pairBy(
     isEligible: (one: Defined) => boolean,
@@ -107,13 +133,11 @@ export function findMoves(before: Module[], after: Module[]): Moves {
       const to = group.find((one) => !taken.has(one.id) && fits(from, one));
       if (!to) continue;
       taken.add(to.id);
-      pairs.push([from, to]);
-      names.set(from.id, to.id);
-      if (from.owner && !from.module.isTest) members.set(from.name, to.name);
+      pair(from, to);
     }
   }
 
-  // Classes go first, and take their members along. The name of a field is part of the data.
+  // Classes go first, and take their members along. The name of a public field is part of the data.
   const isOuter = ({ owner, kind, module }: Defined): boolean =>
     !owner && (kind !== 'function' || !module.isTest);
   const isInner = (one: Defined): boolean => !isOuter(one) && one.kind !== 'constant';
@@ -125,6 +149,16 @@ export function findMoves(before: Module[], after: Module[]): Moves {
     pairBy(isEligible, (one) => `${kindOf(one)} ${one.name}`);
     pairBy(isRenamable, shape);
     pairBy(isRenamable, kindOf, isRewrittenAs);
+  }
+
+  // A new name that the old code has anywhere could merge two fields.
+  const words = new Set(before.flatMap(({ text }) => text.split(/\W+/)));
+  for (const owner of old.filter(({ kind, module }) => kind === 'class' && !module.isTest)) {
+    const is = now.filter(({ id }) => id === moved(owner.id)).flatMap(fieldsOf);
+    const lost = fieldsOf(owner).filter(({ name }) => !is.some((one) => one.name === name));
+    const gained = is.filter(({ name }) => !words.has(name));
+    if (lost.length === gained.length)
+      for (const [at, from] of lost.entries()) pair(from, gained[at] as Defined);
   }
 
   const modules = movedModules(before, after, pairs);

@@ -1,7 +1,7 @@
 // What a change removes from the source, what goes with it, and what still needs it.
 import type { Named } from '../../../../rules/gate/analysis.js';
 import type { Comparison, Unit } from './compare.js';
-import { formOf, headerOf, isSubsequence, tokensOf } from './forms.js';
+import { formOf, isSubsequence, tokensOf } from './forms.js';
 import {
   follower,
   idOf,
@@ -78,7 +78,7 @@ export interface Removal {
   unhooked: string[];
 }
 
-export function removalIn({ before, after, units, moves, spelling }: Comparison): Removal {
+export function removalIn({ before, after, units, moves, spelling, tokens }: Comparison): Removal {
   const goneModules = before.filter(
     (old) => !moves.modules.has(old) && !after.some(({ id }) => id === old.id),
   );
@@ -86,7 +86,6 @@ export function removalIn({ before, after, units, moves, spelling }: Comparison)
   const isGone = ({ module, definition }: Statement): boolean =>
     goneModules.includes(module) ||
     (definition !== undefined && gone.has(idOf(module, definition)));
-  const tokens = (one: Statement): string[] => tokensOf(headerOf(one, spelling(one.module)));
 
   const removed = new Set(goneModules.filter(({ isTest }) => !isTest).map(({ id }) => id));
   const isRemoved = (token: string): boolean =>

@@ -1,6 +1,6 @@
 // An attribute may share its name with a renamed method, and belong to something else.
 import type { SyntaxNode } from '../tree.js';
-import { idOf, lineage, type Statement } from './module.js';
+import { idOf, lineage, partsOf, type Statement } from './module.js';
 import type { Moves } from './moves.js';
 
 /** The dotted names of the classes that an attribute is known to be looked up in. */
@@ -28,17 +28,15 @@ export function guessesOwner(
   moves: Moves,
   follow: (name: string) => string,
 ): boolean {
-  const { module, node } = statement;
+  const { module } = statement;
   const isGuess = (name: string): boolean => moves.isGuess(follow(name));
-  return node
-    .walk((part) => !module.language.structure.isBlock(part))
-    .some((part) => {
-      const use = module.names.uses.get(part);
-      if (use?.kind === 'global') return use.targets.some(isGuess);
-      if (use?.kind !== 'member' || moves.member(use.name) === use.name) return false;
-      // In `a.b.c`, the whole chain stands for `b`.
-      if (part.ancestors().some((above) => module.names.uses.has(above))) return false;
-      const owners = ownersOf(part, statement);
-      return owners.length === 0 || owners.some((owner) => isGuess(`${owner}.${use.name}`));
-    });
+  return partsOf(statement).some((part) => {
+    const use = module.names.uses.get(part);
+    if (use?.kind === 'global') return use.targets.some(isGuess);
+    if (use?.kind !== 'member' || moves.member(use.name) === use.name) return false;
+    // In `a.b.c`, the whole chain stands for `b`.
+    if (part.ancestors().some((above) => module.names.uses.has(above))) return false;
+    const owners = ownersOf(part, statement);
+    return owners.length === 0 || owners.some((owner) => isGuess(`${owner}.${use.name}`));
+  });
 }

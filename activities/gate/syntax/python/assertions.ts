@@ -2,7 +2,7 @@
 import type { Claims, Testing } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
 import { ASSERTS, call, METHOD_OPERATORS } from './claims.js';
-import { decoratorsOf, dotted, partsOf, withoutParentheses } from './nodes.js';
+import { decoratorsOf, lastOf, partsOf, withoutParentheses } from './nodes.js';
 
 type Form = (node: SyntaxNode) => string;
 
@@ -67,7 +67,7 @@ function ofCondition(wrapped: SyntaxNode, form: Form): Claims {
 }
 
 function ofCall(call: SyntaxNode, form: Form): Claims {
-  const name = dotted(call).at(-1) ?? '';
+  const name = lastOf(call);
   const [first, second, ...rest] = argumentsOf(call);
   const operator = METHOD_OPERATORS[name];
   if (!first) return only(form(call));
@@ -85,7 +85,7 @@ function ofCall(call: SyntaxNode, form: Form): Claims {
 }
 
 const isAssertion = (node: SyntaxNode): boolean =>
-  node.type === 'call' && ASSERTS.test(dotted(node).at(-1) ?? '');
+  node.type === 'call' && ASSERTS.test(lastOf(node));
 
 export const claims: Testing['claims'] = (statement, form) => {
   const [first] = statement.children;
@@ -102,14 +102,14 @@ export const rowsOf: Testing['rowsOf'] = (test) => {
   const positional = (call: SyntaxNode): SyntaxNode[] =>
     argumentsOf(call).filter(({ type }) => type !== 'keyword_argument');
   const tables = decoratorsOf(test)
-    .filter((decorator) => dotted(decorator).at(-1) === 'parametrize')
+    .filter((decorator) => lastOf(decorator) === 'parametrize')
     .map((decorator) => positional(decorator.children[0] ?? decorator)[1]);
   if (!tables.every((table) => table?.type === 'list' || table?.type === 'tuple')) return null;
 
   return tables
     .flatMap((table) => table?.children ?? [])
     .map((row) => {
-      if (dotted(row).at(-1) === 'param') return positional(row);
+      if (lastOf(row) === 'param') return positional(row);
       return row.type === 'tuple' ? row.children : [row];
     });
 };

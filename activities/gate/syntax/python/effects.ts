@@ -2,6 +2,7 @@
 import type { Testing } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
 import { importedBy, packagesOf } from './imports.js';
+import { isBare, isUnderMain } from './loading.js';
 import { callsIn, decoratorsOf, defines, dotted, isTarget, partsOf } from './nodes.js';
 
 const HARMLESS_PACKAGES = new Set([
@@ -51,21 +52,13 @@ function altersSharedState(statement: SyntaxNode, shared: Set<string>): boolean 
   return partsOf(statement).some(alters) || callsIn(statement).some(rewires);
 }
 
-/** A statement that is there for its effect alone. */
-function isBareExpression({ type, children }: SyntaxNode): boolean {
-  return type === 'expression_statement' && !/assignment$/.test(children[0]?.type ?? '');
-}
-
 function actsAtImport(
   statement: SyntaxNode,
   packages: Map<string, string>,
   own: Set<string>,
 ): boolean {
-  const condition = statement.parent?.parent?.field('condition')?.text ?? '';
-  if (/^__name__\s*==\s*.__main__.$/.test(condition)) return false;
-  if (isBareExpression(statement) || statement.children[0]?.type === 'augmented_assignment')
-    return true;
-  if (boundBy(statement).includes('pytest_plugins')) return true;
+  if (isUnderMain(statement)) return false;
+  if (isBare(statement) || boundBy(statement).includes('pytest_plugins')) return true;
 
   // A name that is neither imported nor defined here is built in, unless a `*` brought it.
   return [...callsIn(statement), ...decoratorsOf(statement).map(dotted)].some(([root = '']) => {
@@ -84,7 +77,8 @@ export const reachOtherFiles: Testing['reachOtherFiles'] = (root, added, isTest)
       .map(({ text }) => text),
   );
   // A new test may be the first to import a module of the source.
-  const mayAct = (statement: SyntaxNode): boolean => isTest || isBareExpression(statement);
+  const mayAct = (statement: SyntaxNode): boolean =>
+    isTest || (isBare(statement) && statement.children[0]?.type !== 'augmented_assignment');
   return added.some((statement) =>
     inFunction(statement)
       ? isTest && altersSharedState(statement, shared)

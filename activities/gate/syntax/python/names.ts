@@ -3,7 +3,7 @@ import type { Names, ResolveImport, Use } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
 import { importedBy, moduleOf } from './imports.js';
 import { isInert } from './inert.js';
-import { dotted, isTarget } from './nodes.js';
+import { isTarget, lastOf } from './nodes.js';
 import { contentOf } from './spelling.js';
 
 /** A name is bound as a parameter or a function, which others can see; as a variable; or by imports. */
@@ -101,7 +101,7 @@ export function namesIn(root: SyntaxNode, path: string, resolve: ResolveImport):
   /** A string that names something, as in `patch("a.b")` and `getattr(a, "b")`. */
   function useOfText(node: SyntaxNode): Use | undefined {
     const call = node.parent?.type === 'argument_list' ? node.parent.parent : null;
-    const name = call && TAKES_A_NAME.test(dotted(call).at(-1) ?? '') ? contentOf(node) : '';
+    const name = call && TAKES_A_NAME.test(lastOf(call)) ? contentOf(node) : '';
     const position = node.parent?.children.indexOf(node);
     if (position === 0 && /^\w+(\.\w+)*$/.test(name))
       return { kind: 'global', targets: [absolute(name)], isBound: true };

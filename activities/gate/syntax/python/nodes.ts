@@ -16,6 +16,10 @@ export function dotted(node: SyntaxNode | undefined): string[] {
   }
 }
 
+export function lastOf(node: SyntaxNode | undefined): string {
+  return dotted(node).at(-1) ?? '';
+}
+
 /** The decorators of a function or class, given with or without them. */
 export function decoratorsOf(node: SyntaxNode): SyntaxNode[] {
   const whole = node.role === 'definition' ? node.parent : node;

@@ -1,7 +1,8 @@
 // The ways of writing Python that mean the same, and that formatters choose between.
 import type { SyntaxNode } from '../tree.js';
+import { fieldKindOf } from './inert.js';
 
-const PUNCTUATION = new Set(['(', ')', ',', ':', ';', '->']);
+const PUNCTUATION = new Set(['(', ')', ',', ';', '->']);
 const TYPES: Record<string, string | null> = {
   parenthesized_expression: null,
   block: null,
@@ -12,10 +13,15 @@ const TYPES: Record<string, string | null> = {
   typed_default_parameter: 'default_parameter',
 };
 
+/** The colon of a dataclass's field stands for what its annotation does. */
+function fieldAt({ type, parent }: SyntaxNode): string | null {
+  return type === ':' && parent?.type === 'assignment' ? fieldKindOf(parent) : null;
+}
+
 export function isLayout(node: SyntaxNode): boolean {
   const { type, parent } = node;
-  if (node.role === 'superclasses') return node.children.length === 0;
-  if (type === ':' && parent?.type === 'slice') return false;
+  if (node.role === 'superclasses') return node.children.every(({ text }) => text === 'object');
+  if (type === ':') return parent?.type !== 'slice' && !fieldAt(node);
   // `a[1,]` is indexed by a tuple.
   if (type === ',' && parent?.type === 'subscript') return parent.children.length > 2;
   return PUNCTUATION.has(type);
@@ -44,8 +50,11 @@ export function contentOf(node: SyntaxNode): string {
 }
 
 export function literal(node: SyntaxNode): string | null {
-  if (node.type === 'integer' || node.type === 'float')
-    return node.text.toLowerCase().replaceAll('_', '');
+  if (node.type === ':') return fieldAt(node) && `"${fieldAt(node)}"`;
+  if (node.type === 'integer' || node.type === 'float') {
+    const digits = node.text.toLowerCase().replaceAll('_', '');
+    return digits.replace(/^\./, '0.').replace(/\.(?!\d)/, '.0');
+  }
   if (node.type === 'string_content') return JSON.stringify(node.text.replace(/\r\n?/g, '\n'));
   if (node.type === 'string_start') return node.text.toLowerCase().replace(/['"]+/, '"');
   if (node.type === 'string_end') return node.text.replace(/['"]+/, '"');
@@ -56,6 +65,8 @@ export function literal(node: SyntaxNode): string | null {
   if (node.type !== 'string' && node.type !== 'concatenated_string') return null;
 
   const starts = node.all('string_start').map(({ text }) => text.toLowerCase());
-  if (starts.some((start) => /[ft]/.test(start))) return null;
+  const hasFields = /[{}]/.test(node.text);
+  if (starts.some((start) => start.includes('t') || (hasFields && start.includes('f'))))
+    return null;
   return `${starts[0]?.includes('b') ? 'b' : ''}${JSON.stringify(contentOf(node))}`;
 }

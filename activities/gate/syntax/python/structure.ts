@@ -21,10 +21,8 @@ function statementsUnder(statement: SyntaxNode): { label: string; node: SyntaxNo
 }
 
 /** Whether its file looks names up at run time, and has a piece of this one in a string. */
-function mayBeLookedUp(node: SyntaxNode, name: string): boolean {
-  const root = node.ancestors().at(-1);
-  if (!root || !/\b(globals\(\)|getattr\([^,]+,(?!\s*["']\w+["']\s*[,)]))/.test(root.text))
-    return false;
+function mayBeLookedUp({ root }: SyntaxNode, name: string): boolean {
+  if (!/\b(globals\(\)|getattr\([^,]+,(?!\s*["']\w+["']\s*[,)]))/.test(root.text)) return false;
   const pieces = root
     .all('string_content')
     .map(({ text }) => /^\w+(?=$|[%{])/.exec(text)?.[0] ?? '');
@@ -48,6 +46,7 @@ export const structure: Structure = {
     const isDecorated = kind === 'function' && !isPlain(node);
     return /^_.*_$/.test(name) || isDecorated || mayBeLookedUp(node, name);
   },
+  isPrivate: (name) => /^_.*[^_]$/.test(name),
   isRegistered,
   hasEffect,
   listsExports,

@@ -52,7 +52,7 @@ test('auto does not pass an untested change of behaviour as a refactor', async (
 });
 
 test('auto flags a rewritten test that catches nothing new, and refuses such a new one', async () => {
-  const rewritten = FILES[TESTS].replace('    assert fines._old', '    fines._rate()\n$&');
+  const rewritten = FILES[TESTS].replace('test_old():\n', 'test_flat():\n    fines._rate()\n');
   const repeated = FILES[TESTS] + TEST_OLD.replace('test_old', 'test_again');
   const verdict = await gate().judge({ [TESTS]: rewritten }, 'auto');
 

@@ -67,6 +67,12 @@ describe('no change of behaviour', () => {
       'a function moved, and passed on',
       { [LOANS]: `from .fines import fine, RATE\n${REST}`, [FINES]: HEAD + FINE },
     ],
+    [
+      'a test put into a class',
+      {
+        [TEST]: `${IMPORT}class TestFine:\n    def test_fine(self): assert loans.fine(2) == 40\n${TEST_LOAN}`,
+      },
+    ],
     ['a test moved', { [TEST]: IMPORT + TEST_LOAN, 'tests/test_fines.py': IMPORT + TEST_FINE }],
   ])('%s', async (_, edits) => {
     const { files, dangling } = await analyzed(TREE, edits);
@@ -151,6 +157,73 @@ describe('a move that changes what a name means', () => {
     const { dangling } = await analyzed(tree, both(/\bfine\b/g, 'fee'));
     expect(dangling).toEqual(['src.lib.loans.fine at src/lib/desk.py:3']);
   });
+});
+
+describe('a renamed field', () => {
+  const code =
+    'class A:\n    def __init__(self):\n        self._n = self._own = 0\n    def get(self):\n        return self._n\n';
+  const lines = (text: string) => changedLines({ 'a.py': text }, { 'a.py': code });
+
+  test('is no change if it is private, and its other users are looked for', async () => {
+    const { files, vanishedMembers } = await analyzed(
+      { 'a.py': code },
+      { 'a.py': code.replaceAll('_n', '_count') },
+    );
+
+    expect(files[0]?.extent).toBe('arrangement');
+    expect(vanishedMembers).toEqual(['_n']);
+  });
+
+  test.each([
+    ['_n', 'n', ['a.py:3', 'a.py:5']],
+    ['_n', '_own', ['a.py:3', 'a.py:5']],
+    ['_own', '_mine', ['a.py:3']],
+    ['_n =', '_count =', ['a.py:3']],
+  ])('is a change where %j becomes %j', async (old, next, changed) => {
+    expect(await lines(code.replaceAll(old, next))).toEqual(changed);
+  });
+});
+
+test('a name may be imported through a module that passes it on', async () => {
+  const importing = (from: string) => `from ${from} import fine\ndef test_it(): assert fine(1)\n`;
+  const tree = {
+    ...TREE,
+    'src/lib/__init__.py': 'from .loans import fine\n',
+    [FINES]: FINE,
+    [TEST]: importing('lib'),
+  };
+  const extent = async (from: string) =>
+    (await analyzed(tree, { [TEST]: importing(from) })).files[0]?.extent;
+
+  expect(await extent('lib.loans')).toBe('arrangement');
+  expect(await extent('lib.fines')).toBe('code');
+});
+
+test.each([
+  ['N = 5\n', 'N = 6\n', 'a.py:1 alters a value or a decorator of N'],
+  ['N = [5]\n', 'N = [5, 6]\n', 'a.py:1 alters a value or a decorator of N'],
+  ['def f(n=5): return n\n', 'def f(n=6): return n\n', 'a.py:1 alters a value or a decorator of f'],
+  [
+    '@safe\ndef f(): return 1\n',
+    'def f(): return 1\n',
+    'a.py:1 alters a value or a decorator of f',
+  ],
+  [
+    'class E:\n A = auto()\n B = auto()\n',
+    'class E:\n B = auto()\n A = auto()\n',
+    'a.py:3 reorders A',
+  ],
+  [
+    'from m import a\nN = a\n',
+    'from m import b as a\nN = a\n',
+    'a.py:2 uses a name that now stands for something else',
+  ],
+  ['N = [5]\n', 'N = frozenset({5})\n', undefined],
+  ['def f(n=5): return n\n', 'N = 5\ndef f(n=N, m=None): return n\n', undefined],
+  ['__version__ = "1"\n', '__version__ = "2"\n', undefined],
+])('at import, %j made %j gives %s', async (old, next, edit) => {
+  const { editsAtLoad } = await analyzed({ 'a.py': old }, { 'a.py': next });
+  expect(editsAtLoad).toEqual(edit ? [edit] : []);
 });
 
 describe('an assertion', () => {
@@ -244,6 +317,7 @@ test.each([
   ['math.ceil(days)', 'days', 'weak'],
   ['math.ceil(days)', 'math.floor(days)', 'weak'],
   ['late = math.ceil(days)\n    return late', 'return math.ceil(days)', undefined],
+  ['RATE = 20', 'RATE = 20\n__all__ = ["fine"]', undefined],
   ['RATE = 20', 'RATE = 20\n__version__ = "2"', undefined],
 ])('%j made %j is a %s sign of new behaviour', async (old, next, strength) => {
   const { signs } = await analyzed(TREE, { [LOANS]: SOURCE.replace(old, next) });
@@ -273,6 +347,15 @@ describe('doctests', () => {
     expect(await extent(page.replace('(3)', '(4)'))).toBe('code');
     const { files } = await analyzed({ 'a.md': page }, { 'a.md': 'Fines.' });
     expect(files[0]?.lostAssertions).toEqual(['>>> fine(2)']);
+  });
+
+  test('a page may lose the examples of removed code, and no others', async () => {
+    const tree = { ...TREE, 'a.md': '>>> fine(2)\n40\n>>> Loan().total()\n41\n' };
+    const extent = async (page: string) =>
+      (await analyzed(tree, { [LOANS]: HEAD + FINE, 'a.md': page })).files[1]?.extent;
+
+    expect(await extent('>>> fine(2)\n40\n')).toBe('removal');
+    expect(await extent('')).toBe('code');
   });
 
   test('new ones are put into the old code', async () => {
