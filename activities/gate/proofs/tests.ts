@@ -114,7 +114,7 @@ function noKill(tried: number, survivors: string[]): Refused {
     tried === 0
       ? 'They run no source line that a fault can be put into.'
       : `Of ${count(tried, 'mutant')} of the source that they run, each was left alive or is caught by an old test already.`,
-    survivors.length > 0 ? `They do not notice: ${listSome(survivors, 8)}.` : '',
+    survivors.length > 0 ? `No assertion of theirs fails on: ${listSome(survivors, 8)}.` : '',
     'Assert exact results of behaviour that no old test checks. Only a failed assertion counts.',
   );
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { Suite } from '../../../../activities/gate/suite.js';
 import { FIX, gateOn, LIBRARY, LOANS, sharedGate } from '../../../support/gate.js';
 
 const library = sharedGate(LIBRARY);
@@ -16,6 +17,35 @@ test('a test that catches a fault which the old ones miss is proven', async () =
   expect(progress).toContainEqual(expect.stringMatching(/^Trying mutants 1 to \d/));
   expect(verdict).toMatchObject({ proven: true, flags: [] });
   expect(verdict.reason).toMatch(/test_more catches a fault.*library\/loans.py:\d/);
+});
+
+test('guards, filters, keyword arguments and a result of None have mutants', async () => {
+  const source = `def pick(rows, key):
+    if key is None:
+        raise ValueError
+    kept = [row for row in rows if row]
+    if isinstance(key, (str, bytes)) or kept:
+        return sorted(kept, key=key)
+    return None
+`;
+  const gate = library();
+  const head = await gate.change({ 'library/pick.py': source });
+  const suite = await Suite.open(gate.project, gate.base, gate.scope);
+  const mutants = await suite.at(head, async (checkout, tools) =>
+    tools.mutants?.({ 'library/pick.py': [2, 3, 4, 5, 6, 7] }, checkout),
+  );
+
+  expect(mutants?.map(({ line, description }) => `${line} ${description}`)).toEqual(
+    expect.arrayContaining([
+      '2 the condition is False',
+      '3 it returns instead of raising',
+      '4 the condition is True',
+      '5 operand 2 is dropped',
+      '5 item 2 is dropped',
+      '6 the argument key is dropped',
+      '7 None becomes 0',
+    ]),
+  );
 });
 
 test('a test of a constant is proven by a mutant of what runs at import', async () => {
@@ -43,7 +73,7 @@ test('neither a crash nor reading the source text kills a mutant', async () => {
   const verdict = await library().judge(newTest(body), 'tests');
 
   expect(verdict.proven).toBe(false);
-  expect(verdict.reason).toContain('They do not notice: library/loans.py:6');
+  expect(verdict.reason).toContain('No assertion of theirs fails on: library/loans.py:6');
 });
 
 test('an assert in the source kills no mutant on a test’s behalf', async () => {
@@ -51,7 +81,7 @@ test('an assert in the source kills no mutant on a test’s behalf', async () =>
   const gate = gateOn({ ...LIBRARY, [LOANS]: LIBRARY[LOANS].replace(/def renewals.*/s, checked) });
   const verdict = await gate.judge(newTest('renewals(1)'), 'tests');
 
-  expect(verdict.reason).toContain('They do not notice: library/loans.py:6');
+  expect(verdict.reason).toContain('No assertion of theirs fails on: library/loans.py:6');
 });
 
 test('the source must stay as it is', async () => {

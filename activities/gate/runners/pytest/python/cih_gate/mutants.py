@@ -10,11 +10,12 @@ import json
 import sys
 from collections import defaultdict
 from copy import deepcopy
+from itertools import product
 from pathlib import Path
 from typing import Iterable, Iterator, NamedTuple
 
 from cih_gate import imports
-from cih_gate.statements import DEFINITIONS, flatten, line_of, parts
+from cih_gate.statements import DEFINITIONS, Statement, flatten, line_of, parts
 
 SWAPS = {
     ast.Add: [ast.Sub],
@@ -29,8 +30,6 @@ SWAPS = {
     ast.BitAnd: [ast.BitOr],
     ast.BitOr: [ast.BitAnd],
     ast.BitXor: [ast.BitOr],
-    ast.And: [ast.Or],
-    ast.Or: [ast.And],
     ast.Eq: [ast.NotEq],
     ast.NotEq: [ast.Eq],
     ast.Lt: [ast.LtE, ast.GtE],
@@ -41,6 +40,13 @@ SWAPS = {
     ast.IsNot: [ast.Is],
     ast.In: [ast.NotIn],
     ast.NotIn: [ast.In],
+}
+OTHER_VALUE = {
+    bool: lambda value: not value,
+    int: lambda value: value + 1,
+    float: lambda value: value + 1,
+    str: lambda value: value + "X",
+    bytes: lambda value: value + b"X",
 }
 
 
@@ -55,8 +61,26 @@ def _with(node: ast.AST, **fields: object) -> ast.AST:
     return type(node)(**{**dict(ast.iter_fields(node)), **fields})
 
 
+def _without_each(node: ast.AST, field: str, noun: str) -> Iterator[tuple[str, ast.AST]]:
+    members = getattr(node, field)
+    for member in members:
+        rest = [other for other in members if other is not member]
+        is_one_operand = isinstance(node, ast.BoolOp) and len(rest) == 1
+        changed = rest[0] if is_one_operand else _with(node, **{field: rest})
+        name = getattr(member, "arg", None) or members.index(member) + 1
+        yield f"{noun} {name} is dropped", changed
+
+
+def _lists_names(node: ast.Tuple | ast.List | ast.Set) -> bool:
+    """As the types in `isinstance(x, (list, tuple))`, which have no fault of their own."""
+    is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+    return is_read and all(isinstance(item, (ast.Name, ast.Attribute)) for item in node.elts)
+
+
 def _variants(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
-    if isinstance(node, (ast.BinOp, ast.BoolOp, ast.AugAssign)):
+    if isinstance(node, ast.BoolOp):
+        yield from _without_each(node, "values", "operand")
+    elif isinstance(node, (ast.BinOp, ast.AugAssign)):
         for swap in SWAPS.get(type(node.op), []):
             yield f"{type(node.op).__name__} becomes {swap.__name__}", _with(node, op=swap())
     elif isinstance(node, ast.Compare):
@@ -65,20 +89,37 @@ def _variants(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             yield f"{type(node.ops[0]).__name__} becomes {swap.__name__}", changed
     elif isinstance(node, ast.UnaryOp):
         yield f"{type(node.op).__name__} is dropped", node.operand
-    elif isinstance(node, ast.Constant) and isinstance(node.value, (int, float, str)):
-        value = node.value
-        other = (
-            not value if isinstance(value, bool) else value + ("X" if value == str(value) else 1)
-        )
-        yield f"{value!r:.30} becomes {other!r:.30}", _with(node, value=other)
+    elif isinstance(node, ast.Constant) and type(node.value) in OTHER_VALUE:
+        other = OTHER_VALUE[type(node.value)](node.value)
+        yield f"{node.value!r:.30} becomes {other!r:.30}", _with(node, value=other)
     elif isinstance(node, ast.Call):
         if isinstance(node.func, ast.Attribute):
             yield f"the call of .{node.func.attr}() is dropped", node.func.value
         elif isinstance(node.func, ast.Name) and node.args:
             if not isinstance(node.args[0], ast.Starred):
                 yield f"{node.func.id}(x) becomes x", node.args[0]
+        yield from _without_each(node, "keywords", "the argument")
+    elif isinstance(node, (ast.Tuple, ast.List, ast.Set)) and _lists_names(node):
+        yield from _without_each(node, "elts", "item")
     elif isinstance(node, (ast.Expr, ast.Raise, ast.Break, ast.Continue, ast.Delete)):
         yield "the statement is dropped", ast.Pass()
+
+
+def _conditions(node: ast.AST) -> list[ast.expr]:
+    return [node.test] if isinstance(node, (ast.If, ast.IfExp)) else getattr(node, "ifs", [])
+
+
+def _returns(statement: Statement) -> Iterator[tuple[str, ast.AST]]:
+    """Faults for a guard, since the code after one that is dropped would only crash."""
+    node, parents = statement
+    # Neither a class's body nor `except*` may return.
+    inside = parents[parents.index(statement.function) :] if statement.function else None
+    if not inside or any(type(parent).__name__ in ("ClassDef", "TryStar") for parent in inside):
+        return
+    if isinstance(node, ast.Raise):
+        yield "it returns instead of raising", ast.Return(None)
+    elif isinstance(node, ast.Return) and getattr(node.value, "value", ...) is None:
+        yield "None becomes 0", _with(node, value=ast.Constant(0))
 
 
 def _mutable_parts(node: ast.AST) -> list[ast.AST]:
@@ -94,18 +135,19 @@ def _mutable_parts(node: ast.AST) -> list[ast.AST]:
 
 
 def faults(tree: ast.AST) -> Iterator[Fault]:
-    for node, _ in flatten(tree):
-        found = []
+    for statement in flatten(tree):
+        node, line = statement.node, line_of(statement.node)
+        found = [Fault(line, text, node, new) for text, new in _returns(statement)]
         for part in _mutable_parts(node):
-            if isinstance(part, (ast.If, ast.IfExp)):
-                negated = ast.UnaryOp(ast.Not(), part.test)
-                found.append(Fault(line_of(node), "the condition is negated", part.test, negated))
-            found += [Fault(line_of(node), text, part, new) for text, new in _variants(part)]
+            # The old tests often take only one way through a condition.
+            for test, value in product(_conditions(part), (False, True)):
+                found.append(Fault(line, f"the condition is {value}", test, ast.Constant(value)))
+            found += [Fault(line, text, part, new) for text, new in _variants(part)]
         yield from found
 
         # Nearly any assertion notices None, so this is only for lines that offer nothing finer.
         if not found and isinstance(node, (ast.Return, ast.Assign)) and node.value:
-            yield Fault(node.lineno, "the value becomes None", node.value, ast.Constant(None))
+            yield Fault(line, "the value becomes None", node.value, ast.Constant(None))
 
 
 def listed(trees: dict[str, ast.AST], lines: dict[str, list[int]]) -> list[dict]:

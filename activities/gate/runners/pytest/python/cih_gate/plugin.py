@@ -61,6 +61,9 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator:
         options = {**TO_THE_END, **(IN_ONE_PROCESS if plan["serial"] else {})}
         if plan["untimed"]:
             options["benchmark_disable"] = True
+        elif str(getattr(config.option, "benchmark_max_time", "")) == "1.0":
+            # pytest-benchmark spends a second on each test. The gate needs only outcomes.
+            options["benchmark_max_time"] = "0.02"
         if getattr(config.option, "randomly_seed", None) in ("default", "last"):
             # Runs that are compared must be shuffled alike.
             options["randomly_seed"] = 1
