@@ -132,6 +132,9 @@ def idle():
 
 if __name__ == "__main__":
     print("ran")
+
+def far():
+    return 1
 `,
       'test_tool.py': `import asyncio, subprocess, sys, tool
 
@@ -140,9 +143,10 @@ async def test_thread():
 
 def test_script():
     assert subprocess.check_output([sys.executable, "tool.py"]) == b"ran\\n"
+    subprocess.check_call([sys.executable, "-c", "import tool; tool.far()"], env={"PYTHONPATH": "."})
 `,
     },
-    { watch: { 'tool.py': [6, 9, 12, 15] } },
+    { watch: { 'tool.py': [6, 9, 12, 15, 18] } },
   );
 
   expect(statuses).toEqual({
@@ -156,6 +160,7 @@ def test_script():
       6: ['tool.py::tool.double'],
       9: ['test_tool.py::test_thread'],
       15: ['test_tool.py::test_script'],
+      18: ['test_tool.py::test_script'],
     },
   });
   expect(complaint).toContain('Required test coverage of 100%');

@@ -116,6 +116,27 @@ def extend_to_pytest() -> None:
 
     rewrite.rewrite_asserts = after_probes
     unwatched.report_source_readers(_probes)
+    _extend_to_subprocesses()
+
+
+def _extend_to_subprocesses() -> None:
+    """A test that gives a subprocess its own PYTHONPATH would start it without the probes."""
+    import functools
+    import subprocess
+
+    start = subprocess.Popen.__init__
+    support = os.path.dirname(os.path.dirname(__file__))
+
+    @functools.wraps(start)
+    def __init__(self: subprocess.Popen, *args: object, **named: object) -> None:
+        env = named.get("env") or {}
+        if "PYTHONPATH" in env and support not in str(env["PYTHONPATH"]):
+            ours = {name: value for name, value in os.environ.items() if "CIH_PYTHON_" in name}
+            path = f"{support}{os.pathsep}{env['PYTHONPATH']}"
+            named["env"] = {**env, **ours, "PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
+        start(self, *args, **named)
+
+    subprocess.Popen.__init__ = __init__
 
 
 def finish() -> None:
