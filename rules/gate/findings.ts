@@ -8,6 +8,7 @@ const STEP_FAILED = 'cih: this step failed:';
 const PLACE = /[\w-]\.[A-Za-z]\w*(:\d+|\(\d+,\d+\)|", line \d+)|^\s+\d+:\d+\s+(error|warning)/;
 /** A line of source that a tool quotes, after its gutter. */
 const QUOTED = /^[\s>]*\d*\s*[|│]/;
+const WORD = /[^\s:'"`(),[\]]*[^\s:'"`(),[\].]/g;
 
 /** Goes on after a step of `a && b` fails, or one old failure would turn off all the steps after it. */
 export function toTheEnd(command: string): string {
@@ -27,40 +28,35 @@ interface NewOutput {
   mentions: string[];
 }
 
-export function newOutput(
-  before: string,
-  after: string,
-  changed: { path: string; status: 'added' | 'modified' | 'deleted' }[],
-): NewOutput {
-  const nameOf = ({ path }: { path: string }): string => path.split('/').at(-1) ?? path;
-  const among = (files: typeof changed) => {
-    const names = new Set(files.map(nameOf));
-    return (word: string): boolean => names.has(nameOf({ path: word }));
-  };
-  const WORD = /[^\s:'"`(),[\]]*[^\s:'"`(),[\].]/g;
-  // The findings of a file that is moved or split are not new.
-  const mayHaveMoved = among(changed.filter(({ status }) => status !== 'modified'));
-  // Line numbers, counts and times shift with any edit, and so does their alignment.
-  const shape = (line: string): string =>
-    line.startsWith(STEP_FAILED)
-      ? line
-      : line
-          .replace(WORD, (word) => (mayHaveMoved(word) ? '' : word))
+/** Keeps a place that stands alone, as ruff and rustc print it, together with the message above. */
+function entriesOf(output: string): string[] {
+  return output.split(/\n(?!\s*(?:-->|[┌╭]─+))/);
+}
+
+export function newOutput(before: string, after: string, changed: { path: string }[]): NewOutput {
+  const nameOf = (path: string): string => path.split('/').at(-1) ?? path;
+  const names = new Set(changed.map(({ path }) => nameOf(path)));
+  const isChanged = (word: string): boolean => names.has(nameOf(word));
+  // A finding may move to another changed file. Line numbers, counts and times shift with any edit.
+  const shape = (entry: string): string =>
+    entry.startsWith(STEP_FAILED)
+      ? entry
+      : entry
+          .replace(WORD, (word) => (isChanged(word) ? '' : word))
           .replace(/\b\d+(\.\d+)?/g, '0')
           .replace(/\s+/g, '');
 
-  const lines = after.split('\n');
-  const fresh = unmatched(lines.map(shape), before.split('\n').map(shape));
-  const isFinding = (line = ''): boolean =>
-    line.startsWith(STEP_FAILED) || (PLACE.test(line) && !QUOTED.test(line));
+  const entries = entriesOf(after);
+  const fresh = unmatched(entries.map(shape), entriesOf(before).map(shape));
+  const isFinding = (entry = ''): boolean =>
+    entry.startsWith(STEP_FAILED) || (PLACE.test(entry) && !QUOTED.test(entry));
   const shown = new Set(
-    fresh.filter((at) => isFinding(lines[at])).flatMap((at) => [at - 1, at, at + 1]),
+    fresh.filter((at) => isFinding(entries[at])).flatMap((at) => [at - 1, at, at + 1]),
   );
-  const isChanged = among(changed);
   return {
-    findings: lines.filter((_, at) => shown.has(at)),
+    findings: entries.filter((_, at) => shown.has(at)),
     mentions: fresh
-      .map((at) => lines[at] ?? '')
-      .filter((line) => line.match(WORD)?.some(isChanged)),
+      .map((at) => entries[at] ?? '')
+      .filter((entry) => entry.match(WORD)?.some(isChanged)),
   };
 }

@@ -29,6 +29,18 @@ test('old findings stay old when their file is renamed', () => {
   expect(newOutput('./src/a.py:3: E1', './lib/b.py:3: E1', renamed).findings).toEqual([]);
 });
 
+test('a finding that takes the place of another is new, though its place is on a line of its own', () => {
+  const ruff = (name: string) => `F401 ${name} is unused\n --> src/a.py:1:8`;
+
+  expect(newOutput(ruff('os'), ruff('sys'), EDITED).findings).toEqual([ruff('sys')]);
+});
+
+test('old findings stay old when their code is split off into a new file', () => {
+  const split = [...EDITED, { path: 'src/b.py' }];
+
+  expect(newOutput('src/a.py:90: E1', 'src/b.py:3: E1', split).findings).toEqual([]);
+});
+
 test('a new line that only names a changed file is a mention', () => {
   expect(
     newOutput('would reformat z.py', 'would reformat src/a.py\nchecked data.py', EDITED),
