@@ -1,4 +1,5 @@
 // What the gate's own conditions mean for a run or a verdict, said so that nothing is skipped silently.
+import { liftWarnings } from '../../rules/gate/forbidden.js';
 import type { Outcomes } from '../../rules/gate/outcomes.js';
 import { strayFileFlags, suiteOutputWarnings } from '../../rules/gate/stray-files.js';
 import { listFiles } from '../git/index.js';
@@ -41,6 +42,13 @@ export async function noteConditions(input: ProofInput): Promise<void> {
     base: await listFiles(project, change.base),
     head: await listFiles(project, change.head),
   };
+  // A resumed run and the readers of a verdict's JSON see no warning at the start.
+  const lifts = liftWarnings(
+    files.head,
+    project.settings.forbidden_paths,
+    project.target.subfolder,
+  );
+  evidence.missing.push(...lifts.map((warning) => `perhaps a check of paths: ${warning}`));
   const written = [base, green].flatMap(({ run }) => run.written ?? []);
   flags.push(...strayFileFlags(change.files, files, written));
 }

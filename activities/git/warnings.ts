@@ -1,4 +1,4 @@
-import { idleLiftWarnings } from '../../rules/gate/forbidden.js';
+import { liftWarnings } from '../../rules/gate/forbidden.js';
 import { listSome } from '../../rules/text.js';
 import type { Project } from '../../schemas/project.js';
 import { targetGit } from './git.js';
@@ -72,7 +72,7 @@ export async function repoWarnings(project: Project, commit: string): Promise<st
   const { settings, target } = project;
   const files = await listFiles(project, commit);
   return [
-    ...idleLiftWarnings(files, settings.forbidden_paths, target.subfolder),
+    ...liftWarnings(files, settings.forbidden_paths, target.subfolder),
     ...(await submoduleWarnings(project, commit)),
     ...(await lfsWarnings(project, commit)),
     ...(await copyWarnings(project)),

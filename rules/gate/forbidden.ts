@@ -25,7 +25,9 @@ function gitignore(patterns: string[], subfolder: string): (path: string) => boo
   return (path) => rules.ignores(path);
 }
 
-/** A pattern also forbids what it matches as a glob, which may have braces or start with `./`. */
+/** A pattern with syntax that only globs have also forbids what it matches as one. */
+const GLOB_ONLY = /[{(|]|^(\.\/|#)/;
+
 function asGlob(pattern: string, subfolder: string): (path: string) => boolean {
   const bare = pattern.replace(/\/+$/, '');
   const glob = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
@@ -39,7 +41,9 @@ function asGlob(pattern: string, subfolder: string): (path: string) => boolean {
 export function forbiddenAmong(paths: string[], patterns: string[], subfolder: string): string[] {
   const all = [...ALWAYS_FORBIDDEN.map(inAnyCase), ...patterns];
   const globs = all.flatMap((pattern, at) => {
-    if (isLifting(pattern)) return [];
+    // As a glob, `secrets/` also forbids a file of that name.
+    const isGlob = at < ALWAYS_FORBIDDEN.length || GLOB_ONLY.test(pattern);
+    if (!isGlob || isLifting(pattern)) return [];
     const matches = asGlob(pattern, subfolder);
     const later = all.slice(at + 1).filter(isLifting);
     const isLifted = gitignore(
@@ -52,18 +56,21 @@ export function forbiddenAmong(paths: string[], patterns: string[], subfolder: s
   return paths.filter((path) => tests.some((forbids) => forbids(path)));
 }
 
-/** Names each `!` pattern that makes no difference to these files. */
-export function idleLiftWarnings(files: string[], patterns: string[], subfolder: string): string[] {
-  const without = (left: string | null): number =>
-    forbiddenAmong(
-      files,
-      patterns.filter((pattern) => pattern !== left),
-      subfolder,
-    ).length;
-  return patterns
-    .filter((pattern) => isLifting(pattern) && without(pattern) === without(null))
+/** Names each `!` pattern that lifts none of these files, or that reads like "all but this folder". */
+export function liftWarnings(files: string[], patterns: string[], subfolder: string): string[] {
+  const lifts = patterns.filter(isLifting);
+  const forbidden = new Set(lifts.length > 0 ? forbiddenAmong(files, patterns, subfolder) : []);
+  const misleads = (lift: string): boolean => {
+    const others = patterns.filter((pattern) => pattern !== lift);
+    const without = new Set(forbiddenAmong(files, others, subfolder));
+    // As a glob, which is how earlier versions read it, `!src/**` forbade everything else.
+    const named = lift.endsWith('/**') ? files.filter(asGlob(lift.slice(1), subfolder)) : [];
+    return without.size === forbidden.size || named.some((path) => !without.has(path));
+  };
+  return lifts
+    .filter(misleads)
     .map(
-      (pattern) =>
-        `forbidden_paths has "${pattern}", which lifts no file of the repo and forbids none. As in .gitignore, lift a forbidden folder itself, not a file in it; to allow only src, write "/*" and then "!/src/"`,
+      (lift) =>
+        `forbidden_paths has "${lift}", which forbids nothing. As in .gitignore, "!" only lifts an earlier pattern, and not for a file inside a forbidden folder; to allow only src, write "/*" and then "!/src/"`,
     );
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { inheritedFrom } from '../../../config/layers.js';
 import { whyNotInRepo } from '../../../config/repo-keys.js';
-import { forbiddenAmong, idleLiftWarnings } from '../../../rules/gate/forbidden.js';
+import { forbiddenAmong, liftWarnings } from '../../../rules/gate/forbidden.js';
 import { SuiteSettings } from '../../../schemas/suite.js';
 
 test('keys, secrets and cih.yaml are forbidden at any depth, and the user’s patterns read as in .gitignore', () => {
@@ -41,6 +41,11 @@ test.each([
     ['gen/x/y', 'lib/a.py', '#x'],
     ['x/gen/y', 'c.py'],
   ],
+  [
+    ['build/', '[!a].txt'],
+    ['x/build/a', 'b.txt', 'config/secrets'],
+    ['scripts/build', 'a.txt'],
+  ],
   [['src/!(api)/**'], ['src/db/a.py'], ['src/api/a.py']],
 ])('%j forbids %j, and allows %j', (patterns, forbidden, allowed) => {
   expect(forbiddenAmong([...forbidden, ...allowed], patterns, '')).toEqual(forbidden);
@@ -54,12 +59,21 @@ test('a default is lifted by its path from the package, or from the top', () => 
 
 test('a "!" pattern that lifts nothing gets a warning', () => {
   const files = ['src/a.py', 'lib/secrets/m.py', 'tests/a.pem'];
-  const warnings = idleLiftWarnings(files, ['!src/**', '!lib/secrets/m.py', '!tests/*.pem'], '');
+  const warnings = liftWarnings(files, ['!src/**', '!lib/secrets/m.py', '!tests/*.pem'], '');
 
   expect(warnings).toEqual([
     expect.stringContaining('"!src/**"'),
     expect.stringContaining('"!lib/secrets/m.py"'),
   ]);
+});
+
+test('a pattern that once meant "everything else" gets a warning, even if it lifts a file', () => {
+  const files = ['src/a.py', 'src/a.pem', 'setup.py'];
+
+  expect(liftWarnings(files, ['!src/**'], '')).toEqual([
+    expect.stringContaining('forbids nothing'),
+  ]);
+  expect(liftWarnings(files, ['/*', '!/src/'], '')).toEqual([]);
 });
 
 test('a repo’s file can neither lift a pattern nor replace the user’s', () => {
