@@ -97,6 +97,8 @@ export interface Outcomes extends ProbeResults {
   loadFailures: LoadFailure[];
   /** The test files that the runner collected, except source that only holds doctests. */
   testFiles: string[];
+  /** The files and folders that skipped themselves as they loaded, each with its reason. */
+  skippedFiles?: Record<string, string>;
   /** For a `repeat`: how the two sessions compare. Absent if there was no second one. */
   repeated?: 'same' | 'different';
   /** For a `screen`: one for each trial. Absent if the tests cannot be screened. */

@@ -13,6 +13,11 @@ const MOST_NEW_FILES = 200;
 
 const folderOf = (path: string): string => foldersAbove(path).at(-1) ?? '';
 
+/** A random name such as `tmpk_x9qzab.log` keeps its start, its length and its extension. */
+function outlineOf(path: string): string {
+  return path.replace(/(?<=(?:^|\/)[^/.]{3})[^/.]+(?=[^/]*$)/, (rest) => '?'.repeat(rest.length));
+}
+
 function having(status: Changed['status'], changed: Changed[]): string[] {
   return changed.filter((file) => file.status === status).map(({ path }) => path);
 }
@@ -59,8 +64,14 @@ function suiteOutputIn(changed: Changed[], baseFiles: string[], runs: SuiteOutpu
   // Names can be random throughout, so a folder that the suite makes counts as a whole.
   const oldFolders = new Set(['', ...baseFiles.flatMap(foldersAbove)]);
   const folders = new Set(created.map(folderOf).filter((folder) => !oldFolders.has(folder)));
+  const varying = runs.flatMap((run) => {
+    const own = new Set(run.created);
+    return created.filter((path) => !own.has(path));
+  });
+  const outlines = new Set(varying.map(outlineOf));
   const isOutput = (path: string): boolean =>
-    written.has(withoutRandomParts(path)) || (folders.has(folderOf(path)) && !isProgram(path));
+    written.has(withoutRandomParts(path)) ||
+    ((folders.has(folderOf(path)) || outlines.has(outlineOf(path))) && !isProgram(path));
   return [
     ...having('modified', changed).filter((path) => rewritten.has(path)),
     ...having('added', changed).filter(isOutput),

@@ -82,10 +82,13 @@ test.runIf(hasSandbox)(
     const skips = (name: string, reason: string) =>
       `\n\ndef test_${name}():\n    pytest.skip("${reason}")\n`;
     const file = `import pytest\n${skips('db', 'no Docker here')}${skips('cloud', 'no AWS account')}${skips('drive', 'only on Windows')}`;
-    const gate = gateOn({ ...LIBRARY, 'tests/test_far.py': file }, { sandbox: 'require' });
+    const vague =
+      'import pytest\nHOST = "DOCKER_HOST"\npytest.skip("not set up", allow_module_level=True)\n';
+    const files = { 'tests/test_far.py': file, 'tests/test_vague.py': vague };
+    const gate = gateOn({ ...LIBRARY, ...files }, { sandbox: 'require' });
 
     expect(await warningsOf(gate)).toBe(
-      'No change will be checked by 1 test (tests/test_far.py::test_db), probably skipped or failing only because the sandbox hides Docker; --sandbox off lets them run.',
+      'No change will be checked by 2 tests (tests/test_far.py::test_db, all of tests/test_vague.py), probably skipped or failing only because the sandbox hides Docker; --sandbox off lets them run.',
     );
   },
 );
@@ -129,6 +132,7 @@ test('hooks and checks that the gate does not run are named at the start', async
     'mypy.ini': '',
     '.husky/pre-push': 'true\n',
     'lint.sh': ': mypy\n',
+    'tox.ini': '[testenv:lint]\ncommands = flake8 && mypy\n',
   };
   const gate = gateOn({ ...LIBRARY, ...files }, { ...JUNIT, check_command: 'sh lint.sh' });
   writeFiles(gate.repo, { '.git/hooks/pre-commit': 'exit 1\n' });
@@ -136,7 +140,9 @@ test('hooks and checks that the gate does not run are named at the start', async
 
   const warnings = await warningsOf(gate);
 
-  expect(warnings).toContain('checks that cih does not run: ruff check . (ruff.toml). ');
+  expect(warnings).toContain(
+    'checks that cih does not run: ruff check . (ruff.toml), flake8 (tox.ini). ',
+  );
   expect(warnings).toContain('the repo has .husky/pre-push, .git/hooks/pre-commit. ');
 });
 

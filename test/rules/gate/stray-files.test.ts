@@ -10,7 +10,7 @@ function flagsFor(base: string[], head: string[], output: Partial<SuiteOutput> =
         status: !base.includes(path) ? 'added' : head.includes(path) ? 'modified' : 'deleted',
       }) as const,
   );
-  const runs = [{ created: [], rewritten: [], touched: [], ...output }];
+  const runs = [{}, output].map((run) => ({ created: [], rewritten: [], touched: [], ...run }));
   const flags = strayFileFlags(changed, { base, head }, runs);
   return Object.fromEntries(flags.map(({ id, detail }) => [id, detail.split(': ')[1]]));
 }
@@ -35,9 +35,9 @@ test('thousands of new files are flagged with their folder, and as many moved on
 
 test('files that the suite writes are flagged, but not one that it keeps as committed', () => {
   const base = ['times.json', 'generated.md'];
-  const added = ['run-20260101.log', 'out/qwerty.txt', 'answer.txt'];
+  const added = ['run-20260101.log', 'out/qwerty.txt', 'answer.txt', 'tmpk_x9qzab.csv'];
   const output = {
-    created: ['run-20260202.log', 'out/asdfgh.txt'],
+    created: ['run-20260202.log', 'out/asdfgh.txt', 'tmpw2hh_pon.csv'],
     rewritten: [{ path: 'times.json', from: 1, to: 1 }],
     touched: [...base, 'answer.txt'],
   };

@@ -13,7 +13,7 @@ type PytestLogEntry =
   | { event: 'started'; probed: boolean }
   | { event: 'loading'; file: string; pid: number }
   | { event: 'loaded'; file: string; pid: number; holds_tests: boolean }
-  | { event: 'unloadable'; file: string; message: string }
+  | { event: 'unloadable' | 'skipped'; file: string; message: string }
   | { event: 'planned'; ids: string[] }
   | { event: 'began'; id: string; file: string; pid: number }
   | { event: 'ended'; test: TestOutcome; pid: number }
@@ -31,6 +31,7 @@ const FAILURES_KEPT_IN_FULL = 200;
 export class PytestLog {
   readonly tests = new Map<string, TestOutcome>();
   readonly loadFailures = new Map<string, LoadFailure>();
+  readonly skippedFiles: Record<string, string> = {};
   readonly testFiles = new Set<string>();
   readonly planned = new Set<string>();
   readonly probes = new ProbeLog();
@@ -106,6 +107,9 @@ export class PytestLog {
       case 'unloadable':
         this.noteEnding(entry.file, 'failed');
         this.loadFailures.set(entry.file, { path: entry.file, message: entry.message });
+        break;
+      case 'skipped':
+        this.skippedFiles[entry.file] = entry.message;
         break;
       case 'planned':
         this.stage = 'planned';

@@ -67,6 +67,7 @@ function outcomesIn(log: PytestLog, request: SuiteRequest, last: ProcessResult):
     kind: 'complete',
     tests: [...log.tests.values()],
     loadFailures: [...log.loadFailures.values()],
+    skippedFiles: log.skippedFiles,
     testFiles: [...log.testFiles],
     ...(request.watch && log.probed && log.probes.results()),
     repeated: log.repeated(),

@@ -23,6 +23,10 @@ def describe(report: pytest.TestReport | pytest.CollectReport) -> str:
     return f"{lines[0][:300] if lines else 'failed'}\n{text[-LONGEST_MESSAGE:]}"
 
 
+def skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str:
+    return report.longrepr[2][:300] if isinstance(report.longrepr, tuple) else "expected to fail"
+
+
 def _is_assertion(error: BaseException) -> bool:
     if isinstance(error, pytest.fail.Exception):
         return not str(error).startswith("Timeout")
@@ -59,8 +63,7 @@ class Outcome:
         self.seconds += getattr(report, "duration", 0)
         self.skipped |= report.skipped
         if report.skipped:
-            is_skip = isinstance(report.longrepr, tuple)
-            self.skip_reason = report.longrepr[2][:300] if is_skip else "expected to fail"
+            self.skip_reason = skip_reason(report)
         self.body_passed |= report.passed and report.when == "call"
 
     def fields(self, normalize: Callable[[str], str]) -> dict:

@@ -10,7 +10,7 @@ from typing import Generator
 import pytest
 
 from cih_gate import imports, probes, run_log
-from cih_gate.outcome import Outcome, describe
+from cih_gate.outcome import Outcome, describe, skip_reason
 
 ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{6,}")
 TEST_ID = pytest.StashKey()
@@ -62,10 +62,12 @@ class Recorder:
             return
         if is_file:
             self.report("loaded", file=file, pid=os.getpid(), holds_tests=_holds_tests(collector))
-        if result.get_result().failed:
+        report = result.get_result()
+        if report.failed:
             self.failed = True
-            message = self.normalize(describe(result.get_result()))
-            self.report("unloadable", file=file, message=message)
+            self.report("unloadable", file=file, message=self.normalize(describe(report)))
+        elif report.skipped:
+            self.report("skipped", file=file, message=self.normalize(skip_reason(report)))
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         # Taken now, since xdist adds to the ids of grouped tests later.
