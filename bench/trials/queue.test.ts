@@ -45,6 +45,18 @@ def test_unsteady():
         assert False
 `;
 
+// A test that failed would be run again alone, and so would wait for the suite behind it.
+const SKIPS_ONCE_A_LANDS = `import pytest
+
+from lib.new_b import seven
+
+
+def test_seven_again():
+    if seven(5) != 7:
+        pytest.skip()
+    assert seven(5) == 7
+`;
+
 function adding(id: string, body: string, more: Record<string, string> = {}) {
   const source = `from lib.a import double\n\n\ndef seven(n):\n    return ${body}\n`;
   const tests = pytestFile(`new_${id}`, 'seven', 'seven(5) == 7');
@@ -88,7 +100,10 @@ test('changes are tested ahead, land in turn as tested, and pay only for their o
       audits: [audit(...TEAMS)],
       'a/executor': FIXES['a/executor'],
       // b depends on the bug that a fixes, and c conflicts with b.
-      'b/executor': adding('b', 'double(n)', { 'NEWS.md': 'b\n' }),
+      'b/executor': adding('b', 'double(n)', {
+        'NEWS.md': 'b\n',
+        'tests/test_b.py': SKIPS_ONCE_A_LANDS,
+      }),
       'c/executor': adding('c', 'n + 2', { 'NEWS.md': 'c\n' }),
       'd/executor': adding('d', 'n + 2'),
       'e/executor': adding('e', 'n + 2'),
