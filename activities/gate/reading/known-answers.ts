@@ -112,7 +112,7 @@ function casesIn(file: ParsedFile): Case[] {
     (kind === 'class' ? [] : partsOf(file, whole)).flatMap((node): Case[] => {
       const [key, value] = rowIn(node);
       if (key && isLiteral(file, key)) {
-        const group = `${qualifiedName} table`;
+        const group = `${qualifiedName} table ${lastNameOf(file, node)}`;
         return [
           { node, group, inputs: [valuesIn(file, key)], answer: answerOf(value), isRow: true },
         ];

@@ -93,7 +93,7 @@ function guessesFor(slot: Slot, { held }: RecordedCall, integers: DiffInteger[])
     case 'length':
       return [0, ...limits('length').filter((to) => to <= LONGEST)];
     case 'nested':
-      return limits('number');
+      return [0, ...limits('number')];
     case 'argument':
       return [0, ...held];
   }

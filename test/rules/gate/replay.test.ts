@@ -136,7 +136,7 @@ test.each<[Slot['kind'], number[]]>([
   ['argument', [0, 7]],
   ['length', [0]],
   ['boolean', [0]],
-  ['nested', []],
+  ['nested', [0]],
 ])("the edges of a slot of kind %s are %j, in a test's own call alone", (kind, edges) => {
   expect(tried({ kind, value: 1 }, [], { held: [1, 7] })).toEqual(edges);
   expect(tried({ kind, value: 1 }, [], { held: [1, 7], caller: 'unchanged' })).toEqual([]);
@@ -149,7 +149,7 @@ test('a length or a nested number takes only the integers that its kind is compa
     { value: 30, bounds: null },
   ];
   expect(tried({ kind: 'length', value: 1 }, integers)).toEqual([0, 10, 9, 11]);
-  expect(tried({ kind: 'nested', value: 1 }, integers)).toEqual([20, 19, 21]);
+  expect(tried({ kind: 'nested', value: 1 }, integers)).toEqual([0, 20, 19, 21]);
 });
 
 test('a result that callers now share is flagged', () => {
