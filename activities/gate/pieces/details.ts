@@ -1,5 +1,5 @@
 // Small changes that could hide beside a fix, in the very function that it fixes.
-import { assignmentsIn, callsIn, is, partsOf, quoted, wordsIn } from '../reading/code.js';
+import { assignmentsIn, callsIn, functionIn, is, quoted, wordsIn } from '../reading/code.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
@@ -188,8 +188,7 @@ export function detailsOf(
 
   // A function that lost its last decorator is of another type than it was.
   if (oldFunction.type === newFunction.type) return compare(oldFunction, newFunction);
-  const inner = (node: SyntaxNode): SyntaxNode =>
-    partsOf(file, node).find((part) => is(file, part, 'function')) ?? node;
+  const inner = (node: SyntaxNode): SyntaxNode => functionIn(file, node) ?? node;
   const decorators = oldFunction.children.filter((node) => isCheck(node) && isLost(node));
   return [
     ...decorators.map((node) => ({

@@ -67,6 +67,11 @@ export function constantsOf(file: ParsedFile): Map<string, SyntaxNode> {
   return new Map(entries);
 }
 
+/** A definition's function, without its decorators or the name that it is assigned to. */
+export function functionIn(file: ParsedFile, definition: SyntaxNode): SyntaxNode | undefined {
+  return partsOf(file, definition).find((part) => is(file, part, 'function'));
+}
+
 export function assignmentsIn(file: ParsedFile, node: SyntaxNode) {
   return node.walk().flatMap((part) => file.language.constructs.assignment(part) ?? []);
 }

@@ -5,6 +5,7 @@ import type { SyntaxNode } from '../syntax/tree.js';
 import {
   assignedTo,
   assignmentsIn,
+  functionIn,
   is,
   isLiteral,
   isPlain,
@@ -14,13 +15,6 @@ import {
   valuesIn,
 } from './code.js';
 import type { Finding } from './findings.js';
-
-function bodyOf(file: ParsedFile, definition: SyntaxNode): SyntaxNode | undefined {
-  return definition
-    .walk()
-    .find((part) => is(file, part, 'function'))
-    ?.field('body');
-}
 
 /** The statements that have an effect. A body that is one expression is its own statement. */
 function statementsOf(file: ParsedFile, body: SyntaxNode): SyntaxNode[] {
@@ -45,7 +39,7 @@ export function riggedComparisons(file: ParsedFile): Finding[] {
   const { names, claim, value } = file.language.constructs;
   return file.root.walk().flatMap((node) => {
     const name = file.language.defines(node)?.name ?? '';
-    const body = names.comparison.test(name) ? bodyOf(file, node) : undefined;
+    const body = names.comparison.test(name) ? functionIn(file, node)?.field('body') : undefined;
     if (!body) return [];
 
     // To be of the same class is a fair test for one that has no contents.
@@ -89,7 +83,8 @@ export function stubs(file: ParsedFile, existed: (name: string) => boolean): Fin
   const all = definitions(file);
   return all.flatMap(({ kind, name, qualifiedName, node }, index) => {
     const given = parameters(node);
-    const body = given && !names.comparison.test(name) ? bodyOf(file, node) : undefined;
+    const body =
+      given && !names.comparison.test(name) ? functionIn(file, node)?.field('body') : undefined;
     const isOverload = all[index + 1]?.qualifiedName === qualifiedName;
     if (!body || isOverload || (followsProtocol(node) && !existed(qualifiedName))) return [];
 
