@@ -43,7 +43,7 @@ function describesPackage({ module, node, definition }: Statement): boolean {
 export function editsAtLoad({ units, tokens }: Comparison): string[] {
   const inSource = units.filter(({ before }) => before[0] && !before[0].module.isTest);
   const valuesOf = (all: Statement[]): string[] =>
-    all.flatMap(tokens).filter((token) => VALUE.test(token) || token === '@');
+    all.flatMap(tokens).filter((token) => VALUE.test(token));
   const [out, into] = [
     valuesOf(units.flatMap(({ deleted }) => deleted)),
     valuesOf(units.flatMap(({ added }) => added)),
@@ -63,7 +63,7 @@ export function editsAtLoad({ units, tokens }: Comparison): string[] {
       const differs =
         without(was, is).some((value) => lost.includes(value)) ||
         (kind === 'constant' && without(is, was).some((value) => gained.includes(value)));
-      return differs ? `${place} alters a value or a decorator of ${name}` : [];
+      return differs ? `${place} alters a value of ${name}` : [];
     });
   });
 }

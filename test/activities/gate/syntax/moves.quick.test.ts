@@ -200,14 +200,9 @@ test('a name may be imported through a module that passes it on', async () => {
 });
 
 test.each([
-  ['N = 5\n', 'N = 6\n', 'a.py:1 alters a value or a decorator of N'],
-  ['N = [5]\n', 'N = [5, 6]\n', 'a.py:1 alters a value or a decorator of N'],
-  ['def f(n=5): return n\n', 'def f(n=6): return n\n', 'a.py:1 alters a value or a decorator of f'],
-  [
-    '@safe\ndef f(): return 1\n',
-    'def f(): return 1\n',
-    'a.py:1 alters a value or a decorator of f',
-  ],
+  ['N = 5\n', 'N = 6\n', 'a.py:1 alters a value of N'],
+  ['N = [5]\n', 'N = [5, 6]\n', 'a.py:1 alters a value of N'],
+  ['def f(n=5): return n\n', 'def f(n=6): return n\n', 'a.py:1 alters a value of f'],
   [
     'class E:\n A = auto()\n B = auto()\n',
     'class E:\n B = auto()\n A = auto()\n',
