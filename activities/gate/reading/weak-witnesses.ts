@@ -38,6 +38,21 @@ function returnedFor(
   );
 }
 
+/** Whether an expression takes a length that the source computes, and not that of a result. */
+function isOwnLength(
+  { file, parts }: WitnessCode,
+  node: SyntaxNode,
+  source: ParsedFile[],
+): boolean {
+  const { call, names } = file.language.constructs;
+  const [measured] = call(node)?.args ?? [];
+  if (!measured || !source.flatMap(definitions).some(({ name }) => names.length.test(name)))
+    return false;
+  return !assignedTo(file, parts, measured)
+    .walk()
+    .some((part) => returnedFor(file, part, source)[0]);
+}
+
 /** Whether an expression looks like a yes or a no. */
 function isYesOrNo(file: ParsedFile, node: SyntaxNode): boolean {
   const { claim, value, names } = file.language.constructs;
@@ -62,7 +77,10 @@ function weakness(
     return relation === 'all' && parts.includes(null) ? null : (parts.find(Boolean) ?? null);
   }
   if (ONLY[relation]) return ONLY[relation];
-  if (operands.every((operand) => isLiteral(file, operand))) return 'what is always true';
+  // To compare objects, as in `Version("1") < Version("2")`, runs the code of their class.
+  const comparesObjects = operands.length > 1 && operands.some((one) => callsIn(file, one)[0]);
+  if (!comparesObjects && operands.every((operand) => isLiteral(file, operand)))
+    return 'what is always true';
   if (
     relation === 'true' &&
     is(file, operands[0], 'list') &&
@@ -75,6 +93,8 @@ function weakness(
     return 'that a key exists';
   // Two calls that are written alike may well give different results.
   if (failedOnAssertion) return null;
+  if (relation === 'length' && operands.some((one) => isOwnLength(witness, one, source)))
+    return null;
   // A variable may keep an object's earlier state, so only a call with arguments stands for it.
   const [left, right] = values.map((value, at) =>
     normalForm(

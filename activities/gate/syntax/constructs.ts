@@ -98,6 +98,8 @@ type NameKind =
   /** Methods that stand for a comparison. */
   | 'comparison'
   | 'inequality'
+  /** The method that gives an object's length. */
+  | 'length'
   /** How a method refers to its own object. */
   | 'receiver'
   /** A call, a space and the argument that lets its mock stand for something that does not exist. */

@@ -158,6 +158,7 @@ export const constructs: Constructs = {
     identity: /^(id|len)$/,
     comparison: /^__(eq|ne|lt|le|gt|ge|contains|instancecheck)__$/,
     inequality: /^__ne__$/,
+    length: /^__len__$/,
     inventsMock: /(patch(\.object)? create=True|setattr raising=False)$/,
     metadata:
       /^(__(all|slots|author\w*|copyright|date|email|license|url|title)__|_*(version|release)(_(info|tuple|string|date))?_*)$/i,

@@ -9,8 +9,11 @@ const SOURCE =
   def('bill(days)', 'return {"due": days}');
 const PATH = 'tests/test_loans.py';
 
-async function flagsOf(text: string, { names = ['test_it[2]'], failedOnAssertion = false } = {}) {
-  const change = await changeBetween({}, { 'library/loans.py': SOURCE, [PATH]: text });
+async function flagsOf(
+  text: string,
+  { names = ['test_it[2]'], failedOnAssertion = false, source = SOURCE } = {},
+) {
+  const change = await changeBetween({}, { 'library/loans.py': source, [PATH]: text });
   const file = await change.tree.read(PATH);
   const witnesses = names.map((name) => ({ id: `${PATH}::${name}`, file, failedOnAssertion }));
   return witnessFlags(change, witnesses)
@@ -31,6 +34,7 @@ test.each([
   ['assert len(fine("a")) > 0', 'that a value exists'],
   ['assert "due" in bill(2)', 'that a key exists'],
   ['assert (fine(2) == 40, "too dear")', 'what is always true'],
+  ['assert Fine(2)', 'what is always true'],
   ['assert fine(2) >= 0', 'a bound'],
   ['due = fine(2)\nassert due', 'that a value is not empty'],
   ['assert label(2)', 'that a value is not empty'],
@@ -46,6 +50,7 @@ test.each([
 test.each([
   'assert fine(2) is not None\nassert fine(2) == 40',
   'assert is_late(2)',
+  'assert Fine(2) + Fine(3) == Fine(5)',
   'before = page.count()\nfine(page)\nassert page.count() == before',
   'assert "a" in bill("ab")["due"]',
   'assert len(fine("")) == 0',
@@ -70,6 +75,14 @@ test('a helper in the same file is read with the test', async () => {
 
 test('a length is a real check if the old code failed it', async () => {
   expect(await flagsOf(it('assert len(fine("a")) == 20'), { failedOnAssertion: true })).toBe('');
+});
+
+test('a length is a real check if the source computes it', async () => {
+  const source = `${SOURCE}class Shelf:\n    def __len__(self):\n        return self.count\n`;
+  expect(await flagsOf(it('assert len(Shelf(3)) == 3'), { source })).toBe('');
+  expect(await flagsOf(it('text = list(label(2))\nassert len(text) == 3'), { source })).toContain(
+    'a length',
+  );
 });
 
 test('one witness that checks a result is enough', async () => {
