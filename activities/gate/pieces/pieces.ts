@@ -8,7 +8,14 @@ import { parse } from '../syntax/parse.js';
 import { detailsOf } from './details.js';
 import { edited } from './edits.js';
 import { isHousekeeping, silentForm } from './harmless.js';
-import { type FileUnits, newNamesBeside, reexported, supportOf, usageIn } from './relations.js';
+import {
+  becameAlias,
+  type FileUnits,
+  newNamesBeside,
+  reexported,
+  supportOf,
+  usageIn,
+} from './relations.js';
 import { changedUnits, type Unit } from './units.js';
 
 export interface Piece {
@@ -46,7 +53,7 @@ function standsAlone(file: FileUnits, unit: Unit, context: Context): boolean {
   if (names.metadata.test(name)) return isTested(name);
   if (!name) return true;
   if (!old[0]) return isTested(name) || !context.isUsed(unit);
-  if (current.length > 0) return true;
+  if (current.length > 0) return !becameAlias(file, unit);
 
   // It was removed, which matters here only if something could use it without naming it.
   const isImplicit = scope

@@ -1,5 +1,6 @@
 // How the changed units of a change depend on one another.
-import { importsOf, namesIn } from '../reading/code.js';
+import { assignmentsIn, importsOf, namesIn } from '../reading/code.js';
+import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { Edit } from './edits.js';
 import type { Unit } from './units.js';
@@ -43,6 +44,22 @@ export function usageIn(files: FileUnits[], side: Side): (unit: Unit) => boolean
       .map((unit) => ({ unit, names: new Set(unit[side].flatMap((node) => namesIn(file, node))) })),
   );
   return (unit) => users.some((user) => user.unit !== unit && user.names.has(unit.name));
+}
+
+/** Whether a unit's name now stands for a new definition that has its old code. */
+export function becameAlias({ sides: [, file], units }: FileUnits, unit: Unit): boolean {
+  const [alias] = unit.current.flatMap((node) => assignmentsIn(file, node));
+  const target = units.find(
+    ({ name, scope }) => name === alias?.value.text && scope === unit.scope,
+  );
+  if (unit.kind !== 'constant' || !target || target.old.length > 0) return false;
+  const formOf = ({ name }: Unit, nodes: Unit[Side]): string =>
+    nodes
+      .map((node) =>
+        normalForm(node, file.language, ({ text }) => (text === name ? '_' : undefined)),
+      )
+      .join();
+  return formOf(unit, unit.old) === formOf(target, target.current);
 }
 
 /** The new names that an import only passes on, as a package's index does. */

@@ -72,6 +72,13 @@ test('a new helper belongs to the piece that uses it', async () => {
   expect(Object.keys(await undoing(FINE, after))).toEqual(['2 `fine`']);
 });
 
+test('an old name that stays as an alias is a piece only if its code differs', async () => {
+  const renamed = async (code: string) =>
+    Object.keys(await undoing(FINE, `${code.replace('fine', 'penalty')}fine = penalty\n`));
+  expect(await renamed(FINE)).toEqual([]);
+  expect(await renamed(FIXED)).toEqual([expect.stringContaining('`fine`')]);
+});
+
 test('the first value of a new field belongs to the piece that uses it', async () => {
   const before = def('reset(loan)', 'loan.days = 0') + def('renew(loan)', 'return loan.days');
   const after =
