@@ -221,6 +221,7 @@ describe('the public interface', () => {
 
   test.each([
     [OLD, '', 'had the public `fine`'],
+    ['if os.name == "nt":\n    folder = 1\n', '', 'had the public `folder`'],
     [OLD, signed('days, sort="book"'), 'no longer takes `kind`'],
     [OLD, signed('days, kind'), 'now requires `kind`'],
     [OLD, signed('days, rate=2, kind="book"'), 'no longer takes `kind` as argument 2'],
@@ -236,6 +237,7 @@ describe('the public interface', () => {
     [def('_fine(days)', RETURN), ''],
     [`__all__ = []\n${OLD}`, '__all__ = []\n'],
     ['import os\n', ''],
+    ['if __name__ == "__main__":\n    sample = 1\n', ''],
     [loan('', RENEW), `class Base:\n    ${RENEW}\n${loan('(Base)', 'pass')}`],
   ])('holds from %j to %j', async (before, after) => {
     expect(await flagsOf(after, before)).toBe('');
