@@ -23,10 +23,13 @@ export const IMPROVE_LOG_LINES: EventTexts = {
   team_started: ({ title, charter }) => `${title} (${charter.proof ?? 'fix'})`,
   plan_reviewed: ({ review }) =>
     review.approved ? 'plan approved' : `plan rejected: ${review.feedback}`,
-  judged: ({ verdict: { proven, reason, flags, evidence } }) => {
+  judged: ({ verdict: { proven, proof, reason, flags, evidence } }) => {
     const flagged = flags.length > 0 ? `, with flags: ${flags.map(({ id }) => id).join(', ')}` : '';
     const notice = evidence.notice ? `; ${evidence.notice}` : '';
-    return proven ? `proven by the gate${flagged}${notice}` : `refused by the gate: ${reason}`;
+    const kind = proof === 'fix' ? '' : ` as ${proof}`;
+    return proven
+      ? `proven by the gate${kind}${flagged}${notice}`
+      : `refused by the gate: ${reason}`;
   },
   reviewed: ({ objection }) => objection ?? 'approved by the reviewer',
   sent_back: ({ reason }) => `sent back by the merge queue: ${reason}`,
