@@ -48,7 +48,9 @@ export async function noteConditions(input: ProofInput): Promise<void> {
     project.settings.forbidden_paths,
     project.target.subfolder,
   );
-  evidence.missing.push(...lifts.map((warning) => `perhaps a check of paths: ${warning}`));
+  evidence.missing.push(
+    ...lifts.map((warning) => `a limit on paths, if you meant one: ${warning}`),
+  );
   const written = [base, green].flatMap(({ run }) => run.written ?? []);
   flags.push(...strayFileFlags(change.files, files, written));
 }

@@ -132,7 +132,7 @@ def _extend_to_subprocesses() -> None:
         env = named.get("env") or {}
         if "PYTHONPATH" in env and support not in str(env["PYTHONPATH"]):
             ours = {name: value for name, value in os.environ.items() if "CIH_PYTHON_" in name}
-            path = f"{support}{os.pathsep}{env['PYTHONPATH']}"
+            path = f"{support}{os.pathsep}{env['PYTHONPATH']}" if env["PYTHONPATH"] else support
             named["env"] = {**env, **ours, "PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
         start(self, *args, **named)
 
