@@ -70,14 +70,14 @@ export async function withTexts(
   onto: string,
   texts: Record<string, string>,
 ): Promise<string> {
+  const executables = (await treeEntries(project, onto))
+    .filter((entry) => entry.startsWith('100755'))
+    .map(pathOf);
   const entries: string[] = [];
   for (const [path, input] of Object.entries(texts)) {
     if (input === (await fileAt(project, onto, path))) continue;
     const blob = await gitIn(project).line(['hash-object', '-w', '--stdin'], { input });
-    const isExecutable = (await treeEntries(project, onto)).some(
-      (entry) => entry.startsWith('100755') && pathOf(entry) === path,
-    );
-    entries.push(`${isExecutable ? 100755 : 100644} ${blob}\t${path}`);
+    entries.push(`${executables.includes(path) ? 100755 : 100644} ${blob}\t${path}`);
   }
   return withEntries(project, onto, entries, 'utf8');
 }

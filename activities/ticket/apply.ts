@@ -9,8 +9,8 @@ import { sha256 } from '../../system/sha256.js';
 import { syncPath } from '../../system/sync.js';
 import { oneLine } from '../../system/text.js';
 import { removeTree, under } from '../git/folders.js';
-import { decoded, gitIn } from '../git/git.js';
-import { DIFF_TREE, type RawChange, rawChanges } from '../git/read.js';
+import { decoded } from '../git/git.js';
+import { changesBetween, type RawChange } from '../git/read.js';
 import type { Scope } from '../process/scope.js';
 import { entryOf, UserCheckout } from './apply-checkout.js';
 import { planSteps } from './apply-plan.js';
@@ -139,8 +139,7 @@ async function write(
  */
 export async function applyChange(input: TicketChange, scope: Scope): Promise<ApplyResult> {
   const { project, base, commit } = input;
-  const args = [...DIFF_TREE, '-z', base, commit];
-  const changes = rawChanges(await gitIn(project).list(args, { encoding: 'latin1' }));
+  const changes = await changesBetween(project, base, commit, String);
   const writeAll = (): Promise<BlockedPath[]> => write(input, changes, scope);
   const blocked = await withStateLock(project.stateDir, 'git-apply', writeAll, scope.signal);
   if (blocked.length > 0) return conflict(project.target.root, blocked);
