@@ -8,6 +8,8 @@ import { shell } from '../../process/run.js';
 import { isBenchmarkFile } from '../benchmark-files.js';
 import { CannotRun } from '../cannot-run.js';
 import { launch, outputTail } from '../launch.js';
+import { sameBehaviourFlags } from '../reading/flags.js';
+import { changeToRead } from '../reading/load.js';
 import { replayCalls } from '../replay/replay.js';
 import type { TestCheckout } from '../runners/runner.js';
 import { Slots } from '../slots.js';
@@ -70,6 +72,7 @@ async function prove(input: ProofInput): Promise<string> {
   const command = project.settings.bench_command;
   if (command === null) throw refuse.noEvidence('perf', 'a bench_command');
   if (!base.run.tests.some(passes)) throw refuse.noEvidence('perf', 'a test that passes');
+  input.flags.push(...sameBehaviourFlags(await changeToRead(input)));
   await replayCalls(input);
   const head = await challengerOf(input);
   const packages = {

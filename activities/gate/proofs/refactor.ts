@@ -6,6 +6,8 @@ import { passes, testFinder } from '../../../rules/gate/outcomes.js';
 import { refusal, refuse } from '../../../rules/gate/refusals.js';
 import { listSome } from '../../../rules/text.js';
 import { coverageGaps } from '../coverage-gaps.js';
+import { sameBehaviourFlags } from '../reading/flags.js';
+import { changeToRead } from '../reading/load.js';
 import { replayCalls } from '../replay/replay.js';
 import type { ProofInput, Prover } from './prover.js';
 import { checkVanishedNames } from './vanished.js';
@@ -59,6 +61,7 @@ async function prove(input: ProofInput): Promise<string> {
       'Leave those lines as they were, or cover them first under a "tests" proof.',
     );
   }
+  input.flags.push(...sameBehaviourFlags(await changeToRead(input)));
   await replayCalls(input);
   const data = changedData(change.files).map((path) => `${path} is data that the program may read`);
   input.flags.push(...flag('may-change-behaviour', [...data, ...change.analysis.editsAtLoad]));

@@ -9,8 +9,6 @@ import { fileAt } from '../../git/index.js';
 import { redactorFor } from '../../sandbox/redact.js';
 import { isBenchmarkFile } from '../benchmark-files.js';
 import type { ProofInput } from '../proofs/prover.js';
-import { sameBehaviourFlags } from '../reading/flags.js';
-import { changeToRead } from '../reading/load.js';
 import type { RecordRequest, Selection } from '../runners/runner.js';
 import { selecting } from '../suite.js';
 import { languageOf } from '../syntax/languages.js';
@@ -75,13 +73,9 @@ async function replay(input: ProofInput): Promise<ReplayReport | null> {
   });
 }
 
-/**
- * Makes the calls of the tests and the benchmark on the old and the new code, and refuses a difference.
- * Flags dropped checks, which those calls seldom reach.
- */
+/** Makes the calls of the tests and the benchmark on the old and the new code, and refuses a difference. */
 export async function replayCalls(input: ProofInput): Promise<void> {
   const { suite, change, evidence, flags } = input;
-  flags.push(...sameBehaviourFlags(await changeToRead(input)));
   if (!suite.tools.replayer) {
     evidence.missing.push(
       `a replay of calls on the old and new code, which cih cannot do with ${suite.runner.name}`,
