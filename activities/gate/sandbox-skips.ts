@@ -54,11 +54,8 @@ export async function testsKeptFromRunning(
     unpassed.filter((test) => causes.get(test)),
     (test) => causes.get(test) ?? '',
   );
-  return [...byCause].map(
-    ([cause, tests]) =>
-      `${count(tests.length, 'test')} (${listSome(
-        tests.map(({ id }) => id),
-        3,
-      )}), probably skipped or failing only because ${cause}`,
-  );
+  return [...byCause].map(([cause, tests]) => {
+    const ids = tests.map(({ id }) => id);
+    return `${count(ids.length, 'test')} (${listSome(ids, 3)}), probably skipped or failing only because ${cause}`;
+  });
 }

@@ -107,7 +107,7 @@ export function unmatched(lines: string[], others: string[]): number[] {
 }
 
 /** The items that `others` lacks, or has fewer of. */
-export function without(items: string[], others: string[]): string[] {
+export function unmatchedItems(items: string[], others: string[]): string[] {
   return unmatched(items, others).map((index) => items[index] ?? '');
 }
 
@@ -118,7 +118,7 @@ export function analyzeAsText(
 ): FileAnalysis {
   const [old, current] = [linesOf(before), linesOf(after)];
   const added = isTest ? [] : unmatched(current, old);
-  const removed = isTest ? without(old, current) : [];
+  const removed = isTest ? unmatchedItems(old, current) : [];
   return {
     path,
     changedLines: [],

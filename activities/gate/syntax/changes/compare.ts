@@ -4,10 +4,10 @@ import { groupBy } from '../../../../rules/group-by.js';
 import { asWritten, headerOf, type Spelling, tokensOf, withNumberedLocals } from './forms.js';
 import {
   follower,
+  headerPartsOf,
   idOf,
   lineage,
   type Module,
-  partsOf,
   prefixesOf,
   type Statement,
 } from './module.js';
@@ -184,7 +184,7 @@ function newImports(
 }
 
 function unboundIn(statement: Statement): string[] {
-  return partsOf(statement).flatMap((part) => {
+  return headerPartsOf(statement).flatMap((part) => {
     const use = statement.module.names.uses.get(part);
     return use?.kind === 'global' && !use.isBound ? part.text : [];
   });

@@ -1,5 +1,5 @@
 // Doctests: examples in documentation that the runner executes.
-import { unmatched, without } from '../../../../rules/gate/analysis.js';
+import { unmatched, unmatchedItems } from '../../../../rules/gate/analysis.js';
 import { definitions } from '../definitions.js';
 import type { Language } from '../language.js';
 import type { ParsedFile } from '../parse.js';
@@ -10,7 +10,7 @@ export function examplesNotIn(
   others: string[],
   renames: Map<string, string>,
 ): string[] {
-  const rest = without(examples, others);
+  const rest = unmatchedItems(examples, others);
   const renamed = rest.map((text) => text.replace(/\w+/g, (word) => renames.get(word) ?? word));
   return unmatched(renamed, others).map((index) => rest[index] ?? '');
 }

@@ -1,10 +1,10 @@
 // Signs that an edit is meant to change behaviour. A refactor says the same thing in another way, so it
 // takes something out and puts something in, and keeps the values.
-import { type ChangeAnalysis, without } from '../../../../rules/gate/analysis.js';
+import { type ChangeAnalysis, unmatchedItems } from '../../../../rules/gate/analysis.js';
 import { groupBy } from '../../../../rules/group-by.js';
 import { type Comparison, difference, edited } from './compare.js';
 import { isSubsequence } from './forms.js';
-import { idOf, lastName, lineage, partsOf, type Statement } from './module.js';
+import { headerPartsOf, idOf, lastName, lineage, type Statement } from './module.js';
 
 const VALUE = /^(b?"|\.?\d|(true|false|none|null|nil)$)/i;
 const OPERATOR = /^([^\w$?/]+|\/+=?|and|or|not|in|is|break|continue)$/;
@@ -48,7 +48,7 @@ export function editsAtLoad({ units, tokens }: Comparison): string[] {
     valuesOf(units.flatMap(({ deleted }) => deleted)),
     valuesOf(units.flatMap(({ added }) => added)),
   ];
-  const [lost, gained] = [without(out, into), without(into, out)];
+  const [lost, gained] = [unmatchedItems(out, into), unmatchedItems(into, out)];
 
   return inSource.flatMap((unit) => {
     const [deleted, added] = edited(unit);
@@ -61,15 +61,15 @@ export function editsAtLoad({ units, tokens }: Comparison): string[] {
       if (unit.reordered.includes(one)) return owner ? `${place} reorders ${name}` : [];
       const [was, is] = [valuesOf([old]), valuesOf([one])];
       const differs =
-        without(was, is).some((value) => lost.includes(value)) ||
-        (kind === 'constant' && without(is, was).some((value) => gained.includes(value)));
+        unmatchedItems(was, is).some((value) => lost.includes(value)) ||
+        (kind === 'constant' && unmatchedItems(is, was).some((value) => gained.includes(value)));
       return differs ? `${place} alters a value of ${name}` : [];
     });
   });
 }
 
 function catchesErrors(statement: Statement): boolean {
-  return partsOf(statement).some(statement.module.language.constructs.handler);
+  return headerPartsOf(statement).some(statement.module.language.constructs.handler);
 }
 
 export function signsOfNewBehaviour({ units, moves, newImports, tokens }: Comparison): Signs {

@@ -1,12 +1,12 @@
 import { unmatched } from '../../../../rules/gate/analysis.js';
 import { type Comparison, placeOf, type Unit } from './compare.js';
 import { asWritten, formOf, headerOf, type Spelling } from './forms.js';
-import { lineage, type Module, partsOf, type Statement } from './module.js';
+import { headerPartsOf, lineage, type Module, type Statement } from './module.js';
 
 /** The last names of the functions that a statement's header calls. */
 function callsOf(statement: Statement): string[] {
   const { constructs } = statement.module.language;
-  return partsOf(statement)
+  return headerPartsOf(statement)
     .flatMap((part) => constructs.call(part) ?? [])
     .map(({ callee }) => constructs.chain(callee).at(-1) ?? '');
 }

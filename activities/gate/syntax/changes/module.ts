@@ -75,7 +75,7 @@ export function lineage(statement: Statement | null): Statement[] {
 }
 
 /** The nodes of a statement's header. */
-export function partsOf({ node, module }: Statement): SyntaxNode[] {
+export function headerPartsOf({ node, module }: Statement): SyntaxNode[] {
   return node.walk((part) => !module.language.structure.isBlock(part));
 }
 

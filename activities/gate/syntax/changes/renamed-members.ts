@@ -1,6 +1,6 @@
 // An attribute may share its name with a renamed method, and belong to something else.
 import type { SyntaxNode } from '../tree.js';
-import { idOf, lineage, partsOf, type Statement } from './module.js';
+import { headerPartsOf, idOf, lineage, type Statement } from './module.js';
 import type { Moves } from './moves.js';
 
 /** The dotted names of the classes that an attribute is known to be looked up in. */
@@ -30,7 +30,7 @@ export function guessesOwner(
 ): boolean {
   const { module } = statement;
   const isGuess = (name: string): boolean => moves.isGuess(follow(name));
-  return partsOf(statement).some((part) => {
+  return headerPartsOf(statement).some((part) => {
     const use = module.names.uses.get(part);
     if (use?.kind === 'global') return use.targets.some(isGuess);
     if (use?.kind !== 'member' || moves.member(use.name) === use.name) return false;
