@@ -1,9 +1,12 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { OneOf, OptionalCount, OptionalText, OrNull, Seconds, TextList } from './parts.js';
 
+export const RunnerName = OneOf(['pytest', 'vitest', 'jest', 'go', 'junit']);
+export type RunnerName = Static<typeof RunnerName>;
+
 /** How the target's tests are set up and run: the keys that `run`, `verify` and `doctor` share. */
 export const SuiteSettings = Type.Object({
-  tdd_adapter: OrNull(OneOf(['pytest', 'vitest', 'jest', 'go', 'junit']), {
+  tdd_adapter: OrNull(RunnerName, {
     default: null,
     description: 'the test runner; detected if not given',
   }),

@@ -19,9 +19,14 @@ export function temporaryFolder(checkout: Pick<TestCheckout, 'scratch'>): string
   return join(checkout.scratch, 'tmp');
 }
 
+export function probeLog(checkout: Pick<TestCheckout, 'scratch'>): string {
+  return join(checkout.scratch, 'probes');
+}
+
 /** The one way in which the gate starts a process. It writes in the checkout's `root` and `scratch`. */
 export async function launch(checkout: TestCheckout, spec: TestLaunch): Promise<ProcessResult> {
-  const env = { ...childEnvironment(), CIH_SLOT: String(checkout.slot), ...spec.env };
+  const own = { CIH_SLOT: String(checkout.slot), CIH_PROBE_LOG: probeLog(checkout) };
+  const env = { ...childEnvironment(), ...own, ...spec.env };
   const cwd = spec.cwd ?? checkout.cwd;
   const result = await runTests(checkout, temporaryFolder(checkout), { ...spec, cwd, env });
   checkout.scope.signal.throwIfAborted();

@@ -28,7 +28,7 @@ async function editedLines(git: Git, path: string): Promise<LineRange[]> {
   return hunks.length > 0 ? hunks : [{ from: 0, to: 0 }];
 }
 
-type Checkout = { project: Project; root: string };
+type Checkout = { project: Project; root: string; edited?: string[] };
 
 /** Call it on a fresh checkout of `commit`. What it returns lists the files written since. */
 export function watchWrites(checkout: Checkout, commit: string): () => Promise<SuiteOutput> {
@@ -39,17 +39,18 @@ export function watchWrites(checkout: Checkout, commit: string): () => Promise<S
 
 /** Without ignored files and tool caches. */
 async function filesWritten(
-  { project, root }: Checkout,
+  { project, root, edited }: Checkout,
   commit: string,
   since: number,
 ): Promise<SuiteOutput> {
   const name = relative(await realpath(statePaths(project.stateDir).worktrees), root);
   const git = gitIn(project, root, { env: { GIT_INDEX_FILE: worktreeNamed(project, name).index } });
+  const own = new Set(edited);
   const isWritten = (path: string): boolean => {
     const entry = orElse(() => lstatSync(join(root, path), { throwIfNoEntry: false }), null);
     const isNewer =
       entry === undefined || (!entry?.isDirectory() && Number(entry?.mtimeMs) > since);
-    return isNewer && !toolCacheRoot(path);
+    return isNewer && !toolCacheRoot(path) && !own.has(path);
   };
 
   await removeSpecialFiles(root);

@@ -49,6 +49,7 @@ const WHY_UNWATCHED: Record<Unwatched['why'], string> = {
   'compiled-elsewhere': 'a decorator compiles it',
   'source-read': 'another tool reads its source, and may run that instead',
   'import-hook': 'another import hook loads it',
+  'no-probe': 'cih cannot put a probe there',
   'probes-fail': "tests fail with cih's coverage probes, and pass without them",
 };
 
@@ -107,7 +108,7 @@ export function missedParts(run: Outcomes): (Part & { path: string })[] {
   });
 }
 
-/** Python counts columns in bytes of UTF-8. */
+/** Columns count bytes of UTF-8. */
 export function textOf({ span: [line, column, endLine, endColumn] }: Part, source: string): string {
   const lines = source.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
   const encode = (text = ''): Uint8Array => new TextEncoder().encode(text);

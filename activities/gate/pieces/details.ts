@@ -1,9 +1,10 @@
 // Small changes that could hide beside a fix, in the very function that it fixes.
 import { assignmentsIn, callsIn, functionIn, is, quoted, wordsIn } from '../reading/code.js';
+import { type Edit, replacing } from '../syntax/edit.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { type Edit, inserting, replacing } from './edits.js';
+import { inserting } from './edits.js';
 
 export interface Detail {
   /** In the new text. */

@@ -1,26 +1,7 @@
 // Edits that put old code back into the new text of a file.
+import type { Edit } from '../syntax/edit.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-
-export interface Edit {
-  start: number;
-  end: number;
-  text: string;
-}
-
-/** Edits at one place keep their order. */
-export function edited(text: string, edits: Edit[]): string {
-  return edits
-    .toSorted((a, b) => a.start - b.start)
-    .reduceRight(
-      (result, edit) => result.slice(0, edit.start) + edit.text + result.slice(edit.end),
-      text,
-    );
-}
-
-export function replacing({ start, end }: SyntaxNode, text: string): Edit {
-  return { start, end, text };
-}
 
 function indentOf({ text }: ParsedFile, node: SyntaxNode): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', node.start) + 1, node.start))?.[0] ?? '';

@@ -3,10 +3,10 @@ import type { ClassifiedFile } from '../../../rules/gate/change.js';
 import { programBeyond } from '../../../rules/gate/housekeeping.js';
 import { namesIn } from '../reading/code.js';
 import type { ChangeToRead } from '../reading/findings.js';
+import { edited } from '../syntax/edit.js';
 import { normalForm } from '../syntax/normal-form.js';
 import { parse } from '../syntax/parse.js';
 import { detailsOf } from './details.js';
-import { edited } from './edits.js';
 import { isHousekeeping, silentForm } from './harmless.js';
 import {
   becameAlias,

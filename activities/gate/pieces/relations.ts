@@ -1,8 +1,8 @@
 // How the changed units of a change depend on one another.
 import { assignmentsIn, importsOf, namesIn } from '../reading/code.js';
+import type { Edit } from '../syntax/edit.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
-import type { Edit } from './edits.js';
 import type { Unit } from './units.js';
 
 export interface FileUnits {

@@ -1,8 +1,10 @@
 // Divides the two sides of a file into functions, constants and other statements, and pairs them.
+
+import { type Edit, replacing } from '../syntax/edit.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { type Edit, inserting, replacing } from './edits.js';
+import { inserting } from './edits.js';
 
 /** Something that differs between the two sides. */
 export interface Unit {

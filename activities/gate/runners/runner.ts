@@ -22,6 +22,8 @@ export interface TestCheckout {
   /** The folder that the `installer` filled for this commit, if it needs other packages than the user has. */
   packages?: string;
   scope: Scope;
+  /** The files that cih itself has written over, which are no output of the suite. */
+  edited?: string[];
   /** Set by `launch` when something other than cih kills one of the checkout's processes. */
   killedFromOutside?: boolean;
 }

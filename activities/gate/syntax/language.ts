@@ -1,4 +1,5 @@
 import type { Constructs } from './constructs.js';
+import type { Probing } from './probing.js';
 import type { Structure, Testing } from './structure.js';
 import type { SyntaxNode } from './tree.js';
 
@@ -21,6 +22,8 @@ export interface Language {
   structure: Structure;
   testing: Testing;
   constructs: Constructs;
+  /** Left out if the language's runner has probes of its own, as Python's does. */
+  probing?: Probing;
 }
 
 export interface Defined {
