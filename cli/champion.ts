@@ -7,7 +7,12 @@ import { candidatePaths } from '../schemas/optimize/problem.js';
 import { projectOf } from '../schemas/project.js';
 import { statAt, writeAtomically } from '../system/files.js';
 import { print, printJson } from '../system/terminal.js';
-import { championLines, lineage, requireChampion } from '../views/optimize/champion.js';
+import {
+  championLines,
+  lineage,
+  requireCandidate,
+  requireChampion,
+} from '../views/optimize/champion.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 
 type Files = Awaited<ReturnType<typeof candidateFiles>>;
@@ -29,27 +34,31 @@ async function exportTo(destination: string, files: Files, oneFile: boolean): Pr
   return written;
 }
 
-async function champion(flags: StateDirFlags & { export?: string }): Promise<void> {
+async function champion(
+  flags: StateDirFlags & { export?: string; candidate?: string },
+): Promise<void> {
   const stateDir = await stateDirOf(flags);
   const view = requireChampion(await requireView(stateDir));
   const config = { ...view.config, state_dir: stateDir };
   const project = projectOf({ config, target: { root: config.target_repo, subfolder: '' } });
 
-  const files = await candidateFiles(project, view.champion.commit);
+  const shown =
+    flags.candidate === undefined ? view.champion : requireCandidate(view, flags.candidate);
+  const files = await candidateFiles(project, shown.commit);
   const oneFile =
     files.length === 1 && candidatePaths(config.problem).includes(files[0]?.path ?? '');
   const exported = flags.export === undefined ? [] : await exportTo(flags.export, files, oneFile);
 
   const paths = files.map(({ path }) => path);
   if (flags.json) {
-    const scores = { ...view.champion, baseline_score: view.baseline?.score };
-    printJson({ ...scores, files: paths, lineage: lineage(view), exported });
+    const scores = { ...shown, baseline_score: view.baseline?.score };
+    printJson({ ...scores, files: paths, lineage: lineage(view, shown), exported });
   } else {
     const last =
       exported.length > 0
         ? `Wrote ${exported.join(', ')}`
         : `Files: ${paths.join(', ')}; get them with --export`;
-    print([...championLines(view), last].join('\n'));
+    print([...championLines(view, shown), last].join('\n'));
   }
 }
 
@@ -60,6 +69,7 @@ export function register(command: Command): void {
       '--export <path>',
       'write its exact bytes to this file, or its several files to this folder',
     )
+    .option('--candidate <id>', 'another correct candidate, by the start of its id in cih ledger')
     .option('--json', 'print it as JSON')
     .action(champion);
 }

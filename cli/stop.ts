@@ -12,7 +12,9 @@ export function register(command: Command): void {
   const description = 'End a run now. What has landed stays, and cih resume continues the rest.';
   orderCommand(command, description, 'cih stop --after-iteration')
     .option('--after-iteration', 'let the current iteration finish first')
-    .addOption(new Option('--team <id>', 'cancel just this team').conflicts('afterIteration'))
+    .addOption(
+      new Option('--team <id>', 'cancel just this team or coder').conflicts('afterIteration'),
+    )
     .action((flags: Flags) => sendAndPrint(flags, orderOf(flags)));
 }
 

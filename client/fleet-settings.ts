@@ -18,7 +18,9 @@ export async function fleetSettings(
     ...overrides,
     job: 'optimize',
     target_repo: problemDir,
-    coders: fleet.coders,
+    coders: fleet.coders.map((coder) =>
+      overrides.agent === 'external' ? { ...coder, adapter: 'external' } : coder,
+    ),
     problem,
   });
 }

@@ -35,3 +35,6 @@ export function teamName(charterId: string, taken: string[]): string {
 export function teamRef(iteration: number, team: string): string {
   return `${teamPath(iteration, team)}/last`;
 }
+
+/** Names the evaluator's lock and its line of progress. */
+export const EVALUATOR = 'evaluator';

@@ -9,6 +9,8 @@ export interface Goal {
   direction: 'minimize' | 'maximize';
   /** The least gain that counts, as a share of the champion's score. */
   margin: number;
+  /** A challenger that reaches this score needs no margin, but must still beat the noise. */
+  target?: number | null;
 }
 
 export interface Comparison {
@@ -89,11 +91,12 @@ function isSteady(scores: number[]): boolean {
  */
 export function compareScores(
   scores: Scores,
-  { direction, margin }: Goal,
+  { direction, target = null, ...goal }: Goal,
   earlier = NO_SCORES,
 ): Comparison {
   const sign = direction === 'minimize' ? 1 : -1;
   const [champion, challenger] = [median(scores.champion), median(scores.challenger)];
+  const margin = target !== null && sign * (target - challenger) >= 0 ? 0 : goal.margin;
   const lead = sign * (champion - challenger);
   const gain = lead === 0 ? 0 : lead / Math.abs(champion || challenger);
   const rounds = Math.min(scores.champion.length, scores.challenger.length);

@@ -113,8 +113,6 @@ export function acpCommand({ acp_command }: Pick<AgentSettings, 'acp_command'>):
 
 /** Whether any role is run by an external agent, through `cih agent`. */
 export function hasExternalAgent(settings: AgentSettings | JobConfig): boolean {
-  return (
-    'role_agents' in settings &&
-    agentGroups(settings).some((group) => group.settings.agent === 'external')
-  );
+  if ('coders' in settings) return settings.coders.some(({ adapter }) => adapter === 'external');
+  return agentGroups(settings).some((group) => group.settings.agent === 'external');
 }

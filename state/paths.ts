@@ -36,8 +36,8 @@ export function statePaths(stateDir: string) {
     cache: at('cache'),
     /** The dependencies that changes added, which the user has not installed. */
     packages: at('packages'),
-    /** A line on how far the gate has got, under the name that it was called with. */
-    gateProgress: (name: string) => at('cache', 'progress', name),
+    /** A line on how far the gate or the evaluator has got, under the name that it was called with. */
+    progressLine: (name: string) => at('cache', 'progress', name),
     locks: at('locks'),
     temporal: at('temporal'),
     identity: at('temporal', 'identity'),

@@ -17,8 +17,8 @@ function lostBy(side: Contender, { feedback, log }: Failed): Challenge {
   return { kind: 'failed', side, feedback, log };
 }
 
-function goalOf({ problem }: EvaluationContext): Goal {
-  return { direction: problem.score.direction, margin: problem.promote_margin_pct / 100 };
+function goalOf({ problem, targetScore: target }: EvaluationContext): Goal {
+  return { direction: problem.score.direction, margin: problem.promote_margin_pct / 100, target };
 }
 
 /** The copy that the evaluation left is used again, unless it has gone or been changed. */
@@ -36,10 +36,13 @@ async function confirm(
   earlier: Scores,
 ): Promise<Challenge> {
   let running: Contender = 'champion';
+  const scores: Scores = { champion: [], challenger: [] };
 
   const measure = async (side: Contender): Promise<number> => {
     running = side;
+    copies[side].scope.progress?.(`round ${scores[side].length + 1} against the champion`);
     const measured = await protocolOf(context).measure(copies[side]);
+    scores[side].push(measured);
     if (await isIntact(copies[side === 'champion' ? 'challenger' : 'champion'])) return measured;
     throw new CandidateFailure('benchmark', "The candidate changed its rival's files.");
   };
@@ -47,7 +50,10 @@ async function confirm(
   try {
     for (running of CONTENDERS) await reopen(copies[running]);
     const { kind, ...result } = await race(measure, goalOf(context), earlier);
-    return { kind: kind === 'better' ? kind : 'not-better', ...result };
+    if (kind === 'better') return { kind, ...result };
+    const isGain =
+      compareScores(scores, { ...goalOf(context), margin: 0 }, earlier).kind === 'better';
+    return { kind: 'not-better', ...result, ...(isGain && { below_margin: true }) };
   } catch (error) {
     return lostBy(running, await failedBy(context, error));
   }

@@ -6,6 +6,7 @@ import type { Candidate, Evaluation } from '../../schemas/optimize/evaluation.js
 import { store } from '../../system/files.js';
 import { removeTree } from '../git/folders.js';
 import type { Scope } from '../process/scope.js';
+import { refuseChangesOutsideBlocks } from './blocks.js';
 import { build } from './build.js';
 import { classic } from './classic.js';
 import { type Copy, copyFor, type EvaluatorProtocol } from './copy.js';
@@ -23,6 +24,7 @@ export function stampsFile({ folder }: Copy): string {
 }
 
 export async function buildAndCheck(copy: Copy): Promise<void> {
+  await refuseChangesOutsideBlocks(copy.context.project, copy.frozen, copy.files);
   await build(copy);
   for (const seed of copy.context.problem.correctness.seeds)
     await protocolOf(copy.context).check(copy, seed);

@@ -14,6 +14,7 @@ import { ensureClone, gitIn } from '../git/index.js';
 import { isRewrittenByTools } from '../git/tool-caches.js';
 import type { Scope } from '../process/scope.js';
 import { isInstallation } from '../sandbox/held-out.js';
+import { markedFiles } from './blocks.js';
 import { commitCandidate, whyNoCandidate } from './candidate.js';
 import { pythonFor } from './python.js';
 import { computeOnce, evaluationPaths, type Frozen } from './records.js';
@@ -101,7 +102,8 @@ async function freeze(context: EvaluationContext): Promise<Frozen> {
     files.push([path, sha256(bytes)]);
   }
   await syncTree(evaluator);
-  return { baseline: await baselineFrom(context, root, all.filter(isOwn)), files, folders, links };
+  const baseline = await baselineFrom(context, root, all.filter(isOwn));
+  return { baseline, marked: await markedFiles(context.project, baseline), files, folders, links };
 }
 
 /** Freezes the problem's folder, so that later edits change nothing, and gives the baseline. */

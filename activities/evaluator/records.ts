@@ -11,6 +11,8 @@ import type { Scope } from '../process/scope.js';
 /** The problem's folder as it was when the run began. */
 export interface Frozen {
   baseline: Candidate;
+  /** The baseline's files with EVOLVE-BLOCK markers. Absent in a run that began before they counted. */
+  marked?: string[];
   /** The SHA-256 of each of the evaluator's files. */
   files: [path: string, digest: string][];
   folders: string[];

@@ -8,6 +8,7 @@ import type { CalledAgent, SettingNames } from '../agents/adapter.js';
 import { adapterFor } from '../agents/adapters/index.js';
 import type { GroupToCheck } from '../agents/check.js';
 import type { RunTrial } from '../agents/trial-server.js';
+import { frozenOf } from '../evaluator/records.js';
 import { evaluatorTrial } from '../evaluator/trials.js';
 import { diffText } from '../git/index.js';
 import type { JobCall, PromptParts } from '../job.js';
@@ -16,6 +17,7 @@ import { scripted } from './scripted.js';
 
 const LESSONS_WITH_DIFF = 8;
 const LONGEST_LESSON_DIFF = 2000;
+const LONGEST_PARTNER_DIFF = 40_000;
 
 const FLEET_NAMES: SettingNames = {
   command: 'its command',
@@ -40,6 +42,14 @@ export function coderAgent(call: FleetCall): CalledAgent {
   return { settings, adapter, names: FLEET_NAMES };
 }
 
+/** A candidate to combine is shown as its difference from the one in the workspace. */
+async function explorationOf(call: FleetCall) {
+  const { exploration } = factsOf(call);
+  if (exploration?.kind !== 'combine') return exploration ?? null;
+  const diff = await diffText(projectOf(call.run), call.workspace.base, exploration.commit);
+  return { ...exploration, diff: headOf(diff, LONGEST_PARTNER_DIFF) };
+}
+
 export async function coderPrompt(call: FleetCall): Promise<PromptParts> {
   const lessons = factsOf(call).tried;
   // A coder need not say what it did, so the latest failures show their edits.
@@ -52,7 +62,13 @@ export async function coderPrompt(call: FleetCall): Promise<PromptParts> {
       return { ...rest, diff: headOf(diff, LONGEST_LESSON_DIFF) };
     }),
   );
-  const facts = { ...call.facts, tried };
+  const { marked = [] } = await frozenOf(evaluationContextOf(call.run));
+  const facts = {
+    ...call.facts,
+    tried,
+    exploration: await explorationOf(call),
+    marked_files: marked,
+  };
   return { shared: ['parts/problem'], template: 'coder', facts };
 }
 

@@ -6,7 +6,7 @@ import { diffText, treeOf } from '../git/index.js';
 
 export interface TakeEntriesInput {
   lab: EvaluationContext;
-  /** The champion that the coder began with. */
+  /** The candidate that the coder began with. */
   parent: string;
   trials: string[];
   /** The workspace as the coder left it, if it could be committed. */
@@ -24,7 +24,7 @@ export interface TakenEntries {
 export async function takeEntries(input: TakeEntriesInput): Promise<TakenEntries> {
   const { lab: context, parent, trials, commit, summary } = input;
   const { project } = context;
-  const champion = await treeOf(project, parent);
+  const start = await treeOf(project, parent);
   const submitted = [
     ...trials.map((commit) => ({ commit, summary: '', trial: true })),
     ...(commit === null ? [] : [{ commit, summary, trial: false }]),
@@ -35,15 +35,15 @@ export async function takeEntries(input: TakeEntriesInput): Promise<TakenEntries
     const reduced = await candidateOf(context, commit);
     if ('problem' in reduced) {
       taken.problem = reduced.problem;
-    } else if (reduced.candidate.id !== champion) {
+    } else if (reduced.candidate.id !== start) {
       const { candidate } = reduced;
       const text = await diffText(project, parent, candidate.commit);
       const diff = await putBlob(project.stateDir, text);
       const others = taken.entries.filter(({ id }) => id !== candidate.id);
       taken.entries = [...others, { ...candidate, parent, summary, diff, trial }];
     } else if (!trial) {
-      taken.unchanged = champion;
-      taken.problem = 'it left the champion as it was';
+      taken.unchanged = start;
+      taken.problem = 'it left its files as they were';
     }
   }
   return taken;

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { EVALUATOR } from '../../rules/names.js';
 import { whyOversized } from '../../rules/oversized.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import { type EvaluationContext, evaluationContextOf } from '../../schemas/optimize/context.js';
@@ -12,6 +13,8 @@ import { discardCopies } from '../evaluator/copy.js';
 import { evaluate } from '../evaluator/evaluate.js';
 import { trialsIn } from '../evaluator/trials.js';
 import type { JobHandlers } from '../job.js';
+import { withProgress } from '../progress.js';
+import { thinArchive } from './archive.js';
 import { coderAgent, coderGroups, coderPrompt, offerTrials } from './coder.js';
 import { takeEntries } from './entries.js';
 import { prepareFleet } from './prepare.js';
@@ -20,18 +23,21 @@ type Input<Fields = object> = { lab: EvaluationContext } & Fields;
 type Pairing = { champion: Candidate; challenger: Candidate };
 
 function onEvaluator({ lab }: Input): WorkLock {
-  return { stateDir: lab.project.stateDir, name: 'evaluator', kind: 'costly' };
+  return { stateDir: lab.project.stateDir, name: EVALUATOR, kind: 'costly' };
 }
 
 export const optimize = {
   activities: (attempts) => ({
     prepareFleet: attempts.withLock((run) => onRun(run, 'prepare', 'costly'), prepareFleet),
     takeEntries: attempts.plain(takeEntries, ({ lab }) => lab.project.stateDir),
+    thinArchive: attempts.plain(thinArchive, ({ lab }) => lab.project.stateDir),
     evaluate: attempts.withLock(onEvaluator, (input: Input<{ candidate: Candidate }>, scope) =>
       evaluate(input.lab, input.candidate, scope),
     ),
     challenge: attempts.withLock(onEvaluator, (input: Input<Pairing>, scope) =>
-      challenge(input.lab, input.champion, input.challenger, scope),
+      withProgress(input.lab.project, EVALUATOR, scope, (watched) =>
+        challenge(input.lab, input.champion, input.challenger, watched),
+      ),
     ),
     discardCopies: attempts.plain(
       ({ lab, keep }: Input<{ keep: string[] }>) => discardCopies(lab, keep),

@@ -7,7 +7,13 @@ import { changesOf, pendingChanges } from '../../views/improve/changes.js';
 import { reviewAll } from '../../views/improve/commands.js';
 import { describeVerdict, isCarried } from '../../views/improve/remarks.js';
 import { branchOf } from '../../views/improve/status.js';
-import { allTeams, landedTeams, planMark, teamState } from '../../views/improve/teams.js';
+import {
+  allTeams,
+  landedTeams,
+  planMark,
+  runningTeams,
+  teamState,
+} from '../../views/improve/teams.js';
 import { linesOf, type StyledLine, span, type Tone } from '../session/span.js';
 import type { StatusLines } from '../session/status-lines.js';
 import type { CliJob, DiffRange, DiffTargets, Row } from './job.js';
@@ -139,5 +145,7 @@ export const improve: CliJob<ImproveView> = {
     const lines = byValue(view).flatMap(styledEntry);
     return lines.length > 0 ? lines : linesOf('No opportunities yet.');
   },
+  cancellable: (view) =>
+    runningTeams(view).map(({ id, title }) => ({ word: id, about: oneLine(title) })),
   diffTargets,
 };

@@ -77,5 +77,7 @@ export interface CliJob<View extends RunView> {
   focusAreas?(view: View): string[];
   /** For `/ledger`, in place of the text of `cih ledger`. */
   styledLedger?(view: View): StyledLine[];
+  /** The teams or coders that `/cancel` can name. */
+  cancellable?(view: View): Choice[];
   diffTargets?(view: View): DiffTargets;
 }

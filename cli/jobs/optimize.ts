@@ -1,16 +1,37 @@
 import { scoreText } from '../../rules/optimize/scores.js';
-import type { CandidateView } from '../../schemas/optimize/view.js';
+import type { CandidateView, CoderView } from '../../schemas/optimize/view.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { packageFile } from '../../system/paths.js';
 import { oneLine } from '../../system/text.js';
+import { coderNotes } from '../../views/optimize/status.js';
 import { span } from '../session/span.js';
-import type { CliJob } from './job.js';
+import type { Choice, CliJob, DiffRange } from './job.js';
 
 function candidateLines(candidate: CandidateView): string[] {
   const { id, outcome, score, coder, iteration, summary, reason } = candidate;
   const scored = (score === null ? '-' : scoreText(score)).padStart(9);
   const head = `${id.slice(0, 10)}  ${outcome.padEnd(10)}  ${scored}  ${coder}, iteration ${iteration}. ${oneLine(summary, 100)}`;
   return [head.trimEnd(), `    ${oneLine(reason, 240)}`];
+}
+
+/** Each candidate once, as it was last judged. */
+function candidateDiffs(candidates: CandidateView[]): (Choice & DiffRange)[] {
+  const judged = candidates.filter(({ outcome }) => outcome !== 'repeat');
+  return [...new Map(judged.map((each) => [each.id, each])).values()].map(
+    ({ id, outcome, coder, parent, commit }) => ({
+      word: id.slice(0, 10),
+      about: `${outcome}, by ${coder}`,
+      from: parent,
+      to: commit,
+    }),
+  );
+}
+
+function coderDiff({ id, latest }: CoderView, baseline: string): Choice & DiffRange {
+  if (!latest)
+    return { word: id, about: `${id} has handed in nothing yet`, from: baseline, to: baseline };
+  const about = `${latest.id.slice(0, 10)}, the latest candidate of ${id}`;
+  return { word: id, about, from: latest.parent, to: latest.commit };
 }
 
 export const optimize: CliJob<OptimizeView> = {
@@ -33,24 +54,24 @@ export const optimize: CliJob<OptimizeView> = {
   rows({ baseline, coders, started_at }, activity) {
     if (!baseline)
       return [{ name: 'run', stage: 'set-up', since: started_at, title: 'scoring the baseline' }];
-    return coders.map(({ id, stage, since, strategy, remark }) => ({
-      name: id,
-      stage,
-      since,
-      ...(stage === 'ended' && { end: 'cancelled', until: since }),
-      title: [strategy, remark].filter(Boolean).join('; '),
-      doing: activity.get(id),
+    return coders.map((coder) => ({
+      name: coder.id,
+      stage: coder.stage,
+      since: coder.since,
+      ...(coder.stage === 'ended' && { end: 'cancelled', until: coder.since }),
+      title: coderNotes(coder).join('; '),
+      doing: activity.get(coder.id),
     }));
   },
+  cancellable: ({ coders }) =>
+    coders.flatMap(({ id, stage }) => (stage === 'ended' ? [] : { word: id, about: stage })),
   headline: ({ champion }) => champion && span(`champion ${scoreText(champion.score)}`, 'good'),
-  diffTargets: ({ candidates, baseline, champion }) => ({
-    noun: 'candidate',
-    named: candidates.toReversed().map(({ id, outcome, coder, parent, commit }) => ({
-      word: id.slice(0, 10),
-      about: `${outcome}, by ${coder}`,
-      from: parent,
-      to: commit,
-    })),
+  diffTargets: ({ candidates, coders, baseline, champion }) => ({
+    noun: 'coder or candidate',
+    named: [
+      ...candidateDiffs(candidates),
+      ...(baseline ? coders.map((coder) => coderDiff(coder, baseline.commit)) : []),
+    ],
     landed: [],
     whole:
       baseline && champion && champion.id !== baseline.id

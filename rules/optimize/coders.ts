@@ -1,7 +1,7 @@
 import type { AgentSettings } from '../../schemas/agent-settings.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { Coder } from '../../schemas/optimize/fleet.js';
-import type { CoderState, OptimizeState } from '../../schemas/optimize/state.js';
+import type { Archived, CoderState, OptimizeState } from '../../schemas/optimize/state.js';
 import type { AgentGroup } from '../role-agents.js';
 import { NO_STREAKS } from './watchdog.js';
 
@@ -9,6 +9,7 @@ const AGENTS: Record<Coder['adapter'], AgentSettings['agent']> = {
   litellm_loop: 'api',
   cli_subprocess: 'command',
   scripted: 'recorded',
+  external: 'external',
 };
 
 function coderNamed({ coders }: OptimizeConfig, id: string): Coder {
@@ -76,8 +77,19 @@ export function activeCoders({ coders }: OptimizeState): CoderState[] {
   return coders.filter(({ ended }) => !ended);
 }
 
-export function isPlateau({ run, iteration, lastMove }: OptimizeState): boolean {
+/** Whether the champion has stood for `plateau_iterations`. */
+export function isOverdue({ run, iteration, lastMove }: OptimizeState): boolean {
   return iteration - lastMove >= run.config.plateau_iterations;
+}
+
+/** The archived candidates that the last iteration improved. */
+export function advancing({ archive = [], iteration }: OptimizeState): Archived[] {
+  return archive.filter((each) => each.advanced && each.iteration === iteration);
+}
+
+/** An archived candidate may yet overtake the champion, as long as each iteration improves it. */
+export function isPlateau(state: OptimizeState): boolean {
+  return isOverdue(state) && advancing(state).length === 0;
 }
 
 /** Who moves to which untried strategy at a plateau. */

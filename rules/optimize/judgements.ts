@@ -1,5 +1,6 @@
-import type { Challenge, Evaluation } from '../../schemas/optimize/evaluation.js';
+import type { Challenge, Evaluation, Race } from '../../schemas/optimize/evaluation.js';
 import type { Judgement, Submission } from '../../schemas/optimize/events.js';
+import type { Problem } from '../../schemas/optimize/problem.js';
 import type { OptimizeState } from '../../schemas/optimize/state.js';
 import { clip, count } from '../text.js';
 import { changeText, scoreText } from './scores.js';
@@ -26,7 +27,15 @@ export function judgementOf(evaluation: Evaluation): Judgement {
   return { ...BLANK, outcome: 'unraced', score, reason: `It scored ${scoreText(score)} on trial.` };
 }
 
-export function judgementAfter(challenge: Challenge, score: number): Judgement {
+/** Why a better score did not win. */
+function shortfall({ gain, below_margin }: Race, { promote_margin_pct }: Problem): string {
+  const below = `below the problem's promote_margin_pct of ${promote_margin_pct}`;
+  if (below_margin) return `. The gain is real, but ${below}`;
+  if (gain <= 0) return '';
+  return `, which may be noise${100 * gain < promote_margin_pct ? `, and is ${below}` : ''}`;
+}
+
+export function judgementAfter(challenge: Challenge, score: number, problem: Problem): Judgement {
   if (challenge.kind === 'failed') {
     const { side, feedback, log } = challenge;
     if (side === 'challenger') return { ...BLANK, outcome: 'failed', reason: feedback, log };
@@ -34,16 +43,16 @@ export function judgementAfter(challenge: Challenge, score: number): Judgement {
     return { ...BLANK, outcome: 'unraced', score, reason, log };
   }
 
-  const { kind, champion, challenger, gain, rounds } = challenge;
+  const { kind, ...race } = challenge;
+  const { champion, challenger, rounds } = race;
   const how = rounds > 0 ? ` in ${count(rounds, 'round')}` : ', too far behind for a race';
   const measured = `${scoreText(challenger)} against the champion's ${scoreText(champion)} (${changeText(champion, challenger)})${how}`;
-  const doubt = gain > 0 ? ', which is within the noise or the margin' : '';
   return {
     outcome: kind === 'better' ? 'promoted' : 'not-better',
     score: challenger,
-    reason: kind === 'better' ? `It scored ${measured}.` : `It scored ${measured}${doubt}.`,
+    reason: `It scored ${measured}${kind === 'better' ? '' : shortfall(race, problem)}.`,
     log: null,
-    race: { champion, challenger, gain, rounds },
+    race,
   };
 }
 

@@ -1,12 +1,21 @@
 import type { Judgement } from '../../schemas/optimize/events.js';
 import type { CoderFacts } from '../../schemas/optimize/facts.js';
 import { candidatePaths } from '../../schemas/optimize/problem.js';
-import type { CoderOutput, CoderState, OptimizeState } from '../../schemas/optimize/state.js';
+import type {
+  CoderOutput,
+  CoderState,
+  CoderTurn,
+  OptimizeState,
+} from '../../schemas/optimize/state.js';
 import { isFree } from './coders.js';
 import type { Observation, Warning } from './watchdog.js';
 
 /** All that a coder learns of the problem. The evaluator's commands and seeds are not in it. */
-export function coderFacts(state: OptimizeState, { id, strategy }: CoderState): CoderFacts {
+export function coderFacts(
+  state: OptimizeState,
+  { id, strategy }: CoderState,
+  { exploration }: CoderTurn,
+): CoderFacts {
   const { config } = state.run;
   const { name, description, score } = config.problem;
   const { metric, direction } = score;
@@ -16,6 +25,7 @@ export function coderFacts(state: OptimizeState, { id, strategy }: CoderState): 
     problem: { name, description, files: candidatePaths(config.problem), metric, direction },
     baseline_score: state.baseline?.score ?? 0,
     champion_score: state.champion?.score ?? 0,
+    exploration,
     tried: state.lessons,
     trials: isFree(config, id) ? 0 : config.trials_per_iteration,
   };

@@ -1,7 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { ImproveConfig, SpendingLimits } from '../improve/config.js';
-import { Closed, Count, OptionalCount, OrNull } from '../parts.js';
-import { Coder } from './fleet.js';
+import { Closed, Count, OneOf, OptionalCount, OrNull } from '../parts.js';
+import { ArchiveSize, Coder } from './fleet.js';
 import { Problem } from './problem.js';
 
 /** The limits that only this job has. */
@@ -25,6 +25,9 @@ export const OptimizeFlags = Type.Object({
     description: 'the score that ends the run',
   }),
   max_parallel_agents: OptionalCount(1, 'coders at once; all if not given'),
+  agent: Type.Optional(
+    OneOf(['external'], { description: 'a host plays every coder, through cih agent' }),
+  ),
   ...Type.Pick(ImproveConfig, ['model_prices', 'report', 'sandbox']).properties,
 });
 
@@ -38,6 +41,7 @@ export const OptimizeConfig = Closed({
   eval_recency_iters: Type.Integer({ minimum: 1 }),
   iteration_timeout_seconds: Type.Number({ exclusiveMinimum: 0 }),
   trials_per_iteration: Type.Integer({ minimum: 0 }),
+  archive_size: Type.Optional(ArchiveSize),
   coders: Type.Array(Coder, { minItems: 1 }),
   problem: Problem,
 });

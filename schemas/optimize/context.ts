@@ -6,8 +6,10 @@ import type { Problem } from './problem.js';
 export interface EvaluationContext {
   project: Project;
   problem: Problem;
+  targetScore?: number | null;
 }
 
 export function evaluationContextOf(run: RunInfo<OptimizeConfig>): EvaluationContext {
-  return { project: projectOf(run), problem: run.config.problem };
+  const { problem, target_score: targetScore } = run.config;
+  return { project: projectOf(run), problem, targetScore };
 }

@@ -29,7 +29,10 @@ export const Race = Type.Object({
   /** The share of the champion's score by which the challenger is better: 0.25 for 25%. */
   gain: Type.Number(),
   rounds: Type.Integer(),
+  /** The gain is more than noise, and only `promote_margin_pct` kept it from winning. */
+  below_margin: Type.Optional(Type.Boolean()),
 });
+export type Race = Static<typeof Race>;
 
 export const Challenge = Type.Union([
   Type.Object({ kind: OneOf(['better', 'not-better']), ...Race.properties }),

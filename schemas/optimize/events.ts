@@ -6,7 +6,7 @@ import { Race } from './evaluation.js';
 export const Submission = Type.Object({
   id: Type.String({ description: 'the same for identical files' }),
   commit: Text,
-  parent: Type.String({ description: 'the commit of the champion that the coder began with' }),
+  parent: Type.String({ description: 'the commit that the coder began with' }),
   summary: Text,
   diff: BlobRef,
   trial: Type.Boolean({ description: 'the coder only asked for its score, and worked on' }),
@@ -26,13 +26,23 @@ export type Judgement = Static<typeof Judgement>;
 export const Champion = Type.Object({ id: Text, commit: Text, score: Type.Number() });
 export type Champion = Static<typeof Champion>;
 
+/** On a plateau, a coder starts from an archived candidate, or combines it with the champion. */
+export const Exploration = Type.Object({
+  kind: OneOf(['develop', 'combine']),
+  ...Champion.properties,
+  summary: Text,
+});
+export type Exploration = Static<typeof Exploration>;
+
 /** An event's `team` is the coder. */
 export const OPTIMIZE_EVENTS = [
   Tagged('baseline_scored', { baseline: Champion }),
-  Tagged('coder_started', { strategy: OrNull(Text) }),
+  Tagged('coder_started', { strategy: OrNull(Text), exploration: Type.Optional(Exploration) }),
   Tagged('submitted', { entry: Submission }),
+  Tagged('judging_started', {}),
   Tagged('candidate_judged', { entry: Submission, finding: Judgement }),
   Tagged('coder_finished', { trouble: OrNull(Text) }),
+  Tagged('coder_cancelled', {}),
   Tagged('watchdog_acted', { action: OneOf(['nudged', 'ended']), reason: Text }),
   Tagged('strategy_changed', { strategy: Text }),
 ] as const;

@@ -1,4 +1,4 @@
-import type { Judgement, Submission } from './events.js';
+import type { Exploration, Judgement, Submission } from './events.js';
 
 /** One line of the record that all coders share. */
 export interface Lesson extends Pick<Submission, 'commit' | 'parent' | 'summary'> {
@@ -21,6 +21,7 @@ export interface CoderFacts {
   };
   baseline_score: number;
   champion_score: number;
+  exploration?: Exploration;
   tried: Lesson[];
   /** How many trial evaluations it may ask for. */
   trials: number;

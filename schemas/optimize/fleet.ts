@@ -6,7 +6,7 @@ export const Coder = Closed(
   {
     id: Type.String({ minLength: 1, default: 'coder-1' }),
     model: NonEmptyText,
-    adapter: OneOf(['litellm_loop', 'cli_subprocess', 'scripted'], {
+    adapter: OneOf(['litellm_loop', 'cli_subprocess', 'scripted', 'external'], {
       default: 'litellm_loop',
       refused: { json_stream: "cih does not offer getchi's json_stream; use cli_subprocess" },
     }),
@@ -17,6 +17,8 @@ export const Coder = Closed(
   { refused: { sandbox: NO_DOCKER, sandbox_image: NO_DOCKER, sandbox_network: NO_DOCKER } },
 );
 export type Coder = Static<typeof Coder>;
+
+export const ArchiveSize = Type.Integer({ minimum: 0, maximum: 32 });
 
 /** A `fleet.yaml`; see docs/optimize.md. */
 export const Fleet = Closed({
@@ -35,6 +37,7 @@ export const Fleet = Closed({
     plateau_iterations: Count(1, 10, 'iterations without a gain that make a plateau'),
     target_score: OrNull(Type.Number(), { default: null }),
     trials_per_iteration: Count(0, 3, 'evaluations that a coder may ask for in a turn'),
+    archive_size: Type.Optional(ArchiveSize),
     heartbeat_seconds: Type.Optional(Type.Number()),
     lease_seconds: Type.Optional(Type.Number()),
   }),

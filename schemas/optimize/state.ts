@@ -1,6 +1,6 @@
 import type { EngineState } from '../run-state.js';
 import type { OptimizeConfig } from './config.js';
-import type { Champion, Judgement, Submission } from './events.js';
+import type { Champion, Exploration, Judgement, Submission } from './events.js';
 import type { Lesson } from './facts.js';
 
 /** Each counts a coder's latest turns in a row. */
@@ -14,7 +14,7 @@ export interface Streaks {
 export interface CoderState {
   id: string;
   strategy: string | null;
-  /** The watchdog has ended it. */
+  /** The watchdog has ended it, or the user has cancelled it. */
   ended: boolean;
   streaks: Streaks;
   /** The id of the last candidate that it changed something for. */
@@ -27,7 +27,7 @@ export interface CoderState {
 export interface CoderOutput {
   /** Its trials, and last what it handed in, if anything. */
   entries: Submission[];
-  /** The id of the champion that it began with, if it left that as it was. */
+  /** The id of the candidate that it began with, if it left that as it was. */
   unchanged: string | null;
   /** Why it handed nothing in, or did not end well. */
   trouble: string | null;
@@ -37,14 +37,26 @@ export interface CoderOutput {
 /** A coder's work in one iteration: enough to resume it at the same step. */
 export interface CoderTurn {
   coder: string;
+  exploration?: Exploration;
   /** Child workflows started. */
   stints: number;
   calls: number;
   trials: string[];
-  /** The edits of a call that was cut off, and the champion that they were made to. */
+  /** The edits of a call that was cut off, and the candidate that they were made to. */
   draft?: { base: string; start: string };
   harvest: CoderOutput | null;
   findings: Judgement[];
+}
+
+/** A correct candidate that is not the champion. */
+export interface Archived extends Champion {
+  summary: string;
+  /** The iteration that made it. */
+  iteration: number;
+  /** Turns that started from it. */
+  tries: number;
+  /** It beat the archived candidate that it was made from, by the margin. */
+  advanced: boolean;
 }
 
 export interface OptimizeState extends EngineState<OptimizeConfig> {
@@ -60,4 +72,5 @@ export interface OptimizeState extends EngineState<OptimizeConfig> {
   /** Prefixes of the ids of the candidates that have been judged. */
   judged: string[];
   lessons: Lesson[];
+  archive?: Archived[];
 }

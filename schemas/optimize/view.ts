@@ -1,5 +1,5 @@
 import type { SpendView } from '../spend.js';
-import type { Champion, Judgement, Submission } from './events.js';
+import type { Champion, Exploration, Judgement, Submission } from './events.js';
 
 export interface CandidateView extends Submission, Judgement {
   coder: string;
@@ -13,9 +13,12 @@ export interface CandidateView extends Submission, Judgement {
 export interface CoderView {
   id: string;
   strategy: string | null;
-  stage: 'waiting' | 'coding' | 'evaluating' | 'ended';
+  stage: 'waiting' | 'coding' | 'queued' | 'evaluating' | 'ended';
   since: string;
-  /** The last thing that went wrong, or that the watchdog did. */
+  exploration?: Exploration | undefined;
+  /** The last candidate that it handed in. */
+  latest?: Submission;
+  /** What went wrong in its latest turn, or what the watchdog did after it. */
   remark: string;
   spend: SpendView;
 }

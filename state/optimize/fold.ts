@@ -16,22 +16,27 @@ interface FleetSnapshot {
 }
 
 function applyToCoder(fleet: FleetSnapshot, coder: CoderView, event: JournalEvent): void {
-  const enter = (stage: CoderView['stage']): void => {
-    coder.stage = stage;
-    coder.since = event.at;
+  const enter = (stage: CoderView['stage'], remark = ''): void => {
+    // A cancelled coder's last events come after its end.
+    if (coder.stage === 'ended') return;
+    Object.assign(coder, { stage, remark, since: event.at });
   };
 
   switch (event.type) {
     case 'coder_started':
       coder.strategy = event.strategy;
+      coder.exploration = event.exploration;
       enter('coding');
       break;
     case 'call_finished':
       coder.spend = addSpend(coder.spend, spendOf(event));
       break;
     case 'submitted':
-      if (coder.stage === 'coding') enter('evaluating');
-      coder.remark = '';
+      coder.latest = event.entry;
+      if (coder.stage === 'coding') enter('queued');
+      break;
+    case 'judging_started':
+      enter('evaluating');
       break;
     case 'candidate_judged': {
       const { entry, finding, at } = event;
@@ -44,12 +49,13 @@ function applyToCoder(fleet: FleetSnapshot, coder: CoderView, event: JournalEven
       break;
     }
     case 'coder_finished':
-      coder.remark = event.trouble ?? '';
-      enter('waiting');
+      enter('waiting', event.trouble ?? '');
+      break;
+    case 'coder_cancelled':
+      enter('ended', 'cancelled');
       break;
     case 'watchdog_acted':
-      coder.remark = `${event.action}, as ${event.reason}`;
-      if (event.action === 'ended') enter('ended');
+      enter(event.action === 'ended' ? 'ended' : 'waiting', `${event.action}, as ${event.reason}`);
       break;
   }
 }

@@ -13,7 +13,7 @@ test('the gate’s progress is shown for a team only while it is at the gate', a
   }));
   for (const { id } of teams) {
     await writeAtomically(
-      statePaths(stateDir).gateProgress(`iter-002/teams/${id}/gate`),
+      statePaths(stateDir).progressLine(`iter-002/teams/${id}/gate`),
       'Trying mutants\n',
     );
   }

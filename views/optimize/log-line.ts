@@ -1,6 +1,7 @@
 import type { EventTexts } from '../../rules/event-texts.js';
 import { scoreText } from '../../rules/optimize/scores.js';
 import type { Judgement } from '../../schemas/optimize/events.js';
+import { describeExploration } from './status.js';
 
 const OUTCOMES: Record<Judgement['outcome'], string> = {
   promoted: 'is the new champion',
@@ -12,8 +13,10 @@ const OUTCOMES: Record<Judgement['outcome'], string> = {
 
 export const OPTIMIZE_LOG_LINES: EventTexts = {
   baseline_scored: ({ baseline }) => `Baseline: ${scoreText(baseline.score)}`,
+  coder_started: ({ exploration }) =>
+    exploration ? `on a plateau, ${describeExploration(exploration)}` : null,
   candidate_judged: ({ entry, finding }) =>
-    `${entry.id.slice(0, 10)} ${OUTCOMES[finding.outcome]}. ${finding.reason}`,
+    `${entry.id.slice(0, 10)} ${finding.race?.below_margin ? 'misses the margin' : OUTCOMES[finding.outcome]}. ${finding.reason}`,
   // `coder_finished` reports the failure.
   call_finished: ({ role, outcome }) => (role === 'coder' && outcome === 'failed' ? '' : null),
   coder_finished: ({ trouble }) => trouble,

@@ -13,7 +13,7 @@ export function optimizeMarkdown(view: OptimizeView): string {
   const effort = `${count(view.iterations_run, 'iteration')}, ${costPhrase(view.spend)}`;
   const blocks = [
     `${text(view.config.problem.name)}: ${text(describeChampion(view))}.`,
-    `Run ${code(view.run_id)}: ${effort}. Each step passed the held-out seeds, and beat the champion of its time in interleaved runs.`,
+    `Run ${code(view.run_id)}: ${effort}. Each step passed the held-out seeds, and was measured against the champion of its time.`,
     steps.join('\n'),
     ...usageMarkdown(view),
   ];

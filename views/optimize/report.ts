@@ -13,7 +13,7 @@ import type { Label } from '../report/words.js';
 import { usagePhrase } from '../usage.js';
 import { lineage } from './champion.js';
 import { scorePlots } from './score-plots.js';
-import { distinctCandidates, promotions } from './status.js';
+import { belowMarginLines, distinctCandidates, promotions } from './status.js';
 
 const DIFF_LINES = 400;
 
@@ -45,6 +45,7 @@ function overview(view: OptimizeView): Markup {
   const take = `cih champion --export PATH --state-dir ${shellWord(config.state_dir)}`;
   return header(view, { subject: config.problem.name, headline: headline(view), figures }, [
     champion && html`<dl class="commands">${fact('Take it', command(take))}</dl>`,
+    belowMarginLines(view).map((line) => html`<p class="notes">${line}</p>`),
     config.problem.entrypoints.benchmark !== null &&
       html`<p class="notes">This problem's own benchmark reports the score. If it loads the candidate, a candidate can fool it, so read the diffs.</p>`,
   ]);
@@ -72,7 +73,7 @@ async function ancestor(candidate: CandidateView, readBlob: ReadBlob): Promise<M
 function other(candidate: CandidateView): Markup {
   const { outcome, summary, reason, log } = candidate;
   return html`<li><div class="line"><span class="title">${prose(summary || 'No summary', 200)}</span>
-    <span class="tags"><span class="dim">${origin(candidate)}</span> ${chip(...OUTCOMES[outcome])}</span></div>
+    <span class="tags"><span class="dim">${origin(candidate)}</span> ${candidate.race?.below_margin ? chip('below the margin', 'warn') : chip(...OUTCOMES[outcome])}</span></div>
     ${why('', log ? `${reason}\nThe evaluator's output is in blobs/${log}` : reason)}</li>`;
 }
 

@@ -1,6 +1,7 @@
-import { changeText, scoreText } from '../../rules/optimize/scores.js';
+import { changeText, isAtLeastAsGood, scoreText } from '../../rules/optimize/scores.js';
 import { count, lastLines } from '../../rules/text.js';
-import type { CandidateView } from '../../schemas/optimize/view.js';
+import type { Exploration } from '../../schemas/optimize/events.js';
+import type { CandidateView, CoderView } from '../../schemas/optimize/view.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
 
@@ -38,6 +39,33 @@ export function describeChampion(view: OptimizeView): string {
   return `${score}, ${changeText(baseline.score, champion.score)} than the baseline's ${scoreText(baseline.score)}`;
 }
 
+/** Names the best candidate that would be the champion but for the margin, if there is one. */
+export function belowMarginLines({ candidates, champion, config }: OptimizeView): string[] {
+  let best = champion;
+  for (const { id, commit, score, race } of candidates) {
+    if (!best || score === null || !race?.below_margin) continue;
+    if (!isAtLeastAsGood(best.score, score, config.problem)) best = { id, commit, score };
+  }
+  if (!best || !champion || best === champion) return [];
+  const id = best.id.slice(0, 10);
+  return [
+    `${id} is better (${scoreText(best.score)}, ${changeText(champion.score, best.score)}), but by less than promote_margin_pct. Get it with: cih champion --candidate ${id} --export PATH`,
+  ];
+}
+
+export function describeExploration({ kind, id, score }: Exploration): string {
+  const other = `${id.slice(0, 10)} (${scoreText(score)})`;
+  return kind === 'develop' ? `starts from ${other}` : `combines the champion with ${other}`;
+}
+
+/** What to say of a coder beside its stage. */
+export function coderNotes({ stage, strategy, exploration, remark }: CoderView): string[] {
+  if (stage === 'ended') return [remark];
+  return [exploration && describeExploration(exploration), strategy, remark].flatMap(
+    (note) => note || [],
+  );
+}
+
 export function optimizeSummary(view: OptimizeView): string[] {
   const shown = view.coders.filter(({ stage }) => view.finished_at === null || stage === 'ended');
   const promoted = promotions(view);
@@ -45,9 +73,9 @@ export function optimizeSummary(view: OptimizeView): string[] {
   const failed = tried.filter(({ outcome }) => outcome === 'failed');
 
   return [
-    ...shown.map(({ id, stage, strategy, remark }) => {
-      const facts = stage === 'ended' ? [remark] : [stage, strategy, remark];
-      return `  ${id}: ${oneLine(facts.filter(Boolean).join('; '), 160)}`;
+    ...shown.map((coder) => {
+      const stage = coder.stage === 'ended' ? [] : [coder.stage];
+      return `  ${coder.id}: ${oneLine([...stage, ...coderNotes(coder)].join('; '), 160)}`;
     }),
     `${count(tried.length, 'candidate')} in ${count(view.iterations_run, 'iteration')}: ${promoted.length} promoted, ${failed.length} failed`,
     ...lastLines(
@@ -57,5 +85,6 @@ export function optimizeSummary(view: OptimizeView): string[] {
       ),
     ),
     `Champion: ${describeChampion(view)}`,
+    ...belowMarginLines(view),
   ];
 }

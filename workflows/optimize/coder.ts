@@ -16,7 +16,7 @@ import { parentScheduler } from '../engine/scheduler-client.js';
 export interface CoderInput {
   run: RunInfo<OptimizeConfig>;
   iteration: number;
-  /** The commit that the coder starts from. */
+  /** The commit that the coder starts from: the champion's, or an archived candidate's. */
   champion: string;
   facts: CoderFacts;
   feedback: string[];

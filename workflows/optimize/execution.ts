@@ -1,10 +1,12 @@
+import { CancellationScope, patched } from '@temporalio/workflow';
 import { initialState } from '../../rules/engine.js';
-import { initialCoders } from '../../rules/optimize/coders.js';
+import { activeCoders, initialCoders } from '../../rules/optimize/coders.js';
 import { endingOf } from '../../rules/optimize/ending.js';
 import { scoreText } from '../../rules/optimize/scores.js';
 import type { JobDetails } from '../../rules/web-ui.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import type { OptimizeState } from '../../schemas/optimize/state.js';
+import type { ImproveOrder, Order } from '../../schemas/orders.js';
 import type { Ending, EngineState } from '../../schemas/run-state.js';
 import { JobExecution } from '../engine/job-execution.js';
 
@@ -23,6 +25,10 @@ function newFleet(config: OptimizeConfig): Omit<OptimizeState, keyof EngineState
 }
 
 export class OptimizeExecution extends JobExecution<OptimizeState> {
+  /** False in an execution that an earlier release began, where a cancelled coder finishes its turn. */
+  readonly tracksTurns = patched('track-turns');
+  private readonly turnScopes = new Map<string, CancellationScope>();
+
   static initialState(run: OptimizeState['run']): OptimizeState {
     return { ...initialState(run, Date.now()), ...newFleet(run.config) };
   }
@@ -38,6 +44,33 @@ export class OptimizeExecution extends JobExecution<OptimizeState> {
 
   override get activeChildren(): string[] {
     return this.state.turns?.map(({ coder }) => coder) ?? [];
+  }
+
+  /** Runs a coder's turn, which ends quietly if that coder alone is cancelled. */
+  cancellable(coder: string, turn: () => Promise<void>): Promise<void> {
+    if (!this.tracksTurns) return turn();
+    const scope = new CancellationScope();
+    this.turnScopes.set(coder, scope);
+    return scope.run(turn).catch((error) => {
+      if (!scope.consideredCancelled) throw error;
+    });
+  }
+
+  override whyRefused(order: Order): string | null {
+    if (order?.type !== 'cancel_team') return super.whyRefused(order);
+    const ids = activeCoders(this.state).map(({ id }) => id);
+    if (ids.includes(order.team)) return null;
+    return `no coder ${order.team} is in the run; these are: ${ids.join(', ') || 'none'}`;
+  }
+
+  override applyJobOrder(order: ImproveOrder): string {
+    if (order.type !== 'cancel_team') return super.applyJobOrder(order);
+    const { state } = this;
+    for (const coder of state.coders) coder.ended ||= coder.id === order.team;
+    if (this.tracksTurns) state.turns &&= state.turns.filter(({ coder }) => coder !== order.team);
+    this.turnScopes.get(order.team)?.cancel();
+    this.record({ type: 'coder_cancelled' }, order.team);
+    return `Coder ${order.team} is cancelled, and takes no further turn.`;
   }
 
   protected describe(): JobDetails {

@@ -1,5 +1,6 @@
-import { CancellationScope, executeChild } from '@temporalio/workflow';
+import { CancellationScope, executeChild, patched } from '@temporalio/workflow';
 import { coderPath, iterationName } from '../../rules/names.js';
+import { addToArchive, archiveSize, assignExplorations } from '../../rules/optimize/archive.js';
 import { activeCoders, isFree, isPlateau, strategyChanges } from '../../rules/optimize/coders.js';
 import {
   addLesson,
@@ -59,7 +60,9 @@ async function iterate(execution: OptimizeExecution): Promise<void> {
 
   const judging = new Mutex();
   const outcomes = await Promise.allSettled(
-    state.turns.map((turn) => runTurn(execution, judging, turn)),
+    state.turns.map((turn) =>
+      execution.cancellable(turn.coder, () => runTurn(execution, judging, turn)),
+    ),
   );
   await execution.clearAway(iterationName(state.iteration), state.turns.length > 0);
   if (CancellationScope.current().consideredCancelled) return;
@@ -72,6 +75,7 @@ async function iterate(execution: OptimizeExecution): Promise<void> {
 
   const trouble = 'the budget does not cover its turn';
   for (const { coder } of state.turns) execution.record({ type: 'coder_finished', trouble }, coder);
+  if (patched('archive')) await thinArchive(execution);
   state.turns = null;
   const discard = activity('discardCopies', "remove all evaluation copies but the champion's");
   const keep = [(state.champion as Champion).id];
@@ -80,10 +84,29 @@ async function iterate(execution: OptimizeExecution): Promise<void> {
   );
 }
 
+/** Leaves the archive small, and its candidates different from each other and the champion. */
+async function thinArchive({ state, scheduler }: OptimizeExecution): Promise<void> {
+  const champion = state.champion as Champion;
+  const archive = state.archive?.filter(({ id }) => id !== champion.id) ?? [];
+  state.archive = archive;
+  if (!archive.some(({ iteration }) => iteration === state.iteration)) return;
+
+  const thin = activity('thinArchive', 'keep the most different candidates');
+  const request = {
+    lab: evaluationContextOf(state.run),
+    champion,
+    archive,
+    size: archiveSize(state),
+  };
+  const kept = await pausingOnFault(scheduler, () => thin(request));
+  state.archive = archive.filter(({ id }) => kept.includes(id));
+}
+
 function startIteration(execution: OptimizeExecution): CoderTurn[] {
   const { state } = execution;
   const moved = isPlateau(state) ? strategyChanges(state) : [];
   if (moved.length > 0) state.lastMove = state.iteration;
+  const explorations = assignExplorations(state);
 
   state.iteration++;
   for (const { coder, strategy } of moved) {
@@ -93,6 +116,7 @@ function startIteration(execution: OptimizeExecution): CoderTurn[] {
   }
   return activeCoders(state).map(({ id }) => ({
     coder: id,
+    exploration: explorations.get(id),
     stints: 0,
     calls: 0,
     trials: [],
@@ -126,15 +150,17 @@ function runCoder(
   turn: CoderTurn,
 ): Promise<CoderTurn> {
   const { run, iteration, head } = execution.state;
+  const { exploration } = turn;
   const childNumber = ++turn.stints;
-  execution.record({ type: 'coder_started', strategy: coder.strategy }, coder.id);
+  execution.record({ type: 'coder_started', strategy: coder.strategy, exploration }, coder.id);
 
-  const facts = coderFacts(execution.state, coder);
+  const facts = coderFacts(execution.state, coder, turn);
+  const start = exploration?.kind === 'develop' ? exploration.commit : head;
   return execution.scheduler.withCaller(coderPath(iteration, coder.id), () =>
     executeChild<typeof coderWorkflow>('coder', {
       ...childOptions(iteration, coder.id, childNumber),
       staticSummary: escapedMarkdown(`${coder.id}: ${coder.strategy ?? 'no strategy'}`, 150),
-      args: [{ run, iteration, champion: head, facts, feedback: coder.feedback, turn }],
+      args: [{ run, iteration, champion: start, facts, feedback: coder.feedback, turn }],
     }),
   );
 }
@@ -146,11 +172,14 @@ async function judgeEntries(
   { entries }: CoderOutput,
 ): Promise<void> {
   const { state } = execution;
+  if (execution.tracksTurns && entries.length > 0)
+    execution.record({ type: 'judging_started' }, turn.coder);
 
   for (const entry of entries.slice(turn.findings.length)) {
     const finding = wasJudged(state, entry.id) ? REPEAT : await judge(execution, entry, entries);
     turn.findings.push(finding);
     addLesson(state, turn.coder, entry, finding);
+    if (finding.race) addToArchive(state, entry, finding.race.challenger);
 
     if (finding.outcome === 'promoted' && finding.score !== null) {
       state.champion = { id: entry.id, commit: entry.commit, score: finding.score };
@@ -181,6 +210,7 @@ async function judge(
   return judgementAfter(
     await pausingOnFault(execution.scheduler, () => race(request)),
     finding.score,
+    run.config.problem,
   );
 }
 
@@ -223,7 +253,7 @@ function applyWatchdog(
   coder.lastEntry = harvest.entries.at(-1)?.id ?? coder.lastEntry;
 
   const warning = warningFor(coder.streaks, execution.state.run.config);
-  coder.ended = warning?.action === 'ended';
+  coder.ended ||= warning?.action === 'ended';
   coder.feedback = feedbackOn(harvest, turn.findings, warning);
   if (warning)
     execution.record(

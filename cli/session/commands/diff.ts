@@ -33,8 +33,8 @@ function diffLines(patch: string): StyledLine[] {
 }
 
 export const diff: SlashCommand = {
-  usage: '[CHANGE | TEAM | COMMIT]',
-  about: "show a team's change or a candidate, or all that has landed",
+  usage: '[CHANGE | TEAM | CODER]',
+  about: 'show a change, a candidate or a commit, or all that has landed',
   choices: (view, before) =>
     (before.length === 0 && view && cliJob(view).diffTargets?.(view).named) || [],
   async run({ requireRun, show }, rest) {
@@ -42,8 +42,10 @@ export const diff: SlashCommand = {
     const view = run.requireView();
     const job = cliJob(view);
     if (job.checkpoints) return job.checkpoints.showDiff(run.stateDir, view, show);
-    const change = job.diffTargets && findRange(job.diffTargets(view), rest);
-    if (!change) return show(linesOf("Nothing has landed yet. /diff TEAM shows a team's change."));
+    const targets = job.diffTargets?.(view);
+    const change = targets && findRange(targets, rest);
+    if (!change)
+      return show(linesOf(`Nothing has landed yet. /diff NAME shows a team's or a coder's edits.`));
 
     const { clone } = statePaths(run.stateDir);
     if (!existsSync(clone)) {

@@ -5,11 +5,11 @@ import { JobLimits } from '../../../schemas/jobs.js';
 import type { Order } from '../../../schemas/orders.js';
 import type { RunView } from '../../../schemas/view.js';
 import { oneLine } from '../../../system/text.js';
-import { runningTeams } from '../../../views/improve/teams.js';
 import { describeSpend } from '../../../views/status.js';
 import { givenLimits } from '../../budget.js';
 import { addSchemaOptions } from '../../input/options.js';
 import type { Choice } from '../../jobs/job.js';
+import { cliJob } from '../../jobs.js';
 import { linesOf } from '../span.js';
 import type { SlashCommand } from './command.js';
 import { flagChoices, parseFlags, sessionCommand, wordsOf } from './flags.js';
@@ -62,11 +62,11 @@ export const withdraw: SlashCommand = {
 };
 
 export const cancel: SlashCommand = {
-  usage: 'TEAM',
-  about: 'cancel one team',
+  usage: 'TEAM | CODER',
+  about: 'cancel one team, or take a coder out of the run',
   ...orderOn(
-    'running team',
-    (view) => runningTeams(view).map(({ id, title }) => ({ word: id, about: oneLine(title) })),
+    'coder or running team',
+    (view) => cliJob(view).cancellable?.(view) ?? [],
     (team) => ({ type: 'cancel_team', team }),
   ),
 };

@@ -63,7 +63,7 @@ test.each([
   ['/stpo', /\/stpo is not a command/],
   ['/stop the refactoring', /name one time to stop: now, after-iteration/],
   ['/pause for lunch', /takes no arguments/],
-  ['/cancel', new RegExp(`name one running team: ${runningTeam}$`)],
+  ['/cancel', new RegExp(`name one coder or running team: ${runningTeam}$`)],
   ['/budget lots', /budget_usd/],
   ['/budget 5 --state-dir another', /unknown option '--state-dir'/],
   ['/run --no-such-flag', /unknown option '--no-such-flag'/],

@@ -30,6 +30,7 @@ const start = stubJob({
       const kind = challenger < champion ? 'better' : 'not-better';
       return { kind, champion, challenger, gain: 1 - challenger / champion, rounds: 1 };
     },
+    thinArchive: ({ archive }) => archive.map(({ id }) => id),
     discardCopies: () => {},
   },
 });
