@@ -1,4 +1,5 @@
 import { jsonOrNull } from './or-else.js';
+import { type Block, chanceOfLead } from './rank-test.js';
 
 export interface Scores {
   champion: number[];
@@ -23,23 +24,28 @@ export interface Comparison {
   rounds: number;
 }
 
-// Testing the scores after every round would give luck too many chances. Five tests, each at
-// 0.015%, keep false wins under 0.1% whatever the shape of the noise.
-const MOST_ROUNDS = 44;
-const FALSE_WIN_PER_TEST = 0.00015;
-const HOPELESS = 0.02;
+/**
+ * The rounds at which a block ends. Within a block the order of the runs is random, so noise of any
+ * shape is as likely to favour either side. Short blocks follow a drift; long ones prove more.
+ */
+const BLOCK_ENDS = [1, 2, 3, 9, 13, 17, 21, 25, 29, 33, 37, 41, 45, 49];
 
 /** By round: the race goes on only if equals would have such a lead no more often than this. */
 const TESTED_ROUNDS = new Map([
-  [8, 0.5],
-  [14, 0.25],
-  [22, 0.06],
-  [32, 0.008],
-  [MOST_ROUNDS, 0],
+  [9, 0.5],
+  [17, 0.2],
+  [25, 0.05],
+  [37, 0.008],
+  [49, 0],
 ]);
+// Testing after every round would give luck too many chances. Five tests at this rate, and the
+// exception for steady scores, keep false wins under 0.1%.
+const FALSE_WIN_PER_TEST = 0.00017;
+const HOPELESS = 0.02;
 
 const FEWEST_ROUNDS = 3;
 // A coarse clock can repeat itself by chance: for equals, 1 in 4 a round at worst, so 0.006% in 7.
+// That holds only for blocks of one round, in which a slow spell cannot fall on one side alone.
 const STEADY_SCORES = 7;
 const FAR_BEHIND = 10;
 
@@ -51,34 +57,11 @@ export function median(values: number[]): number {
   return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
 }
 
-const tables = new Map<string, number[]>();
-
-/** For equal sides with m and n scores: the chance of at most 0, 1, 2 ... upsets (pairs in the wrong order). */
-function chancesOfUpsets(m: number, n: number): number[] {
-  const known = tables.get(`${m} ${n}`);
-  if (known) return known;
-
-  // The orderings with each number of upsets are the coefficients of a Gaussian binomial.
-  const ways = [1, ...new Array<number>(Math.floor((m * n) / 2)).fill(0)];
-  const at = (index: number): number => ways[index] ?? 0;
-  let orderings = 1;
-  for (let step = 1; step <= m; step++) {
-    for (let u = ways.length - 1; u >= 0; u--) ways[u] = at(u) - at(u - n - step);
-    for (let u = 0; u < ways.length; u++) ways[u] = at(u) + at(u - step);
-    orderings *= (n + step) / step;
-  }
-  for (let u = 1; u < ways.length; u++) ways[u] = at(u) + at(u - 1);
-
-  const table = ways.map((count) => count / orderings);
-  tables.set(`${m} ${n}`, table);
-  return table;
-}
-
-/** The chance that equals would give `low` so clear a lead: the exact Mann-Whitney test. */
-function chanceOfLead(low: number[], high: number[]): number {
-  let upsets = 0;
-  for (const a of low) for (const b of high) upsets += a > b ? 1 : a === b ? 0.5 : 0;
-  return chancesOfUpsets(low.length, high.length)[Math.ceil(upsets)] ?? 1;
+function blocksOf(low: number[], high: number[]): Block[] {
+  return BLOCK_ENDS.filter((end) => end <= low.length).map((end, at) => {
+    const start = BLOCK_ENDS[at - 1] ?? 0;
+    return { low: low.slice(start, end), high: high.slice(start, end) };
+  });
 }
 
 function isSteady(scores: number[]): boolean {
@@ -86,7 +69,7 @@ function isSteady(scores: number[]): boolean {
 }
 
 /**
- * Ask after each round, a round being one score of each side. `earlier` scores were not taken in
+ * Ask after each block, a round being one score of each side. `earlier` scores were not taken in
  * turn, so all that they can show is that there is no noise.
  */
 export function compareScores(
@@ -112,21 +95,20 @@ export function compareScores(
 
   const isEnough = gain > 0 && gain >= margin;
   const sides = ['champion', 'challenger'] as const;
-  if (sides.every((side) => isSteady([...earlier[side], ...scores[side]]))) {
-    return as(isEnough ? 'better' : 'not-better');
-  }
+  const areSteady = sides.every((side) => isSteady([...earlier[side], ...scores[side]]));
+  if (areSteady && rounds === FEWEST_ROUNDS) return as(isEnough ? 'better' : 'not-better');
 
   const theirs = scores.champion.map((score) => sign * score);
   const ours = scores.challenger.map((score) => sign * score);
   if (Math.min(...ours) >= Math.max(...theirs)) return as('not-better');
 
-  const promising = TESTED_ROUNDS.get(Math.min(rounds, MOST_ROUNDS));
+  const promising = TESTED_ROUNDS.get(rounds);
   if (promising === undefined) return as('undecided');
-  const luck = chanceOfLead(ours, theirs);
+  const luck = chanceOfLead(blocksOf(ours, theirs));
   if (isEnough && luck <= FALSE_WIN_PER_TEST) return as('better');
 
   const needed = theirs.map((score) => score - margin * Math.abs(champion));
-  const isHopeless = luck > promising || chanceOfLead(needed, ours) <= HOPELESS;
+  const isHopeless = luck > promising || chanceOfLead(blocksOf(needed, ours)) <= HOPELESS;
   return as(isHopeless ? 'not-better' : 'undecided');
 }
 
@@ -137,26 +119,24 @@ export function isFarBehind({ champion, challenger }: Scores, { direction }: Goa
   return areReliable && Math.min(...high) >= FAR_BEHIND * Math.max(...low);
 }
 
-/** The Thue-Morse sequence has no period, so no rhythm of the machine can favour one side. */
-function championGoesFirst(round: number): boolean {
-  return round.toString(2).replaceAll('0', '').length % 2 === 0;
-}
-
-/** Measures both sides in turn until the scores decide. */
+/** Measures both sides in turn until the scores decide. Any fixed order would match some rhythm. */
 export async function race(
   measure: (side: keyof Scores) => Promise<number>,
   goal: Goal,
   earlier = NO_SCORES,
+  random = Math.random,
 ): Promise<Comparison> {
   const scores: Scores = { champion: [], challenger: [] };
-  const order: (keyof Scores)[] = ['champion', 'challenger'];
-  for (let round = 0; ; round++) {
-    for (const side of championGoesFirst(round) ? order : order.toReversed()) {
+  for (const end of BLOCK_ENDS) {
+    const left = (side: keyof Scores): number => end - scores[side].length;
+    for (let runs = 2 * left('champion'); runs > 0; runs--) {
+      const side = random() * runs < left('champion') ? 'champion' : 'challenger';
       scores[side].push(await measure(side));
     }
     const comparison = compareScores(scores, goal, earlier);
     if (comparison.kind !== 'undecided') return comparison;
   }
+  return { ...compareScores(scores, goal, earlier), kind: 'not-better' };
 }
 
 /** The number in a last line of the form `{"score": n}`. */

@@ -1,74 +1,87 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type Goal, isFarBehind, race, scoreIn } from '../../rules/noise.js';
+import { chanceOfLead } from '../../rules/rank-test.js';
+import { NOISES, type Simulation, seeded, simulate } from '../support/noise.js';
 
 const FASTER: Goal = { direction: 'minimize', margin: 0.05 };
 const ANY_GAIN: Goal = { direction: 'minimize', margin: 0.005 };
 
-function uniforms(seed: number) {
-  let state = seed;
-  return () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-}
+const OPTIMIZE = { goal: ANY_GAIN, repeats: 5 };
+const PERF = { goal: FASTER, repeats: 0 };
+const SHAPES = Object.keys(NOISES) as Simulation['noise'][];
 
-/** Seeded factors around 1, each with a standard deviation of about 20%. */
-function noises(seed: number) {
-  const uniform = uniforms(seed);
-  const normal = () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
-  let load = 0;
-  return {
-    normal: () => 1 + 0.2 * normal(),
-    uniform: () => 1 + 0.69 * (uniform() - 0.5),
-    skewed: () => Math.exp(0.2 * normal()),
-    spiky: () => (uniform() < 0.1 ? 1.65 : 1) + 0.05 * normal(),
-    drifting: () => {
-      load = 0.9 * load + 0.436 * normal();
-      return 1 + 0.2 * load;
-    },
-  };
-}
-
-/** Each race follows five earlier scores of each side, as it does after an evaluation. */
-async function simulate(trials: number, truth: number, noise: () => number, goal = ANY_GAIN) {
-  const measure = (side: string) => (side === 'champion' ? 1 : truth) * noise();
-  const five = (side: string) => Array.from({ length: 5 }, () => measure(side));
-  let [wins, rounds] = [0, 0];
-  for (let trial = 0; trial < trials; trial++) {
-    const earlier = { champion: five('champion'), challenger: five('challenger') };
-    const result = await race(async (side) => measure(side), goal, earlier);
-    if (result.kind === 'better') wins++;
-    rounds += result.rounds;
+// bench/noise.ts has enough races to show the rate for each shape alone.
+test.each([
+  ['optimize', OPTIMIZE],
+  ['the perf proof', PERF],
+])('in %s, under 1 in 1000 equals win, over all shapes of noise', async (_, use) => {
+  let wins = 0;
+  for (const noise of SHAPES) {
+    const equal = await simulate({ ...use, noise, truth: 1, races: 1000 });
+    expect(equal.wins, noise).toBeLessThan(0.005);
+    expect(equal.rounds, noise).toBeLessThan(16);
+    wins += equal.wins / SHAPES.length;
   }
-  return { wins: wins / trials, rounds: rounds / trials };
-}
+  expect(wins).toBeLessThan(0.001);
+});
 
-test.each(['normal', 'uniform', 'skewed', 'spiky', 'drifting'] as const)(
-  'with %s noise, under 1 in 1000 equals win, and over 9 in 10 that are 30 percent better',
-  async (shape) => {
-    const noise = noises(11)[shape];
-    const equal = await simulate(8000, 1, noise);
-    expect(equal.wins).toBeLessThan(0.001);
-    expect(equal.rounds).toBeLessThan(14);
-
-    expect((await simulate(500, 0.7, noise)).wins).toBeGreaterThan(0.9);
-    expect((await simulate(500, 0.7, noise, FASTER)).wins).toBeGreaterThan(0.9);
-    const higher = await simulate(500, 1.3, noise, { ...ANY_GAIN, direction: 'maximize' });
-    expect(higher.wins).toBeGreaterThan(0.9);
+test.each(['normal', 'skewed', 'spiky', 'every third run slow', 'wandering'] as const)(
+  'with %s noise, over 9 in 10 that are 30 percent better win',
+  async (noise) => {
+    const higher = { ...OPTIMIZE, truth: 1.3, goal: { ...ANY_GAIN, direction: 'maximize' } };
+    for (const use of [OPTIMIZE, PERF, higher]) {
+      const { wins } = await simulate({ truth: 0.7, ...use, noise, races: 100 });
+      expect(wins).toBeGreaterThan(0.9);
+    }
   },
 );
 
-test('a long tail or a coarse clock promotes no more equals', async () => {
-  const { skewed } = noises(12);
-  expect((await simulate(8000, 1, () => skewed() ** 5)).wins).toBeLessThan(0.001);
-  expect((await simulate(8000, 1, () => (skewed() < 1 ? 1 : 2))).wins).toBeLessThan(0.001);
+test('the chance of a lead is the share of the orders that give it, with ties too', () => {
+  const chance = (...blocks: [number[], number[]][]) =>
+    chanceOfLead(blocks.map(([low, high]) => ({ low, high })));
+
+  expect(
+    chance([
+      [1, 2, 3],
+      [4, 5, 6],
+    ]),
+  ).toBeCloseTo(1 / 20);
+  expect(
+    chance([
+      [1, 2, 4],
+      [3, 5, 6],
+    ]),
+  ).toBeCloseTo(2 / 20);
+  expect(
+    chance([
+      [1, 1, 1],
+      [1, 2, 2],
+    ]),
+  ).toBeCloseTo(4 / 20);
+  expect(
+    chance([
+      [1, 1],
+      [1, 1],
+    ]),
+  ).toBeCloseTo(1);
+  expect(
+    chance(
+      [[1], [2]],
+      [
+        [7, 7],
+        [8, 8],
+      ],
+    ),
+  ).toBeCloseTo(1 / 12);
 });
 
-test('a repeatable score, or a clearly worse one, costs three rounds', async () => {
-  expect(await simulate(1, 0.9, () => 1)).toEqual({ wins: 1, rounds: 3 });
-  expect(await simulate(1, 1, () => 1)).toEqual({ wins: 0, rounds: 3 });
-  expect(await simulate(100, 5, noises(13).skewed)).toEqual({ wins: 0, rounds: 3 });
+test('a repeatable score, or a clearly worse one, costs three rounds, and a clear gain nine', async () => {
+  const exact = { ...OPTIMIZE, noise: 'none', races: 10 } as const;
+  expect(await simulate({ ...exact, truth: 0.9 })).toEqual({ wins: 1, rounds: 3 });
+  expect(await simulate({ ...exact, truth: 1 })).toEqual({ wins: 0, rounds: 3 });
+  expect(await simulate({ ...exact, noise: 'skewed', truth: 5 })).toEqual({ wins: 0, rounds: 3 });
+  expect(await simulate({ ...exact, noise: 'skewed', truth: 0.2 })).toEqual({ wins: 1, rounds: 9 });
 });
 
 test('only a challenger that is ten times worse on every run is spared the race', () => {
@@ -84,7 +97,7 @@ test('only a challenger that is ten times worse on every run is spared the race'
 
 test('a machine that speeds up as the race goes favours neither side', async () => {
   let score = 100;
-  const result = await race(async () => (score *= 0.9), FASTER);
+  const result = await race(async () => (score *= 0.9), FASTER, undefined, seeded(1));
 
   expect(result.kind).toBe('not-better');
 });
