@@ -6,7 +6,7 @@ import { withLock } from '../../state/lock.js';
 import { cacheHome, packageFile } from '../../system/paths.js';
 
 const SYSTEM_PYTHON = '/usr/bin/python3';
-const PLUGIN = packageFile('activities', 'gate', 'runners', 'pytest', 'python');
+const PLUGIN = packageFile('activities', 'gate', 'runners', 'python', 'support');
 
 const run = (program: string, ...args: string[]) =>
   execFileSync(program, args, { stdio: ['ignore', 2, 2] });

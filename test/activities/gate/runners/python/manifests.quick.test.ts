@@ -1,17 +1,17 @@
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { planDrops } from '../../../../../activities/gate/runners/pytest/dependencies/drops.js';
+import { planDrops } from '../../../../../activities/gate/runners/python/dependencies/drops.js';
 import {
   isManifest,
   readManifest,
   withDependencies,
-} from '../../../../../activities/gate/runners/pytest/dependencies/manifests.js';
+} from '../../../../../activities/gate/runners/python/dependencies/manifests.js';
 import {
   isIgnored,
   planInstall,
   readFailure,
-} from '../../../../../activities/gate/runners/pytest/dependencies/plan.js';
-import { poetrySpecifier } from '../../../../../activities/gate/runners/pytest/dependencies/requirement.js';
+} from '../../../../../activities/gate/runners/python/dependencies/plan.js';
+import { poetrySpecifier } from '../../../../../activities/gate/runners/python/dependencies/requirement.js';
 import { droppedIn, needingReview } from '../../../../../rules/gate/dependencies.js';
 
 const PYPROJECT = `[project]

@@ -6,7 +6,7 @@ import { homeFolder, packageFile } from '../../../../system/paths.js';
 import { launch } from '../../launch.js';
 import type { TestCheckout } from '../runner.js';
 
-export const SUPPORT = packageFile('activities', 'gate', 'runners', 'pytest', 'python');
+export const SUPPORT = packageFile('activities', 'gate', 'runners', 'python', 'support');
 
 const PROBE_SECONDS = 120;
 
