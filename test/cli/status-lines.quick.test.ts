@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { readStatusLines } from '../../cli/session/status-lines.js';
+import { EVALUATOR } from '../../rules/names.js';
 import type { RunView } from '../../schemas/view.js';
 import { statePaths } from '../../state/paths.js';
 import { writeAtomically } from '../../system/files.js';
@@ -24,4 +25,13 @@ test('the gate’s progress is shown for a team only while it is at the gate', a
   } as unknown as RunView;
 
   expect([...(await readStatusLines(stateDir, view))]).toEqual([['early', 'Trying mutants']]);
+});
+
+test('the round of a race is shown for the coder that is being evaluated', async () => {
+  const stateDir = scratch();
+  await writeAtomically(statePaths(stateDir).progressLine(EVALUATOR), 'round 3\n');
+  const coders = ['queued', 'evaluating'].map((stage) => ({ id: stage, stage }));
+  const view = { job: 'optimize', calls_running: [], coders } as unknown as RunView;
+
+  expect([...(await readStatusLines(stateDir, view))]).toEqual([['evaluating', 'round 3']]);
 });

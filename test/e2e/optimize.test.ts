@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { cih } from '../support/cih.js';
 import { sharedFixture } from '../support/clean-up.js';
 import { fleet } from '../support/fleet.js';
 import { expectExportable } from '../support/published.js';
@@ -103,4 +104,32 @@ test('a faulty file or a failing baseline is refused before any coder is paid', 
   writeFileSync(broken.at('problem/value.txt'), '7\n');
   const fixed = await broken.start('--max-iterations', '1').done;
   expect(fixed.json, fixed.stderr).toMatchObject({ baseline_score: 7, iterations_run: 1 });
+});
+
+test("a host's gain below the margin can be exported, and one at the target wins", async () => {
+  const run = fleet({ a: ['1'] }, { policies: { target_score: 99.7 } });
+  const { done } = run.start('--agent', 'external');
+  const turn = async (value: string) => {
+    const [{ id, workspace }] = (await run.command('agent', 'next')).json.calls;
+    writeFileSync(`${workspace}/value.txt`, value);
+    return () => run.command('agent', 'done', id, '--answer', '{"summary": "Smaller."}');
+  };
+  await (await turn('99.8\n'))();
+  const finish = await turn('99.7\n');
+
+  const [{ entry, finding }] = run.events('candidate_judged');
+  expect(finding.reason).toContain("real, but below the problem's promote_margin_pct of 0.5");
+  const { stdout } = await cih(['status', '--state-dir', run.stateDir]);
+  expect(stdout).toContain(`cih champion --candidate ${entry.id.slice(0, 10)} --export`);
+  await run.command(
+    'champion',
+    '--candidate',
+    entry.id.slice(0, 6),
+    '--export',
+    run.at('near.txt'),
+  );
+  expect(run.read('near.txt')).toBe('99.8\n');
+
+  await finish();
+  expect((await done).json).toMatchObject({ stopped_reason: 'completed', champion_score: 99.7 });
 });

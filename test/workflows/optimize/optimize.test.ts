@@ -1,5 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { BLOB, READY, stubJob } from '../stub-run.js';
+import { cliJob } from '../../../cli/jobs.js';
+import { mostDifferent } from '../../../rules/optimize/archive.js';
+import { lineage } from '../../../views/optimize/champion.js';
+import { BASELINE, edited, LOCAL_OPTIMUM, scoreOf } from '../../support/landscape.js';
+import { BLOB, READY, stubJob, until } from '../stub-run.js';
 
 // A candidate's commit is its score, and lower is better. The baseline scores 100.
 const start = stubJob({
@@ -36,7 +40,7 @@ const start = stubJob({
 });
 
 /** Each coder has a list of steps, or of the scores that it hands in. */
-function optimize({ usd = 0.1, strategies = [], ...coders }, settings = {}) {
+function optimize({ usd = 0.1, strategies = [], ...coders }, settings = {}, activities = {}) {
   const entrypoints = { correctness: 'check {seed}', benchmark: 'score' };
   const script = Object.entries(coders).map(([id, steps]) => [
     id,
@@ -54,6 +58,7 @@ function optimize({ usd = 0.1, strategies = [], ...coders }, settings = {}) {
       problem: { name: 'smallest', entrypoints, correctness: { seeds: [1] }, strategies },
       ...settings,
     },
+    activities,
   );
 }
 
@@ -156,4 +161,138 @@ test('a coder that meets a usage limit goes on from its edits', async () => {
   await run.result();
 
   expect(run.calls('a')[1].request.workspace).toMatchObject({ base: '100', start: 'half' });
+});
+
+describe.concurrent('at a local optimum', () => {
+  // One of the seeds of bench/archive.ts, which gives the rate over all of them.
+  const SEED = 44;
+  const source = ({ id, score }) => ({ id, score, text: id });
+  const landscape = {
+    prepareFleet: () => ({
+      ...READY,
+      baseline: { id: BASELINE, commit: BASELINE, score: scoreOf(BASELINE) },
+    }),
+    takeEntries({ parent, commit: call }) {
+      const id = edited(parent, `${SEED} ${call}`);
+      const entries = [{ id, commit: id, parent, summary: '', diff: BLOB, trial: false }];
+      return { entries, unchanged: null, problem: null };
+    },
+    evaluate: ({ candidate }) => ({ kind: 'scored', score: scoreOf(candidate.id), samples: [] }),
+    challenge(sides) {
+      const [champion, challenger] = [scoreOf(sides.champion.id), scoreOf(sides.challenger.id)];
+      const kind = challenger < champion ? 'better' : 'not-better';
+      return { kind, champion, challenger, gain: 1 - challenger / champion, rounds: 1 };
+    },
+    thinArchive: ({ lab, champion, archive, size }) =>
+      mostDifferent(source(champion), archive.map(source), size, lab.problem),
+  };
+  const search = (settings: object) =>
+    optimize(
+      { 'coder-0': [{}] },
+      { repeat_k: 9, eval_recency_iters: 20, plateau_iterations: 6, ...settings },
+      landscape,
+    );
+
+  test('the champion alone stays there', async () => {
+    const run = await search({ archive_size: 0 });
+
+    expect(await run.result()).toMatchObject({
+      stopped_reason: 'converged',
+      champion_score: LOCAL_OPTIMUM,
+      iterations_run: 6,
+    });
+  });
+
+  test('the archive leads out, through candidates that lost', async () => {
+    const run = await search({ target_score: LOCAL_OPTIMUM - 1 });
+
+    expect((await run.result()).stopped_reason).toBe('completed');
+    const outcomes = lineage(run.view()).map(({ outcome }) => outcome);
+    expect(outcomes.join()).toMatch(/^(not-better,)+promoted$/);
+  });
+});
+
+describe.concurrent('on a plateau', () => {
+  test('coders start from losers, and every third combines one with the champion', async () => {
+    const run = await optimize(
+      { a: [110, 150], b: [120, 160], c: [130, 170] },
+      { plateau_iterations: 2 },
+    );
+
+    expect(await run.result()).toMatchObject({ stopped_reason: 'converged', iterations_run: 2 });
+    const second = ['a', 'b', 'c'].map((id) => run.calls(id)[1]);
+    expect(second.map(({ request }) => request.workspace.base)).toEqual(['110', '120', '100']);
+    expect(second.map(({ exploration }) => exploration.kind)).toEqual([
+      'develop',
+      'develop',
+      'combine',
+    ]);
+  });
+
+  test('the run goes on only while a loser keeps improving', async () => {
+    const run = await optimize({ a: [150, 140, 130, 135, 120] }, { plateau_iterations: 2 });
+
+    expect(await run.result()).toMatchObject({ stopped_reason: 'converged', champion_score: 100 });
+    expect(run.calls().map(({ request }) => request.workspace.base)).toEqual([
+      '100',
+      '150',
+      '140',
+      '130',
+    ]);
+  });
+});
+
+describe.concurrent('a coder', () => {
+  const rowsOf = (run) => cliJob(run.view()).rows(run.view(), new Map());
+  const never = () => new Promise(() => {});
+
+  test('that is cancelled takes no further turn, and the others go on', async () => {
+    const run = await optimize(
+      { stuck: [{ after: ['never'] }], b: [90, 80] },
+      { max_iterations: 2 },
+    );
+    await run.reached('stuck');
+    await run.order({ type: 'cancel_team', team: 'stuck' });
+    await expect(run.order({ type: 'cancel_team', team: 'stuck' })).rejects.toThrow(
+      /no coder stuck .*: b$/,
+    );
+
+    expect(await run.result()).toMatchObject({
+      stopped_reason: 'max_iterations',
+      champion_score: 80,
+    });
+    expect(run.calls('stuck')).toHaveLength(1);
+    expect(rowsOf(run)[0]).toMatchObject({ end: 'cancelled', title: 'cancelled' });
+  });
+
+  test("is queued behind another's evaluation, which a cancel ends", async () => {
+    const evaluate = ({ candidate: { id } }) =>
+      id === '50' ? never() : { kind: 'scored', score: Number(id), samples: [] };
+    const run = await optimize(
+      { a: [50], b: [{ commit: '90', after: ['judging'] }] },
+      { max_iterations: 1 },
+      { evaluate },
+    );
+    await until(() => run.events('judging_started').length > 0);
+    run.release('judging');
+    await until(() => run.events('submitted').length === 2);
+
+    expect(rowsOf(run).map(({ stage }) => stage)).toEqual(['evaluating', 'queued']);
+    expect(cliJob(run.view()).diffTargets(run.view()).named).toContainEqual(
+      expect.objectContaining({ word: 'b', from: '100', to: '90' }),
+    );
+    await run.order({ type: 'cancel_team', team: 'a' });
+    expect((await run.result()).champion_score).toBe(90);
+  });
+
+  test("loses the last iteration's remark when it starts again", async () => {
+    const crash = { result: { kind: 'failed', detail: 'it crashed' } };
+    const run = await optimize({ a: [crash, { after: ['never'] }] });
+    await until(() => run.events('coder_started').length === 2);
+
+    expect(run.events('coder_finished')[0].trouble).toBe('it crashed');
+    expect(rowsOf(run)).toMatchObject([{ stage: 'coding', title: '' }]);
+    await run.order({ type: 'cancel_team', team: 'a' });
+    expect((await run.result()).stopped_reason).toBe('converged');
+  });
 });
