@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { changedLines, pathsOf, touchesAllTests } from '../../rules/gate/change.js';
 import type { Suspect } from '../../rules/gate/compare.js';
-import { probesFailed, unwatchedAmong } from '../../rules/gate/coverage.js';
+import { probesFailed, unwatchedAmong, watchedIn } from '../../rules/gate/coverage.js';
 import { idsOf } from '../../rules/gate/flags.js';
 import { type Coverage, passes, type TestOutcome, testFinder } from '../../rules/gate/outcomes.js';
 import { isStandIn } from '../../rules/gate/varying-ids.js';
@@ -36,6 +36,8 @@ export interface WitnessSearch {
 function sides({ suite, change, green }: ProofInput, red: string) {
   const canWatch = suite.tools.givesCoverage && !probesFailed(green.run);
   const watch = canWatch ? changedLines(change.files) : undefined;
+  // With the same probes as in the whole run, a compiler has nothing to build again.
+  const asInGreen = watchedIn(change.files);
   return {
     async red(tests: TestOutcome[], grouping: Grouping, options: SuiteOptions = {}) {
       if (tests.length === 0) return { failing: [] };
@@ -48,7 +50,10 @@ function sides({ suite, change, green }: ProofInput, red: string) {
     async green(results: WitnessResult[], grouping: Grouping, options: SuiteOptions = {}) {
       if (results.length === 0) return { passing: [] };
       const only = grouping(testsOf(results));
-      const run = await suite.outcomes(green.commit, only, { ...options, watch });
+      const run = await suite.outcomes(green.commit, only, {
+        ...options,
+        watch: watch && asInGreen,
+      });
       const find = testFinder(run);
       const isPartial = unwatchedAmong(watch ?? {}, run).length > 0;
       return {

@@ -50,6 +50,7 @@ const WHY_UNWATCHED: Record<Unwatched['why'], string> = {
   'source-read': 'another tool reads its source, and may run that instead',
   'import-hook': 'another import hook loads it',
   'no-probe': 'cih cannot put a probe there',
+  'not-built': 'it is not built for this platform or these tags',
   'probes-fail': "tests fail with cih's coverage probes, and pass without them",
 };
 

@@ -66,6 +66,8 @@ export function needingReview(declared: Declarations): Dependency[] {
   const known = new Set(declared.before.map((entry) => `${groupOf(entry)}\n${entry.name}`));
   return addedIn(declared).filter(
     (entry) =>
-      !entry.name || /[@/]/.test(entry.text) || !known.has(`${groupOf(entry)}\n${entry.name}`),
+      !entry.name ||
+      /[@/]/.test(entry.text.replace(entry.name, '')) ||
+      !known.has(`${groupOf(entry)}\n${entry.name}`),
   );
 }

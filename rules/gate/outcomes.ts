@@ -49,7 +49,13 @@ export interface Unwatched {
   path: string;
   /** The first and the last; null for the whole file. */
   lines: [number, number] | null;
-  why: 'compiled-elsewhere' | 'source-read' | 'import-hook' | 'no-probe' | 'probes-fail';
+  why:
+    | 'compiled-elsewhere'
+    | 'source-read'
+    | 'import-hook'
+    | 'no-probe'
+    | 'not-built'
+    | 'probes-fail';
 }
 
 /** What a run that was asked to `watch` adds to its outcomes. */

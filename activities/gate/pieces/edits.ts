@@ -13,9 +13,10 @@ export function inserting(
   statement: SyntaxNode,
   side: 'before' | 'after',
   neighbour: SyntaxNode,
+  oldText = statement.text,
 ): Edit {
   const indent = indentOf(after, neighbour);
-  const text = statement.text.replaceAll(`\n${indentOf(before, statement)}`, `\n${indent}`);
+  const text = oldText.replaceAll(`\n${indentOf(before, statement)}`, `\n${indent}`);
   return side === 'before'
     ? { start: neighbour.start, end: neighbour.start, text: `${text}\n${indent}` }
     : { start: neighbour.end, end: neighbour.end, text: `\n${indent}${text}` };

@@ -3,9 +3,9 @@ import type { ClassifiedFile } from '../../../rules/gate/change.js';
 import { programBeyond } from '../../../rules/gate/housekeeping.js';
 import { namesIn } from '../reading/code.js';
 import type { ChangeToRead } from '../reading/findings.js';
-import { edited } from '../syntax/edit.js';
 import { normalForm } from '../syntax/normal-form.js';
 import { parse } from '../syntax/parse.js';
+import { rewritten } from '../syntax/rewrite.js';
 import { detailsOf } from './details.js';
 import { isHousekeeping, silentForm } from './harmless.js';
 import {
@@ -31,6 +31,8 @@ export interface Piece {
   lines: number[];
   /** Gives the file's text without it. Absent if the whole file is taken from base. */
   undone?: () => string;
+  /** A failure to compile that shows only that it could not be undone alone. */
+  undoingError?: RegExp;
   /** It needs no test: it is only wording or housekeeping, or is new and the tests name it. */
   isExcused: boolean;
   /** No source uses it, so a test that needs it shows no behaviour. */
@@ -46,7 +48,8 @@ interface Context {
 
 /** What comes or goes with the code that uses it is part of that code's piece. */
 function standsAlone(file: FileUnits, unit: Unit, context: Context): boolean {
-  const { names, followsProtocol } = file.sides[1].language.constructs;
+  const { constructs, structure } = file.sides[1].language;
+  const { names, followsProtocol } = constructs;
   const { kind, name, scope, old, current } = unit;
   const isTested = (word: string): boolean => context.testWords.has(word);
   if (kind === 'import') return reexported(file, unit).some(isTested);
@@ -57,7 +60,7 @@ function standsAlone(file: FileUnits, unit: Unit, context: Context): boolean {
 
   // It was removed, which matters here only if something could use it without naming it.
   const isImplicit = scope
-    ? names.special.test(name) || !name.startsWith('_')
+    ? names.special.test(name) || !structure.isPrivate(name)
     : kind === 'function' && followsProtocol(old[0]);
   const hasMoved = context.files.some(({ units }) =>
     units.some((other) => other.name === name && other.old.length === 0),
@@ -81,7 +84,8 @@ function pieceOf(file: FileUnits, unit: Unit, lines: number[], context: Context)
     path: after.path,
     kind: kind === 'function' || (kind === 'class' && isNew) ? 'code' : 'data',
     lines,
-    undone: () => edited(after.text, [...supportOf(file, unit), ...unit.undo]),
+    undone: () => rewritten(after, [...supportOf(file, unit), ...unit.undo]),
+    undoingError: isNew ? undefined : after.language.leftovers?.error,
     isExcused: isMetadata || kind === 'import' || needsNoTest,
     isUnused: isMetadata || (isNew && name !== '' && scope === '' && !context.isUsed(unit)),
   };
@@ -94,7 +98,7 @@ async function detailPieces(
   whole: Piece,
   context: Context,
 ): Promise<Piece[]> {
-  const { path, text, language } = file.sides[1];
+  const { path, language } = file.sides[1];
   if (unit.kind !== 'function' || unit.old.length !== unit.current.length) return [];
   const newCode = context.files
     .filter(({ sides }) => sides[1].language === language)
@@ -108,7 +112,7 @@ async function detailPieces(
       ...whole,
       label: `${path}:${line} ${what}, in \`${unit.scope}${unit.name}\``,
       kind: 'detail',
-      undone: () => edited(text, [...supportOf(file, unit), undo]),
+      undone: () => rewritten(file.sides[1], [...supportOf(file, unit), undo]),
     }),
   );
   const formOf = async ({ undone }: Piece): Promise<string | null> => {

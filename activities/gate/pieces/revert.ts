@@ -4,6 +4,7 @@ import {
   coverageThatCounts,
   fails,
   passes,
+  type TestLookup,
   type TestOutcome,
   testFinder,
 } from '../../../rules/gate/outcomes.js';
@@ -98,6 +99,9 @@ export async function revertPieces(
         await suite.outcomes(commit, selecting(tests), { expectFailure: true }),
       );
       const failed = tests.filter((test) => fails(find(test)));
+      const isBadlyUndone = ({ status, message }: TestLookup): boolean =>
+        status === 'unloadable' && piece.undoingError?.test(message) === true;
+      if (failed.map(find).some(isBadlyUndone)) return 'untried';
       if (failed.length > 0)
         return failed.some(({ id }) => witnessIds.has(id)) ? 'proven' : 'needed';
       if (!tests.some((test) => passes(find(test)))) return 'untried';
@@ -112,8 +116,13 @@ export async function revertPieces(
       result.unneeded.some(({ lines, kind }) => kind !== 'detail' && lines === piece.lines)
     )
       continue;
+    const isBuilt = !green.run.unwatched?.some(
+      ({ path, why }) => path === piece.path && why === 'not-built',
+    );
     const outcome =
-      index < MOST_PIECES && piece.kind !== 'unparsed' ? await outcomeWithout(piece) : 'untried';
+      index < MOST_PIECES && piece.kind !== 'unparsed' && isBuilt
+        ? await outcomeWithout(piece)
+        : 'untried';
     if (outcome === 'proven' || (outcome !== 'needed' && !piece.isExcused))
       result[outcome].push(piece);
   }

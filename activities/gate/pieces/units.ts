@@ -21,6 +21,8 @@ export interface Unit {
 
 type Sides = [before: ParsedFile, after: ParsedFile];
 
+const scopeOf = (receiver?: SyntaxNode): string => (receiver ? `${receiver.text}.` : '');
+
 function unitsUnder(
   sides: Sides,
   oldParent: SyntaxNode,
@@ -29,29 +31,51 @@ function unitsUnder(
 ): Unit[] {
   const { language } = sides[1];
   const formOf = (node: SyntaxNode): string => normalForm(node, language);
-  const keyOf = (node: SyntaxNode): string => language.defines(node)?.name ?? ` ${formOf(node)}`;
-  const [oldKeys, keys] = [oldParent.children.map(keyOf), parent.children.map(keyOf)];
+  const keyOf = (node: SyntaxNode): string => {
+    const { name, receiver } = language.defines(node) ?? {};
+    return name === undefined ? ` ${formOf(node)}` : scopeOf(receiver) + name;
+  };
+  const [olds = [], news = []] = [oldParent, parent].map(({ children }) =>
+    children.flatMap((node) => language.groups?.members(node) ?? node),
+  );
+  const [oldKeys, keys] = [olds.map(keyOf), news.map(keyOf)];
+  const groupOf = (node: SyntaxNode) =>
+    node.parent === parent ? undefined : (node.parent ?? undefined);
+  const textAt = (old: SyntaxNode, place?: SyntaxNode): string | null =>
+    language.groups ? language.groups.textIn(old, place && groupOf(place)) : old.text;
 
   /** Goes after the nearest statement above it that is still there. */
   function restore(node: SyntaxNode): Edit[] {
-    const above = oldKeys.slice(0, oldParent.children.indexOf(node));
+    const above = oldKeys.slice(0, olds.indexOf(node));
     const kept = above.findLast((key) => key !== ' ' && keys.includes(key));
-    const neighbour = parent.children[kept ? keys.indexOf(kept) : 0];
+    const neighbour = news[kept ? keys.indexOf(kept) : 0];
     if (!neighbour) return [{ start: 0, end: 0, text: `${node.text}\n` }];
-    return [inserting(sides, node, kept ? 'after' : 'before', neighbour)];
+    const text = textAt(node, neighbour);
+    const place = (text === null && groupOf(neighbour)) || neighbour;
+    return [inserting(sides, node, kept ? 'after' : 'before', place, text ?? textAt(node) ?? '')];
   }
 
   function unit(kind: Unit['kind'], name: string, old: SyntaxNode[], current: SyntaxNode[]): Unit {
     const undo = [
-      ...current.map((node, index) => replacing(node, old[index]?.text ?? '')),
+      ...current.map((node, index) =>
+        replacing(node, (old[index] && textAt(old[index], node)) ?? ''),
+      ),
       ...old.slice(current.length).flatMap(restore),
     ];
-    return { kind, name, scope, old, current, undo };
+    const [node = parent] = [...current, ...old];
+    return {
+      kind,
+      name,
+      scope: scope + scopeOf(language.defines(node)?.receiver),
+      old,
+      current,
+      undo,
+    };
   }
 
   const units = [...new Set([...keys, ...oldKeys])].flatMap((key): Unit[] => {
-    const old = oldParent.children.filter((_, index) => oldKeys[index] === key);
-    const current = parent.children.filter((_, index) => keys[index] === key);
+    const old = olds.filter((_, index) => oldKeys[index] === key);
+    const current = news.filter((_, index) => keys[index] === key);
     const [was, now] = [old[0], current[0]];
     const node = now ?? was;
     if (

@@ -71,8 +71,10 @@ export function instrument(file: ParsedFile, probing: Probing, watch: Watch[stri
     }
     if (wrap !== 'loaded') wraps.push(wrap);
     // A line counts by its first statement, so the body in `if (a) return;` is a branch of it.
-    const isFirst = found.statements.at(-1)?.line !== line;
-    if (isFirst) found.statements.push({ line, id: wrap === 'loaded' ? null : id });
+    const last = found.statements.at(-1);
+    if (last?.line !== line) found.statements.push({ line, id: wrap === 'loaded' ? null : id });
+    // A function on one line counts by its body.
+    else if (wrap !== 'loaded' && last.id === null) last.id = id;
     else if (wrap !== 'loaded')
       found.parts.push({ kind: 'branch', line, span: spanOf(node, text), id });
     for (const part of header.filter(probing.isBranch)) addPart('branch', part, line);

@@ -10,7 +10,7 @@ import type { Outcomes, Watch } from '../../../rules/gate/outcomes.js';
 import { entryAt } from '../../../system/files.js';
 import { probeLog } from '../launch.js';
 import type { SuiteRequest, SuiteResult, TestCheckout, Toolchain } from '../runners/runner.js';
-import { edited } from '../syntax/edit.js';
+import { rewritten } from '../syntax/rewrite.js';
 import { type Instrumented, instrument } from './instrument.js';
 import { mutantsOf } from './mutants.js';
 import { addHit, type Hits, probeResults, type TestsNamed } from './results.js';
@@ -30,7 +30,7 @@ async function writeProbes(watch: Watch, root: string): Promise<Map<string, Inst
 async function writeMutant({ path, index }: Mutant, root: string): Promise<void> {
   const file = await sourceIn(root, path);
   const mutant = file && mutantsOf(file)[index];
-  if (mutant) await writeFile(join(root, path), edited(file.text, [mutant.edit]));
+  if (mutant) await writeFile(join(root, path), rewritten(file, [mutant.edit]));
 }
 
 async function readHits(checkout: TestCheckout, testsNamed: TestsNamed): Promise<Hits> {

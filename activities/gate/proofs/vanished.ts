@@ -29,7 +29,7 @@ export async function checkVanishedNames({ suite, change, flags }: ProofInput): 
 
   // As an entry point or a page names it, without any folder above the package.
   const dotted = vanished
-    .map((name) => escaped(name).split('.').slice(-2))
+    .map((name) => name.split(/[./]/).slice(-2).map(escaped))
     .filter((parts) => parts.length > 1);
   const edited = new Set(
     change.files.filter(({ kind }) => kind === 'docs').map(({ path }) => path),

@@ -46,8 +46,8 @@ export function isPlain(value: Value): boolean {
 export function isLiteral(file: ParsedFile, node: SyntaxNode): boolean {
   const { call, names } = file.language.constructs;
   const called = call(node);
-  if (!called)
-    return !is(file, node, 'name') && node.children.every((child) => isLiteral(file, child));
+  const parts = node.children.filter(({ role }) => role !== 'type');
+  if (!called) return !is(file, node, 'name') && parts.every((part) => isLiteral(file, part));
   const makes = names.makesValue.test(lastNameOf(file, node));
   return makes && called.args.length > 0 && called.args.every((arg) => isLiteral(file, arg));
 }

@@ -1,4 +1,5 @@
 // Changes that break a caller outside the repo.
+import { namespaceOf } from '../syntax/changes/module.js';
 import { type Definition, definitions } from '../syntax/definitions.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
@@ -7,8 +8,10 @@ import type { ChangedCode, Finding, Tree } from './findings.js';
 import { breakage } from './signatures.js';
 
 /** The last definition of a name is the one in force; those before it are overloads. */
-function byName(file: ParsedFile | undefined): Map<string, Definition> {
-  return new Map((file ? definitions(file) : []).map((one) => [one.qualifiedName, one]));
+function byName(files: ParsedFile[]): Map<string, Definition & { file: ParsedFile }> {
+  return new Map(
+    files.flatMap((file) => definitions(file).map((one) => [one.qualifiedName, { ...one, file }])),
+  );
 }
 
 /** Whether a module may offer a name that it does not define: by an import, say. */
@@ -67,11 +70,11 @@ async function changesTo(
   changed: ParsedFile[],
   tree: Tree,
 ): Promise<Finding[]> {
-  const { moduleOf } = before.language.structure;
-  const { parameters, imports, names } = before.language.constructs;
-  const after = changed.find(({ path }) => moduleOf(path) === moduleOf(before.path));
+  const { parameters, signature, imports, names } = before.language.constructs;
+  const homes = changed.filter((file) => namespaceOf(file) === namespaceOf(before));
+  const after = homes.find(({ path }) => path === before.path) ?? homes[0];
   const isPublic = await publicNames(before, tree);
-  const current = byName(after);
+  const current = byName(after ? [...homes, after] : []);
   const gone = (name: string, node: SyntaxNode): Finding => ({
     file: before,
     node,
@@ -79,15 +82,18 @@ async function changesTo(
   });
   const isGone = (name: string): boolean => !current.has(name) && !(after && mayOffer(after, name));
 
-  const defined = [...byName(before)].flatMap(([name, old]): Finding[] => {
+  const defined = [...byName([before])].flatMap(([name, old]): Finding[] => {
     if (!isPublic(name)) return [];
     const now = current.get(name);
     if (after && now) {
       const [was, is] = [parameters(old.node), parameters(now.node)];
-      const why = was && is && breakage(was, is, now.node.text);
-      return why ? [{ file: after, node: now.node, why: `${name} ${why}` }] : [];
+      const isRetyped = signature?.(old.node) !== signature?.(now.node);
+      const why =
+        (was && is && breakage(was, is, now.node.text)) || (isRetyped && 'has other types');
+      return why ? [{ file: now.file, node: now.node, why: `${name} ${why}` }] : [];
     }
-    if (!old.owner) return isGone(name) ? [gone(name, old.node)] : [];
+    // A method that stands outside its class is as a function.
+    if (!old.owner?.body) return isGone(name) ? [gone(name, old.node)] : [];
 
     // The members of a class that is gone need no mention.
     const owner = current.get(old.owner.qualifiedName);

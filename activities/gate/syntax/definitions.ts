@@ -13,14 +13,20 @@ export interface Definition {
   owner: Definition | null;
 }
 
+/** Stands for a class that may be defined in another file. */
+function classNamed(node: SyntaxNode): Definition {
+  return { kind: 'class', name: node.text, qualifiedName: node.text, node, owner: null };
+}
+
 /** In the order of the text. What is local to a function is part of that function. */
 export function definitions({ root, language }: ParsedFile): Definition[] {
-  function under(parent: SyntaxNode, owner: Definition | null): Definition[] {
+  function under(parent: SyntaxNode, around: Definition | null): Definition[] {
     return parent.children.flatMap((node) => {
       const defined = language.defines(node);
-      if (!defined) return under(node, owner);
+      if (!defined) return under(node, around);
 
-      const { name, body } = defined;
+      const { name, body, receiver } = defined;
+      const owner = receiver ? classNamed(receiver) : around;
       const kind = owner && defined.kind === 'function' ? 'method' : defined.kind;
       const qualifiedName = owner ? `${owner.qualifiedName}.${name}` : name;
       const definition: Definition = { kind, name, qualifiedName, node, body, owner };

@@ -1,4 +1,5 @@
 import type { Constructs } from './constructs.js';
+import type { Edit } from './edit.js';
 import type { Probing } from './probing.js';
 import type { Structure, Testing } from './structure.js';
 import type { SyntaxNode } from './tree.js';
@@ -9,6 +10,10 @@ export interface Language {
   extensions: string[];
   /** The grammar's WebAssembly file, as a module specifier. */
   grammar: string;
+  /** The type that a node gets in place of the grammar's. Null gives its children to its parent. */
+  reshape?(type: string, text: string, parent: SyntaxNode): string | null;
+  /** Whether the tools act on a comment. It then stays in the tree. Its parent has only what is before it. */
+  isDirective?(comment: SyntaxNode): boolean;
   /** What a node defines, if anything. The node includes decorators and the like. */
   defines(node: SyntaxNode): Defined | null;
   /** Whether a node has no effect at run time, such as a docstring or most annotations. */
@@ -24,10 +29,26 @@ export interface Language {
   constructs: Constructs;
   /** Left out if the language's runner has probes of its own, as Python's does. */
   probing?: Probing;
+  /** For a compiler that refuses what is left over when code is taken out. */
+  leftovers?: {
+    /** Further edits, which keep an import or a variable that lost its last use from being an error. */
+    repairs(root: SyntaxNode, edits: Edit[]): Edit[];
+    /** An error that comes of putting back part of the old code, and says nothing of the new. */
+    error: RegExp;
+  };
+  /** For declarations that can share a keyword, as in Go's `var ( … )`. */
+  groups?: {
+    /** The declarations in a node that only groups them; else null. */
+    members(node: SyntaxNode): SyntaxNode[] | null;
+    /** A declaration's text for the inside of this group, or with none for standing alone. Null if it cannot go there. */
+    textIn(declaration: SyntaxNode, group?: SyntaxNode): string | null;
+  };
 }
 
 export interface Defined {
   kind: 'function' | 'class' | 'constant';
   name: string;
   body?: SyntaxNode;
+  /** For a method that stands outside its class: what names the class. */
+  receiver?: SyntaxNode;
 }

@@ -30,37 +30,43 @@ async function loadParser({ grammar }: Language): Promise<Parser> {
   return new Parser().setLanguage(await Language.load(file));
 }
 
-/** Copies the tree out of WebAssembly memory. Null if it is too deep. */
-function copy(
+function nodeAt(
   cursor: TreeCursor,
   text: string,
+  type: string,
+  role: string | null,
   parent: SyntaxNode | null,
-  depth: number,
-): SyntaxNode | null {
-  if (depth > MOST_DEPTH) return null;
-  const { nodeType, currentFieldName, startIndex, endIndex, startPosition, endPosition } = cursor;
+): SyntaxNode {
+  const { startIndex, endIndex, startPosition, endPosition } = cursor;
   const [line, endLine] = [startPosition.row + 1, endPosition.row + 1];
-  const node = new SyntaxNode(
-    text,
-    nodeType,
-    currentFieldName,
-    parent,
-    startIndex,
-    endIndex,
-    line,
-    endLine,
-  );
-  if (!cursor.gotoFirstChild()) return node;
-  do {
-    if (/comment$|^line_continuation$/.test(cursor.nodeType)) continue;
-    const isNamed = cursor.nodeIsNamed;
-    const child = copy(cursor, text, node, depth + 1);
-    if (!child) return null;
-    node.tokens.push(child);
-    if (isNamed) node.children.push(child);
-  } while (cursor.gotoNextSibling());
-  cursor.gotoParent();
-  return node;
+  return new SyntaxNode(text, type, role, parent, startIndex, endIndex, line, endLine);
+}
+
+/** Copies the tree out of WebAssembly memory. Null if it is too deep. */
+function copy(cursor: TreeCursor, text: string, language: Language): SyntaxNode | null {
+  /** The children of a node that is dissolved inherit its role. */
+  function copyChildren(parent: SyntaxNode, depth: number, inherited: string | null): boolean {
+    if (!cursor.gotoFirstChild()) return true;
+    if (depth > MOST_DEPTH) return false;
+    do {
+      const { nodeType, nodeIsNamed } = cursor;
+      const role = cursor.currentFieldName ?? (nodeIsNamed ? inherited : null);
+      const type =
+        language.reshape && nodeIsNamed
+          ? language.reshape(nodeType, text.slice(cursor.startIndex, cursor.endIndex), parent)
+          : nodeType;
+      const child = type === null ? parent : nodeAt(cursor, text, type, role, parent);
+      if (/comment$|^line_continuation$/.test(nodeType) && !language.isDirective?.(child)) continue;
+      if (!copyChildren(child, depth + 1, type === null ? role : null)) return false;
+      if (type === null) continue;
+      parent.tokens.push(child);
+      if (nodeIsNamed) parent.children.push(child);
+    } while (cursor.gotoNextSibling());
+    cursor.gotoParent();
+    return true;
+  }
+  const root = nodeAt(cursor, text, cursor.nodeType, null, null);
+  return copyChildren(root, 1, null) ? root : null;
 }
 
 /** Null for a file that is in no known language, or nests too deeply. */
@@ -76,7 +82,7 @@ export async function parse(path: string, text: string): Promise<ParsedFile | nu
   if (!tree) return null;
   const cursor = tree.walk();
   try {
-    const root = copy(cursor, text, null, 0);
+    const root = copy(cursor, text, language);
     return root && { path, text, language, root, errors: misparsedIn(tree.rootNode, source) };
   } finally {
     cursor.delete();

@@ -12,8 +12,12 @@ export interface Structure {
   isComment(node: SyntaxNode): boolean;
   /** A file's dotted name, from the top of the repo. */
   moduleOf(path: string): string;
-  /** Made once for each tree. It is given the tree's files. */
-  importResolver(files: string[]): ResolveImport;
+  /** The dotted name of a file's package, in a language where all the files of one share their names. */
+  packageOf?(path: string): string;
+  /** The paths of the files that say where imports lead. */
+  manifest?: RegExp;
+  /** Made once for each tree. It is given the tree's files, and the text of each `manifest`. */
+  importResolver(files: string[], manifests?: Map<string, string>): ResolveImport;
   namesIn(root: SyntaxNode, path: string, resolve: ResolveImport): Names;
   /** Whether something may use a definition without naming it: the language, or a decorator. */
   isFoundImplicitly(definition: SyntaxNode): boolean;
@@ -52,6 +56,8 @@ export type Use =
 export interface Testing {
   /** What a statement claims, and the weaker claims that follow from it. `form` spells a node. */
   claims(statement: SyntaxNode, form: (node: SyntaxNode) => string): Claims;
+  /** Whether a statement asserts, or ends its test early, where the names that it calls do not tell. */
+  effectOf?(statement: SyntaxNode): 'asserts' | 'skips' | null;
   isTestName(name: string): boolean;
   /** The rows of parameters that a test lists, without their labels. Null if some are not listed. */
   rowsOf(test: SyntaxNode): SyntaxNode[][] | null;

@@ -18,7 +18,7 @@ import type { Defined } from './moves.js';
 import { parseBothSides } from './parse-sides.js';
 import { danglingReferences, removalIn, vanishedNames } from './removals.js';
 import { droppedImports, type FindModule, movedRegistrations } from './side-effects.js';
-import { keepingRows } from './test-file.js';
+import { altersSharedHelper, keepingRows } from './test-file.js';
 
 /** The files of a commit. */
 export interface Tree {
@@ -29,13 +29,19 @@ export interface Tree {
 }
 
 /** Parses files of one tree. An import that leads nowhere in it may still name a module of `earlier`. */
-function loader(tree: Tree, earlier?: Tree) {
+async function loader(tree: Tree, earlier?: Tree) {
+  const manifests = new Map<string, string>();
+  for (const path of tree.files)
+    if (LANGUAGES.some(({ structure }) => structure.manifest?.test(path)))
+      manifests.set(path, (await tree.read(path)) ?? '');
   const resolvers = new Map<Language, ResolveImport[]>();
   const load = (file: ParsedFile, isTest: boolean): Module => {
     const { language } = file;
     const all =
       resolvers.get(language) ??
-      [tree, earlier ?? []].flat().map(({ files }) => language.structure.importResolver(files));
+      [tree, earlier ?? []]
+        .flat()
+        .map(({ files }) => language.structure.importResolver(files, manifests));
     resolvers.set(language, all);
     return moduleOf(
       file,
@@ -145,7 +151,7 @@ export async function analyzeChange(
   others: FileRevision[],
   trees: { base: Tree; head: Tree },
 ): Promise<ChangeAnalysis> {
-  const [base, head] = [loader(trees.base), loader(trees.head, trees.base)];
+  const [base, head] = [await loader(trees.base), await loader(trees.head, trees.base)];
   const { parsed, unparsed } = await parseBothSides(code);
   const revisions = parsed.map(
     ({ revision, old, now }): ParsedRevision => ({
@@ -178,7 +184,8 @@ export async function analyzeChange(
   );
   for (const revision of rewritten) {
     const analysis = files[revisions.indexOf(revision)];
-    if (analysis && imported.has(lastName(revision.old?.id ?? '')))
+    const { old } = revision;
+    if (analysis && old && (imported.has(lastName(old.id)) || altersSharedHelper(comparison, old)))
       analysis.affectsOtherFiles = true;
   }
 

@@ -100,8 +100,11 @@ export function compare(before: Module[], after: Module[], unchanged: Module[]):
   const alone = new Set(travelled);
   const unitOf = (statement: Statement): string => {
     const { module } = statement;
+    // Where a package spans files, the order of its constants is not that of the text.
+    const isUnordered =
+      module.language.structure.packageOf !== undefined && !statement.parent?.definition;
     const ids = lineage(statement).flatMap(({ definition }) =>
-      definition && (definition.body || alone.has(idOf(module, definition)))
+      definition && (definition.body || isUnordered || alone.has(idOf(module, definition)))
         ? idOf(module, definition)
         : [],
     );

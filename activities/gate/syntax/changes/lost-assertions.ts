@@ -16,7 +16,9 @@ function isOrCalls(
   type: 'assert' | 'return',
   calls: 'asserts' | 'skips',
 ): boolean {
-  const { types, names } = statement.module.language.constructs;
+  const { constructs, testing } = statement.module.language;
+  if (testing.effectOf) return testing.effectOf(statement.node) === calls;
+  const { types, names } = constructs;
   return (
     types[type].includes(statement.node.type) ||
     callsOf(statement).some((name) => names[calls].test(name))

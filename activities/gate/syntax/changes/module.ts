@@ -65,8 +65,13 @@ export function moduleOf(file: ParsedFile, isTest: boolean, resolve: ResolveImpo
   return module;
 }
 
+/** What the names of a file's definitions start with: its own name, or that of its package. */
+export function namespaceOf({ path, language: { structure } }: ParsedFile): string {
+  return structure.packageOf?.(path) ?? structure.moduleOf(path);
+}
+
 export function idOf(module: Module, { qualifiedName }: Definition): string {
-  return `${module.id}.${qualifiedName}`;
+  return `${namespaceOf(module)}.${qualifiedName}`;
 }
 
 /** The statement and those around it, the nearest first. */

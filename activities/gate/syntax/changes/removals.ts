@@ -50,9 +50,10 @@ export function vanishedNames(
 export function danglingReferences(modules: Module[], vanished: Set<string>): string[] {
   const follow = follower(modules);
   const isOffered = (name: string): boolean =>
-    modules.some(
-      ({ id, names }) =>
-        name === `${id}.${lastName(name)}` && (names.isOpen || names.bindings.has(lastName(name))),
+    modules.some((module) =>
+      name === `${module.id}.${lastName(name)}`
+        ? module.names.isOpen || module.names.bindings.has(lastName(name))
+        : module.definitions.some((one) => idOf(module, one) === name),
     );
 
   const found = modules.flatMap(({ path, imports, names: { uses } }) => {
@@ -116,7 +117,7 @@ export function removalIn({ before, after, units, moves, spelling, tokens }: Com
   /** As when `__all__` or a table loses the entry for a removed name. */
   const isTrimmed = (old: Statement, next: Statement): boolean => {
     const [was, is] = [tokens(old), tokens(next)];
-    const isName = (token: string): boolean => /^[a-z_]\w*\./i.test(token);
+    const isName = (token: string): boolean => /^[a-z_][\w/]*\./i.test(token);
     return (
       isSubsequence(is, was) &&
       was.every((token) => is.includes(token) || !isName(token) || isRemoved(token))

@@ -45,6 +45,14 @@ export function onlyAdds(before: Module | undefined, after: Module): boolean {
   return unmatched.length === 0;
 }
 
+/** Whether a file's helper is edited, which the other files of its package use without an import. */
+export function altersSharedHelper({ units }: Comparison, old: Module): boolean {
+  const { structure, testing } = old.language;
+  const isHelper = (head?: Statement): boolean =>
+    head?.module === old && !testing.isTestName(head.definition?.name ?? '');
+  return structure.packageOf !== undefined && units.some(({ before }) => isHelper(before[0]));
+}
+
 /** The old tests that still list every row of parameters that they did, under whatever labels. */
 export function keepingRows({ units, spelling }: Comparison): { path: string; name: string }[] {
   const rowsOf = ([head]: Statement[]): string[] => {
