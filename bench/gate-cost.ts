@@ -6,7 +6,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { judge } from '../activities/gate/judge.js';
-import { Suite } from '../activities/gate/suite.js';
+import { CombinedSuite } from '../activities/gate/suites/combined.js';
 import { ensureClone } from '../activities/git/index.js';
 import { SuiteSettings } from '../schemas/suite.js';
 import { check } from '../schemas/validate.js';
@@ -104,7 +104,7 @@ async function timePieces(pieces: keyof typeof MOST_TIME): Promise<boolean> {
   const project = { stateDir, target: { root: repo, subfolder: '' }, settings: settings.value };
   const scope = { signal: new AbortController().signal, registry: join(stateDir, 'processes') };
   await ensureClone(project, [base, head], scope);
-  await (await Suite.open(project, base, scope)).baseline(base);
+  await (await CombinedSuite.open(project, base, scope)).baseline(base);
 
   const plain = () => seconds(() => execFileSync('python3', ['-m', 'pytest'], { cwd: repo }));
   const before = await plain();

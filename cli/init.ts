@@ -57,7 +57,7 @@ function sayFindings({ settings, left_out, not_covered, warnings }: Survey): voi
   }
   if (!settings.check_command)
     say('No lint or type check will run; give one with --check-command.');
-  if (not_covered.length > 0) say(`A run uses one suite. Not covered: ${listSome(not_covered)}.`);
+  if (not_covered.length > 0) say(`Not covered: ${listSome(not_covered)}.`);
   for (const warning of warnings) say(warning);
 }
 

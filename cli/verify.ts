@@ -74,7 +74,7 @@ async function verify(command: Command, stateDir: string, scope: Scope): Promise
   for (const warning of await repoWarnings(project, head)) say(warning);
   for (const warning of await unrunCheckWarnings(project, base)) say(warning);
   const result = await judge(
-    { project, name: 'verify', base, head, proof },
+    { project, name: 'verify', base, head, proof, everySuite: true },
     { ...scope, progress: say },
   );
   if (result.kind === 'judged') {

@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type TSchema, Type } from '@sinclair/typebox';
 import { REPO_CONFIG } from '../rules/gate/paths.js';
+import { suiteEntries } from '../rules/gate/suites/entries.js';
 import { orElse } from '../rules/or-else.js';
 import { roleAgents, roleEfforts } from '../rules/role-agents.js';
 import { userPrices } from '../rules/token-prices.js';
@@ -35,6 +36,8 @@ const LIST_PARSERS: Record<string, (entries: string[]) => unknown> = {
   role_agents: (role_agents) => roleAgents({ role_agents }),
   role_efforts: (role_efforts) => roleEfforts({ role_efforts }),
   model_prices: userPrices,
+  suites: suiteEntries,
+  skip_suites: suiteEntries,
 };
 
 function whyInvalid(key: string, settings: Settings): string | null {

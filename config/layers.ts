@@ -32,6 +32,7 @@ function changesAgent(lower: Settings, upper: Settings): boolean {
 function overridden(lower: Settings, upper: Settings): string[] {
   const keys = Object.keys(upper);
   if (upper.mode === 'until-converged') keys.push('iterations');
+  if (upper.suites != null) keys.push('test_command', 'tdd_adapter');
   if (upper.iterations != null) keys.push('mode');
   if (Number(upper.iterations) > Number(lower.max_iterations)) keys.push('max_iterations');
   // A model's name means nothing to another agent, and no role is left with one that costs money.

@@ -50,6 +50,8 @@ const HARMLESS: Key[] = [
   'max_parallel_suites',
   'tdd_adapter',
   'test_command',
+  'suites',
+  'skip_suites',
   'setup_command',
   'check_command',
   'bench_command',

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Static, TObject } from '@sinclair/typebox';
+import { suiteEntries } from '../rules/gate/suites/entries.js';
 import { commitAuthor } from '../rules/improve/commit-author.js';
 import { acpCommand, roleAgents, roleEfforts } from '../rules/role-agents.js';
 import { userPrices } from '../rules/token-prices.js';
@@ -128,6 +129,7 @@ function usable<Config extends CheckedSettings>(config: Config): Config {
   roleEfforts(config);
   commitAuthor(config);
   userPrices(config.model_prices);
+  suiteEntries([...(config.suites ?? []), ...(config.skip_suites ?? [])]);
   assertApart(config.target_repo, config.state_dir);
   assertCanBeFolder(config.state_dir);
   return config;

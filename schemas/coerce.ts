@@ -4,6 +4,8 @@ const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 const RENAMED: Record<string, string> = {
   focus_areas: 'focus',
   issues: 'issue',
+  suites: 'suite',
+  skip_suites: 'skip-suite',
   role_agents: 'role-agent',
   role_efforts: 'role-effort',
   model_prices: 'model-price',

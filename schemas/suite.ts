@@ -8,9 +8,13 @@ export type RunnerName = Static<typeof RunnerName>;
 export const SuiteSettings = Type.Object({
   tdd_adapter: OrNull(RunnerName, {
     default: null,
-    description: 'the test runner; detected if not given',
+    description: 'the runner of the only suite; suites are detected if not given',
   }),
-  test_command: OptionalText('the command that runs the suite; detected if not given'),
+  test_command: OptionalText('the command of the only suite; suites are detected if not given'),
+  suites: Type.Optional(
+    TextList('a suite to run, as FOLDER, FOLDER=RUNNER or FOLDER=COMMAND; all if none is given'),
+  ),
+  skip_suites: Type.Optional(TextList('a suite to leave out, as FOLDER or FOLDER=RUNNER')),
   setup_command: OptionalText('run in each fresh checkout before its tests'),
   check_command: OptionalText('lint and type checks, which must not newly fail'),
   bench_command: OptionalText(

@@ -65,5 +65,13 @@ export type LandingResult =
   { kind: 'passed'; summary: string } | { kind: 'failed'; reason: string } | Unrunnable;
 
 export type PreflightResult =
-  | { kind: 'ready'; runner: string; test_command: string; summary: string; warnings: string[] }
+  | {
+      kind: 'ready';
+      runner: string;
+      test_command: string;
+      summary: string;
+      warnings: string[];
+      /** By the name of each suite that runs. */
+      proofs: Record<string, ProofKind[]>;
+    }
   | Unrunnable;

@@ -14,7 +14,7 @@ import { withTexts } from '../git/commits.js';
 import { filesMatching } from '../git/grep.js';
 import { changesBetween, fileAt, losslessly } from '../git/read.js';
 import type { Range } from './dependencies/settings.js';
-import type { Suite } from './suite.js';
+import type { CombinedSuite } from './suites/combined.js';
 import { analyzeChange, type Tree } from './syntax/changes/analyze.js';
 import { withNewExamples } from './syntax/changes/examples.js';
 import { readersOf } from './syntax/changes/named-files.js';
@@ -41,12 +41,12 @@ function unedited(path: string): FileAnalysis {
 }
 
 export async function analyze(
-  { project, runner }: Suite,
+  { project, conventions }: CombinedSuite,
   { base, head }: Range,
   files: KindedFile[],
   layout: Layout,
 ): Promise<ChangeAnalysis> {
-  const isCode = matcher(runner.conventions.code);
+  const isCode = matcher(conventions.code);
   const withTests = new Set(layout.collected.filter(isCode).map(posix.dirname));
   const moved = await movedWhole(project, { base, head });
   const revisions: FileRevision[] = [];
@@ -84,7 +84,7 @@ export async function analyze(
   const parsed = new Set(analysis.files.map(({ path }) => path));
   const asText = code
     .filter(({ path, isTest }) => !parsed.has(path) && (isTest || !languageOf(path)))
-    .map((revision) => analyzeAsText(revision, runner.conventions));
+    .map((revision) => analyzeAsText(revision, conventions));
 
   const kindOf = fileClassifier(layout);
   const isReader = (path: string): boolean =>

@@ -10,8 +10,8 @@ import { pathOf } from '../git/git.js';
 import { type ChangedFile, changedFiles, fileAt, gitIn, listFiles, overlay } from '../git/index.js';
 import { fileSizes } from '../git/read.js';
 import { analyze, withNewDoctests } from './analysis.js';
-import { withOldSettings } from './dependencies/settings.js';
-import type { Suite } from './suite.js';
+import { installersOf, withOldSettings } from './dependencies/settings.js';
+import type { CombinedSuite } from './suites/combined.js';
 
 const LINK = '120000';
 
@@ -53,7 +53,7 @@ export class ClassifiedChange {
   private analyzed?: { kinds: string; analysis: ChangeAnalysis };
 
   private constructor(
-    private readonly suite: Suite,
+    private readonly suite: CombinedSuite,
     readonly base: string,
     readonly head: string,
     private readonly changed: ChangedFile[],
@@ -61,15 +61,15 @@ export class ClassifiedChange {
   ) {}
 
   static async of(
-    suite: Suite,
+    suite: CombinedSuite,
     base: string,
     head: string,
     changed: ChangedFile[],
   ): Promise<ClassifiedChange> {
-    const { project, runner } = suite;
-    const { test_command, check_command } = project.settings;
+    const { project, conventions } = suite;
+    const { check_command } = project.settings;
     const { subfolder } = project.target;
-    const settings = [...runner.conventions.settings, ...(check_command ? LINT_SETTINGS : [])];
+    const settings = [...conventions.settings, ...(check_command ? LINT_SETTINGS : [])];
     // Base's size counts for a file that both have.
     const sizes = new Map([
       ...(await fileSizes(project, head)),
@@ -77,8 +77,11 @@ export class ClassifiedChange {
     ]);
     return new ClassifiedChange(suite, base, head, changed, {
       subfolder,
-      conventions: { ...runner.conventions, settings },
-      scripts: [test_command, check_command].flatMap((line) => scriptsOf(line ?? '', subfolder)),
+      conventions: { ...conventions, settings },
+      scripts: [
+        ...suite.all.flatMap(({ spec }) => scriptsOf(spec.command ?? '', spec.folder)),
+        ...scriptsOf(check_command ?? '', subfolder),
+      ],
       collected: [],
       baseFiles: await listFiles(project, base),
       headFiles: await listFiles(project, head),
@@ -93,8 +96,7 @@ export class ClassifiedChange {
     const files = this.changed.map((file) => ({
       ...file,
       kind: kindOf(file.path),
-      isBuildScript:
-        isProgram(file.path) && Boolean(this.suite.environments.manifestName(file.path)),
+      isBuildScript: isProgram(file.path) && installersOf(this.suite, file.path).length > 0,
     }));
 
     // Analysis is slow, so it is repeated only if the kind of a file has changed.

@@ -15,7 +15,7 @@ import { IN_USE } from './collisions.js';
 import { launch } from './launch.js';
 import type { TestCheckout } from './runners/runner.js';
 import { Slots, type SlotUse } from './slots.js';
-import type { Suite } from './suite.js';
+import type { CombinedSuite } from './suites/combined.js';
 
 interface CheckResult {
   ending: 'passed' | 'failed' | 'did-not-run';
@@ -42,7 +42,12 @@ export async function launchCheck(
   return launch(checkout, { argv: shell(toTheEnd(command)), env, ...limits });
 }
 
-function runOnce(suite: Suite, check: Check, commit: string, use: SlotUse): Promise<CheckResult> {
+function runOnce(
+  suite: CombinedSuite,
+  check: Check,
+  commit: string,
+  use: SlotUse,
+): Promise<CheckResult> {
   const work = async (checkout: TestCheckout, env?: Environment): Promise<CheckResult> => {
     const { ending, exitCode, stdout, stderr } = await launchCheck(checkout, check, env);
     const output = plain(`${stdout}\n${stderr}`).replaceAll(`${checkout.root}/`, '').trim();
@@ -55,14 +60,14 @@ function runOnce(suite: Suite, check: Check, commit: string, use: SlotUse): Prom
     // Its warnings are signals for the audit.
     return { ending: 'passed', output: tailOf(output, 100_000) };
   };
-  return suite.at(commit, (checkout, { env }) => work(checkout, env), use);
+  return suite.at(commit, work, use);
 }
 
-async function cacheKey({ project }: Suite, { command, base }: Check): Promise<unknown> {
+async function cacheKey({ project }: CombinedSuite, { command, base }: Check): Promise<unknown> {
   return { command, against: await treeOf(project, base) };
 }
 
-async function runCheck(suite: Suite, check: Check, commit: string): Promise<CheckResult> {
+async function runCheck(suite: CombinedSuite, check: Check, commit: string): Promise<CheckResult> {
   const run = async (): Promise<CheckResult> => {
     const use: SlotUse = {};
     const result = await runOnce(suite, check, commit, use);
@@ -75,7 +80,7 @@ async function runCheck(suite: Suite, check: Check, commit: string): Promise<Che
 }
 
 /** Null if there is no `check_command`. */
-export async function checkBase(suite: Suite, base: string): Promise<CheckResult | null> {
+export async function checkBase(suite: CombinedSuite, base: string): Promise<CheckResult | null> {
   const command = suite.project.settings.check_command;
   if (command === null) return null;
   // So that a check of commit messages fails on this side too, and is not held against a change.
@@ -87,7 +92,7 @@ export async function checkBase(suite: Suite, base: string): Promise<CheckResult
   );
 }
 
-export async function failingCheckWarnings(suite: Suite, base: string): Promise<string[]> {
+export async function failingCheckWarnings(suite: CombinedSuite, base: string): Promise<string[]> {
   const checked = await checkBase(suite, base);
   if (checked?.ending !== 'failed') return [];
   return [
@@ -97,7 +102,7 @@ export async function failingCheckWarnings(suite: Suite, base: string): Promise<
 
 /** Refuses a change that makes `check_command` fail, or find more than it did. */
 export async function checkChange(
-  suite: Suite,
+  suite: CombinedSuite,
   { base, head }: { base: string; head: string },
 ): Promise<{ summary: string[]; flags: Flag[] }> {
   const command = suite.project.settings.check_command;

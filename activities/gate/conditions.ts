@@ -8,11 +8,11 @@ import { failingCheckWarnings } from './check.js';
 import type { ProofInput } from './proofs/prover.js';
 import { testsKeptFromRunning } from './sandbox-skips.js';
 import { collisionNotice } from './slots.js';
-import type { Suite } from './suite.js';
+import type { CombinedSuite } from './suites/combined.js';
 
 /** For the start of a run. */
 export async function conditionWarnings(
-  suite: Suite,
+  suite: CombinedSuite,
   commit: string,
   baseline: Outcomes,
 ): Promise<string[]> {

@@ -1,6 +1,7 @@
 // What may change behaviour though no changed statement shows it.
 import { notLoaded } from '../../rules/gate/coverage.js';
 import { flag } from '../../rules/gate/flags.js';
+import { mayRun } from '../../rules/gate/suites/scope.js';
 import { clip } from '../../rules/text.js';
 import type { Flag } from '../../schemas/verdict.js';
 import { redactorFor } from '../sandbox/redact.js';
@@ -12,20 +13,27 @@ const MOST_IMPORTS = 50;
 async function unloadable({ suite, change, green }: ProofInput): Promise<string[]> {
   const files = notLoaded(change.files, green.run);
   // To import a script is to run it, which nobody asked for.
-  const tried = files
-    .filter(({ analysis }) => suite.tools.loadErrors && !analysis?.isScript)
-    .map(({ path }) => path)
-    .slice(0, MOST_IMPORTS);
-  const errors =
-    tried.length === 0
-      ? {}
-      : await suite.at(green.commit, async (checkout, tools) =>
-          tools.loadErrors?.(tried, checkout),
-        );
+  const loadable = files.filter(({ analysis }) => !analysis?.isScript).map(({ path }) => path);
+  const specs = suite.all.map(({ spec }) => spec);
+  const tried: string[] = [];
+  const errors: Record<string, string> = {};
+  for (const each of suite.active.filter(({ tools }) => tools.loadErrors)) {
+    const paths = loadable
+      .filter(
+        (path) => each.isCode(path) && !tried.includes(path) && mayRun(each.spec, path, specs),
+      )
+      .slice(0, MOST_IMPORTS);
+    if (paths.length === 0) continue;
+    tried.push(...paths);
+    const found = each.at(green.commit, async (checkout, tools) =>
+      tools.loadErrors?.(paths, checkout),
+    );
+    Object.assign(errors, await found);
+  }
 
   return files.flatMap(({ path }) => {
     if (!tried.includes(path)) return `${path} (no test loads it, so it may no longer import)`;
-    const error = errors?.[path] && redactorFor(suite.project)(errors[path]);
+    const error = errors[path] && redactorFor(suite.project)(errors[path]);
     return error ? `${path} (no test loads it, and importing it fails: ${clip(error, 200)})` : [];
   });
 }

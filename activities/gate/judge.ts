@@ -24,7 +24,8 @@ import { sourceFlags } from './reading/flags.js';
 import { changeToRead } from './reading/load.js';
 import { retry, runGreen, runGuard } from './regressions.js';
 import { repeatIfIdsVary } from './stable-ids.js';
-import { Suite } from './suite.js';
+import { CombinedSuite } from './suites/combined.js';
+import { suitesNotRun } from './suites/notices.js';
 
 export interface JudgeInput {
   project: Project;
@@ -33,6 +34,8 @@ export interface JudgeInput {
   base: string;
   head: string;
   proof: Proof;
+  /** No landing follows, so the suites that the change does not seem to affect run too. */
+  everySuite?: boolean;
 }
 
 const MOST_PATHS_NAMED = 30;
@@ -46,8 +49,10 @@ async function runBaseAndGreen(
   const { project } = input;
   const changed = await validateChange(project, input.base, input.head);
   await validateSize(project, input.base, input.head);
-  const suite = await Suite.open(project, input.base, scope);
-  evidence.test_command = suite.tools.command;
+  const all = await CombinedSuite.open(project, input.base, scope);
+  const suite = input.everySuite ? all : all.affectedBy(changed.map(({ path }) => path));
+  evidence.test_command = suite.command;
+  evidence.missing.push(...(await suitesNotRun(suite, input)));
 
   const change = await ClassifiedChange.of(suite, input.base, input.head, changed);
   const baseline = prover.baseline?.(suite, change) ?? suite.baseline(input.base);
@@ -110,7 +115,7 @@ async function addFlagsAndCoverage(input: ProofInput): Promise<void> {
   const lines = Object.entries(changedLines(change.files));
   if (!coverage || !gaps) {
     evidence.missing.push(
-      `line coverage of the change, which this ${suite.runner.name} run does not give`,
+      `line coverage of the change, which this ${suite.name} run does not give`,
     );
   } else {
     flags.push(...flag('untested-lines', [...gaps.source, ...gaps.assertions]));
@@ -188,7 +193,9 @@ function judgeOnce(input: JudgeInput, scope: Scope): Promise<GateResult> {
       const proofInput = await runBaseAndGreen(input, prover, scope, evidence);
       await noteConditions(proofInput);
       const { first, last } =
-        proof === 'auto' ? pickProofs(proofInput, proofsOf(proofInput.suite)) : { last: { proof } };
+        proof === 'auto'
+          ? pickProofs(proofInput, proofsOf(proofInput.suite.active))
+          : { last: { proof } };
       for (const choice of first ?? []) {
         const verdict = await verdictAs(proofInput, choice);
         if (verdict.proven) return { kind: 'judged', verdict };

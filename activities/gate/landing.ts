@@ -16,7 +16,7 @@ import { completed, retry } from './regressions.js';
 import { prioritize } from './slot-queue.js';
 import { collisionNotice } from './slots.js';
 import { repeatIfIdsVary } from './stable-ids.js';
-import { Suite } from './suite.js';
+import { CombinedSuite } from './suites/combined.js';
 
 /** A change as it was proven, before any rebase. */
 interface ProvenChange {
@@ -42,7 +42,7 @@ interface StackInput extends Pick<LandingInput, 'project' | 'onto'> {
 
 /** Leaves out the tests that one of the changes itself removed, which its reviewer has accepted. */
 async function notRemovedBy(
-  suite: Suite,
+  suite: CombinedSuite,
   changes: ProvenChange[],
   suspects: Suspect[],
 ): Promise<Suspect[]> {
@@ -76,12 +76,12 @@ async function land(input: StackInput, scope: Scope): Promise<string> {
   const { project, onto, commit } = input;
   prioritize(scope);
   await validateChange(project, onto, commit);
-  const suite = await Suite.open(project, onto, scope);
+  const suite = await CombinedSuite.open(project, onto, scope);
   const dependencies = await installChange(suite, { base: onto, head: commit });
   return unlessUninstalled(dependencies, () => testStack(suite, input));
 }
 
-async function testStack(suite: Suite, input: StackInput): Promise<string> {
+async function testStack(suite: CombinedSuite, input: StackInput): Promise<string> {
   const { onto, commit, changes } = input;
   const before = await suite.baseline(onto);
   const run = await completed(suite, { commit: onto, run: before }, await suite.whole(commit));
@@ -97,7 +97,7 @@ async function testStack(suite: Suite, input: StackInput): Promise<string> {
   const suspects = [...new Map(all.map((suspect) => [suspect.test.id, suspect])).values()];
   const { broken, flaky, recovered } = await retry(suite, suspects, { base: onto, head: commit });
   if (broken.length > 0) throw input.refuseBroken(broken);
-  await suite.cacheAsPassed(commit, run, recovered);
+  await suite.cacheAsPassed(commit, recovered);
 
   const checked = await checkChange(suite, { base: onto, head: commit });
   const flakyIds = flaky.length > 0 ? [`flaky: ${listSome(idsOf(flaky))}`] : [];

@@ -2,7 +2,8 @@ import type { Mutant } from '../../rules/gate/analysis.js';
 import { covering, nameOf, within } from '../../rules/gate/mutants.js';
 import { type Outcomes, passes, type TestOutcome, testFinder } from '../../rules/gate/outcomes.js';
 import { isStandIn } from '../../rules/gate/varying-ids.js';
-import { type Suite, selecting } from './suite.js';
+import { selecting } from './suite.js';
+import type { CombinedSuite } from './suites/combined.js';
 
 /** A screened mutant costs a fork. The batches grow, since the likeliest come first. */
 const BATCHES = [30, 90, 180];
@@ -34,7 +35,7 @@ export class MutantSearch {
   private runAlone = 0;
 
   constructor(
-    private readonly suite: Suite,
+    private readonly suite: CombinedSuite,
     private readonly fresh: Side,
     private readonly old: Side,
   ) {}

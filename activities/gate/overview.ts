@@ -13,7 +13,7 @@ import { unlessUnrunnable } from './cannot-run.js';
 import { checkBase } from './check.js';
 import { proofsOf } from './proofs/index.js';
 import { prioritize } from './slot-queue.js';
-import { Suite } from './suite.js';
+import { CombinedSuite } from './suites/combined.js';
 import { gateLock } from './test-checkout.js';
 
 const MOST_FAILING = 50;
@@ -64,14 +64,14 @@ export function readUnexecuted(project: Project): Promise<Unexecuted | null> {
 }
 
 async function storeMeasures(
-  suite: Suite,
+  suite: CombinedSuite,
   commit: string,
   baseline: Outcomes,
   check: string,
 ): Promise<void> {
   const failing = new Set(failuresIn(baseline));
   const measures: SuiteMeasures = {
-    proofs: proofsOf(suite),
+    proofs: proofsOf(suite.all),
     failing: baseline.tests.flatMap(({ id, file }) => (failing.has(id) ? { id, file } : [])),
     warnings: baseline.warnings ?? [],
     check,
@@ -79,23 +79,27 @@ async function storeMeasures(
   await store(fileFor(suite.project, commit, 'measures'), measures);
   if (!baseline.unexecuted) return;
   const unexecuted: Unexecuted = {
-    code: suite.runner.conventions.code,
+    code: suite.all.flatMap(({ tools, runner }) =>
+      tools.givesCoverage ? runner.conventions.code : [],
+    ),
     files: baseline.unexecuted,
   };
   await store(unexecutedFile(suite.project), unexecuted);
 }
 
 /** Its runs are those that the gate needs anyway, and are cached. */
-export async function storeOverview(suite: Suite, commit: string): Promise<SuiteOverview> {
+export async function storeOverview(suite: CombinedSuite, commit: string): Promise<SuiteOverview> {
   const baseline = await suite.baseline(commit);
   const check = await checkBase(suite, commit);
   const tests = failuresIn(baseline);
-  const { tools, root } = (await suite.environments.folderFor(commit))
-    ? await suite.at(commit, async ({ root }, tools) => ({ tools, root }))
-    : suite;
+  const [first, second] = suite.all;
+  // What the suite found as it opened saves a checkout.
+  const tools =
+    second || (await first.environments.folderFor(commit))
+      ? await suite.at(commit, async ({ root }, env) => ({ env, root }))
+      : { env: first.tools.env ?? {}, root: first.root };
   const overview = {
-    env: tools.env ?? {},
-    root,
+    ...tools,
     seconds: baseline.tests.reduce((sum, { seconds = 0 }) => sum + seconds, 0),
     failing: {
       tests: tests.slice(0, MOST_FAILING),
@@ -121,7 +125,7 @@ export function suiteOverview(
     const urgent = { ...scope };
     prioritize(urgent);
     const made = await unlessUnrunnable(async () =>
-      storeOverview(await Suite.open(project, commit, urgent), commit),
+      storeOverview(await CombinedSuite.open(project, commit, urgent), commit),
     );
     return 'kind' in made ? null : made;
   };

@@ -16,7 +16,8 @@ import { CannotRun } from './cannot-run.js';
 import type { ClassifiedChange } from './change.js';
 import { recordFlaky } from './flaky-tests.js';
 import type { Selection, SuiteResult } from './runners/runner.js';
-import { type Suite, selecting } from './suite.js';
+import { selecting } from './suite.js';
+import type { CombinedSuite } from './suites/combined.js';
 
 const SAMPLE = 25;
 
@@ -27,7 +28,11 @@ export interface CommitOutcomes {
 }
 
 /** Throws if the suite does not run. Every test would otherwise look flaky on base, and be excused. */
-async function rerunOnBase(suite: Suite, base: string, only: Selection | null): Promise<Outcomes> {
+async function rerunOnBase(
+  suite: CombinedSuite,
+  base: string,
+  only: Selection | null,
+): Promise<Outcomes> {
   const result = await suite.run(base, only);
   if (result.kind === 'complete') return result;
   throw new CannotRun(`The suite no longer runs, even without the change: ${result.cause}`);
@@ -35,7 +40,7 @@ async function rerunOnBase(suite: Suite, base: string, only: Selection | null): 
 
 /** A suite that stops running is the change's fault only if it still runs on base. */
 export async function completed(
-  suite: Suite,
+  suite: CombinedSuite,
   base: CommitOutcomes,
   result: SuiteResult,
 ): Promise<Outcomes> {
@@ -51,7 +56,7 @@ export async function completed(
 
 /** Tries the suspects again on both commits. */
 export async function retry(
-  suite: Suite,
+  suite: CombinedSuite,
   suspects: Suspect[],
   { base, head }: { base: string; head: string },
 ): Promise<FlakyResult> {
@@ -71,12 +76,12 @@ export async function retry(
 }
 
 export async function runGreen(
-  suite: Suite,
+  suite: CombinedSuite,
   change: ClassifiedChange,
   base: CommitOutcomes,
 ): Promise<CommitOutcomes & { flaky: Suspect[] }> {
   const commit = await change.green();
-  const watch = suite.tools.givesCoverage ? watchedIn(change.files) : undefined;
+  const watch = suite.givesCoverage ? watchedIn(change.files) : undefined;
   const run = await completed(suite, base, await suite.whole(commit, watch));
 
   const unusable = whyUnusable(base.run) && whyUnusable(run);
@@ -85,13 +90,13 @@ export async function runGreen(
   const sides = { base: base.commit, head: commit };
   const { broken, flaky, recovered } = await retry(suite, newlyFailing(base.run, run), sides);
   if (broken.length > 0) throw refuse.newlyFailing(broken);
-  await suite.cacheAsPassed(commit, run, recovered);
+  await suite.cacheAsPassed(commit, recovered);
   return { commit, run, flaky };
 }
 
 /** The old tests that fail on the new code. Runs only those whose result green does not give. */
 export async function runGuard(
-  suite: Suite,
+  suite: CombinedSuite,
   change: ClassifiedChange,
   base: CommitOutcomes,
   green: CommitOutcomes,

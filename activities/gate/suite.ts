@@ -1,24 +1,26 @@
+import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { withLikelyCause } from '../../rules/gate/baseline.js';
-import { failuresIn, nothingRan } from '../../rules/gate/compare.js';
+import { failuresIn } from '../../rules/gate/compare.js';
 import {
   type Outcomes,
   passes,
   type TestOutcome,
   withoutProbeResults,
 } from '../../rules/gate/outcomes.js';
+import { matcher } from '../../rules/gate/paths.js';
 import { testTimeouts } from '../../rules/gate/timeouts.js';
 import type { Project } from '../../schemas/project.js';
 import { assertDiskSpace } from '../../system/disk-space.js';
-import { storeSuiteOutput, watchWrites } from '../git/suite-output.js';
+import { watchWrites } from '../git/suite-output.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { Cache } from './cache.js';
 import { CannotRun, isUnrunnable } from './cannot-run.js';
 import { withoutCollisions } from './collisions.js';
 import { Environments } from './dependencies/environments.js';
-import { runnerFor } from './detect.js';
 import { undoProbeFailures } from './probe-failures.js';
+import { RUNNERS } from './runners/index.js';
 import type {
   Runner,
   Selection,
@@ -29,6 +31,7 @@ import type {
 } from './runners/runner.js';
 import { Slots, type SlotUse } from './slots.js';
 import { StableIds } from './stable-ids.js';
+import type { SuiteSpec } from './suites/detect.js';
 import { digest, withSlotCheckout } from './test-checkout.js';
 
 export interface SuiteOptions
@@ -56,8 +59,17 @@ export function asBaseline(result: SuiteResult): Outcomes {
 /** Saves a checkout, and the wait for a slot, when the teams of an iteration reach the gate together. */
 const located = new LRUCache<string, { tools: Toolchain; root: string }>({ max: 50, ttl: 60_000 });
 
-/** The target's test suite, ready to run on any commit of the private clone. */
+/** A runner sees its suite as the only one. The checkout is changed in place, since `launch` marks it. */
+function enter(checkout: TestCheckout, spec: SuiteSpec, packages?: string): TestCheckout {
+  const settings = { ...checkout.project.settings, test_command: spec.command };
+  const project = { ...checkout.project, settings };
+  return Object.assign(checkout, { project, packages, cwd: join(checkout.root, spec.folder) });
+}
+
+/** One test suite of the target, ready to run on any commit of the private clone. */
 export class Suite {
+  readonly runner: Runner;
+  readonly isCode: (path: string) => boolean;
   readonly cache: Cache;
   readonly environments: Environments;
   private readonly toolchains = new Map<string, Toolchain>();
@@ -70,29 +82,42 @@ export class Suite {
   private constructor(
     readonly project: Project,
     readonly scope: Scope,
-    readonly runner: Runner,
+    readonly spec: SuiteSpec,
     /** As found at the commit that the suite was opened on, in the checkout at `root`. */
     readonly tools: Toolchain,
     readonly root: string,
     openedAt: string,
   ) {
-    const { test_command, setup_command, copy_files, test_timeout, sandbox } = project.settings;
-    const settings = [test_command, setup_command, copy_files, test_timeout, sandbox];
+    const { setup_command, copy_files, test_timeout, sandbox } = project.settings;
+    const settings = [spec.folder, spec.command, setup_command, copy_files, test_timeout, sandbox];
+    this.runner = RUNNERS[spec.runner];
+    this.isCode = matcher(this.runner.conventions.code);
     this.environments = new Environments(this, openedAt);
-    this.cache = new Cache(project, [runner.name, tools.fingerprint, settings], scope, (commit) =>
+    this.cache = new Cache(project, [spec.runner, tools.fingerprint, settings], scope, (commit) =>
       this.environments.folderFor(commit),
     );
     this.ids = new StableIds(project);
     this.toolchains.set(root, tools);
   }
 
-  static async open(project: Project, commit: string, scope: Scope): Promise<Suite> {
-    const runner = await runnerFor(project, commit);
-    const key = digest(project, commit, process.env);
-    const locate = async (at: TestCheckout) => ({ tools: await runner.locate(at), root: at.root });
+  static async open(
+    project: Project,
+    commit: string,
+    scope: Scope,
+    spec: SuiteSpec,
+  ): Promise<Suite> {
+    const key = digest(project, spec, commit, process.env);
+    const locate = async (at: TestCheckout) => ({
+      tools: await RUNNERS[spec.runner].locate(enter(at, spec)),
+      root: at.root,
+    });
     const found = located.get(key) ?? (await withSlotCheckout(project, scope, commit, locate));
     if (!located.has(key)) located.set(key, found);
-    return new Suite(project, scope, runner, found.tools, found.root, commit);
+    return new Suite(project, scope, spec, found.tools, found.root, commit);
+  }
+
+  enter(checkout: TestCheckout, packages?: string): TestCheckout {
+    return enter(checkout, this.spec, packages);
   }
 
   async toolsAt(checkout: TestCheckout): Promise<Toolchain> {
@@ -108,10 +133,8 @@ export class Suite {
     use?: SlotUse,
   ): Promise<T> {
     const packages = await this.environments.folderFor(commit);
-    const inCheckout = async (checkout: TestCheckout): Promise<T> => {
-      checkout.packages = packages;
-      return work(checkout, await this.toolsAt(checkout));
-    };
+    const inCheckout = async (checkout: TestCheckout): Promise<T> =>
+      work(this.enter(checkout, packages), await this.toolsAt(checkout));
     return withSlotCheckout(this.project, this.scope, commit, inCheckout, use);
   }
 
@@ -161,16 +184,6 @@ export class Suite {
     }
   }
 
-  /** As `run`, but a suite that does not start counts as one in which every test failed. */
-  async outcomes(
-    commit: string,
-    only: Selection | null,
-    options?: SuiteOptions,
-  ): Promise<Outcomes> {
-    const result = await this.run(commit, only, options);
-    return result.kind === 'complete' ? result : nothingRan(result.cause);
-  }
-
   /** As `run`, for a request to `watch`, but no test fails on account of the probes. */
   watched(commit: string, only: Selection | null, options: SuiteOptions): Promise<SuiteResult> {
     const { watch = {}, survey, ...rest } = options;
@@ -195,18 +208,17 @@ export class Suite {
   }
 
   async baseline(commit: string): Promise<Outcomes> {
-    const baseline = asBaseline(await this.whole(commit));
-    await storeSuiteOutput(this.project, commit, baseline.written);
-    return baseline;
+    return asBaseline(await this.whole(commit));
   }
 
-  /** This run may serve as a baseline, where a flaky failure would leave its test unguarded. */
-  async cacheAsPassed(commit: string, run: Outcomes, ids: string[]): Promise<void> {
-    if (ids.length === 0) return;
+  /** The commit's run may serve as a baseline, where a flaky failure would leave its test unguarded. */
+  async cacheAsPassed(commit: string, ids: string[]): Promise<void> {
+    const run = await this.whole(commit);
+    if (run.kind !== 'complete') return;
     const tests = run.tests.map((test) =>
       ids.includes(test.id) ? { ...test, status: 'passed' } : test,
     );
-    await this.cache.put(commit, {}, { ...withoutProbeResults(run), kind: 'complete', tests });
+    await this.cache.put(commit, {}, { ...run, tests });
   }
 
   private noteTimings(result: SuiteResult): SuiteResult {

@@ -1,7 +1,6 @@
 import { fileClassifier } from '../../rules/gate/classify.js';
 import { unexecutedIn } from '../../rules/gate/coverage.js';
 import { type Outcomes, withoutProbeResults } from '../../rules/gate/outcomes.js';
-import { matcher } from '../../rules/gate/paths.js';
 import { fileSizes } from '../git/read.js';
 import type { SuiteResult } from './runners/runner.js';
 import { asBaseline, isComplete, type Suite } from './suite.js';
@@ -21,7 +20,7 @@ async function survey(suite: Suite, commit: string): Promise<SuiteResult> {
     headFiles: files,
     emptyFiles: files.filter((path) => sizes.get(path) === 0),
   };
-  const code = files.filter(matcher(conventions.code));
+  const code = files.filter(suite.isCode);
   const source = (collected: string[]): string[] => {
     const kindOf = fileClassifier({ ...layout, collected });
     return code.filter((path) => kindOf(path) === 'source');

@@ -34,7 +34,7 @@ export interface WitnessSearch {
 
 /** Runs the tests on one side, and says which of them fail in red or pass in green. */
 function sides({ suite, change, green }: ProofInput, red: string) {
-  const canWatch = suite.tools.givesCoverage && !probesFailed(green.run);
+  const canWatch = suite.givesCoverage && !probesFailed(green.run);
   const watch = canWatch ? changedLines(change.files) : undefined;
   // With the same probes as in the whole run, a compiler has nothing to build again.
   const asInGreen = watchedIn(change.files);
@@ -113,7 +113,7 @@ async function tryTests(
   const failing = repeated ? (await run.red(testsOf(first), alone)).failing : first;
   const found = await repeatApart(run, failing, grouping, {
     sawFlaky: sawFlaky || repeated !== undefined,
-    oneMore: grouping === alone && input.suite.tools.givesCoverage === true,
+    oneMore: grouping === alone && input.suite.givesCoverage,
   });
   const stable = new Set(idsOf(found.witnesses));
   return { tried, ...found, flaky: first.filter(({ test }) => !stable.has(test.id)) };

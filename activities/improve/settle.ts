@@ -30,7 +30,7 @@ const OUTCOMES: Record<ChangeOutcome, string> = {
 /** The settings that say what the user wants of a repo, and that a run does not inherit. */
 const REPO_SETTINGS = [
   ...['brief', 'focus_areas', 'issue_label', 'forbidden_paths', 'copy_files', 'commit_author'],
-  ...['test_command', 'setup_command', 'check_command', 'bench_command'],
+  ...['test_command', 'setup_command', 'check_command', 'bench_command', 'suites', 'skip_suites'],
 ] as const;
 
 /** Decides what has become of each change of the runs up to `from`, and copies the pending ones into the clone. */

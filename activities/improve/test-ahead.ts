@@ -4,7 +4,7 @@ import { isUnrunnable } from '../gate/cannot-run.js';
 import { validateChange } from '../gate/change.js';
 import { checkChange } from '../gate/check.js';
 import { prioritize } from '../gate/slot-queue.js';
-import { Suite } from '../gate/suite.js';
+import { CombinedSuite } from '../gate/suites/combined.js';
 import type { Scope } from '../process/scope.js';
 
 export interface TestAheadInput {
@@ -28,7 +28,7 @@ export async function testAhead(
   prioritize(scope);
   try {
     await validateChange(project, onto, commit);
-    const suite = await Suite.open(project, onto, scope);
+    const suite = await CombinedSuite.open(project, onto, scope);
     // The stored run of the branch tells how long to wait for a test that hangs.
     await suite.baseline(head);
     await suite.whole(commit);

@@ -1,19 +1,22 @@
 import { baselineWarnings, whyUnusable } from '../../rules/gate/baseline.js';
 import { tally } from '../../rules/gate/compare.js';
-import { passes } from '../../rules/gate/outcomes.js';
+import { firstLine } from '../../rules/gate/format.js';
+import { type LoadFailure, passes } from '../../rules/gate/outcomes.js';
+import { commandIn, mayRun } from '../../rules/gate/suites/scope.js';
 import { Refusal } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
 import type { SuiteSettings } from '../../schemas/suite.js';
 import { unlessUnrunnable } from '../gate/cannot-run.js';
-import { runnerFor } from '../gate/detect.js';
-import { Suite } from '../gate/suite.js';
+import { CombinedSuite } from '../gate/suites/combined.js';
+import type { SuiteSpec } from '../gate/suites/detect.js';
+import { findSuites } from '../gate/suites/find.js';
 import { removeWorktrees, repoWarnings } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { redactorFor } from '../sandbox/redact.js';
 import { type Check, findChecks } from './checks.js';
 import { doctestsLeftOut } from './doctests.js';
-import { type PackageFiles, packageFiles } from './package-files.js';
-import { junitCommand, otherSuites, setupsFor } from './suites.js';
+import { packageFiles } from './package-files.js';
+import { setupsFor } from './setups.js';
 import { causeIn, type Failure, tryCheck } from './try-check.js';
 
 export interface LeftOut extends Failure {
@@ -39,11 +42,11 @@ interface Trial {
 
 interface Working {
   kind: 'working';
-  suite: Suite;
+  suite: CombinedSuite;
   summary: string;
   warnings: string[];
-  /** How many test files do not load, which is the usual sign of a missing dependency. */
-  unloaded: number;
+  /** The usual sign of a missing dependency. */
+  unloaded: LoadFailure[];
 }
 
 type SuiteTrial = Working | { kind: 'unrunnable'; cause: string };
@@ -58,41 +61,52 @@ function trySuite({ project, commit, scope, say }: Trial): Promise<SuiteTrial> {
   return unlessUnrunnable(async (): Promise<SuiteTrial> => {
     // A worktree is set up only once.
     await removeWorktrees(project, 'gate');
-    const suite = await Suite.open(project, commit, scope);
+    const suite = await CombinedSuite.open(project, commit, scope);
     const baseline = await suite.baseline(commit);
     const summary = tally(baseline);
-    const warnings = [...(suite.tools.warnings ?? []), ...baselineWarnings(baseline)];
+    const warnings = [
+      ...suite.all.flatMap(({ tools }) => tools.warnings ?? []),
+      ...baselineWarnings(baseline),
+    ];
     const cause = whyUnusable(baseline);
     if (cause || !baseline.tests.some(passes)) {
       return { kind: 'unrunnable', cause: cause ?? ['No test passes.', ...warnings].join('\n') };
     }
-    return { kind: 'working', suite, summary, warnings, unloaded: baseline.loadFailures.length };
+    return { kind: 'working', suite, summary, warnings, unloaded: baseline.loadFailures };
   });
 }
 
-/** Tries the suite with no set-up, and then with each one, until all its files load. */
-async function findSetup(trial: Trial, setups: string[]): Promise<[SuiteTrial, LeftOut[]]> {
-  const unloaded = (each: SuiteTrial): number =>
-    each.kind === 'working' ? each.unloaded : Infinity;
+/** How many of one suite's test files do not load. */
+function unloadedIn(trial: SuiteTrial, spec: SuiteSpec): number {
+  if (trial.kind !== 'working' || trial.suite.leftOut.some(({ name }) => name === spec.name))
+    return Infinity;
+  return trial.unloaded.filter(({ path }) => path === '' || mayRun(spec, path, [spec])).length;
+}
+
+async function setupsOf({ project, commit }: Trial, spec: SuiteSpec): Promise<string[]> {
+  const target = { ...project.target, subfolder: spec.folder };
+  const setups = setupsFor(spec.language, await packageFiles({ ...project, target }, commit));
+  return setups.map((command) => commandIn(project.target.subfolder, spec.folder, command));
+}
+
+/** Tries the suites with no set-up. Then each gets one set-up after another, until all its files load. */
+async function findSetup(trial: Trial, specs: SuiteSpec[]): Promise<[SuiteTrial, LeftOut[]]> {
   const leftOut: LeftOut[] = [];
   let best = await trySuite(trial);
   let last = best;
 
-  for (const command of setups) {
-    if (unloaded(best) === 0) break;
-    last = await trySuite({
-      ...trial,
-      project: withSettings(trial.project, { setup_command: command }),
-    });
-    if (unloaded(last) < unloaded(best)) best = last;
-    else {
-      const output = last.kind === 'unrunnable' ? last.cause : '';
-      leftOut.push({
-        key: 'setup_command',
-        command,
-        cause: causeIn(output, 'it does not help'),
-        output,
-      });
+  for (const spec of specs) {
+    const kept = best.kind === 'working' ? best.suite.project.settings.setup_command : null;
+    for (const command of await setupsOf(trial, spec)) {
+      if (unloadedIn(best, spec) === 0) break;
+      const setup_command = kept ? `${kept} && ${command}` : command;
+      last = await trySuite({ ...trial, project: withSettings(trial.project, { setup_command }) });
+      if (unloadedIn(last, spec) < unloadedIn(best, spec)) best = last;
+      else {
+        const output = last.kind === 'unrunnable' ? last.cause : '';
+        const cause = causeIn(output, 'it does not help');
+        leftOut.push({ key: 'setup_command', command, cause, output });
+      }
     }
   }
   // The checks must not see what a set-up that is left out has installed.
@@ -102,7 +116,7 @@ async function findSetup(trial: Trial, setups: string[]): Promise<[SuiteTrial, L
 
 async function tryChecks(
   { commit, say }: Trial,
-  suite: Suite,
+  suite: CombinedSuite,
   checks: Check[],
 ): Promise<[kept: string[], LeftOut[]]> {
   const kept: Check[] = [];
@@ -122,15 +136,6 @@ async function tryChecks(
   return [kept.map(({ command }) => command), leftOut];
 }
 
-function hintsForNoRunner(files: PackageFiles): string[] {
-  const suites = otherSuites(files, null);
-  const script = files.scripts.test;
-  return [
-    ...(suites.length > 0 ? [`Tests were seen for: ${suites.join('; ')}.`] : []),
-    ...(script ? [`To use the test script, "${script}", have it write JUnit XML.`] : []),
-  ];
-}
-
 function noSuite(causes: string[]): Refusal {
   return new Refusal(
     [
@@ -141,22 +146,15 @@ function noSuite(causes: string[]): Refusal {
   );
 }
 
-/** Finds the suite, its set-up and the checks, and tries each. Settings that are given stay. */
-export async function survey(given: Trial): Promise<Survey> {
-  const { commit } = given;
-  const files = await packageFiles(given.project, commit);
-  const detect = (project: Project) => unlessUnrunnable(() => runnerFor(project, commit));
+/** Finds the suites, their set-up and the checks, and tries each. Settings that are given stay. */
+export async function survey(trial: Trial): Promise<Survey> {
+  const { project, commit } = trial;
+  const files = await packageFiles(project, commit);
+  const found = await unlessUnrunnable(() => findSuites(project, commit));
+  if ('cause' in found) throw noSuite([found.cause]);
 
-  const { test_command, setup_command, check_command } = given.project.settings;
-  const project =
-    'cause' in (await detect(given.project))
-      ? withSettings(given.project, { test_command: test_command ?? junitCommand(files) })
-      : given.project;
-  const runner = await detect(project);
-  if ('cause' in runner) throw noSuite([runner.cause, ...hintsForNoRunner(files)]);
-
-  const trial = { ...given, project };
-  const [best, setups] = await findSetup(trial, setup_command ? [] : setupsFor(runner.name, files));
+  const { test_command, setup_command, check_command } = project.settings;
+  const [best, setups] = await findSetup(trial, setup_command ? [] : found.specs);
   if (best.kind === 'unrunnable') {
     const tried = setups.map(({ command, output }) => `With ${command}: ${output}`);
     throw noSuite(redactorFor(project)([best.cause, ...tried]));
@@ -168,12 +166,16 @@ export async function survey(given: Trial): Promise<Survey> {
     : await findChecks(files);
   const [kept, failed] = await tryChecks(trial, suite, checks);
   return {
-    suite: { runner: runner.name, summary },
+    suite: { runner: suite.name, summary },
     settings: { ...suite.project.settings, check_command: kept.join(' && ') || null },
     left_out: redactorFor(project)([...setups, ...failed]),
     not_covered: [
-      ...otherSuites(files, runner.name),
-      ...(runner.name === 'pytest' ? await doctestsLeftOut(files, test_command) : []),
+      ...redactorFor(project)(
+        suite.leftOut.map(({ name, why }) => `${name} (${firstLine(why, 200)})`),
+      ),
+      ...(suite.all.some(({ spec }) => spec.name === 'pytest')
+        ? await doctestsLeftOut(files, test_command)
+        : []),
     ],
     warnings: [...best.warnings, ...(await repoWarnings(suite.project, commit))],
   };

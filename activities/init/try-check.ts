@@ -1,7 +1,7 @@
 import { listSome } from '../../rules/text.js';
 import { launchCheck } from '../gate/check.js';
 import { launch, outputTail } from '../gate/launch.js';
-import type { Suite } from '../gate/suite.js';
+import type { CombinedSuite } from '../gate/suites/combined.js';
 
 export interface Failure {
   /** A few words, with no path of this machine in them. */
@@ -20,9 +20,13 @@ export function causeIn(output: string, otherwise: string): string {
 }
 
 /** Runs a check as the gate would. Null if it passes, and leaves the files as they were. */
-export function tryCheck(suite: Suite, commit: string, command: string): Promise<Failure | null> {
+export function tryCheck(
+  suite: CombinedSuite,
+  commit: string,
+  command: string,
+): Promise<Failure | null> {
   const timeoutSeconds = suite.project.settings.test_timeout;
-  return suite.at(commit, async (checkout, { env }) => {
+  return suite.at(commit, async (checkout, env) => {
     const result = await launchCheck(checkout, { command, base: commit }, env);
     const output = outputTail(result, 1200).replaceAll(`${checkout.root}/`, '');
     if (result.ending === 'timeout')

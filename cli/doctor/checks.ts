@@ -1,5 +1,6 @@
 import { adapterFor, VENDOR_CLIS } from '../../activities/agents/adapters/index.js';
 import { preflight } from '../../activities/gate/preflight.js';
+import { PROVERS } from '../../activities/gate/proofs/index.js';
 import { ensureClone, inspectTarget } from '../../activities/git/index.js';
 import { gitVersion } from '../../activities/git/target.js';
 import type { Scope } from '../../activities/process/scope.js';
@@ -12,6 +13,7 @@ import { agentGroups, roleAgents } from '../../rules/role-agents.js';
 import type { AgentSettings } from '../../schemas/agent-settings.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { Project } from '../../schemas/project.js';
+import type { ProofKind } from '../../schemas/verdict.js';
 import { say } from '../../system/terminal.js';
 import { installedTemporal } from '../../workers/server/program.js';
 
@@ -89,6 +91,12 @@ async function examineAgents(
   return diagnoses;
 }
 
+function proofsText(suite: string, possible: ProofKind[]): string {
+  const others = (Object.keys(PROVERS) as ProofKind[]).filter((proof) => !possible.includes(proof));
+  const named = others.map((proof) => (proof === 'perf' ? 'perf (give a bench_command)' : proof));
+  return `${suite}: ${possible.join(', ')}${others.length > 0 ? `; not ${named.join(', ')}` : ''}`;
+}
+
 /** The gate's preflight on the target's last commit. `path` is null for the current folder. */
 async function examineSuite(
   path: string | null,
@@ -115,6 +123,13 @@ async function examineSuite(
   const warnings = [...suite.warnings, ...(dirty ? [DIRTY] : [])];
   return [
     { name: 'suite', status: 'ok', detail: `${suite.summary}, with ${suite.test_command}` },
+    ...Object.entries(suite.proofs).map(
+      ([name, proofs]): Diagnosis => ({
+        name: 'proofs',
+        status: 'ok',
+        detail: proofsText(name, proofs),
+      }),
+    ),
     ...warnings.map((detail): Diagnosis => ({ name: 'suite', status: 'warning', detail })),
   ];
 }

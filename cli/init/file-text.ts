@@ -38,7 +38,7 @@ export function fileText(
     ],
     NIGHTLY.map(([key, value, why]) => `${yamlOf(key, value).padEnd(22)} # ${why}`),
     [
-      comment(`Tried in a fresh checkout, with the ${suite.runner} runner: ${suite.summary}.`),
+      comment(`Tried in a fresh checkout, with ${suite.runner}: ${suite.summary}.`),
       ...Object.entries(suiteSettings).map(([key, value]) => yamlOf(key, value)),
       ...(not_covered.length > 0
         ? [comment(`Suites that are not run: ${listSome(not_covered)}.`)]

@@ -12,7 +12,8 @@ import { listSome } from '../../../rules/text.js';
 import { changedFiles } from '../../git/index.js';
 import { CannotRun, isUnrunnable } from '../cannot-run.js';
 import type { Suite } from '../suite.js';
-import type { Range } from './settings.js';
+import type { CombinedSuite } from '../suites/combined.js';
+import { installersOf, type Range } from './settings.js';
 
 /** What came of installing the dependencies that a change declares. */
 export interface DependencyChange {
@@ -31,22 +32,40 @@ export function describe(entry: Dependency): string {
 }
 
 /** Installs head's dependencies, and refuses a change whose requirements cannot be met. */
-export async function installChange(
-  suite: Suite,
+export async function installChange(suite: CombinedSuite, range: Range): Promise<DependencyChange> {
+  const paths = (await changedFiles(suite.project, range.base, range.head)).map(({ path }) => path);
+  const unread = paths.filter(
+    (path) => isDependencies(path) && installersOf(suite, path).length === 0,
+  );
+  const parts: DependencyChange[] = [];
+  for (const each of suite.active) {
+    if (paths.some((path) => each.environments.manifestName(path)))
+      parts.push(await installFor(each, range));
+  }
+  const distinct = (texts: (string | null)[]): string[] =>
+    [...new Set(texts)].flatMap((text) => text || []);
+  return {
+    declared: {
+      before: parts.flatMap(({ declared }) => declared.before),
+      after: parts.flatMap(({ declared }) => declared.after),
+    },
+    installed: distinct(parts.map(({ installed }) => installed)).join('; '),
+    unavailable: distinct(parts.map(({ unavailable }) => unavailable)).join('\n') || null,
+    unsupported: distinct([...unread, ...parts.flatMap(({ unsupported }) => unsupported)]),
+    unchecked: parts.flatMap(({ unchecked }) => unchecked),
+  };
+}
+
+async function installFor(
+  { environments }: Suite,
   { base, head }: Range,
 ): Promise<DependencyChange> {
-  const { environments } = suite;
-  const paths = (await changedFiles(suite.project, base, head)).map(({ path }) => path);
-  const unread = paths.filter((path) => isDependencies(path) && !environments.manifestName(path));
   const none = {
     declared: { before: [], after: [] },
     installed: '',
     unavailable: null,
     unchecked: [],
   };
-  if (!paths.some((path) => environments.manifestName(path)))
-    return { ...none, unsupported: unread };
-
   const before = await environments.declared(base);
   const after = await environments.declared(head).catch((error: unknown) => {
     // Set-up fails with the change, which the first run of the suite will find and judge.
@@ -58,10 +77,7 @@ export async function installChange(
   const invalid = added.filter(({ kind }) => kind === 'invalid').map(describe);
   if (invalid.length > 0) throw refusal('A manifest cannot be read.', ...invalid.slice(0, 10));
 
-  const unsupported = [
-    ...unread,
-    ...added.filter(({ kind }) => kind === 'unsupported').map(describe),
-  ];
+  const unsupported = added.filter(({ kind }) => kind === 'unsupported').map(describe);
   const names = new Set(differences(declared).map(({ name }) => name));
   if (names.size === 0) return { ...none, unsupported };
 

@@ -30,7 +30,9 @@ interface Environment {
 interface OpenSuite {
   project: Project;
   scope: Scope;
+  spec: { folder: string };
   tools: Toolchain;
+  enter(checkout: TestCheckout): TestCheckout;
   toolsAt(checkout: TestCheckout): Promise<Toolchain>;
 }
 
@@ -53,7 +55,7 @@ export class Environments {
 
   /** The name that the installer knows a file by; null if it does not read that file. */
   manifestName(path: string): string | null {
-    const file = posix.relative(`/${this.suite.project.target.subfolder}`, `/${path}`);
+    const file = posix.relative(`/${this.suite.spec.folder}`, `/${path}`);
     return this.suite.tools.installer?.isManifest(file) ? file : null;
   }
 
@@ -64,7 +66,7 @@ export class Environments {
     const file = join(
       statePaths(project.stateDir).cache,
       'gate',
-      digest(tools.fingerprint, manifests),
+      digest(tools.fingerprint, this.suite.spec.folder, manifests),
     );
     const stored = await readDisposable<Dependency[]>(file);
     if (stored) return stored;
@@ -111,7 +113,7 @@ export class Environments {
   ): Promise<T> {
     const { suite } = this;
     return withSlotCheckout(suite.project, suite.scope, commit, async (checkout) =>
-      work((await suite.toolsAt(checkout)).installer as Installer, checkout),
+      work((await suite.toolsAt(suite.enter(checkout))).installer as Installer, checkout),
     );
   }
 

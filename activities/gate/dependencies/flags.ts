@@ -4,7 +4,7 @@ import { isProgram } from '../../../rules/gate/paths.js';
 import type { Flag } from '../../../schemas/verdict.js';
 import type { ProofInput } from '../proofs/prover.js';
 import { describe } from './change.js';
-import { mergedManifest } from './settings.js';
+import { installersOf, mergedManifest } from './settings.js';
 
 /**
  * As `fileFlags`, but a manifest is flagged for its entries, and not as runner settings if only those
@@ -18,11 +18,11 @@ export async function flagsForFiles(
   const changed = differences(declared);
   const explained = new Set<string>();
   for (const { path, kind } of change.files) {
-    const name = suite.environments.manifestName(path);
+    const names = installersOf(suite, path).map(({ file }) => file);
     const isExplained =
       kind === 'settings'
         ? (await mergedManifest(suite, change, path))?.isHeads
-        : !isProgram(path) && changed.some(({ file }) => file === name);
+        : !isProgram(path) && changed.some(({ file }) => names.includes(file));
     if (isExplained) explained.add(path);
   }
 

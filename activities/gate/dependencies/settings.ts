@@ -1,15 +1,27 @@
 import { overlay, withTexts } from '../../git/commits.js';
 import { fileAt } from '../../git/read.js';
-import type { Suite } from '../suite.js';
+import type { Installer } from '../runners/runner.js';
+import type { CombinedSuite } from '../suites/combined.js';
 
 export interface Range {
   base: string;
   head: string;
 }
 
+/** The installers that read this file, each with the name that it knows the file by. */
+export function installersOf(
+  { all }: CombinedSuite,
+  path: string,
+): { installer: Installer; file: string }[] {
+  return all.flatMap(({ tools: { installer }, environments }) => {
+    const file = environments.manifestName(path);
+    return installer && file ? { installer, file } : [];
+  });
+}
+
 /** Head with these files as base has them, but for the dependencies in a file of runner settings. */
 export async function withOldSettings(
-  suite: Suite,
+  suite: CombinedSuite,
   { base, head }: Range,
   paths: string[],
 ): Promise<string> {
@@ -24,14 +36,14 @@ export async function withOldSettings(
 
 /** Null if the file is no manifest, or base's version of it will do. */
 export async function mergedManifest(
-  { project, environments, tools }: Suite,
+  suite: CombinedSuite,
   { base, head }: Range,
   path: string,
 ): Promise<{ text: string; isHeads: boolean } | null> {
-  const file = environments.manifestName(path);
-  const changed = file && (await fileAt(project, head, path));
-  if (!file || !changed) return null;
-  const old = (await fileAt(project, base, path)) ?? '';
-  const text = tools.installer?.withDependencies(file, old, changed) ?? old;
+  const [reader] = installersOf(suite, path);
+  const changed = reader && (await fileAt(suite.project, head, path));
+  if (!reader || !changed) return null;
+  const old = (await fileAt(suite.project, base, path)) ?? '';
+  const text = reader.installer.withDependencies(reader.file, old, changed);
   return text === old ? null : { text, isHeads: text === changed };
 }

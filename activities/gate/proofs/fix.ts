@@ -9,7 +9,8 @@ import { revisions, runningChangedLines, strongestFirst } from '../../../rules/g
 import { count, listSome } from '../../../rules/text.js';
 import type { ClassifiedChange } from '../change.js';
 import { reviewFix } from '../fix-review.js';
-import { asBaseline, type Suite } from '../suite.js';
+import { asBaseline } from '../suite.js';
+import type { CombinedSuite } from '../suites/combined.js';
 import { findWitnesses, type WitnessSearch } from '../witness-search.js';
 import type { ProofInput, Prover } from './prover.js';
 
@@ -41,7 +42,7 @@ export const fix: Prover = {
 };
 
 /** A fix may be the very thing that lets the suite start. */
-async function baseline(suite: Suite, change: ClassifiedChange): Promise<Outcomes> {
+async function baseline(suite: CombinedSuite, change: ClassifiedChange): Promise<Outcomes> {
   const first = await suite.whole(change.base);
   if (first.kind !== 'error') return asBaseline(first);
 

@@ -20,8 +20,8 @@ export const PROVERS: Record<ProofKind, Prover> = {
   dependency,
 };
 
-/** The proofs that this repo's runner and settings can give. */
-export function proofsOf(suite: Suite): ProofKind[] {
+/** The proofs that one of these suites can give. */
+export function proofsOf(suites: Suite[]): ProofKind[] {
   const names = Object.keys(PROVERS) as ProofKind[];
-  return names.filter((name) => PROVERS[name].isPossible?.(suite) ?? true);
+  return names.filter((name) => suites.some((suite) => PROVERS[name].isPossible?.(suite) ?? true));
 }

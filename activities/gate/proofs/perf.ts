@@ -4,6 +4,7 @@ import { passes } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, refuse } from '../../../rules/gate/refusals.js';
 import { type Comparison, race, type Scores, scoreIn } from '../../../rules/noise.js';
 import { withLock } from '../../../state/lock.js';
+import type { Environment } from '../../process/environment.js';
 import { shell } from '../../process/run.js';
 import { isBenchmarkFile } from '../benchmark-files.js';
 import { CannotRun } from '../cannot-run.js';
@@ -37,13 +38,13 @@ function measurer(
   { suite }: ProofInput,
   command: string,
   checkouts: Record<keyof Scores, TestCheckout>,
-  packages: Record<keyof Scores, string | undefined>,
+  environments: Record<keyof Scores, (checkout: TestCheckout) => Promise<Environment>>,
 ) {
   const timeoutSeconds = suite.project.settings.test_timeout;
   let printsOneScore = true;
 
   return async (side: keyof Scores): Promise<number> => {
-    const { env } = await suite.toolsAt({ ...checkouts[side], packages: packages[side] });
+    const env = await environments[side](checkouts[side]);
     const result = await launch(checkouts[side], { argv: shell(command), env, timeoutSeconds });
     const score = result.exitCode === 0 ? scoreIn(result.stdout) : null;
 
@@ -75,15 +76,15 @@ async function prove(input: ProofInput): Promise<string> {
   input.flags.push(...sameBehaviourFlags(await changeToRead(input)));
   await replayCalls(input);
   const head = await challengerOf(input);
-  const packages = {
-    champion: await suite.environments.folderFor(base.commit),
-    challenger: await suite.environments.folderFor(head),
+  const environments = {
+    champion: await suite.environmentOf(base.commit),
+    challenger: await suite.environmentOf(head),
   };
 
   const inSlot = (slot: number): Promise<Comparison> =>
     withTestCheckout({ project, scope, slot }, 'bench-a', base.commit, (champion) =>
       withTestCheckout({ project, scope, slot }, 'bench-b', head, (challenger) =>
-        race(measurer(input, command, { champion, challenger }, packages), GOAL),
+        race(measurer(input, command, { champion, challenger }, environments), GOAL),
       ),
     );
   const lock = gateLock(project, 'bench');

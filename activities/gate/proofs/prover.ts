@@ -6,10 +6,11 @@ import type { ClassifiedChange } from '../change.js';
 import type { DependencyChange } from '../dependencies/change.js';
 import type { CommitOutcomes } from '../regressions.js';
 import type { Suite } from '../suite.js';
+import type { CombinedSuite } from '../suites/combined.js';
 
 /** A change that is being judged, after its green run. */
 export interface ProofInput {
-  suite: Suite;
+  suite: CombinedSuite;
   change: ClassifiedChange;
   base: CommitOutcomes;
   green: CommitOutcomes;
@@ -31,10 +32,10 @@ export interface Revision {
 
 /** All that differs from one proof to another, in the order in which `judge` calls it. */
 export type Prover = {
-  /** Whether the repo's runner and settings can give this proof. If left out, any can. */
+  /** Whether a suite's runner and the settings can give this proof. If left out, any can. */
   isPossible?(suite: Suite): boolean;
   /** The run of base to compare with, if not `suite.baseline`. */
-  baseline?(suite: Suite, change: ClassifiedChange): Promise<Outcomes>;
+  baseline?(suite: CombinedSuite, change: ClassifiedChange): Promise<Outcomes>;
   /** Throws the refusal if the change has the wrong kinds of file. */
   checkFiles?(files: ClassifiedFile[]): void;
 } & (

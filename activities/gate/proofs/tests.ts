@@ -46,7 +46,8 @@ async function newTests({ suite, change, base, green, flaky }: ProofInput): Prom
 
 async function prove(input: ProofInput): Promise<string> {
   const { suite, change, base, green, evidence } = input;
-  if (!suite.tools.mutants) throw refuse.noEvidence('tests', 'a runner that can make mutants');
+  if (!suite.active.some(({ tools }) => tools.mutants))
+    throw refuse.noEvidence('tests', 'a runner that can make mutants');
   const fresh = await newTests(input);
   if (fresh.length === 0) {
     throw refusal(
@@ -80,16 +81,14 @@ async function prove(input: ProofInput): Promise<string> {
   }
   const inBaseline = testFinder(base.run);
   const old = before.tests.filter((test) => passes(test) && passes(inBaseline(test)));
-  const all = await suite.at(green.commit, async (checkout, tools) =>
-    tools.mutants?.(watch, checkout),
-  );
+  const all = await suite.mutants(green.commit, watch);
 
   const search = new MutantSearch(
     suite,
     { commit: green.commit, tests: candidates, run: alone },
     { commit: withOldTests, tests: old, run: before },
   );
-  const kill = await search.among(likeliestFirst(all ?? [], alone, before));
+  const kill = await search.among(likeliestFirst(all, alone, before));
   if (!kill) throw unlessUnwatched(alone, noKill(search.tried, search.survivors));
 
   const fact = `${shortId(kill.killer.id)} catches a fault that the old tests miss: ${nameOf(kill.mutant)}`;

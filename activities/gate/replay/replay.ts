@@ -1,17 +1,19 @@
 import { pathsOf } from '../../../rules/gate/change.js';
 import { flag } from '../../../rules/gate/flags.js';
 import { passes } from '../../../rules/gate/outcomes.js';
+import { matcher } from '../../../rules/gate/paths.js';
 import { refusal } from '../../../rules/gate/refusals.js';
 import { trialsFor } from '../../../rules/gate/replay/calls.js';
 import { compareTrials } from '../../../rules/gate/replay/differences.js';
 import { type ReplayReport, reportOn } from '../../../rules/gate/replay/report.js';
+import { mayRun } from '../../../rules/gate/suites/scope.js';
+import { listSome } from '../../../rules/text.js';
 import { fileAt } from '../../git/index.js';
 import { redactorFor } from '../../sandbox/redact.js';
 import { isBenchmarkFile } from '../benchmark-files.js';
 import type { ProofInput } from '../proofs/prover.js';
 import type { RecordRequest, Selection } from '../runners/runner.js';
-import { selecting } from '../suite.js';
-import { languageOf } from '../syntax/languages.js';
+import { type Suite, selecting } from '../suite.js';
 import { withSides } from './sides.js';
 import { type ChangedCode, changedCode, type SourceRevision } from './targets.js';
 
@@ -22,12 +24,17 @@ const MOST_SHOWN = 3;
 const reports = new WeakMap<ProofInput['change'], Promise<ReplayReport | null>>();
 
 /** The quickest of the old tests that run a changed line. A constant's readers could be any of them. */
-function testsToRecord({ base, green }: ProofInput, code: ChangedCode): Selection | null {
+function testsToRecord(
+  { base, green }: ProofInput,
+  suite: Suite,
+  code: ChangedCode,
+): Selection | null {
   const covering = new Set(
     Object.values(green.run.coverage ?? {}).flatMap((lines) => Object.values(lines).flat()),
   );
   const rank = (id: string): number => (covering.has(id) ? 0 : 1);
   const tests = base.run.tests
+    .filter((test) => mayRun(suite.spec, test.file, [suite.spec]))
     .filter((test) => passes(test) && (covering.has(test.id) || code.constants.length > 0))
     .sort((a, b) => rank(a.id) - rank(b.id) || (a.seconds ?? 0) - (b.seconds ?? 0));
 
@@ -40,11 +47,11 @@ function testsToRecord({ base, green }: ProofInput, code: ChangedCode): Selectio
 }
 
 /** Null if the change alters no function and no constant. */
-async function replay(input: ProofInput): Promise<ReplayReport | null> {
-  const { suite, change, base } = input;
+async function replay(input: ProofInput, suite: Suite): Promise<ReplayReport | null> {
+  const { change, base } = input;
   const { project } = suite;
   const isBenchmark = (path: string): boolean => isBenchmarkFile(project, path);
-  const isSource = (path: string): boolean => languageOf(path) !== undefined && !isBenchmark(path);
+  const isSource = (path: string): boolean => suite.isCode(path) && !isBenchmark(path);
   const changed = pathsOf(change.files, 'source');
   const revisions: SourceRevision[] = [];
   for (const path of changed.filter(isSource)) {
@@ -55,7 +62,7 @@ async function replay(input: ProofInput): Promise<ReplayReport | null> {
   const functions = [...code.functions, ...code.oneSided];
   if (functions.length + code.constants.length === 0) return null;
 
-  const [command, only] = [project.settings.bench_command, testsToRecord(input, code)];
+  const [command, only] = [project.settings.bench_command, testsToRecord(input, suite, code)];
   const sources = [...change.sourceFiles(), ...changed].filter(isSource);
   const targets = { functions, constants: code.constants, sources };
   const requests: RecordRequest[] = [
@@ -76,13 +83,23 @@ async function replay(input: ProofInput): Promise<ReplayReport | null> {
 /** Makes the calls of the tests and the benchmark on the old and the new code, and refuses a difference. */
 export async function replayCalls(input: ProofInput): Promise<void> {
   const { suite, change, evidence, flags } = input;
-  if (!suite.tools.replayer) {
+  const source = pathsOf(change.files, 'source');
+  const specs = suite.all.map(({ spec }) => spec);
+  const able = suite.active.filter(({ tools }) => tools.replayer);
+  const replaying =
+    able.find((each) =>
+      source.some((path) => each.isCode(path) && mayRun(each.spec, path, specs)),
+    ) ?? able[0];
+  const others = source.filter(
+    (path) => matcher(suite.conventions.code)(path) && !replaying?.isCode(path),
+  );
+  if (others.length > 0) {
     evidence.missing.push(
-      `a replay of calls on the old and new code, which cih cannot do with ${suite.runner.name}`,
+      `a replay of calls on the old and new code, which cih cannot do for ${listSome(others)}`,
     );
-    return;
   }
-  if (!reports.has(change)) reports.set(change, replay(input));
+  if (!replaying) return;
+  if (!reports.has(change)) reports.set(change, replay(input, replaying));
   const report = await reports.get(change);
   if (!report) return;
 

@@ -14,7 +14,7 @@ export interface TestCheckout {
   project: Project;
   /** The top of the worktree. Paths in requests and results are relative to it. */
   root: string;
-  /** The package: the root, or the target's subfolder in it. */
+  /** The suite's folder. */
   cwd: string;
   /** Empty at the start and removed afterwards: the one other place that a process may write to. */
   scratch: string;
@@ -116,6 +116,8 @@ export interface Conventions {
 
 export interface Runner {
   name: NonNullable<SuiteSettings['tdd_adapter']>;
+  /** As `PACKAGE_KINDS` names it. */
+  language: string;
   conventions: Conventions;
   /** Whether this is the package's runner. A tool that `test_command` names decides it. */
   detects(view: PackageView): Promise<boolean>;

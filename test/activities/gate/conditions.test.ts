@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { knownFlaky } from '../../../activities/gate/flaky-tests.js';
 import { checkLanding } from '../../../activities/gate/landing.js';
-import { Suite } from '../../../activities/gate/suite.js';
+import { CombinedSuite } from '../../../activities/gate/suites/combined.js';
 import { changedFiles, checkout, snapshot } from '../../../activities/git/index.js';
 import { failuresIn } from '../../../rules/gate/compare.js';
 import { FIX, gateOn, JUNIT, LIBRARY, LOANS, TEST_LOANS } from '../../support/gate.js';
@@ -61,7 +61,7 @@ def test_serves():
   const settings = { ...JUNIT, max_parallel_suites: 2 };
   const gate = gateOn({ ...LIBRARY, 'tests/test_port.py': holdsAPort }, settings);
   const head = await gate.change(FIX);
-  const suite = await Suite.open(gate.project, gate.base, gate.scope);
+  const suite = await CombinedSuite.open(gate.project, gate.base, gate.scope);
 
   const runs = await Promise.all([suite.baseline(gate.base), suite.baseline(head)]);
 

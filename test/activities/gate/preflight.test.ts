@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Suite } from '../../../activities/gate/suite.js';
+import { CombinedSuite } from '../../../activities/gate/suites/combined.js';
 import { counter, gateOn, JUNIT, LIBRARY } from '../../support/gate.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
 
@@ -40,7 +40,7 @@ def label(author):
 `,
   });
   await gate.preflight();
-  const baseline = await (await Suite.open(gate.project, gate.base, gate.scope)).baseline(
+  const baseline = await (await CombinedSuite.open(gate.project, gate.base, gate.scope)).baseline(
     gate.base,
   );
 
@@ -68,7 +68,7 @@ test('an ignored .env is named when the suite lacks it, and copy_files brings it
 test('what set-up builds is built again when its inputs change', async () => {
   const gate = gateOn({ ...LIBRARY, 'speed.c': 'old' }, { setup_command: 'cp speed.c .env' });
   const head = await gate.change({ 'speed.c': 'new' });
-  const suite = await Suite.open(gate.project, gate.base, gate.scope);
+  const suite = await CombinedSuite.open(gate.project, gate.base, gate.scope);
   const built = (commit: string) =>
     suite.at(commit, async ({ root }) => readFileSync(join(root, '.env'), 'utf8'));
 
@@ -78,7 +78,7 @@ test('what set-up builds is built again when its inputs change', async () => {
 test('ignored files that a run wrote are gone before the next, unlike those of set-up', async () => {
   const gate = gateOn({ ...LIBRARY, '.gitignore': '*.db\n' }, { setup_command: 'touch seed.db' });
   await gate.change({});
-  const suite = await Suite.open(gate.project, gate.base, gate.scope);
+  const suite = await CombinedSuite.open(gate.project, gate.base, gate.scope);
 
   await suite.at(gate.base, async ({ root }) => writeFiles(root, { 'answers.db': '' }));
   const files = await suite.at(gate.base, async ({ root }) => readdirSync(root));
@@ -101,7 +101,7 @@ def test_alone():
 `;
   const gate = gateOn({ 'test_port.py': exclusive }, { max_parallel_suites: 1 });
   await gate.change({});
-  const suite = await Suite.open(gate.project, gate.base, gate.scope);
+  const suite = await CombinedSuite.open(gate.project, gate.base, gate.scope);
 
   const runs = await Promise.all([1, 2].map(() => suite.outcomes(gate.base, null)));
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { findChecks } from '../../../activities/init/checks.js';
 import { doctestsLeftOut } from '../../../activities/init/doctests.js';
 import type { PackageFiles } from '../../../activities/init/package-files.js';
-import { junitCommand, otherSuites, setupsFor } from '../../../activities/init/suites.js';
+import { setupsFor } from '../../../activities/init/setups.js';
 
 function packageOf(files: Record<string, string>, scripts = {}): PackageFiles {
   const paths = Object.keys(files);
@@ -66,32 +66,13 @@ test.each([
 });
 
 test.each([
-  ['pytest', 'uv.lock', 'uv sync --frozen'],
-  ['pytest', 'poetry.lock', 'poetry install'],
-  ['jest', 'package-lock.json', 'npm ci'],
-  ['vitest', 'pnpm-lock.yaml', 'pnpm install --frozen-lockfile'],
-  ['junit', 'yarn.lock', 'yarn install --frozen-lockfile'],
-] as const)('a %s suite with %s is set up by %s', (runner, lock, command) => {
-  expect(setupsFor(runner, packageOf({ [lock]: '' }))[0]).toBe(command);
-});
-
-test("Node's own test runner is made to write JUnit XML", () => {
-  expect(junitCommand(packageOf({}, { test: 'xo && node --test test/' }))).toBe(
-    'node --test --test-reporter=junit --test-reporter-destination="$CIH_JUNIT_DIR/all.xml" test/',
-  );
-});
-
-test('suites in other languages are named, but not the samples among the tests', () => {
-  const paths = [
-    'setup.py',
-    'test_a.py',
-    'api/go.mod',
-    'api/a_test.go',
-    'tests/x/Cargo.toml',
-    'tests/x/a.rs',
-  ];
-  const files = packageOf(Object.fromEntries(paths.map((path) => [path, ''])));
-  expect(otherSuites(files, 'pytest')).toEqual(['Go in api']);
+  ['Python', 'uv.lock', 'uv sync --frozen'],
+  ['Python', 'poetry.lock', 'poetry install'],
+  ['JavaScript', 'package-lock.json', 'npm ci'],
+  ['JavaScript', 'pnpm-lock.yaml', 'pnpm install --frozen-lockfile'],
+  [null, 'yarn.lock', 'yarn install --frozen-lockfile'],
+] as const)('a %s suite with %s is set up by %s', (language, lock, command) => {
+  expect(setupsFor(language, packageOf({ [lock]: '' }))[0]).toBe(command);
 });
 
 const TOX = { 'tox.ini': '[testenv]\ncommands = pytest --doctest-modules src tests\n' };

@@ -19,6 +19,7 @@ const conventions: Conventions = {
 
 export const go: Runner = {
   name: 'go',
+  language: 'Go',
   conventions,
 
   async detects({ files, settings: { test_command } }) {

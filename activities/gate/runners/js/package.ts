@@ -93,6 +93,7 @@ async function locate(tool: JsTool, invoke: Invoke, checkout: TestCheckout): Pro
 export function jsRunner(tool: JsTool, invoke: Invoke): Runner {
   return {
     name: tool,
+    language: 'JavaScript',
     conventions,
     detects: (view) => detects(tool, view),
     locate: (checkout) => locate(tool, invoke, checkout),

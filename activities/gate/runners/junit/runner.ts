@@ -99,6 +99,8 @@ function mavenCommand({ cwd }: TestCheckout): string | null {
 /** Any command that writes JUnit XML. It cannot pick tests, so every run is of the whole suite. */
 export const junit: Runner = {
   name: 'junit',
+  // Without a command, it is detected for Maven alone.
+  language: 'JVM',
   conventions,
   detects: async ({ files, settings }) =>
     settings.test_command !== null || files.includes('pom.xml'),

@@ -69,6 +69,7 @@ async function locate(checkout: TestCheckout): Promise<Toolchain> {
 
 export const pytest: Runner = {
   name: 'pytest',
+  language: 'Python',
   conventions: {
     // The repo's own settings decide what is collected, and each run reports it.
     tests: [],
