@@ -15,7 +15,12 @@ export const PATH_KEYS = ['target_repo', 'state_dir', 'recording', 'continue_fro
 const LONGEST_CONFIG = 200_000;
 
 type CheckedSettings = JobConfig &
-  Partial<Pick<ImproveConfig, 'mode' | 'iterations' | 'role_agents' | 'role_efforts'>> &
+  Partial<
+    Pick<
+      ImproveConfig,
+      'mode' | 'iterations' | 'role_agents' | 'role_efforts' | 'suites' | 'skip_suites'
+    >
+  > &
   Partial<Pick<ImproveConfig, 'agent' | 'acp_command' | 'commit_author' | 'sign_off'>>;
 
 export function assertApart(target: string, stateDir: string): void {

@@ -66,7 +66,7 @@ describe('in a repo whose suite needs a set-up', () => {
 });
 
 test('with no suite, it names the way out and writes nothing', async () => {
-  const repo = newRepo({ 'Cargo.toml': '', 'src/lib.rs': '' });
-  await expect(init(repo)).rejects.toThrow(/Rust in the top folder.*--test-command/s);
+  const repo = newRepo({ Gemfile: '', 'spec/a_spec.rb': '' });
+  await expect(init(repo)).rejects.toThrow(/No test runner.*--test-command/s);
   expect(existsSync(join(repo, 'cih.yaml'))).toBe(false);
 });
