@@ -1,9 +1,10 @@
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { quote } from 'shell-quote';
 import { shell } from '../../../process/run.js';
 import { launch } from '../../launch.js';
-import type { Runner, TestCheckout } from '../runner.js';
-import { jsRunner, reporterFile } from './package.js';
+import type { Runner } from '../runner.js';
+import { nameFlags } from './ids.js';
+import { jsRunner } from './package.js';
 
 // A flag that takes a list would swallow the file names, so the last one takes none.
 const FLAGS = [
@@ -15,16 +16,12 @@ const FLAGS = [
   '--ci',
 ];
 
-function patternFor(file: string, { root }: TestCheckout): string {
-  return `^${join(root, file).replace(/[^\w/ -]/g, '.')}$`;
-}
-
 export const jest: Runner = jsRunner('jest', (call, env) => ({
   env,
-  async command(files, checkout) {
-    const reporter = `--reporters=${reporterFile('jest-reporter.cjs')}`;
-    const patterns = files.map((file) => patternFor(file, checkout));
-    return `${call} ${quote([reporter, ...FLAGS, ...patterns])}`;
+  command({ files, names, reporters }) {
+    const reporter = `--reporters=${reporters}/jest.cjs`;
+    const patterns = files.map((file) => `^${file.replace(/[^\w/ -]/g, '.')}$`);
+    return `${call} ${quote([reporter, ...nameFlags(names, call), ...FLAGS, ...patterns])}`;
   },
   async listFiles(checkout) {
     const files: string[] = [];

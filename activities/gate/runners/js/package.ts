@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { readIfPresent } from '../../../../system/files.js';
-import { foldersUpFrom, packageFile } from '../../../../system/paths.js';
+import { foldersUpFrom } from '../../../../system/paths.js';
 import type { Environment } from '../../../process/environment.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch } from '../../launch.js';
+import { withProbes } from '../../probes/toolchain.js';
 import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
 import type { Conventions, PackageView, Runner, TestCheckout, Toolchain } from '../runner.js';
+import { testsNamedIn } from './ids.js';
 import { findCall, type JsTool, manifestFrom, withoutOverriddenFlags } from './script.js';
 import { type JsInvocation, runSuite } from './suite.js';
 
@@ -35,10 +37,6 @@ const conventions: Conventions = {
   assertion: /\b(expect|assert)\s*[(.]/,
   isolatesFiles: true,
 };
-
-export function reporterFile(name: string): string {
-  return packageFile('activities', 'gate', 'runners', 'js', name);
-}
 
 async function detects(tool: JsTool, { files, read, settings }: PackageView): Promise<boolean> {
   const manifest = manifestFrom(await read('package.json'));
@@ -86,7 +84,7 @@ async function locate(tool: JsTool, invoke: Invoke, checkout: TestCheckout): Pro
     command: settings.test_command ?? (call.endsWith('vitest') ? `${bare} run` : bare),
     fingerprint: `${tool} ${version} on node ${node.stdout.trim()}`,
     env,
-    run: (request, checkout) => runSuite(invocation, request, checkout),
+    run: (request, checkout) => runSuite(invocation, request, checkout, new Map()),
   };
 }
 
@@ -96,6 +94,6 @@ export function jsRunner(tool: JsTool, invoke: Invoke): Runner {
     language: 'JavaScript',
     conventions,
     detects: (view) => detects(tool, view),
-    locate: (checkout) => locate(tool, invoke, checkout),
+    locate: async (checkout) => withProbes(await locate(tool, invoke, checkout), testsNamedIn),
   };
 }

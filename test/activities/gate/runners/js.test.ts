@@ -50,6 +50,43 @@ describe.each([
     expect(some.testFiles).toEqual(['[only] (b).test.js']);
   });
 
+  test('chosen tests run alone, and probes can tell them from imports and hooks', async () => {
+    const setup =
+      tool === 'jest'
+        ? { setupFilesAfterEnv: ['./own.js'] }
+        : { test: { setupFiles: ['./own.js'] } };
+    const repo = jsRepo(tool, call, {
+      [`${tool}.config.mjs`]: `export default ${JSON.stringify(setup)};`,
+      'own.js': "globalThis.caller = () => process[Symbol.for('cih.caller')]();",
+      'a.test.js': `
+        const outside = [caller()];
+        describe('group', () => {
+          beforeEach(() => { outside.push(caller()); });
+          test('asserts (a > b)', () => expect(1).toBe(2));
+          test('throws', () => { throw new Error(outside.join('') + caller()); });
+          test('left out', () => {});
+        });`,
+    });
+    const { run } = await inCheckout(runner, repo);
+    const ids = ['a.test.js::group > asserts (a > b)', 'a.test.js::group > throws'];
+
+    const { tests, repeated } = await run({
+      only: { files: ['a.test.js'], ids },
+      watch: {},
+      repeat: 'failed',
+    });
+
+    expect(tests).toMatchObject([
+      { status: 'failed', assertion: true },
+      {
+        assertion: false,
+        message: expect.stringContaining('Error: ["a.test.js","group > throws"]'),
+      },
+      { status: 'skipped' },
+    ]);
+    expect(repeated).toBe(tool === 'vitest' ? 'same' : undefined);
+  });
+
   test('a file that hangs or crashes fails alone', async () => {
     const repo = jsRepo(tool, `${call} --maxWorkers=1`, {
       'crash.test.js': "test('dies', () => process.kill(process.pid, 'SIGKILL'));",

@@ -38,7 +38,7 @@ describe.each([
       flags: [],
       evidence: {
         witnesses: [{ test: 'abs.test.js::negative' }],
-        missing: [expect.stringContaining('line coverage')],
+        missing: [],
       },
     });
 

@@ -1,27 +1,12 @@
-// Loaded by the project's own vitest. It writes the log that run-log.ts reads, and uses only
-// the task tree, which has kept its shape across vitest's major versions.
-import { appendFileSync } from 'node:fs';
+// A reporter for the project's own vitest. It uses only the task tree, which has kept its shape
+// across vitest's major versions.
+import { fileURLToPath } from 'node:url';
+import log from './log.cjs';
+
+const { describe, failure, isSelected, plan, write } = log;
 
 const ENDED = ['pass', 'fail', 'skip', 'todo'];
-
-// Tests inherit this process's environment, and must not write to the log.
-const LOG = process.env.CIH_JOURNAL;
-delete process.env.CIH_JOURNAL;
-
-function write(entry) {
-  appendFileSync(LOG, `${JSON.stringify({ ...entry, at: performance.now() })}\n`);
-}
-
-function describe(errors) {
-  return errors
-    .map((error) => {
-      const summary = `${error?.name ?? 'Error'}: ${error?.message ?? error}`;
-      const frames = String(error?.stack ?? '').match(/^\s+at (?!.*node_modules).*$/gm) ?? [];
-      return [summary, error?.diff, ...frames.slice(0, 5)].filter(Boolean).join('\n');
-    })
-    .join('\n')
-    .slice(0, 6000);
-}
+const SETUP = fileURLToPath(new URL('vitest-setup.mjs', import.meta.url));
 
 /** A hook that fails is charged to its suite, whose tests are then shown as passed or skipped. */
 function testsIn(suite, names, inherited) {
@@ -32,11 +17,13 @@ function testsIn(suite, names, inherited) {
 
     const state = task.result?.state;
     const failed = state === 'fail' || (hookErrors.length > 0 && task.mode !== 'todo');
-    const errors = [...(task.result?.errors ?? []), ...hookErrors];
+    const status = state === 'pass' && !task.fails ? 'passed' : 'skipped';
     return {
       name: path.join(' > '),
-      status: failed ? 'failed' : state === 'pass' && !task.fails ? 'passed' : 'skipped',
-      message: failed ? describe(errors) : task.result?.note,
+      seconds: (task.result?.duration ?? 0) / 1000,
+      ...(failed
+        ? failure(task.result?.errors ?? [], hookErrors)
+        : { status, message: task.result?.note }),
     };
   });
 }
@@ -54,6 +41,23 @@ export default class Reporter {
     this.state = vitest.state;
     // Before version 3, this is the only call that a run without files makes.
     this.onPathsCollected([]);
+
+    const runFiles = vitest.runFiles?.bind(vitest);
+    vitest.runFiles = async (all, ...rest) => {
+      // There is no flag that adds a set-up file.
+      for (const { config } of plan.probed ? (vitest.projects ?? [vitest]) : [])
+        if (!config.browser?.enabled) config.setupFiles = [SETUP, ...config.setupFiles];
+      // vitest takes a file's name as a filter, beside those of the script.
+      const files = all.filter((file) => isSelected(file.moduleId ?? file[1] ?? file));
+      const result = await runFiles(files, ...rest);
+      if (!plan.repeat) return result;
+
+      write({ kind: 'again' });
+      this.started.clear();
+      this.reported.clear();
+      for (const file of this.state.getFiles()) file.result = undefined;
+      return runFiles(files, ...rest);
+    };
   }
 
   onPathsCollected(files = []) {
@@ -88,7 +92,7 @@ export default class Reporter {
     for (const file of this.state.getFiles()) {
       if (hasEnded(file) || file.mode === 'skip') this.report(file);
     }
-    write({ kind: 'end', complaint: describe(errors) });
+    write({ kind: 'end', complaint: errors.map(describe).join('\n') });
   }
 
   start(file) {
@@ -102,7 +106,7 @@ export default class Reporter {
     this.start(file);
     this.reported.add(file.id);
     const tests = testsIn(file, [], []);
-    const error = tests.length === 0 ? describe(file.result?.errors ?? []) : '';
+    const error = tests.length === 0 ? (file.result?.errors ?? []).map(describe).join('\n') : '';
     write({ kind: 'done', file: file.filepath, project: file.projectName ?? '', tests, error });
   }
 }
