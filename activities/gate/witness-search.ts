@@ -44,7 +44,7 @@ function sides({ suite, change, green }: ProofInput, red: string) {
       // Red gets probes too, on no lines, so that they do not tell a test which side it is on.
       const all = { ...options, expectFailure: true, watch: watch && {} };
       const run = await suite.outcomes(red, grouping(tests), all);
-      return { failing: failingIn(run, tests), repeated: run.repeated };
+      return { failing: failingIn(run, tests, green.run), repeated: run.repeated };
     },
 
     async green(results: WitnessResult[], grouping: Grouping, options: SuiteOptions = {}) {

@@ -1,6 +1,7 @@
 import type { Extent, FileAnalysis } from './analysis.js';
 import type { FileKind } from './classify.js';
 import { type Outcomes, passes } from './outcomes.js';
+import { mayHaveShifted } from './rows.js';
 
 export interface ClassifiedFile {
   path: string;
@@ -63,7 +64,10 @@ export function filesToGuard(
   const old = new Set(baseline.tests.map(({ id }) => id));
   const uncertain = new Set(rewrittenTests(files));
   const hasNewTest = new Set<string>();
-  for (const { id, file } of green.tests) {
+  const hasShifted = mayHaveShifted(baseline, green);
+  for (const test of green.tests) {
+    const { id, file } = test;
+    if (hasShifted(test)) uncertain.add(file);
     if (!old.has(id)) hasNewTest.add(file);
     else if (hasNewTest.has(file)) uncertain.add(file);
   }

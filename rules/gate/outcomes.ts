@@ -105,6 +105,8 @@ export interface Outcomes extends ProbeResults {
   testFiles: string[];
   /** The files and folders that skipped themselves as they loaded, each with its reason. */
   skippedFiles?: Record<string, string>;
+  /** The report may leave out tests that did not load, and give some other failure in their place. */
+  mayOmitTests?: boolean;
   /** For a `repeat`: how the two sessions compare. Absent if there was no second one. */
   repeated?: 'same' | 'different';
   /** For a `screen`: one for each trial. Absent if the tests cannot be screened. */

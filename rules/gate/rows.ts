@@ -4,8 +4,9 @@ import { groupBy } from '../group-by.js';
 import { firstLine } from './format.js';
 import type { Outcomes, TestOutcome } from './outcomes.js';
 
-/** pytest's `[name2]`, JUnit's `test(int)[2]` and `::[2] a, b`, and a name that ends in a number. */
-const POSITION = /(?<=[[-][A-Za-z_]\w{0,80}?)\d+(?=[-\]])|(?<=\)\[|::\[)\d+(?=\])|(?: #| )\d+$/g;
+/** pytest's `[name2]`, JUnit's `test(int)[2]` and `::[2]`, and a name that ends in a number. */
+const POSITION = /(?<=[[-][A-Za-z_]\w{0,80}?)\d+(?=[-\]])|(?<=\)\[|::\[)\d+(?=\])|(?: ?#| )\d+$/g;
+const GO_SUBTEST = /^([^:\s]*\.(?:Test|Fuzz)[^./\s]*)\/.*/s;
 
 /** Hides what may be a time, a counter, a hash or a UUID. */
 export function withoutRandomParts(text: string): string {
@@ -14,7 +15,10 @@ export function withoutRandomParts(text: string): string {
 
 /** The part of an id that all rows of one test share. */
 export function functionOf(id: string): string {
-  return id.replace(/ #?\d+$/, '').replace(/(::[^[]*)\[.*\]$/s, '$1');
+  return id
+    .replace(/ #?\d+$/, '')
+    .replace(/(::[^[]*)\[.*\]$/s, '$1')
+    .replace(GO_SUBTEST, '$1');
 }
 
 /** The tests that have rows named by position, each with its number of rows. */
@@ -28,16 +32,23 @@ export function numberedFunctions({ tests }: Outcomes): Map<string, number> {
   return new Map(numbered.map(([name, rows]) => [name, rows.length]));
 }
 
+/** Whether a test is among numbered rows that have grown or shrunk, so that its id may be another's. */
+export function mayHaveShifted(before: Outcomes, after: Outcomes): (test: TestOutcome) => boolean {
+  const numbered = new Set([before, after].flatMap((run) => [...numberedFunctions(run).keys()]));
+  const [old, now] = [before, after].map(({ tests }) => groupBy(tests, ({ id }) => functionOf(id)));
+  return ({ id }) => {
+    const name = functionOf(id);
+    const [was, is] = [old?.get(name), now?.get(name)];
+    return numbered.has(name) && was !== undefined && is !== undefined && was.length !== is.length;
+  };
+}
+
 /** The ids, in each run, of the rows that may have another id in the other run, and end alike there. */
 export function movedRows(
   before: Outcomes,
   after: Outcomes,
 ): { before: Set<string>; after: Set<string> } {
-  const [old, now] = [numberedFunctions(before), numberedFunctions(after)];
-  const hasShifted = ({ id }: TestOutcome): boolean => {
-    const [was, is] = [old.get(functionOf(id)), now.get(functionOf(id))];
-    return was !== undefined && is !== undefined && was !== is;
-  };
+  const hasShifted = mayHaveShifted(before, after);
   const mayMove = (test: TestOutcome): boolean => test.status === 'skipped' || hasShifted(test);
   const keyOf = (test: TestOutcome): string => {
     const id = hasShifted(test) ? test.id.replace(POSITION, '') : test.id;

@@ -9,7 +9,7 @@ import {
   type TestOutcome,
   testFinder,
 } from './outcomes.js';
-import { functionOf, numberedFunctions } from './rows.js';
+import { functionOf, mayHaveShifted, numberedFunctions } from './rows.js';
 
 export interface WitnessResult {
   test: TestOutcome;
@@ -38,17 +38,37 @@ export function candidates(
   const keyOf = ({ id }: TestOutcome): string =>
     numbered.has(functionOf(id)) ? functionOf(id) : id;
   const revised = new Set(failedInGuard.map(({ test }) => keyOf(test)));
+  const hasShifted = mayHaveShifted(baseline, green);
 
   return green.tests.filter((test) => {
     if (!passes(test) || newSource.some(({ path }) => path === test.file)) return false;
     const { status } = before(test);
-    const isNew = status === 'missing';
+    const isNew = status === 'missing' || hasShifted(test);
     return isNew || fails({ status }) || rewritten.has(test.file) || revised.has(keyOf(test));
   });
 }
 
-export function failingIn(red: Outcomes, tests: TestOutcome[]): WitnessResult[] {
+/**
+ * Red and green have the same tests. So a failure that is no test of green's, such as a hook's or a
+ * module's, stands for the tests that red leaves out.
+ */
+function redFinder(red: Outcomes, green: Outcomes): (test: TestOutcome) => TestLookup {
   const find = testFinder(red);
+  if (!red.mayOmitTests) return find;
+  const ids = new Set(green.tests.map(({ id }) => id));
+  const causes: Partial<TestOutcome>[] = red.tests.filter((one) => fails(one) && !ids.has(one.id));
+  if (red.complaint && !green.complaint) causes.push({ message: red.complaint });
+
+  return (test) => {
+    const found = find(test);
+    const cause = causes.find(({ file }) => !file || !test.file || file === test.file);
+    const isOmitted = found.status === 'missing' && cause;
+    return isOmitted ? { status: 'unloadable', message: cause.message ?? '' } : found;
+  };
+}
+
+export function failingIn(red: Outcomes, tests: TestOutcome[], green = red): WitnessResult[] {
+  const find = redFinder(red, green);
   const asserted = new Set(red.tests.filter(({ assertion }) => assertion).map(({ id }) => id));
   return tests
     .map((test) => ({ test, red: find(test), onAssertion: asserted.has(test.id) }))
@@ -74,14 +94,15 @@ export function strongestFirst(witnesses: WitnessResult[], baseline: Outcomes): 
 
 /**
  * The old tests whose head version is a witness. Editing a row of parameters changes a test's id,
- * so a row that has gone may be paired with one new row of the same function. A row that is named by
- * its position may have moved, so it may be paired with any row.
+ * so a row that has gone may be paired with one new row of the same function or table. A row that is
+ * named by its position may have moved, so it may be paired with any row.
  */
 export function revisions(
   failedInGuard: Suspect[],
   witnesses: WitnessResult[],
   baseline: Outcomes,
   green: Outcomes,
+  shareTable: (old: TestOutcome, fresh: TestOutcome) => boolean = () => false,
 ): WitnessResult[] {
   const [before, after] = [testFinder(baseline), testFinder(green)];
   const byId = new Map(witnesses.map((witness) => [witness.test.id, witness]));
@@ -95,9 +116,14 @@ export function revisions(
     const same = byId.get(test.id);
     if (same) return [same];
     const stem = functionOf(test.id);
-    if (after(test).status !== 'missing' && !numbered.has(stem)) return [];
+    const isGone = after(test).status === 'missing';
+    if (!isGone && !numbered.has(stem)) return [];
 
-    const row = rows.findIndex((witness) => functionOf(witness.test.id) === stem);
+    const row = rows.findIndex(
+      ({ test: fresh }) =>
+        functionOf(fresh.id) === stem ||
+        (isGone && before(fresh).status === 'missing' && shareTable(test, fresh)),
+    );
     return row < 0 ? [] : rows.splice(row, 1).map(({ red }) => ({ test, red }));
   });
 }

@@ -5,10 +5,13 @@ import { firstLine, shortId } from '../../../rules/gate/format.js';
 import { movedTests } from '../../../rules/gate/moved-tests.js';
 import { isUnder, type LoadFailure, type Outcomes, passes } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, withMessages } from '../../../rules/gate/refusals.js';
+import { type TestSide, tableMatcher } from '../../../rules/gate/tables.js';
 import { revisions, runningChangedLines, strongestFirst } from '../../../rules/gate/witnesses.js';
 import { count, listSome } from '../../../rules/text.js';
+import { fileAt } from '../../git/index.js';
 import type { ClassifiedChange } from '../change.js';
 import { reviewFix } from '../fix-review.js';
+import type { CommitOutcomes } from '../regressions.js';
 import { asBaseline } from '../suite.js';
 import type { CombinedSuite } from '../suites/combined.js';
 import { findWitnesses, type WitnessSearch } from '../witness-search.js';
@@ -31,7 +34,18 @@ export const fix: Prover = {
   // The witnesses are found this early because an old test counts as revised only if it is now one.
   async revise(input, failing) {
     const search = await findWitnesses(input, failing);
-    const revised = revisions(failing, search.witnesses, input.base.run, input.green.run);
+    const files = new Set(failing.map(({ test }) => test.file).filter(Boolean));
+    const shareTable = tableMatcher(
+      await withTexts(input, input.base, files),
+      await withTexts(input, input.green, files),
+    );
+    const revised = revisions(
+      failing,
+      search.witnesses,
+      input.base.run,
+      input.green.run,
+      shareTable,
+    );
     input.flags.push(...revisionFlag(revised));
     // Guard has the new source, where a doctest that moved with its function has another id.
     const moved = movedTests(input.base.run, input.green.run, input.change.analysis);
@@ -40,6 +54,16 @@ export const fix: Prover = {
     return { revised: idsOf([...revised, ...doctests]), prove: () => prove(input, search) };
   },
 };
+
+async function withTexts(
+  { suite }: ProofInput,
+  { commit, run }: CommitOutcomes,
+  files: Set<string>,
+): Promise<TestSide> {
+  const texts = new Map<string, string>();
+  for (const file of files) texts.set(file, (await fileAt(suite.project, commit, file)) ?? '');
+  return { run, texts };
+}
 
 /** A fix may be the very thing that lets the suite start. */
 async function baseline(suite: CombinedSuite, change: ClassifiedChange): Promise<Outcomes> {

@@ -11,6 +11,7 @@ import {
   testFinder,
 } from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, refuse } from '../../../rules/gate/refusals.js';
+import { mayHaveShifted } from '../../../rules/gate/rows.js';
 import { count, listSome } from '../../../rules/text.js';
 import { fileAt } from '../../git/index.js';
 import { editedTests } from '../edited-tests.js';
@@ -37,6 +38,8 @@ async function newTests({ suite, change, base, green, flaky }: ProofInput): Prom
     for (const test of await editedTests(path, await Promise.all(texts), inFile)) edited.add(test);
   }
   const before = testFinder(base.run);
+  const hasShifted = mayHaveShifted(base.run, green.run);
+  for (const test of green.run.tests.filter(hasShifted)) edited.add(test);
   const flakyIds = idsOf(flaky);
   return green.run.tests.filter(
     (test) =>

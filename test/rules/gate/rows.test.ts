@@ -2,8 +2,9 @@ import { expect, test } from 'vitest';
 import { newlyFailing, silenced } from '../../../rules/gate/compare.js';
 import { idsOf } from '../../../rules/gate/flags.js';
 import type { Outcomes, TestStatus } from '../../../rules/gate/outcomes.js';
+import { functionOf } from '../../../rules/gate/rows.js';
 import { varyingIds, withStableIds } from '../../../rules/gate/varying-ids.js';
-import { revisions } from '../../../rules/gate/witnesses.js';
+import { candidates, revisions } from '../../../rules/gate/witnesses.js';
 
 const STATUS: Record<string, TestStatus> = { '+': 'passed', '-': 'failed', '~': 'skipped' };
 
@@ -96,4 +97,17 @@ test('rows with varying ids are compared by how many pass, in whatever order the
 
   expect(newlyFailing(before, stable('-t[e]', '+t[f]'))).toEqual([]);
   expect(idsOf(newlyFailing(before, stable('-t[e]', '-t[f]')))).toEqual(['f::t[<varies 1>]']);
+});
+
+test('a failing test that a namesake pushes down is not newly failing, and both are tried in red', () => {
+  const [before, after] = [run('-adds'), run('+adds', '-adds #2')];
+
+  expect(newlyFailing(before, after)).toEqual([]);
+  expect(candidates([], run('+adds'), run('+adds', '+adds #2'), [])).toHaveLength(2);
+});
+
+test('the subtests of one Go test are its rows', () => {
+  const names = ['a.io/m.TestFee/1_is_2', 'a.io/m.TestFee/1_is_3', 'a.io/m.TestTax/1_is_2'];
+
+  expect(names.map(functionOf)).toEqual(['a.io/m.TestFee', 'a.io/m.TestFee', 'a.io/m.TestTax']);
 });

@@ -34,3 +34,16 @@ test('a revision that was red only at import says so', () => {
 
   expect(flag?.detail).toContain('f::t (red failed only at import)');
 });
+
+test('a test that a report leaves out is red only beside a failure of its file that is no test', () => {
+  const [added, old] = [outcome('added'), outcome('old', 'failed')];
+  const hook = outcome('"before all" hook', 'failed');
+  const isRed = (red: Partial<Outcomes>) =>
+    failingIn({ ...run(old), mayOmitTests: true, ...red }, [added], run(added, old)).length > 0;
+
+  expect(isRed({ tests: [old, hook] })).toBe(true);
+  expect(isRed({ tests: [], complaint: 'cannot find module' })).toBe(true);
+  expect(isRed({})).toBe(false);
+  expect(isRed({ tests: [{ ...hook, file: 'other' }] })).toBe(false);
+  expect(isRed({ tests: [hook], mayOmitTests: false })).toBe(false);
+});

@@ -6,6 +6,8 @@ import { LONGEST_MESSAGE } from '../reported.js';
 export interface TestCase {
   /** The class, or else the suite. */
   group: string;
+  /** The suites around it, outermost first. */
+  suites: string[];
   name: string;
   /** The file, if the report gives one. */
   file: string;
@@ -31,10 +33,14 @@ export async function readReport(path: string): Promise<TestCase[]> {
   };
   parser.onopentag = ({ name, attributes }) => {
     const given = attributes as Record<string, string>;
+    // Node's reporter escapes quotes twice.
+    for (const key of ['name', 'message'])
+      if (given[key]) given[key] = given[key].replaceAll('&quot;', '"');
     if (name === 'testsuite') suites.push(given);
     if (name === 'testcase') {
       current = {
         group: given.classname || suites.at(-1)?.name || '',
+        suites: suites.map((suite) => suite.name ?? ''),
         name: given.name ?? '',
         file: given.file ?? suites.at(-1)?.file ?? '',
         status: NOT_RUN.test(given.status ?? '') ? 'skipped' : 'passed',

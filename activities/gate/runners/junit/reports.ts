@@ -7,7 +7,7 @@ import type { TestCheckout } from '../runner.js';
 /** Names the folder in which a test command may write its reports. */
 export const JUNIT_FOLDER_VARIABLE = 'CIH_JUNIT_DIR';
 
-const NOT_SEARCHED = ['**/.git', '**/node_modules', '**/.venv'];
+const NOT_SEARCHED = ['**/.git', '**/node_modules', '**/.venv', '**/site-packages'];
 
 const USUAL_PLACES = [
   '**/target/{surefire,failsafe}-reports/TEST-*.xml',
@@ -60,7 +60,7 @@ export async function watchReports(checkout: TestCheckout): Promise<() => Promis
   const before = await stamps(checkout);
 
   return async () => {
-    const named = await find(['**/*.xml'], reportFolder(checkout));
+    const named = await find(['**/*.{xml,tap}'], reportFolder(checkout));
     if (named.length > 0) return named.sort();
 
     return [...(await stamps(checkout))]

@@ -1,21 +1,23 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import type { TestOutcome } from '../../../../rules/gate/outcomes.js';
+import { basename, join } from 'node:path';
 import { codeOf, messageOf } from '../../../../schemas/errors.js';
 import { shell } from '../../../process/run.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
-import { readable, withDistinctIds } from '../reported.js';
+import { readable } from '../reported.js';
 import type { Conventions, Runner, SuiteRequest, SuiteResult, TestCheckout } from '../runner.js';
-import { readReport } from './parse.js';
+import { outcomesOf } from './outcomes.js';
+import { readReport, type TestCase } from './parse.js';
 import { JUNIT_FOLDER_VARIABLE, reportFolder, watchReports } from './reports.js';
-import { sourceFinder } from './sources.js';
+import { readTap } from './tap.js';
 
 const NOT_FOUND = [126, 127];
 const MAVEN_TO_THE_END = '-Dmaven.test.failure.ignore=true -Dsurefire.skipAfterFailureCount=0';
 /** What Maven and Gradle say when some tests never ran, though others may have. */
 const BROKEN_BUILD = /COMPILATION ERROR|Compilation failed|The forked VM terminated/;
 const BUILD_ERROR_LINES = 20;
+/** Raise it when ids change, so that no cached run with the old ones is compared. */
+const ID_FORMAT = 2;
 
 const conventions: Conventions = {
   tests: ['**/*{.,_}{test,spec}.*'],
@@ -46,6 +48,8 @@ async function run(
     env: {
       [JUNIT_FOLDER_VARIABLE]: reportFolder(checkout),
       MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ''} ${MAVEN_TO_THE_END}`,
+      PYTEST_ADDOPTS: `${process.env.PYTEST_ADDOPTS ?? ''} --continue-on-collection-errors`,
+      JEST_JUNIT_REPORT_TEST_SUITE_ERRORS: 'true',
     },
     timeoutSeconds: request.timeoutSeconds,
     onLine(line) {
@@ -56,39 +60,29 @@ async function run(
   const output = readable(outputTail(ran), checkout);
   if (ran.ending === 'timeout') return { kind: 'timeout', cause: `the time ran out\n${output}` };
 
-  const sourceOf = await sourceFinder(checkout);
-  const tests: TestOutcome[] = [];
+  let cases: TestCase[] = [];
   for (const report of await freshReports()) {
     try {
-      for (const test of await readReport(report)) {
-        const { group, name, status, seconds } = test;
-        const id = readable(`${group}::${name}`, checkout);
-        const message = status === 'passed' ? undefined : readable(test.message, checkout);
-        tests.push({ id, file: sourceOf(test), status, seconds, message });
-      }
+      cases = cases.concat(await (report.endsWith('.tap') ? readTap : readReport)(report));
     } catch (error) {
       if (codeOf(error)) throw error;
-      broken.push(`${report} is not a whole report: ${messageOf(error)}`);
+      broken.push(`${basename(report)} is not a whole report: ${messageOf(error)}`, output);
     }
   }
 
   const failed = ran.exitCode !== 0;
-  if (tests.length === 0 && (!failed || NOT_FOUND.includes(ran.exitCode ?? 0))) {
+  if (cases.length === 0 && (!failed || NOT_FOUND.includes(ran.exitCode ?? 0))) {
     const cause = `"${command}" wrote no JUnit XML; have it write into the folder $${JUNIT_FOLDER_VARIABLE}`;
     return { kind: 'error', cause: `${cause}\n${output}` };
   }
 
   // A command that fails and reports nothing is how a compile error looks from here.
-  const unbuilt = tests.length === 0 || broken.length > 0 || BROKEN_BUILD.test(ran.stderr);
+  const unbuilt = cases.length === 0 || broken.length > 0 || BROKEN_BUILD.test(ran.stderr);
   const message = readable(broken.join('\n'), checkout) || output;
-  const unexplained = failed && !unbuilt && !tests.some(({ status }) => status === 'failed');
-  return {
-    kind: 'complete',
-    tests: withDistinctIds(tests),
-    loadFailures: unbuilt ? [{ path: '', message }] : [],
-    testFiles: [...new Set(tests.map(({ file }) => file))].filter(Boolean),
-    ...(unexplained ? { complaint: output } : {}),
-  };
+  const unexplained = failed && !unbuilt && !cases.some(({ status }) => status === 'failed');
+  const outcomes = await outcomesOf(cases, checkout);
+  if (unbuilt) outcomes.loadFailures.push({ path: '', message });
+  return { kind: 'complete', ...outcomes, ...(unexplained ? { complaint: output } : {}) };
 }
 
 function mavenCommand({ cwd }: TestCheckout): string | null {
@@ -115,7 +109,7 @@ export const junit: Runner = {
     const java = await launch(checkout, { argv: ['java', '-version'], timeoutSeconds: 60 });
     return {
       command,
-      fingerprint: java.exitCode === 0 ? java.stderr : '',
+      fingerprint: `${ID_FORMAT} ${java.exitCode === 0 ? java.stderr : ''}`,
       run: (request, checkout) => run(command, request, checkout),
     };
   },

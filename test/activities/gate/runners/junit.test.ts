@@ -1,5 +1,8 @@
+import { parse } from 'shell-quote';
 import { expect, test } from 'vitest';
+import { junitAdvice } from '../../../../activities/gate/runners/junit/advice.js';
 import { junit } from '../../../../activities/gate/runners/junit/runner.js';
+import type { PackageView } from '../../../../activities/gate/runners/runner.js';
 import { writeFiles } from '../../../support/scratch.js';
 import { folderWith, inCheckout } from './in-checkout.js';
 
@@ -77,3 +80,90 @@ test('a failure that no test accounts for is passed on', async () => {
 
   expect((await run()).complaint).toBe('coverage too low');
 });
+
+test('node:test’s ids have their file, groups and quotes, and a file that does not load fails', async () => {
+  const file = (code: string) => `const { describe, it } = require('node:test');\n${code}\n`;
+  const { run } = await withCommand(
+    'node --test --test-reporter=junit --test-reporter-destination="$CIH_JUNIT_DIR/all.xml"',
+    {
+      'a.test.js': file(`require('./absent'); it('twin', () => {});`),
+      'b.test.js': file(`it('twin', () => {}); describe('g', () => it('says "hi"', () => {}));`),
+      'c.test.js': file(`it('twin', () => {}); for (const n of [1]) it('row ' + n, () => {});`),
+    },
+  );
+
+  const { statuses, loadFailures } = await run();
+
+  expect(Object.keys(statuses)).toEqual([
+    'b.test.js::twin',
+    'b.test.js::g > says "hi"',
+    'c.test.js::twin',
+    'c.test.js::row 1',
+  ]);
+  expect(loadFailures).toMatchObject([{ path: 'a.test.js' }]);
+});
+
+test.each([
+  ['unittest-xml-reporting', 'unittest.loader._FailedTest', 'tests.test_a', 'tests/test_a.py'],
+  ['pytest', '', 'tests.test_a', 'tests/test_a.py'],
+  ['jest-junit', 'Test suite failed to run', 'a.test.js', 'a.test.js'],
+])('%s’s stand-in for a file that does not load fails the file', async (_, group, name, path) => {
+  const sample = `<testsuite><testcase classname="${group}" name="${name}"><error message="no x"/></testcase>
+    <testcase classname="tests.test_b.T" name="#7 test_b"/></testsuite>`;
+  const files = { sample, [path]: '', 'tests/test_b.py': '' };
+  const { run } = await withCommand('cp sample junit.xml; exit 1', files);
+
+  expect(await run()).toMatchObject({
+    tests: [{ id: 'tests.test_b.T::test_b', file: 'tests/test_b.py' }],
+    loadFailures: [{ path, message: 'no x' }],
+  });
+});
+
+test('TAP gives ids without its numbers, and passes nothing if it stops early', async () => {
+  const sample = `TAP version 14\r
+# sums\r
+ok 1 adds\r
+not ok 2 - carries\r
+  ---\r
+  ok: 3\r
+  ...\r
+# Subtest: outer\r
+    ok 1 - inner # SKIP no time\r
+    1..1\r
+ok 3 - outer # time=3ms\r
+1..3\r
+`;
+  const { root, run } = await withCommand('cp sample "$CIH_JUNIT_DIR/all.tap"; exit 1', { sample });
+
+  expect((await run()).statuses).toEqual({
+    'sums::adds': 'passed',
+    'sums::carries': 'failed',
+    'outer::inner': 'skipped',
+    '::outer': 'passed',
+  });
+  writeFiles(root, { sample: sample.replace('1..3', '1..4') });
+  expect(await run()).toMatchObject({ tests: [], loadFailures: [{ path: '' }] });
+});
+
+test.each([
+  ['node t.js', 0, { '::all': 'passed' }],
+  ['node t.js && exit 1', 0, { '::all': 'failed' }],
+  ['node t.js', 1, { '::one': 'passed' }],
+])(
+  'the advice for the script "%s" names it, and its command %i works',
+  async (test, at, statuses) => {
+    const files: Record<string, string> = {
+      'package.json': JSON.stringify({ scripts: { test } }),
+      't.js': 'console.log("1..1\\nok 1 one")',
+    };
+    const read = async (path: string) => files[path] ?? null;
+    const advice = await junitAdvice({ files: Object.keys(files), read } as PackageView);
+    const commands = [...advice.matchAll(/--test-command (.*)/g)].map(([, word = '']) =>
+      parse(word),
+    );
+
+    expect(advice).toContain(`package.json is "${test}"`);
+    const { run } = await withCommand(String(commands[at]), files);
+    expect((await run()).statuses).toEqual(statuses);
+  },
+);
