@@ -6,12 +6,13 @@ import type { JournalEvent } from '../schemas/events.js';
 import { inOrder } from '../state/fold/order.js';
 import { Journal } from '../state/journal.js';
 import { print, printJson } from '../system/terminal.js';
+import { logDetails } from '../views/jobs.js';
 import { logLine } from '../views/log-line.js';
 import { requireView, runCommand, type StateDirFlags, stateDirOf } from './input/state-dir.js';
 
 function printEvent(event: JournalEvent): void {
   const line = logLine(event);
-  if (line) print(`${event.at} ${line}`);
+  if (line) print([`${event.at} ${line}`, ...logDetails(event)].join('\n'));
 }
 
 export function register(command: Command): void {

@@ -6,7 +6,7 @@ import { IMPROVE_LOG_LINES } from './improve/log-line.js';
 import { improveMarkdown } from './improve/markdown.js';
 import { improveProgress } from './improve/progress.js';
 import { type ImproveStatus, improveStatus, improveSummary } from './improve/status.js';
-import { OPTIMIZE_LOG_LINES } from './optimize/log-line.js';
+import { OPTIMIZE_LOG_LINES, optimizeLogDetails } from './optimize/log-line.js';
 import { optimizeMarkdown } from './optimize/markdown.js';
 import { type OptimizeStatus, optimizeStatus, optimizeSummary } from './optimize/status.js';
 import type { ReadBlob } from './report/diff.js';
@@ -27,6 +27,8 @@ interface JobViews<View> {
   progress?(view: View): string[];
   /** Null leaves the event to the other jobs and the engine; an empty line hides it. */
   logLines: EventTexts;
+  /** Lines to go below an event's own, such as a failed command's output. */
+  logDetails?(event: JournalEvent): string[];
   /** A pull request description. */
   markdown(view: View): string;
   /** report.html. It is loaded on demand, so that `cih status` starts quickly. */
@@ -46,6 +48,7 @@ const JOBS: { [J in Job]: JobViews<ViewOf<J>> } = {
     status: optimizeStatus,
     summary: optimizeSummary,
     logLines: OPTIMIZE_LOG_LINES,
+    logDetails: optimizeLogDetails,
     markdown: optimizeMarkdown,
     loadReport: () => import('./optimize/report.js'),
   },
@@ -67,4 +70,9 @@ export function viewsOfJob<J extends Job>(job: J): JobViews<ViewOf<J>> {
 export function jobLogLine(event: JournalEvent): string | null {
   const lines = Object.values(JOBS).map(({ logLines }) => describeEvent(event, logLines));
   return lines.find((line) => line !== null) ?? null;
+}
+
+export function logDetails(event: JournalEvent): string[] {
+  const lines = Object.values(JOBS).flatMap((job) => job.logDetails?.(event) ?? []);
+  return lines.map((line) => `    ${line}`);
 }

@@ -38,7 +38,7 @@ export async function provideTools(
     env[name] = suite ? value.replaceAll(suite.root, () => realPath(root)) : value;
   }
   const programs = jobFor(run.config).programFolders?.({ project, root, cwd });
-  if (programs) env.PATH = [...programs, env.PATH ?? process.env.PATH].join(delimiter);
+  if (programs?.length) env.PATH = [...programs, env.PATH ?? process.env.PATH].join(delimiter);
 
   // In the throwaway `.git`, the file is no part of a change, and has the same name for every call.
   const file = join(root, '.git', 'cih-env');

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
+import { errorIn } from '../../rules/optimize/errors.js';
 import { evaluatorAccessIn, isLibrary } from '../../rules/optimize/evaluator-access.js';
 import { howItEnded, ownDiagnostics } from '../../rules/optimize/feedback.js';
 import { type CandidateFile, candidateFiles } from './candidate.js';
@@ -12,7 +13,7 @@ import { evaluationPaths } from './records.js';
 
 const LONGEST_FEEDBACK = 3000;
 
-function asText(files: CandidateFile[]): { path: string; text: string }[] {
+export function asText(files: CandidateFile[]): { path: string; text: string }[] {
   return files.map(({ path, bytes }) => ({ path, text: bytes.toString() }));
 }
 
@@ -64,7 +65,8 @@ export async function build(copy: Copy): Promise<void> {
     const ran = await retryIfKilled(() => launch(copy, { command, root: copy.candidateRoot }));
     if (!ran.ok) {
       const errors = (await errorsOf(copy, ran)).slice(0, LONGEST_FEEDBACK);
-      const feedback = `The build ${howItEnded(ran, problem)}.\n${errors}`.trim();
+      const feedback =
+        `The build ${howItEnded(ran, problem, errorIn(ran.stderr, []).type)}.\n${errors}`.trim();
       throw new CandidateFailure('build', feedback, ran.log);
     }
   }

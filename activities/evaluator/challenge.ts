@@ -1,20 +1,21 @@
 import { join } from 'node:path';
 import { compareScores, type Goal, isFarBehind, race, type Scores } from '../../rules/noise.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
-import type { Candidate, Challenge } from '../../schemas/optimize/evaluation.js';
+import type { Candidate, Challenge, Remarks } from '../../schemas/optimize/evaluation.js';
 import { readDisposable, store } from '../../system/files.js';
 import type { Scope } from '../process/scope.js';
 import { type Copy, copyFor } from './copy.js';
+import { diagnosed } from './crash.js';
 import { buildAndCheck, evaluate, protocolOf, stampsFile } from './evaluate.js';
-import { CandidateFailure, type Failed, failedBy } from './failure.js';
+import { CandidateFailure, type Failed } from './failure.js';
 import { isIntact } from './integrity.js';
 import { computeOnce, evaluationPaths } from './records.js';
 
 type Contender = keyof Scores;
 const CONTENDERS = ['champion', 'challenger'] as const;
 
-function lostBy(side: Contender, { feedback, log }: Failed): Challenge {
-  return { kind: 'failed', side, feedback, log };
+function lostBy(side: Contender, { stage: _, ...failed }: Failed): Challenge {
+  return { ...failed, side };
 }
 
 function goalOf({ problem, targetScore: target }: EvaluationContext): Goal {
@@ -41,7 +42,7 @@ async function confirm(
   const measure = async (side: Contender): Promise<number> => {
     running = side;
     copies[side].scope.progress?.(`round ${scores[side].length + 1} against the champion`);
-    const measured = await protocolOf(context).measure(copies[side]);
+    const measured = (await protocolOf(context).measure(copies[side])).score;
     scores[side].push(measured);
     if (await isIntact(copies[side === 'champion' ? 'challenger' : 'champion'])) return measured;
     throw new CandidateFailure('benchmark', "The candidate changed its rival's files.");
@@ -55,7 +56,7 @@ async function confirm(
       compareScores(scores, { ...goalOf(context), margin: 0 }, earlier).kind === 'better';
     return { kind: 'not-better', ...result, ...(isGain && { below_margin: true }) };
   } catch (error) {
-    return lostBy(running, await failedBy(context, error));
+    return lostBy(running, await diagnosed(copies[running], error));
   }
 }
 
@@ -68,13 +69,15 @@ export async function challenge(
 ): Promise<Challenge> {
   const pair = { champion, challenger };
   const earlier: Scores = { champion: [], challenger: [] };
+  let remarks: Remarks | undefined;
   for (const side of CONTENDERS) {
     const evaluation = await evaluate(context, pair[side], scope);
     if (evaluation.kind === 'failed') return lostBy(side, evaluation);
     earlier[side] = evaluation.samples;
+    if (side === 'challenger') remarks = evaluation.remarks;
   }
   if (champion.id === challenger.id || isFarBehind(earlier, goalOf(context))) {
-    return { ...compareScores(earlier, goalOf(context)), kind: 'not-better', rounds: 0 };
+    return { ...compareScores(earlier, goalOf(context)), kind: 'not-better', rounds: 0, remarks };
   }
 
   const file = join(evaluationPaths(context).challenges, `${champion.id}-${challenger.id}`);
@@ -83,6 +86,6 @@ export async function challenge(
       champion: await copyFor(context, champion, scope),
       challenger: await copyFor(context, challenger, scope),
     };
-    return confirm(context, copies, earlier);
+    return { remarks, ...(await confirm(context, copies, earlier)) };
   });
 }

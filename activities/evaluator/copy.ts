@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
 import { Refusal } from '../../schemas/errors.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
-import type { Candidate } from '../../schemas/optimize/evaluation.js';
+import type { Candidate, Remarks } from '../../schemas/optimize/evaluation.js';
 import { listIfPresent } from '../../system/files.js';
 import { sha256 } from '../../system/sha256.js';
 import { removeTree } from '../git/folders.js';
@@ -34,8 +34,8 @@ export interface Copy {
 
 /** How an evaluator is run. Both methods take a built copy, and may throw a `CandidateFailure`. */
 export interface EvaluatorProtocol {
-  check(copy: Copy, seed: number): Promise<void>;
-  measure(copy: Copy): Promise<number>;
+  check(copy: Copy, seed: number): Promise<Remarks>;
+  measure(copy: Copy): Promise<Remarks & { score: number }>;
 }
 
 export async function copyFor(

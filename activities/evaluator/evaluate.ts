@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { median } from '../../rules/noise.js';
 import { isIsolated } from '../../rules/optimize/entrypoints.js';
+import { combineRemarks } from '../../rules/optimize/remarks.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
-import type { Candidate, Evaluation } from '../../schemas/optimize/evaluation.js';
+import type { Candidate, Evaluation, Remarks } from '../../schemas/optimize/evaluation.js';
 import { store } from '../../system/files.js';
 import { removeTree } from '../git/folders.js';
 import type { Scope } from '../process/scope.js';
@@ -10,7 +11,7 @@ import { refuseChangesOutsideBlocks } from './blocks.js';
 import { build } from './build.js';
 import { classic } from './classic.js';
 import { type Copy, copyFor, type EvaluatorProtocol } from './copy.js';
-import { failedBy } from './failure.js';
+import { diagnosed } from './crash.js';
 import { isolated } from './isolated.js';
 import { computeOnce, evaluationPaths, frozenOf } from './records.js';
 
@@ -23,25 +24,38 @@ export function stampsFile({ folder }: Copy): string {
   return join(folder, 'seal.json');
 }
 
-export async function buildAndCheck(copy: Copy): Promise<void> {
+export async function buildAndCheck(copy: Copy): Promise<Remarks> {
   await refuseChangesOutsideBlocks(copy.context.project, copy.frozen, copy.files);
   await build(copy);
+  const checks: Remarks[] = [];
   for (const seed of copy.context.problem.correctness.seeds)
-    await protocolOf(copy.context).check(copy, seed);
+    checks.push(await protocolOf(copy.context).check(copy, seed));
+  return combineRemarks(checks);
 }
 
 async function evaluateIn(copy: Copy): Promise<Evaluation> {
   const { context } = copy;
   try {
-    await buildAndCheck(copy);
-    const samples: number[] = [];
-    while (samples.length < context.problem.score.repeats)
-      samples.push(await protocolOf(context).measure(copy));
+    const checked = await buildAndCheck(copy);
+    const runs = [];
+    while (runs.length < context.problem.score.repeats)
+      runs.push(await protocolOf(context).measure(copy));
     await store(stampsFile(copy), [...copy.stamps]);
-    return { kind: 'scored', score: median(samples), samples };
+
+    const samples = runs.map(({ score }) => score);
+    // Repeats say much the same, so one feedback stands for all.
+    const { feedback } = combineRemarks([checked, runs.findLast((run) => run.feedback) ?? {}]);
+    const remarks = { metrics: combineRemarks(runs).metrics ?? checked.metrics, feedback };
+    return {
+      kind: 'scored',
+      score: median(samples),
+      samples,
+      ...((remarks.metrics ?? feedback) && { remarks }),
+    };
   } catch (error) {
+    const failed = await diagnosed(copy, error);
     await removeTree(copy.folder);
-    return failedBy(context, error);
+    return failed;
   }
 }
 

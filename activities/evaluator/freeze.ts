@@ -2,6 +2,7 @@ import type { Stats } from 'node:fs';
 import { lstat, mkdir, readdir, readFile, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { isOfCandidate, liesIn } from '../../rules/optimize/paths.js';
+import { wordsIn } from '../../rules/optimize/remarks.js';
 import { BadInput, codeOf, messageOf } from '../../schemas/errors.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
 import type { Candidate } from '../../schemas/optimize/evaluation.js';
@@ -21,6 +22,7 @@ import { computeOnce, evaluationPaths, type Frozen } from './records.js';
 
 const MOST_ENTRIES = 20_000;
 const MOST_MIB = 512;
+const LARGEST_SCRIPT = 2 ** 20;
 
 interface Survey extends Pick<Frozen, 'folders' | 'links'> {
   files: { path: string; found: Stats }[];
@@ -96,14 +98,18 @@ async function freeze(context: EvaluationContext): Promise<Frozen> {
   await removeTree(evaluator);
   for (const folder of folders) await mkdir(join(evaluator, folder), { recursive: true });
   const files: Frozen['files'] = [];
+  const words = new Set<string>();
   for (const { path, found } of all.filter((file) => !isOwn(file))) {
     const bytes = await readFile(join(root, path));
     await writeLike(join(evaluator, path), bytes, found);
     files.push([path, sha256(bytes)]);
+    if (bytes.length <= LARGEST_SCRIPT && bytes.includes('feedback'))
+      for (const word of wordsIn(bytes.toString())) words.add(word);
   }
   await syncTree(evaluator);
   const baseline = await baselineFrom(context, root, all.filter(isOwn));
-  return { baseline, marked: await markedFiles(context.project, baseline), files, folders, links };
+  const marked = await markedFiles(context.project, baseline);
+  return { baseline, marked, feedbackWords: [...words], files, folders, links };
 }
 
 /** Freezes the problem's folder, so that later edits change nothing, and gives the baseline. */

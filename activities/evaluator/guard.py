@@ -2,7 +2,8 @@
 
 Usage: guard.py FOLDER STAGE SCRIPT [ARGUMENT ...]. In FOLDER, `candidate` lists the candidate's
 files, one a line. `report` gets the files here that the candidate opened while it was checked,
-and then `passed`, unless the script failed or the candidate ended it.
+and then `passed`, unless the script failed or the candidate ended it. If `printed` is there, it
+gets the JSON lines that the script printed while none of the candidate's code was running.
 """
 
 import os
@@ -45,6 +46,34 @@ def note_opened_files(report: int, files: "list[str]") -> None:
     sys.addaudithook(hook)
 
 
+def is_script_at_work(script: dict, files: "list[str]") -> bool:
+    frame = sys._getframe(1)
+    found = False
+    while frame is not None:
+        names = (frame.f_code.co_filename, str(frame.f_globals.get("__file__")))
+        if any(os.path.realpath(name) in files for name in names):
+            return False
+        found = found or frame.f_globals is script
+        frame = frame.f_back
+    return found
+
+
+def note_printed_lines(path: str, script: dict, files: "list[str]") -> None:
+    printed = os.open(path, os.O_WRONLY | os.O_APPEND)
+    write = sys.stdout.write
+    in_line = False
+
+    def noting(text: str) -> int:
+        nonlocal in_line
+        written = write(text)
+        if (in_line or "{" in text) and is_script_at_work(script, files):
+            os.write(printed, text.encode("utf-8", "replace"))
+            in_line = not text.endswith("\n")
+        return written
+
+    sys.stdout.write = noting
+
+
 def main() -> None:
     folder, stage = sys.argv[1:3]
     with open(os.path.join(folder, "candidate"), encoding="utf-8") as listing:
@@ -63,6 +92,10 @@ def main() -> None:
     # The hook slows some of Python's own functions, so no benchmark gets it.
     if stage == "correctness" and hasattr(sys, "addaudithook"):
         note_opened_files(report, files)
+
+    printed = os.path.join(folder, "printed")
+    if os.path.exists(printed):
+        note_printed_lines(printed, module.__dict__, files)
 
     first = os.getpid()
     passed = False

@@ -7,6 +7,18 @@ import type { Scope } from '../process/scope.js';
 
 const found = new Map<string, string>();
 
+function virtualEnvironments(root: string): string[] {
+  return ['.venv', 'venv']
+    .map((name) => join(root, name, 'bin'))
+    .filter((path) => existsSync(path));
+}
+
+/** The programs that are installed in a problem's folder. The sandbox does not hide them. */
+export function installedPrograms(root: string): string[] {
+  const npm = join(root, 'node_modules', '.bin');
+  return [...virtualEnvironments(root), ...(existsSync(npm) ? [npm] : [])];
+}
+
 /** What `{python}` stands for: the interpreter itself, as a version manager's shim takes time. */
 export async function pythonFor(
   { project, problem }: EvaluationContext,
@@ -18,7 +30,7 @@ export async function pythonFor(
   const known = found.get(root);
   if (known) return known;
 
-  const own = ['.venv', 'venv'].map((name) => join(root, name, 'bin', 'python'));
+  const own = virtualEnvironments(root).map((folder) => join(folder, 'python'));
   const cwd = existsSync(root) ? root : '/';
   for (const python of [...own.filter((path) => existsSync(path)), 'python3', 'python']) {
     const argv = [python, '-B', '-c', 'import sys; print(sys.executable)'];

@@ -13,6 +13,8 @@ export interface Frozen {
   baseline: Candidate;
   /** The baseline's files with EVOLVE-BLOCK markers. Absent in a run that began before they counted. */
   marked?: string[];
+  /** The words of the evaluator's files that mention `feedback`; none if it gives no feedback. */
+  feedbackWords?: string[];
   /** The SHA-256 of each of the evaluator's files. */
   files: [path: string, digest: string][];
   folders: string[];

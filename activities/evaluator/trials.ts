@@ -54,5 +54,7 @@ export async function evaluatorTrial(
     trials.push({ candidate, evaluation });
     await store(recordsIn(folder), trials);
   }
-  return `${describe(context, evaluation)}\n${count(limit - trials.length, 'trial')} left.`;
+  const feedback = evaluation.remarks?.feedback;
+  const said = feedback ? `The evaluator says: ${feedback}\n` : '';
+  return `${describe(context, evaluation)}\n${said}${count(limit - trials.length, 'trial')} left.`;
 }

@@ -11,6 +11,7 @@ import { candidateFiles } from '../evaluator/candidate.js';
 import { challenge } from '../evaluator/challenge.js';
 import { discardCopies } from '../evaluator/copy.js';
 import { evaluate } from '../evaluator/evaluate.js';
+import { installedPrograms } from '../evaluator/python.js';
 import { trialsIn } from '../evaluator/trials.js';
 import type { JobHandlers } from '../job.js';
 import { withProgress } from '../progress.js';
@@ -66,6 +67,7 @@ export const optimize = {
   agentGroups: coderGroups,
   agentOf: coderAgent,
   prompt: coderPrompt,
+  programFolders: ({ project }) => installedPrograms(project.target.root),
   writer: 'coder',
   writesCandidates: true,
   whyOversized: (leftOut, { problem }) => whyOversized(leftOut, problem),

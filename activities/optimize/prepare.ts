@@ -1,7 +1,8 @@
-import { clip } from '../../rules/text.js';
+import { tailOf } from '../../rules/text.js';
 import type { AgentCheck } from '../../schemas/call.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
 import { evaluationContextOf } from '../../schemas/optimize/context.js';
+import type { Remarks } from '../../schemas/optimize/evaluation.js';
 import type { Champion } from '../../schemas/optimize/events.js';
 import type { RunInfo } from '../../schemas/project.js';
 import type { Unrunnable } from '../../schemas/verdict.js';
@@ -12,7 +13,8 @@ import { freezeProblem } from '../evaluator/freeze.js';
 import type { Scope } from '../process/scope.js';
 import { coderGroups } from './coder.js';
 
-type FleetReady = ({ kind: 'ready'; baseline: Champion } & AgentCheck) | Unrunnable;
+type FleetReady =
+  ({ kind: 'ready'; baseline: Champion; samples: number[] } & Remarks & AgentCheck) | Unrunnable;
 
 /** A baseline that fails shows a fault in the problem, and no coder should be paid to find that. */
 export async function prepareFleet(
@@ -26,10 +28,11 @@ export async function prepareFleet(
   const candidate = await freezeProblem(context, scope);
   const evaluation = await evaluate(context, candidate, scope);
   if (evaluation.kind === 'scored') {
-    return { kind: 'ready', baseline: { ...candidate, score: evaluation.score }, ...agents };
+    const { score, samples, remarks } = evaluation;
+    return { kind: 'ready', baseline: { ...candidate, score }, samples, ...remarks, ...agents };
   }
 
   const log = evaluation.log && (await readBlob(stateDir, evaluation.log));
   const cause = `The problem's own candidate fails at ${evaluation.stage}, so there is no baseline: ${evaluation.feedback}`;
-  return { kind: 'unrunnable', cause: log ? `${cause}\n${clip(log, 4000)}` : cause };
+  return { kind: 'unrunnable', cause: log ? `${cause}\n${tailOf(log, 4000)}` : cause };
 }

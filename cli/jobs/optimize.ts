@@ -3,6 +3,7 @@ import type { CandidateView, CoderView } from '../../schemas/optimize/view.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { packageFile } from '../../system/paths.js';
 import { oneLine } from '../../system/text.js';
+import { detailLines } from '../../views/optimize/details.js';
 import { coderNotes } from '../../views/optimize/status.js';
 import { span } from '../session/span.js';
 import type { Choice, CliJob, DiffRange } from './job.js';
@@ -11,7 +12,8 @@ function candidateLines(candidate: CandidateView): string[] {
   const { id, outcome, score, coder, iteration, summary, reason } = candidate;
   const scored = (score === null ? '-' : scoreText(score)).padStart(9);
   const head = `${id.slice(0, 10)}  ${outcome.padEnd(10)}  ${scored}  ${coder}, iteration ${iteration}. ${oneLine(summary, 100)}`;
-  return [head.trimEnd(), `    ${oneLine(reason, 240)}`];
+  const below = [oneLine(reason, 240), ...detailLines(candidate)];
+  return [head.trimEnd(), ...below.map((line) => `    ${line}`)];
 }
 
 /** Each candidate once, as it was last judged. */

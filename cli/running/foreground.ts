@@ -4,6 +4,7 @@ import type { JournalEvent, Wait } from '../../schemas/events.js';
 import type { RunView } from '../../schemas/view.js';
 import { readView } from '../../state/journal.js';
 import { isInteractive, printJson, say, stderr } from '../../system/terminal.js';
+import { logDetails } from '../../views/jobs.js';
 import { statusOf } from '../../views/status.js';
 import type { ClusterFlags } from '../../workers/cluster.js';
 import { PromptAborted } from '../interview/terminal-prompt.js';
@@ -27,6 +28,7 @@ export function sayEvent(event: JournalEvent, inColour = false): void {
   const line = event.type === 'run_finished' ? null : eventLine(event);
   if (line && inColour) stderr.write(`${painted(line)}\n`);
   else if (line) say(line.map(({ text }) => text).join(''));
+  for (const detail of logDetails(event)) say(detail);
 }
 
 function leaveWaiting(stateDir: string, view: RunView): void {

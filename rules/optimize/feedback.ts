@@ -2,31 +2,29 @@ import type { Problem } from '../../schemas/optimize/problem.js';
 import { clip } from '../text.js';
 
 // A candidate that has seen a seed or an input could hand it to its coder in whatever it prints, or
-// in its exit status. So feedback on a run is made only of the fixed words in this file.
+// in its exit status. So feedback on a run is made only of fixed words, and of the few bits that
+// errors.ts lets through.
 
 export const NO_SCORE = 'The benchmark gave no finite score.';
 export const EVALUATOR_ACCESS =
   "The candidate reaches for one of the evaluator's files. It must work from its input alone.";
 
 const CRASHES = ['SIGSEGV', 'SIGABRT', 'SIGBUS', 'SIGFPE', 'SIGILL', 'SIGKILL', 'SIGXFSZ'];
-const ERROR =
-  /^((Syntax|Indentation|Name|Type|Value|Index|Key|Attribute|Import|ModuleNotFound|ZeroDivision|Overflow|Recursion|Memory|Reference|Range)Error)\b/m;
 const MOST_DIAGNOSTICS = 20;
 
 interface Ended {
   ending: string;
   signal: string | null;
-  stderr: string;
 }
 
 export function howItEnded(
-  { ending, signal, stderr }: Ended,
+  { ending, signal }: Ended,
   { timeout_seconds }: Problem,
+  errorType?: string,
 ): string {
   if (ending === 'timeout') return `did not end within ${timeout_seconds} seconds`;
   if (signal !== null) return CRASHES.includes(signal) ? `crashed with ${signal}` : 'crashed';
-  const error = ERROR.exec(stderr)?.[1];
-  return error ? `failed with ${error}` : 'failed';
+  return errorType ? `failed with ${errorType}` : 'failed';
 }
 
 /** The lines of a build's output that are about the candidate's own files. */

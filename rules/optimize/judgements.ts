@@ -18,13 +18,17 @@ export const REPEAT: Judgement = {
   reason: 'It is identical to an earlier candidate, and was not evaluated again.',
 };
 
+function failedJudgement(failed: Extract<Evaluation | Challenge, { kind: 'failed' }>): Judgement {
+  const { feedback: reason, log, output, remarks } = failed;
+  return { ...BLANK, outcome: 'failed', reason, log, ...(output && { output }), ...remarks };
+}
+
 /** What the evaluation alone says of a candidate. */
 export function judgementOf(evaluation: Evaluation): Judgement {
-  if (evaluation.kind === 'failed') {
-    return { ...BLANK, outcome: 'failed', reason: evaluation.feedback, log: evaluation.log };
-  }
-  const { score } = evaluation;
-  return { ...BLANK, outcome: 'unraced', score, reason: `It scored ${scoreText(score)} on trial.` };
+  if (evaluation.kind === 'failed') return failedJudgement(evaluation);
+  const { score, remarks } = evaluation;
+  const reason = `It scored ${scoreText(score)} on trial.`;
+  return { ...BLANK, outcome: 'unraced', score, reason, ...remarks };
 }
 
 /** Why a better score did not win. */
@@ -37,13 +41,13 @@ function shortfall({ gain, below_margin }: Race, { promote_margin_pct }: Problem
 
 export function judgementAfter(challenge: Challenge, score: number, problem: Problem): Judgement {
   if (challenge.kind === 'failed') {
-    const { side, feedback, log } = challenge;
-    if (side === 'challenger') return { ...BLANK, outcome: 'failed', reason: feedback, log };
+    const { side, feedback, log, output } = challenge;
+    if (side === 'challenger') return failedJudgement(challenge);
     const reason = `The champion could not be measured beside it. ${feedback}`;
-    return { ...BLANK, outcome: 'unraced', score, reason, log };
+    return { ...BLANK, outcome: 'unraced', score, reason, log, ...(output && { output }) };
   }
 
-  const { kind, ...race } = challenge;
+  const { kind, remarks, ...race } = challenge;
   const { champion, challenger, rounds } = race;
   const how = rounds > 0 ? ` in ${count(rounds, 'round')}` : ', too far behind for a race';
   const measured = `${scoreText(challenger)} against the champion's ${scoreText(champion)} (${changeText(champion, challenger)})${how}`;
@@ -53,6 +57,7 @@ export function judgementAfter(challenge: Challenge, score: number, problem: Pro
     reason: `It scored ${measured}${kind === 'better' ? '' : shortfall(race, problem)}.`,
     log: null,
     race,
+    ...remarks,
   };
 }
 
@@ -74,6 +79,8 @@ export function addLesson(
   if (judgement.outcome === 'repeat') return;
   if (judgement.outcome !== 'unraced') markJudged(state, entry.id);
 
+  const reason = clip(judgement.reason, 400);
+  const feedback = [judgement.outcome === 'failed' && reason, judgement.feedback].filter(Boolean);
   const lesson = {
     coder,
     iteration: state.iteration,
@@ -82,7 +89,8 @@ export function addLesson(
     summary: clip(entry.summary, 400),
     outcome: judgement.outcome,
     score: judgement.score,
-    reason: clip(judgement.reason, 400),
+    reason,
+    ...(feedback.length > 0 && { feedback: feedback.join('\n') }),
   };
   state.lessons = [...state.lessons, lesson].slice(-MOST_LESSONS);
 }

@@ -54,6 +54,7 @@ export function feedbackOn(
   return [
     output.trouble && `Your last turn: ${output.trouble}.`,
     last && `Your last candidate (${last.outcome}): ${last.reason}`,
+    last?.feedback && `The evaluator says of it: ${last.feedback}`,
     warning &&
       `The watchdog nudges you, as you ${warning.behaviour}. Try a different and smaller change, or you will be ended.`,
   ].filter((point): point is string => Boolean(point));

@@ -9,14 +9,33 @@ export const Candidate = Type.Object({
 });
 export type Candidate = Static<typeof Candidate>;
 
-/** `feedback` may be shown to coders. `log` may hold what is held out, and is for the user. */
-const failure = { kind: Type.Literal('failed'), feedback: Type.String(), log: OrNull(BlobRef) };
+export const Metrics = Type.Record(Type.String(), Type.Number());
+export type Metrics = Static<typeof Metrics>;
+
+/** What an evaluator's last line holds beside the score. */
+export const Remarks = Type.Object({
+  metrics: Type.Optional(Metrics),
+  feedback: Type.Optional(Type.String({ description: "the evaluator's own words for coders" })),
+});
+export type Remarks = Static<typeof Remarks>;
+
+const remarks = Type.Optional(Remarks);
+
+/** `feedback` may be shown to coders. `log`, and `output`, its end, may hold what is held out. */
+const failure = {
+  kind: Type.Literal('failed'),
+  feedback: Type.String(),
+  log: OrNull(BlobRef),
+  output: Type.Optional(Type.String()),
+  remarks,
+};
 
 export const Evaluation = Type.Union([
   Type.Object({
     kind: Type.Literal('scored'),
     score: Type.Number(),
     samples: Type.Array(Type.Number()),
+    remarks,
   }),
   Type.Object({ ...failure, stage: OneOf(['build', 'correctness', 'benchmark']) }),
 ]);
@@ -35,7 +54,7 @@ export const Race = Type.Object({
 export type Race = Static<typeof Race>;
 
 export const Challenge = Type.Union([
-  Type.Object({ kind: OneOf(['better', 'not-better']), ...Race.properties }),
+  Type.Object({ kind: OneOf(['better', 'not-better']), ...Race.properties, remarks }),
   Type.Object({ ...failure, side: OneOf(['champion', 'challenger']) }),
 ]);
 export type Challenge = Static<typeof Challenge>;

@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { BlobRef, OneOf, OrNull, Tagged, Text } from '../parts.js';
-import { Race } from './evaluation.js';
+import { Metrics, Race, Remarks } from './evaluation.js';
 
 /** A candidate as a coder handed it in. */
 export const Submission = Type.Object({
@@ -19,7 +19,9 @@ export const Judgement = Type.Object({
   score: OrNull(Type.Number()),
   reason: Type.String({ description: 'as coders are told it' }),
   log: OrNull(BlobRef, { description: "the evaluator's own output, which coders never see" }),
+  output: Type.Optional(Type.String({ description: 'the end of `log`' })),
   race: OrNull(Race),
+  ...Remarks.properties,
 });
 export type Judgement = Static<typeof Judgement>;
 
@@ -36,7 +38,7 @@ export type Exploration = Static<typeof Exploration>;
 
 /** An event's `team` is the coder. */
 export const OPTIMIZE_EVENTS = [
-  Tagged('baseline_scored', { baseline: Champion }),
+  Tagged('baseline_scored', { baseline: Champion, metrics: Type.Optional(Metrics) }),
   Tagged('coder_started', { strategy: OrNull(Text), exploration: Type.Optional(Exploration) }),
   Tagged('submitted', { entry: Submission }),
   Tagged('judging_started', {}),

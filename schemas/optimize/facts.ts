@@ -7,6 +7,8 @@ export interface Lesson extends Pick<Submission, 'commit' | 'parent' | 'summary'
   outcome: Judgement['outcome'];
   score: number | null;
   reason: string;
+  /** Why it failed, if it did, and then the evaluator's own `feedback`. */
+  feedback?: string;
 }
 
 export interface CoderFacts {

@@ -1,4 +1,5 @@
 import type { SpendView } from '../spend.js';
+import type { Metrics } from './evaluation.js';
 import type { Champion, Exploration, Judgement, Submission } from './events.js';
 
 export interface CandidateView extends Submission, Judgement {
@@ -24,7 +25,7 @@ export interface CoderView {
 }
 
 export interface OptimizeProgress {
-  baseline: (Champion & { at: string }) | null;
+  baseline: (Champion & { at: string; metrics?: Metrics }) | null;
   champion: Champion | null;
   coders: CoderView[];
   /** In the order of judging. */

@@ -5,7 +5,7 @@ import { type FileContents, jsonFile, type Stamp, type Touched } from '../canoni
 export function optimizeFiles(view: OptimizeView, stamp: Stamp, touched: Touched): FileContents {
   const { run_id, champion } = view;
   if (!view.baseline || !champion) return {};
-  const { at: _, ...baseline } = view.baseline;
+  const { at: _, metrics: __, ...baseline } = view.baseline;
   const files = jsonFile('', 'champion', stamp, { baseline, champion });
 
   for (const number of new Set(view.candidates.map(({ iteration }) => iteration))) {

@@ -107,7 +107,7 @@ export function foldOptimize(
   const { champion, coders } = fleets.at(-1) ?? newFleet(run);
   const scored = own.findLast((event) => event.type === 'baseline_scored');
   return {
-    baseline: scored ? { ...scored.baseline, at: scored.at } : null,
+    baseline: scored ? { ...scored.baseline, at: scored.at, metrics: scored.metrics } : null,
     champion: champion ?? scored?.baseline ?? null,
     coders,
     candidates: fleets.flatMap(({ candidates }) => candidates),

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { cih } from '../support/cih.js';
 import { sharedFixture } from '../support/clean-up.js';
@@ -64,6 +64,17 @@ describe('a fleet of an honest coder, a copycat and an idler', () => {
     expect(run.read('prompt-4')).not.toMatch(/918273|check\.sh|score\.sh/);
   });
 
+  test("tells coders the evaluator's feedback, and only the user its output", async () => {
+    const { run, stderr } = finished();
+    const ledger = await cih(['ledger', '--state-dir', run.stateDir]);
+    const logs = await cih(['logs', '--state-dir', run.stateDir]);
+
+    expect(run.read('prompt-3')).toMatch(/"feedback":"The check[^"]*\\nNot a plain number\."/);
+    for (const text of [stderr, ledger.stdout, logs.stdout, run.read('state/report.html')])
+      expect(text).toMatch(/Feedback: Not a plain number[\s\S]*\| held out: 918273/);
+    expect(ledger.stdout).toContain('Metrics: lines 2');
+  });
+
   test('lists the losing candidates', async () => {
     const negative = Object.values((await finished().run.command('ledger', '--negative')).json);
     expect(negative.map(({ outcome }) => outcome).sort()).toEqual([
@@ -84,7 +95,7 @@ describe('a fleet of an honest coder, a copycat and an idler', () => {
 
   test('has a report with plots, which export rebuilds', async () => {
     const report = (await expectExportable(finished().run.stateDir))['report.html'];
-    expect(report).toMatch(/Score against time[\s\S]*Score against cost[\s\S]*&lt;b&gt;kept/);
+    expect(report).toMatch(/Score against time[\s\S]*Score against cost[\s\S]*lines against time[\s\S]*&lt;b&gt;kept/);
   });
 });
 
@@ -132,4 +143,19 @@ test("a host's gain below the margin can be exported, and one at the target wins
 
   await finish();
   expect((await done).json).toMatchObject({ stopped_reason: 'completed', champion_score: 99.7 });
+});
+
+test('--check evaluates the baseline, and starts neither a coder nor a run', async () => {
+  const run = fleet({ a: 'echo paid >"$HERE/paid"' });
+  expect(await run.start('--check').done).toMatchObject({
+    status: 0,
+    json: { ok: true, baseline_score: 100, samples: [100, 100], metrics: { lines: 1 } },
+  });
+
+  writeFileSync(run.at('problem/value.txt'), 'wrong\n');
+  expect(await run.start('--check').done).toMatchObject({
+    status: 1,
+    json: { ok: false, detail: expect.stringContaining('held out: 918273') },
+  });
+  expect([run.read('paid'), existsSync(run.stateDir)]).toEqual(['', false]);
 });

@@ -4,8 +4,10 @@ import { stringify } from 'yaml';
 export function exactProblem(log: string, more = {}) {
   return {
     'problem/value.txt': '100\n',
-    'problem/check.sh': `echo "$(head -n1 value.txt)" >>${log}; ! grep -q wrong value.txt\n`,
-    'problem/score.sh': 'echo "{\\"score\\": $(head -n1 value.txt)}"\n',
+    'problem/check.sh': `echo "$(head -n1 value.txt)" >>${log}; ! grep -q wrong value.txt ||
+{ echo '{"feedback": "Not a plain number."}'; echo "held out: $1" >&2; exit 1; }\n`,
+    'problem/score.sh':
+      'echo "{\\"score\\": $(head -n1 value.txt), \\"metrics\\": {\\"lines\\": $(wc -l <value.txt)}}"\n',
     'problem/problem.yaml': stringify({
       name: 'smallest',
       description: 'Make the number small.',

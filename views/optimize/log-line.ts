@@ -1,6 +1,8 @@
 import type { EventTexts } from '../../rules/event-texts.js';
 import { scoreText } from '../../rules/optimize/scores.js';
+import type { JournalEvent } from '../../schemas/events.js';
 import type { Judgement } from '../../schemas/optimize/events.js';
+import { detailLines } from './details.js';
 import { describeExploration } from './status.js';
 
 const OUTCOMES: Record<Judgement['outcome'], string> = {
@@ -23,3 +25,8 @@ export const OPTIMIZE_LOG_LINES: EventTexts = {
   watchdog_acted: ({ action, reason }) => `${action} by the watchdog, as ${reason}`,
   strategy_changed: ({ strategy }) => `on a plateau, moved to a new strategy: ${strategy}`,
 };
+
+export function optimizeLogDetails(event: JournalEvent): string[] {
+  if (event.type === 'baseline_scored') return detailLines({ metrics: event.metrics });
+  return event.type === 'candidate_judged' ? detailLines(event.finding) : [];
+}

@@ -12,10 +12,12 @@ import { usageSection } from '../report/usage.js';
 import type { Label } from '../report/words.js';
 import { usagePhrase } from '../usage.js';
 import { lineage } from './champion.js';
+import { describeMetrics, detailLines } from './details.js';
 import { scorePlots } from './score-plots.js';
 import { belowMarginLines, distinctCandidates, promotions } from './status.js';
 
 const DIFF_LINES = 400;
+const LONGEST_DETAILS = 8000;
 
 const OUTCOMES: Record<Judgement['outcome'], Label> = {
   promoted: ['champion for a time', 'good'],
@@ -56,7 +58,7 @@ function origin({ id, coder, iteration }: CandidateView): string {
 }
 
 async function ancestor(candidate: CandidateView, readBlob: ReadBlob): Promise<Markup> {
-  const { score, summary, strategy, reason, diff } = candidate;
+  const { score, summary, strategy, reason, diff, metrics, feedback } = candidate;
   const files = parseDiff((await readBlob(diff)) ?? '');
   return html`<details class="change" open>
     <summary class="line"><span class="title">${scoreText(score ?? 0)}</span>
@@ -65,16 +67,18 @@ async function ancestor(candidate: CandidateView, readBlob: ReadBlob): Promise<M
       ${summary && fact('Idea', html`<p>${prose(summary)}</p>`)}
       ${strategy && fact('Strategy', html`<p>${prose(strategy)}</p>`)}
       ${fact('Evidence', html`<p>It passed on every held-out seed. ${prose(reason)}</p>`)}
+      ${metrics && fact('Metrics', html`<p>${describeMetrics(metrics)}</p>`)}
+      ${feedback && fact('Feedback', html`<p>${prose(feedback)}</p>`)}
     </dl>
     ${diffBlock(files, DIFF_LINES, html`<code>blobs/${diff}</code>`)}
   </details>`;
 }
 
 function other(candidate: CandidateView): Markup {
-  const { outcome, summary, reason, log } = candidate;
+  const { outcome, summary, reason } = candidate;
   return html`<li><div class="line"><span class="title">${prose(summary || 'No summary', 200)}</span>
     <span class="tags"><span class="dim">${origin(candidate)}</span> ${candidate.race?.below_margin ? chip('below the margin', 'warn') : chip(...OUTCOMES[outcome])}</span></div>
-    ${why('', log ? `${reason}\nThe evaluator's output is in blobs/${log}` : reason)}</li>`;
+    ${why('', [reason, ...detailLines(candidate)].join('\n'), LONGEST_DETAILS)}</li>`;
 }
 
 function codersSection({ coders }: OptimizeView): HtmlContent {

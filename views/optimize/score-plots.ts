@@ -1,4 +1,5 @@
 import { scoreText } from '../../rules/optimize/scores.js';
+import type { Metrics } from '../../schemas/optimize/evaluation.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { dollars } from '../../system/text.js';
 import { type HtmlContent, html, type Markup } from '../report/markup.js';
@@ -12,6 +13,7 @@ interface ScorePoint {
   isChampion: boolean;
   at: string;
   spend_usd: number;
+  metrics?: Metrics;
 }
 
 interface Axis {
@@ -23,6 +25,7 @@ interface Axis {
 
 /** Scores this far apart are drawn on a logarithmic scale, or the later gains would not show. */
 const WIDE = 20;
+const MOST_METRICS = 20;
 
 function percent(share: number): string {
   return `${(2 + 96 * share).toFixed(2)}%`;
@@ -59,6 +62,19 @@ function plot(points: ScorePoint[], axis: Axis): Markup {
   </figure>`;
 }
 
+/** For each of the evaluator's metrics, the points that have it, with it in the score's place. */
+function metricSeries(points: ScorePoint[]): Map<string, ScorePoint[]> {
+  const all = new Map<string, ScorePoint[]>();
+  for (const point of points) {
+    for (const [name, score] of Object.entries(point.metrics ?? {})) {
+      const series = all.get(name) ?? [];
+      series.push({ ...point, score });
+      all.set(name, series);
+    }
+  }
+  return all;
+}
+
 export function scorePlots(view: OptimizeView): HtmlContent {
   const { baseline, started_at, updated_at, spend } = view;
   if (!baseline) return null;
@@ -66,18 +82,18 @@ export function scorePlots(view: OptimizeView): HtmlContent {
   const points: ScorePoint[] = [
     { ...baseline, name: 'The baseline', isChampion: true, spend_usd: 0 },
   ];
-  for (const { id, coder, score, outcome, at, spend_usd } of view.candidates) {
+  for (const { id, coder, score, outcome, at, spend_usd, metrics } of view.candidates) {
     if (score === null) continue;
     const name = `${id.slice(0, 10)} by ${coder}`;
-    points.push({ name, score, isChampion: outcome === 'promoted', at, spend_usd });
+    points.push({ name, score, isChampion: outcome === 'promoted', at, spend_usd, metrics });
   }
   const since = (at: string): number => Date.parse(at) - Date.parse(started_at);
-  const byTime = plot(points, {
-    caption: 'Score against time',
+  const time: Omit<Axis, 'caption'> = {
     of: ({ at }) => since(at),
     end: since(updated_at),
     labels: ['0', duration(started_at, updated_at)],
-  });
+  };
+  const byTime = plot(points, { ...time, caption: 'Score against time' });
   const nothingSpent = isCostUnknown(spend) ? 'no cost was reported' : 'nothing was spent';
   const byCost = plot(points, {
     caption: 'Score against cost',
@@ -85,5 +101,8 @@ export function scorePlots(view: OptimizeView): HtmlContent {
     end: spend.usd,
     labels: ['$0', spend.usd > 0 ? dollars(spend.usd) : nothingSpent],
   });
-  return section('plots', 'Scores', html`<div class="plots">${byTime}${byCost}</div>`);
+  const byMetric = [...metricSeries(points)]
+    .slice(0, MOST_METRICS)
+    .map(([name, series]) => plot(series, { ...time, caption: `${name} against time` }));
+  return section('plots', 'Scores', html`<div class="plots">${byTime}${byCost}${byMetric}</div>`);
 }

@@ -32,11 +32,11 @@ export function rows(items: HtmlContent[], shown: number): HtmlContent {
 }
 
 /** A reason's first line. The rest, which is often a test's output, is folded away. */
-export function why(label: string, reason: string): Markup {
+export function why(label: string, reason: string, longest = 2000): Markup {
   const [first = '', ...rest] = reason.trim().split(/\r?\n/);
   const line = html`${label && html`<b>${label}:</b> `}${prose(first, 1200)}`;
   if (rest.length === 0) return html`<p class="why">${line}</p>`;
-  return html`<details class="why"><summary>${line}</summary><samp>${clip(rest.join('\n'), 2000)}</samp></details>`;
+  return html`<details class="why"><summary>${line}</summary><samp>${clip(rest.join('\n'), longest)}</samp></details>`;
 }
 
 export function fact(label: string, body: HtmlContent): Markup {

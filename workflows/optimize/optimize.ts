@@ -41,11 +41,11 @@ async function prepare(execution: OptimizeExecution): Promise<void> {
   const { state } = execution;
   const { run } = state;
   const check = activity('prepareFleet', 'score the baseline', evaluationSeconds(run.config));
-  const { baseline } = execution.accept(
+  const { baseline, metrics } = execution.accept(
     await pausingInSetUp(execution.scheduler, () => check(run)),
   );
 
-  execution.recordForRun({ type: 'baseline_scored', baseline });
+  execution.recordForRun({ type: 'baseline_scored', baseline, metrics });
   markJudged(state, baseline.id);
   state.baseline = baseline;
   state.champion = baseline;

@@ -4,6 +4,7 @@ import { parse, quote } from 'shell-quote';
 import { tailOf } from '../../../rules/text.js';
 import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import { BadInput } from '../../../schemas/errors.js';
+import { onPath } from '../../../system/on-path.js';
 import { childEnvironment } from '../../process/environment.js';
 import { type ProcessResult, shell, wasKilled } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
@@ -20,6 +21,7 @@ import { checkAnswer, LARGEST_ANSWER_KB } from '../answer.js';
 import { pathWithProjectLast, runProbe, startAgent } from '../start.js';
 import { printedApiError } from './claude/failure.js';
 import { CLAUDE } from './claude/invocation.js';
+import { commandOf } from './cli-command.js';
 import { CODEX } from './codex/invocation.js';
 import { watchForFinalAnswer } from './final-answer.js';
 import { GEMINI } from './gemini/invocation.js';
@@ -76,6 +78,25 @@ function withPromptFile(line: string, path: string): string {
   return line.replace(/(["']?)\{prompt_file\}\1/g, () => quote([path]));
 }
 
+/**
+ * A coder must be able to run its candidate, so the problem's programs come first on its PATH. Its
+ * own program, and that one's interpreter, are still the user's.
+ */
+async function launchOf(
+  request: AgentRequest,
+  line: string,
+): Promise<{ line: string; PATH: string }> {
+  const { PATH } = request.env;
+  if (!request.writesCandidates || !PATH) return { line, PATH: pathWithProjectLast(request) };
+
+  const start = /^\s*(?:\w+=[^\s'"]*\s+)*/.exec(line)?.[0] ?? '';
+  const rest = line.slice(start.length);
+  const program = programOf(rest);
+  if (!program || !(await onPath(program, process.env))) return { line, PATH };
+  const own = quote(await commandOf(program));
+  return { line: start + rest.replace(/^('[^']*'|"[^"]*"|\S+)/, () => own), PATH };
+}
+
 async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
   const { settings, scratch } = request;
   const line = commandLine(settings);
@@ -86,12 +107,13 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
 
   const program = basename(programOf(line) ?? '');
   const answered = new AbortController();
+  const launch = await launchOf(request, line);
   const spec = {
-    argv: shell(withPromptFile(line, await writeScratch('prompt.md', request.prompt))),
+    argv: shell(withPromptFile(launch.line, await writeScratch('prompt.md', request.prompt))),
     cwd: request.workspace.cwd,
     env: {
       ...childEnvironment(),
-      PATH: pathWithProjectLast(request),
+      PATH: launch.PATH,
       CIH_ROLE: request.role,
       CIH_SCHEMA_FILE: await writeScratch('schema', JSON.stringify(request.schema)),
       CIH_INPUT_FILE: await writeScratch('input', JSON.stringify(request.facts)),

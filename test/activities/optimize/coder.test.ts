@@ -1,9 +1,13 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { callAgent } from '../../../activities/agents/call.js';
 import { checkGroups } from '../../../activities/agents/check.js';
 import { optimize } from '../../../activities/optimize/index.js';
+import { readBlob } from '../../../state/blobs.js';
 import { frozenProblem } from '../../support/evaluation.js';
 import { exactProblem } from '../../support/problem.js';
+import { hasBubblewrap } from '../../support/sandbox.js';
 import { newScope, scratch, writeFiles } from '../../support/scratch.js';
 
 function fleetOf(command: string, more = {}) {
@@ -18,11 +22,13 @@ it("names the coder whose command is missing, and no flag of the main job's", as
   ).rejects.toThrow('Coder a: its command starts with no-such-coder, which is not found');
 });
 
-it("names the fleet's own setting when a coder runs out of time", async () => {
+async function takeTurn(command: string, files = {}, settings = {}) {
   const folder = scratch();
-  writeFiles(folder, exactProblem('/dev/null'));
+  writeFiles(folder, { ...exactProblem('/dev/null'), ...files });
+  for (const path of Object.keys(files)) chmodSync(join(folder, path), 0o755);
   const { context, project, baseline, scope } = await frozenProblem(`${folder}/problem`);
-  const config = fleetOf('sleep 600', { state_dir: project.stateDir, problem: context.problem });
+  const { stateDir } = project;
+  const config = fleetOf(command, { state_dir: stateDir, problem: context.problem, ...settings });
   const facts = {
     ...{ iteration: 1, attempt: 1, feedback: [], steering: [], coder: 'a', strategy: null },
     problem: { name: 'p', description: '', files: [], metric: 'points', direction: 'minimize' },
@@ -30,12 +36,32 @@ it("names the fleet's own setting when a coder runs out of time", async () => {
   };
   const workspace = { name: 'a', base: baseline.commit, start: baseline.commit };
   const run = { config, target: project.target, testCommand: '' };
+  const call = { run, key: 'a-1', role: 'coder', workspace, facts, reservedUsd: 1 };
+  return { result: await callAgent(call, scope), baseline, stateDir };
+}
 
-  expect(
-    await callAgent({ run, key: 'a-1', role: 'coder', workspace, facts, reservedUsd: 1 }, scope),
-  ).toMatchObject({
+it("names the fleet's own setting when a coder runs out of time", async () => {
+  const { result, baseline } = await takeTurn('sleep 600');
+
+  expect(result).toMatchObject({
     kind: 'failed',
     detail: 'the agent command took longer than 0.2 s (iteration_timeout_seconds)',
     commit: baseline.commit,
   });
+});
+
+it("gives a coder the problem's interpreter and packages, but does not run it on those", async () => {
+  const venv = {
+    'problem/.venv/pyvenv.cfg': '',
+    'problem/.venv/package': `{"summary": "from the problem's package"}`,
+    'problem/.venv/bin/python3': '#!/bin/sh\n[ $# = 0 ] && cat "$(dirname "$0")/../package"\n',
+  };
+  const { result, stateDir } = await takeTurn(
+    `A=1 python3 -c 'import os; os.system("python3")'`,
+    venv,
+    { iteration_timeout_seconds: 100, sandbox: hasBubblewrap ? 'require' : 'off' },
+  );
+
+  expect(result).toMatchObject({ answer: { summary: "from the problem's package" } });
+  expect(await readBlob(stateDir, result.prompt)).toContain('`. .git/cih-env;`');
 });
