@@ -95,7 +95,9 @@ describe('a fleet of an honest coder, a copycat and an idler', () => {
 
   test('has a report with plots, which export rebuilds', async () => {
     const report = (await expectExportable(finished().run.stateDir))['report.html'];
-    expect(report).toMatch(/Score against time[\s\S]*Score against cost[\s\S]*lines against time[\s\S]*&lt;b&gt;kept/);
+    expect(report).toMatch(
+      /Score against time[\s\S]*Score against cost[\s\S]*lines against time[\s\S]*&lt;b&gt;kept/,
+    );
   });
 });
 
