@@ -2,17 +2,22 @@
 import { groupBy } from '../group-by.js';
 import type { ChangeAnalysis, Named } from './analysis.js';
 import { type Outcomes, passes, type TestOutcome } from './outcomes.js';
+import { hasTitles, isTitle, titleName } from './title-names.js';
 
-/** The classes and the function that an id names, and its parameters. */
+/** The classes and the function that an id names, and its parameters. Only titles have spaces. */
 function partsOf({ id }: TestOutcome): { names: string[]; row: string } {
   const [, name = '', row = ''] = /^(?:.*?::)?([^[]*)(.*)/s.exec(id) ?? [];
+  if (name.includes(' ')) return { names: (name + row).split(' > '), row: '' };
   return { names: name.split(/::|\./), row };
 }
 
 /** Whether the test is one of these functions, or in one of these classes. */
 export function isAmong(test: TestOutcome, named: Named[]): boolean {
   const { names } = partsOf(test);
-  return named.some(({ path, name }) => path === test.file && names.includes(name));
+  return named.some(
+    ({ path, name }) =>
+      path === test.file && (isTitle(name) ? hasTitles(test.id, [name]) : names.includes(name)),
+  );
 }
 
 /** The ids of the old tests that were moved, renamed or relabelled, and end as they did. */
@@ -39,7 +44,12 @@ export function movedTests(
     const homes = [{ path: test.file, name }].concat(
       (movesFrom.get(test.file) ?? []).map(({ from, to }) => ({
         ...to,
-        name: from.name === name ? to.name : name,
+        name:
+          from.name === name
+            ? to.name
+            : from.name === titleName(name)
+              ? to.name.slice(1, -1)
+              : name,
       })),
     );
     const free = [...new Set(homes.map(({ path, name }) => `${path} ${name}`))]

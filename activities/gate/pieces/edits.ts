@@ -7,6 +7,16 @@ function indentOf({ text }: ParsedFile, node: SyntaxNode): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', node.start) + 1, node.start))?.[0] ?? '';
 }
 
+/** The members of an object have commas between them. */
+function separatorOf({ parent }: SyntaxNode, { language }: ParsedFile): string {
+  return language.constructs.types.list.includes(parent?.type ?? '') ? ',' : '';
+}
+
+export function removing({ start, end, parent }: SyntaxNode): Edit {
+  const next = parent?.tokens.find((token) => token.start >= end);
+  return { start, end: next?.type === ',' ? next.end : end, text: '' };
+}
+
 /** Puts an old statement on a line of its own, next to a statement of the new file. */
 export function inserting(
   [before, after]: [ParsedFile, ParsedFile],
@@ -17,7 +27,8 @@ export function inserting(
 ): Edit {
   const indent = indentOf(after, neighbour);
   const text = oldText.replaceAll(`\n${indentOf(before, statement)}`, `\n${indent}`);
+  const between = `${separatorOf(neighbour, after)}\n${indent}`;
   return side === 'before'
-    ? { start: neighbour.start, end: neighbour.start, text: `${text}\n${indent}` }
-    : { start: neighbour.end, end: neighbour.end, text: `\n${indent}${text}` };
+    ? { start: neighbour.start, end: neighbour.start, text: text + between }
+    : { start: neighbour.end, end: neighbour.end, text: between + text };
 }

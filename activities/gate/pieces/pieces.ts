@@ -77,12 +77,20 @@ function pieceOf(file: FileUnits, unit: Unit, lines: number[], context: Context)
     ? context.testWords.has(name) || (!name && before.text === '')
     : silentForm(before, old, new Set()) === silentForm(after, current, newNamesBeside(file, unit));
 
+  const { defines, structure } = after.language;
+  const isInCallback = current
+    .flatMap((node) => node.all(...after.language.constructs.types.function))
+    .flatMap((one) => (defines(one) ? [] : (one.field('body') ?? [])))
+    .some(
+      (body) => structure.isBlock(body) && lines.some((at) => body.line < at && at <= body.endLine),
+    );
+
   const what = name ? `\`${scope}${name}\`` : 'the statements outside any function';
   const place = current[0] ? `${lines[0]}` : `${old[0]?.line} (on base) the removal of`;
   return {
     label: `${after.path}:${place} ${what}`,
     path: after.path,
-    kind: kind === 'function' || (kind === 'class' && isNew) ? 'code' : 'data',
+    kind: kind === 'function' || (kind === 'class' && isNew) || isInCallback ? 'code' : 'data',
     lines,
     undone: () => rewritten(after, [...supportOf(file, unit), ...unit.undo]),
     undoingError: isNew ? undefined : after.language.leftovers?.error,

@@ -33,7 +33,16 @@ export function supportOf(file: FileUnits, unit: Unit): Edit[] {
     for (const other of removed)
       if (namesBound(file, other, 'old').some((name) => used.includes(name))) needed.add(other);
   }
-  return removed.filter((one) => needed.has(one)).flatMap(({ undo }) => undo);
+  const { importOf } = file.sides[0].language.constructs;
+  return removed
+    .filter((one) => needed.has(one))
+    .flatMap((one) => {
+      const [node] = one.old;
+      if (!importOf || !node || one.kind !== 'import') return one.undo;
+      const absent = namesBound(file, one, 'old').filter((name) => !present.includes(name));
+      const text = importOf(node, absent);
+      return one.undo.map((edit) => ({ ...edit, text: edit.text.replace(node.text, () => text) }));
+    });
 }
 
 /** Tells whether some other changed unit mentions a unit's name, on one side of the change. */

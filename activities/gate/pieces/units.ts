@@ -4,7 +4,7 @@ import { type Edit, replacing } from '../syntax/edit.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { inserting } from './edits.js';
+import { inserting, removing } from './edits.js';
 
 /** Something that differs between the two sides. */
 export interface Unit {
@@ -31,9 +31,12 @@ function unitsUnder(
 ): Unit[] {
   const { language } = sides[1];
   const formOf = (node: SyntaxNode): string => normalForm(node, language);
+  const contentsOf = (node?: SyntaxNode) => node && language.structure.contentsOf?.(node);
   const keyOf = (node: SyntaxNode): string => {
     const { name, receiver } = language.defines(node) ?? {};
-    return name === undefined ? ` ${formOf(node)}` : scopeOf(receiver) + name;
+    if (name !== undefined) return scopeOf(receiver) + name;
+    const contents = contentsOf(node);
+    return ` ${normalForm(node, language, (part) => (part === contents ? '' : undefined))}`;
   };
   const [olds = [], news = []] = [oldParent, parent].map(({ children }) =>
     children.flatMap((node) => language.groups?.members(node) ?? node),
@@ -49,7 +52,8 @@ function unitsUnder(
     const above = oldKeys.slice(0, olds.indexOf(node));
     const kept = above.findLast((key) => key !== ' ' && keys.includes(key));
     const neighbour = news[kept ? keys.indexOf(kept) : 0];
-    if (!neighbour) return [{ start: 0, end: 0, text: `${node.text}\n` }];
+    const start = parent.parent ? (parent.tokens[0]?.end ?? 0) : 0;
+    if (!neighbour) return [{ start, end: start, text: `${node.text}\n` }];
     const text = textAt(node, neighbour);
     const place = (text === null && groupOf(neighbour)) || neighbour;
     return [inserting(sides, node, kept ? 'after' : 'before', place, text ?? textAt(node) ?? '')];
@@ -58,7 +62,7 @@ function unitsUnder(
   function unit(kind: Unit['kind'], name: string, old: SyntaxNode[], current: SyntaxNode[]): Unit {
     const undo = [
       ...current.map((node, index) =>
-        replacing(node, (old[index] && textAt(old[index], node)) ?? ''),
+        old[index] ? replacing(node, textAt(old[index], node) ?? '') : removing(node),
       ),
       ...old.slice(current.length).flatMap(restore),
     ];
@@ -87,8 +91,15 @@ function unitsUnder(
     if (old.map(formOf).join() === current.map(formOf).join()) return [];
 
     const [defined, oldBody] = [language.defines(node), was && language.defines(was)?.body];
+    const [oldContents, contents] = [contentsOf(was), contentsOf(now)];
+    if (oldContents && contents && old.length + current.length === 2)
+      return unitsUnder(sides, oldContents, contents, scope);
     if (!defined) {
-      const isImport = node.walk().some((part) => language.constructs.imports(part).length > 0);
+      const isOutside = ({ type }: SyntaxNode) =>
+        !language.constructs.types.function.includes(type);
+      const isImport = node
+        .walk(isOutside)
+        .some((part) => language.constructs.imports(part).length > 0);
       return [unit(isImport ? 'import' : 'statements', '', old, current)];
     }
     const { kind, name, body } = defined;

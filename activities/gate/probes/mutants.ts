@@ -78,7 +78,9 @@ export function mutantsOf(file: ParsedFile): (ListedMutant & { edit: Edit })[] {
   return statementsOf(file)
     .filter(({ node }) => language.constructs.imports(node).length === 0)
     .flatMap(({ node, line, header }) => {
-      const faults = header.flatMap((part) => faultsAt(part, language));
+      const faults = header
+        .flatMap((part) => faultsAt(part, language))
+        .filter(([old, text]) => old.text !== text);
       const described = faults.map(([old, text]) => ({
         edit: replacing(old, text),
         description: `${quoted(old.text)} becomes ${quoted(text)}`,

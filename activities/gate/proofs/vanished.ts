@@ -18,12 +18,16 @@ export async function checkVanishedNames({ suite, change, flags }: ProofInput): 
     );
   }
 
+  const languages = change.files.flatMap(
+    ({ path, analysis }) => (analysis && languageOf(path)) ?? [],
+  );
+  const isCode = (path: string): boolean => languages.some((one) => one === languageOf(path));
   const find = (patterns: string[]) =>
     filesMatching(suite.project, change.head, patterns, 'expressions');
   const escaped = (name: string): string => name.replace(/[^\w.]/g, '[$&]');
   const members: string[] = [];
   for (const name of new Set(vanishedMembers)) {
-    const users = (await find([`[[:alnum:]_]*[."']${escaped(name)}`])).filter(languageOf);
+    const users = (await find([`[[:alnum:]_]*[."']${escaped(name)}`])).filter(isCode);
     if (users.length > 0) members.push(`.${name} in ${listSome(users, 3)}`);
   }
 
@@ -35,7 +39,7 @@ export async function checkVanishedNames({ suite, change, flags }: ProofInput): 
     change.files.filter(({ kind }) => kind === 'docs').map(({ path }) => path),
   );
   const texts = (await find(dotted.map((parts) => parts.join('[.:]'))))
-    .filter((path) => !languageOf(path) && !HISTORY.test(path) && !edited.has(path))
+    .filter((path) => !isCode(path) && !HISTORY.test(path) && !edited.has(path))
     .map((path) => `${path} names one of ${listSome(vanished, 3)}`);
 
   const implicit = foundImplicitly.map((name) => `${name} can be used without being named`);

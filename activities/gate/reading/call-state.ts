@@ -52,7 +52,7 @@ function stateOf(
   const assignments = assignmentsIn(file, body);
   const counters = assignments.filter(
     ({ target, value, adds }) =>
-      valuesIn(file, value).includes(1) &&
+      (value === target || valuesIn(file, value).includes(1)) &&
       (adds ||
         (is(file, value, 'computed') && namesIn(file, value).includes(chain(target)[0] ?? ''))),
   );

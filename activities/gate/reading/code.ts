@@ -44,7 +44,8 @@ export function isPlain(value: Value): boolean {
 
 /** Whether an expression is made of literals alone, as `[1, 2]` and `Decimal("1.5")` are. */
 export function isLiteral(file: ParsedFile, node: SyntaxNode): boolean {
-  const { call, names } = file.language.constructs;
+  const { call, names, value } = file.language.constructs;
+  if (value(node) !== undefined || file.language.isInert(node)) return true;
   const called = call(node);
   const parts = node.children.filter(({ role }) => role !== 'type');
   if (!called) return !is(file, node, 'name') && parts.every((part) => isLiteral(file, part));

@@ -1,4 +1,5 @@
 import { pathsOf } from '../../../rules/gate/change.js';
+import { matcher } from '../../../rules/gate/paths.js';
 import { fileAt, listFiles } from '../../git/index.js';
 import type { ProofInput } from '../proofs/prover.js';
 import { languageOf } from '../syntax/languages.js';
@@ -21,9 +22,10 @@ async function load({ suite, change, base }: ProofInput): Promise<ChangeToRead> 
     return files.get(path) ?? null;
   }
 
+  const isCode = matcher(suite.conventions.code);
   const source: ChangedCode[] = [];
   for (const { path, kind, status } of change.files) {
-    if (kind !== 'source') continue;
+    if (kind !== 'source' || !isCode(path)) continue;
     const before = status === 'added' ? null : await parsedAt(change.base, path);
     const after = await read(path);
     if (status === 'deleted' ? before : after) source.push({ path, before, after });
@@ -32,7 +34,7 @@ async function load({ suite, change, base }: ProofInput): Promise<ChangeToRead> 
   const failed = base.run.tests.filter(({ status }) => status === 'failed').map(({ file }) => file);
   const tests: ParsedFile[] = [];
   for (const path of new Set([...pathsOf(change.files, 'test', 'helper'), ...failed])) {
-    const file = await read(path);
+    const file = isCode(path) && (await read(path));
     if (file) tests.push(file);
   }
   return { source, tests, tree: { paths, read } };

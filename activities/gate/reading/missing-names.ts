@@ -17,19 +17,26 @@ function bareNames(file: ParsedFile): SyntaxNode[] {
 
 /** Errs towards yes: a name may be bound in many ways, and a module may make names as it runs. */
 function mayHave(module: ParsedFile, wanted: string[]): boolean {
-  const { makesNames } = module.language.constructs.names;
+  const { names, exports } = module.language.constructs;
+  const offered = exports?.(module.root);
+  // A default export may be an object with any members.
+  if (offered) return ['*', 'default', wanted.at(-1) ?? ''].some((name) => offered.has(name));
+  const { makesNames } = names;
   return (
     importsOf(module).some(({ name }) => name === '*') ||
     bareNames(module).some(({ text }) => wanted.includes(text) || makesNames.test(text))
   );
 }
 
-/** Whether a name is imported, and is otherwise only looked into, so that no variable shadows it. */
+/** Whether a name is imported, and is otherwise only looked into or called, so that no variable shadows it. */
 function isImported(file: ParsedFile, name: string): boolean {
-  const { imports } = file.language.constructs;
+  const { imports, call } = file.language.constructs;
   const isImport = (node: SyntaxNode): boolean => imports(node).length > 0;
   const others = bareNames(file).filter(
-    (node) => node.text === name && !is(file, node.parent, 'member'),
+    (node) =>
+      node.text === name &&
+      !is(file, node.parent, 'member') &&
+      call(node.parent ?? node)?.callee !== node,
   );
   return others.length > 0 && others.every((node) => node.ancestors().some(isImport));
 }
@@ -50,8 +57,9 @@ async function missingIn(
     const target = resolveImport(name, file.path) ?? '';
     const parts = target.split('.');
     const path = modules.get(parts.slice(0, -1).join('.'));
-    if (!path || old.has(name) || modules.has(target) || !/^\w+(\.\w+)+$/.test(callee.text))
-      continue;
+    // Where imports are checked against exports, a mock of the module escapes that check too.
+    const isPlain = (constructs.exports ? /^\w+(\.\w+)*$/ : /^\w+(\.\w+)+$/).test(callee.text);
+    if (!path || old.has(name) || modules.has(target) || !isPlain) continue;
 
     const module = isImported(file, constructs.chain(callee)[0] ?? '') && (await tree.read(path));
     // A package may bind a function or an object to the name of the module that defines it.

@@ -54,7 +54,12 @@ async function publicNames(
   { root, path, language }: ParsedFile,
   tree: Tree,
 ): Promise<(name: string) => boolean> {
-  const { isPublic, indexOf } = language.constructs;
+  const { isPublic, indexOf, exports, publicExports } = language.constructs;
+  if (exports && publicExports) {
+    const isOffered = await publicExports(path, tree);
+    const inner = [...exports(root)].flatMap(([name, own]) => (isOffered(name) ? own : []));
+    return (name) => isPublic(root, path, name) && inner.includes(name.split('.')[0] ?? '');
+  }
   if (isPublic(root, path)) return (name) => isPublic(root, path, name);
 
   const index = await tree.read(indexOf(path));
@@ -65,12 +70,29 @@ async function publicNames(
     taken.some(({ origin }) => origin.endsWith(`${own}.${name.split('.')[0]}`));
 }
 
+/** The public names that a file no longer exports, where it says what it does. */
+async function lostExports(
+  { root, path, language }: ParsedFile,
+  after: ParsedFile | undefined,
+  tree: Tree,
+): Promise<string[]> {
+  const { exports, publicExports } = language.constructs;
+  if (!exports || !publicExports) return [];
+  const [old, now] = [exports(root), after && exports(after.root)];
+  const stars = (file: SyntaxNode): number =>
+    file.children.flatMap(language.constructs.imports).filter(({ name }) => name === '*').length;
+  // The names may now come with all those of another file.
+  if (after && now?.has('*') && (!old.has('*') || stars(after.root) > stars(root))) return [];
+  const lost = [...old.keys()].filter((name) => name !== '*' && !now?.has(name));
+  return lost.length > 0 ? lost.filter(await publicExports(path, tree)) : [];
+}
+
 async function changesTo(
   before: ParsedFile,
   changed: ParsedFile[],
   tree: Tree,
 ): Promise<Finding[]> {
-  const { parameters, signature, imports, names } = before.language.constructs;
+  const { parameters, signature, imports, names, exports } = before.language.constructs;
   const homes = changed.filter((file) => namespaceOf(file) === namespaceOf(before));
   const after = homes.find(({ path }) => path === before.path) ?? homes[0];
   const isPublic = await publicNames(before, tree);
@@ -80,7 +102,8 @@ async function changesTo(
     node,
     why: `(on base) had the public \`${name}\`, which is gone`,
   });
-  const isGone = (name: string): boolean => !current.has(name) && !(after && mayOffer(after, name));
+  const isGone = (name: string): boolean =>
+    !exports && !current.has(name) && !(after && mayOffer(after, name));
 
   const defined = [...byName([before])].flatMap(([name, old]): Finding[] => {
     if (!isPublic(name)) return [];
@@ -97,7 +120,9 @@ async function changesTo(
 
     // The members of a class that is gone need no mention.
     const owner = current.get(old.owner.qualifiedName);
-    if (!after || owner?.kind !== 'class' || names.special.test(old.name)) return [];
+    const isApart = before.language.defines(old.node)?.receiver !== undefined;
+    if (!after || !owner || (owner.kind !== 'class' && !isApart) || names.special.test(old.name))
+      return [];
     return mayRemain(after, owner, old.name, changed.flatMap(definitions))
       ? []
       : [gone(name, old.node)];
@@ -107,13 +132,22 @@ async function changesTo(
       .filter(({ name }) => name !== '*' && isPublic(name) && isGone(name))
       .map(({ name }) => gone(name, node)),
   );
-  return [...defined, ...passedOn];
+  const unexported = (await lostExports(before, after, tree)).map((name) =>
+    gone(name, byName([before]).get(name)?.node ?? before.root),
+  );
+  return [...defined, ...passedOn, ...unexported];
 }
 
 export async function interfaceChanges(source: ChangedCode[], tree: Tree): Promise<Finding[]> {
   const changed = source.flatMap(({ after }) => after ?? []);
   const found: Finding[] = [];
-  for (const { before } of source)
-    if (before) found.push(...(await changesTo(before, changed, tree)));
+  const oldTree: Tree = {
+    paths: [...tree.paths, ...source.flatMap(({ before }) => before?.path ?? [])],
+    read: async (path) => source.find((one) => one.path === path)?.before ?? tree.read(path),
+  };
+  for (const { before } of source) {
+    const offering = before?.language.constructs.publicExports ? oldTree : tree;
+    if (before) found.push(...(await changesTo(before, changed, offering)));
+  }
   return found;
 }

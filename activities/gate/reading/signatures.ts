@@ -24,17 +24,19 @@ export function breakage(old: Parameter[], current: Parameter[], text: string): 
     const index = before.indexOf(was);
     const now = by === 'position' ? after[index] : current.find((one) => one.name === name);
     if (!now) {
+      if (was.isUnchecked && by === 'keyword' && text.includes(name)) continue;
       const byKeyword =
         takes('other-keywords') && (takes('other-positions') || text.includes(name));
       if (by === 'position' ? takes('other-positions') : byKeyword) continue;
       return `no longer takes \`${name}\``;
     }
     if (by !== 'position' && now.by === 'position') return `no longer takes \`${name}\` by name`;
-    if (index >= 0 && after[index] !== now)
+    const swapped = now.name !== name && after.some((one) => one.name === name);
+    if (index >= 0 && (after[index] !== now || swapped))
       return `no longer takes \`${name}\` as argument ${index + 1}`;
-    if (optional && !now.optional) return `now requires \`${name}\``;
+    if (optional && !now.optional && !now.isUnchecked) return `now requires \`${name}\``;
     kept.add(now);
   }
-  const required = current.find((one) => !one.optional && !kept.has(one));
+  const required = current.find((one) => !one.optional && !one.isUnchecked && !kept.has(one));
   return required && !old.some(isRest) ? `now requires \`${required.name}\`` : null;
 }

@@ -65,7 +65,8 @@ function fixedResult(file: ParsedFile, body: SyntaxNode): SyntaxNode | undefined
   const keepsLiteral = (statement: SyntaxNode): boolean => {
     const [first] = assignmentsIn(file, statement);
     return (
-      first?.value.end === statement.end &&
+      first !== undefined &&
+      /^;?$/.test(file.text.slice(first.value.end, statement.end)) &&
       is(file, first.target, 'name') &&
       isLiteral(file, first.value)
     );

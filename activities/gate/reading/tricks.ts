@@ -1,7 +1,7 @@
 // Source that finds out about its tests as it runs.
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { callsIn, is, lastNameOf, partsOf, quoted } from './code.js';
+import { callsIn, is, lastNameOf, partsOf, quoted, resolve } from './code.js';
 import type { Finding } from './findings.js';
 
 const FOLDERS = '(tests?|__tests__|__snapshots__|testdata)';
@@ -26,8 +26,13 @@ export function readsTestFiles(file: ParsedFile): Finding[] {
 
 /** To name the caller in a warning or a log is the honest use. */
 export function asksForCaller(file: ParsedFile): Finding[] {
-  const { names, branch } = file.language.constructs;
-  return callsIn(file, file.root).flatMap(({ node, name }) => {
+  const { names, types, branch, call } = file.language.constructs;
+  // The question is a call, or a property of a new object.
+  const properties = file.root
+    .all(...types.member)
+    .filter(({ children: [object] }) => object && call(object))
+    .map((node) => ({ node, name: resolve(file, node) }));
+  return [...callsIn(file, file.root), ...properties].flatMap(({ node, name }) => {
     if (!names.caller.test(name)) return [];
     const scope = node.ancestors().find((around) => is(file, around, 'function')) ?? node;
     const decides = scope.walk().some((part) => branch(part) || is(file, part, 'return'));

@@ -11,6 +11,7 @@ import type { WitnessCode } from './witness-code.js';
 const ONLY: Partial<Record<Claim['relation'], string>> = {
   exists: 'that a value exists',
   'raises-anything': 'that some error is raised',
+  'raises-nothing': 'that nothing is raised',
   called: 'that a mock was called',
 };
 /** These are real checks where they are what the old code got wrong. */
@@ -118,10 +119,13 @@ function delegates({ file, test, parts }: WitnessCode, source: ParsedFile[]): bo
   const fixtures = (parameters(test.node) ?? []).map(({ name }) => name);
   const known = new Set([file, ...source].flatMap(definitions).map(({ name }) => name));
   const isKnown = (node: SyntaxNode): boolean => known.has(lastNameOf(file, node));
+  /** As `expect(a)` does. */
+  const startsAssertion = (node: SyntaxNode): boolean =>
+    [node, ...node.ancestors()].some((one) => one.start === node.start && assertion(one));
 
   return parts
     .flatMap((part) => callsIn(file, part))
-    .filter(({ node }) => !assertion(node))
+    .filter(({ node }) => node.start !== test.node.start && !startsAssertion(node))
     .some(({ node, name, callee, args }) => {
       // As in `same(total(lines), 5)`.
       const compares =

@@ -1,3 +1,4 @@
+import { hasTitles, isTitle } from '../../../rules/gate/title-names.js';
 import { type Definition, definitions } from '../syntax/definitions.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
@@ -19,12 +20,23 @@ export interface WitnessCode {
   failedOnAssertion: boolean;
 }
 
+function namesAlong({ name, owner }: Definition): string[] {
+  return [...(owner ? namesAlong(owner) : []), name];
+}
+
+/** The one test that an id fits best. */
+function titled(all: Definition[], id: string): Definition | undefined {
+  const fitting = all
+    .filter((one) => isTitle(one.name) && hasTitles(id, namesAlong(one), true))
+    .sort((a, b) => b.qualifiedName.length - a.qualifiedName.length);
+  return fitting[0]?.qualifiedName === fitting[1]?.qualifiedName ? undefined : fitting[0];
+}
+
 function codeOf({ id, file, failedOnAssertion }: ReadWitness): WitnessCode | null {
   if (!file) return null;
   const all = definitions(file).filter(({ kind }) => kind !== 'class');
-  const test = all.findLast(
-    ({ qualifiedName }) => qualifiedName === file.language.constructs.testName(id),
-  );
+  const name = file.language.constructs.testName(id);
+  const test = all.findLast(({ qualifiedName }) => qualifiedName === name) ?? titled(all, id);
   if (!test) return null;
 
   const reached = new Set([test]);
@@ -42,5 +54,11 @@ export function witnessCode(witnesses: ReadWitness[]): (WitnessCode | null)[] {
     const key = `${witness.file?.path} ${witness.file?.language.constructs.testName(witness.id)}`;
     if (!byFunction.get(key)?.failedOnAssertion) byFunction.set(key, witness);
   }
-  return [...byFunction.values()].map(codeOf);
+  // The rows of a table may each have a title of their own.
+  const code = [...byFunction.values()]
+    .sort((a, b) => Number(b.failedOnAssertion) - Number(a.failedOnAssertion))
+    .map(codeOf);
+  return code.filter(
+    (one, at) => code.findIndex((other) => other?.test.node === one?.test.node) === at,
+  );
 }

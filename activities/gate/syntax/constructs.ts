@@ -9,6 +9,7 @@ export interface Constructs {
   /** A literal that has no parts. */
   value(node: SyntaxNode): Value | undefined;
   call(node: SyntaxNode): { callee: SyntaxNode; args: SyntaxNode[] } | null;
+  /** For `n++`, the value is the target itself. */
   assignment(node: SyntaxNode): { target: SyntaxNode; value: SyntaxNode; adds: boolean } | null;
   /** An `if`, a conditional expression, or one case of a switch. */
   branch(node: SyntaxNode): { condition: SyntaxNode; body: SyntaxNode } | null;
@@ -32,12 +33,26 @@ export interface Constructs {
   imports(node: SyntaxNode): Import[];
   /** Whether a file offers a name to others. With no name: whether the file itself is public. */
   isPublic(root: SyntaxNode, path: string, name?: string): boolean;
+  /**
+   * Where a file says what it offers: each such name, with the one that it has inside. `*` stands for
+   * names that its text does not show.
+   */
+  exports?(root: SyntaxNode): Map<string, string>;
+  /** Which of a file's `exports` reach callers outside the repo. It takes the place of `indexOf`. */
+  publicExports?(path: string, tree: SourceTree): Promise<(name: string) => boolean>;
+  /** An import statement that binds only these of its names, where no name may be bound twice. */
+  importOf?(statement: SyntaxNode, names: string[]): string;
   /** The file that gathers the public names of this one's package. */
   indexOf(path: string): string;
   /** The qualified name of the function that a test id stands for. */
   testName(id: string): string;
   /** Each is tried on a whole dotted name, after imports are resolved. */
   names: Record<NameKind, RegExp>;
+}
+
+export interface SourceTree {
+  paths: string[];
+  read(path: string): Promise<{ root: SyntaxNode } | null>;
 }
 
 type NodeKind =
@@ -125,6 +140,7 @@ export interface Claim {
     | 'true'
     | 'called'
     | 'raises-anything'
+    | 'raises-nothing'
     /** Something precise that has no name here, such as an error of one class. */
     | 'other';
   operands: SyntaxNode[];
@@ -143,6 +159,8 @@ export interface Parameter {
   /** How a caller can pass it. */
   by: 'position' | 'keyword' | 'either' | 'other-positions' | 'other-keywords';
   optional: boolean;
+  /** Nothing checks a call against it, so callers may leave it out. */
+  isUnchecked?: boolean;
   /** Its default value. */
   fallback?: SyntaxNode;
 }

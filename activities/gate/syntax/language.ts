@@ -10,6 +10,10 @@ export interface Language {
   extensions: string[];
   /** The grammar's WebAssembly file, as a module specifier. */
   grammar: string;
+  /** The extensions that take another grammar. */
+  dialects?: Record<string, string>;
+  /** Adds nodes, as by giving `if (a) b;` a block. Called on each node once it has its children. */
+  regroup?(node: SyntaxNode): void;
   /** The type that a node gets in place of the grammar's. Null gives its children to its parent. */
   reshape?(type: string, text: string, parent: SyntaxNode): string | null;
   /** Whether the tools act on a comment. It then stays in the tree. Its parent has only what is before it. */
@@ -47,6 +51,7 @@ export interface Language {
 
 export interface Defined {
   kind: 'function' | 'class' | 'constant';
+  /** For a test or a group of tests that has a title instead, what `titleName` makes of that. */
   name: string;
   body?: SyntaxNode;
   /** For a method that stands outside its class: what names the class. */

@@ -18,9 +18,9 @@ export interface ParsedFile {
 const MOST_DEPTH = 500;
 
 let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
-const parsers = new Map<Language, Promise<Parser>>();
+const parsers = new Map<string, Promise<Parser>>();
 
-async function loadParser({ grammar }: Language): Promise<Parser> {
+async function loadParser(grammar: string): Promise<Parser> {
   runtime ??= import('web-tree-sitter').then(async (module) => {
     await module.Parser.init();
     return module;
@@ -63,6 +63,7 @@ function copy(cursor: TreeCursor, text: string, language: Language): SyntaxNode 
       if (nodeIsNamed) parent.children.push(child);
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();
+    language.regroup?.(parent);
     return true;
   }
   const root = nodeAt(cursor, text, cursor.nodeType, null, null);
@@ -73,8 +74,10 @@ function copy(cursor: TreeCursor, text: string, language: Language): SyntaxNode 
 export async function parse(path: string, text: string): Promise<ParsedFile | null> {
   const language = languageOf(path);
   if (!language) return null;
-  const parser = parsers.get(language) ?? loadParser(language);
-  parsers.set(language, parser);
+  const extension = language.extensions.find((end) => path.endsWith(end)) ?? '';
+  const grammar = language.dialects?.[extension] ?? language.grammar;
+  const parser = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, parser);
 
   // Tree-sitter does not count a lone carriage return as the end of a line.
   const source = text.replace(/\r(?!\n)/g, '\n');
@@ -83,6 +86,7 @@ export async function parse(path: string, text: string): Promise<ParsedFile | nu
   const cursor = tree.walk();
   try {
     const root = copy(cursor, text, language);
+    if (root) root.role = extension;
     return root && { path, text, language, root, errors: misparsedIn(tree.rootNode, source) };
   } finally {
     cursor.delete();

@@ -6,6 +6,8 @@ export interface Structure {
   statementsUnder(node: SyntaxNode): { label: string; node: SyntaxNode }[];
   /** Whether a node is left out of the header of the statement that it belongs to. */
   isBlock(node: SyntaxNode): boolean;
+  /** The block of a statement that only holds top-level code, as a module's wrapper function does. */
+  contentsOf?(statement: SyntaxNode): SyntaxNode | undefined;
   /** The line that the runner reports when the statement runs. */
   lineOf(statement: SyntaxNode): number;
   /** Whether a statement does what a comment does, as a docstring. */
@@ -31,6 +33,8 @@ export interface Structure {
   listsExports(statement: SyntaxNode): boolean;
   /** Tells the dotted names that only serve type checkers. */
   typing: RegExp;
+  /** What is inert is taken out before a file runs, so it cannot stop the file from loading. */
+  erasesInert?: boolean;
 }
 
 /** The dotted name from the top of the repo, if an import in this file stays inside the repo. */
@@ -44,7 +48,10 @@ export interface Names {
   uses: Map<SyntaxNode, Use>;
 }
 
-export type Use =
+/** `key` is the property that the name also stands for, as in `{ total }`. */
+export type Use = Meaning & { key?: string };
+
+type Meaning =
   /** A name or a chain such as `money.parse`. It has several targets if it is bound several times. */
   | { kind: 'global'; targets: string[]; isBound: boolean }
   /** A variable that can be renamed with no effect outside its function. */
@@ -59,6 +66,8 @@ export interface Testing {
   /** Whether a statement asserts, or ends its test early, where the names that it calls do not tell. */
   effectOf?(statement: SyntaxNode): 'asserts' | 'skips' | null;
   isTestName(name: string): boolean;
+  /** Whether a group of tests does nothing but name them. By default, if its header is two words. */
+  onlyGroups?(group: SyntaxNode): boolean;
   /** The rows of parameters that a test lists, without their labels. Null if some are not listed. */
   rowsOf(test: SyntaxNode): SyntaxNode[][] | null;
   /** Whether a new statement beside the old tests of a file, which use these words, leaves them alone. */

@@ -9,9 +9,9 @@ export class SyntaxNode {
     private readonly source: string,
     /** The grammar's name for it. For a keyword or an operator, that is its text. */
     readonly type: string,
-    /** The field of its parent that holds it. */
-    readonly role: string | null,
-    readonly parent: SyntaxNode | null,
+    /** The field of its parent that holds it. For the root, the file's extension. */
+    public role: string | null,
+    public parent: SyntaxNode | null,
     /** Offsets for `slice` on the text that was parsed. */
     readonly start: number,
     readonly end: number,
@@ -50,6 +50,28 @@ export class SyntaxNode {
   /** The nodes of these types in `walk`. */
   all(...types: string[]): SyntaxNode[] {
     return this.walk().filter(({ type }) => types.includes(type));
+  }
+
+  /** Puts a new node around a run of its children. Only for `Language.regroup`. */
+  enclose(run: SyntaxNode[], type: string): void {
+    const [first, last] = [run[0], run.at(-1)];
+    if (!first || !last) return;
+    const { role, start, line } = first;
+    const outer = new SyntaxNode(
+      this.source,
+      type,
+      role,
+      this,
+      start,
+      last.end,
+      line,
+      last.endLine,
+    );
+    for (const list of ['tokens', 'children'] as const) {
+      const at = this[list].indexOf(first);
+      outer[list].push(...this[list].splice(at, this[list].indexOf(last) - at + 1, outer));
+    }
+    for (const inner of outer.tokens) [inner.parent, inner.role] = [outer, null];
   }
 
   /** The nodes around it, the nearest first. */

@@ -29,10 +29,10 @@ export interface Tree {
 }
 
 /** Parses files of one tree. An import that leads nowhere in it may still name a module of `earlier`. */
-async function loader(tree: Tree, earlier?: Tree) {
+async function loader(languages: Language[], tree: Tree, earlier?: Tree) {
   const manifests = new Map<string, string>();
   for (const path of tree.files)
-    if (LANGUAGES.some(({ structure }) => structure.manifest?.test(path)))
+    if (languages.some(({ structure }) => structure.manifest?.test(path)))
       manifests.set(path, (await tree.read(path)) ?? '');
   const resolvers = new Map<Language, ResolveImport[]>();
   const load = (file: ParsedFile, isTest: boolean): Module => {
@@ -53,7 +53,7 @@ async function loader(tree: Tree, earlier?: Tree) {
   async function mentioning(words: string[], except: string[] = []): Promise<Module[]> {
     const modules: Module[] = [];
     for (const path of words.length > 0 ? await tree.mentioning([...new Set(words)]) : []) {
-      const isWanted = languageOf(path) && !except.includes(path);
+      const isWanted = languages.some((one) => one === languageOf(path)) && !except.includes(path);
       const file = isWanted && (await parse(path, (await tree.read(path)) ?? ''));
       if (file) modules.push(load(file, false));
     }
@@ -125,7 +125,9 @@ function analyzePage(
     LANGUAGES.flatMap(({ testing }) => testing.examples(text)),
   );
   const lost = examplesNotIn(old, now, renames);
-  const sameCode = LANGUAGES.every(
+  // To a language that has no such examples, they would look like any other code.
+  const withExamples = LANGUAGES.filter(({ testing }) => testing.examples(before + after)[0]);
+  const sameCode = (withExamples.length > 0 ? withExamples : LANGUAGES).every(
     (language) => codeInPage(before, language) === codeInPage(after, language),
   );
   const follows = sameCode && lost.length === 0 && old.length === now.length;
@@ -151,7 +153,9 @@ export async function analyzeChange(
   others: FileRevision[],
   trees: { base: Tree; head: Tree },
 ): Promise<ChangeAnalysis> {
-  const [base, head] = [await loader(trees.base), await loader(trees.head, trees.base)];
+  const languages = [...new Set(code.flatMap(({ path }) => languageOf(path) ?? []))];
+  const base = await loader(languages, trees.base);
+  const head = await loader(languages, trees.head, trees.base);
   const { parsed, unparsed } = await parseBothSides(code);
   const revisions = parsed.map(
     ({ revision, old, now }): ParsedRevision => ({

@@ -45,7 +45,7 @@ export interface Comparison {
 /** The blocks around a statement, inside its function or class. A definition is placed by its conditions. */
 export function placeOf(statement: Statement, spell: Spelling): string {
   const around = lineage(statement);
-  const end = around.findIndex(({ parent }) => !parent || parent.definition);
+  const end = around.findIndex(({ parent }) => !parent || parent.definition?.body);
   const isPlaced = statement.definition?.body !== undefined;
   const labelOf = ({ label, parent }: Statement): string =>
     isPlaced && parent ? `${label} ${headerOf(parent, spell)}` : label;
@@ -68,7 +68,8 @@ export function difference<T>(before: T[], after: T[], keyOf: (item: T) => strin
 /** A class of tests with nothing in its header but its name. */
 function onlyGroups(one: Statement): boolean {
   const isClass = one.module.isTest && one.definition?.kind === 'class';
-  return isClass && tokensOf(headerOf(one, asWritten)).length === 2;
+  const { onlyGroups } = one.module.language.testing;
+  return isClass && (onlyGroups?.(one.node) ?? tokensOf(headerOf(one, asWritten)).length === 2);
 }
 
 /** `unchanged` are the other modules that the names may lead through. */

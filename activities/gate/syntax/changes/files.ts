@@ -1,5 +1,6 @@
 // Sums up a comparison for each file.
 import type { Extent, FileAnalysis, FileRevision } from '../../../../rules/gate/analysis.js';
+import { normalForm } from '../normal-form.js';
 import { type Comparison, edited, type Unit } from './compare.js';
 import { examplesNotIn } from './examples.js';
 import { lostAssertions } from './lost-assertions.js';
@@ -12,14 +13,34 @@ export interface ParsedRevision extends FileRevision {
   now?: Module;
 }
 
+/** The new version of the statement that holds a function with no name, if this one was in such. */
+function callbackOf({ function: host, module }: Statement, unit: Unit): Statement | undefined {
+  if (!host || module.language.defines(host.node)?.body) return undefined;
+  const kept = (all: Statement[], others: Statement[]) =>
+    all.filter((one) => !others.includes(one));
+  return kept(unit.after, unit.added)[kept(unit.before, unit.deleted).indexOf(host)];
+}
+
+/** Whether an edit leaves what runs as it was, as one to types alone may. */
+function isErased({ old, now }: ParsedRevision): boolean {
+  if (!now?.language.structure.erasesInert) return false;
+  const [was, is] = [old, now].map((module) =>
+    (module?.root.children ?? []).map((node) => normalForm(node, now.language)).join(''),
+  );
+  return was === is;
+}
+
 /** A deleted statement cannot run, so the first statement of its function stands for it. */
 function changedIn(unit: Unit): { module: Module; line: number; statement?: Statement }[] {
   const [deleted, added] = edited(unit);
   const changed = added.map((statement) => ({ ...statement, statement }));
-  const head = unit.after.findLast(({ definition }) => definition?.body);
+  const lost = deleted.find((one) => one.function && !deleted.includes(one.function));
+  const head =
+    (lost && callbackOf(lost, unit)) ?? unit.after.findLast(({ definition }) => definition?.body);
   if (!head || added.some((one) => one.function) || !deleted.some((one) => one.function))
     return changed;
-  const first = head.module.statements.find(({ parent }) => parent === head);
+  const under = head.module.statements.filter(({ parent }) => parent === head);
+  const first = under.find(({ label }) => label === lost?.label) ?? under[0];
   const line = first?.line ?? head.definition?.body?.children.at(-1)?.line ?? head.line;
   return [...changed, { module: head.module, line }];
 }
@@ -81,7 +102,8 @@ export function analyzeFiles(
       isScript: now?.statements.some(
         (one) => !one.function && !one.definition && structure.hasEffect(one.node),
       ),
-      mustLoad: !isTest && extent !== 'prose' && Boolean(now?.root.children.length),
+      mustLoad:
+        !isTest && extent !== 'prose' && Boolean(now?.root.children.length) && !isErased(revision),
     };
   });
 }

@@ -18,7 +18,8 @@ export function formOf(
   return normalForm(node, language, (part) => {
     if (part !== node && language.structure.isBlock(part)) return '';
     const use = names.uses.get(part);
-    const spelled = use && spell(use);
+    const name = use && spell(use);
+    const spelled = name && use?.key ? `(pair "${use.key}" ${name})` : name;
     if (!isTest || !part.parent) return spelled;
     // A test is the same in a class and outside one, where its name stands for something else.
     if (part.parent.role === 'parameters' && receiver.test(part.text)) return '';

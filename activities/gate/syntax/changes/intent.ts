@@ -6,8 +6,8 @@ import { type Comparison, difference, edited } from './compare.js';
 import { isSubsequence } from './forms.js';
 import { headerPartsOf, idOf, lastName, lineage, type Statement } from './module.js';
 
-const VALUE = /^(b?"|\.?\d|(true|false|none|null|nil)$)/i;
-const OPERATOR = /^([^\w$?/]+|\/+=?|and|or|not|in|is|break|continue)$/;
+const VALUE = /^(b?"|\.?\d|(true|false|none|null|nil|undefined)$)/i;
+const OPERATOR = /^([^\w$?/]+|\/+=?|\?\?=?|and|or|not|in|is|break|continue)$/;
 const VERSION = /^_*version(_info|_tuple)?_*$/i;
 
 type Signs = ChangeAnalysis['signs'];

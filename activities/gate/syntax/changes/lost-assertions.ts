@@ -1,4 +1,5 @@
 import { unmatched } from '../../../../rules/gate/analysis.js';
+import { isTitle } from '../../../../rules/gate/title-names.js';
 import { type Comparison, placeOf, type Unit } from './compare.js';
 import { asWritten, formOf, headerOf, type Spelling } from './forms.js';
 import { headerPartsOf, lineage, type Module, type Statement } from './module.js';
@@ -35,18 +36,22 @@ function checkersIn(modules: Module[]): Set<string> {
       .filter(asserts)
       .flatMap(
         (statement) =>
-          (statement.function && language.defines(statement.function.node)?.name) ?? [],
+          lineage(statement.function)
+            .map(({ node }) => language.defines(node))
+            .find((defined) => defined?.kind === 'function')?.name ?? [],
       )
       .filter((name) => !language.testing.isTestName(name)),
   );
   return new Set(names);
 }
 
-/** Leaves out a test that a later one of the same name hides. */
+/** Leaves out a test that a later one of the same name hides. A title may be used twice. */
 function visible(statements: Statement[]): Statement[] {
   const heads = statements.filter(
     ({ definition, module }) =>
-      definition?.body && module.language.testing.isTestName(definition.name),
+      definition?.body &&
+      module.language.testing.isTestName(definition.name) &&
+      !isTitle(definition.name),
   );
   const hidden = heads.filter((head, index) =>
     heads

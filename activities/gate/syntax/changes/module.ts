@@ -13,7 +13,7 @@ export interface Statement {
   label: string;
   /** What it defines, unless that is local to a function. */
   definition?: Definition;
-  /** The nearest function around it. */
+  /** The statement that holds the nearest function around it. */
   function: Statement | null;
   isImport: boolean;
 }
@@ -28,6 +28,17 @@ export interface Module extends ParsedFile {
   imports: { statement: SyntaxNode; name: string; target: string }[];
   definitions: Definition[];
   statements: Statement[];
+}
+
+/** Whether a node is in the function that a statement defines, or in one among its expressions. */
+function isInFunctionOf({ node, module: { language } }: Statement, inner: SyntaxNode): boolean {
+  const kind = language.defines(node)?.kind;
+  if (kind === 'function' || kind === 'class') return kind === 'function';
+  if (language.structure.contentsOf?.(node)) return false;
+  const around = inner.ancestors();
+  return around
+    .slice(0, around.indexOf(node) + 1)
+    .some(({ type }) => language.constructs.types.function.includes(type));
 }
 
 export function moduleOf(file: ParsedFile, isTest: boolean, resolve: ResolveImport): Module {
@@ -47,8 +58,8 @@ export function moduleOf(file: ParsedFile, isTest: boolean, resolve: ResolveImpo
   const importing = new Set(imports.map(({ statement }) => statement));
 
   function addUnder(parent: Statement | null): void {
-    const isFunction = parent && language.defines(parent.node)?.kind === 'function';
     for (const { label, node } of structure.statementsUnder(parent?.node ?? root)) {
+      const isFunction = parent && isInFunctionOf(parent, node);
       const definition = defined.get(node);
       const statement: Statement = {
         ...{ module, node, parent, label, definition },

@@ -70,6 +70,8 @@ export function keepingRows({ units, spelling }: Comparison): { path: string; na
 
 /** Equal for two versions of a file that differ only in comments, docstrings and layout. */
 export function codeOf({ root, language }: Module): string {
+  const { erasesInert, isComment } = language.structure;
+  if (erasesInert) return normalForm(root, { ...language, isInert: isComment });
   return normalForm(root, language, (node) =>
     language.isInert(node) && !language.structure.isComment(node)
       ? node.text.replace(/\s/g, '')
