@@ -113,7 +113,8 @@ export class Suite {
     });
     const found = located.get(key) ?? (await withSlotCheckout(project, scope, commit, locate));
     if (!located.has(key)) located.set(key, found);
-    return new Suite(project, scope, spec, found.tools, found.root, commit);
+    const name = spec.name.replace(spec.runner, found.tools.runner ?? spec.runner);
+    return new Suite(project, scope, { ...spec, name }, found.tools, found.root, commit);
   }
 
   enter(checkout: TestCheckout, packages?: string): TestCheckout {

@@ -4,9 +4,17 @@ import { vitest } from './js/vitest.js';
 import { junit } from './junit/runner.js';
 import { pytest } from './pytest/runner.js';
 import type { Runner } from './runner.js';
+import { unittest } from './unittest/runner.js';
 
 /**
  * In the order in which they are tried on a package. A new runner takes a name in
  * `schemas/suite.ts`, a folder beside this file, and a row here.
  */
-export const RUNNERS: Record<Runner['name'], Runner> = { pytest, vitest, jest, go, junit };
+export const RUNNERS: Record<Runner['name'], Runner> = {
+  unittest,
+  pytest,
+  vitest,
+  jest,
+  go,
+  junit,
+};

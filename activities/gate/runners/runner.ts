@@ -32,6 +32,8 @@ export interface TestCheckout {
 export interface Toolchain {
   /** The shell command that runs the suite, as people and agents are told it. */
   command: string;
+  /** Another runner's, if the installed tools call for that one. */
+  runner?: Runner['name'];
   /** Changes when the installed tools do, and is the same in every worktree. Keys the cache. */
   fingerprint: string;
   /** Added to the environment of the user's check and benchmark commands. */

@@ -41,6 +41,7 @@ export function mergeOutcomes(runs: Outcomes[]): Outcomes {
     loadFailures: each('loadFailures').flat(),
     testFiles: each('testFiles').flat(),
     skippedFiles: mergeRecords(each('skippedFiles'), (first) => first),
+    mayOmitTests: each('mayOmitTests').some(Boolean),
     repeated: repeats.size === 1 ? runs[0]?.repeated : undefined,
     screened: runs.length === 1 ? runs[0]?.screened : undefined,
     complaint: each('complaint').filter(Boolean).join('\n') || undefined,

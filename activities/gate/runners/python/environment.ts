@@ -10,7 +10,17 @@ import { type Interpreter, SUPPORT } from './interpreter.js';
 
 /** Moving one of these forward would also swap the user's other tools for the system's. */
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/bin$/;
-const SHIMMED = ['python', 'python3', 'pytest', 'py.test', 'coverage', 'uv', 'poetry', 'pdm'];
+const SHIMMED = [
+  'python',
+  'python3',
+  'pytest',
+  'py.test',
+  'django-admin',
+  'coverage',
+  'uv',
+  'poetry',
+  'pdm',
+];
 
 function importRoots({ cwd }: TestCheckout): string[] {
   const src = join(cwd, 'src');

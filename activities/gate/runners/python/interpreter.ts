@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { basename, isAbsolute, join, relative, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { foldersAbove } from '../../../../rules/gate/paths.js';
 import { homeFolder, packageFile } from '../../../../system/paths.js';
 import { launch } from '../../launch.js';
 import type { TestCheckout } from '../runner.js';
@@ -10,10 +11,14 @@ export const SUPPORT = packageFile('activities', 'gate', 'runners', 'python', 's
 
 const PROBE_SECONDS = 120;
 
+export type Framework = 'pytest' | 'django' | 'unittest';
+
 export interface Interpreter {
   executable: string;
   version: [number, number, number];
-  hasPytest: boolean;
+  has: Framework[];
+  /** It is of the project's environment or the active one, and not just on PATH. */
+  isChosen: boolean;
   installed: string[];
 }
 
@@ -41,15 +46,20 @@ async function condaEnvironments(home: string): Promise<string[]> {
 
 /** The project's own environments come first, then the active one, then whatever is on PATH. */
 async function* candidates(checkout: TestCheckout): AsyncGenerator<string> {
-  const { root, subfolder } = checkout.project.target;
-  const home = join(root, subfolder);
+  const { root } = checkout.project.target;
+  const folder = relative(checkout.root, checkout.cwd);
+  const home = join(root, folder);
+  // The members of a workspace share an environment that is above them.
+  const upwards = ['', ...foldersAbove(`${folder}/`)].reverse();
   const { UV_PROJECT_ENVIRONMENT, VIRTUAL_ENV, CONDA_PREFIX } = process.env;
   const names = [UV_PROJECT_ENVIRONMENT, '.venv', 'venv', 'env', '.conda', '.pixi/envs/default'];
   const present = (folders: (string | undefined)[]): string[] =>
     folders.flatMap((folder) => (folder && existsSync(pythonIn(folder)) ? [pythonIn(folder)] : []));
 
-  for (const folder of new Set([checkout.cwd, checkout.root, home, root])) {
-    yield* present(names.map((name) => name && resolve(folder, name)));
+  for (const place of new Set(
+    [checkout.root, root].flatMap((top) => upwards.map((up) => join(top, up))),
+  )) {
+    yield* present(names.map((name) => name && resolve(place, name)));
   }
   yield* present(await poetryEnvironments(checkout, home));
   yield* present(await condaEnvironments(home));
@@ -63,31 +73,44 @@ async function describe(python: string, checkout: TestCheckout): Promise<Interpr
   const { exitCode, stdout } = await launch(checkout, spec);
   const line = stdout.split('\n').findLast((one) => one.startsWith('{"executable"'));
   const found: Interpreter | null = exitCode === 0 && line ? JSON.parse(line) : null;
-  return found && found.version[0] === 3 && found.version[1] >= 8 ? found : null;
+  const isUsable = found && found.version[0] === 3 && found.version[1] >= 8;
+  return isUsable ? { ...found, isChosen: isAbsolute(python) } : null;
 }
 
 const recent = new LRUCache<string, Interpreter>({ max: 100, ttl: 60_000 });
 
 /** Saves a start of Python for each gate that closely follows another. */
-async function describeCached(python: string, checkout: TestCheckout): Promise<Interpreter | null> {
-  const key = JSON.stringify([python, checkout.cwd, process.env.PATH]);
+async function describeCached(
+  python: string,
+  framework: Framework,
+  checkout: TestCheckout,
+): Promise<Interpreter | null> {
+  const key = JSON.stringify([python, framework, checkout.cwd, process.env.PATH]);
   const cached = recent.get(key);
   if (cached) return cached;
 
   const found = await describe(python, checkout);
-  if (found?.hasPytest) recent.set(key, found);
+  if (found?.has.includes(framework)) recent.set(key, found);
   return found;
 }
 
-/** The first that has pytest, if any does, and those before it that do not. */
+export interface InterpreterSearch {
+  framework: Framework;
+  /** The first that has the framework. */
+  found: Interpreter | null;
+  /** Those before it that do not. */
+  without: Interpreter[];
+}
+
 export async function findInterpreter(
+  framework: Framework,
   checkout: TestCheckout,
-): Promise<{ found: Interpreter | null; withoutPytest: Interpreter[] }> {
-  const withoutPytest: Interpreter[] = [];
+): Promise<InterpreterSearch> {
+  const without: Interpreter[] = [];
   for await (const python of candidates(checkout)) {
-    const found = await describeCached(python, checkout);
-    if (found?.hasPytest) return { found, withoutPytest };
-    if (found) withoutPytest.push(found);
+    const found = await describeCached(python, framework, checkout);
+    if (found?.has.includes(framework)) return { framework, found, without };
+    if (found) without.push(found);
   }
-  return { found: null, withoutPytest };
+  return { framework, found: null, without };
 }

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { hostPid } from '../../../sandbox/host-pid.js';
 import type { SuiteRequest } from '../runner.js';
 import type { ToolTimer } from '../tool-timer.js';
-import type { PytestLog } from './run-log.js';
+import type { RunLog } from './run-log.js';
 
 const LEAST_FOR_IMPORTS = 30;
 const SECONDS_TO_EXIT = 5;
@@ -25,10 +25,11 @@ async function usesTooMuchMemory(pid: number): Promise<boolean> {
   return kilobytes * 1024 > mostBytes();
 }
 
-function limitFor(log: PytestLog, request: SuiteRequest): number {
+function limitFor(log: RunLog, request: SuiteRequest): number {
   const { hangSeconds, hungBefore, timeoutSeconds } = request;
   const ids = [...log.running.values()].map(({ id }) => id);
-  if (log.stage === 'starting') return timeoutSeconds;
+  // Django's migrations may take long.
+  if (log.stage === 'starting' && ids.length === 0) return timeoutSeconds;
   if (ids.length === 0 || ids.includes(null)) {
     return Math.min(timeoutSeconds, Math.max(hangSeconds, LEAST_FOR_IMPORTS));
   }
@@ -36,9 +37,9 @@ function limitFor(log: PytestLog, request: SuiteRequest): number {
   return allHungBefore ? Math.min(hangSeconds, hungBefore?.seconds ?? hangSeconds) : hangSeconds;
 }
 
-/** What the `ToolTimer` polls. With `isLastStep`, the command does nothing more after this pytest. */
+/** What the `ToolTimer` polls. With `isLastStep`, the command does nothing more after these tests. */
 export function limitCheck(
-  log: PytestLog,
+  log: RunLog,
   request: SuiteRequest,
   toolTimer: ToolTimer,
   isLastStep: boolean,
@@ -56,7 +57,7 @@ export function limitCheck(
     if (progressed && elapsed > request.timeoutSeconds && !log.finished) {
       return { kind: 'timeout' };
     }
-    // A thread that a test left running keeps pytest alive after its last report.
+    // A thread that a test left running keeps Python alive after its last report.
     const lingers = isLastStep && log.finished && log.stage === 'planned';
     const seconds = lingers ? SECONDS_TO_EXIT : limitFor(log, request);
     if (silent > seconds) return { kind: 'hang', seconds };

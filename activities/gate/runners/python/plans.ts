@@ -4,7 +4,7 @@ import type { Mutant } from '../../../../rules/gate/analysis.js';
 import type { Environment } from '../../../process/environment.js';
 import type { SuiteRequest, TestCheckout } from '../runner.js';
 import { mostBytes } from './limits.js';
-import type { PytestLog } from './run-log.js';
+import type { RunLog } from './run-log.js';
 
 /** Below this many tests, starting xdist's workers costs more than it saves. */
 const FEW_TESTS = 50;
@@ -13,7 +13,7 @@ const switchFor = ({ index, path }: Mutant): string => `${index}:${path}`;
 
 /** Writes what the plugin and the probes are to do, and gives the variables that lead them to it. */
 export async function writePlans(
-  log: PytestLog,
+  log: RunLog,
   request: SuiteRequest,
   checkout: TestCheckout,
 ): Promise<Environment> {
@@ -42,13 +42,17 @@ export async function writePlans(
   for (const { path, index } of mutant ? [mutant] : screen.map((trial) => trial.mutant)) {
     mutants[path] = [...(mutants[path] ?? []), index];
   }
-  const paths = { log: log.path, cwd: checkout.cwd, scratch: checkout.scratch };
+  // Ids start from here and not from the package, so that they differ between packages.
+  const target = join(checkout.root, checkout.project.target.subfolder);
+  const paths = { log: log.path, target, scratch: checkout.scratch };
   await writeFile(plan, JSON.stringify({ ...paths, ...selection }));
   await writeFile(probes, JSON.stringify({ ...paths, watch: watch ?? {}, mutants, survey }));
 
   return {
-    PYTEST_PLUGINS: ['cih_gate.plugin', process.env.PYTEST_PLUGINS].filter(Boolean).join(','),
-    CIH_PYTEST_PLAN: plan,
+    PYTEST_PLUGINS: ['cih_gate.for_pytest.plugin', process.env.PYTEST_PLUGINS]
+      .filter(Boolean)
+      .join(','),
+    CIH_PYTHON_PLAN: plan,
     CIH_PYTHON_PROBES: watch || mutant || screen.length > 0 ? probes : '',
     CIH_PYTHON_MUTANT: mutant ? switchFor(mutant) : '',
     CIH_PYTHON_TEST: '',

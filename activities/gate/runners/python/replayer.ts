@@ -2,13 +2,12 @@ import { open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Recording, Trial } from '../../../../rules/gate/replay/calls.js';
 import type { CallOutcome } from '../../../../rules/gate/replay/compare.js';
-import type { Environment } from '../../../process/environment.js';
 import { shell } from '../../../process/run.js';
 import { launch } from '../../launch.js';
 import type { RecordRequest, Replayer, TestCheckout } from '../runner.js';
 import { removeBytecode, withShims } from './environment.js';
 import type { Interpreter } from './interpreter.js';
-import { runPytest } from './run.js';
+import { type Invocation, runPython } from './run.js';
 
 const REPLAY_SECONDS = 30;
 /** For imports, and for the call that is running when the time is up. */
@@ -37,7 +36,8 @@ async function logOf<T>(
   }
 }
 
-export function pythonReplayer(python: Interpreter, command: string, env: Environment): Replayer {
+export function pythonReplayer(python: Interpreter, invocation: Invocation): Replayer {
+  const { env } = invocation;
   return {
     async record({ run, ...targets }: RecordRequest, checkout): Promise<Recording> {
       const timeoutSeconds = checkout.project.settings.test_timeout;
@@ -50,8 +50,8 @@ export function pythonReplayer(python: Interpreter, command: string, env: Enviro
         );
         return 'command' in run
           ? launch(checkout, { argv: shell(run.command), env: recording, timeoutSeconds })
-          : runPytest(
-              { command, env: recording },
+          : runPython(
+              { ...invocation, env: recording },
               { ...run, timeoutSeconds, hangSeconds: HANG_SECONDS },
               checkout,
             );

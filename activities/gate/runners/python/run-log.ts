@@ -9,7 +9,9 @@ import {
 import { logReader } from '../log-reader.js';
 import { ProbeLog, type ProbeLogEntry } from './probe-log.js';
 
-type PytestLogEntry =
+type RunLogEntry =
+  | { event: 'preparing' }
+  | { event: 'amended'; test: TestOutcome }
   | { event: 'started'; probed: boolean }
   | { event: 'loading'; file: string; pid: number }
   | { event: 'loaded'; file: string; pid: number; holds_tests: boolean }
@@ -27,8 +29,8 @@ type PytestLogEntry =
 
 const FAILURES_KEPT_IN_FULL = 200;
 
-/** What the plugin has reported so far, over all the processes of one run. */
-export class PytestLog {
+/** What `cih_gate` has reported so far, over all the processes of one run. */
+export class RunLog {
   readonly tests = new Map<string, TestOutcome>();
   readonly loadFailures = new Map<string, LoadFailure>();
   readonly skippedFiles: Record<string, string> = {};
@@ -57,7 +59,7 @@ export class PytestLog {
     readonly path: string,
     private readonly repeat?: 'failed' | 'all',
   ) {
-    this.catchUp = logReader(path, (entry: PytestLogEntry) => this.apply(entry));
+    this.catchUp = logReader(path, (entry: RunLogEntry) => this.apply(entry));
   }
 
   remaining(): string[] {
@@ -85,13 +87,20 @@ export class PytestLog {
     this.tests.set(test.id, test);
   }
 
-  private apply(entry: PytestLogEntry): void {
+  private apply(entry: RunLogEntry): void {
     if (entry.event === 'ran' || entry.event === 'probed' || entry.event === 'unwatched') {
       this.probes.apply(entry);
       return;
     }
     this.steps++;
     switch (entry.event) {
+      case 'preparing':
+        this.stage = 'starting';
+        this.finished = false;
+        break;
+      case 'amended':
+        this.record(entry.test);
+        break;
       case 'started':
         this.stage = 'started';
         this.finished = false;

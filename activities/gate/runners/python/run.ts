@@ -8,44 +8,46 @@ import { ToolTimer } from '../tool-timer.js';
 import { removeBytecode } from './environment.js';
 import { limitCheck, type StopReason } from './limits.js';
 import { writePlans } from './plans.js';
-import { PytestLog } from './run-log.js';
+import { RunLog } from './run-log.js';
 
 const MOST_RESTARTS = 30;
 const MOST_WARNINGS = 100;
 
-interface PytestInvocation {
+export interface Invocation {
+  tool: 'pytest' | 'unittest';
   command: string;
   env: Environment;
+  /** The command starts the tool once, and does nothing after it. */
+  isPlain: boolean;
 }
 
 async function attempt(
-  pytest: PytestInvocation,
-  log: PytestLog,
+  invocation: Invocation,
+  log: RunLog,
   request: SuiteRequest,
   checkout: TestCheckout,
 ): Promise<{ ran: ProcessResult; stopReason: StopReason | null }> {
   await removeBytecode(checkout.root);
-  const env = { ...pytest.env, ...(await writePlans(log, request, checkout)) };
+  const env = { ...invocation.env, ...(await writePlans(log, request, checkout)) };
   log.stage = 'starting';
   log.finished = false;
 
   const toolTimer = new ToolTimer(Infinity);
-  const isLastStep = checkout.project.settings.test_command === null;
-  const check = limitCheck(log, request, toolTimer, isLastStep);
-  const ended = await toolTimer.launch(checkout, { argv: shell(pytest.command), env }, check);
+  const check = limitCheck(log, request, toolTimer, invocation.isPlain);
+  const ended = await toolTimer.launch(checkout, { argv: shell(invocation.command), env }, check);
   await log.catchUp();
   return ended;
 }
 
-/** Marks whatever was running when pytest stopped. */
-function blame(log: PytestLog, stopReason: StopReason | null, ran: ProcessResult): void {
+/** Marks whatever was running when Python stopped. */
+function blame(log: RunLog, stopReason: StopReason | null, ran: ProcessResult): void {
   const ending = ran.signal ?? `status ${ran.exitCode}`;
   const message =
     stopReason?.kind === 'hang'
       ? `hung: it did not end in ${Math.round(stopReason.seconds)} seconds`
       : stopReason?.kind === 'memory'
         ? "crashed: it took over half of the machine's memory"
-        : `crashed: pytest stopped in the middle of it, with ${ending}\n${outputTail(ran, 1500)}`;
+        : `crashed: Python stopped in the middle of it, with ${ending}\n${outputTail(ran, 1500)}`;
 
   for (const { id, file } of log.running.values()) {
     const status = stopReason?.kind === 'hang' ? 'hung' : 'crashed';
@@ -55,7 +57,7 @@ function blame(log: PytestLog, stopReason: StopReason | null, ran: ProcessResult
   log.running.clear();
 }
 
-function outcomesIn(log: PytestLog, request: SuiteRequest, last: ProcessResult): SuiteResult {
+function outcomesIn(log: RunLog, request: SuiteRequest, last: ProcessResult): SuiteResult {
   const [outside] = log.outsideImports;
   if (outside) {
     const cause = `the tests imported ${outside}, which is outside the tree under test. Look for an absolute path in the test settings, or install the package in each checkout with setup_command.`;
@@ -79,37 +81,37 @@ function outcomesIn(log: PytestLog, request: SuiteRequest, last: ProcessResult):
   };
 }
 
-function didNotRun(command: string, log: PytestLog, ran: ProcessResult): SuiteResult {
+function didNotRun({ tool, command }: Invocation, log: RunLog, ran: ProcessResult): SuiteResult {
   const how =
     log.stage === 'starting' && ran.exitCode === 0
-      ? 'ran no pytest that reported to cih; it must pass on PYTHONPATH, PYTEST_PLUGINS and CIH_*'
+      ? `ran no ${tool} that reported to cih; it must pass on PYTHONPATH, PYTEST_PLUGINS and CIH_*. For another tool, have it write JUnit XML and set tdd_adapter to junit`
       : `ended with ${ran.signal ?? `status ${ran.exitCode}`} before any test ran`;
   return { kind: 'error', cause: `"${command}" ${how}.\n${outputTail(ran)}`.trim() };
 }
 
-/** Starts pytest again after each hang or crash, on the tests that are left. */
-export async function runPytest(
-  pytest: PytestInvocation,
+/** Starts the command again after each hang or crash, on the tests that are left. */
+export async function runPython(
+  invocation: Invocation,
   original: SuiteRequest,
   checkout: TestCheckout,
 ): Promise<SuiteResult> {
-  const log = new PytestLog(join(checkout.scratch, 'log'), original.repeat);
+  const log = new RunLog(join(checkout.scratch, 'log'), original.repeat);
   const reported = (): number => log.tests.size + log.loadFailures.size;
   let request = original;
 
   for (let restarts = 0; ; restarts++) {
     const before = reported();
-    const { stopReason, ran } = await attempt(pytest, log, request, checkout);
+    const { stopReason, ran } = await attempt(invocation, log, request, checkout);
     const blameless = stopReason?.kind === 'hang' && log.running.size === 0;
     if (stopReason?.kind === 'timeout' || (blameless && log.stage !== 'planned')) {
-      const cause = `"${pytest.command}" took more than ${original.timeoutSeconds} seconds (test_timeout).`;
+      const cause = `"${invocation.command}" took more than ${original.timeoutSeconds} seconds (test_timeout).`;
       return { kind: 'timeout', cause };
     }
 
     blame(log, stopReason, ran);
     const reachedTheEnd = log.stage === 'planned' && log.remaining().length === 0;
     if (reachedTheEnd) return outcomesIn(log, original, ran);
-    if (reported() === 0) return didNotRun(pytest.command, log, ran);
+    if (reported() === 0) return didNotRun(invocation, log, ran);
     if (reported() === before || restarts === MOST_RESTARTS) return outcomesIn(log, original, ran);
 
     if (stopReason?.kind === 'hang') {

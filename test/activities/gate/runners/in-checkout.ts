@@ -7,6 +7,7 @@ import type {
   TestCheckout,
 } from '../../../../activities/gate/runners/runner.js';
 import { SuiteSettings } from '../../../../schemas/suite.js';
+import { statePaths } from '../../../../state/paths.js';
 import { newScope, scratch, writeFiles } from '../../../support/scratch.js';
 
 /** A folder that holds these files. */
@@ -29,6 +30,7 @@ export async function inCheckout(runner: Runner, root: string, given: Partial<Su
     scope: newScope(),
   };
   mkdirSync(join(checkout.scratch, 'tmp'));
+  mkdirSync(statePaths(project.stateDir).worktrees, { recursive: true });
   const toolchain = await runner.locate(checkout);
 
   const attempt = (request: Partial<SuiteRequest> = {}) =>

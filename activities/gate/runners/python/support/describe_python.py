@@ -15,7 +15,7 @@ installed = sorted(
 facts = {
     "executable": sys.executable,
     "version": list(sys.version_info[:3]),
-    "hasPytest": find_spec("pytest") is not None,
+    "has": [name for name in ("pytest", "django", "unittest") if find_spec(name)],
     "installed": installed,
 }
 print(json.dumps(facts))

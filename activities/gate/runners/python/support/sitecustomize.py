@@ -32,5 +32,9 @@ if sys.version_info >= (3, 8) and "CIH_PYTHON_TREE" in os.environ:
         from cih_gate import probes
 
         probes.install(os.environ["CIH_PYTHON_PROBES"])
+    if os.environ.get("CIH_PYTHON_PLAN") and os.environ.get("CIH_PYTHON_UNITTEST"):
+        from cih_gate.for_unittest import hooks
+
+        hooks.install()
 
 _run_shadowed_sitecustomize()

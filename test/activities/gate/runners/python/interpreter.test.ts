@@ -98,3 +98,25 @@ test('Poetry is asked in the target, since it names environments by their projec
 
   expect(await gate.preflight()).toMatchObject({ test_command: `${program} -m pytest` });
 });
+
+test('the members of a workspace share the environment above them, and import each other’s new code', async () => {
+  const member = (name: string, code: string, check: string) =>
+    under(`py/${name}`, {
+      'pyproject.toml': `[project]\nname = "${name}"\ndependencies = ["core"]\n`,
+      [`src/${name}/__init__.py`]: code,
+      'tests/test_it.py': `from ${name} import rate\n\n\ndef test_it():\n    assert ${check}\n`,
+    });
+  const core = (rate: number) =>
+    member('core', `def rate():\n    return ${rate}\n`, `rate() == ${rate}`);
+  const app = member('app', 'from core import rate\n', 'rate() == 20');
+  const gate = gateOn({ '.gitignore': '.venv/\n', ...core(20), ...app });
+  const program = makeEnvironment(join(gate.repo, 'py/.venv'), {
+    pth: join(gate.repo, 'py/core/src'),
+  });
+
+  const { proven, reason, evidence } = await gate.judge(core(30));
+
+  expect(proven).toBe(false);
+  expect(reason).toContain('py/app/tests/test_it.py::test_it');
+  expect(evidence.test_command).toContain(program);
+});

@@ -10,7 +10,7 @@ import builtins
 import json
 import os
 import sys
-from types import FrameType
+from types import FrameType, TracebackType
 
 from cih_gate import imports, run_log
 from cih_gate.hits import Hits
@@ -104,8 +104,6 @@ def extend_to_pytest() -> None:
         return
     from _pytest.assertion import rewrite
 
-    from cih_gate import unwatched
-
     rewrite_asserts = rewrite.rewrite_asserts
 
     def after_probes(tree: object, source: bytes, path: str | None = None, *rest: object) -> None:
@@ -115,8 +113,16 @@ def extend_to_pytest() -> None:
         rewrite_asserts(tree, source, path, *rest)
 
     rewrite.rewrite_asserts = after_probes
-    unwatched.report_source_readers(_probes)
-    _extend_to_subprocesses()
+    extend_to_tests()
+
+
+def extend_to_tests() -> None:
+    """For the process that runs the tests."""
+    if _probes:
+        from cih_gate import unwatched
+
+        unwatched.report_source_readers(_probes)
+        _extend_to_subprocesses()
 
 
 def _extend_to_subprocesses() -> None:
@@ -160,8 +166,12 @@ def activate(mutant: str) -> None:
     builtins.__cih_mutant__ = os.environ[ACTIVE_MUTANT] = mutant
 
 
-def is_mutated(filename: str) -> bool:
-    return bool(_probes) and _probes.chosen(filename) == builtins.__cih_mutant__.partition(":")[2]
+def is_from_mutated_file(trace: TracebackType | None) -> bool:
+    """The source's own `assert` fails with no help from the test."""
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    file = _probes and trace and _probes.chosen(trace.tb_frame.f_code.co_filename)
+    return bool(file) and file == builtins.__cih_mutant__.partition(":")[2]
 
 
 def attribute_to(test: str) -> None:

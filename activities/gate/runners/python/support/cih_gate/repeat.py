@@ -1,4 +1,4 @@
-"""Runs pytest's session twice for one start of Python: first in a fork, and then here."""
+"""Runs the tests twice for one start of Python: first in a fork, and then here."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ def after_first_session(plan: dict) -> dict:
     if pid == 0:
         return {**plan, "forked": True}
     if os.waitpid(pid, 0)[1] != 0 or not (entries := _read_log(plan)):
-        # The gate blames the test that was running, and starts pytest again on the rest.
+        # The gate blames the test that was running, and starts again on the rest.
         os._exit(1)
 
     if plan["repeat"] == "all":

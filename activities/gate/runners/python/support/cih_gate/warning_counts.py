@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from typing import Callable
 from warnings import WarningMessage
 
-import pytest
-
 from cih_gate import imports
+from cih_gate.session import Session
 
 MOST_COUNTED = 5000
 MOST_REPORTED = 100
@@ -22,21 +20,18 @@ def _place(filename: str, line: int) -> tuple[str, int]:
 
 
 class WarningCounts:
-    def __init__(self, report: Callable[..., None], normalize: Callable[[str], str]) -> None:
-        self.report = report
-        self.normalize = normalize
+    def __init__(self, session: Session) -> None:
+        self.session = session
         self.counts: Counter[tuple[str, int, str]] = Counter()
 
-    def pytest_warning_recorded(self, warning_message: WarningMessage) -> None:
+    def add(self, warning_message: WarningMessage) -> None:
         name = getattr(warning_message.category, "__name__", "Warning")
-        text = self.normalize(str(warning_message.message).strip().partition("\n")[0])
+        text = self.session.normalize(str(warning_message.message).strip().partition("\n")[0])
         place = _place(str(warning_message.filename), warning_message.lineno)
         key = (*place, f"{name}: {text}"[:LONGEST_MESSAGE])
         if key in self.counts or len(self.counts) < MOST_COUNTED:
             self.counts[key] += 1
 
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        # Each xdist worker passes its warnings on to the controller.
-        if not hasattr(session.config, "workerinput"):
-            for (path, line, message), count in self.counts.most_common(MOST_REPORTED):
-                self.report("warned", path=path, line=line, message=message, count=count)
+    def report(self) -> None:
+        for (path, line, message), count in self.counts.most_common(MOST_REPORTED):
+            self.session.report("warned", path=path, line=line, message=message, count=count)

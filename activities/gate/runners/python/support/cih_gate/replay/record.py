@@ -15,7 +15,8 @@ from types import CodeType, FrameType
 from typing import NamedTuple
 
 from cih_gate import imports, run_log
-from cih_gate.replay import functions, slots, values
+from cih_gate.replay import django_settings, functions, slots, values
+from cih_gate.session import CURRENT_UNITTEST
 
 MOST_BYTES_A_CALL = 2**20
 MOST_BYTES = 8 * 2**20
@@ -153,7 +154,7 @@ class CallRecorder:
         function = code[:2]
         if self.recorded[function] >= MOST_CALLS_A_FUNCTION or not _is_starting(frame):
             return None
-        key = (function, os.environ.get("PYTEST_CURRENT_TEST"))
+        key = (function, os.environ.get("PYTEST_CURRENT_TEST") or os.environ.get(CURRENT_UNITTEST))
         number = self.calls[key] = self.calls[key] + 1
         if number > 16 and number & (number - 1):
             return None
@@ -180,6 +181,7 @@ class CallRecorder:
             "data": {
                 "module": frame.f_globals["__name__"],
                 "importPath": [path for path in sys.path if imports.is_inside(path, imports.TREE)],
+                "django": django_settings.in_use(),
                 "pickle": base64.b64encode(buffer.getvalue()).decode(),
             },
         }

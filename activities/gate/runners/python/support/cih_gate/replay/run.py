@@ -19,7 +19,7 @@ from itertools import islice
 from typing import Callable, Iterator
 
 from cih_gate import imports, run_log
-from cih_gate.replay import functions, slots
+from cih_gate.replay import django_settings, functions, slots
 from cih_gate.replay.values import MOST_YIELDED, Describer, comparable_text
 
 SECONDS_A_CALL = 10
@@ -55,6 +55,10 @@ class Guard:
         if self.active:
             self.why = why
             raise Stopped
+
+    def refuse_database(self) -> None:
+        self.stop("it uses the database")
+        raise ConnectionRefusedError
 
     def audit(self, event: str, args: tuple) -> None:
         if event.startswith(EFFECTS) or (event == "open" and args[2] & WRITING):
@@ -162,6 +166,8 @@ class Replay:
             return {"skipped": "too many of its calls had to be stopped"}
         sys.path[:0] = [path for path in call["data"]["importPath"] if path not in sys.path]
         try:
+            if call["data"].get("django"):
+                django_settings.set_up(self.guard.refuse_database, **call["data"]["django"])
             function = functions.find(call["data"]["module"], call["name"])
         except (Exception, SystemExit):
             return {"skipped": "it cannot be imported on both sides"}

@@ -6,19 +6,17 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import gc
-import json
 import os
 from typing import Generator
 
 import pytest
 
 from cih_gate import probes
-from cih_gate.recorder import Recorder
+from cih_gate.for_pytest.recorder import Recorder
+from cih_gate.for_pytest.screen import Screen
 from cih_gate.repeat import after_first_session
-from cih_gate.screen import Screen
-from cih_gate.warning_counts import WarningCounts
+from cih_gate.session import PLAN, read_plan
 
-PLAN = "CIH_PYTEST_PLAN"
 TO_THE_END = {
     "maxfail": 0,
     "continue_on_collection_errors": True,
@@ -42,19 +40,9 @@ if hasattr(gc, "freeze"):
     gc.freeze()
 
 
-def _read_plan() -> dict | None:
-    if PLAN not in os.environ:
-        return None
-    with open(os.environ[PLAN], encoding="utf-8") as file:
-        return json.load(file)
-
-
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator:
-    plan = _read_plan()
-    if plan and plan["seeded"] and plan["serial"]:
-        # The tests' own subprocesses get random seeds, as they would without the gate.
-        os.environ.pop("PYTHONHASHSEED", None)
+    plan = read_plan()
     if plan and plan["repeat"] and not hasattr(config, "workerinput"):
         plan = after_first_session(plan)
     if plan:
@@ -72,7 +60,6 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator:
                 setattr(config.option, name, value)
         recorder = Recorder(plan)
         config.pluginmanager.register(recorder, "cih-recorder")
-        config.pluginmanager.register(WarningCounts(recorder.report, recorder.normalize))
         if plan["trials"]:
             config.pluginmanager.register(Screen(recorder, plan))
     yield

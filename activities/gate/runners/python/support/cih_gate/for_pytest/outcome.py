@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from traceback import walk_tb
 from typing import Callable
 
 import pytest
 
 from cih_gate import probes
+from cih_gate.session import LONGEST_MESSAGE
 
-LONGEST_MESSAGE = 2000
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -31,9 +30,7 @@ def _is_assertion(error: BaseException) -> bool:
     if isinstance(error, pytest.fail.Exception):
         return not str(error).startswith("Timeout")
     if isinstance(error, AssertionError):
-        # The source's own `assert` fails with no help from the test.
-        innermost = [frame for frame, _ in walk_tb(error.__traceback__)][-1:]
-        return not any(probes.is_mutated(frame.f_code.co_filename) for frame in innermost)
+        return not probes.is_from_mutated_file(error.__traceback__)
     failures = getattr(error, "failures", None) or [error]
     return type(failures[0]).__name__ == "DocTestFailure"
 

@@ -3,41 +3,26 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 from typing import Generator
+from warnings import WarningMessage
 
 import pytest
 
-from cih_gate import imports, probes, run_log
-from cih_gate.outcome import Outcome, describe, skip_reason
+from cih_gate import probes
+from cih_gate.for_pytest.outcome import Outcome, describe, skip_reason
+from cih_gate.session import Session
+from cih_gate.warning_counts import WarningCounts
 
-ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{6,}")
 TEST_ID = pytest.StashKey()
 
 
-class Recorder:
+class Recorder(Session):
     def __init__(self, plan: dict) -> None:
-        self.plan = plan
-        self.report = run_log.writer(plan["log"])
-        self.files = None if plan["files"] is None else set(plan["files"])
-        self.ids = None if plan["ids"] is None else set(plan["ids"])
+        super().__init__(plan)
         self.outcome = Outcome()
         self.failed = False
-        self.paths: dict[Path, tuple[str, str]] = {}
-
-    def locate(self, path: Path) -> tuple[str, str]:
-        """The path from the top of the repo, and from the package's folder."""
-        if path not in self.paths:
-            file = os.path.relpath(path, imports.TREE)
-            self.paths[path] = (
-                "" if file == "." else file,
-                os.path.relpath(path, self.plan["cwd"]),
-            )
-        return self.paths[path]
-
-    def normalize(self, text: str) -> str:
-        return text.replace(imports.TREE, "<repo>").replace(self.plan["scratch"], "<scratch>")
+        self.warnings = WarningCounts(self)
 
     def pytest_sessionstart(self) -> None:
         self.report("started", probed=probes.are_installed())
@@ -71,21 +56,17 @@ class Recorder:
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         # Taken now, since xdist adds to the ids of grouped tests later.
-        name = ADDRESS.sub("0x", self.normalize(item.nodeid.partition("::")[2]))
-        item.stash[TEST_ID] = f"{self.locate(item.path)[1]}::{name}"
+        item.stash[TEST_ID] = self.id_in(item.path, item.nodeid.partition("::")[2])
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator:
         yield
         done = set(self.plan["done"])
-        items[:] = [item for item in items if self.wants(item) and id_of(item) not in done]
+        wanted = [item for item in items if self.wants(self.locate(item.path)[0], id_of(item))]
+        items[:] = [item for item in wanted if id_of(item) not in done]
         self.report("planned", ids=[id_of(item) for item in items])
         for path in {item.path for item in items if isinstance(item, pytest.Function)}:
             self.report("loaded", file=self.locate(path)[0], pid=os.getpid(), holds_tests=True)
-
-    def wants(self, item: pytest.Item) -> bool:
-        in_files = self.files is None or self.locate(item.path)[0] in self.files
-        return in_files and (self.ids is None or id_of(item) in self.ids)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator:
@@ -109,17 +90,21 @@ class Recorder:
         yield
         self.outcome.add_call(call)
 
+    def pytest_warning_recorded(self, warning_message: WarningMessage) -> None:
+        self.warnings.add(warning_message)
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.outcome.add_report(report)
         self.failed = self.failed or report.failed
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator:
-        self.report("outside-imports", paths=imports.from_other_checkouts()[:5])
-        probes.finish()
+        self.report_imports()
         yield
         if hasattr(session.config, "workerinput"):
             return
+        # Each xdist worker has passed its warnings on to the controller.
+        self.warnings.report()
         status = session.exitstatus
         self.report(
             "finished", complains=status == pytest.ExitCode.TESTS_FAILED and not self.failed
