@@ -30,7 +30,7 @@ test('guards, filters, keyword arguments and a result of None have mutants', asy
 `;
   const gate = library();
   const head = await gate.change({ 'library/pick.py': source });
-  const suite = await CombinedSuite.open(gate.project, gate.base, gate.scope);
+  const [suite] = (await CombinedSuite.open(gate.project, gate.base, gate.scope)).all;
   const mutants = await suite.at(head, async (checkout, tools) =>
     tools.mutants?.({ 'library/pick.py': [2, 3, 4, 5, 6, 7] }, checkout),
   );

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { SuiteRequest } from '../../../../../activities/gate/runners/runner.js';
-import { Suite } from '../../../../../activities/gate/suite.js';
+import { CombinedSuite } from '../../../../../activities/gate/suites/combined.js';
 import type { SuiteSettings } from '../../../../../schemas/suite.js';
 import { timeOnlyOneProcess } from '../../../../support/clock.js';
 import { FIX, flagIds, gateOn, LIBRARY, LOANS, sharedGate } from '../../../../support/gate.js';
@@ -14,7 +14,7 @@ async function run(
 ) {
   const gate = emptyRepo(settings);
   const head = await gate.change(files);
-  const suite = await Suite.open(gate.project, gate.base, gate.scope);
+  const [suite] = (await CombinedSuite.open(gate.project, gate.base, gate.scope)).all;
   const request = { only: null, timeoutSeconds: 150, hangSeconds: 150, ...asked };
   const result = await suite.at(head, (checkout, tools) => tools.run(request, checkout));
   if (result.kind !== 'complete') throw new Error(`${result.kind}: ${result.cause}`);
