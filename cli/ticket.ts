@@ -1,55 +1,59 @@
+import { Type } from '@sinclair/typebox';
 import type { Command } from 'commander';
-import { type TicketChoices, ticketSettings } from '../client/ticket-settings.js';
+import { issueAsTicket, type TicketChoices } from '../client/ticket-settings.js';
 import { TicketFlags } from '../schemas/ticket/config.js';
-import { say } from '../system/terminal.js';
+import { print, say } from '../system/terminal.js';
 import { addSchemaOptions, givenFlags } from './input/options.js';
-import { repeated } from './input/repeated.js';
-import { addQuietOptions, addStartOptions, type StartFlags, startJob } from './running/start.js';
+import { type StartFlags, startJob } from './running/start.js';
+import { addTicketOptions, givenTicket } from './ticket/start.js';
 import { addValidate } from './ticket/validate.js';
 
-interface Flags extends StartFlags {
-  profile?: string;
-  mcpServer?: string[];
-}
-
-function addStart(
-  ticket: Command,
-  name: string,
-  until: TicketChoices['until'],
-  description: string,
-): void {
-  const command = ticket
-    .command(name)
-    .description(description)
-    .argument('<TICKET.md>', 'the ticket');
-  addSchemaOptions(command, TicketFlags)
-    .option('--profile <name>', "cht, or a YAML file (default: the repo's own, if it has one)")
-    .option(
-      '--mcp-server <name=address>',
-      'a server to consult, by its URL or its command (may be repeated)',
-      repeated,
-    );
-  addQuietOptions(addStartOptions(command))
+function addStart(command: Command, until: TicketChoices['until'], description: string): void {
+  const start = `  cih ticket ${command.name()}`;
+  addTicketOptions(command.description(description))
     .addHelpText(
       'after',
-      `\nExample:\n  cih ticket ${name} tickets/login.md --target-repo ../app --budget-usd 10`,
+      `\nExamples:\n${start} tickets/login.md --target-repo ../app --budget-usd 10\n${start} 9426`,
     )
-    .action(async (file: string, flags: Flags) => {
-      const choices = { until, profile: flags.profile, servers: flags.mcpServer, say };
-      await startJob(await ticketSettings(file, choices, givenFlags(command, TicketFlags)), flags);
+    .action(async (_: string, flags: StartFlags) => {
+      await startJob(await givenTicket(command, until), flags);
+    });
+}
+
+function addDraft(command: Command): void {
+  const DraftFlags = Type.Pick(TicketFlags, ['target_repo', 'memory_dir']);
+  addSchemaOptions(command, DraftFlags)
+    .description('Print a ticket drafted from a GitHub issue, to edit before a run.')
+    .argument('<ISSUE>', 'its number or URL')
+    .option('--profile <name>', "cht, or a YAML file (default: the repo's own, if it has one)")
+    .addHelpText('after', '\nExample:\n  cih ticket draft 9426 > tickets/9426.md')
+    .action(async (issue: string, { profile }: { profile?: string }) => {
+      const { text } = await issueAsTicket(
+        issue,
+        { profile, say },
+        givenFlags(command, DraftFlags),
+      );
+      print(text.trimEnd());
     });
 }
 
 export function register(ticket: Command): void {
   ticket
-    .description('Take a ticket to reviewed changes.')
-    .addHelpText('after', '\nExample:\n  cih ticket full tickets/login.md');
+    .description('Take a ticket or a GitHub issue to reviewed changes.')
+    .addHelpText('after', '\nExamples:\n  cih ticket full tickets/login.md\n  cih ticket 9426')
+    .hook('preSubcommand', () => {
+      if (ticket.args.length === 0) ticket.help({ error: true });
+    });
   addValidate(ticket);
-  addStart(ticket, 'research', 'research', 'Research a ticket, and print the findings and a plan.');
+  addDraft(ticket.command('draft'));
   addStart(
-    ticket,
-    'full',
+    ticket.command('research'),
+    'research',
+    'Research a ticket, and print the findings and a plan.',
+  );
+  addStart(
+    ticket.command('full', { isDefault: true }),
     'applied',
-    'Research a ticket and write its code. You approve the plan, and then the diff; only then is your checkout changed.',
+    'Research a ticket and write its code; the default. You approve the plan, and then the diff; only then is your checkout changed.',
   );
 }

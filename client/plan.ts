@@ -90,6 +90,7 @@ export async function planResume(
   given: GivenSettings,
   options: HostOptions = {},
 ): Promise<RunPlan> {
+  if (given.compile_command === null) throw new BadInput('compile_command must be a command');
   const identity = await requireIdentity(stateDir);
   await waitForStopCommand(stateDir, options);
   const kept = await keptLimits(stateDir);

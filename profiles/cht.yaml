@@ -11,11 +11,12 @@ domains:
   - interoperability
 # The webapp imports the datasource's built types, which git ignores, so that is built first.
 # The rest is JavaScript, of which only the syntax is checked.
+# It stays a plain chain of &&, so that a step that fails already does not stop the later ones.
 compile_command: >-
   tsc --pretty false -p shared-libs/cht-datasource/tsconfig.build.json &&
   tsc --pretty false --noEmit -p webapp/tsconfig.app.json &&
-  tsc --pretty false --noEmit --noCheck --noResolve --allowJs --target esnext
-  $(find api/src sentinel/src admin/src webapp/src/js shared-libs/*/src -name '*.js')
+  find api/src sentinel/src admin/src webapp/src/js shared-libs/*/src -name '*.js' |
+  xargs tsc --pretty false --noEmit --noCheck --noResolve --allowJs --target esnext
 mcp_servers:
   - name: docs
     url: https://mcp-docs.dev.medicmobile.org/mcp

@@ -17,6 +17,7 @@ function fitsLimit(key: keyof JobLimits, value: unknown): boolean {
   const types: string[] = [type].flat();
   // A null `iterations` means that the run is not fixed-N, and a run cannot change its mode.
   if (value === null) return types.includes('null') && key !== 'iterations';
+  if (types.includes('string')) return isText(value);
   if (types.includes('integer') && !Number.isInteger(value)) return false;
   return typeof value === 'number' && value >= minimum;
 }

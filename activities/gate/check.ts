@@ -22,7 +22,7 @@ interface CheckResult {
   output: string;
 }
 
-interface Check {
+export interface Check {
   command: string;
   /** The commit that the repo's main branch is to name. */
   base: string;

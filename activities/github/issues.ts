@@ -6,7 +6,7 @@ import type { TrackerIssue } from '../../schemas/improve/issue.js';
 import type { Repo } from '../../schemas/memory/work.js';
 import { projectOf, type RunInfo } from '../../schemas/project.js';
 import { say } from '../../system/terminal.js';
-import { targetGit } from '../git/git.js';
+import { type Git, targetGit } from '../git/git.js';
 import type { Scope } from '../process/scope.js';
 import { Gh, Unavailable } from './gh.js';
 import { ghHost, remoteRepo } from './repo.js';
@@ -30,6 +30,13 @@ interface Listed {
   state: string;
   comments: number;
   pull_request?: object;
+  labels?: { name: string }[];
+  type?: { name: string } | null;
+}
+
+interface IssuePlace {
+  repo: Repo;
+  number: string;
 }
 
 interface Comment {
@@ -48,6 +55,7 @@ async function withComments(
   repo: Repo,
   own: Repo | null,
   found: Listed,
+  longestBody = LONGEST_BODY,
 ): Promise<TrackerIssue> {
   const { number } = found;
   const all: Comment[] = [];
@@ -68,7 +76,7 @@ async function withComments(
     ref: `${isOwn ? '' : fullName(repo)}#${number}`,
     url,
     title: found.title.replace(UNSEEN, '').trim() || `Issue ${number}`,
-    body: visible(found.body, LONGEST_BODY),
+    body: visible(found.body, longestBody),
     comments,
     comments_left_out: all.length - comments.length,
   };
@@ -86,12 +94,12 @@ function checked(repo: Repo | null, flag: string): Repo {
   );
 }
 
-function placeOf(given: string, own: Repo | null): { repo: Repo; number: string } {
+function placeOf(given: string, own: Repo | null, flag: string): IssuePlace {
   const [, address, number] = GIVEN.exec(given.trim()) ?? [];
   const repo = address === undefined ? own : repoNamed(address, ghHost());
   if (number === undefined || (address !== undefined && !repo))
-    throw new BadInput(`--issue must be an issue's number or URL, got "${given}"`);
-  return { repo: checked(repo, `--issue ${given}`), number };
+    throw new BadInput(`${flag} must be an issue's number or URL, got "${given}"`);
+  return { repo: checked(repo, `${flag} ${given}`), number };
 }
 
 function orCannotRead<T>(what: string, reading: Promise<T>): Promise<T> {
@@ -101,6 +109,17 @@ function orCannotRead<T>(what: string, reading: Promise<T>): Promise<T> {
       `cannot read ${what} (${error.message}); check it, and that your gh login may read it`,
     );
   });
+}
+
+function nameOf({ repo, number }: IssuePlace): string {
+  return `issue ${fullName(repo)}#${number}`;
+}
+
+async function issueAt(gh: Gh, place: IssuePlace, flag: string): Promise<Listed> {
+  const path = `repos/${fullName(place.repo)}/issues/${place.number}`;
+  const found = await orCannotRead(nameOf(place), gh.get<Listed>(path));
+  if (!found.pull_request) return found;
+  throw new BadInput(`${nameOf(place)} is a pull request, and ${flag} takes an issue`);
 }
 
 /** The oldest first, and at least one more than are taken if there are that many. */
@@ -123,23 +142,17 @@ export async function readIssues(
   if (named.length === 0 && label === null) return { issues: [], notes: [] };
 
   const own = await remoteRepo(targetGit(projectOf(run)));
-  const places = named.map((given) => placeOf(given, own));
+  const places = named.map((given) => placeOf(given, own, '--issue'));
   const notes: string[] = [];
   const gh = await Gh.find(scope, say, 'leave out --issue and --issue-label');
   const open = new Map<string, { repo: Repo; found: Listed }>();
   const add = (repo: Repo, found: Listed) =>
     open.set(`${fullName(repo).toLowerCase()}#${found.number}`, { repo, found });
 
-  for (const { repo, number } of places) {
-    const name = `issue ${fullName(repo)}#${number}`;
-    const found = await orCannotRead(
-      name,
-      gh.get<Listed>(`repos/${fullName(repo)}/issues/${number}`),
-    );
-    if (found.pull_request)
-      throw new BadInput(`${name} is a pull request, and --issue takes an issue`);
-    if (found.state === 'closed') notes.push(`The ${name} is closed, so it is left out.`);
-    else add(repo, found);
+  for (const place of places) {
+    const found = await issueAt(gh, place, '--issue');
+    if (found.state === 'closed') notes.push(`The ${nameOf(place)} is closed, so it is left out.`);
+    else add(place.repo, found);
   }
   if (label !== null) {
     const repo = checked(own, `--issue-label ${label}`);
@@ -159,4 +172,21 @@ export async function readIssues(
   if (issues.length > 0)
     notes.push(`${count(issues.length, 'issue')} to work on, before the audit's own finds.`);
   return { issues, notes };
+}
+
+/** Reads one issue, open or closed, for a ticket. Its type, if it has one, is among the labels. */
+export async function readIssue(
+  given: string,
+  { git, longestBody, scope }: { git: Git; longestBody: number; scope: Scope },
+): Promise<TrackerIssue & { labels: string[]; closed: boolean }> {
+  const own = await remoteRepo(git);
+  const place = placeOf(given, own, 'cih ticket');
+  const gh = await Gh.find(scope, say, 'write the ticket as a file');
+  const found = await issueAt(gh, place, 'cih ticket');
+  const reading = withComments(gh, place.repo, own, found, longestBody);
+  return {
+    ...(await orCannotRead(`the comments on ${nameOf(place)}`, reading)),
+    labels: [found.type, ...(found.labels ?? [])].flatMap((label) => label?.name ?? []),
+    closed: found.state === 'closed',
+  };
 }

@@ -7,6 +7,7 @@ import { validateChange, validateSize } from '../gate/change.js';
 import { diffText, ensureClone, keepRef, resolveInTarget } from '../git/index.js';
 import type { Scope } from '../process/scope.js';
 import { stackChange } from '../run/merge.js';
+import { followPackages } from './packages.js';
 
 const MOST_FILES_NAMED = 2000;
 const LARGEST_DIFF_MIB = 8;
@@ -45,12 +46,13 @@ export interface Followed {
   conflict: string | null;
 }
 
-/** Rebases the work so far onto the commit that the user's checkout is at now. */
+/** Rebases the work so far onto the commit that the user's checkout is at now, with their packages. */
 export async function followCheckout(
   { run, draft }: { run: RunInfo<TicketConfig>; draft: string },
   scope: Scope,
 ): Promise<Followed> {
   const project = projectOf(run);
+  await followPackages(project, scope);
   const base = await resolveInTarget(project, 'HEAD');
   if (base === run.base) return { base, draft, conflict: null };
 

@@ -41,7 +41,7 @@ export async function prepareTicket(
     ready.notes.push(`Compile check: ${command}`);
     if (compiled.kind === 'failed') {
       ready.notes.push(
-        `It fails already, and a change must make it pass. If that is not this ticket's work, start anew with another --compile-command. ${oneLine(compiled.errors, 400)}`,
+        `It fails already, so only new errors count against a change. To repair it, install the project's packages, or give another with cih resume --compile-command. It prints: ${oneLine(compiled.errors, 400)}`,
       );
     }
     ready.compileCommand = command;

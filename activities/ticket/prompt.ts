@@ -5,7 +5,9 @@ import type { JobCall, PromptParts } from '../job.js';
 const shared = ['parts/ticket'];
 
 export async function prompt({ run, facts }: JobCall<TicketConfig>): Promise<PromptParts> {
-  if (!('sources' in facts)) return { shared, template: 'ticket-executor', facts };
+  if (!('sources' in facts)) {
+    return { shared, template: 'ticket-executor', facts: { earlier_summary: null, ...facts } };
+  }
 
   const { sources, ...rest } = facts;
   const consulted = JSON.parse((await readBlob(run.config.state_dir, sources)) ?? '{}');

@@ -3,7 +3,9 @@ import type { Command } from 'commander';
 import type { EntryFile } from '../../activities/memory/corpus/entry-file.js';
 import { readDrafts } from '../../activities/memory/corpus/folder.js';
 import { promote } from '../../activities/memory/corpus/promote.js';
+import { slug } from '../../rules/memory/words.js';
 import { BadInput } from '../../schemas/errors.js';
+import { UNKNOWN_DOMAIN } from '../../schemas/memory/entry.js';
 import { realPath } from '../../system/paths.js';
 import { printJsonOrText } from '../../system/terminal.js';
 import {
@@ -39,8 +41,11 @@ async function run(names: string[], flags: MemoryFlags & { all?: boolean }): Pro
   const location = await memoryLocationOf(flags);
   await requireMemory(location);
   const drafts = await readDrafts(location.memoryDir);
+  const unknown = drafts
+    .filter(({ keys }) => flags.all && slug(keys.domain ?? '') === UNKNOWN_DOMAIN)
+    .map(({ path }) => path);
   const chosen = flags.all
-    ? drafts.map(({ path }) => path)
+    ? drafts.map(({ path }) => path).filter((path) => !unknown.includes(path))
     : names.map((name) => draftNamed(name, drafts, location.memoryDir));
 
   const result = await promote(location.memoryDir, [...new Set(chosen)], location.allowed);
@@ -49,8 +54,15 @@ async function run(names: string[], flags: MemoryFlags & { all?: boolean }): Pro
     ...result.promoted.map(({ to }) => `Promoted ${displayPath(to)}`),
     ...result.problems.map(problemLine),
     ...[...refused].map((path) => `Not promoted: ${displayPath(path)}`),
+    ...unknown.map(
+      (path) => `Left ${displayPath(path)}: its domain is unknown; set it in the file`,
+    ),
   ];
-  printJsonOrText(flags.json, result, lines.join('\n') || 'There are no drafts.');
+  printJsonOrText(
+    flags.json,
+    { ...result, unknown_domain: unknown },
+    lines.join('\n') || 'There are no drafts.',
+  );
   if (refused.size > 0) process.exitCode = 1;
 }
 
@@ -58,6 +70,6 @@ export function addPromote(memory: Command): void {
   const description = 'Move valid drafts into the corpus. It never overwrites an entry.';
   memoryCommand(memory, 'promote', description, ['9426', '--all'])
     .argument('[DRAFT...]', "a draft's path, id or issue number")
-    .option('--all', 'every draft')
+    .option('--all', 'every draft whose domain is known')
     .action(run);
 }

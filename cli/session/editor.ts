@@ -2,10 +2,10 @@ import { createInterface, type Key } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { plain } from '../../system/text.js';
 
-/** Stands for a pasted line break, so that a paste stays one entry and sends nothing by itself. */
-const BREAK = '↵';
+/** Stands for a line break, which would end readline's entry. */
+const BREAK = '␤';
 
-/** The line being typed. Node's readline does the editing and the history, away from the screen. */
+/** The text being typed. Node's readline does the editing and the history, away from the screen. */
 export class Editor {
   private readonly readline = createInterface({
     input: new PassThrough(),
@@ -21,7 +21,7 @@ export class Editor {
   }
 
   get text(): string {
-    return this.readline.line;
+    return this.readline.line.replaceAll(BREAK, '\n');
   }
 
   get cursor(): number {
@@ -31,6 +31,24 @@ export class Editor {
   press(key: Key): void {
     const isText = key.sequence && !key.ctrl && !key.meta && plain(key.sequence) === key.sequence;
     this.readline.write(isText ? key.sequence : undefined, key);
+  }
+
+  newLine(): void {
+    this.readline.write(BREAK);
+  }
+
+  /** Moves the cursor a line up or down. False if there is no such line. */
+  moveLine(by: -1 | 1): boolean {
+    const above = this.text.slice(0, this.cursor).split('\n');
+    const lines = this.text.split('\n');
+    const row = above.length - 1 + by;
+    const line = lines[row];
+    if (line === undefined) return false;
+
+    const start = lines.slice(0, row).reduce((sum, each) => sum + each.length + 1, 0);
+    const column = [...(above.at(-1) ?? '')].length;
+    Object.assign(this.readline, { cursor: start + [...line].slice(0, column).join('').length });
+    return true;
   }
 
   paste(text: string): void {

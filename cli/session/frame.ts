@@ -22,16 +22,39 @@ export interface Frame {
   cursor: { x: number; y: number };
 }
 
-/** The part of the typed text around the cursor, and the cursor's column. */
-function inputLine({ text, cursor, placeholder }: FrameContent['input'], width: number) {
-  if (!text) return { line: [PROMPT, span(placeholder, 'faint')], x: 2 };
-
+/** The part of a line around the cursor, and the cursor's column. */
+function aroundCursor(text: string, cursor: number, width: number) {
   const backwards = (part: string): string => [...part].reverse().join('');
   const before = text.slice(0, cursor);
   const fitting = leading(backwards(before.slice(-4 * width)), width - 5).length;
   const start = fitting < cursor ? `…${before.slice(cursor - fitting)}` : before;
-  const line = [PROMPT, span(start + text.slice(cursor, cursor + 4 * width))];
-  return { line, x: widthOf([PROMPT, span(start)]) };
+  return {
+    shown: start + text.slice(cursor, cursor + 4 * width),
+    x: widthOf([PROMPT, span(start)]),
+  };
+}
+
+/** A row for each typed line near the cursor, and the cursor's place among them. */
+function inputRows(
+  { text, cursor, placeholder }: FrameContent['input'],
+  width: number,
+  most: number,
+) {
+  if (!text) return { rows: [[PROMPT, span(placeholder, 'faint')]], x: 2, y: 0 };
+
+  const lines = text.split('\n');
+  const above = text.slice(0, cursor).split('\n');
+  const at = above.length - 1;
+  const { shown, x } = aroundCursor(lines[at] ?? '', above[at]?.length ?? 0, width);
+  const first = Math.max(0, Math.min(at - Math.floor(most / 2), lines.length - most));
+  const last = Math.min(first + most, lines.length) - 1;
+  const rows = lines.slice(first, last + 1).map((line, index) => {
+    const row = first + index;
+    const hidesMore = (row === first && row > 0) || (row === last && row < lines.length - 1);
+    const lead = row === 0 ? PROMPT : span(hidesMore ? '⋮ ' : '  ', 'faint');
+    return [lead, span(row === at ? shown : line.slice(0, 4 * width))];
+  });
+  return { rows, x, y: at - first };
 }
 
 function menuLines({ choices, chosen }: FrameContent, height: number): StyledLine[] {
@@ -54,7 +77,8 @@ function rule(width: number, label: string | null): StyledLine {
 /** The whole screen: transcript, teams (or the choices for what is typed), prompt and status bar. */
 export function frameOf(content: FrameContent, width: number, height: number): Frame {
   const { transcript, dashboard, choices, notice } = content;
-  const space = Math.max(0, height - 4);
+  const input = inputRows(content.input, width, Math.max(1, Math.floor(height / 3)));
+  const space = Math.max(0, height - 3 - input.rows.length);
   const share = Math.floor(space / 2);
 
   const panel =
@@ -67,7 +91,6 @@ export function frameOf(content: FrameContent, width: number, height: number): F
   const logHeight = space - panel.length - gap.length;
   const log = transcript.window(width, logHeight);
   const more = transcript.below > 0 ? `${transcript.below} more below · PgDn, Esc` : null;
-  const input = inputLine(content.input, width);
 
   const rows = [
     ...log,
@@ -75,10 +98,10 @@ export function frameOf(content: FrameContent, width: number, height: number): F
     ...gap,
     ...panel,
     rule(width, notice ?? more),
-    input.line,
+    ...input.rows,
     rule(width, null),
     dashboard ? statusBar(dashboard, width) : [span('no run', 'faint')],
   ].slice(-height);
-  const cursor = { x: input.x, y: Math.max(0, rows.length - 3) };
+  const cursor = { x: input.x, y: Math.max(0, rows.length - 2 - input.rows.length + input.y) };
   return { rows: rows.map((row) => clipped(row, width)), cursor };
 }

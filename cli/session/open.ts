@@ -21,7 +21,9 @@ const LAST_ORDERS_MS = 15_000;
 const WELCOME = `
 There is no run here yet. Start one, for example:
   /run --mode until-converged --budget-usd 20
-Tab completes its flags, and /help lists the commands.`;
+  /run fleet.yaml
+  /run tickets/login.md, or a GitHub issue's number or URL
+Tab completes the flags, and /help lists the commands.`;
 
 function runLocationOf({ stateDir, targetRepo }: StateDirFlags): RunLocation {
   return {

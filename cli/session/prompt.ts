@@ -2,7 +2,10 @@ import type { Key } from 'node:readline';
 import type { Choice } from '../jobs/job.js';
 import { Editor } from './editor.js';
 
-/** The typed line, with its menu of completions. */
+/** Shift-Enter, in the terminals that tell it from Enter. */
+const SHIFT_ENTER = '\u001b[13;2u';
+
+/** The typed text, with its menu of completions. */
 export class Prompt {
   readonly editor: Editor;
   choices: Choice[] = [];
@@ -33,7 +36,14 @@ export class Prompt {
       return;
     }
 
-    if (key.name === 'tab') this.accept();
+    if (isArrow && editor.moveLine(key.name === 'up' ? -1 : 1)) return;
+
+    const isEnter = key.name === 'return' || key.name === 'enter';
+    if ((isEnter && key.meta) || key.sequence === SHIFT_ENTER) editor.newLine();
+    else if (isEnter && editor.text[editor.cursor - 1] === '\\') {
+      editor.press({ name: 'backspace' });
+      editor.newLine();
+    } else if (key.name === 'tab') this.accept();
     else if (key.name === 'escape') editor.replace('');
     else if (key.name === 'return' && this.entersChoice()) this.accept();
     else editor.press(key);

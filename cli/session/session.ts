@@ -2,6 +2,7 @@ import type { Key } from 'node:readline';
 import { isDeepStrictEqual } from 'node:util';
 import { BadInput, messageOf } from '../../schemas/errors.js';
 import type { JournalEvent, Wait } from '../../schemas/events.js';
+import type { RunView } from '../../schemas/view.js';
 import { describeWait } from '../../views/wait.js';
 import type { ClusterFlags } from '../../workers/cluster.js';
 import { INTERRUPTED } from '../running/interrupt.js';
@@ -15,10 +16,19 @@ import { linesOf, span } from './span.js';
 import { Transcript } from './transcript.js';
 
 const NOT_RUNNING = 'No process is running this run. /resume continues it.';
+const OFFER =
+  'Enter rejects what waits, with that as the feedback. Esc clears it; /approve approves, and /steer gives a directive.';
 
 /** Messages, stored ones too, name shell commands. The session shows its own in their place. */
 function withSlashCommands(text: string): string {
   return text.replace(/\bcih (?=(resume|budget|approve|reject)\b)/g, '/');
+}
+
+function placeholderFor(view: RunView | null | undefined): string {
+  if (view?.finished_at !== null) return '/run starts a run; / lists the commands';
+  return view.wait?.hash
+    ? '/approve, or type what should be different'
+    : 'Type to steer the agents, or / for commands';
 }
 
 /** What the session shows, and what its keys do. It knows nothing of the terminal. */
@@ -36,6 +46,7 @@ export class Session {
   private readonly context: Context;
   private warned = false;
   private wasIdle = false;
+  private shownCheckpoint: string | undefined;
   private shownWait: Wait | null = null;
 
   constructor(
@@ -100,6 +111,11 @@ export class Session {
     this.showStall(run?.view?.wait ?? null);
     if (idle && !this.wasIdle) this.transcript.add(linesOf(NOT_RUNNING, 'warning'));
     this.wasIdle = idle;
+
+    const checkpoint = run?.view?.wait?.hash;
+    const isNew = checkpoint !== this.shownCheckpoint;
+    this.shownCheckpoint = checkpoint;
+    if (checkpoint && isNew) await this.execute('/status').catch(this.showError);
   }
 
   press(key: Key): void {
@@ -127,12 +143,7 @@ export class Session {
     const dashboard = view
       ? { view, owner: run.owner, activity: run.activity, now: Date.now() }
       : null;
-    const placeholder =
-      view?.finished_at === null
-        ? 'Type to steer the agents, or / for commands'
-        : '/run starts a run; / lists the commands';
-
-    const input = { text: editor.text, cursor: editor.cursor, placeholder };
+    const input = { text: editor.text, cursor: editor.cursor, placeholder: placeholderFor(view) };
     const content = { transcript: this.transcript, dashboard, input, choices, chosen };
     return frameOf({ ...content, notice: this.notice() }, width, height);
   }
@@ -167,8 +178,18 @@ export class Session {
   private enter(line: string): void {
     if (!line) return;
     this.transcript.below = 0;
-    this.transcript.add([[], [span('› ', 'accent'), span(line, 'strong')]]);
-    this.execute(line).catch(this.showError);
+    const echo = line
+      .split('\n')
+      .map((text, at) => [span(at ? '  ' : '› ', 'accent'), span(text, 'strong')]);
+    this.transcript.add([[], ...echo]);
+    if (this.run?.view?.wait?.hash && !line.startsWith('/')) this.offerAsFeedback(line);
+    else this.execute(line).catch(this.showError);
+  }
+
+  /** No agent is at work at a checkpoint, so plain text is more likely feedback than a directive. */
+  private offerAsFeedback(text: string): void {
+    this.transcript.add(linesOf(OFFER, 'warning'));
+    this.prompt.editor.replace(`/reject ${text}`);
   }
 
   private async execute(line: string): Promise<void> {

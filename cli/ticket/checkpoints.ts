@@ -7,7 +7,7 @@ import type { TicketView } from '../../schemas/view.js';
 import { readBlob } from '../../state/blobs.js';
 import { print, say, stderr, stdout } from '../../system/terminal.js';
 import { describeChecks } from '../../views/ticket/status.js';
-import { atTerminal } from '../interview/terminal-prompt.js';
+import { atTerminal, type TerminalPrompt } from '../interview/terminal-prompt.js';
 import { linesOf, type StyledLine, span } from '../session/span.js';
 import { patchLines, printDiff } from './diff.js';
 
@@ -60,6 +60,17 @@ export async function showProposal(
   await markShown(stateDir, view);
 }
 
+/** Other text than yes, no or later is offered as the feedback. Empty if there is none to send. */
+async function feedbackFrom(person: TerminalPrompt, answer: string): Promise<string> {
+  if (/^(n|no|r|reject)$/i.test(answer)) {
+    return person.withRest(await person.ask('What should be different?'));
+  }
+  const typed = await person.withRest(answer);
+  if (typed === '') return '';
+  const sends = await person.ask('Reject it, and send what you typed as the feedback? (yes or no)');
+  return /^(y|yes|)$/i.test(sends.trim()) ? typed : '';
+}
+
 /** Asks for a decision at a checkpoint. Null if the person leaves it for later. */
 export async function askDecision({ reason, hash = '' }: Wait): Promise<Decision | null> {
   const question =
@@ -67,12 +78,11 @@ export async function askDecision({ reason, hash = '' }: Wait): Promise<Decision
   const person = atTerminal();
   try {
     for (;;) {
-      const answer = (await person.ask(`${question} (yes, no, or later)`)).trim().toLowerCase();
-      if (/^(y|yes|a|approve)$/.test(answer)) return { type: 'approve', hash };
-      if (/^(l|later|q|quit)$/.test(answer)) return null;
-      if (!/^(n|no|r|reject)$/.test(answer)) continue;
+      const answer = (await person.ask(`${question} (yes, no, later, or type feedback)`)).trim();
+      if (/^(y|yes|a|approve)$/i.test(answer)) return { type: 'approve', hash };
+      if (/^(l|later|q|quit)$/i.test(answer)) return null;
 
-      const feedback = (await person.ask('What should be different?')).trim();
+      const feedback = await feedbackFrom(person, answer);
       if (feedback !== '') return { type: 'reject', hash, feedback };
     }
   } finally {

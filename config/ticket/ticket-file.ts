@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { Type } from '@sinclair/typebox';
 import { closest, distance } from 'fastest-levenshtein';
 import { sectionsOf } from '../../rules/markdown.js';
@@ -83,7 +84,7 @@ function warningsFor(ticket: Ticket, yaml: string, otherKeys: string[]): string[
   ];
 }
 
-function checkText(text: string, profile: Domains): CheckedTicket {
+export function checkText(text: string, profile: Domains): CheckedTicket {
   if (Buffer.byteLength(text) > LARGEST_KIB * 1024) {
     return refused(`the ticket is over ${LARGEST_KIB} KiB; put long logs in files, and name those`);
   }
@@ -118,6 +119,13 @@ function checkText(text: string, profile: Domains): CheckedTicket {
     text: parts.body.trim(),
   };
   return { valid: true, ticket, warnings: warningsFor(ticket, parts.yaml, Object.keys(others)) };
+}
+
+/** Whether this names a GitHub issue. A file of that name wins. */
+export function namesIssue(given: string): boolean {
+  return (
+    /^([\w.-]+\/[\w.-]+#|#)?\d+$|^https?:\/\/|\/issues\/\d+$/.test(given) && !existsSync(given)
+  );
 }
 
 /** All that is wrong with a ticket. A file that cannot be read is one such problem. */

@@ -1,5 +1,4 @@
-import type { MemoryEntry } from '../../schemas/memory/entry.js';
-import type { Resolution } from '../../schemas/memory/work.js';
+import { type MemoryEntry, UNKNOWN_DOMAIN } from '../../schemas/memory/entry.js';
 import { rank } from './rank.js';
 import { slug, stem, wordsIn } from './words.js';
 
@@ -18,19 +17,24 @@ export function domainsOf({ corpus, allowed }: KnownEntries): string[] {
 
 /** The domain that was named, in the memory's own spelling; null if it cannot be used. */
 export function namedDomain(named: string, memory: KnownEntries): string | null {
+  if (slug(named) === UNKNOWN_DOMAIN) return UNKNOWN_DOMAIN;
   const known = domainsOf(memory).find((domain) => slug(domain) === slug(named));
   return known ?? (memory.allowed ? null : slug(named) || null);
 }
 
-/** A domain whose name the work uses, else that of the most similar entry, else a new one. */
+interface DomainHints {
+  /** Titles and labels. */
+  text: string;
+  files: string[];
+  /** Of a conventional commit's title. It may become a new domain. */
+  scope?: string;
+}
+
+/** A domain whose name the work uses, else that of a similar entry, else its scope, else unknown. */
 export function guessDomain(
-  { issue, works }: Resolution,
-  scope: string,
+  { text, files, scope = '' }: DomainHints,
   memory: KnownEntries,
 ): string {
-  const files = works.flatMap((work) => work.files.map(({ path }) => path));
-  const labels = [...(issue?.labels ?? []), ...works.flatMap((work) => work.labels)];
-  const text = [issue?.title, ...works.map(({ title }) => title), ...labels].join('\n');
   const stems = (words: string) => wordsIn(words).flatMap((word) => stem(word) ?? []);
   const namedIn = (words: string): string | undefined => {
     const used = stems(words);
@@ -43,12 +47,12 @@ export function guessDomain(
   };
 
   const [nearest] = rank(memory.corpus, { files, text });
-  const similarDomain = nearest && namedDomain(nearest.entry.header.domain, memory);
+  const isSimilar = nearest && nearest.score >= LEAST_SIMILAR_SCORE;
   return (
     namedIn(text) ??
-    (nearest && nearest.score >= LEAST_SIMILAR_SCORE ? similarDomain : null) ??
+    (isSimilar ? namedDomain(nearest.entry.header.domain, memory) : null) ??
     namedIn(files.join('\n')) ??
-    (memory.allowed ? (similarDomain ?? memory.allowed[0]) : namedDomain(scope, memory)) ??
-    'general'
+    namedDomain(scope, memory) ??
+    UNKNOWN_DOMAIN
   );
 }

@@ -13,6 +13,8 @@ export interface Ranked {
 interface Match {
   strength: number;
   reason: string;
+  /** Whether it alone makes the entry relevant, whatever the score. */
+  suffices: boolean;
 }
 
 const WEIGHTS = { domain: 1, files: 2, text: 3 };
@@ -21,7 +23,14 @@ const FIELDS = { title: 3, summary: 2, topics: 2, problem: 1, rest: 0.5 };
 const WEAKEST_TEXT_RATIO = 0.25;
 /** The share that earns half of the weight: about that of one word, asked alone, in a title. */
 const HALF_STRENGTH_SHARE = 8;
+/** Below this, an entry shares only a stray word or a folder with the query. */
+const LEAST_SCORE = 1.15;
 const MOST_TERMS = 300;
+
+/** BM25 finds no word rare in a small corpus. This makes up for it, so that one floor fits all sizes. */
+function rarityScale(size: number): number {
+  return Math.min(1, Math.log(1 + (size - 0.5) / 1.5) / Math.log(1 + (size + 1) / 2));
+}
 
 function byText(entries: MemoryEntry[], text: string): Map<number, Match> {
   const typed = new Map<string, { word: string; times: number }>();
@@ -50,22 +59,27 @@ function byText(entries: MemoryEntry[], text: string): Map<number, Match> {
   );
 
   // Term by term, since a search for all at once favours the entry that is merely the longest.
-  const hits = new Map<number, { word: string; score: number }[]>();
+  const hits = new Map<number, { word: string; score: number; inTitle: boolean }[]>();
   const weights = [...typed.values()].map(({ word, times }) => {
     const found = index.search(word, { boost: FIELDS, tokenize: (all) => [all] });
-    for (const { id, score } of found) {
-      hits.set(id, [...(hits.get(id) ?? []), { word, score: score * times }]);
+    for (const { id, score, match } of found) {
+      const inTitle = Object.values(match).flat().includes('title');
+      hits.set(id, [...(hits.get(id) ?? []), { word, score: score * times, inTitle }]);
     }
     return times * Math.log(1 + (entries.length + 1) / (found.length + 1));
   });
 
   // Measured against the whole query, so that the best of many poor matches stays poor.
-  const queryNorm = Math.hypot(...weights);
+  const queryNorm = Math.hypot(...weights) * rarityScale(entries.length);
   const matches = [...hits].map(([id, words]): [number, Match] => {
     const share = words.reduce((sum, { score }) => sum + score, 0) / queryNorm;
     const strongest = words.toSorted((a, b) => b.score - a.score).slice(0, 5);
     const reason = `text: ${strongest.map(({ word }) => word).join(', ')}`;
-    return [id, { strength: share / (share + HALF_STRENGTH_SHARE), reason }];
+    // A function's name, asked alone, may be deep in an entry's body.
+    const suffices =
+      words.length === typed.size ||
+      2 * words.filter(({ inTitle }) => inTitle).length >= typed.size;
+    return [id, { strength: share / (share + HALF_STRENGTH_SHARE), reason, suffices }];
   });
   const best = Math.max(0, ...matches.map(([, { strength }]) => strength));
   return new Map(matches.filter(([, { strength }]) => strength >= best * WEAKEST_TEXT_RATIO));
@@ -89,7 +103,7 @@ function byFiles({ files }: MemoryEntry, asked: string[]): Match | undefined {
   const best = near.filter((each) => each.strength === strength).map(({ file }) => file);
   const reason = `${strength === 1 ? 'files' : 'nearby files'}: ${best.slice(0, 3).join(', ')}`;
   // Each further file in common counts for less.
-  return { strength: strength * (1 - 0.25 ** best.length), reason };
+  return { strength: strength * (1 - 0.25 ** best.length), reason, suffices: strength >= 0.5 };
 }
 
 /** Bugs may recur elsewhere, and patterns may be followed; then the newest first. */
@@ -121,20 +135,22 @@ export function rank(entries: MemoryEntry[], { domain, files = [], text }: Memor
   if (!domain && files.length === 0 && text.trim() === '') return mostUseful(entries);
   const texts = byText(entries, text);
 
-  const ranked = entries.map((entry, id) => {
+  const ranked = entries.flatMap((entry, id) => {
     const inDomain = domain && slug(domain) === slug(entry.header.domain);
     const matches: [number, Match | undefined][] = [
-      [WEIGHTS.domain, inDomain ? { strength: 1, reason: `domain: ${domain}` } : undefined],
+      [
+        WEIGHTS.domain,
+        inDomain ? { strength: 1, reason: `domain: ${domain}`, suffices: true } : undefined,
+      ],
       [WEIGHTS.files, byFiles(entry, files)],
       [WEIGHTS.text, texts.get(id)],
     ];
-    return {
-      entry,
-      score: matches.reduce((sum, [weight, match]) => sum + weight * (match?.strength ?? 0), 0),
-      reasons: matches.flatMap(([, match]) => match?.reason ?? []),
-    };
+    const score = matches.reduce(
+      (sum, [weight, match]) => sum + weight * (match?.strength ?? 0),
+      0,
+    );
+    if (score < LEAST_SCORE && !matches.some(([, match]) => match?.suffices)) return [];
+    return { entry, score, reasons: matches.flatMap(([, match]) => match?.reason ?? []) };
   });
-  return ranked
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score || byUsefulness(a.entry, b.entry));
+  return ranked.sort((a, b) => b.score - a.score || byUsefulness(a.entry, b.entry));
 }

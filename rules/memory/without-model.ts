@@ -43,10 +43,13 @@ function partsOf(body: string): (topic: Topic) => string {
   };
 }
 
-function categoryOf({ issue, works }: Resolution): Category {
-  const { type, subject } = titleParts(works[0].title);
-  const labels = [...(issue?.labels ?? []), ...works.flatMap((work) => work.labels)].join(' ');
-  for (const hint of [labels, type || subject.split(' ')[0] || '']) {
+export function labelsOf({ issue, works }: Resolution): string[] {
+  return [...(issue?.labels ?? []), ...works.flatMap((work) => work.labels)];
+}
+
+export function categoryOf(title: string, labels: string[]): Category {
+  const { type, subject } = titleParts(title);
+  for (const hint of [labels.join(' '), type || subject.split(' ')[0] || '']) {
     if (/\b(bug|(bug|hot)?fix|regression)/i.test(hint)) return 'bug';
     if (/\b(feat|add|support|implement|enhancement)/i.test(hint)) return 'feature';
   }
@@ -81,7 +84,7 @@ export function distillWithoutModel(resolution: Resolution): Required<Omit<Disti
   return {
     title,
     summary: (on('other') || problem).split(/\n\s*\n/)[0] ?? title,
-    category: categoryOf(resolution),
+    category: categoryOf(works[0].title, labelsOf(resolution)),
     sub_domain: /^[a-z][\w-]*$/i.test(scope) ? scope : '',
     problem,
     root_cause: on('cause') || reported('cause'),

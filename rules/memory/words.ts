@@ -1,10 +1,16 @@
+/** Grammar, a ticket's headings, filler, and the verbs of any change. */
 const STOP_WORDS = new Set(
   `a about after all also an and any are as at be because been before being both but by can could
   did do does each for from had has have how if in into is it its may more most must need needs no
   not of on only or other our should so some such than that the their them then there these they
   this those to under up use used using was we were what when where which while who will with
   without would you your acceptance constraints context criteria description references
-  requirements technical http https www com`.split(/\s+/),
+  requirements technical http https www com
+  actually already always better completely correctly currently even ever every existing fully just
+  keep like make never now often please properly really same simply still too very well
+  add added adds change changes fix fixed fixes handle handling issue support update updates work works`.split(
+    /\s+/,
+  ),
 );
 
 /** Words, with the parts of a name such as `contactTypes` beside the whole. */

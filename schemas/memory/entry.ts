@@ -35,6 +35,9 @@ export const HEADINGS = [
 ] as const;
 export type EntryHeading = (typeof HEADINGS)[number];
 
+/** The domain of a draft or a ticket for which nothing names one. */
+export const UNKNOWN_DOMAIN = 'unknown';
+
 /** Fills a section for which a draft's sources had nothing. */
 export const NOT_STATED = 'Not stated.';
 

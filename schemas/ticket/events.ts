@@ -20,6 +20,11 @@ export const Proposal = Type.Object({
   files: Texts,
   diff: BlobRef,
   compile_command: OrNull(Text, { description: 'the check that it passed' }),
+  old_compile_errors: Type.Optional(
+    Type.String({
+      description: 'the start of its output, if it fails as it did before the change',
+    }),
+  ),
   verdict: OrNull(Verdict, { description: 'null where the repo has no supported suite' }),
 });
 export type Proposal = Static<typeof Proposal>;

@@ -17,11 +17,13 @@ export interface DeveloperFacts {
   findings: string;
   plan: string;
   compile_command: string | null;
+  /** Describes the work that the checkout holds from earlier attempts. */
+  earlier_summary?: string;
 }
 
 export const TICKET = {
   config: TicketConfig,
-  limits: {},
+  limits: { compile_command: TicketConfig.properties.compile_command },
   events: TICKET_EVENTS,
   progress: TypeOnly<TicketProgress>(),
   answers: { researcher: Research, executor: Execution },

@@ -1,6 +1,8 @@
 import type { Unrunnable } from '../verdict.js';
 
-export type CompileResult = { kind: 'passed' } | { kind: 'failed'; errors: string } | Unrunnable;
+export type CompileResult =
+  /** With `oldErrors` it fails as the base does, and that is the start of its output. */
+  { kind: 'passed'; oldErrors?: string } | { kind: 'failed'; errors: string } | Unrunnable;
 
 interface AppliedFile {
   path: string;

@@ -7,7 +7,7 @@ import { until } from '../support/cih.js';
 import { scratch } from '../support/scratch.js';
 
 const nullable = Object.entries(JobLimits.properties)
-  .filter(([, { type }]) => type.includes('null'))
+  .filter(([, { type }]) => type.includes('null') && !type.includes('string'))
   .map(([key]) => key);
 
 test.each(nullable)('a null %s reaches a detached resume as null', (key) => {

@@ -50,7 +50,7 @@ describe.runIf(needs('tmux'))('in a terminal', () => {
 
     first.enter('Keep the names as they are.');
     first.paste('Two lines,\n/stop\n');
-    await first.shows(/› Two lines,↵\/stop\n/);
+    await first.shows(/› Two lines,\n {2}\/stop\n/);
     first.press('Enter');
     await first.shows(/2 directives/);
 

@@ -2,6 +2,7 @@ import { cpSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Refusal, startTicket } from '../../client/index.js';
+import { shellWord } from '../../rules/text.js';
 import { statePaths } from '../../state/paths.js';
 import { api, onlyVariables } from '../support/agents.js';
 import { cih } from '../support/cih.js';
@@ -48,10 +49,19 @@ test.runIf(needs('tmux'))(
     const terminal = inTerminal(args, { env: run.env });
 
     await terminal.shows(/Double it[\s\S]*Approve this plan/);
+    terminal.enter('Not this');
+    await terminal.shows(/send what you typed as the feedback/);
+    terminal.enter('no');
+    await terminal.shows(/> no\s+Approve this plan/);
     terminal.enter('no');
     await terminal.shows(/What should be different/);
     terminal.enter('Be brief.');
     await terminal.shows(/Be brief[\s\S]*Approve this plan/);
+    terminal.enter('Keep the API?\ryes');
+    await terminal.shows(/API\?\s+yes\s+Reject it, and send/);
+    terminal.enter('y');
+    await terminal.shows(/Rejected[^>]*Approve this plan[^>]*>\s*$/);
+    expect(run.calls('researcher')[2].input.feedback).toEqual(['Be brief.', 'Keep the API?\nyes']);
     terminal.enter('y');
     await terminal.shows(/Gate: proven[\s\S]*Write this change/);
     expect(terminal.raw()).toContain('\u001b[32m+    return n * 2');
@@ -60,6 +70,27 @@ test.runIf(needs('tmux'))(
     terminal.enter('yes');
     await terminal.shows(/from the top of the repo:\s+lib\/a\.py[\s\S]*exit 0\s+cooked/);
     expect(readFileSync(join(run.repo, 'lib/a.py'), 'utf8')).toContain('n * 2');
+  },
+);
+
+test.runIf(needs('tmux'))(
+  'the session starts a ticket, and offers plain text as the feedback',
+  async () => {
+    const run = ticketStage({ researcher: research('Double it') });
+    const terminal = inTerminal(['attach', '--state-dir', run.stateDir], { env: run.env });
+    await terminal.shows(/no run here yet/);
+
+    terminal.enter(`/run ${[run.ticket, ...run.flags].map(shellWord).join(' ')}`);
+    await terminal.shows(/Double it[\s\S]*\/approve, or type/);
+    terminal.enter('Be brief.\\\rKeep the API.');
+    await terminal.shows(/› \/reject Be brief\.\n {2}Keep the API\.\n/);
+    terminal.press('Enter');
+
+    expect((await run.reached('researcher', 2)).input.feedback).toEqual([
+      'Be brief.\nKeep the API.',
+    ]);
+    terminal.enter('/quit');
+    await terminal.shows(/exit 0/);
   },
 );
 
@@ -84,8 +115,11 @@ test('a program approves only by hash, and a change that never compiles reaches 
     status: 'failed',
     stopped_detail: expect.stringContaining('SyntaxError'),
   });
-  expect(calls('executor')).toHaveLength(1);
   expect(git(repo, 'status', '--porcelain')).toBe('');
+
+  const resumed = await command('resume', '--compile-command', 'test -d lib');
+  expect(resumed.stderr).toContain('Compile check: passed (test -d lib)');
+  expect(calls('executor')).toHaveLength(1);
 });
 
 test('of two tickets in a repo, a bare decision is about the one seen last, and never an unseen one', async () => {

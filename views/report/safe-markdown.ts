@@ -1,4 +1,5 @@
-import { oneLine } from '../../system/text.js';
+import { clip } from '../../rules/text.js';
+import { oneLine, plain } from '../../system/text.js';
 import { splitAtCode } from './markup.js';
 
 const WORD_JOINER = '\u2060';
@@ -16,9 +17,29 @@ export function text(words: string, longest = 1000): string {
     .replace(/^(\d*)([-+=.)])/, '$1\\$2');
 }
 
+function mostBackticks(words: string): number {
+  return Math.max(0, ...(words.match(/`+/g) ?? []).map((run) => run.length));
+}
+
+/** As `text`, for an agent's Markdown. Paragraphs, lists and fenced code stay; headings become bold. */
+export function prose(markdown: string, longest: number): string {
+  const pieces = clip(plain(markdown), longest).split(/^ *```.*\n([\s\S]*?)^ *``` *$/m);
+  const lineOf = (line: string): string => {
+    const [, hashes, marker = '', words = ''] =
+      /^(?:(#{1,6}) +|( *(?:[-*+]|\d+[.)]) +))?(.*)/.exec(line) ?? [];
+    const safe = text(words, longest);
+    return hashes ? `\n**${safe}**\n` : marker + safe;
+  };
+  const blocks = pieces.map((piece, at) => {
+    const fence = '`'.repeat(Math.max(3, mostBackticks(piece) + 1));
+    return at % 2 ? `${fence}\n${piece}${fence}` : piece.split('\n').map(lineOf).join('\n').trim();
+  });
+  return blocks.filter(Boolean).join('\n\n');
+}
+
 export function code(words: string): string {
   const line = oneLine(words, 300);
-  const longestRun = Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length));
+  const longestRun = mostBackticks(line);
   const fence = '`'.repeat(longestRun + 1);
   return longestRun ? `${fence} ${line} ${fence}` : `\`${line || ' '}\``;
 }

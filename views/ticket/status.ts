@@ -22,8 +22,16 @@ export function ticketStatus(view: TicketView): TicketStatus {
   };
 }
 
-export function describeChecks({ compile_command, verdict }: Proposal): string[] {
-  const compiled = compile_command ? `passed (${compile_command})` : 'none was run';
+function describeCompile({ compile_command, old_compile_errors }: Proposal): string {
+  if (!compile_command) return 'none was run';
+  return old_compile_errors === undefined
+    ? `passed (${compile_command})`
+    : `no new errors, but it fails as it did before the change: ${oneLine(old_compile_errors, 400)} (${compile_command})`;
+}
+
+export function describeChecks(proposal: Proposal): string[] {
+  const { verdict } = proposal;
+  const compiled = describeCompile(proposal);
   if (!verdict)
     return [`Compile check: ${compiled}`, 'Gate: no verdict, as no supported suite runs here'];
 

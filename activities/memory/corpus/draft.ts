@@ -5,7 +5,7 @@ import { guessDomain, type KnownEntries, namedDomain } from '../../../rules/memo
 import { refName, unique } from '../../../rules/memory/references.js';
 import { keyOf, sourcesOf } from '../../../rules/memory/resolutions.js';
 import { isGenerated } from '../../../rules/memory/triage.js';
-import { distillWithoutModel } from '../../../rules/memory/without-model.js';
+import { distillWithoutModel, labelsOf } from '../../../rules/memory/without-model.js';
 import { slug } from '../../../rules/memory/words.js';
 import { clip } from '../../../rules/text.js';
 import type { Distilled } from '../../../schemas/memory/distilled.js';
@@ -14,6 +14,7 @@ import {
   type EntrySections,
   HEADINGS,
   NOT_STATED,
+  UNKNOWN_DOMAIN,
 } from '../../../schemas/memory/entry.js';
 import type { Resolution } from '../../../schemas/memory/work.js';
 import { entryAt, writeAtomically } from '../../../system/files.js';
@@ -24,6 +25,7 @@ const MOST_FILES = 40;
 const LONGEST_SECTION = 12_000;
 const NO_MODEL = "> Written without a model, from the merged work's own text and diff.";
 const GUESSED = '> Its domain is a guess.';
+const UNKNOWN = '> Its domain is unknown. Set it above before you promote this draft.';
 
 export interface AgentAnswer {
   agent: string;
@@ -50,6 +52,14 @@ function relatedIssues({ works }: Resolution): string {
   ]);
 }
 
+function domainHints(resolution: Resolution) {
+  const { issue, works } = resolution;
+  return {
+    text: [issue?.title, ...works.map(({ title }) => title), ...labelsOf(resolution)].join('\n'),
+    files: works.flatMap((work) => work.files.map(({ path }) => path)),
+  };
+}
+
 function compose(resolution: Resolution, answered: AgentAnswer | null, memory: KnownEntries) {
   const given = Object.entries(answered?.answer ?? {}).filter(([, value]) =>
     oneLine(String(value)),
@@ -58,12 +68,14 @@ function compose(resolution: Resolution, answered: AgentAnswer | null, memory: K
   const fields = { ...own, ...(Object.fromEntries(given) as Partial<Distilled>) };
   const names = (list: string[]) => list.flatMap((name) => oneLine(name, 60) || []).slice(0, 12);
   const title = oneLine(fields.title, 150) || resolution.id;
-  const domain = namedDomain(fields.domain ?? '', memory);
+  const named = namedDomain(fields.domain ?? '', memory);
+  const domain =
+    named ?? guessDomain({ ...domainHints(resolution), scope: own.sub_domain }, memory);
 
   const header: EntryHeader = {
     id: resolution.id,
     category: fields.category,
-    domain: domain ?? guessDomain(resolution, own.sub_domain, memory),
+    domain,
     subDomain: oneLine(fields.sub_domain, 60),
     issueNumber: resolution.number,
     issueUrl: resolution.url,
@@ -85,7 +97,8 @@ function compose(resolution: Resolution, answered: AgentAnswer | null, memory: K
     Testing: fields.testing,
     'Related Issues': relatedIssues(resolution),
   };
-  const notes = [...(answered ? [] : [NO_MODEL]), ...(domain ? [] : [GUESSED])];
+  const onDomain = domain === UNKNOWN_DOMAIN ? [UNKNOWN] : named ? [] : [GUESSED];
+  const notes = [...(answered ? [] : [NO_MODEL]), ...onDomain];
   return { header, notes, sections };
 }
 

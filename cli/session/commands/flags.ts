@@ -9,15 +9,23 @@ import type { Choice } from '../../jobs/job.js';
 
 /** Splits as a shell does. Only `~/` is expanded. */
 export function wordsOf(text: string): string[] {
-  // The parser would drop a variable's braces, so they pass as a character that cannot be typed.
+  // The parser would drop a variable's braces, and take issue #12 for a comment. So those pass as
+  // characters that cannot be typed.
   const restored = (word: string): string =>
-    word.replaceAll('\0', '${').replace(/^~(?=\/)/, () => homeFolder());
+    word
+      .replaceAll('\0', '${')
+      .replaceAll('\x01', '#')
+      .replace(/^~(?=\/)/, () => homeFolder());
 
-  return parse(text.replaceAll('${', '\0'), (name) => `$${name}`).map((entry) => {
-    if (typeof entry === 'string') return restored(entry);
-    if ('pattern' in entry) return restored(entry.pattern);
-    throw new BadInput(`put ${'op' in entry ? entry.op : '#'} in quotes; no shell reads this line`);
-  });
+  return parse(text.replaceAll('${', '\0').replaceAll('#', '\x01'), (name) => `$${name}`).map(
+    (entry) => {
+      if (typeof entry === 'string') return restored(entry);
+      if ('pattern' in entry) return restored(entry.pattern);
+      throw new BadInput(
+        `put ${'op' in entry ? entry.op : '#'} in quotes; no shell reads this line`,
+      );
+    },
+  );
 }
 
 /** One of cih's commands, set up to throw and not to print its errors. */

@@ -8,9 +8,10 @@ import { approve, reject } from './decisions.js';
 import { diff } from './diff.js';
 import { budget, cancel, drop, focus, pause, steer, stop, withdraw } from './orders.js';
 import { champion, ledger, status } from './queries.js';
-import { resume, run } from './starting.js';
+import { optimize, resume, run, ticket } from './starting.js';
 
-const KEYS = 'Tab completes · ↑ ↓ history · PgUp PgDn scroll · Esc clears · Ctrl-C leaves';
+const KEYS = `Tab completes · ↑ ↓ history · PgUp PgDn scroll · Esc clears · Ctrl-C leaves
+Alt-Enter, or \\ and Enter, starts a new line`;
 
 const help: SlashCommand = {
   about: 'list the commands and keys',
@@ -34,8 +35,8 @@ const quit: SlashCommand = {
 /** By name, in the order of /help. */
 const COMMANDS = new Map(
   Object.entries({
-    ...{ run, status, ledger, diff, champion, pause, resume, budget, steer, withdraw, focus },
-    ...{ cancel, drop, approve, reject, stop, help, quit },
+    ...{ run, optimize, ticket, status, ledger, diff, champion, pause, resume, budget },
+    ...{ steer, withdraw, focus, cancel, drop, approve, reject, stop, help, quit },
   }).map(([name, command]) => [`/${name}`, command]),
 );
 

@@ -1,11 +1,13 @@
-import { chmodSync, cpSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { recorded } from '../../../activities/agents/adapters/recorded.js';
 import { snapshot } from '../../../activities/git/index.js';
 import { compileCheck } from '../../../activities/ticket/compile.js';
 import { detectCompileCommand } from '../../../activities/ticket/compile-detect.js';
 import { profileFor } from '../../../config/ticket/profile.js';
+import { stepsOf } from '../../../rules/gate/commands.js';
 import { packageFile } from '../../../system/paths.js';
 import { commit, newRepo } from '../../support/repo.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
@@ -16,7 +18,9 @@ async function compiling(repo: string) {
   const detected = (await detectCompileCommand(repo)) ?? '';
   const compile = (commit: string, command = detected) =>
     compileCheck({ project, name: 'compile', commit, command }, scope);
-  return { base, change, compile };
+  const compileChange = async (files: Record<string, string>, command = detected) =>
+    compileCheck({ project, name: 'compile', base, commit: await change(files), command }, scope);
+  return { base, change, compile, compileChange };
 }
 
 test("checks TypeScript with the project's own compiler", async () => {
@@ -52,6 +56,41 @@ test('checks Python, bounds the errors, and tells a missing program from a failu
     expect.stringMatching(/^a\.py: bad\n1\n.{8000,12000}\n99999$/s),
   );
   expect(await compile(base, 'no-such-compiler')).toMatchObject({ kind: 'unrunnable' });
+});
+
+test('an error that the base has too fails no change, and hides no new one', async () => {
+  const { compileChange } = await compiling(newRepo({ 'old.py': 'def (\n', 'a.py': 'a = 1\n' }));
+
+  expect(await compileChange({ 'a.py': 'a = 2\n', 'old.py': '\n\ndef (\n' })).toEqual({
+    kind: 'passed',
+    oldErrors: expect.stringContaining('old.py'),
+  });
+  expect(await compileChange({ 'a.py': 'def (\n' })).toHaveProperty(
+    'errors',
+    expect.stringContaining('a.py'),
+  );
+  for (const command of [
+    'false && ! grep -q bad a.py',
+    'grep -l bad *.py | sed "s/^/error in /"; false',
+  ]) {
+    expect(await compileChange({ 'a.py': 'bad = 1\n' }, command)).toHaveProperty('kind', 'failed');
+  }
+});
+
+test('packages that the user has repaired reach the next check', async () => {
+  const repo = newRepo({ '.gitignore': 'node_modules\n', 'package.json': '{}' });
+  writeFiles(repo, { 'node_modules/dep/lib/index.js': 'process.exit(1)' });
+  const { base, compile } = await compiling(repo);
+  const command = 'node node_modules/dep/lib/index.js';
+  expect(await compile(base, command)).toHaveProperty('kind', 'failed');
+
+  writeFiles(repo, { 'node_modules/dep/lib/index.js': '' });
+  expect(await compile(base, command)).toEqual({ kind: 'passed' });
+});
+
+test("each step of the cht profile's check runs, even after one that fails", async () => {
+  const { compile_command } = parse(readFileSync(packageFile('profiles/cht.yaml'), 'utf8'));
+  expect(stepsOf(compile_command)).toHaveLength(3);
 });
 
 test("the example's recording compiles at its second attempt", async () => {

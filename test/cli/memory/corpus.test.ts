@@ -71,3 +71,19 @@ test('only valid drafts are promoted, over nothing, and only then do they rank',
   ]);
   expect(rest).toMatchObject([{ id: 'shop-60' }]);
 });
+
+test('a draft of an unknown domain is not promoted in bulk', async () => {
+  const cwd = scratch();
+  writeFiles(join(cwd, 'agent-memory/_pending'), {
+    'unknown/1-lost.md': entryText(1, { domain: 'unknown' }),
+    'unknown/2-placed.md': entryText(2),
+  });
+  const env = { XDG_CACHE_HOME: join(cwd, 'cache') };
+
+  const { stdout } = await cih(['memory', 'promote', '--all'], { cwd, env });
+
+  expect(stdout).toMatch(
+    /^Promoted .*billing.*2-placed.md\nLeft .*1-lost.md: its domain is unknown/,
+  );
+  expect(readdirSync(join(cwd, 'agent-memory/domains'))).toEqual(['billing']);
+});

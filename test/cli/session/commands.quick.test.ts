@@ -68,6 +68,12 @@ test.each([
   ['/budget 5 --state-dir another', /unknown option '--state-dir'/],
   ['/run --no-such-flag', /unknown option '--no-such-flag'/],
   ['/run --test-command make && rm x', /put && in quotes/],
+  ['/run none.yaml', /none\.yaml.*(not exist|no such)/i],
+  ['/run --budget-usd 5 none.md', /none\.md.*(not exist|no such)/is],
+  ['/run fleet.yaml --mode fixed-N', /unknown option '--mode'/],
+  ['/run #12 --mode fixed-N', /unknown option '--mode'/],
+  ['/run the tests', /the is no fleet/],
+  ['/ticket', /missing required argument/],
   ['/champion', /has no champion/],
   ['/approve', /nothing in \S+ waits for approval/],
   ['/reject too big', /nothing in \S+ waits for approval/],
@@ -104,6 +110,8 @@ test('commands, flags, their values and what the run holds are completed', () =>
   expect(offered('/st')).toEqual(['/status', '/steer', '/stop']);
   expect(offered('/run --budget')).toEqual(['--budget-cap', '--budget-usd']);
   expect(offered('/run --mode ')).toEqual(['fixed-N', 'until-converged']);
+  expect(offered('/run 12 --compile-c')).toEqual(['--compile-command']);
+  expect(offered('/run fleet.yaml --plateau')).toContain('--plateau-iterations');
   expect(offered('/run --brief ')).toEqual([]);
   expect(offered('/cancel ')).toEqual([runningTeam]);
   expect(offered('/cancel ', null)).toEqual([]);

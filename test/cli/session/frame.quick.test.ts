@@ -62,6 +62,13 @@ test('the cursor stays in sight on a long line of wide characters', () => {
   expect(cursor.x).toBe(18);
 });
 
+test('a long text takes a third of the window, around the cursor', () => {
+  const input = { text: 'a\nb\ncd\ne\nf', cursor: 5, placeholder: '' };
+  const { rows, cursor } = frameOf(content({ input }), 20, 9);
+  expect(rows.slice(4, 7).map(textOf)).toEqual(['⋮ b', '  cd', '⋮ e']);
+  expect(cursor).toEqual({ x: 3, y: 5 });
+});
+
 test('a running team shows its stage and the time in it, and is the last to lose its line', () => {
   const { dashboard } = midRun();
   const lines = (height) => teamLines(dashboard, 100, height).map(textOf);

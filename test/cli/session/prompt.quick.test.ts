@@ -36,3 +36,15 @@ test('the arrows move in an open menu, and else through the history', () => {
   expect(typed(`/st${DOWN}\t`).text).toBe('/stop ');
   expect(typed(`first\r/status\r${UP}${UP}`).text).toBe('first');
 });
+
+test.each(['\\\r', '\u001b\r', '\u001b[13;2u'])(
+  '%j starts a new line, and sends nothing',
+  (keys) => {
+    expect(typed(`one${keys}two`)).toEqual({ entered: [], text: 'one\ntwo' });
+    expect(typed(`one${keys}two\r${UP}`)).toEqual({ entered: ['one\ntwo'], text: 'one\ntwo' });
+  },
+);
+
+test('the arrows move between the typed lines, before the history', () => {
+  expect(typed(`old\rone 🎉\\\rtwo${UP}!${DOWN}?`).text).toBe('one! 🎉\ntwo?');
+});

@@ -129,6 +129,71 @@ describe.concurrent('a change', () => {
     expect([run.calls('executor').length, run.events('proposed')]).toEqual([2, []]);
   });
 
+  test('that failed the run is checked again on resume, with the corrected command and no new call', async () => {
+    const compileCheck = ({ command }) =>
+      command === 'tsc' ? DOES_NOT_COMPILE : { kind: 'passed' };
+    const run = await developing({}, { compile_retries: 0 }, { compileCheck });
+    await run.result();
+
+    await run.restart({ compile_command: 'tsc -p app' });
+    await run.checkpoint();
+    expect(run.events('proposed')).toMatchObject([
+      { proposal: { commit: 'executor1', summary: 'Fixed.', compile_command: 'tsc -p app' } },
+    ]);
+    expect(run.calls('executor')).toHaveLength(1);
+  });
+
+  test('that fails again on resume goes back to the executor, with the errors of now', async () => {
+    const compileCheck = inTurn(
+      DOES_NOT_COMPILE,
+      { kind: 'failed', errors: 'TS1005' },
+      { kind: 'passed' },
+    );
+    const run = await developing({}, { compile_retries: 0 }, { compileCheck });
+    await run.result();
+
+    await run.restart();
+    expect((await run.reached('executor', 2)).feedback).toEqual([
+      expect.stringContaining('TS1005'),
+    ]);
+  });
+
+  test('whose compile command does not run waits for a corrected one', async () => {
+    const compileCheck = ({ command }) =>
+      command === 'tsc'
+        ? { kind: 'unrunnable', cause: 'not found' }
+        : { kind: 'passed', oldErrors: 'old.ts:1' };
+    const run = await developing({}, {}, { compileCheck });
+    await until(() => run.status().waiting_for === 'suite');
+
+    await run.order({ type: 'limits', limits: { compile_command: 'make' } });
+    await run.order({ type: 'resume' });
+    await run.checkpoint();
+    expect(run.events('proposed')[0].proposal).toMatchObject({
+      compile_command: 'make',
+      old_compile_errors: 'old.ts:1',
+    });
+  });
+
+  test('is described as a whole after each rejection', async () => {
+    const executor = [
+      { answer: { summary: 'Used the local hour.' } },
+      { answer: { summary: 'Added the unit test.' } },
+      { answer: { summary: 'Renamed it.', commit: { subject: 'Fix', body: 'All of it.' } } },
+    ];
+    const run = await developing({ executor });
+    await run.reject('Add a test.');
+    await run.reject('Rename it.');
+    await run.checkpoint();
+
+    expect(run.calls('executor')[1].earlier_summary).toBe('Used the local hour.');
+    expect(run.events('proposed').map(({ proposal }) => proposal.summary)).toEqual([
+      'Used the local hour.',
+      'Used the local hour.\n\nThen: Added the unit test.',
+      'All of it.',
+    ]);
+  });
+
   test('that the executor gives up fails the run, and a resume says what it said', async () => {
     const run = await developing({
       executor: [{ answer: { gave_up: true, summary: 'Too hard.' } }, {}],
