@@ -6,7 +6,8 @@ const shared = ['parts/ticket'];
 
 export async function prompt({ run, facts }: JobCall<TicketConfig>): Promise<PromptParts> {
   if (!('sources' in facts)) {
-    return { shared, template: 'ticket-executor', facts: { earlier_summary: null, ...facts } };
+    const complete = { earlier_summary: null, ...facts };
+    return { shared, template: 'ticket-executor', facts: complete };
   }
 
   const { sources, ...rest } = facts;
