@@ -31,9 +31,12 @@ async function promptWith(exploration?: object): Promise<string> {
   return (await writePrompt({ run, role: 'coder', workspace, facts })).prompt;
 }
 
-test('a circle that crosses a side fails', async () => {
+test('a circle that crosses a side fails, and the feedback names the side', async () => {
   const { judge, crossing } = example();
-  expect(await judge(crossing)).toMatchObject({ kind: 'failed', stage: 'correctness' });
+  expect(await judge(crossing)).toMatchObject({
+    kind: 'failed',
+    remarks: { feedback: expect.stringContaining('crosses the long side') },
+  });
 });
 
 test('an edit outside the blocks fails, with its line', async () => {
