@@ -59,7 +59,7 @@ export function teamLines(dashboard: Dashboard, width: number, height: number): 
       span(stage.padEnd(11), tone),
       span(`${time.padStart(7)}  `, 'faint'),
       ...clipped([span(oneLine(title), end ? 'faint' : 'plain')], titleWidth),
-      ...(live ? [span(` · ${doing}`, 'faint')] : []),
+      ...(live ? [span(title ? ` · ${doing}` : doing, 'faint')] : []),
     ];
   });
 
