@@ -4,10 +4,12 @@ import { LRUCache } from 'lru-cache';
 import { isUnder } from '../../../rules/gate/outcomes.js';
 import { type SuiteEntry, suiteEntries } from '../../../rules/gate/suites/entries.js';
 import { folderIn, isSamePackage, type SuitePlace } from '../../../rules/gate/suites/scope.js';
+import { shellWord } from '../../../rules/text.js';
 import type { Project } from '../../../schemas/project.js';
 import { listFiles } from '../../git/index.js';
 import { CannotRun } from '../cannot-run.js';
 import { RUNNERS } from '../runners/index.js';
+import { junitAdvice } from '../runners/junit/advice.js';
 import { digest } from '../test-checkout.js';
 import {
   detectAll,
@@ -24,8 +26,10 @@ import {
 
 async function unrecognised(tree: TargetTree, folder: string): Promise<CannotRun> {
   const where = posix.join(tree.project.target.root, fromTop(tree, folder));
+  const advice = await junitAdvice(viewOf(tree, folder));
+  const target = folder === '' ? '' : `\nGive --target-repo ${shellWord(where)} with it.`;
   return new CannotRun(
-    `No test runner was recognised in ${where}. cih knows ${Object.keys(RUNNERS).join(', ')}.`,
+    `No test runner was recognised in ${where}; cih knows ${Object.keys(RUNNERS).join(', ')}. ${advice}${target}`,
   );
 }
 

@@ -5,9 +5,12 @@ import { unlessUnrunnable } from '../cannot-run.js';
 import type { CombinedSuite } from './combined.js';
 import { findSuites } from './find.js';
 
+const HOW = 'To run a suite with a command of your own, list it in suites as FOLDER=COMMAND.';
+
 export function leftOutWarnings({ leftOut }: CombinedSuite): string[] {
   return leftOut.map(
-    ({ name, why }) => `No change will be checked by the tests of ${name}, since ${why}`,
+    ({ name, why }) =>
+      `No change will be checked by the tests of ${name}, since ${why}${why.includes('\n') ? '\n' : '. '}${HOW}`,
   );
 }
 
