@@ -1,7 +1,17 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { OneOf, OptionalCount, OptionalText, OrNull, Seconds, TextList } from './parts.js';
 
-export const RunnerName = OneOf(['pytest', 'unittest', 'vitest', 'jest', 'go', 'junit']);
+export const RunnerName = OneOf([
+  'pytest',
+  'unittest',
+  'vitest',
+  'jest',
+  'mocha',
+  'ava',
+  'node',
+  'go',
+  'junit',
+]);
 export type RunnerName = Static<typeof RunnerName>;
 
 /** How the target's tests are set up and run: the keys that `run`, `verify` and `doctor` share. */

@@ -39,7 +39,7 @@ describe('in a repo whose suite needs a set-up', () => {
       continuous: true,
       planning: 'when-needed',
       max_pending: 10,
-      test_command: expect.stringMatching(/^node --test /),
+      test_command: null,
       setup_command: 'npm ci',
       check_command: 'npm run lint',
       sandbox: 'auto',

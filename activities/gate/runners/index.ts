@@ -1,5 +1,8 @@
 import { go } from './go/runner.js';
+import { ava } from './js/ava.js';
 import { jest } from './js/jest.js';
+import { mocha } from './js/mocha.js';
+import { node } from './js/node.js';
 import { vitest } from './js/vitest.js';
 import { junit } from './junit/runner.js';
 import { pytest } from './pytest/runner.js';
@@ -15,6 +18,9 @@ export const RUNNERS: Record<Runner['name'], Runner> = {
   pytest,
   vitest,
   jest,
+  mocha,
+  ava,
+  node,
   go,
   junit,
 };

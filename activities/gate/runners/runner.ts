@@ -39,6 +39,8 @@ export interface Toolchain {
   /** Added to the environment of the user's check and benchmark commands. */
   env?: Environment;
   warnings?: string[];
+  /** Further test commands in the package's script, which `run` leaves out. */
+  notRun?: string[];
   installer?: Installer;
   replayer?: Replayer;
   /** Goes to the end whatever fails, and reports every test that it reached. */

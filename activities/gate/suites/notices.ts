@@ -7,8 +7,17 @@ import { findSuites } from './find.js';
 
 const HOW = 'To run a suite with a command of your own, list it in suites as FOLDER=COMMAND.';
 
-export function leftOutWarnings({ leftOut }: CombinedSuite): string[] {
-  return leftOut.map(
+function furtherCalls(all: CombinedSuite['all']): { name: string; why: string }[] {
+  return all.flatMap(({ spec, tools }) =>
+    (tools.notRun ?? []).map((command) => ({
+      name: `"${command}"`,
+      why: `cih makes only a script's first call, of ${spec.name}`,
+    })),
+  );
+}
+
+export function leftOutWarnings({ all, leftOut }: CombinedSuite): string[] {
+  return [...leftOut, ...furtherCalls(all)].map(
     ({ name, why }) =>
       `No change will be checked by the tests of ${name}, since ${why}${why.includes('\n') ? '\n' : '. '}${HOW}`,
   );
@@ -27,7 +36,9 @@ export async function suitesNotRun(
   );
   const later = all.filter((suite) => !active.includes(suite)).map(({ spec }) => spec);
   return [
-    ...leftOut.map(({ name, why }) => `${name}, since ${firstLine(why, 300)}`),
+    ...[...leftOut, ...furtherCalls(all)].map(
+      ({ name, why }) => `${name}, since ${firstLine(why, 300)}`,
+    ),
     ...added.map(
       ({ name }) => `${name}, a suite that is new in this change, unless another runs them`,
     ),

@@ -26,8 +26,8 @@ export function selectedNames(only: Selection | null): string[] | null {
 }
 
 /** The flag with which vitest and jest select names, unless the script has it already. */
-export function nameFlags(names: string[] | null, call: string): string[] {
-  if (!names || / (-t|--testNamePattern)[ =]/.test(call)) return [];
+export function nameFlags(names: string[] | null, args: string): string[] {
+  if (!names || / (-t|--testNamePattern)[ =]/.test(args)) return [];
   const patterns = names.map((name) => name.slice(-200).replace(/\W+/g, '\\W+'));
   return [`--testNamePattern=(?:${patterns.join('|')})\\s*$`];
 }

@@ -3,6 +3,7 @@ import { quote } from 'shell-quote';
 import { shell } from '../../../process/run.js';
 import { launch } from '../../launch.js';
 import type { Runner } from '../runner.js';
+import { joined } from './call.js';
 import { nameFlags } from './ids.js';
 import { jsRunner } from './package.js';
 
@@ -16,17 +17,16 @@ const FLAGS = [
   '--ci',
 ];
 
-export const jest: Runner = jsRunner('jest', (call, env) => ({
-  env,
+export const jest: Runner = jsRunner('jest', (call, { env }) => ({
   command({ files, names, reporters }) {
     const reporter = `--reporters=${reporters}/jest.cjs`;
     const patterns = files.map((file) => `^${file.replace(/[^\w/ -]/g, '.')}$`);
-    return `${call} ${quote([reporter, ...nameFlags(names, call), ...FLAGS, ...patterns])}`;
+    return `${joined(call)} ${quote([reporter, ...nameFlags(names, call.args), ...FLAGS, ...patterns])}`;
   },
   async listFiles(checkout) {
     const files: string[] = [];
     await launch(checkout, {
-      argv: shell(`${call} --listTests --watchman=false`),
+      argv: shell(`${joined(call)} --listTests --watchman=false`),
       env,
       timeoutSeconds: checkout.project.settings.test_timeout,
       onLine(line) {

@@ -1,90 +1,115 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { readIfPresent } from '../../../../system/files.js';
-import { foldersUpFrom } from '../../../../system/paths.js';
 import type { Environment } from '../../../process/environment.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch } from '../../launch.js';
 import { withProbes } from '../../probes/toolchain.js';
-import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
-import type { Conventions, PackageView, Runner, TestCheckout, Toolchain } from '../runner.js';
+import type { Conventions, Runner, TestCheckout, Toolchain } from '../runner.js';
+import { planBuilds } from './builds/plan.js';
+import { runBuilds } from './builds/run.js';
+import { type Call, findCall, type JsTool, joined, type ScriptCall, splitCall } from './call.js';
+import { detects } from './detect.js';
 import { testsNamedIn } from './ids.js';
-import { findCall, type JsTool, manifestFrom, withoutOverriddenFlags } from './script.js';
+import { installedFrom, manifestIn, pathFrom } from './installed.js';
+import { type Manifest, stepsOf } from './script.js';
 import { type JsInvocation, runSuite } from './suite.js';
 
 /** Adds cih's flags to the package's own way of calling the tool. */
-type Invoke = (call: string, env: Environment) => JsInvocation;
+type Invoke = (
+  call: Call,
+  tool: { env: Environment; home: string; major: number },
+) => Omit<JsInvocation, 'env'>;
 
 const CODE = '{js,jsx,ts,tsx,mjs,cjs,mts,cts}';
 
-const conventions: Conventions = {
+const conventions: Omit<Conventions, 'isolatesFiles'> = {
   tests: [
     `**/*.{test,spec,test-d}.${CODE}`,
     `**/{jest,vitest}{.,-}setup*.${CODE}`,
     `**/setupTests.${CODE}`,
-    '**/*.snap',
+    '**/*.{snap,snapshot}',
   ],
   testFolders: ['__tests__', '__mocks__', '__snapshots__', '__fixtures__'],
   settings: [
     '**/package.json',
-    '**/{vite,vitest,jest,babel}{,.*}.config.*',
+    '**/{vite,vitest,jest,ava,nyc,babel}{,.*}.config.*',
+    '**/{.mocharc.*,mocha.opts,.nycrc,.nycrc.*}',
     '**/vitest.{workspace,projects}.*',
     '**/{.babelrc,.babelrc.*,.swcrc,tsconfig.json,tsconfig.*.json}',
   ],
   code: [`**/*.${CODE}`, '**/*.{vue,svelte}'],
   framework:
-    /\bVITEST|JEST_WORKER_ID|__vitest|CIH_JOURNAL|['"](vitest|@jest\/[\w-]+)['"]|\b(NODE_ENV|MODE)\b.*['"]test['"]|\b(typeof |globalThis\.|global\.)(jest|expect|vi)\b|\bexpect\.extend\b/,
-  assertion: /\b(expect|assert)\s*[(.]/,
-  isolatesFiles: true,
+    /\bVITEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|__vitest|CIH_JOURNAL|['"](vitest|mocha|ava|node:test|@jest\/[\w-]+)['"]|\b(NODE_ENV|MODE)\b.*['"]test['"]|\b(typeof |globalThis\.|global\.)(jest|expect|vi)\b|\bexpect\.extend\b/,
+  assertion:
+    /\b(expect|assert)\s*[(.]|\.should\b|\bt\.(is|not|true|false|like|regex|throws|snapshot|deepEqual)/,
 };
 
-async function detects(tool: JsTool, { files, read, settings }: PackageView): Promise<boolean> {
-  const manifest = manifestFrom(await read('package.json'));
-  if (settings.test_command?.includes(JUNIT_FOLDER_VARIABLE)) return false;
-  if (findCall(tool, manifest, settings)) return true;
+/** For a package whose scripts do not name the tool. node:test's files may be run as programs. */
+function defaultCall(tool: JsTool, { scripts }: Manifest): ScriptCall {
+  const steps = stepsOf('npm test', scripts);
+  const at = steps.findIndex(({ text }) => /\b(node|tsx) .*(test|spec)/.test(text));
+  const asProgram = steps[at]?.text.replace(/\b(node|tsx) /, '$&--test ');
+  const step = tool === 'node' ? (asProgram ?? 'node --test') : tool;
+  return {
+    before: '',
+    step,
+    earlier: steps.slice(0, Math.max(at, 0)),
+    kept: [],
+    others: [],
+    isFirst: true,
+  };
+}
 
-  const other = tool === 'jest' ? 'vitest' : 'jest';
-  if (settings.test_command !== null || findCall(other, manifest, settings)) return false;
-  return (
-    tool in { ...manifest.dependencies, ...manifest.devDependencies } ||
-    files.some((file) => file.startsWith(`${tool}.config.`))
+/** As people and agents can type it, with no node_modules on PATH. */
+function typed(call: Call): string {
+  const command = joined(call).replace(
+    /^((?:\w+=(?:"[^"]*"|'[^']*'|\S)* )*)(?=(?:vitest|jest|(?:ts-|_)?mocha|ava|tsx|nyc|cross-env)\b)/,
+    '$1npx ',
   );
+  return command.endsWith('vitest') ? `${command} run` : command;
 }
 
 async function locate(tool: JsTool, invoke: Invoke, checkout: TestCheckout): Promise<Toolchain> {
-  const { settings } = checkout.project;
-  const manifest = manifestFrom(await readIfPresent(join(checkout.cwd, 'package.json')));
+  const { settings, target } = checkout.project;
+  const manifest = await manifestIn(checkout.cwd);
   const found = findCall(tool, manifest, settings);
   if (!found && settings.test_command !== null) {
+    const name = tool === 'node' ? 'node --test' : tool;
     throw new CannotRun(
-      `test_command does not call ${tool}, itself or through a package script; name ${tool} in it, or have it write JUnit XML and set tdd_adapter to junit`,
+      `test_command does not call ${name}, itself or through a package script; name ${name} in it, or have it write JUnit XML and set tdd_adapter to junit`,
     );
   }
 
-  // Where Node looks for the package's packages, nearest first.
-  const folders = foldersUpFrom(checkout.cwd, checkout.root).map((at) => join(at, 'node_modules'));
-  const home = folders.map((folder) => join(folder, tool)).find((path) => existsSync(path));
-  if (!home) {
+  const home = tool === 'node' ? '' : installedFrom(checkout.cwd, tool, checkout);
+  if (home === undefined) {
     throw new CannotRun(
-      `${tool} is not in node_modules; install the project's packages in ${checkout.project.target.root}, or give a setup_command such as "npm ci"`,
+      `${tool} is not in node_modules; install the project's packages in ${target.root}, or give a setup_command such as "npm ci"`,
     );
   }
 
-  const { before, step } = found ?? { before: '', step: tool };
-  const call = before + withoutOverriddenFlags(step, tool);
-  const bins = folders.map((folder) => join(folder, '.bin'));
-  const env = { PATH: [...bins, process.env.PATH].join(delimiter) };
+  const env = { PATH: pathFrom(checkout.cwd, checkout) };
+  const asked = await launch(checkout, { argv: ['node', '--version'], env, timeoutSeconds: 60 });
+  const node = asked.stdout.trim();
+  const { version = node.slice(1) } = home ? await manifestIn(home) : {};
+
+  const script = found ?? defaultCall(tool, manifest);
+  const own = splitCall(script.step, tool);
+  const call = { ...own, head: script.before + own.head };
   // With CI set, a missing snapshot is a failure rather than something to write.
-  const invocation = invoke(call, { ...env, CI: 'true' });
+  const inTests = { ...env, CI: 'true' };
+  const major = Number.parseInt(version, 10);
+  const invocation = { ...invoke(call, { env: inTests, home, major }), env: inTests };
 
-  const { version } = manifestFrom(await readIfPresent(join(home, 'package.json')));
-  const node = await launch(checkout, { argv: ['node', '--version'], env, timeoutSeconds: 60 });
-  const bare = call.replace(new RegExp(`^((?:\\w+=\\S* )*)(?=${tool}\\b|cross-env )`), '$1npx ');
+  const { builds } = await planBuilds(script, checkout);
   return {
-    command: settings.test_command ?? (call.endsWith('vitest') ? `${bare} run` : bare),
-    fingerprint: `${tool} ${version} on node ${node.stdout.trim()}`,
+    command:
+      settings.test_command ??
+      [...builds.map((build) => build.typed), script.before + typed(own)].join(' && '),
+    fingerprint: `${tool} ${version} on node ${node}`,
     env,
-    run: (request, checkout) => runSuite(invocation, request, checkout, new Map()),
+    notRun: script.others,
+    async run(request, checkout) {
+      const built = await runBuilds(await planBuilds(script, checkout), request, checkout);
+      return built instanceof Map ? runSuite(invocation, request, checkout, built) : built;
+    },
   };
 }
 
@@ -92,7 +117,7 @@ export function jsRunner(tool: JsTool, invoke: Invoke): Runner {
   return {
     name: tool,
     language: 'JavaScript',
-    conventions,
+    conventions: { ...conventions, isolatesFiles: tool !== 'mocha' },
     detects: (view) => detects(tool, view),
     locate: async (checkout) => withProbes(await locate(tool, invoke, checkout), testsNamedIn),
   };

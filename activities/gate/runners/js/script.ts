@@ -1,81 +1,105 @@
+// Reads package scripts: the simple commands that they come down to, and what each is for.
+import picomatch from 'picomatch';
 import { jsonOrNull } from '../../../../rules/or-else.js';
-import type { SuiteSettings } from '../../../../schemas/suite.js';
 
-export type JsTool = 'vitest' | 'jest';
-
-interface Manifest {
+export interface Manifest {
+  name?: string;
   version?: string;
   scripts?: Record<string, string>;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
+  [field: string]: unknown;
 }
 
-const STEP = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[<>]&|[^"'\\&;|])+/g;
+export interface Step {
+  /** One command or pipeline. */
+  text: string;
+  /** The scripts that lead to it, outermost first. */
+  via: string[];
+  /** Where it starts in the outermost command. */
+  index: number;
+}
+
+const STEP = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|\\.|[<>]&|[^"'\\&;])+/g;
 const SCRIPT_CALL =
-  /^(.*?)\b(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)(?: --(?= |$))?(.*)$/;
+  /^(.*?)\b(?:(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)?|bun run|node --run)(?: -s| --silent)? ([\w:./-]+)(?: -s| --silent| --if-present)*(?: --(?= |$))?(.*)$/;
+const SCRIPT_LIST = /^(.*?)(?:npx )?\b(?:npm-run-all2?|run-s|run-p|concurrently) (.*)$/;
 const DEEPEST_SCRIPT = 5;
 
+const FANS_OUT =
+  /(^|\s)((turbo|lerna|nx|wsrun|ultra|rush|moon|lage) |yarn workspaces? |pnpm (.* )?(-r|--recursive|recursive|-F|--filter|-C|--dir)[ =]|pnpm .* (-r|--recursive)$|npm (?:(?!-- ).)*?(-ws?|--workspaces?|--prefix)([ =]|$))/;
+const CHECKS =
+  /^(\w+=\S* |npx |pnpm (exec )?|yarn )*((es|ox|ts|style|pub)lint|xo|(ts-|semi)?standard|prettier|biome|dprint|jshint|tsd|tstyche|attw|knip|flow)( |$)|\btsc\b.* --noEmit(?! false)/;
+const BUILDS =
+  /(^|\s)(tsc|tsgo|babel|swc|rollup|rolldown|esbuild|tsup|tsdown|unbuild|webpack|tshy|zshy|microbundle|pkgroll|bunchee|coffee|peggy|pegjs|(vite|parcel|tsdx) build|(node|tsx|make|gulp) \S*(build|compile|generate)\S*)( |$)/;
+const BUILD_SCRIPT = /build|compile|bundle|generate|transpile/;
+const MOVES_FILES = /^(rm|rimraf|del|del-cli|mkdir|mkdirp|cp|cpy|copyfiles|shx) /;
+
 export function manifestFrom(text: string | null): Manifest {
-  return jsonOrNull(text ?? '{}') ?? {};
+  return jsonOrNull(text?.replace(/^\uFEFF/, '') ?? '{}') ?? {};
 }
 
-function calls(step: string, tool: JsTool): boolean {
-  return new RegExp(`(^|[\\s/])${tool}(\\.[cm]?js)?(\\s|$)`).test(step);
+/** It runs a script in other packages. */
+export function fansOut({ text }: Pick<Step, 'text'>): boolean {
+  return FANS_OUT.test(text);
 }
 
-/**
- * Follows package scripts to the tool's own call, to which cih can add flags. The steps that the
- * user's command takes before it are kept; a script's, such as a linter, are not.
- */
-function untilCall(command: string, tool: JsTool, manifest: Manifest, depth = 0): string[] | null {
-  for (const { 0: text, index } of command.matchAll(STEP)) {
-    const [before, step] = [command.slice(0, index), text.trim()];
-    const [, prefix = '', name = '', rest = ''] = SCRIPT_CALL.exec(step) ?? [];
-    const script = manifest.scripts?.[name];
+/** A linter or a type check. */
+export function isCheck({ text, via }: Step): boolean {
+  return CHECKS.test(text) || /^(lint|format)\b/.test(via.at(-1) ?? '');
+}
 
-    if (typeof script === 'string' && depth < DEEPEST_SCRIPT) {
-      const inner = untilCall(script, tool, manifest, depth + 1);
-      if (inner) return [before, `${prefix}${inner[1]}${rest}`];
-    } else if (calls(step, tool)) {
-      return [before, step];
-    }
+function scriptsCalledBy(text: string, scripts: Record<string, string>) {
+  const known = Object.keys(scripts).filter((name) => typeof scripts[name] === 'string');
+  const [, lead, list] = SCRIPT_LIST.exec(text) ?? [];
+  if (list !== undefined) {
+    // These tools take a colon as a glob's slash.
+    const path = (name: string): string => name.replaceAll(':', '/');
+    const names = (list.match(/[^\s"']+/g) ?? []).flatMap((word) =>
+      known.filter((name) => picomatch.isMatch(path(name), path(word.replace(/^p?npm:(?=.)/, '')))),
+    );
+    return { prefix: lead ?? '', names, rest: '' };
   }
-  return null;
+  const [, prefix = '', word = '', rest = ''] = SCRIPT_CALL.exec(text) ?? [];
+  const name = word === 't' ? 'test' : word;
+  return { prefix, names: known.includes(name) && !fansOut({ text }) ? [name] : [], rest };
 }
 
-interface ScriptCall {
-  /** What the user's command does first, with the operator that follows it. */
-  before: string;
-  /** The simple command that starts the tool. */
-  step: string;
+/** `takesArguments` tells the steps that get what follows a script's name, beside its last one. */
+export function stepsOf(
+  command: string,
+  scripts: Record<string, string> = {},
+  takesArguments: (step: Step) => boolean = () => false,
+  via: string[] = [],
+): Step[] {
+  return [...command.matchAll(STEP)].flatMap(({ 0: whole, index }) => {
+    const text = whole.trim();
+    const { prefix, names, rest } = scriptsCalledBy(text, scripts);
+    if (names.length === 0 || via.length >= DEEPEST_SCRIPT) return text ? { text, via, index } : [];
+
+    const inner = (name: string): Step[] =>
+      stepsOf(String(scripts[name] ?? ''), scripts, takesArguments, [...via, name]);
+    const withRest = (step: Step, at: number, all: Step[]): Step =>
+      at === all.length - 1 || takesArguments(step) ? { ...step, text: step.text + rest } : step;
+    // A variable can be set only at the start of a command.
+    const lead = (step: Step): string =>
+      /^\w+=/.test(step.text) && !/^(\w+=\S* )*$/.test(prefix) ? `${prefix}env ` : prefix;
+    return names
+      .flatMap((name) => [
+        ...inner(`pre${name}`),
+        ...inner(name).map(withRest),
+        ...inner(`post${name}`),
+      ])
+      .map((step) => ({ ...step, text: lead(step) + step.text, index }));
+  });
 }
 
-/** How the package calls the tool, or null if its command or test script does not. */
-export function findCall(
-  tool: JsTool,
-  manifest: Manifest,
-  { test_command }: Pick<SuiteSettings, 'test_command'>,
-): ScriptCall | null {
-  const [before = '', step] = untilCall(test_command ?? 'npm test', tool, manifest) ?? [];
-  return step === undefined ? null : { before: before && `${before.trimEnd()} `, step };
-}
-
-const VALUE = `(?:"[^"]*"|'[^']*'|\\S)+`;
-const OVERRIDDEN = [
-  `(?:--bail|-b)(?:[= ]\\d+|=\\S+)?`,
-  `--reporters?[= ]${VALUE}`,
-  `--(?:no-)?(?:coverage|collectCoverage)(?:\\.enabled)?(?:=\\S+| true| false)?`,
-  `--(?:no-)?(?:watch|watchAll|run|ui|ci|forceExit|allowOnly|passWithNoTests|watchman)(?:=\\S+)?`,
-  `--(?:update|updateSnapshot|onlyChanged|onlyFailures|lastCommit)|-[uo]`,
-  `--changed(?:Since)?(?:[= ](?!-)${VALUE})?`,
-];
-
-/** Takes out flags that cih sets itself, or that would stop early, pick tests or rewrite snapshots. */
-export function withoutOverriddenFlags(step: string, tool: JsTool): string {
-  const at = step.search(new RegExp(`(?<=(^|[\\s/])${tool}(\\.[cm]?js)?)(\\s|$)`));
-  const flags = step
-    .slice(at)
-    .replace(/^ (?:watch|dev)(?= |$)/, '')
-    .replace(new RegExp(` (?:${OVERRIDDEN.join('|')})(?= |$)`, 'g'), '');
-  return step.slice(0, at) + flags;
+/** Those of a test script's steps that build. None if they would only move files. */
+export function buildSteps(steps: Step[]): Step[] {
+  const builds = ({ text, via }: Step): boolean =>
+    BUILDS.test(text) || via.some((name) => BUILD_SCRIPT.test(name));
+  const kept = steps.filter(
+    (step) => !isCheck(step) && (builds(step) || MOVES_FILES.test(step.text)),
+  );
+  return kept.some(builds) ? kept : [];
 }

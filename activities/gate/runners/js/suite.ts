@@ -17,8 +17,9 @@ const LINGER_SECONDS = 5;
 
 /** What one start of the tool is to do. The reporters read it too. Paths are absolute. */
 export interface Plan {
-  /** Empty for all. */
+  /** Empty for all. A file that was compiled is there in both forms. */
   files: string[];
+  compiled: boolean;
   /** The tests to run in those files; null for all. */
   names: string[] | null;
   /** Files that have their result from an earlier start, and those of them that did not load. */
@@ -45,7 +46,6 @@ class SuiteRun {
   private readonly toolTimer: ToolTimer;
   private readonly results = new Map<string, FileResult>();
   private readonly complaints = new Set<string>();
-  private readonly built: Map<string, string>;
   private firstRound: FileResult[] | null = null;
 
   constructor(
@@ -56,7 +56,6 @@ class SuiteRun {
     private readonly shared: Pick<Plan, 'names' | 'reporters'>,
   ) {
     this.toolTimer = new ToolTimer(request.timeoutSeconds);
-    this.built = new Map([...sources].map(([built, source]) => [source, built]));
   }
 
   /** A file that hangs or crashes fails as a whole, and those that it held up are run again. */
@@ -84,12 +83,15 @@ class SuiteRun {
 
   private plan(batch: string[], isFirst: boolean): Plan {
     const { root } = this.checkout;
-    const absolute = (files: string[]): string[] =>
-      files.map((file) => join(root, this.built.get(file) ?? file));
+    const absolute = (files: string[]): string[] => {
+      const built = [...this.sources].filter(([, source]) => files.includes(source));
+      return [...files, ...built.map(([file]) => file)].map((file) => join(root, file));
+    };
     const finished = [...this.results.keys()];
     return {
       ...this.shared,
       files: absolute(batch),
+      compiled: this.sources.size > 0,
       finished: absolute(finished),
       broken: absolute(finished.filter((file) => this.results.get(file)?.loadFailures.length)),
       probed: this.request.watch !== undefined,
