@@ -7,7 +7,7 @@ const UNITTEST =
 export function toolNamedBy(command: string | null): 'pytest' | 'unittest' | 'other' | null {
   const text = command ?? '';
   if (PYTEST.test(text)) return 'pytest';
-  if (/\bjunit\b|CIH_JUNIT_DIR|xmlrunner/i.test(text)) return 'other';
+  if (/\bjunit\b|CIH_JUNIT_DIR/i.test(text)) return 'other';
   if (UNITTEST.test(text)) return 'unittest';
   return OTHER.test(text) ? 'other' : null;
 }
