@@ -2,8 +2,8 @@ import { type MemoryEntry, UNKNOWN_DOMAIN } from '../../schemas/memory/entry.js'
 import { rank } from './rank.js';
 import { slug, stem, wordsIn } from './words.js';
 
-/** An entry that scores less shares no more than a few words with the work. */
-const LEAST_SIMILAR_SCORE = 1.5;
+/** An entry that scores less shares no more than a few words, or one file, with the work. */
+const LEAST_SIMILAR_SCORE = 2;
 
 export interface KnownEntries {
   corpus: MemoryEntry[];

@@ -36,7 +36,7 @@ test.each([[['billing', 'login']], [null]])(
   'with the domains %j, one that nothing names is unknown',
   (allowed) => {
     const guess = (text: string) =>
-      guessDomain({ text, files: ['api/print.py'] }, { corpus, allowed });
+      guessDomain({ text, files: ['api/refund.py'] }, { corpus, allowed });
     expect([guess('Support colour printers'), guess('Speed up the login')]).toEqual([
       'unknown',
       'login',
