@@ -19,6 +19,7 @@ import { commandFor, emptyFolder, type LaunchResult, launch, retryIfKilled } fro
 
 const PYTHON_SCRIPT =
   /^\s*((?:\{python\}|python3?)(?:\s+-[uBOSsE]+)*)\s+(?:\.\/)?(\w[\w./-]*\.py)(?=\s|$)/;
+const GUARD_FRAME = /^ {2}File "[^"\n]*\/run\/guard\.py".*\n(?: {4}.*\n)*/gm;
 const CUT_SHORT = 'The candidate ended the process before the evaluator had finished.';
 const OWN_SCORE = 'The candidate printed a score of its own.';
 const LONGEST_REPORT = 4 * 2 ** 20;
@@ -64,11 +65,9 @@ async function run(
 
   const folder = join(copy.folder, 'run');
   const guard = join(folder, 'guard.py');
-  const command = await commandFor(
-    copy,
-    { text },
-    { ...(seed !== null && { seed }), guard, folder, stage },
-  );
+  const values: Record<string, number> = seed === null ? {} : { seed };
+  const command = await commandFor(copy, { text }, { ...values, guard, folder, stage });
+  const loggedAs = await commandFor(copy, stage, values);
   const ran = await retryIfKilled(async () => {
     await emptyFolder(copy, 'run');
     await copyFile(packageFile('activities', 'evaluator', 'guard.py'), guard);
@@ -76,7 +75,7 @@ async function run(
     await writeFile(join(folder, 'candidate'), listing.join(''));
     if (copy.frozen.feedbackWords?.length) await writeFile(join(folder, 'printed'), '');
     const rules = [...allow('write', [folder]), ...readOnly(copy)];
-    return launch(copy, { command, root: tree, rules });
+    return launch(copy, { command, loggedAs, root: tree, rules });
   });
 
   await verifyRun(copy, stage);
@@ -89,7 +88,7 @@ async function run(
       subject: stage === 'benchmark' ? 'The benchmark' : 'The check of a held-out case',
       ran,
       printed: `${ran.stdout}\n${ran.stderr}`,
-      log: ran.log,
+      log: ran.log.replace(GUARD_FRAME, ''),
       remarks: { feedback: remarks.feedback },
       seed: template.includes('{seed}') ? seed : null,
       repeat: (other, otherSeed) => run(other, stage, otherSeed),

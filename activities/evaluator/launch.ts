@@ -94,7 +94,9 @@ export async function launch(copy: Copy, spec: EvaluatorLaunch): Promise<LaunchR
   copy.scope.signal.throwIfAborted();
 
   const how = ran.ending === 'exited' ? (ran.signal ?? `status ${ran.exitCode}`) : ran.ending;
-  const printed = [ran.stdout, ran.stderr].map((text) => text.trimEnd()).filter(Boolean);
+  const printed = [ran.stdout, ran.stderr]
+    .map((text) => text.replaceAll(`${root}/`, '').trimEnd())
+    .filter(Boolean);
   const log = [`$ ${spec.loggedAs ?? command}`, ...printed, `(${how})`].join('\n');
   return { ...ran, ok: ran.ending === 'exited' && ran.exitCode === 0, log };
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadInput } from '../../schemas/errors.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
-import { runTool } from '../process/run.js';
+import { realPython } from '../process/real-python.js';
 import type { Scope } from '../process/scope.js';
 
 const found = new Map<string, string>();
@@ -33,11 +33,10 @@ export async function pythonFor(
   const own = virtualEnvironments(root).map((folder) => join(folder, 'python'));
   const cwd = existsSync(root) ? root : '/';
   for (const python of [...own.filter((path) => existsSync(path)), 'python3', 'python']) {
-    const argv = [python, '-B', '-c', 'import sys; print(sys.executable)'];
-    const { exitCode, stdout } = await runTool({ argv, cwd, timeoutSeconds: 120 }, scope);
-    if (exitCode !== 0) continue;
-    found.set(root, stdout.trim());
-    return stdout.trim();
+    const real = await realPython(python, cwd, scope);
+    if (real === null) continue;
+    found.set(root, real);
+    return real;
   }
   throw new BadInput(`the problem in ${root} uses {python}, and there is none on PATH; install it`);
 }

@@ -6,6 +6,7 @@ import type { AgentSettings } from '../../../schemas/agent-settings.js';
 import { BadInput } from '../../../schemas/errors.js';
 import { onPath } from '../../../system/on-path.js';
 import { childEnvironment } from '../../process/environment.js';
+import { realPython } from '../../process/real-python.js';
 import { type ProcessResult, shell, wasKilled } from '../../process/run.js';
 import type { Scope } from '../../process/scope.js';
 import { SPOOL_KEEPS } from '../../process/spool.js';
@@ -85,6 +86,7 @@ function withPromptFile(line: string, path: string): string {
 async function launchOf(
   request: AgentRequest,
   line: string,
+  scope: Scope,
 ): Promise<{ line: string; PATH: string }> {
   const { PATH } = request.env;
   if (!request.writesCandidates || !PATH) return { line, PATH: pathWithProjectLast(request) };
@@ -93,7 +95,14 @@ async function launchOf(
   const rest = line.slice(start.length);
   const program = programOf(rest);
   if (!program || !(await onPath(program, process.env))) return { line, PATH };
-  const own = quote(await commandOf(program));
+  const words = await commandOf(program);
+  // What nothing shadows stays as typed, as it may be one of the shell's own commands.
+  if (words.join(' ') === (await onPath(program, { PATH }))) return { line, PATH };
+
+  // pyenv's shim would put its own Python before the problem's again.
+  const shim = words.find((word) => /\/shims\/python[\d.]*$/.test(word));
+  const python = shim && (await realPython(shim, '/', scope));
+  const own = quote(python ? [python, ...words.slice(words.indexOf(shim) + 1)] : words);
   return { line: start + rest.replace(/^('[^']*'|"[^"]*"|\S+)/, () => own), PATH };
 }
 
@@ -107,7 +116,7 @@ async function ask(request: AgentRequest, scope: Scope): Promise<Reply> {
 
   const program = basename(programOf(line) ?? '');
   const answered = new AbortController();
-  const launch = await launchOf(request, line);
+  const launch = await launchOf(request, line, scope);
   const spec = {
     argv: shell(withPromptFile(launch.line, await writeScratch('prompt.md', request.prompt))),
     cwd: request.workspace.cwd,

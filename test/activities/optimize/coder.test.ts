@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { dirname, join } from 'node:path';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { callAgent } from '../../../activities/agents/call.js';
 import { checkGroups } from '../../../activities/agents/check.js';
 import { optimize } from '../../../activities/optimize/index.js';
@@ -56,6 +57,18 @@ it("gives a coder the problem's interpreter and packages, but does not run it on
     'problem/.venv/package': `{"summary": "from the problem's package"}`,
     'problem/.venv/bin/python3': '#!/bin/sh\n[ $# = 0 ] && cat "$(dirname "$0")/../package"\n',
   };
+  // As pyenv does, the shim puts the folder of its own Python first.
+  const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'])
+    .toString()
+    .trim();
+  const shims = join(scratch(), 'shims');
+  writeFiles(shims, {
+    python3: `#!/usr/bin/env sh\nPATH=${dirname(python)}:$PATH exec ${python} "$@"\n`,
+  });
+  chmodSync(join(shims, 'python3'), 0o755);
+  vi.stubEnv('PATH', `${shims}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+
   const { result, stateDir } = await takeTurn(
     `A=1 python3 -c 'import os; os.system("python3")'`,
     venv,
