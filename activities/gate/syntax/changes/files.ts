@@ -85,7 +85,9 @@ export function analyzeFiles(
     const added = now ? addedTo(old, now).map(({ node }) => node) : [];
     const lines = (all: number[]): number[] => [...new Set(all)].sort((a, b) => a - b);
     const lostHere = [
-      ...lost.filter(({ module }) => module === old).map(({ node }) => node.text),
+      ...lost
+        .filter(({ module }) => module === old)
+        .map(({ node }) => node.text.replace(/\s*\n\s*\./g, '.')),
       ...(isTest ? [] : examplesNotIn(examplesOf(old), newExamples, renames)),
     ];
     const extent = extentOf(revision);

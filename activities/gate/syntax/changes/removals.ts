@@ -1,5 +1,6 @@
 // What a change removes from the source, what goes with it, and what still needs it.
 import type { Named } from '../../../../rules/gate/analysis.js';
+import type { Use } from '../structure.js';
 import type { Comparison, Unit } from './compare.js';
 import { formOf, isSubsequence, tokensOf } from './forms.js';
 import {
@@ -38,6 +39,9 @@ export function vanishedNames(
   // A package may have offered a name with an import of everything.
   const throughPackages = [...moves.gone, ...moves.pairs.map(([from]) => from)]
     .filter(({ owner, name, module }) => !owner && !module.isTest && !stillDefined.has(name))
+    .filter(
+      ({ module, name }) => !module.language.constructs.exports || module.names.bindings.has(name),
+    )
     .flatMap(({ module, name }) =>
       prefixesOf(module.id)
         .slice(1)
@@ -56,9 +60,17 @@ export function danglingReferences(modules: Module[], vanished: Set<string>): st
         : module.definitions.some((one) => idOf(module, one) === name),
     );
 
-  const found = modules.flatMap(({ path, imports, names: { uses } }) => {
+  const found = modules.flatMap(({ id, path, imports, language, names: { uses } }) => {
+    // A file keeps the use of a name that it stops exporting.
+    const isOwn = (use: Use): boolean =>
+      Boolean(language.constructs.exports) &&
+      use.kind === 'global' &&
+      use.isBound &&
+      use.targets.every((target) => target.startsWith(`${id}.`));
     const used = [...uses].flatMap(([node, use]) =>
-      use.kind === 'global' ? use.targets.map((target) => ({ statement: node, target })) : [],
+      use.kind === 'global' && !isOwn(use)
+        ? use.targets.map((target) => ({ statement: node, target }))
+        : [],
     );
     return [...imports, ...used].flatMap(({ statement, target }) => {
       const name = prefixesOf(follow(target)).find(
