@@ -1,9 +1,14 @@
-import { prepareFleet } from '../../activities/optimize/prepare.js';
+import { checkGroups } from '../../activities/agents/check.js';
+import { coderGroups } from '../../activities/optimize/coder.js';
+import { scoreBaseline } from '../../activities/optimize/prepare.js';
+import type { Scope } from '../../activities/process/scope.js';
 import type { GivenSettings } from '../../client/options.js';
 import { resolveJobConfig } from '../../config/settings.js';
 import { isAtLeastAsGood, scoreText } from '../../rules/optimize/scores.js';
 import { count } from '../../rules/text.js';
+import { BadInput } from '../../schemas/errors.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
+import { evaluationContextOf } from '../../schemas/optimize/context.js';
 import { printJsonOrText, say } from '../../system/terminal.js';
 import { detailLines } from '../../views/optimize/details.js';
 import { inScratchState } from '../running/scratch-state.js';
@@ -16,14 +21,25 @@ function describeSamples(samples: number[]): string {
   return `the median of ${runs} from ${scoreText(least)} to ${scoreText(most)}`;
 }
 
+/** A problem can be checked before there is a key, so a coder that cannot start is only a warning. */
+async function coderNotes(config: OptimizeConfig, scope: Scope): Promise<string[]> {
+  try {
+    return (await checkGroups(coderGroups(config), config, scope)).notes;
+  } catch (error) {
+    if (!(error instanceof BadInput)) throw error;
+    return [`Warning: a run would not start. ${error.message}`];
+  }
+}
+
 /** Does what a run does before its first coder, and keeps nothing. */
 export function checkFleet(given: GivenSettings, json: boolean | undefined): Promise<void> {
   return inScratchState('check', async (state_dir, scope) => {
     const config = resolveJobConfig({ ...given, state_dir }) as OptimizeConfig;
     const { problem, target_score: target, target_repo: root } = config;
     const run = { id: '', config, target: { root, subfolder: '' }, base: '', branch: '' };
+    for (const note of await coderNotes(config, scope)) say(note);
     say(`The files are valid. Evaluating the baseline of ${problem.name}.`);
-    const result = await prepareFleet({ ...run, testCommand: '' }, scope);
+    const result = await scoreBaseline(evaluationContextOf({ ...run, testCommand: '' }), scope);
 
     if (result.kind !== 'ready') {
       const { cause } = result;
@@ -32,8 +48,7 @@ export function checkFleet(given: GivenSettings, json: boolean | undefined): Pro
       return;
     }
 
-    const { baseline, samples, metrics, feedback, notes } = result;
-    for (const note of notes) say(note);
+    const { baseline, samples, metrics, feedback } = result;
     if (target !== null && isAtLeastAsGood(baseline.score, target, problem))
       say(`The baseline reaches the target_score of ${target} already, so no coder would run.`);
     const lines = [

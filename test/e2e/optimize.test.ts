@@ -148,9 +148,11 @@ test("a host's gain below the margin can be exported, and one at the target wins
 });
 
 test('--check evaluates the baseline, and starts neither a coder nor a run', async () => {
-  const run = fleet({ a: 'echo paid >"$HERE/paid"' });
+  const b = { model: 'own', adapter: 'cli_subprocess', command: 'no-such-coder' };
+  const run = fleet({ a: 'echo paid >"$HERE/paid"', b });
   expect(await run.start('--check').done).toMatchObject({
     status: 0,
+    stderr: expect.stringContaining('a run would not start. Coder b'),
     json: { ok: true, baseline_score: 100, samples: [100, 100], metrics: { lines: 1 } },
   });
 
