@@ -10,6 +10,7 @@ export const RunnerName = OneOf([
   'ava',
   'node',
   'go',
+  'cargo',
   'junit',
 ]);
 export type RunnerName = Static<typeof RunnerName>;

@@ -14,14 +14,13 @@ import { withTexts } from '../git/commits.js';
 import { filesMatching } from '../git/grep.js';
 import { changesBetween, fileAt, losslessly } from '../git/read.js';
 import type { Range } from './dependencies/settings.js';
+import { type KindedFile, textIn } from './file-parts.js';
 import type { CombinedSuite } from './suites/combined.js';
 import { analyzeChange, type Tree } from './syntax/changes/analyze.js';
 import { withNewExamples } from './syntax/changes/examples.js';
 import { readersOf } from './syntax/changes/named-files.js';
 import { languageOf } from './syntax/languages.js';
 import { parse } from './syntax/parse.js';
-
-type KindedFile = Omit<ClassifiedFile, 'analysis'>;
 
 /** The files that keep their name and contents in another folder, under both their paths. */
 async function movedWhole(project: Project, { base, head }: Range): Promise<Set<string>> {
@@ -52,7 +51,7 @@ export async function analyze(
   const revisions: FileRevision[] = [];
   const data: FileAnalysis[] = [];
 
-  for (const { path, kind, status } of files) {
+  for (const { path, kind, part, status } of files) {
     if (kind === 'settings' || kind === 'docs') continue;
     if (kind !== 'test' && !isCode(path)) {
       if (moved.has(path)) data.push(unedited(path));
@@ -62,9 +61,14 @@ export async function analyze(
       status === 'added' ? null : fileAt(project, base, path, losslessly),
       status === 'deleted' ? null : fileAt(project, head, path, losslessly),
     ]);
-    const besideTests = withTests.has(posix.dirname(path));
+    const texts = {
+      before: await textIn(path, before, part),
+      after: await textIn(path, after, part),
+    };
+    // Where code is marked as being for tests, no other asserts on their behalf.
+    const besideTests = !part && withTests.has(posix.dirname(path));
     const isPage = !isCode(path) && isDocsIn(layout.subfolder, path);
-    revisions.push({ path, isTest: kind !== 'source', besideTests, isPage, before, after });
+    revisions.push({ path, part, isTest: kind !== 'source', besideTests, isPage, ...texts });
   }
 
   const treeAt = (commit: string, paths: string[]): Tree => ({
@@ -107,7 +111,9 @@ export async function withNewDoctests(
   // A stand-in for a new function could let another new test pass without the change.
   const stubs = pathsOf(files, 'test', 'helper').length === 0;
   const texts: Record<string, string> = {};
-  for (const { path, status } of files.filter(({ analysis }) => analysis?.addsExamples)) {
+  for (const { path, status } of files.filter(
+    ({ part, analysis }) => analysis?.addsExamples && !part,
+  )) {
     if (status === 'added' && !stubs) continue;
     const before = await parse(path, (await fileAt(project, base, path)) ?? '');
     const after = await parse(path, (await fileAt(project, head, path)) ?? '');

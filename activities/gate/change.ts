@@ -11,6 +11,7 @@ import { type ChangedFile, changedFiles, fileAt, gitIn, listFiles, overlay } fro
 import { fileSizes } from '../git/read.js';
 import { analyze, withNewDoctests } from './analysis.js';
 import { installersOf, withOldSettings } from './dependencies/settings.js';
+import { type KindedFile, partsOf, withTestsOf } from './file-parts.js';
 import type { CombinedSuite } from './suites/combined.js';
 
 const LINK = '120000';
@@ -93,21 +94,23 @@ export class ClassifiedChange {
   async classify(testFiles: string[]): Promise<void> {
     this.layout = { ...this.layout, collected: [...this.layout.collected, ...testFiles] };
     const kindOf = fileClassifier(this.layout);
-    const files = this.changed.map((file) => ({
+    const whole = this.changed.map((file) => ({
       ...file,
       kind: kindOf(file.path),
       isBuildScript: isProgram(file.path) && installersOf(this.suite, file.path).length > 0,
     }));
 
     // Analysis is slow, so it is repeated only if the kind of a file has changed.
-    const kinds = files.map(({ kind }) => kind).join();
+    const kinds = whole.map(({ kind }) => kind).join();
     if (this.analyzed?.kinds === kinds) return;
+    const files: KindedFile[] = [];
+    for (const file of whole) files.push(...(await partsOf(this.suite.project, this, file)));
     const analysis = await analyze(this.suite, this, files, this.layout);
     this.analyzed = { kinds, analysis };
 
-    const byPath = new Map(analysis.files.map((file) => [file.path, file]));
+    const byPath = new Map(analysis.files.map((file) => [`${file.part} ${file.path}`, file]));
     this.files = files.map((file) => {
-      const found = byPath.get(file.path) ?? null;
+      const found = byPath.get(`${file.part} ${file.path}`) ?? null;
       const isProse = found?.isPage && found.extent === 'prose';
       return isProse ? { ...file, kind: 'docs', analysis: null } : { ...file, analysis: found };
     });
@@ -116,6 +119,11 @@ export class ClassifiedChange {
   get analysis(): ChangeAnalysis {
     if (!this.analyzed) throw new Error('The change has not been classified yet.');
     return this.analyzed.analysis;
+  }
+
+  /** Tests may be inside such a file. */
+  isSource(path: string): boolean {
+    return fileClassifier(this.layout)(path) === 'source';
   }
 
   /** The source files of base that are in the runner's language. */
@@ -137,12 +145,20 @@ export class ClassifiedChange {
   /** The old source and the new tests, doctests included. */
   async red(): Promise<string> {
     const { project } = this.suite;
-    const tests = pathsOf(this.files, 'test', 'helper');
-    return withNewDoctests(project, await overlay(project, this.base, this.head, tests), this);
+    const whole = this.files.filter(({ part }) => !part);
+    const tests = await overlay(project, this.base, this.head, pathsOf(whole, 'test', 'helper'));
+    const inside = this.files.filter(({ part }) => part === 'test');
+    return withNewDoctests(project, await withTestsOf(project, tests, this.head, inside), this);
   }
 
-  headWithOld(paths: string[]): Promise<string> {
-    return withOldSettings(this.suite, this, paths);
+  /** Of a file whose tests are listed apart from its source, only those are old. */
+  async headWithOld(paths: string[]): Promise<string> {
+    const inside = this.files.filter(({ path, part }) => part === 'test' && paths.includes(path));
+    const whole = paths.filter((path) => !inside.some((file) => file.path === path));
+    const commit = await withOldSettings(this.suite, this, whole);
+    // A deleted file stays so, since it may clash with the one that took its place.
+    const kept = inside.filter(({ status }) => status !== 'deleted');
+    return withTestsOf(this.suite.project, commit, this.base, kept);
   }
 }
 

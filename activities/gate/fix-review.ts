@@ -20,7 +20,8 @@ async function readWitnesses(input: ProofInput, witnesses: WitnessResult[]): Pro
     if (red.status === 'unloadable' && passes(before(test))) continue;
     read.push({
       id: test.id,
-      file: await change.tree.read(test.file),
+      file:
+        change.tests.find(({ path }) => path === test.file) ?? (await change.tree.read(test.file)),
       failedOnAssertion: onAssertion,
     });
   }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isUnder } from '../../rules/gate/outcomes.js';
 import type { Project } from '../../schemas/project.js';
@@ -9,6 +10,10 @@ import { worktreeNamed } from '../git/worktree.js';
 
 /** A test command may install these on its first run, and they are slow to make again. */
 const ENVIRONMENT = /(^|\/)(\.venv|venv|\.tox|\.nox|\.pixi|node_modules|\.yarn|\.gradle)$/;
+
+/** Maven's folder has the same name, and goes stale. */
+const isCargosBuild = (path: string): boolean =>
+  path.endsWith('/target') && existsSync(join(path, '..', 'Cargo.toml'));
 
 /** Removes the ignored files that earlier runs wrote, so that no run affects another. */
 export async function removeLeftovers(project: Project, name: string): ReturnType<Sweep> {
@@ -28,6 +33,7 @@ export async function removeLeftovers(project: Project, name: string): ReturnTyp
   const stays = (path: string): boolean =>
     known.has(path) ||
     ENVIRONMENT.test(path) ||
+    isCargosBuild(join(root, path)) ||
     isUnder(project.target.subfolder, path) ||
     provided.some((kept) => isUnder(path, kept) || isUnder(kept, path));
   const stale = untracked.filter((path) => !stays(path));

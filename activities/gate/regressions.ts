@@ -1,6 +1,6 @@
 // The first rule: old tests pass on the new code, and no test newly fails.
 import { whyUnusable } from '../../rules/gate/baseline.js';
-import { filesToGuard, pathsOf, touchesAllTests } from '../../rules/gate/change.js';
+import { filesToGuard, pathsOf, rewrittenIn, touchesAllTests } from '../../rules/gate/change.js';
 import {
   newlyFailing,
   newlyUnloadable,
@@ -113,6 +113,10 @@ export async function runGuard(
 
   const files = filesToGuard(change.files, base.run, green.run);
   if (files.length === 0) return noLongerPassing(base.run, inGreen);
-  const inGuard = testFinder(await suite.outcomes(await change.guard(), { files, ids: null }));
-  return noLongerPassing(base.run, (test) => (files.includes(test.file) ? inGuard : inGreen)(test));
+  const isRewritten = rewrittenIn(change.files);
+  const inFiles = base.run.tests.filter(({ file }) => files.includes(file));
+  const guarded = new Set(inFiles.filter((test) => !test.runs || isRewritten(test)));
+  const only = inFiles.some(({ runs }) => runs) ? selecting([...guarded]) : { files, ids: null };
+  const inGuard = guarded.size > 0 && testFinder(await suite.outcomes(await change.guard(), only));
+  return noLongerPassing(base.run, (test) => ((guarded.has(test) && inGuard) || inGreen)(test));
 }

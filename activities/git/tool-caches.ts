@@ -41,6 +41,8 @@ const REPORTS = [
 const TEST_DATA = /(^|\/)(tests?|__tests__|testdata|fixtures|__fixtures__|data|examples?)\//;
 
 const MAVEN_OUTPUT = /^(.*\/)?target\/((test-)?classes|generated-(test-)?sources)(?=\/)/;
+const CARGO_OUTPUT =
+  /^(.*\/)?(?<!src\/)target\/(debug|release|tmp|doc|CACHEDIR\.TAG|\.rust(c_info|doc_fingerprint)\.json)(?=\/|$)/;
 
 const isByProduct = picomatch(BY_PRODUCTS, { dot: true });
 
@@ -50,7 +52,7 @@ export function toolCacheRoot(path: string): string | null {
   const at = parts.findIndex((part) => isByProduct(part) || INSTALLED.includes(part));
   if (at >= 0) return parts.slice(0, at + 1).join('/');
   if (REPORTS.includes(parts.at(-1) ?? '') && !TEST_DATA.test(path)) return path;
-  return MAVEN_OUTPUT.exec(path)?.[0] ?? null;
+  return (MAVEN_OUTPUT.exec(path) ?? CARGO_OUTPUT.exec(path))?.[0] ?? null;
 }
 
 /** Some repos commit tool caches by mistake. A test run that rewrites them has changed nothing. */

@@ -4,13 +4,16 @@ import { join } from 'node:path';
 import { orElse } from '../../rules/or-else.js';
 import { homeFolder, isWithin, pathList, realPath } from '../../system/paths.js';
 import type { Environment } from '../process/environment.js';
+import { usersCargoHome } from './cargo-home.js';
 import { type Cloud, environmentsOfClis } from './paying-clouds.js';
 
-export type AccountName = Cloud | 'kubernetes' | 'pypi';
+export type AccountName = Cloud | 'kubernetes' | 'pypi' | 'cargo';
 
 /** Where a user keeps the credentials for a cloud, a cluster or a registry. */
 interface Account {
   inHome: string;
+  /** Further places, for one whose folder also holds what programs need. */
+  files?(env: Environment): string[];
   /** The variables that name other places for them. */
   movedBy: string[];
   /** The variables that are model keys, if the account pays for the model. */
@@ -35,6 +38,12 @@ const ACCOUNTS: Record<AccountName, Account> = {
   },
   kubernetes: { inHome: '.kube', movedBy: ['KUBECONFIG'] },
   pypi: { inHome: '.pypirc', movedBy: [] },
+  cargo: {
+    inHome: '.cargo/credentials.toml',
+    movedBy: [],
+    files: (env) =>
+      ['credentials.toml', 'credentials'].map((name) => join(usersCargoHome(env), name)),
+  },
 };
 
 export function isKeyOf(account: AccountName, variable: string): boolean {
@@ -54,11 +63,12 @@ export function accountPaths(env: Environment): { account: AccountName; path: st
   const environments = environmentsOfClis(env);
 
   return (Object.keys(ACCOUNTS) as AccountName[]).flatMap((account) => {
-    const { inHome, movedBy } = ACCOUNTS[account];
+    const { inHome, movedBy, files } = ACCOUNTS[account];
     const values = environments.flatMap((each) => movedBy.flatMap((name) => each[name] ?? []));
     const moved = [...new Set(values)]
       .flatMap((value) => pathList(value, home))
       .filter((path) => canBeHidden(path, home));
-    return [join(home, inHome), ...moved].map((path) => ({ account, path: realPath(path) }));
+    const paths = new Set([join(home, inHome), ...moved, ...(files?.(env) ?? [])]);
+    return [...paths].map((path) => ({ account, path: realPath(path) }));
   });
 }

@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { readIfPresent } from '../../system/files.js';
 import { configHome, homeFolder } from '../../system/paths.js';
 import type { Environment } from '../process/environment.js';
+import { provideCargoHome } from './cargo-home.js';
 import { allow, type Rule } from './rules.js';
 
 // The user's own caches stay read-only: a package changed there would later run outside the sandbox.
@@ -12,7 +13,7 @@ import { allow, type Rule } from './rules.js';
 const CACHE_VARIABLES = [
   ...['GOCACHE', 'PIP_CACHE_DIR', 'UV_CACHE_DIR'],
   ...['npm_config_cache', 'YARN_GLOBAL_FOLDER', 'PNPM_HOME'],
-  ...['BUN_INSTALL_CACHE_DIR', 'GRADLE_USER_HOME', 'CCACHE_DIR'],
+  ...['BUN_INSTALL_CACHE_DIR', 'GRADLE_USER_HOME', 'CCACHE_DIR', 'CARGO_HOME'],
 ];
 
 /** Folders of `~/.cache` whose tools fail if they cannot write there. */
@@ -75,6 +76,9 @@ export async function provideCaches(folder: string, env: Environment): Promise<E
     if (present.has(name) || MUST_BE_WRITABLE.has(name)) continue;
     await symlink(join(theirs, name), join(folder, name)).catch(() => {});
   }
+
+  // Another process may be doing the same. At worst, cargo downloads again.
+  await provideCargoHome(folder, env).catch(() => {});
 
   const own = CACHE_VARIABLES.map((name) => [name, join(folder, name.toLowerCase())]);
   return {

@@ -27,6 +27,7 @@ const ACCOUNTS: Record<AccountName, RegExp> = {
   azure: /\bazure/i,
   kubernetes: /\b(kube|k8s)/i,
   pypi: /pypirc/i,
+  cargo: /cargo login/i,
 };
 
 const READ_ONLY: Withheld = {

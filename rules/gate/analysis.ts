@@ -1,7 +1,12 @@
+/** A file that holds both source and tests counts as two changed files with one path. */
+export type FilePart = 'source' | 'test';
+
 /** A changed file. The text is null on the side where the file does not exist. */
 export interface FileRevision {
   path: string;
   isTest: boolean;
+  /** The texts have spaces in the place of the other part. */
+  part?: FilePart;
   /** Its folder holds tests, so it may assert on their behalf though it counts as source. */
   besideTests?: boolean;
   /** It is documentation that the runner collects. */
@@ -23,6 +28,7 @@ export type Extent =
 /** What a parser of the language makes of a changed file. */
 export interface FileAnalysis {
   path: string;
+  part?: FilePart;
   /** Where changed statements start. Comments, layout and documentation are no change. */
   changedLines: number[];
   /** Where new code looks for a test run, or reaches into the test framework. */
@@ -113,7 +119,7 @@ export function unmatchedItems(items: string[], others: string[]): string[] {
 
 /** The best that can be done with no parser. It cannot tell which lines are statements. */
 export function analyzeAsText(
-  { path, isTest, before, after }: FileRevision,
+  { path, part, isTest, before, after }: FileRevision,
   patterns: { framework: RegExp; assertion: RegExp; isolatesFiles: boolean },
 ): FileAnalysis {
   const [old, current] = [linesOf(before), linesOf(after)];
@@ -121,6 +127,7 @@ export function analyzeAsText(
   const removed = isTest ? unmatchedItems(old, current) : [];
   return {
     path,
+    part,
     changedLines: [],
     frameworkLines: added
       .filter((index) => patterns.framework.test(current[index] ?? ''))

@@ -1,6 +1,7 @@
-import type { Extent, FileAnalysis } from './analysis.js';
+import type { Extent, FileAnalysis, FilePart } from './analysis.js';
 import type { FileKind } from './classify.js';
-import { type Outcomes, passes } from './outcomes.js';
+import { isAmong } from './moved-tests.js';
+import { type Outcomes, passes, type TestOutcome } from './outcomes.js';
 import { mayHaveShifted } from './rows.js';
 
 export interface ClassifiedFile {
@@ -8,6 +9,9 @@ export interface ClassifiedFile {
   status: 'added' | 'modified' | 'deleted';
   mode: string;
   kind: FileKind;
+  part?: FilePart;
+  /** For the tests inside a file of source: the items whose doctests differ. */
+  editedDoctests?: string[];
   /** A manifest that is code, as the package's `setup.py` is. */
   isBuildScript?: boolean;
   /** Null for a file that is not in the runner's language, or does not parse. */
@@ -55,6 +59,15 @@ export function rewrittenTests(files: ClassifiedFile[]): string[] {
   return [...pathsOf(rewritten, 'test'), ...pathsOf(withExamples, 'source')];
 }
 
+/** Whether a test may no longer be what it was. */
+export function rewrittenIn(files: ClassifiedFile[]): (test: TestOutcome) => boolean {
+  const paths = new Set(rewrittenTests(files));
+  const items = files.flatMap(({ path, editedDoctests = [] }) =>
+    editedDoctests.map((name) => ({ path, name })),
+  );
+  return (test) => (test.runs === 'apart' ? isAmong(test, items) : paths.has(test.file));
+}
+
 /** Test files whose old tests green's results do not vouch for: rewritten, or run after a new test. */
 export function filesToGuard(
   files: ClassifiedFile[],
@@ -62,14 +75,14 @@ export function filesToGuard(
   green: Outcomes,
 ): string[] {
   const old = new Set(baseline.tests.map(({ id }) => id));
-  const uncertain = new Set(rewrittenTests(files));
+  const uncertain = new Set(baseline.tests.filter(rewrittenIn(files)).map(({ file }) => file));
   const hasNewTest = new Set<string>();
   const hasShifted = mayHaveShifted(baseline, green);
   for (const test of green.tests) {
     const { id, file } = test;
     if (hasShifted(test)) uncertain.add(file);
     if (!old.has(id)) hasNewTest.add(file);
-    else if (hasNewTest.has(file)) uncertain.add(file);
+    else if (hasNewTest.has(file) && !test.runs) uncertain.add(file);
   }
 
   const guarding = new Set(baseline.tests.filter(passes).map(({ file }) => file));

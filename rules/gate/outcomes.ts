@@ -13,6 +13,11 @@ export interface TestOutcome {
   message?: string;
   /** It failed on an assertion, rather than on some other error. */
   assertion?: boolean;
+  /**
+   * For a test that does not run in turn with those of its file. `apart` is a doctest that is compiled
+   * without them, so that only its own text and the source matter to it.
+   */
+  runs?: 'concurrently' | 'apart';
   seconds?: number;
 }
 

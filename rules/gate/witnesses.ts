@@ -1,4 +1,4 @@
-import { type ClassifiedFile, pathsOf, rewrittenTests } from './change.js';
+import { type ClassifiedFile, pathsOf, rewrittenIn } from './change.js';
 import type { Suspect } from './compare.js';
 import {
   type Coverage,
@@ -26,12 +26,12 @@ export function candidates(
   failedInGuard: Suspect[],
 ): TestOutcome[] {
   const before = testFinder(baseline);
-  const rewritten = new Set(rewrittenTests(files));
+  const isRewritten = rewrittenIn(files);
   // Red has a new module only as a stand-in for its doctests, and only if no test file changes.
   const hasStandIns = pathsOf(files, 'test', 'helper').length === 0;
   const newSource = files.filter(
-    ({ kind, status, analysis }) =>
-      kind === 'source' && status === 'added' && !(hasStandIns && analysis?.addsExamples),
+    ({ kind, part, status, analysis }) =>
+      kind === 'source' && !part && status === 'added' && !(hasStandIns && analysis?.addsExamples),
   );
   // A revised row that is named by its position may now have the id of another.
   const numbered = numberedFunctions(green);
@@ -44,7 +44,7 @@ export function candidates(
     if (!passes(test) || newSource.some(({ path }) => path === test.file)) return false;
     const { status } = before(test);
     const isNew = status === 'missing' || hasShifted(test);
-    return isNew || fails({ status }) || rewritten.has(test.file) || revised.has(keyOf(test));
+    return isNew || fails({ status }) || isRewritten(test) || revised.has(keyOf(test));
   });
 }
 

@@ -1,5 +1,6 @@
 // Divides the two sides of a file into functions, constants and other statements, and pairs them.
 
+import { difference } from '../syntax/changes/compare.js';
 import { type Edit, replacing } from '../syntax/edit.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
@@ -77,6 +78,28 @@ function unitsUnder(
     };
   }
 
+  function classUnits(name: string, was?: SyntaxNode, now?: SyntaxNode): Unit[] {
+    const [oldBody, body] = [was, now].map((node) => node && language.defines(node)?.body);
+    if (!was || !now || !body || !oldBody)
+      return [unit('class', name, was ? [was] : [], now ? [now] : [])];
+
+    const members = unitsUnder(sides, oldBody, body, `${scope}${name}.`);
+    const headerOf = (one: SyntaxNode): string =>
+      normalForm(one, language, (part) => (part === body || part === oldBody ? '' : undefined));
+    if (headerOf(was) === headerOf(now)) return members;
+    const undo = [
+      { start: now.start, end: body.start, text: sides[0].text.slice(was.start, oldBody.start) },
+    ];
+    const header = (one: SyntaxNode): SyntaxNode[] =>
+      one
+        .walk((part) => part !== body && part !== oldBody)
+        .filter(({ children }) => children.length === 0);
+    return [
+      { kind: 'class', name, scope, old: header(was), current: header(now), undo },
+      ...members,
+    ];
+  }
+
   const units = [...new Set([...keys, ...oldKeys])].flatMap((key): Unit[] => {
     const old = olds.filter((_, index) => oldKeys[index] === key);
     const current = news.filter((_, index) => keys[index] === key);
@@ -90,7 +113,7 @@ function unitsUnder(
       return [];
     if (old.map(formOf).join() === current.map(formOf).join()) return [];
 
-    const [defined, oldBody] = [language.defines(node), was && language.defines(was)?.body];
+    const defined = language.defines(node);
     const [oldContents, contents] = [contentsOf(was), contentsOf(now)];
     if (oldContents && contents && old.length + current.length === 2)
       return unitsUnder(sides, oldContents, contents, scope);
@@ -102,22 +125,13 @@ function unitsUnder(
         .some((part) => language.constructs.imports(part).length > 0);
       return [unit(isImport ? 'import' : 'statements', '', old, current)];
     }
-    const { kind, name, body } = defined;
-    if (kind !== 'class' || !was || !now || !body || !oldBody)
-      return [unit(kind, name, old, current)];
+    const { kind, name } = defined;
+    if (kind !== 'class' || !was || !now) return [unit(kind, name, old, current)];
 
-    const members = unitsUnder(sides, oldBody, body, `${scope}${name}.`);
-    const headerOf = (one: SyntaxNode): string =>
-      normalForm(one, language, (part) => (part === body || part === oldBody ? '' : undefined));
-    if (headerOf(was) === headerOf(now)) return members;
-    const undo = [
-      { start: now.start, end: body.start, text: sides[0].text.slice(was.start, oldBody.start) },
-    ];
-    const header = (one: SyntaxNode): SyntaxNode[] =>
-      one
-        .walk((part) => part !== body && part !== oldBody)
-        .filter(({ children }) => children.length === 0);
-    return [{ kind, name, scope, old: header(was), current: header(now), undo }, ...members];
+    // A type may have several blocks, as in Rust. Those that stay alike are no part of the change.
+    const [gone, fresh] = difference(old, current, formOf);
+    const pairs = Array.from({ length: Math.max(gone.length, fresh.length) }, (_, at) => at);
+    return pairs.flatMap((at) => classUnits(name, gone[at], fresh[at]));
   });
 
   // Statements with no name cannot be paired, so those of one scope go together.

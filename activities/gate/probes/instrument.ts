@@ -36,10 +36,13 @@ function spanOf({ start, end, line, endLine }: SyntaxNode, text: string): Part['
   return [line, column(start), endLine, column(end)];
 }
 
+/** What the ids of a file's probes start with. */
+export const fileIdOf = (path: string): string => sha256(path).slice(0, 8);
+
 /** The text depends only on the file and the watch, so a compiler's cache can serve it again. */
 export function instrument(file: ParsedFile, probing: Probing, watch: Watch[string]): Instrumented {
   const { path, root, text } = file;
-  const fileId = sha256(path).slice(0, 8);
+  const fileId = fileIdOf(path);
   const wraps: Wrap[] = [];
   const found: Omit<Instrumented, 'text' | 'loadingId'> = {
     statements: [],
@@ -56,8 +59,8 @@ export function instrument(file: ParsedFile, probing: Probing, watch: Watch[stri
     found.parts.push({ kind, line, span: spanOf(node, text), id });
   }
 
-  for (const { node, line, header } of statementsOf(file)) {
-    if (watch === 'assertions') {
+  for (const { node, line, header, isInTests } of statementsOf(file)) {
+    if (watch === 'assertions' || isInTests) {
       if (probing.isAssertion(node)) addPart('assertion', node, line);
       continue;
     }

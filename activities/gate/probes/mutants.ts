@@ -76,7 +76,7 @@ export function mutantsOf(file: ParsedFile): (ListedMutant & { edit: Edit })[] {
   const { path, language } = file;
   const quoted = (text: string): string => `\`${firstLine(text, 40)}\``;
   return statementsOf(file)
-    .filter(({ node }) => language.constructs.imports(node).length === 0)
+    .filter(({ node, isInTests }) => !isInTests && language.constructs.imports(node).length === 0)
     .flatMap(({ node, line, header }) => {
       const faults = header
         .flatMap((part) => faultsAt(part, language))

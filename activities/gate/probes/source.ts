@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt } from '../../../system/files.js';
+import { testsIn } from '../syntax/inline-tests.js';
 import { type ParsedFile, parse } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
 
@@ -18,15 +19,20 @@ export interface PlacedStatement {
   line: number;
   /** Its own nodes, without those of the statements under it. */
   header: SyntaxNode[];
+  /** It belongs to tests that the file holds beside its source. */
+  isInTests: boolean;
 }
 
 /** All of a file's statements, each before those under it. */
-export function statementsOf({ root, language }: ParsedFile): PlacedStatement[] {
+export function statementsOf(file: ParsedFile): PlacedStatement[] {
+  const { root, language } = file;
+  const tests = new Set(testsIn(file));
   const { statementsUnder, isBlock, lineOf } = language.structure;
-  const under = (parent: SyntaxNode): PlacedStatement[] =>
+  const under = (parent: SyntaxNode, inTests = false): PlacedStatement[] =>
     statementsUnder(parent).flatMap(({ node }) => {
       const header = node.walk((part) => !isBlock(part) && !language.isInert(part));
-      return [{ node, line: lineOf(node), header }, ...under(node)];
+      const isInTests = inTests || tests.has(node);
+      return [{ node, line: lineOf(node), header, isInTests }, ...under(node, isInTests)];
     });
   return under(root);
 }

@@ -76,7 +76,9 @@ async function prove(input: ProofInput): Promise<string> {
     throw unlessUnwatched(alone, noKill(0, []));
 
   // A new comment moves the lines that are watched and mutated, so the old tests then get it too.
-  const linesMove = change.files.some(({ kind, analysis }) => kind === 'source' && analysis);
+  const linesMove = change.files.some(
+    ({ kind, part, analysis }) => (kind === 'source' || part) && analysis,
+  );
   const withOldTests = linesMove ? await change.guard() : base.commit;
   const before = await suite.watched(withOldTests, null, { watch, untimed: true });
   if (before.kind !== 'complete' || !before.coverage || probesFailed(before)) {

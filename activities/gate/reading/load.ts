@@ -2,6 +2,7 @@ import { pathsOf } from '../../../rules/gate/change.js';
 import { matcher } from '../../../rules/gate/paths.js';
 import { fileAt, listFiles } from '../../git/index.js';
 import type { ProofInput } from '../proofs/prover.js';
+import { partOf } from '../syntax/inline-tests.js';
 import { languageOf } from '../syntax/languages.js';
 import { type ParsedFile, parse } from '../syntax/parse.js';
 import type { ChangedCode, ChangeToRead } from './findings.js';
@@ -28,14 +29,19 @@ async function load({ suite, change, base }: ProofInput): Promise<ChangeToRead> 
     if (kind !== 'source' || !isCode(path)) continue;
     const before = status === 'added' ? null : await parsedAt(change.base, path);
     const after = await read(path);
-    if (status === 'deleted' ? before : after) source.push({ path, before, after });
+    if (status === 'deleted' ? before : after)
+      source.push({
+        path,
+        before: before && (await partOf(before, 'source')),
+        after: after && (await partOf(after, 'source')),
+      });
   }
 
   const failed = base.run.tests.filter(({ status }) => status === 'failed').map(({ file }) => file);
   const tests: ParsedFile[] = [];
   for (const path of new Set([...pathsOf(change.files, 'test', 'helper'), ...failed])) {
     const file = isCode(path) && (await read(path));
-    if (file) tests.push(file);
+    if (file) tests.push(change.isSource(path) ? await partOf(file, 'test') : file);
   }
   return { source, tests, tree: { paths, read } };
 }

@@ -1,3 +1,4 @@
+import { cargo } from './cargo/runner.js';
 import { go } from './go/runner.js';
 import { ava } from './js/ava.js';
 import { jest } from './js/jest.js';
@@ -22,5 +23,6 @@ export const RUNNERS: Record<Runner['name'], Runner> = {
   ava,
   node,
   go,
+  cargo,
   junit,
 };

@@ -95,6 +95,8 @@ export type SuiteResult =
 
 /** The files of a commit, with paths from the package's folder. */
 export interface PackageView {
+  /** From the target's folder. Absent or empty for that folder itself. */
+  folder?: string;
   files: string[];
   read(path: string): Promise<string | null>;
   settings: SuiteSettings;

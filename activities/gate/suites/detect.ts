@@ -55,6 +55,7 @@ export function viewOf(
 ): PackageView {
   const { project, commit, files } = tree;
   return {
+    folder,
     files: below(files, fromTop(tree, folder)),
     async read(name) {
       const path = posix.join(fromTop(tree, folder), name);

@@ -1,21 +1,10 @@
 // For a language that keeps tests inside its files of source: takes the two apart, and joins the
 // source of one version with the tests of another.
+import type { FilePart } from '../../../rules/gate/analysis.js';
 import { type Edit, edited } from './edit.js';
+import { normalForm } from './normal-form.js';
 import { type ParsedFile, parse } from './parse.js';
 import type { SyntaxNode } from './tree.js';
-
-export interface InlineTests {
-  /** Whether a definition or an import is compiled for tests alone. */
-  isTest(node: SyntaxNode): boolean;
-  /** Whether only the code after it can use it. */
-  precedesItsUsers(node: SyntaxNode): boolean;
-  /** Whether it has to come before all definitions. */
-  isPreamble(node: SyntaxNode): boolean;
-  /** Gives `source` the other's doctests and moves no line. `items` are those whose doctests differ. */
-  withDoctestsOf(source: ParsedFile, other: ParsedFile): { edits: Edit[]; items: string[] };
-}
-
-export type FilePart = 'source' | 'test';
 
 /** The file itself, or the body of a module or a class in it. */
 interface Scope {
@@ -97,7 +86,9 @@ export async function partOf(file: ParsedFile, part: FilePart): Promise<ParsedFi
 
 async function doctestEdits(source: ParsedFile, other: ParsedFile) {
   const [own, theirs] = await Promise.all(
-    [source, other].map(async (file) => (await parse(file.path, textOfPart(file, 'source'))) ?? file),
+    [source, other].map(
+      async (file) => (await parse(file.path, textOfPart(file, 'source'))) ?? file,
+    ),
   );
   const found = own && theirs && source.language.inlineTests?.withDoctestsOf(own, theirs);
   return found ?? { edits: [], items: [] };
@@ -105,14 +96,27 @@ async function doctestEdits(source: ParsedFile, other: ParsedFile) {
 
 /** Which parts differ between two versions, and the items whose doctests do. */
 export async function differingParts(before: ParsedFile, after: ParsedFile) {
-  const differs = (part: FilePart): boolean => {
-    const [was, is] = [before, after].map((file) =>
-      textOfPart(file, part).replace(/^[ \t\r]*(\n|$)/gm, ''),
+  const [was, is] = [before, after].map((file) => {
+    const text = file.text;
+    const own = new Set(testsIn(file));
+    const ranges = [...own].map((test) => rangeOf(test, text));
+    const source = edited(
+      text,
+      ranges.map((range) => ({ ...range, text: '' })),
     );
-    return was !== is;
-  };
+    const tests = scopesOf(file).flatMap(({ key, tests }) =>
+      tests.map((test) => key + text.slice(rangeOf(test, text).start, test.end)),
+    );
+    // Spaces count only in code, so that those around a new test are no change of the source.
+    const form = normalForm(file.root, file.language, (node) => (own.has(node) ? '' : undefined));
+    return { source: form + source.replace(/\s/g, ''), tests: tests.join() };
+  });
   const { items } = await doctestEdits(before, after);
-  return { source: differs('source'), test: differs('test') || items.length > 0, doctests: items };
+  return {
+    source: was?.source !== is?.source,
+    test: was?.tests !== is?.tests || items.length > 0,
+    doctests: items,
+  };
 }
 
 /** The text of `source` with the tests of `other`. Its lines keep their numbers wherever they can. */

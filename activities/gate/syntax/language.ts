@@ -18,6 +18,10 @@ export interface Language {
   reshape?(type: string, text: string, parent: SyntaxNode): string | null;
   /** Whether the tools act on a comment. It then stays in the tree. Its parent has only what is before it. */
   isDirective?(comment: SyntaxNode): boolean;
+  /** A text of the same length that the grammar makes more of. Nodes still have the file's own text. */
+  respell?(text: string, parses: (text: string) => boolean): string;
+  /** Makes the whole tree anew, where the shape of a node depends on those around it. */
+  rebuild?(root: SyntaxNode, text: string): SyntaxNode;
   /** What a node defines, if anything. The node includes decorators and the like. */
   defines(node: SyntaxNode): Defined | null;
   /** Whether a node has no effect at run time, such as a docstring or most annotations. */
@@ -33,6 +37,8 @@ export interface Language {
   constructs: Constructs;
   /** Left out if the language's runner has probes of its own, as Python's does. */
   probing?: Probing;
+  /** For a language that keeps tests in its files of source. */
+  inlineTests?: InlineTests;
   /** For a compiler that refuses what is left over when code is taken out. */
   leftovers?: {
     /** Further edits, which keep an import or a variable that lost its last use from being an error. */
@@ -56,4 +62,21 @@ export interface Defined {
   body?: SyntaxNode;
   /** For a method that stands outside its class: what names the class. */
   receiver?: SyntaxNode;
+}
+
+export interface InlineTests {
+  /** Whether a definition or an import is compiled for tests alone. */
+  isTest(node: SyntaxNode): boolean;
+  /** Whether only the code after it can use it. */
+  precedesItsUsers(node: SyntaxNode): boolean;
+  /** Whether it has to come before all definitions. */
+  isPreamble(node: SyntaxNode): boolean;
+  /** Gives `source` the other's doctests and moves no line. `items` are those whose doctests differ. */
+  withDoctestsOf(source: Parsed, other: Parsed): { edits: Edit[]; items: string[] };
+}
+
+/** A file's text and its tree. */
+export interface Parsed {
+  text: string;
+  root: SyntaxNode;
 }

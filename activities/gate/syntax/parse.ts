@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
-import type { Parser, TreeCursor } from 'web-tree-sitter';
+import type { Parser, Tree, TreeCursor } from 'web-tree-sitter';
+import type { FilePart } from '../../../rules/gate/analysis.js';
 import type { Language } from './language.js';
 import { languageOf } from './languages.js';
 import { type Misparsed, misparsedIn } from './misparsed.js';
@@ -12,6 +13,8 @@ export interface ParsedFile {
   root: SyntaxNode;
   /** Where the tree cannot be trusted. A grammar rejects some valid code. */
   errors: Misparsed[];
+  /** The tree has only this part of the file. */
+  part?: FilePart;
 }
 
 /** Functions over a tree recurse, and generated code can nest deeper than the stack allows. */
@@ -70,6 +73,22 @@ function copy(cursor: TreeCursor, text: string, language: Language): SyntaxNode 
   return copyChildren(root, 1, null) ? root : null;
 }
 
+/** Null unless the language has another spelling for the text, which parses. */
+function respelled(parser: Parser, source: string, { respell }: Language): Tree | null {
+  const soundTree = (text: string): Tree | null => {
+    const tree = parser.parse(text);
+    if (!tree?.rootNode.hasError) return tree;
+    tree.delete();
+    return null;
+  };
+  const parses = (text: string): boolean => {
+    const tree = soundTree(text);
+    tree?.delete();
+    return tree !== null;
+  };
+  return respell ? soundTree(respell(source, parses)) : null;
+}
+
 /** Null for a file that is in no known language, or nests too deeply. */
 export async function parse(path: string, text: string): Promise<ParsedFile | null> {
   const language = languageOf(path);
@@ -81,11 +100,12 @@ export async function parse(path: string, text: string): Promise<ParsedFile | nu
 
   // Tree-sitter does not count a lone carriage return as the end of a line.
   const source = text.replace(/\r(?!\n)/g, '\n');
-  const tree = (await parser).parse(source);
+  const tree = respelled(await parser, source, language) ?? (await parser).parse(source);
   if (!tree) return null;
   const cursor = tree.walk();
   try {
-    const root = copy(cursor, text, language);
+    const copied = copy(cursor, text, language);
+    const root = copied && (language.rebuild?.(copied, text) ?? copied);
     if (root) root.role = extension;
     return root && { path, text, language, root, errors: misparsedIn(tree.rootNode, source) };
   } finally {

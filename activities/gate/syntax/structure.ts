@@ -20,7 +20,8 @@ export interface Structure {
   manifest?: RegExp;
   /** Made once for each tree. It is given the tree's files, and the text of each `manifest`. */
   importResolver(files: string[], manifests?: Map<string, string>): ResolveImport;
-  namesIn(root: SyntaxNode, path: string, resolve: ResolveImport): Names;
+  /** `id` is what the tree's own names start with, which for tests inside source is not the file's name. */
+  namesIn(root: SyntaxNode, path: string, resolve: ResolveImport, id?: string): Names;
   /** Whether something may use a definition without naming it: the language, or a decorator. */
   isFoundImplicitly(definition: SyntaxNode): boolean;
   /** Whether a member's name says that only its own code uses it. */
@@ -29,6 +30,8 @@ export interface Structure {
   isRegistered(definition: SyntaxNode): boolean;
   /** Whether a statement outside any function does more than bind its own names. */
   hasEffect(statement: SyntaxNode): boolean;
+  /** Whether an import loads nothing and passes nothing on, so that only its uses matter. */
+  onlyAbbreviates?(statement: SyntaxNode): boolean;
   /** Whether a statement only lists the names that its file offers. */
   listsExports(statement: SyntaxNode): boolean;
   /** Tells the dotted names that only serve type checkers. */

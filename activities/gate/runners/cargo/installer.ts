@@ -1,5 +1,9 @@
 // Cargo fetches what a commit asks for by itself. This only learns early whether it can, and what it gets.
-import { addedIn, type Declarations, type Installation } from '../../../../rules/gate/dependencies.js';
+import {
+  addedIn,
+  type Declarations,
+  type Installation,
+} from '../../../../rules/gate/dependencies.js';
 import { matcher } from '../../../../rules/gate/paths.js';
 import { shell } from '../../../process/run.js';
 import { launch, outputTail } from '../../launch.js';
@@ -10,7 +14,8 @@ import { readManifest, withDependencies } from './manifests.js';
 import { readWorkspace } from './workspace.js';
 
 const UNSATISFIABLE = /failed to select a version|no matching package|cyclic package/;
-const RESOLVES = /^(-F|--(features|all-features|no-default-features|manifest-path|offline|target))\b/;
+const RESOLVES =
+  /^(-F|--(features|all-features|no-default-features|manifest-path|offline|target))\b/;
 
 async function install(
   command: CargoCommand,

@@ -29,7 +29,11 @@ export function tomlOrNull(text: string): Table | null {
 
 function packagesIn(file: string, group: string, table: unknown): Dependency[] {
   return entriesOf(table).map(([key, value]) => {
-    const { version = '', package: name = key, ...rest } = isTable(value) ? value : { version: value };
+    const {
+      version = '',
+      package: name = key,
+      ...rest
+    } = isTable(value) ? value : { version: value };
     const details = Object.keys(rest).length > 0 ? JSON.stringify(rest) : '';
     const text = [name, version, details].filter(Boolean).join(' ');
     return { file, group, name: String(name), text, kind: rest.optional ? 'optional' : 'required' };
@@ -46,7 +50,9 @@ function entriesUnder(file: string, table: unknown, above: string): Dependency[]
     // A change that adds a file of tests may have to list it.
     const isTarget = /^(test|bench|example|bin)$/.test(key);
     return (isTarget ? listOf(value) : [value])
-      .filter((one) => !isTarget || Object.keys(one ?? {}).some((part) => !/^(name|path)$/.test(part)))
+      .filter(
+        (one) => !isTarget || Object.keys(one ?? {}).some((part) => !/^(name|path)$/.test(part)),
+      )
       .map((one) => ({ file, group: key, name: '', text: JSON.stringify(one), kind: 'optional' }));
   });
 }
@@ -57,7 +63,13 @@ function pinsIn(file: string, lock: Table): Dependency[] {
     .filter(({ source }) => source)
     .map(({ name, version, source }) => {
       const from = /crates\.io/.test(String(source)) ? '' : ` from ${source}`;
-      return { file, group: '', name: String(name), text: `${name} ${version}${from}`, kind: 'pin' };
+      return {
+        file,
+        group: '',
+        name: String(name),
+        text: `${name} ${version}${from}`,
+        kind: 'pin',
+      };
     });
 }
 

@@ -80,7 +80,10 @@ export class CargoOutput {
     if (this.current) return this.takeForRun(this.current, line.replace(/\r$/, ''));
 
     this.said = `${this.said}${line}\n`.slice(-LONGEST_MESSAGE);
-    const broken = /^error: (?:could not compile `(\S+)` \((?:lib|build script)\)|failed to run custom build command for `(\S+))/.exec(line);
+    const broken =
+      /^error: (?:could not compile `(\S+)` \((?:lib|build script)\)|failed to run custom build command for `(\S+))/.exec(
+        line,
+      );
     if (broken) this.brokenPackages.add(broken[1] ?? broken[2] ?? '');
     return true;
   }

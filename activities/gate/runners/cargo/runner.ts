@@ -31,7 +31,8 @@ async function isMember({ read, folder = '' }: PackageView): Promise<boolean> {
     const manifest = tomlOrNull((await read(`${'../'.repeat(up)}Cargo.toml`)) ?? '');
     if (!manifest?.workspace) continue;
     const path = names.slice(names.length - up).join('/');
-    const excludes = (entry: unknown): boolean => isUnder(path, posix.join(`${entry}`, '.').replace(/\/$/, ''));
+    const excludes = (entry: unknown): boolean =>
+      isUnder(path, posix.join(`${entry}`, '.').replace(/\/$/, ''));
     return up > 0 && !listOf(valueAt(manifest, 'workspace.exclude')).some(excludes);
   }
   return false;

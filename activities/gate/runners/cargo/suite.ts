@@ -4,7 +4,6 @@ import { fails, type Outcomes, testFinder } from '../../../../rules/gate/outcome
 import { groupBy } from '../../../../rules/group-by.js';
 import type { TestsNamed } from '../../probes/results.js';
 import { withProbes } from '../../probes/toolchain.js';
-import { selecting } from '../../suite.js';
 import { CALLERS_VARIABLE } from '../../syntax/rust/probing.js';
 import { readable } from '../reported.js';
 import type { Selection, SuiteRequest, SuiteResult, TestCheckout, Toolchain } from '../runner.js';
@@ -45,7 +44,10 @@ async function runOnce(only: Selection | null, setting: Setting): Promise<Outcom
   for (const jobs of batches.values()) await session.runSome(jobs);
 
   const { callers, ...outcomes } = await outcomesOf(session, setting);
-  traces.set(checkout, traces.get(checkout) ?? { workspace, folders: session.buildFolders, callers });
+  traces.set(
+    checkout,
+    traces.get(checkout) ?? { workspace, folders: session.buildFolders, callers },
+  );
   const known = workspace.targets.flatMap(({ modules }) => modules.map(({ file }) => file));
   const message = 'no crate has this file among its modules';
   const strays = files
@@ -60,7 +62,9 @@ async function withRepeat({ only, repeat }: SuiteRequest, setting: Setting): Pro
   const first = await runOnce(only, setting);
   if (!repeat) return first;
   const again = first.tests.filter((test) => repeat === 'all' || fails(test));
-  const second = again.length > 0 ? await runOnce(selecting(again), setting) : first;
+  const files = [...new Set(again.map(({ file }) => file))];
+  const ids = again.map(({ id }) => id);
+  const second = again.length > 0 ? await runOnce({ files, ids }, setting) : first;
   const find = testFinder(second);
   const differing = again.filter((test) => find(test).status !== test.status);
   const tests = first.tests.map((test) =>

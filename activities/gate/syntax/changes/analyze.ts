@@ -160,8 +160,8 @@ export async function analyzeChange(
   const revisions = parsed.map(
     ({ revision, old, now }): ParsedRevision => ({
       ...revision,
-      old: old && base.load(old, revision.isTest),
-      now: now && head.load(now, revision.isTest),
+      old: old && base.load({ ...old, part: revision.part }, revision.isTest),
+      now: now && head.load({ ...now, part: revision.part }, revision.isTest),
     }),
   );
 

@@ -176,10 +176,11 @@ function newImports(
       .map(({ target }) => meaning(module, target)) ?? [];
 
   return after.flatMap((module) => {
-    const old = before.find(({ path }) => path === module.path);
-    const isNew = ({ name, target }: { name: string; target: string }): boolean => {
+    const old = before.find(({ id, path }) => path === module.path && id === module.id);
+    const isNew = ({ name, target, statement }: Module['imports'][number]): boolean => {
       const [now, earlier] = [meaning(module, target), meanings(old, name)];
       if (earlier.includes(now) || module.language.structure.typing.test(now)) return false;
+      if (module.language.structure.onlyAbbreviates?.(statement)) return earlier.length > 0;
       return earlier.length > 0 || !known.has(`${module.isTest} ${now}`);
     };
     const nodes = new Set(module.imports.filter(isNew).map(({ statement }) => statement));

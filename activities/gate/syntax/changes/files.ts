@@ -94,6 +94,7 @@ export function analyzeFiles(
 
     return {
       path,
+      part: revision.part,
       changedLines: lines(here.map(({ line }) => line)),
       frameworkLines: lines(detecting.map(structure.lineOf)),
       lostAssertions: lostHere.map((text) => text.split(/[\r\n]/, 1)[0]?.trim() ?? ''),

@@ -41,11 +41,16 @@ function isInFunctionOf({ node, module: { language } }: Statement, inner: Syntax
     .some(({ type }) => language.constructs.types.function.includes(type));
 }
 
+/** The tests in a file of source are a module of their own. */
+function idOfFile({ path, part, language }: ParsedFile): string {
+  return language.structure.moduleOf(path) + (part === 'test' ? '_tests_inside' : '');
+}
+
 export function moduleOf(file: ParsedFile, isTest: boolean, resolve: ResolveImport): Module {
   const { path, root, language } = file;
   const { structure, constructs } = language;
-  const names = structure.namesIn(root, path, resolve);
-  const id = structure.moduleOf(path);
+  const id = idOfFile(file);
+  const names = structure.namesIn(root, path, resolve, id);
   const imports = root
     .walk((node) => !language.isInert(node))
     .flatMap((statement) =>
@@ -77,8 +82,8 @@ export function moduleOf(file: ParsedFile, isTest: boolean, resolve: ResolveImpo
 }
 
 /** What the names of a file's definitions start with: its own name, or that of its package. */
-export function namespaceOf({ path, language: { structure } }: ParsedFile): string {
-  return structure.packageOf?.(path) ?? structure.moduleOf(path);
+export function namespaceOf(file: ParsedFile): string {
+  return file.language.structure.packageOf?.(file.path) ?? idOfFile(file);
 }
 
 export function idOf(module: Module, { qualifiedName }: Definition): string {

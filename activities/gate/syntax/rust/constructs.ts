@@ -1,13 +1,12 @@
-import { posix } from 'node:path';
 import type { Constructs, Handler, Parameter, Value } from '../constructs.js';
 import type { SyntaxNode } from '../tree.js';
 import { ASSERTS, assertion, call, claim } from './claims.js';
-import { boundBy, importedBy } from './imports.js';
-import { attributesOf, chain, defines, lastOf, ownParts } from './nodes.js';
+import { exports, isPublic, publicExports, signature } from './exports.js';
+import { importedBy, importOf } from './imports.js';
+import { chain, defines, lastOf, ownParts } from './nodes.js';
 import { contentOf } from './spelling.js';
 
 const NOTHING = /^(?!)/;
-const NOT_A_LIBRARY = /(^|\/)((examples|benches|fuzz|xtask|src\/bin)\/|(main|build)\.rs$)/;
 
 function value(node: SyntaxNode): Value | undefined {
   const { type, text } = node;
@@ -36,32 +35,6 @@ function parameters(definition: SyntaxNode): Parameter[] | null {
     const name = node.field('pattern')?.text ?? 'self';
     return name === 'self' ? [] : [{ name, by: 'position', optional: false }];
   });
-}
-
-/** Whether an item says `pub`, or is a part of something that shows all its parts. */
-function isVisible(node: SyntaxNode): boolean {
-  const owner = node.parent?.parent;
-  const attributes = attributesOf(node);
-  if (attributes.includes('doc(hidden)')) return false;
-  return (
-    node.children.some(({ type, text }) => type === 'visibility_modifier' && text === 'pub') ||
-    attributes.some((one) => one.startsWith('macro_export')) ||
-    /^(enum|trait)_item$/.test(owner?.type ?? '')
-  );
-}
-
-function offers(parent: SyntaxNode, [name = '', ...rest]: string[]): boolean {
-  const [type = ''] = name.split(' as ');
-  const named = parent.children.filter(
-    (node) => defines(node)?.name === type || boundBy(node).some((one) => one.name === type),
-  );
-  // A type that is declared elsewhere is taken to be public.
-  const declared = named.filter((node) => node.type !== 'impl_item' && boundBy(node).length === 0);
-  const isMember = rest.length > 0 || type !== name;
-  if (!(isMember && declared.length === 0) && !named.some(isVisible)) return false;
-  if (rest.length === 0) return true;
-  const bodies = named.flatMap((node) => defines(node)?.body ?? []);
-  return type === name && bodies.some((body) => offers(body, rest));
 }
 
 export const constructs: Constructs = {
@@ -108,10 +81,18 @@ export const constructs: Constructs = {
   followsProtocol: ({ parent }) =>
     parent?.parent?.type === 'trait_item' || parent?.parent?.field('trait') !== undefined,
   imports: importedBy,
-  isPublic: (root, path, name) =>
-    name === undefined ? !NOT_A_LIBRARY.test(path) : offers(root, name.split('.')),
-  indexOf: (path) => posix.join(posix.dirname(path), 'lib.rs'),
-  testName: (id) => id.replace(/ #\d+$/, '').split('::').slice(1).join('.'),
+  signature,
+  isPublic,
+  exports,
+  publicExports,
+  importOf,
+  indexOf: (path) => path,
+  testName: (id) =>
+    id
+      .replace(/ #\d+$/, '')
+      .split('::')
+      .slice(1)
+      .join('.'),
   names: {
     network:
       /(^|\.)((TcpStream|UnixStream)\.connect\w*|(TcpListener|UdpSocket)\.bind)$|^(reqwest|ureq|isahc|attohttpc|hyper|curl)\.(.*\.)?(get|post|put|delete|request|agent|(Client|Agent|Easy)\.(new|builder))$/,

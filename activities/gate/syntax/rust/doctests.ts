@@ -1,8 +1,7 @@
 // The examples in doc comments, which rustdoc compiles and runs apart from all other tests.
 import { groupBy } from '../../../../rules/group-by.js';
 import type { Edit } from '../edit.js';
-import type { InlineTests } from '../inline-tests.js';
-import type { ParsedFile } from '../parse.js';
+import type { InlineTests, Parsed } from '../language.js';
 import type { SyntaxNode } from '../tree.js';
 import { conditionsOf, defines, firstToken, withoutGenerics } from './nodes.js';
 import { type DocComment, docComments } from './text.js';
@@ -46,7 +45,7 @@ function nameOf(node: SyntaxNode): string[] {
 }
 
 /** Those that have examples, by name. A macro's text is left to the macro. */
-function documentationIn({ root, text }: ParsedFile): Map<string, Documentation[]> {
+function documentationIn({ root, text }: Parsed): Map<string, Documentation[]> {
   const nodes = /```|~~~/.test(text) ? root.walk() : [];
   const items = nodes.filter((node) => nameOf(node).length > 0);
   const holding = (all: SyntaxNode[], { start }: DocComment) =>

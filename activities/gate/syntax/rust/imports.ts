@@ -46,21 +46,34 @@ export function importedBy(node: SyntaxNode): Import[] {
   return bound.length > 0 && attributesOf(node).some(decides) ? [] : bound;
 }
 
+export function importOf(statement: SyntaxNode, names: string[]): string {
+  const argument = statement.field('argument');
+  if (!argument) return statement.text;
+  const paths = usedBy(argument, []).flatMap(([name, path]) =>
+    names.includes(name) ? path.join('::') + (name === path.at(-1) ? '' : ` as ${name}`) : [],
+  );
+  return `${statement.text.slice(0, argument.start - statement.start)}{${paths.join(', ')}};`;
+}
+
 export function moduleOf(path: string): string {
   return path.replace(/(\/mod|(?<=(^|\/)src)\/lib)?\.rs$/, '').replaceAll('/', '.');
 }
 
-const STANDARD = /^(std|core|alloc|proc_macro|test)$/;
-const OUTSIDE_THE_LIBRARY = /^(|.*\/)(tests|benches|examples)\/|^(|.*\/)src\/(main\.rs|bin\/)/;
+/** The root module of each library, by the name that other crates know it by. */
+function librariesIn(manifests: Map<string, string>): Map<string, string> {
+  const entries = [...manifests].flatMap(([path, text]): [string, string][] => {
+    const nameIn = (table: string): string | undefined =>
+      new RegExp(`\\[${table}\\](?:(?!\\n\\[)[^])*?\\nname *= *["']([^"']+)`).exec(text)?.[1];
+    const name = (nameIn('lib') ?? nameIn('package'))?.replaceAll('-', '_');
+    return name ? [[name, moduleOf(path.replace(/Cargo\.toml$/, 'src/lib.rs'))]] : [];
+  });
+  return new Map(entries);
+}
 
-/** Goes by Cargo's usual layout. A crate is known by its folder, or is the package's own library. */
-export function importResolver(files: string[]): ResolveImport {
+/** Goes by Cargo's usual layout. */
+export function importResolver(files: string[], manifests = new Map()): ResolveImport {
   const modules = new Set(files.filter((path) => path.endsWith('.rs')).map(moduleOf));
-  const libraries = new Map(
-    files
-      .filter((path) => path.endsWith('/src/lib.rs'))
-      .map((path) => [path.split('/').at(-3)?.replaceAll('-', '_'), moduleOf(path)]),
-  );
+  const libraries = librariesIn(manifests);
 
   return (name, from) => {
     const [first = '', ...rest] = name.split('.');
@@ -83,14 +96,8 @@ export function importResolver(files: string[]): ResolveImport {
       const top = Math.max(own.lastIndexOf('src'), own.includes('src') ? 0 : own.indexOf('tests'));
       return [...own.slice(0, top + 1), ...rest].join('.');
     }
-    if (STANDARD.test(first) || rest.length === 0) return null;
     if (modules.has(under([first]))) return under([first, ...rest]);
     const library = libraries.get(first);
-    if (library) return [library, ...rest].join('.');
-
-    const [, forTests, folder, forProgram] = OUTSIDE_THE_LIBRARY.exec(from) ?? [];
-    const source = moduleOf(`${forTests ?? forProgram}src/lib.rs`);
-    const isOwn = modules.has(folder === 'tests' ? source : `${source}.${rest[0]}`);
-    return isOwn && !forTests?.includes('src/') ? [source, ...rest].join('.') : null;
+    return library ? [library, ...rest].join('.') : null;
   };
 }

@@ -2,7 +2,7 @@ import type { Language } from '../language.js';
 import { constructs } from './constructs.js';
 import { defines } from './nodes.js';
 import { probing } from './probing.js';
-import { reshape } from './shape.js';
+import { rebuild } from './shape.js';
 import { comparedAs, isInert, isLayout, literal } from './spelling.js';
 import { structure } from './structure.js';
 import { inlineTests, testing } from './testing.js';
@@ -13,7 +13,7 @@ export const rust: Language = {
   extensions: ['.rs'],
   grammar: 'tree-sitter-rust/tree-sitter-rust.wasm',
   respell: macrosAsCalls,
-  reshape,
+  rebuild,
   defines,
   isInert,
   isLayout,
@@ -24,4 +24,6 @@ export const rust: Language = {
   constructs,
   probing,
   inlineTests,
+  // A lint that is denied, or a name that is now there twice.
+  leftovers: { repairs: () => [], error: /^error(: (unused|.* never)|\[E0(252|255|428)\])/ },
 };

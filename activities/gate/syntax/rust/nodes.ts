@@ -101,11 +101,11 @@ export function modulesAround(node: SyntaxNode): SyntaxNode[] {
 /** Takes an attribute as `attributesOf` gives it. */
 export function isForTestsAlone(attribute: string): boolean {
   const condition = /^cfg\((.*?),?\)$/.exec(attribute)?.[1] ?? '';
-  const required = condition.replace(/^all\((.*)\)$/, '$1').replace(/any\(((doc)?test,?)+\)/, 'test');
+  const required = condition
+    .replace(/^all\((.*)\)$/, '$1')
+    .replace(/any\(((doc)?test,?)+\)/, 'test');
   const withoutGroups = (text: string): string =>
-    /\([^()]*\)/.test(text)
-      ? withoutGroups(text.replace(/\([^()]*\)/g, ''))
-      : text;
+    /\([^()]*\)/.test(text) ? withoutGroups(text.replace(/\([^()]*\)/g, '')) : text;
   return withoutGroups(required)
     .split(',')
     .some((one) => /^(doc)?test$/.test(one));

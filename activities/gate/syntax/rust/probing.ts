@@ -106,7 +106,8 @@ export const probing: Probing = {
     const mayTakeOne = (node: SyntaxNode): boolean =>
       /^(block|match_block|else_clause)$/.test(node.parent?.type ?? '') || isBranch(node);
     const text = supportModule(id, nodes.filter(mayTakeOne).length);
-    const hasCode = ({ text }: SyntaxNode): boolean => /\bfn\b|\|/.test(withoutCommentsAndTexts(text));
+    const hasCode = ({ text }: SyntaxNode): boolean =>
+      /\bfn\b|\|/.test(withoutCommentsAndTexts(text));
     const bodies = root.all('mod_item').flatMap((module) => module.field('body') ?? []);
     const at = (offset: number) => ({ start: offset, end: offset });
     return [

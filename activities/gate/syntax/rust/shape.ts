@@ -52,7 +52,7 @@ function givesResult(whole: SyntaxNode, part: SyntaxNode, isResult: boolean): bo
   return passesOn && part === whole.children.at(-1) && !part.text.endsWith(';');
 }
 
-export function reshape(root: SyntaxNode, text: string): SyntaxNode {
+export function rebuild(root: SyntaxNode, text: string): SyntaxNode {
   const named = new Set(root.walk());
 
   function build(

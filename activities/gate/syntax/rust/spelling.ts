@@ -17,7 +17,8 @@ export function isLayout({ type, text, parent }: SyntaxNode): boolean {
   // A module of tests is the same inside a file of source and outside one.
   if (type === 'attribute_item') return parent?.type === 'mod_item' && text === '#[cfg(test)]';
   // To a macro, any token may matter. `[a; 2]` is not `[a, 2]`.
-  if (/^token_/.test(parent?.type ?? '')) return type === ',' && parent?.tokens.at(-2)?.type === ',';
+  if (/^token_/.test(parent?.type ?? ''))
+    return type === ',' && parent?.tokens.at(-2)?.type === ',';
   if (text === ';' && /^(array|vec)_/.test(parent?.type ?? '')) return false;
   return PUNCTUATION.has(type) && (type !== 'return' || parent?.type !== 'return_expression');
 }

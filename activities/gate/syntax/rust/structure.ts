@@ -34,6 +34,7 @@ export const structure: Structure = {
   lineOf: (node) => firstToken(node).line,
   isComment: (node) => node.type === 'empty_statement' || (isInert(node) && lastOf(node) === 'doc'),
   moduleOf,
+  manifest: /(^|\/)Cargo\.toml$/,
   importResolver,
   namesIn,
   isFoundImplicitly: (node) =>
@@ -45,6 +46,8 @@ export const structure: Structure = {
   // Nothing runs as a module loads.
   isRegistered: () => false,
   hasEffect: () => false,
+  onlyAbbreviates: ({ type, children }) =>
+    type === 'use_declaration' && !children.some(({ text }) => text === 'pub'),
   listsExports: () => false,
   typing: /^(?!)/,
 };

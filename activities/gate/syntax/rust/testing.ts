@@ -1,4 +1,4 @@
-import type { InlineTests } from '../inline-tests.js';
+import type { InlineTests } from '../language.js';
 import type { Testing } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
 import { call, claims } from './claims.js';

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
 import type { Dependency } from '../../../../../rules/gate/dependencies.js';
+import { entriesOf, isTable, listOf, type Table, valueAt, withValue } from '../../toml.js';
 import { normalized, type Place, poetrySpecifier, requirement } from './requirement.js';
-
-type Table = Record<string, unknown>;
 
 /** The keys of `pyproject.toml` that say what is installed, and not how tests run. */
 const DEPENDENCY_KEYS = [
@@ -28,14 +27,6 @@ const OWN_INDEXES = [
   'poetry.source',
   'pdm.source',
 ];
-
-const isTable = (value: unknown): value is Table => typeof value === 'object' && value !== null;
-const listOf = (value: unknown): unknown[] => (value === undefined ? [] : [value].flat());
-const entriesOf = (value: unknown): [string, unknown][] => Object.entries(value ?? {});
-
-function valueAt(table: unknown, key: string): unknown {
-  return key.split('.').reduce((value, part) => (isTable(value) ? value[part] : undefined), table);
-}
 
 function unsupported(entry: Dependency, why: string): Dependency {
   return { ...entry, kind: 'unsupported', text: `${entry.text}, ${why}` };
@@ -109,13 +100,6 @@ export function readLock(file: string, text: string): Dependency[] {
     const isPublic = !source || valueAt(source, 'registry') === 'https://pypi.org/simple';
     return isPublic ? pin : unsupported(pin, `as pip does not read ${JSON.stringify(source)}`);
   });
-}
-
-function withValue(table: unknown, [key = '', ...rest]: string[], value: unknown): Table | null {
-  const { [key]: old, ...others } = isTable(table) ? table : {};
-  const inner = rest.length > 0 ? withValue(old, rest, value) : value;
-  const result = inner === undefined || inner === null ? others : { ...others, [key]: inner };
-  return Object.keys(result).length > 0 ? result : null;
 }
 
 /** The old `pyproject.toml` with the new one's dependencies and description. */
