@@ -6,7 +6,7 @@ import { insteadOfPytest } from '../unittest/runner.js';
 
 const OWN_SETTINGS = /^(\.?pytest\.(ini|toml)|conftest\.py)$/;
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|tox\.ini|requirements.*\.txt)$/;
-const OTHER_MANIFEST = /^(package\.json|go\.mod|pom\.xml|build\.gradle(\.kts)?)$/;
+const OTHER_MANIFEST = /^(package\.json|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$/;
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 
 async function detects({ files, settings }: PackageView): Promise<boolean> {

@@ -48,6 +48,8 @@ test.each([
   ],
   [{ 'go.mod': '', 'scripts/release.py': '' }, null, 'go'],
   [{ 'go.mod': '' }, 'make test', 'junit'],
+  [{ 'Cargo.toml': '', 'scripts/release.py': '' }, null, 'cargo'],
+  [{ 'Cargo.toml': '', 'scripts/release.py': '' }, 'cargo +beta test --all-features', 'cargo'],
   [{ 'pom.xml': '' }, null, 'junit'],
   [scripts('jest'), 'JEST_JUNIT_OUTPUT_DIR=$CIH_JUNIT_DIR jest', 'junit'],
 ])('%j with the command %s is run by %s', async (files, command, name) => {
