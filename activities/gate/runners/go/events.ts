@@ -19,6 +19,8 @@ export interface GoTest {
   output: string;
   seconds?: number;
   panicked?: boolean;
+  /** Its run in the second session of a `repeat`. */
+  again?: GoTest;
 }
 
 export interface PackageRun {
@@ -26,7 +28,10 @@ export interface PackageRun {
   /** Top-level tests. The names of subtests are often made from data, and differ from run to run. */
   tests: GoTest[];
   output: string;
+  isRepeating?: boolean;
 }
+
+export const SECOND_SESSION = 'cih: the tests run again';
 
 const ENDINGS: Record<string, TestStatus> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const FRAMING = /^\s*(=== [A-Z]+ |--- (PASS|SKIP|FAIL): )/;
@@ -60,10 +65,11 @@ export class GoEvents {
     const run = this.packages.get(event.Package) ?? { state: 'running', tests: [], output: '' };
     this.packages.set(event.Package, run);
 
-    if (event.Test) this.takeForTest(run, event, event.Test);
+    if (event.Output?.trimEnd().endsWith(SECOND_SESSION)) run.isRepeating = true;
+    else if (event.Test) this.takeForTest(run, event, event.Test);
     else if (event.Output) run.output = extended(run.output, event.Output);
     else if (event.Action in ENDINGS) {
-      chargeOverhead(run, event.Elapsed ?? 0);
+      if (!run.isRepeating) chargeOverhead(run, event.Elapsed ?? 0);
       run.state = event.Action === 'fail' ? 'failed' : 'passed';
       run.output = (this.builds.get(event.FailedBuild ?? '') ?? '') + run.output;
     }
@@ -77,7 +83,9 @@ export class GoEvents {
     if (isTopLevel && event.Action === 'run') {
       const begun: GoTest = { name, state: 'running', output: '' };
       this.latest.set(key, begun);
-      run.tests.push(begun);
+      const first = run.isRepeating && run.tests.find((one) => one.name === name && !one.again);
+      if (!run.isRepeating) run.tests.push(begun);
+      else if (first) first.again = begun;
     }
 
     const test = this.latest.get(key);

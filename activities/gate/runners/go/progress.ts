@@ -1,10 +1,16 @@
 import type { ProcessResult } from '../../../process/run.js';
 import type { GoTest, PackageRun } from './events.js';
 import type { GoPackage } from './packages.js';
+import type { Dropped } from './uncompiled.js';
 
 /** What is known of a package so far, over one or more runs. */
 export interface PackageProgress extends GoPackage {
+  /** The file of each test function. */
+  homes: Map<string, string>;
+  /** The tests to run; null for all. */
+  wanted: string[] | null;
   finished: GoTest[];
+  dropped: Dropped[];
   /** Why it did not compile or start. */
   failure?: string;
   /** It failed, though none of its tests did. */
@@ -37,6 +43,12 @@ export function recordRun(
     progress[progress.finished.length > 0 ? 'complaint' : 'failure'] = report;
   }
   return false;
+}
+
+/** False if every test that was asked for has ended, or does not compile. */
+export function hasMoreToRun({ wanted, finished, dropped }: PackageProgress): boolean {
+  const done = new Set([...finished.map(({ name }) => name), ...dropped.flatMap(({ names }) => names)]);
+  return wanted?.some((name) => !done.has(name)) ?? true;
 }
 
 function isBad({ state }: GoTest): boolean {

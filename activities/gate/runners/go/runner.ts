@@ -1,8 +1,13 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { shell } from '../../../process/run.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
 import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
-import type { Conventions, Runner } from '../runner.js';
+import { withProbes } from '../../probes/toolchain.js';
+import type { Conventions, Runner, Toolchain } from '../runner.js';
+import { testsNamedIn } from './callers.js';
+import { installerFor } from './modules.js';
 import { parseGoCommand } from './command.js';
 import { runSuite } from './suite.js';
 
@@ -36,19 +41,30 @@ export const go: Runner = {
       );
     }
 
-    const found = await launch(checkout, {
-      argv: shell(`${command.go} env GOVERSION GOOS GOARCH GOFLAGS CGO_ENABLED`),
-      timeoutSeconds: checkout.project.settings.test_timeout,
-    });
+    const ask = (words: string) =>
+      launch(checkout, {
+        argv: shell(`${command.go} ${words}`),
+        timeoutSeconds: checkout.project.settings.test_timeout,
+      });
+    const found = await ask('env GOWORK GOVERSION GOOS GOARCH GOFLAGS CGO_ENABLED');
     if (found.exitCode !== 0) {
       throw new CannotRun(
         `go could not be started; install Go 1.20 or later\n${outputTail(found)}`,
       );
     }
-    return {
-      command: text,
-      fingerprint: found.stdout,
-      run: (request, checkout) => runSuite(command, request, checkout),
+    // go refuses to work in a module that the workspace around it does not list.
+    const [workspace = '', ...settings] = found.stdout.split('\n');
+    const members = workspace.endsWith('.work') && (await ask("list -m -f '{{.Dir}}'"));
+    const isOutsider =
+      members && existsSync(join(checkout.cwd, 'go.mod')) && members.exitCode === 0 && !members.stdout.split('\n').includes(checkout.cwd);
+    const go = isOutsider ? `export GOWORK=off; ${command.go}` : command.go;
+
+    const tools: Toolchain = {
+      command: isOutsider ? `GOWORK=off ${text}` : text,
+      fingerprint: settings.join('\n'),
+      installer: installerFor(go),
+      run: (request, checkout) => runSuite({ ...command, go }, request, checkout),
     };
+    return withProbes(tools, testsNamedIn);
   },
 };
