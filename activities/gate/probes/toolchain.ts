@@ -68,7 +68,11 @@ export function withProbes(
     const result = await tools.run(request, checkout);
     if (result.kind !== 'complete' || !request.watch) return result;
     const hits = await readHits(checkout, testsNamedIn(result, checkout));
-    return { ...result, ...probeResults(files, hits, result) };
+    // A file that the tools leave out has not run, though its declarations would count as loaded.
+    const leftOut = result.unwatched ?? [];
+    for (const { path } of leftOut) files.delete(path);
+    const probed = probeResults(files, hits, result);
+    return { ...result, ...probed, unwatched: [...leftOut, ...probed.unwatched] };
   }
   return { ...tools, run, givesCoverage: true, mutants: listMutants };
 }

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { addedIn, type Dependency, droppedIn } from '../../../../rules/gate/dependencies.js';
-import { sha256 } from '../../../../system/sha256.js';
 import { shellWord } from '../../../../rules/text.js';
+import { sha256 } from '../../../../system/sha256.js';
 import { shell } from '../../../process/run.js';
 import { launch, outputTail } from '../../launch.js';
 import { readable } from '../reported.js';
@@ -31,7 +31,10 @@ export function directivesIn(text: string): Omit<Dependency, 'file'>[] {
 export function installerFor(go: string): Installer {
   async function run(words: string, checkout: TestCheckout, prefix = '') {
     const timeoutSeconds = checkout.project.settings.test_timeout;
-    const result = await launch(checkout, { argv: shell(`${prefix}${go} ${words}`), timeoutSeconds });
+    const result = await launch(checkout, {
+      argv: shell(`${prefix}${go} ${words}`),
+      timeoutSeconds,
+    });
     return { ...result, said: readable(outputTail(result), checkout) };
   }
 

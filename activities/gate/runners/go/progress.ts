@@ -47,7 +47,10 @@ export function recordRun(
 
 /** False if every test that was asked for has ended, or does not compile. */
 export function hasMoreToRun({ wanted, finished, dropped }: PackageProgress): boolean {
-  const done = new Set([...finished.map(({ name }) => name), ...dropped.flatMap(({ names }) => names)]);
+  const done = new Set([
+    ...finished.map(({ name }) => name),
+    ...dropped.flatMap(({ names }) => names),
+  ]);
   return wanted?.some((name) => !done.has(name)) ?? true;
 }
 

@@ -35,7 +35,9 @@ export async function repeatFlag(repeat: Repeat, { scratch }: TestCheckout): Pro
 export function worstOf(test: GoTest): GoTest {
   const { state, again } = test;
   if (state !== 'passed' || !again) return test;
-  return again.state === 'running' || again.state === 'paused' ? { ...again, state: 'crashed' } : again;
+  return again.state === 'running' || again.state === 'paused'
+    ? { ...again, state: 'crashed' }
+    : again;
 }
 
 /** Undefined unless every test that failed has run again. What does not compile never will. */

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { shell } from '../../../process/run.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
-import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
 import { withProbes } from '../../probes/toolchain.js';
+import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
 import type { Conventions, Runner, Toolchain } from '../runner.js';
 import { testsNamedIn } from './callers.js';
-import { installerFor } from './modules.js';
 import { parseGoCommand } from './command.js';
+import { installerFor } from './modules.js';
 import { runSuite } from './suite.js';
 
 const conventions: Conventions = {
@@ -56,7 +56,10 @@ export const go: Runner = {
     const [workspace = '', ...settings] = found.stdout.split('\n');
     const members = workspace.endsWith('.work') && (await ask("list -m -f '{{.Dir}}'"));
     const isOutsider =
-      members && existsSync(join(checkout.cwd, 'go.mod')) && members.exitCode === 0 && !members.stdout.split('\n').includes(checkout.cwd);
+      members &&
+      existsSync(join(checkout.cwd, 'go.mod')) &&
+      members.exitCode === 0 &&
+      !members.stdout.split('\n').includes(checkout.cwd);
     const go = isOutsider ? `export GOWORK=off; ${command.go}` : command.go;
 
     const tools: Toolchain = {

@@ -34,9 +34,14 @@ function commandFor(
   const exactly = (names: string[]): string => `'^(${[...new Set(names)].join('|')})$'`;
   const ended = batch.flatMap(({ finished }) => finished.map(({ name }) => name));
   const wanted = batch.flatMap((each) => each.wanted ?? []);
-  const selects = batch.every((each) => each.wanted) && wanted.length <= MOST_SELECTED && !hasFlag(command, 'run');
+  const selects =
+    batch.every((each) => each.wanted) &&
+    wanted.length <= MOST_SELECTED &&
+    !hasFlag(command, 'run');
   // The compiler stops at ten errors, and each round costs a start.
-  const hasManyErrors = batch.some(({ dropped }) => dropped.some(({ message }) => message.includes('too many errors')));
+  const hasManyErrors = batch.some(({ dropped }) =>
+    dropped.some(({ message }) => message.includes('too many errors')),
+  );
   return [
     ...[go, 'test', ...(hasManyErrors ? ['-gcflags=-e'] : []), ...flags, ...FLAGS, ...extra],
     ...(selects ? [`-run=${exactly(wanted)}`] : []),
@@ -68,7 +73,8 @@ async function attempt(
 function outcomesOf(packages: PackageProgress[], checkout: TestCheckout): Outcomes {
   const outcomes: Outcomes = { tests: [], loadFailures: [], testFiles: [] };
   for (const progress of packages) {
-    const { importPath, folder, testFiles, homes, finished, dropped, failure, complaint } = progress;
+    const { importPath, folder, testFiles, homes, finished, dropped, failure, complaint } =
+      progress;
     outcomes.testFiles.push(...new Set(homes.values()));
 
     for (const { name, state, output, seconds, panicked } of finished.map(worstOf)) {
@@ -83,7 +89,10 @@ function outcomesOf(packages: PackageProgress[], checkout: TestCheckout): Outcom
     }
     // By file, since the folder also holds other packages.
     const paths = testFiles.length > 0 ? testFiles : [folder];
-    const failures = [...dropped, ...(failure === undefined ? [] : paths.map((path) => ({ path, message: failure })))];
+    const failures = [
+      ...dropped,
+      ...(failure === undefined ? [] : paths.map((path) => ({ path, message: failure }))),
+    ];
     for (const [path, own] of groupBy(failures, ({ path }) => path)) {
       const message = readable(own.map(({ message }) => message).join('\n'), checkout);
       outcomes.loadFailures.push({ path, message });
@@ -101,13 +110,21 @@ async function selected(
   const isWanted = (file: string): boolean => !only?.files.length || only.files.includes(file);
   const names = new Set(only?.ids?.map(constructs.testName));
   const packages: PackageProgress[] = [];
-  for (const each of listed.filter(({ testFiles }) => !only?.files.length || testFiles.some(isWanted))) {
+  for (const each of listed.filter(
+    ({ testFiles }) => !only?.files.length || testFiles.some(isWanted),
+  )) {
     const homes = await filesOfTests(each, checkout);
     // With no name left to ask for, the question is whether the files compile.
     const wanted = [...homes]
       .filter(([name, file]) => isWanted(file) && (names.size === 0 || names.has(name)))
       .map(([name]) => name);
-    packages.push({ ...each, homes, wanted: only && wanted.length > 0 ? wanted : null, finished: [], dropped: [] });
+    packages.push({
+      ...each,
+      homes,
+      wanted: only && wanted.length > 0 ? wanted : null,
+      finished: [],
+      dropped: [],
+    });
   }
   return packages;
 }
@@ -162,7 +179,10 @@ export async function runSuite(
   return {
     kind: 'complete',
     ...outcomesOf(packages, checkout),
-    repeated: repeat === 'failed' ? compareSessions(packages.flatMap(({ finished }) => finished)) : undefined,
+    repeated:
+      repeat === 'failed'
+        ? compareSessions(packages.flatMap(({ finished }) => finished))
+        : undefined,
     unwatched: unbuilt.map((path) => ({ path, lines: null, why: 'not-built' })),
   };
 }

@@ -76,7 +76,11 @@ export async function dropUncompiled(
     checkout.edited = [...(checkout.edited ?? []), path];
 
     const ownFirst = errors.toSorted((a, b) => Number(b.path === path) - Number(a.path === path));
-    result.push({ path, names: namesOf(own), message: ownFirst.map(({ text }) => text).join('\n') });
+    result.push({
+      path,
+      names: namesOf(own),
+      message: ownFirst.map(({ text }) => text).join('\n'),
+    });
   }
   return result;
 }

@@ -46,7 +46,9 @@ export function testifyCall(node: SyntaxNode): { name: string; args: SyntaxNode[
   const [first = '', ...rest] = dotted(callee);
   const name = rest.at(-1);
   const isOfSuite = (): boolean =>
-    OF_TESTIFY.test(name ?? '') && node.parent?.type === 'expression_statement' && node.root.text.includes('/testify/');
+    OF_TESTIFY.test(name ?? '') &&
+    node.parent?.type === 'expression_statement' &&
+    node.root.text.includes('/testify/');
   if (!name || name === 'New' || isTester(callee?.field('operand'))) return null;
   if (!/^(assert|require)$/.test(first) && !isOfSuite()) return null;
   return { name, args: isTester(args[0]) ? args.slice(1) : args };
@@ -58,7 +60,9 @@ function isNegated({ role, parent }: SyntaxNode): boolean {
   if (role === 'condition') return isCheckingIf(parent);
   const operator = parent.field('operator')?.type ?? '';
   if (operator === '!') return !isNegated(parent);
-  return /^(&&|\|\|)$/.test(operator) || parent.type === 'parenthesized_expression' ? isNegated(parent) : false;
+  return /^(&&|\|\|)$/.test(operator) || parent.type === 'parenthesized_expression'
+    ? isNegated(parent)
+    : false;
 }
 
 /** Whether an error comes beside a result, so that its absence says nothing of that. */
@@ -81,7 +85,9 @@ function compared(relation: Relation, operands: SyntaxNode[]): Claim {
   }
   if (called.includes('math.Abs')) return { relation: 'other', operands };
   if (called.includes('reflect.TypeOf')) return { relation: 'type', operands };
-  const isEmpty = operands.some(({ text }) => text === '""' || (text === '0' && called.includes('len')));
+  const isEmpty = operands.some(
+    ({ text }) => text === '""' || (text === '0' && called.includes('len')),
+  );
   if (isEmpty && relation !== 'equal') return { relation: 'exists', operands };
   if (called.includes('len')) return { relation: isEmpty ? 'other' : 'length', operands };
   return { relation, operands };
@@ -110,7 +116,10 @@ export function claim(node: SyntaxNode): Claim {
 export function assertion(node: SyntaxNode): Claim | null {
   const precise = (operands: SyntaxNode[] = []): Claim => ({ relation: 'other', operands });
   if (node.type === 'comment') return node.parent?.parent ? precise() : null;
-  if (fails(node)) return isCheckingIf(node.parent?.parent) && node.parent?.role === 'consequence' ? null : precise();
+  if (fails(node))
+    return isCheckingIf(node.parent?.parent) && node.parent?.role === 'consequence'
+      ? null
+      : precise();
   if (isCheckingIf(node)) {
     const said = claim(node.field('condition') ?? node);
     return said.relation === 'exists' && said.operands.some(comesWithResult) ? null : said;
@@ -119,7 +128,10 @@ export function assertion(node: SyntaxNode): Claim | null {
   const { name = '', args = call(node)?.args ?? [] } = testifyCall(node) ?? {};
   const [first] = args;
   // A helper that is given the test, and gives nothing back, asserts on its behalf.
-  if (!name) return isTester(first) && args[1] && node.parent?.type === 'expression_statement' ? precise(args.slice(1)) : null;
+  if (!name)
+    return isTester(first) && args[1] && node.parent?.type === 'expression_statement'
+      ? precise(args.slice(1))
+      : null;
   if (first && /^NoErrorf?$/.test(name) && comesWithResult(first)) return null;
   if (first && /^Truef?$/.test(name)) return claim(first);
   const relation = TESTIFY.find(([pattern]) => pattern.test(name))?.[1];

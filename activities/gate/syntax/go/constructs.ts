@@ -20,21 +20,33 @@ function handler(node: SyntaxNode): Handler | null {
   const [around, found] = [() => functionAround(node), branch(node)];
   if (call(node)?.callee.text === 'recover') {
     const error = node.parent?.field('left')?.text ?? null;
-    const tested = around()?.all('if_statement').find(({ end }) => end > node.start);
-    return { guarded: node, body: tested?.field('consequence') ?? null, error, catches: 'everything' };
+    const tested = around()
+      ?.all('if_statement')
+      .find(({ end }) => end > node.start);
+    return {
+      guarded: node,
+      body: tested?.field('consequence') ?? null,
+      error,
+      catches: 'everything',
+    };
   }
   const error = /^(err\w*) != nil$/.exec(found?.condition.text ?? '')?.[1];
   const last = found?.body.children.at(-1);
-  if (!error || !found || last?.type !== 'return_statement' || last.children.at(-1)?.type !== 'nil') return null;
+  if (!error || !found || last?.type !== 'return_statement' || last.children.at(-1)?.type !== 'nil')
+    return null;
   const givesError = /\berror\)?$/.test(around()?.field('result')?.text ?? '');
-  return givesError ? { guarded: found.condition, body: found.body, error, catches: 'everything' } : null;
+  return givesError
+    ? { guarded: found.condition, body: found.body, error, catches: 'everything' }
+    : null;
 }
 
 /** One for each name, so that `a, b int` is `a int, b int`. */
 function declaredIn(list: SyntaxNode | undefined): { name: string; node: SyntaxNode }[] {
   const nodes = list?.type === 'parameter_list' ? list.children : list ? [list] : [];
   return nodes.flatMap((node) => {
-    const names = node.type.endsWith('declaration') ? node.fields('name').map(({ text }) => text) : [];
+    const names = node.type.endsWith('declaration')
+      ? node.fields('name').map(({ text }) => text)
+      : [];
     return (names.length > 0 ? names : ['_']).map((name) => ({ name, node }));
   });
 }
@@ -58,7 +70,12 @@ function signature(definition: SyntaxNode): string {
       .map(({ node }) => ((node.type.endsWith('declaration') && node.field('type')) || node).text);
   const field = definition.type === 'field_declaration' ? definition.field('type') : undefined;
   // The parameters of a function's type may be renamed.
-  const own = field?.type === 'function_type' ? signature(field) : field?.type.endsWith('struct_type') ? '' : field?.text;
+  const own =
+    field?.type === 'function_type'
+      ? signature(field)
+      : field?.type.endsWith('struct_type')
+        ? ''
+        : field?.text;
   return `${typesIn('parameters')} -> ${typesIn('result')} ${own}`.replaceAll('interface{}', 'any');
 }
 
@@ -86,7 +103,8 @@ export const constructs: Constructs = {
   assignment(node) {
     const [counted] = /^(inc|dec)_statement$/.test(node.type) ? node.children : [];
     if (counted) return { target: counted, value: node, adds: true };
-    if (!/^(assignment_statement|short_var_declaration|(var|const)_spec)$/.test(node.type)) return null;
+    if (!/^(assignment_statement|short_var_declaration|(var|const)_spec)$/.test(node.type))
+      return null;
     const [target, value] = [node.children[0], node.field('right') ?? node.field('value')];
     const adds = (node.field('operator')?.type ?? '=') !== '=';
     return target && value ? { target, value, adds } : null;
@@ -100,7 +118,8 @@ export const constructs: Constructs = {
   parameters,
   signature,
   // A method may serve an interface, and a file for some platforms must have what the others have.
-  followsProtocol: ({ type, root }) => type === 'method_declaration' || /^\/\/go:build /m.test(root.text),
+  followsProtocol: ({ type, root }) =>
+    type === 'method_declaration' || /^\/\/go:build /m.test(root.text),
   imports: importedBy,
   isPublic(root, path, name) {
     if (name !== undefined) return name.split('.').every((part) => /^\p{Lu}/u.test(part));
@@ -112,7 +131,8 @@ export const constructs: Constructs = {
   names: {
     network:
       /^(net\/http\.((DefaultClient\.)?(Get|Head|Post|PostForm|Do)|NewRequest\w*|ListenAndServe\w*)|(net|crypto\/tls|net\/rpc|net\/smtp|google\.golang\.org\/grpc)\.(Dial\w*|Listen\w*|Lookup\w+|SendMail|NewClient))$/,
-    subprocess: /^(os\/exec\.Command(Context)?|os\.StartProcess|syscall\.(Exec|ForkExec|StartProcess))$/,
+    subprocess:
+      /^(os\/exec\.Command(Context)?|os\.StartProcess|syscall\.(Exec|ForkExec|StartProcess))$/,
     evaluation: /^plugin\.Open$/,
     caller: /^runtime(\.(Caller|Callers|Stack)|\/debug\.Stack)$/,
     sourceText: NOTHING,

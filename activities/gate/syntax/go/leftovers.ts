@@ -29,7 +29,9 @@ function repairs(root: SyntaxNode, edits: Edit[]): Edit[] {
     const block = owner?.parent?.field('consequence') ?? owner?.parent?.field('body');
     if (isInBlock && statement?.type.endsWith('declaration'))
       return [{ start: statement.end, end: statement.end, text: `; _ = ${text}` }];
-    return block && !isInBlock ? [{ start: block.start + 1, end: block.start + 1, text: `_ = ${text};` }] : [];
+    return block && !isInBlock
+      ? [{ start: block.start + 1, end: block.start + 1, text: `_ = ${text};` }]
+      : [];
   });
   return [...imports.map((spec) => replacing(spec, `_ ${spec.field('path')?.text}`)), ...reads];
 }

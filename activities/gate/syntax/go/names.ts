@@ -18,7 +18,8 @@ function isScope({ type, parent }: SyntaxNode): boolean {
 function visibleFrom({ role, parent, start }: SyntaxNode): number | undefined {
   if (!parent) return undefined;
   if (role === 'alias') return parent.field('value')?.end;
-  if (role === 'left') return parent.tokens.some(({ type }) => type === ':=') ? parent.end : undefined;
+  if (role === 'left')
+    return parent.tokens.some(({ type }) => type === ':=') ? parent.end : undefined;
   if (role !== 'name') return undefined;
   if (/^(var|const)_spec$/.test(parent.type)) return parent.end;
   return /parameter_declaration$|^type_(spec|alias)$/.test(parent.type) ? start : undefined;
@@ -51,7 +52,8 @@ export function localsIn(root: SyntaxNode): Map<SyntaxNode, SyntaxNode> {
       .map((one) => scopes.get(one)?.get(name.text))
       .find((one) => one && (scope || one.from <= name.start));
     // A parameter does not hide the type or the package in its own function's header.
-    const isInHeader = name.type === 'type_identifier' && declared?.name.parent?.type === 'parameter_declaration';
+    const isInHeader =
+      name.type === 'type_identifier' && declared?.name.parent?.type === 'parameter_declaration';
     if (declared && !isInHeader) locals.set(name, declared.name);
   }
   resolved.set(root, locals);
@@ -85,9 +87,11 @@ export function namesIn(root: SyntaxNode, path: string, resolve: ResolveImport):
     if (parent && uses.has(parent)) continue;
     const declared = localsIn(root).get(node);
     // The key may as well be a constant, in a map whose type has a name.
-    if (type === 'field_identifier' || isFieldKey(node)) uses.set(node, { kind: 'member', name: text });
+    if (type === 'field_identifier' || isFieldKey(node))
+      uses.set(node, { kind: 'member', name: text });
     else if (declared) uses.set(node, { kind: 'local', variable: `${path}:${declared.start}` });
-    else if (!PREDECLARED.test(text) || node.role === 'name') uses.set(node, global(`${packageOf(path)}.${text}`));
+    else if (!PREDECLARED.test(text) || node.role === 'name')
+      uses.set(node, global(`${packageOf(path)}.${text}`));
   }
   return { bindings: new Map(), isOpen: false, uses };
 }

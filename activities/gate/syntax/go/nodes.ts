@@ -78,7 +78,8 @@ export function defines(declaration: SyntaxNode): Defined | null {
     return { kind: 'function', name, body: node.field('body'), receiver };
   }
   if (/^type_(spec|alias)$/.test(node.type)) return { kind: 'class', name, body: bodyOf(node) };
-  const isMember = /^(field_declaration|method_elem)$/.test(node.type) && isBlock(node.parent ?? node);
+  const isMember =
+    /^(field_declaration|method_elem)$/.test(node.type) && isBlock(node.parent ?? node);
   return isMember || /^(const|var)_spec$/.test(node.type) ? { kind: 'constant', name } : null;
 }
 

@@ -77,7 +77,8 @@ function probe(id: string): string {
 /** The runtime's own directives forbid a function to call what a probe does. */
 function isRestricted({ root, line }: SyntaxNode): boolean {
   return root.children.some(
-    (one) => one.type === 'comment' && one.line === line - 1 && /^\/\/go:(nosplit|norace)/.test(one.text),
+    (one) =>
+      one.type === 'comment' && one.line === line - 1 && /^\/\/go:(nosplit|norace)/.test(one.text),
   );
 }
 
@@ -90,7 +91,8 @@ export const probing: Probing = {
     const [open, close] = node.role === 'alternative' ? '{}' : ['', ''];
     return { node, before: `${open}${probe(id)};`, after: close ?? '' };
   },
-  isBranch: ({ role, parent }) => role === 'right' && /^(&&|\|\|)$/.test(parent?.field('operator')?.type ?? ''),
+  isBranch: ({ role, parent }) =>
+    role === 'right' && /^(&&|\|\|)$/.test(parent?.field('operator')?.type ?? ''),
   // A comparison has no type of its own, so it goes with any kind of boolean.
   branch(node, id) {
     const isConstant = node.ancestors().some(({ type }) => type === 'const_spec');
@@ -102,7 +104,11 @@ export const probing: Probing = {
       type === 'if_statement' ||
       CASE.test(type) ||
       (type === 'func_literal' && testerMethod(parent?.parent?.parent ?? statement) !== 'Run');
-    return outermostName(statement).startsWith('Test') && asserts(statement) && !statement.ancestors().some(isOptional);
+    return (
+      outermostName(statement).startsWith('Test') &&
+      asserts(statement) &&
+      !statement.ancestors().some(isOptional)
+    );
   },
   support(root, _, file) {
     const clause = root.children.find(({ type }) => type === 'package_clause');

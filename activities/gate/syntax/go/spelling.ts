@@ -6,7 +6,8 @@ import { outermostName } from './nodes.js';
 
 const WRAPPER = /^(expression_list|literal_element|(var|import)_spec_list)$/;
 /** On its first line, and outside any function that it returns. */
-const RETURNS_AN_ERROR = /^(?:(?!\bfunc\b).)*\b(errors\.(New|Wrap\w*)\(|\w+\.Errorf\(|[eE]rr[A-Z]\w*$)/;
+const RETURNS_AN_ERROR =
+  /^(?:(?!\bfunc\b).)*\b(errors\.(New|Wrap\w*)\(|\w+\.Errorf\(|[eE]rr[A-Z]\w*$)/;
 const DIRECTIVE = /^\/\/(go:\w|export |line | *\+build )/;
 
 /** To panic, or to return a new error, is Go's way to raise. */
@@ -31,7 +32,10 @@ export function isDirective(comment: SyntaxNode): boolean {
 
 export function isLayout({ type, parent }: SyntaxNode): boolean {
   if (type === ';') return parent?.type !== 'for_clause';
-  return /^([(){},\s\0]|else|const|var|import|empty_statement)$/.test(type) || (type === 'type' && parent?.type === 'type_declaration');
+  return (
+    /^([(){},\s\0]|else|const|var|import|empty_statement)$/.test(type) ||
+    (type === 'type' && parent?.type === 'type_declaration')
+  );
 }
 
 export function comparedAs({ type, parent, children }: SyntaxNode): string | null {

@@ -4,7 +4,16 @@ import type { SyntaxNode } from '../tree.js';
 import { fails, isCheckingIf, isTester, testerMethod, testifyCall } from './claims.js';
 import { importedBy } from './imports.js';
 import { localsIn, PREDECLARED } from './names.js';
-import { call, declarationsOf, defines, dotted, functionAround, outermostName, partsOf, specOf } from './nodes.js';
+import {
+  call,
+  declarationsOf,
+  defines,
+  dotted,
+  functionAround,
+  outermostName,
+  partsOf,
+  specOf,
+} from './nodes.js';
 import { value } from './spelling.js';
 
 type Form = (node: SyntaxNode) => string;
@@ -22,7 +31,9 @@ function rowsIn(statement: SyntaxNode): SyntaxNode[] {
   if (!node || !parent || rows?.type !== 'literal_value') return [];
   const name = (node.field('left') ?? node.field('name'))?.text;
   const loops = (functionAround(statement) ?? root).all('range_clause');
-  return loops.some((loop) => loop === node || loop.field('right')?.text === name) ? rows.children : [];
+  return loops.some((loop) => loop === node || loop.field('right')?.text === name)
+    ? rows.children
+    : [];
 }
 
 /** A row stays if its values do, whatever its label, its place and its further fields. */
@@ -33,14 +44,18 @@ function valuesOf(row: SyntaxNode, form: Form): string[] {
   return LABEL.test(key.text) ? [] : valuesOf(inner, form);
 }
 
-const equal = (operands: SyntaxNode[], form: Form): string => operands.map(form).sort().join(' == ');
+const equal = (operands: SyntaxNode[], form: Form): string =>
+  operands.map(form).sort().join(' == ');
 
 /** What follows if a condition is false. */
 function denied(node: SyntaxNode, form: Form): string[] {
   const operator = node.field('operator')?.type;
   if (operator === '||' || node.type === 'parenthesized_expression')
     return node.children.flatMap((part) => denied(part, form));
-  const compared = operator === '!' && node.children[0] && /Equal$/.test(dotted(node.children[0]).join('.')) ? call(node.children[0])?.args : undefined;
+  const compared =
+    operator === '!' && node.children[0] && /Equal$/.test(dotted(node.children[0]).join('.'))
+      ? call(node.children[0])?.args
+      : undefined;
   if (compared?.length === 2) return [equal(compared, form)];
   return [operator === '!=' ? equal(node.children, form) : `not ${form(node)}`];
 }
@@ -70,9 +85,11 @@ const effectOf: Testing['effectOf'] = (statement) => {
   const { type, parent } = statement;
   const isOutput = type === 'comment' && parent?.type === 'block';
   const failsAlone = fails(statement) && parent?.role !== 'consequence';
-  if (isOutput || failsAlone || asserts(statement) || rowsIn(statement).length > 0) return 'asserts';
+  if (isOutput || failsAlone || asserts(statement) || rowsIn(statement).length > 0)
+    return 'asserts';
   // To leave once a case has been checked, or has failed, skips nothing.
-  const isDone = parent?.role !== 'body' && parent?.children.some((one) => fails(one) || asserts(one));
+  const isDone =
+    parent?.role !== 'body' && parent?.children.some((one) => fails(one) || asserts(one));
   const leaves = /^(return|continue)_statement$/.test(type) && !isDone;
   return leaves || testerMethod(statement).startsWith('Skip') ? 'skips' : null;
 };
@@ -107,11 +124,16 @@ export const testing: Testing = {
   isIndependent(statement, words) {
     const { name = '', receiver } = defines(statement) ?? {};
     const isNew = name !== '' && !words.has(receiver?.text ?? name) && !RUNS_FIRST.test(name);
-    return isNew && !functionAround(statement) && !/^(field_declaration|method_elem)$/.test(statement.type);
+    return (
+      isNew &&
+      !functionAround(statement) &&
+      !/^(field_declaration|method_elem)$/.test(statement.type)
+    );
   },
   isSeenByRunner: (name) => name === '*',
   reachOtherFiles: (_, added, isTest) =>
-    isTest && added.some((one) => (functionAround(one) ? altersSharedState(one) : altersPackage(one))),
+    isTest &&
+    added.some((one) => (functionAround(one) ? altersSharedState(one) : altersPackage(one))),
   detectingTests: (_, __, added) =>
     added.filter((statement) =>
       partsOf(statement).some((part) => {
