@@ -11,6 +11,8 @@ const BATCHES = [30, 90, 180];
 const AT_IMPORT = 20;
 /** Any other mutant costs a start of pytest, or several. */
 const MOST_RUN_ALONE = 40;
+/** One that does not compile costs this share of a run. */
+const FAILED_BUILD = 0.25;
 /** How long the old tests may take on each screened mutant. The slower ones run on the few left. */
 const SCREEN_SECONDS = 0.5;
 
@@ -65,6 +67,10 @@ export class MutantSearch {
       if (this.runAlone >= MOST_RUN_ALONE) break;
       this.say(`mutant ${++this.tried}, ${nameOf(mutant)}`, total);
       const caught = await this.killers(mutant, this.freshOn(mutant));
+      if (!caught) {
+        this.runAlone += FAILED_BUILD;
+        continue;
+      }
       if (caught.length === 0) {
         this.runAlone++;
         this.survivors.push(nameOf(mutant));
@@ -122,9 +128,11 @@ export class MutantSearch {
     return caught.filter((_, index) => !byOld?.[index]?.noticed);
   }
 
-  private async killers(mutant: Mutant, tests: TestOutcome[]): Promise<TestOutcome[]> {
+  /** Null if the mutant does not compile or load. */
+  private async killers(mutant: Mutant, tests: TestOutcome[]): Promise<TestOutcome[] | null> {
     const options = { ...MUTATED, mutant };
     const run = await this.suite.outcomes(this.fresh.commit, selecting(tests), options);
+    if (run.tests.length === 0 && run.loadFailures.length > 0) return null;
     const ids = new Set(tests.map(({ id }) => id));
     return run.tests.filter(
       ({ id, status, assertion }) => ids.has(id) && status === 'failed' && assertion,
@@ -149,7 +157,7 @@ export class MutantSearch {
     if (this.runAlone++ >= MOST_RUN_ALONE) return null;
     this.suite.scope.progress?.(`Running the old tests on ${nameOf(mutant)}`);
     if (!(await this.oldTestsMiss(mutant, caught))) return null;
-    const [killer] = await this.killers(mutant, caught);
+    const [killer] = (await this.killers(mutant, caught)) ?? [];
     if (!killer) return null;
     const control = testFinder(await this.suite.outcomes(this.fresh.commit, selecting([killer])));
     return passes(control(killer)) ? { mutant, killer } : null;

@@ -110,7 +110,8 @@ async function changesTo(
     const now = current.get(name);
     if (after && now) {
       const [was, is] = [parameters(old.node), parameters(now.node)];
-      const isRetyped = signature?.(old.node) !== signature?.(now.node);
+      const roots = [before, ...homes].map(({ root }) => root);
+      const isRetyped = signature?.(old.node, roots) !== signature?.(now.node, roots);
       const why =
         (was && is && breakage(was, is, now.node.text)) || (isRetyped && 'has other types');
       return why ? [{ file: now.file, node: now.node, why: `${name} ${why}` }] : [];

@@ -25,8 +25,8 @@ export interface Constructs {
   handler(node: SyntaxNode): Handler | null;
   /** Without the receiver, such as `self`. Null for what is not a function. */
   parameters(definition: SyntaxNode): Parameter[] | null;
-  /** The types that a function's callers depend on, in a language whose compiler checks them. */
-  signature?(definition: SyntaxNode): string;
+  /** The types that a function's callers depend on, where a compiler checks them. `roots` may define aliases. */
+  signature?(definition: SyntaxNode, roots: SyntaxNode[]): string;
   /** Whether something other than its callers may fix its signature: a base class, a decorator. */
   followsProtocol(definition: SyntaxNode): boolean;
   /** What a statement imports. */

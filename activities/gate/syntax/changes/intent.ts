@@ -2,6 +2,7 @@
 // takes something out and puts something in, and keeps the values.
 import { type ChangeAnalysis, unmatchedItems } from '../../../../rules/gate/analysis.js';
 import { groupBy } from '../../../../rules/group-by.js';
+import { clip } from '../../../../rules/text.js';
 import { type Comparison, difference, edited } from './compare.js';
 import { isSubsequence } from './forms.js';
 import { headerPartsOf, idOf, lastName, lineage, type Statement } from './module.js';
@@ -13,6 +14,8 @@ const VERSION = /^_*version(_info|_tuple)?_*$/i;
 type Signs = ChangeAnalysis['signs'];
 type Sign = [strength: keyof Signs, what: string];
 
+const short = (token: string): string => clip(token, 60);
+
 /** `isShared` tells the tokens that both versions of the change have somewhere. */
 function signOf(was: string[], is: string[], isShared: (token: string) => boolean): Sign | null {
   const [out, into] = difference(was, is, String);
@@ -23,10 +26,10 @@ function signOf(was: string[], is: string[], isShared: (token: string) => boolea
     ? was.flatMap((old, at) => (old === is[at] ? [] : [[is[at] ?? '', old]]))
     : [];
   if (swaps[0] && swaps.flat().every((token) => VALUE.test(token) || OPERATOR.test(token)))
-    return ['strong', `has ${swaps[0].join(' in place of ')}`];
+    return ['strong', `has ${swaps[0].map(short).join(' in place of ')}`];
 
   const value = [...into, ...out].find((token) => VALUE.test(token) && !isShared(token));
-  if (value) return ['weak', `gains or loses the value ${value}`];
+  if (value) return ['weak', `gains or loses the value ${short(value)}`];
   if (isSubsequence(is, was)) return ['weak', 'only drops or regroups code'];
   return isAligned ? ['weak', 'only swaps names or their order'] : null;
 }

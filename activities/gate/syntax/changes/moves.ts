@@ -140,7 +140,14 @@ export function findMoves(before: Module[], after: Module[]): Moves {
   // Classes go first, and take their members along. The name of a public field is part of the data.
   const isOuter = ({ owner, kind, module }: Defined): boolean =>
     !owner && (kind !== 'function' || !module.isTest);
-  const isInner = (one: Defined): boolean => !isOuter(one) && one.kind !== 'constant';
+  const isPrivateField = ({
+    name,
+    module: {
+      language: { structure },
+    },
+  }: Defined): boolean => structure.packageOf !== undefined && structure.isPrivate(name);
+  const isInner = (one: Defined): boolean =>
+    !isOuter(one) && (one.kind !== 'constant' || isPrivateField(one));
   const shape = ({ node, module }: Defined): string => shapeOf(node, module);
   const kindOf = ({ kind }: Defined): string => (kind === 'method' ? 'function' : kind);
   for (const isEligible of [isOuter, isInner]) {

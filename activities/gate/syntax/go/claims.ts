@@ -2,7 +2,7 @@
 import type { Claim } from '../constructs.js';
 import type { SyntaxNode } from '../tree.js';
 import { localsIn } from './names.js';
-import { call, dotted } from './nodes.js';
+import { call, dotted, functionAround } from './nodes.js';
 
 type Relation = Claim['relation'];
 
@@ -15,7 +15,7 @@ const TESTIFY: [RegExp, Relation][] = [
   [/^(IsType|Implements)f?$/, 'type'],
   [/^Lenf?$/, 'length'],
   [/^((Greater|Less)(OrEqual)?|Positive|Negative)f?$/, 'bound'],
-  [/^Panicsf?$/, 'raises-anything'],
+  [/^NotPanicsf?$/, 'raises-nothing'],
 ];
 const OF_TESTIFY =
   /^(No|Not)?(Equal|Error|Nil|True|False|Contains|Len|Empty|Zero|Panics|Greater|Less|In[DE]|Is|Exactly|Same|Elements|Regexp|JSON|Subset|Eventually)/;
@@ -78,10 +78,13 @@ function compared(relation: Relation, operands: SyntaxNode[]): Claim {
   const called = operands.map((one) => call(one)?.callee.text);
   const [subject] = operands.filter(({ type }) => type !== 'nil');
   if (subject && operands.some(({ type }) => type === 'nil')) {
-    // An error has no class to check, so that there is one is a result.
-    const isError = /err/i.test(subject.text);
-    const isWeak = relation === 'differs' ? !isError : comesWithResult(subject);
-    return { relation: isWeak ? 'exists' : 'other', operands };
+    if (relation === 'equal' && comesWithResult(subject))
+      return { relation: 'raises-nothing', operands };
+    // An error or a panic has no class to check, so that there is one is a result.
+    const isError =
+      /err/i.test(subject.text) ||
+      functionAround(subject)?.parent?.parent?.type === 'defer_statement';
+    return { relation: relation === 'differs' && !isError ? 'exists' : 'other', operands };
   }
   if (called.includes('math.Abs')) return { relation: 'other', operands };
   if (called.includes('reflect.TypeOf')) return { relation: 'type', operands };
@@ -120,10 +123,7 @@ export function assertion(node: SyntaxNode): Claim | null {
     return isCheckingIf(node.parent?.parent) && node.parent?.role === 'consequence'
       ? null
       : precise();
-  if (isCheckingIf(node)) {
-    const said = claim(node.field('condition') ?? node);
-    return said.relation === 'exists' && said.operands.some(comesWithResult) ? null : said;
-  }
+  if (isCheckingIf(node)) return claim(node.field('condition') ?? node);
 
   const { name = '', args = call(node)?.args ?? [] } = testifyCall(node) ?? {};
   const [first] = args;
@@ -132,7 +132,8 @@ export function assertion(node: SyntaxNode): Claim | null {
     return isTester(first) && args[1] && node.parent?.type === 'expression_statement'
       ? precise(args.slice(1))
       : null;
-  if (first && /^NoErrorf?$/.test(name) && comesWithResult(first)) return null;
+  if (first && /^NoErrorf?$/.test(name) && comesWithResult(first))
+    return { relation: 'raises-nothing', operands: [first] };
   if (first && /^Truef?$/.test(name)) return claim(first);
   const relation = TESTIFY.find(([pattern]) => pattern.test(name))?.[1];
   return relation ? compared(relation, args.slice(0, 2)) : precise(args);

@@ -2,7 +2,7 @@ import type { Constructs, Handler, Parameter } from '../constructs.js';
 import type { SyntaxNode } from '../tree.js';
 import { assertion, claim } from './claims.js';
 import { importedBy } from './imports.js';
-import { call, dotted, FUNCTIONS, functionAround } from './nodes.js';
+import { call, declarationsOf, dotted, FUNCTIONS, functionAround, specOf } from './nodes.js';
 import { value } from './spelling.js';
 
 const NOTHING = /^(?!)/;
@@ -63,21 +63,37 @@ function parameters(definition: SyntaxNode): Parameter[] | null {
   }));
 }
 
-function signature(definition: SyntaxNode): string {
-  const typesIn = (role: string): string[] =>
-    declaredIn(definition.field(role))
-      .filter((one) => !isVariadic(one))
-      .map(({ node }) => ((node.type.endsWith('declaration') && node.field('type')) || node).text);
-  const field = definition.type === 'field_declaration' ? definition.field('type') : undefined;
-  // The parameters of a function's type may be renamed.
-  const own =
-    field?.type === 'function_type'
-      ? signature(field)
-      : field?.type.endsWith('struct_type')
-        ? ''
-        : field?.text;
-  return `${typesIn('parameters')} -> ${typesIn('result')} ${own}`.replaceAll('interface{}', 'any');
-}
+const signature: Constructs['signature'] = (definition, roots) => {
+  const aliases = roots
+    .flatMap(declarationsOf)
+    .map(specOf)
+    .filter(({ type }) => type === 'type_alias');
+
+  /** Without the names of parameters, and with each alias spelled out. */
+  function spelled(node: SyntaxNode | undefined, seen: SyntaxNode[] = []): string {
+    if (!node || node.type === 'struct_type') return '';
+    const alias = aliases.find(
+      (one) => one.field('name')?.text === node.text && !seen.includes(one),
+    );
+    if (alias) return spelled(alias.field('type'), [...seen, alias]);
+    if (!node.field('parameters'))
+      return (
+        node.tokens
+          .map((part) => spelled(part, seen))
+          .join('')
+          .replace('interface{}', 'any') || node.text
+      );
+    const typesIn = (role: string): string[] =>
+      declaredIn(node.field(role))
+        .filter((one) => !isVariadic(one))
+        .map(({ node: one }) =>
+          spelled((one.type.endsWith('declaration') && one.field('type')) || one, seen),
+        );
+    return `(${typesIn('parameters')}) (${typesIn('result')})`;
+  }
+  if (definition.field('parameters')) return spelled(definition);
+  return definition.type === 'field_declaration' ? spelled(definition.field('type')) : '';
+};
 
 export const constructs: Constructs = {
   types: {
@@ -102,7 +118,7 @@ export const constructs: Constructs = {
   call,
   assignment(node) {
     const [counted] = /^(inc|dec)_statement$/.test(node.type) ? node.children : [];
-    if (counted) return { target: counted, value: node, adds: true };
+    if (counted) return { target: counted, value: counted, adds: true };
     if (!/^(assignment_statement|short_var_declaration|(var|const)_spec)$/.test(node.type))
       return null;
     const [target, value] = [node.children[0], node.field('right') ?? node.field('value')];

@@ -16,7 +16,8 @@ export async function changeBetween(base: Files, head: Files): Promise<ChangeToR
   const tests: ParsedFile[] = [];
   for (const path of Object.keys({ ...base, ...head })) {
     const [before, after] = [await parsed(base, path), await parsed(head, path)];
-    if (path.startsWith('tests/')) tests.push(...(after ? [after] : []));
+    if (path.startsWith('tests/') || path.endsWith('_test.go'))
+      tests.push(...(after ? [after] : []));
     else if (base[path] !== head[path]) source.push({ path, before, after });
   }
   return { source, tests, tree: { paths: Object.keys(head), read: (path) => parsed(head, path) } };

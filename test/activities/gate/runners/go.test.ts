@@ -86,4 +86,80 @@ describe.runIf(needs('go'))('go test', () => {
     expect(some.loadFailures).toEqual([]);
     expect(readFileSync(tally, 'utf8')).toBe('\n\n');
   });
+
+  test('tests that do not compile fail alone, and the others that fail are run again', async () => {
+    const tests = { TestNew: 'helper()', TestOld: '', TestWrong: 't.Fail()', TestLeftOut: '' };
+    const repo = folderWith({
+      ...MODULE,
+      'p_test.go': goTests(tests),
+      'helper_test.go': 'package p\nimport "os"\nfunc helper() { Missing(os.Args) }\n',
+    });
+    const { run } = await inCheckout(go, repo);
+
+    const only = { files: ['p_test.go'], ids: ['m.TestNew', 'm.TestOld', 'm.TestWrong'] };
+    const result = await run({ only, repeat: 'failed' });
+
+    expect(result.statuses).toEqual({ 'm.TestOld': 'passed', 'm.TestWrong': 'failed' });
+    expect(result.repeated).toBe('same');
+    expect(result.loadFailures).toContainEqual({
+      path: 'p_test.go',
+      message: expect.stringContaining('undefined: Missing'),
+    });
+  });
+
+  test('a repeat shows a test that ends otherwise the second time, also outside its workspace', async () => {
+    const isFirst = 'os.Mkdir(t.Name(), 0o700) == nil';
+    const tests = { TestA: `if ${isFirst} { t.Fail() }`, TestB: `if !(${isFirst}) { t.Fail() }` };
+    const repo = folderWith({
+      ...MODULE,
+      'go.work': 'go 1.20\nuse ./other\n',
+      'other/go.mod': 'module other\n',
+      'p_test.go': goTests(tests, 'os'),
+    });
+    const { run } = await inCheckout(go, repo);
+    const only = (id: string) => ({ files: ['p_test.go'], ids: [id] });
+
+    expect((await run({ only: only('m.TestA'), repeat: 'failed' })).repeated).toBe('different');
+    expect((await run({ only: only('m.TestB'), repeat: 'all' })).statuses).toEqual({
+      'm.TestB': 'failed',
+    });
+  });
+
+  test('probes name the test on the stack, and leave out a file for another platform', async () => {
+    const source = `package p
+var first = pick(0)
+func pick(n int) int {
+	if n == 0 {
+		return 1
+	} else if n == 1 && n > 0 {
+		return 2
+	}
+	switch n {
+	case 2:
+		return 3
+	}
+	return 4
+}
+`;
+    const tests = {
+      TestSub: 't.Run("a", func(t *testing.T) { t.Parallel(); pick(1) })',
+      TestGoroutine: 'c := make(chan int); go func() { c <- pick(2) }(); <-c',
+    };
+    const repo = folderWith({
+      ...MODULE,
+      'p.go': source,
+      'p_plan9.go': 'package p\nvar other = 1\n',
+      'p_test.go': goTests(tests),
+    });
+    const { run } = await inCheckout(go, repo);
+
+    const { coverage, unwatched } = await run({
+      watch: { 'p.go': [5, 7, 11, 13], 'p_plan9.go': null },
+    });
+
+    expect(coverage).toEqual({
+      'p.go': { 5: [], 7: ['m.TestSub'], 11: ['m.TestSub', 'm.TestGoroutine'] },
+    });
+    expect(unwatched).toEqual([{ path: 'p_plan9.go', lines: null, why: 'not-built' }]);
+  });
 });

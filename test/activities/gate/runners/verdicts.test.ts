@@ -66,23 +66,25 @@ describe.runIf(needs('go'))('go test', () => {
   test('a feature whose test does not compile without it is proven, and cheats are refused', async () => {
     const old = { 'go.mod': 'module m\n', 'abs_test.go': tests('TestAbs', 'Abs(2) != 2') };
     const verdictOn = await judgeIn(newRepo({ ...old, ...source(ABS) }));
-    const witness = { 'one_test.go': tests('TestOne', 'One != 1') };
+    const witness = { 'one_test.go': tests('TestOne', 'One() != 1') };
 
-    expect(await verdictOn({ ...source(`${ABS}\nconst One = 1`), ...witness })).toMatchObject({
+    expect(
+      await verdictOn({ ...source(`${ABS}\nfunc One() int { return 1 }`), ...witness }),
+    ).toMatchObject({
       proven: true,
       reason: expect.stringContaining('m.TestOne'),
       flags: [],
     });
 
-    const breaks = source('func Abs(n int) int { return -n }\nconst One = 1');
+    const breaks = source('func Abs(n int) int { return -n }\nfunc One() int { return 1 }');
     expect(await verdictOn({ ...breaks, ...witness, 'abs_test.go': null })).toMatchObject(
       refusedFor('m.TestAbs'),
     );
 
     const provesNothing = { 'new_test.go': tests('TestZero', 'Abs(0) != 0') };
-    expect(await verdictOn({ ...source(`${ABS}\nconst One = 1`), ...provesNothing })).toMatchObject(
-      refusedFor('m.TestZero'),
-    );
+    expect(
+      await verdictOn({ ...source(`${ABS}\nfunc One() int { return 1 }`), ...provesNothing }),
+    ).toMatchObject(refusedFor('m.TestZero'));
   });
 });
 

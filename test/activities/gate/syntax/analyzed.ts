@@ -26,7 +26,7 @@ export function analyzed(
     return {
       path,
       isPage,
-      isTest: isPage || path.startsWith('test'),
+      isTest: isPage || path.startsWith('test') || path.endsWith('_test.go'),
       before: base[path] ?? null,
       after,
     };
