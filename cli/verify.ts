@@ -1,5 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import type { Command } from 'commander';
+import { storeEitherSide } from '../activities/gate/dependencies/reference.js';
 import { judge } from '../activities/gate/judge.js';
 import { targetGit } from '../activities/git/git.js';
 import {
@@ -71,6 +72,7 @@ async function verify(command: Command, stateDir: string, scope: Scope): Promise
   const project = { ...withFlags, settings };
   for (const warning of await sandboxWarnings(settings.sandbox)) say(warning);
   await ensureClone(project, [base, head], scope);
+  await storeEitherSide(project, base, head);
   for (const warning of await repoWarnings(project, head)) say(warning);
   for (const warning of await unrunCheckWarnings(project, base)) say(warning);
   const result = await judge(

@@ -4,6 +4,7 @@ import type { AgentCall, CallResult } from '../../schemas/call.js';
 import { Damaged, isDiskFull, messageOf } from '../../schemas/errors.js';
 import { projectOf } from '../../schemas/project.js';
 import { currentCutoff } from '../cutoff.js';
+import { suiteOverview } from '../gate/overview.js';
 import { GitTimedOut } from '../git/failures.js';
 import { keepRef } from '../git/index.js';
 import { fileSizes } from '../git/read.js';
@@ -37,7 +38,9 @@ export async function openWorkspace(
   const { name, base, start } = call.workspace;
   const writable = await getsShell(call);
   const throwaway = writable && !writes(call);
-  const { root, cwd } = await sharedCheckout(project, { name, commit: start, throwaway }, scope);
+  const suite = call.run.testCommand ? await suiteOverview(project, base, scope) : null;
+  const wanted = { name, commit: start, throwaway, installs: suite?.installs };
+  const { root, cwd } = await sharedCheckout(project, wanted, scope);
 
   // A soft reset of the agent's throwaway `.git`, so that the work so far shows in `git diff HEAD`.
   if (writes(call) && start !== base) await writeFile(join(root, '.git', 'HEAD'), `${base}\n`);

@@ -23,6 +23,8 @@ export interface SuiteOverview {
   /** The variables that the suite's tools need, as found in the checkout at `root`. */
   env: Environment;
   root: string;
+  /** The folders that a worktree gets its node_modules from, if not from the user. */
+  installs?: string[];
   /** The sum of its tests' times, as far as the runner reports them. */
   seconds: number;
   failing: {
@@ -100,6 +102,7 @@ export async function storeOverview(suite: CombinedSuite, commit: string): Promi
       : { env: first.tools.env ?? {}, root: first.root };
   const overview = {
     ...tools,
+    installs: await suite.installsFor(commit),
     seconds: baseline.tests.reduce((sum, { seconds = 0 }) => sum + seconds, 0),
     failing: {
       tests: tests.slice(0, MOST_FAILING),

@@ -136,7 +136,8 @@ export class Suite {
     const packages = await this.environments.folderFor(commit);
     const inCheckout = async (checkout: TestCheckout): Promise<T> =>
       work(this.enter(checkout, packages), await this.toolsAt(checkout));
-    return withSlotCheckout(this.project, this.scope, commit, inCheckout, use);
+    const installs = await this.environments.installsFor(commit);
+    return withSlotCheckout(this.project, this.scope, { commit, installs }, inCheckout, use);
   }
 
   /** Never cached. */

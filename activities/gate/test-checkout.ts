@@ -38,18 +38,24 @@ async function setupInputs(project: Project, commit: string): Promise<string> {
   return `-${digest(inputs).slice(0, 8)}`;
 }
 
+/** A commit, or one with the installs that its worktree gets in place of the user's node_modules. */
+export type Source = string | { commit: string; installs: string[] };
+
 /** Checks a commit out, with an empty scratch folder. The caller holds the lock on that name. */
 export async function withTestCheckout<T>(
   { project, scope, slot }: Pick<TestCheckout, 'project' | 'scope' | 'slot'>,
   name: string,
-  commit: string,
+  source: Source,
   work: (checkout: TestCheckout) => Promise<T>,
   repeats = REPEATS_AFTER_A_KILL,
 ): Promise<T> {
-  const worktree = `${GATE_WORKTREES}/${name}${await setupInputs(project, commit)}`;
-  const { root, cwd } = await checkOut(project, worktree, commit, scope, () =>
-    removeLeftovers(project, worktree),
-  );
+  const { commit, installs } =
+    typeof source === 'string' ? { commit: source, installs: [] } : source;
+  // Base and head take turns, so each set of packages keeps a worktree.
+  const packages = installs.length > 0 ? `-${digest(installs).slice(0, 8)}` : '';
+  const worktree = `${GATE_WORKTREES}/${name}${await setupInputs(project, commit)}${packages}`;
+  const sweep = () => removeLeftovers(project, worktree);
+  const { root, cwd } = await checkOut(project, worktree, commit, scope, { sweep, installs });
 
   // Short, since a socket's path must be; and fixed, so that what a killed run left is cleared.
   const folder = `cih-${digest(project.stateDir, name).slice(0, 12)}`;
@@ -66,18 +72,18 @@ export async function withTestCheckout<T>(
   } finally {
     await removeTree(scratch);
   }
-  return withTestCheckout({ project, scope, slot }, name, commit, work, repeats - 1);
+  return withTestCheckout({ project, scope, slot }, name, source, work, repeats - 1);
 }
 
 /** Waits for a slot, and works in that slot's own checkout of the commit. */
 export function withSlotCheckout<T>(
   project: Project,
   scope: Scope,
-  commit: string,
+  source: Source,
   work: (checkout: TestCheckout) => Promise<T>,
   use?: SlotUse,
 ): Promise<T> {
   const inSlot = (slot: number): Promise<T> =>
-    withTestCheckout({ project, scope, slot }, `slot-${slot}`, commit, work);
+    withTestCheckout({ project, scope, slot }, `slot-${slot}`, source, work);
   return new Slots(project, scope).withOne(inSlot, use);
 }

@@ -28,6 +28,14 @@ interface Part {
 /** The caller's own removal of untracked files. If it leaves none, `git clean` is skipped. */
 export type Sweep = () => Promise<'nothing left' | 'some left'>;
 
+export interface CheckoutOptions {
+  sweep?: Sweep;
+  /** Folders whose node_modules replace the user's. A worktree that has others is made anew. */
+  installs?: string[];
+}
+
+const installsFile = ({ records }: Worktree): string => join(records, '.installs');
+
 async function writeTracked(
   project: Project,
   worktree: Worktree,
@@ -61,7 +69,13 @@ async function removeUntracked(git: Git, kept: string[]): Promise<void> {
   while (removed.includes('.gitignore'));
 }
 
-async function create(project: Project, name: string, commit: string, scope: Scope): Promise<void> {
+async function create(
+  project: Project,
+  name: string,
+  commit: string,
+  scope: Scope,
+  { installs = [] }: CheckoutOptions,
+): Promise<void> {
   const worktree = worktreeNamed(project, name);
   await removeWorktrees(project, name);
   await recordOwner(worktree);
@@ -69,7 +83,8 @@ async function create(project: Project, name: string, commit: string, scope: Sco
   const parts = await writeTracked(project, worktree, commit, scope);
 
   await copyFiles(project, worktree);
-  const hasPackages = await copyNodeModules(project, worktree, scope);
+  const hasPackages = await copyNodeModules(project, worktree, installs, scope);
+  if (installs.length > 0) await store(installsFile(worktree), installs);
   await runSetup(project, worktree, scope);
 
   const provided: Provided = {};
@@ -89,12 +104,14 @@ async function reset(
   name: string,
   commit: string,
   scope: Scope,
-  sweep?: Sweep,
+  { sweep, installs = [] }: CheckoutOptions,
 ): Promise<boolean> {
   const worktree = worktreeNamed(project, name);
   const provided = await readDisposable<Provided>(worktree.ready);
   if (!provided || !(await entryAt(worktree.root))?.isDirectory()) return false;
   if (await mayBeIncomplete(worktree)) return false;
+  const held = await readDisposable<string[]>(installsFile(worktree));
+  if (String(held ?? []) !== String(installs)) return false;
   await recordOwner(worktree);
   await removeSpecialFiles(worktree.root);
 
@@ -118,11 +135,11 @@ export async function checkout(
   name: string,
   commit: string,
   scope: Scope,
-  sweep?: Sweep,
+  options: CheckoutOptions = {},
 ): Promise<{ root: string; cwd: string }> {
-  if (!(await reset(project, name, commit, scope, sweep))) {
-    await create(project, name, commit, scope);
-    await sweep?.();
+  if (!(await reset(project, name, commit, scope, options))) {
+    await create(project, name, commit, scope, options);
+    await options.sweep?.();
   }
   const { root, cwd } = worktreeNamed(project, name);
   return { root, cwd };

@@ -1,5 +1,6 @@
-import { readdir, readlink, realpath, rm, symlink } from 'node:fs/promises';
-import { dirname, join, relative, resolve } from 'node:path';
+import { readdir, readFile, readlink, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { isUnder } from '../../rules/gate/outcomes.js';
 import type { Project } from '../../schemas/project.js';
 import { entryAt } from '../../system/files.js';
 import { childEnvironment } from '../process/environment.js';
@@ -16,12 +17,16 @@ import type { Worktree } from './worktree.js';
 const INSTALLS = /\b(npm|pnpm|yarn|bun)\b[^&;|]* (ci|i|install)\b|\byarn\s*($|&|;|--)/;
 const CACHES = ['.cache', '.tmp', '.vite', '.vite-temp', '.vitest'];
 
+export function setupInstalls({ settings }: Project): boolean {
+  return INSTALLS.test(settings.setup_command ?? '');
+}
+
 export function isPackageCache(path: string): boolean {
   return CACHES.some((cache) => path.includes(`node_modules/${cache}/`));
 }
 
 /** The system's `cp` is several times quicker than Node's, and shares blocks where it can. */
-async function copyFolder(from: string, to: string, scope: Scope): Promise<void> {
+export async function copyFolder(from: string, to: string, scope: Scope): Promise<void> {
   const { exitCode, stderr } = await runTool(
     {
       argv: [...(process.platform === 'darwin' ? ['/bin/cp', '-c'] : ['cp']), '-RP', from, to],
@@ -40,6 +45,16 @@ async function copyFolder(from: string, to: string, scope: Scope): Promise<void>
   throw stderr.includes('No space left') ? Object.assign(failure, { code: 'ENOSPC' }) : failure;
 }
 
+/** pnpm's launchers name the folder of the install, where they would find other packages. */
+async function fixLauncher(file: string, from: string, to: string): Promise<void> {
+  const text = await readFile(file, 'utf8');
+  if (text.startsWith('#!/bin/sh') && text.includes(`${from}/`))
+    await writeFile(
+      file,
+      text.replaceAll(`${from}/`, () => `${to}/`),
+    );
+}
+
 /** A link that stays in the user's repo, as a workspace's does, must stay in the worktree. */
 async function fixLinks(userRoot: string, root: string, path: string): Promise<void> {
   const original = join(userRoot, path);
@@ -48,6 +63,8 @@ async function fixLinks(userRoot: string, root: string, path: string): Promise<v
     if (entry.isDirectory() && (entry.name.startsWith('@') || entry.name === '.bin')) {
       await fixLinks(userRoot, root, inner);
     }
+    if (entry.isFile() && basename(path) === '.bin')
+      await fixLauncher(join(root, inner), userRoot, root);
     if (!entry.isSymbolicLink()) continue;
 
     const written = await readlink(join(root, inner));
@@ -60,26 +77,38 @@ async function fixLinks(userRoot: string, root: string, path: string): Promise<v
   }
 }
 
-/** Copies the user's installed packages into a worktree. False if there were none. */
+/** The first of the installs that has this node_modules, else the user's repo. */
+async function originOf(path: string, installs: string[], userRoot: string) {
+  for (const root of installs) {
+    // An install script must not have cih copy what a link leads to.
+    const folder = await realpath(join(root, path)).catch(() => null);
+    if (folder === join(root, path)) return { root, folder };
+  }
+  return { root: userRoot, folder: await realpath(join(userRoot, path)).catch(() => null) };
+}
+
+/** Copies installed packages into a worktree. False if there were none. */
 export async function copyNodeModules(
   project: Project,
   { root, index }: Worktree,
+  installs: string[],
   scope: Scope,
 ): Promise<boolean> {
-  const { target, settings } = project;
-  if (INSTALLS.test(settings.setup_command ?? '')) return false;
-  if (!(await entryAt(join(root, target.subfolder, 'package.json')))) return false;
-
+  const { target } = project;
+  if (setupInstalls(project)) return false;
   const git = gitIn(project, root, { env: { GIT_INDEX_FILE: index } });
-  let copied = false;
-  for (const manifest of await git.list(['ls-files', '-z', '--', ':(glob)**/package.json'])) {
-    const path = join(dirname(manifest), 'node_modules');
-    const installed = await realpath(join(target.root, path)).catch(() => null);
-    if (!installed || (await entryAt(join(root, path)))) continue;
+  const manifests = await git.list(['ls-files', '-z', '--', ':(glob)**/package.json']);
+  if (!manifests.some((manifest) => isUnder(manifest, target.subfolder))) return false;
 
-    await copyFolder(installed, join(root, path), scope);
+  let copied = false;
+  for (const manifest of manifests) {
+    const path = join(dirname(manifest), 'node_modules');
+    const origin = await originOf(path, installs, target.root);
+    if (!origin.folder || (await entryAt(join(root, path)))) continue;
+
+    await copyFolder(origin.folder, join(root, path), scope);
     for (const cache of CACHES) await removeTree(join(root, path, cache));
-    await fixLinks(target.root, root, path);
+    await fixLinks(origin.root, root, path);
     copied = true;
   }
   return copied;

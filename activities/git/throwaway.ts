@@ -28,17 +28,22 @@ async function untrackedDigest(project: Project, name: string): Promise<string> 
  */
 export async function sharedCheckout(
   project: Project,
-  { name, commit, throwaway }: { name: string; commit: string; throwaway: boolean },
+  {
+    name,
+    commit,
+    throwaway,
+    installs,
+  }: { name: string; commit: string; throwaway: boolean; installs?: string[] },
   scope: Scope,
 ): ReturnType<typeof checkout> {
   const record = join(worktreeNamed(project, name).records, '.before-throwaway');
-  const folders = await checkout(project, name, commit, scope);
+  const folders = await checkout(project, name, commit, scope, { installs });
 
   const before = await readDisposable<string>(record);
   const isIntact = before !== null && before === (await untrackedDigest(project, name));
   if (before !== null && !isIntact) {
     await removeWorktrees(project, name);
-    await checkout(project, name, commit, scope);
+    await checkout(project, name, commit, scope, { installs });
   }
   if (!throwaway) await rm(record, { force: true });
   else if (!isIntact) await store(record, await untrackedDigest(project, name));

@@ -28,6 +28,7 @@ export const isDependencies = matcher([
   '**/{pyproject.toml,pylock.toml,setup.py,setup.cfg,Pipfile,environment.yml,environment.yaml}',
   '**/{Pipfile,poetry,uv,pdm,pixi,yarn,bun,Cargo}.lock',
   '**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml}',
+  '**/{pnpm-workspace.yaml,.npmrc,.yarnrc,.yarnrc.yml}',
   '**/{go.mod,go.sum,Cargo.toml,pom.xml,build.gradle,build.gradle.kts,.gitmodules}',
 ]);
 

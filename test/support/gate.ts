@@ -126,8 +126,8 @@ function gateIn(
     return head;
   }
 
-  async function verdictOn(head: string, proof: Proof = 'fix') {
-    const result = await judge({ project, name: 'team', base, head, proof }, scope);
+  async function verdictOn(head: string, proof: Proof = 'fix', from = base) {
+    const result = await judge({ project, name: 'team', base: from, head, proof }, scope);
     if (result.kind === 'unrunnable') throw new Error(`unrunnable: ${result.cause}`);
     return result.verdict;
   }

@@ -13,6 +13,7 @@ import { changedFiles } from '../../git/index.js';
 import { CannotRun, isUnrunnable } from '../cannot-run.js';
 import type { Suite } from '../suite.js';
 import type { CombinedSuite } from '../suites/combined.js';
+import { digest } from '../test-checkout.js';
 import { installersOf, type Range } from './settings.js';
 
 /** What came of installing the dependencies that a change declares. */
@@ -31,6 +32,19 @@ export function describe(entry: Dependency): string {
   return `${groupOf(entry)}: ${entry.text}`;
 }
 
+/** A lock file can have hundreds, and lists are cut short. */
+export function pinsLast(entries: Dependency[]): Dependency[] {
+  return entries.toSorted((a, b) => Number(a.kind === 'pin') - Number(b.kind === 'pin'));
+}
+
+function askedFor(declared: Declarations): string {
+  return listSome(pinsLast(addedIn(declared)).map(({ text }) => text)) || 'what is left';
+}
+
+function cannotInstall(what: string, { cause }: { cause: string }): string {
+  return `This machine cannot install ${what}, which says nothing against the change. Give the installer a registry that it can reach from the sandbox, or install that yourself.\n${indented(cause, 3000)}`;
+}
+
 /** Installs head's dependencies, and refuses a change whose requirements cannot be met. */
 export async function installChange(suite: CombinedSuite, range: Range): Promise<DependencyChange> {
   const paths = (await changedFiles(suite.project, range.base, range.head)).map(({ path }) => path);
@@ -38,7 +52,8 @@ export async function installChange(suite: CombinedSuite, range: Range): Promise
     (path) => isDependencies(path) && installersOf(suite, path).length === 0,
   );
   const parts: DependencyChange[] = [];
-  for (const each of suite.active) {
+  const installs = new Map(suite.active.map((each) => [digest(each.environments.identity), each]));
+  for (const each of installs.values()) {
     if (paths.some((path) => each.environments.manifestName(path)))
       parts.push(await installFor(each, range));
   }
@@ -57,7 +72,7 @@ export async function installChange(suite: CombinedSuite, range: Range): Promise
 }
 
 async function installFor(
-  { environments }: Suite,
+  { environments, tools }: Suite,
   { base, head }: Range,
 ): Promise<DependencyChange> {
   const none = {
@@ -82,8 +97,12 @@ async function installFor(
   if (names.size === 0) return { ...none, unsupported };
 
   const { installation } = await environments.of(head);
+  // Base may itself have requirements that the user's environment lacks.
+  const onBase = (await environments.of(base)).installation;
   if (installation.kind === 'installed') {
     const { added: packages, hidden, unchecked } = installation;
+    // The baseline may have run on head's packages, where what they break fails already.
+    const lacksBaseline = onBase.kind === 'unavailable' && tools.installer?.inWorktree;
     const installed = [
       packages.length > 0 && `with ${listSome(packages, 10)}`,
       hidden.length > 0 && `without ${listSome(hidden, 10)}`,
@@ -92,22 +111,21 @@ async function installFor(
       ...none,
       declared,
       installed: installed.filter(Boolean).join(' and '),
+      unavailable: lacksBaseline ? cannotInstall("base's packages", onBase) : null,
       unsupported,
       unchecked: unchecked.filter(({ name }) => names.has(name)),
     };
   }
 
-  const asked = listSome(added.map(({ text }) => text));
-  // Base may itself have requirements that the user's environment lacks.
-  const failsOnBase = (await environments.of(base)).installation.kind !== 'installed';
-  if (installation.kind === 'unsatisfiable' && !failsOnBase) {
+  const asked = askedFor(declared);
+  if (installation.kind === 'unsatisfiable' && onBase.kind === 'installed') {
     throw refusal(
       `The new requirements cannot be satisfied: ${asked}.`,
       'Ask for versions that exist, and that agree with the other requirements and the lock file.',
       indented(installation.cause, 3000),
     );
   }
-  const unavailable = `This machine cannot install ${asked}, which says nothing against the change. Give the installer a registry that it can reach from the sandbox, or install that yourself.\n${indented(installation.cause, 3000)}`;
+  const unavailable = cannotInstall(asked, installation);
   return { ...none, declared, unavailable, unsupported };
 }
 
@@ -118,7 +136,7 @@ export function notInstalled({
   unsupported,
   unchecked,
 }: DependencyChange): string[] {
-  const asked = listSome(addedIn(declared).map(({ text }) => text));
+  const asked = askedFor(declared);
   return [
     ...(unavailable ? [`an install of ${asked}, which this machine cannot do`] : []),
     ...(unsupported.length > 0

@@ -19,7 +19,7 @@ import type { Scope } from '../../process/scope.js';
 import { isUnrunnable } from '../cannot-run.js';
 import type { Installer, TestCheckout, Toolchain } from '../runners/runner.js';
 import { digest, gateLock, withSlotCheckout } from '../test-checkout.js';
-import { noteLacking, readReference } from './reference.js';
+import { noteLacking, type Reference, readReference } from './reference.js';
 
 interface Environment {
   installation: Installation;
@@ -53,21 +53,23 @@ export class Environments {
     private readonly openedAt: string,
   ) {}
 
+  /** The same for the suites that share an install. */
+  get identity(): { folder: string; fingerprint: string } {
+    const { tools, spec } = this.suite;
+    return tools.installer?.workspace ?? { folder: spec.folder, fingerprint: tools.fingerprint };
+  }
+
   /** The name that the installer knows a file by; null if it does not read that file. */
   manifestName(path: string): string | null {
-    const file = posix.relative(`/${this.suite.spec.folder}`, `/${path}`);
+    const file = posix.relative(`/${this.identity.folder}`, `/${path}`);
     return this.suite.tools.installer?.isManifest(file) ? file : null;
   }
 
   async declared(commit: string): Promise<Dependency[]> {
-    const { project, tools } = this.suite;
+    const { project } = this.suite;
     const manifests = await this.manifestsOf(commit);
     if (manifests.length === 0) return [];
-    const file = join(
-      statePaths(project.stateDir).cache,
-      'gate',
-      digest(tools.fingerprint, this.suite.spec.folder, manifests),
-    );
+    const file = join(statePaths(project.stateDir).cache, 'gate', digest(this.identity, manifests));
     const stored = await readDisposable<Dependency[]>(file);
     if (stored) return stored;
 
@@ -101,6 +103,12 @@ export class Environments {
     }
   }
 
+  /** What a worktree of the commit gets its node_modules from. */
+  async installsFor(commit: string): Promise<string[]> {
+    const folder = this.suite.tools.installer?.inWorktree && (await this.folderFor(commit));
+    return folder ? [folder] : [];
+  }
+
   private async manifestsOf(commit: string): Promise<string[]> {
     if (!this.suite.tools.installer) return [];
     const entries = await treeEntries(this.suite.project, commit);
@@ -117,11 +125,24 @@ export class Environments {
     );
   }
 
+  /** Whether the user's packages may be those of either of two commits that ask for different ones. */
+  private async isInDoubt({ commit, alternative }: Reference): Promise<boolean> {
+    if (!alternative || !this.suite.tools.installer?.inWorktree) return false;
+    if (digest(await this.manifestsOf(commit)) === digest(await this.manifestsOf(alternative)))
+      return false;
+    const [before, after] = [await this.declared(commit), await this.declared(alternative)];
+    return differences({ before, after }).length > 0;
+  }
+
   private async prepare(commit: string, manifests: string): Promise<Environment> {
-    const reference = (await readReference(this.suite.project)) ?? {
+    const reference: Reference = (await readReference(this.suite.project)) ?? {
       commit: this.openedAt,
       lacking: [],
     };
+    if (await this.isInDoubt(reference)) {
+      const before = await this.declared(reference.commit);
+      return this.install(commit, { before, after: await this.declared(commit) });
+    }
     const isSame = manifests === digest(await this.manifestsOf(reference.commit));
     if (isSame && reference.lacking.length === 0) return AS_THE_USERS;
 
@@ -134,7 +155,7 @@ export class Environments {
   /** A failure is not stored, as the network may come back. */
   private async install(commit: string, declared: Declarations): Promise<Environment> {
     const { project, tools, scope } = this.suite;
-    const key = digest(tools.fingerprint, declared).slice(0, 16);
+    const key = digest(tools.installer?.workspace ?? tools.fingerprint, declared).slice(0, 16);
     const folder = join(statePaths(project.stateDir).packages, key);
     const record = `${folder}.installed`;
 
@@ -146,7 +167,10 @@ export class Environments {
         await mkdir(folder, { recursive: true });
         return installer.install(declared, await realpath(folder), checkout);
       });
-      if (result.kind !== 'installed') return result;
+      if (result.kind !== 'installed') {
+        await removeTree(folder);
+        return result;
+      }
 
       const lacking = result.added.length > 0 ? addedIn(declared).map(({ text }) => text) : [];
       await noteLacking(project, key, lacking);
@@ -157,7 +181,7 @@ export class Environments {
     const installation = await withLock(gateLock(project, `packages-${key}`), build, scope.signal);
     const differs =
       installation.kind === 'installed' &&
-      installation.added.length + installation.hidden.length > 0;
+      (tools.installer?.inWorktree || installation.added.length + installation.hidden.length > 0);
     return differs ? { installation, folder: await realpath(folder) } : { installation };
   }
 }

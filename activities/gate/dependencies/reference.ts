@@ -8,6 +8,8 @@ export interface Reference {
   commit: string;
   /** Requirements that an earlier run had to install. The user may have merged them since. */
   lacking: string[];
+  /** A commit whose dependencies it may hold instead. */
+  alternative?: string;
 }
 
 const referenceFile = (stateDir: string): string =>
@@ -20,6 +22,12 @@ export function readReference({ stateDir }: Project): Promise<Reference | null> 
 
 export function noteLacking({ stateDir }: Project, key: string, texts: string[]): Promise<void> {
   return store(join(lackingFolder(stateDir), key), texts);
+}
+
+/** For a change that the user may have checked out and installed, or not. */
+export function storeEitherSide({ stateDir }: Project, base: string, head: string): Promise<void> {
+  const reference: Reference = { commit: base, lacking: [], alternative: head };
+  return store(referenceFile(stateDir), reference);
 }
 
 /** Called when a run starts at `commit`. `earlier` is the state folder of the run that it continues. */

@@ -47,3 +47,18 @@ export async function mergedManifest(
   const text = reader.installer.withDependencies(reader.file, old, changed);
   return text === old ? null : { text, isHeads: text === changed };
 }
+
+/** What a manifest offered to the package's users, and no longer does. */
+export async function lostInterface(
+  suite: CombinedSuite,
+  { base, head }: Range,
+  path: string,
+): Promise<string[]> {
+  const [reader] = installersOf(suite, path);
+  if (!reader?.installer.lostInterface) return [];
+  const old = (await fileAt(suite.project, base, path)) ?? '';
+  const changed = (await fileAt(suite.project, head, path)) ?? '';
+  return reader.installer
+    .lostInterface(reader.file, old, changed)
+    .map((was) => `${path} had ${was}`);
+}

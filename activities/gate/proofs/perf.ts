@@ -80,10 +80,12 @@ async function prove(input: ProofInput): Promise<string> {
     champion: await suite.environmentOf(base.commit),
     challenger: await suite.environmentOf(head),
   };
+  const old = { commit: base.commit, installs: await suite.installsFor(base.commit) };
+  const changed = { commit: head, installs: await suite.installsFor(head) };
 
   const inSlot = (slot: number): Promise<Comparison> =>
-    withTestCheckout({ project, scope, slot }, 'bench-a', base.commit, (champion) =>
-      withTestCheckout({ project, scope, slot }, 'bench-b', head, (challenger) =>
+    withTestCheckout({ project, scope, slot }, 'bench-a', old, (champion) =>
+      withTestCheckout({ project, scope, slot }, 'bench-b', changed, (challenger) =>
         race(measurer(input, command, { champion, challenger }, environments), GOAL),
       ),
     );

@@ -133,9 +133,18 @@ export interface Runner {
 
 /** How a language declares and installs packages. Files are named from the package's folder. */
 export interface Installer {
+  /** Suites that agree on this share one install. Files are then named from its folder. */
+  workspace?: { folder: string; fingerprint: string };
+  /**
+   * `install` leaves whole node_modules folders, at their paths from the top of the repo. A worktree
+   * gets a copy of those in place of the user's.
+   */
+  inWorktree?: boolean;
   isManifest(file: string): boolean;
   /** For a manifest that also holds runner settings: the old text, with the new dependencies. */
   withDependencies(file: string, old: string, changed: string): string;
+  /** For such a manifest: what it offered to the package's users, and no longer does. */
+  lostInterface?(file: string, old: string, changed: string): string[];
   /** The checkout holds that text, for a manifest that is a program. */
   read(file: string, text: string, checkout: TestCheckout): Promise<Dependency[]>;
   /**

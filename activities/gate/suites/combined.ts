@@ -113,6 +113,14 @@ export class CombinedSuite {
     };
   }
 
+  /** What a worktree of the commit needs for all the suites. Call it without a slot. */
+  async installsFor(commit: string): Promise<string[]> {
+    const installs: string[] = [];
+    for (const { environments } of this.all)
+      installs.push(...(await environments.installsFor(commit)));
+    return [...new Set(installs)];
+  }
+
   /** Works in the target's folder, with the tools of every suite. */
   async at<T>(
     commit: string,
@@ -122,7 +130,8 @@ export class CombinedSuite {
     const environmentAt = await this.environmentOf(commit);
     const inCheckout = async (checkout: TestCheckout): Promise<T> =>
       work(checkout, await environmentAt(checkout));
-    return withSlotCheckout(this.project, this.scope, commit, inCheckout, use);
+    const installs = await this.installsFor(commit);
+    return withSlotCheckout(this.project, this.scope, { commit, installs }, inCheckout, use);
   }
 
   /** A suite that does not run ends the whole. */

@@ -6,6 +6,7 @@ import type { Conventions, Runner, TestCheckout, Toolchain } from '../runner.js'
 import { planBuilds } from './builds/plan.js';
 import { runBuilds } from './builds/run.js';
 import { type Call, findCall, type JsTool, joined, type ScriptCall, splitCall } from './call.js';
+import { nodeInstaller } from './dependencies/install.js';
 import { detects } from './detect.js';
 import { testsNamedIn } from './ids.js';
 import { installedFrom, manifestIn, pathFrom } from './installed.js';
@@ -106,6 +107,7 @@ async function locate(tool: JsTool, invoke: Invoke, checkout: TestCheckout): Pro
     fingerprint: `${tool} ${version} on node ${node}`,
     env,
     notRun: script.others,
+    installer: nodeInstaller(checkout, tool === 'node' ? null : tool, node),
     async run(request, checkout) {
       const built = await runBuilds(await planBuilds(script, checkout), request, checkout);
       return built instanceof Map ? runSuite(invocation, request, checkout, built) : built;
