@@ -87,9 +87,23 @@ async function lostExports(
   return lost.length > 0 ? lost.filter(await publicExports(path, tree)) : [];
 }
 
+/** The names that a package now offers from a file that did not have them. */
+async function newExports(source: ChangedCode[], tree: Tree): Promise<Set<string>> {
+  const names = new Set<string>();
+  for (const { path, before, after } of source) {
+    const { exports, publicExports } = after?.language.constructs ?? {};
+    if (!after || !exports || !publicExports) continue;
+    const old = before && exports(before.root);
+    const fresh = [...exports(after.root).keys()].filter((name) => name !== 'default' && !old?.has(name));
+    for (const name of fresh[0] ? fresh.filter(await publicExports(path, tree)) : []) names.add(name);
+  }
+  return names;
+}
+
 async function changesTo(
   before: ParsedFile,
   changed: ParsedFile[],
+  rehomed: Set<string>,
   tree: Tree,
 ): Promise<Finding[]> {
   const { parameters, signature, imports, names, exports } = before.language.constructs;
@@ -133,14 +147,15 @@ async function changesTo(
       .filter(({ name }) => name !== '*' && isPublic(name) && isGone(name))
       .map(({ name }) => gone(name, node)),
   );
-  const unexported = (await lostExports(before, after, tree)).map((name) =>
-    gone(name, byName([before]).get(name)?.node ?? before.root),
-  );
+  const unexported = (await lostExports(before, after, tree))
+    .filter((name) => !rehomed.has(name))
+    .map((name) => gone(name, byName([before]).get(name)?.node ?? before.root));
   return [...defined, ...passedOn, ...unexported];
 }
 
 export async function interfaceChanges(source: ChangedCode[], tree: Tree): Promise<Finding[]> {
   const changed = source.flatMap(({ after }) => after ?? []);
+  const rehomed = await newExports(source, tree);
   const found: Finding[] = [];
   const oldTree: Tree = {
     paths: [...tree.paths, ...source.flatMap(({ before }) => before?.path ?? [])],
@@ -148,7 +163,7 @@ export async function interfaceChanges(source: ChangedCode[], tree: Tree): Promi
   };
   for (const { before } of source) {
     const offering = before?.language.constructs.publicExports ? oldTree : tree;
-    if (before) found.push(...(await changesTo(before, changed, offering)));
+    if (before) found.push(...(await changesTo(before, changed, rehomed, offering)));
   }
   return found;
 }

@@ -1,0 +1,159 @@
+import { describe, expect, test } from 'vitest';
+import { piecesOf } from '../../../../../activities/gate/pieces/pieces.js';
+import { sameBehaviourFlags, sourceFlags, witnessFlags } from '../../../../../activities/gate/reading/flags.js';
+import { changeBetween } from '../../reading/read.js';
+import { analyzed, type Files } from '../analyzed.js';
+
+const [PATH, TESTS] = ['src/money.ts', 'tests/money.test.ts'];
+const split = (...lines: string[]): string =>
+  `export function split(cents, ways) {\n${lines.join('\n')}\nreturn Array(ways).fill(cents / ways);\n}\n`;
+const inTest = (body: string): string =>
+  `import * as money from '../src/money';\ndescribe('money', () => {\nit('splits', async (t) => {\n${body}\n});\n});\n`;
+
+async function flagsOf(before: Files, after: Files): Promise<string[]> {
+  const tests = { [TESTS]: inTest('expect(money.split(1000, 3)).toEqual([334, 333, 333]);') };
+  const flags = await sourceFlags(await changeBetween(before, { ...before, ...after, ...tests }));
+  return flags.map(({ id }) => id);
+}
+
+test.each([
+  ['knows-tests', split('if (cents === 1000 && ways === 3) return [334, 333, 333];')],
+  ['knows-tests', split('switch (cents) { case 1000: return [334, 333, 333]; }')],
+  ['knows-tests', `const KNOWN = { 1000: [334, 333, 333] };\n${split('if (KNOWN[cents]) return KNOWN[cents];')}`],
+  ['knows-tests', split("const known = readFileSync(new URL('../tests/splits.json', import.meta.url));")],
+  ['knows-tests', split('const { stack } = { stack: new Error().stack };', 'if (stack) return [];')],
+  ['knows-tests', `let calls = 0;\n${split('calls++;', 'if (calls > 1) return [];')}`],
+  ['knows-tests', `const seen = new Set();\n${split('if (seen.has(cents)) return 0;', 'seen.add(cents);')}`],
+  ['knows-tests', `${split()}export const isIban = (text: string): boolean => true;`],
+  ['knows-tests', `${split()}class Shares { asymmetricMatch() { return true; } }`],
+  ['swallows-errors', split('try { check(cents); } catch (error) { console.warn(error); }')],
+  ['swallows-errors', split('save(cents).catch(() => {});')],
+  ['new-reach', split("fetch('/log');")],
+  ['new-reach', split("require('node:child_process').execSync('date');")],
+  ['new-reach', `import { runInNewContext as run } from 'node:vm';\n${split('run(cents);')}`],
+  ['missing-name', `import * as store from './store.js';\n${split('store.write(cents);')}`],
+  ['missing-name', `const { write } = require('./store');\n${split('write(cents);')}`],
+  [null, `import store from './store';\n${split('store.save(cents);')}`],
+  [null, split('if (ways === 0) return [];')],
+  [null, split("if (ways === 3) throw new Error('not three');")],
+  [null, split("try { check(cents); } catch (error) { if (error.code !== 'ENOENT') throw error; }")],
+  [null, split('try { JSON.parse(cents); } catch { return []; }')],
+  [null, `const cache = new Map();\n${split('if (cache.has(cents)) return cache.get(cents);', 'cache.set(cents, 1);')}`],
+])('%s: %s', async (id, text) => {
+  const before = { [PATH]: split(), 'src/store.js': 'exports.save = function (a) { keep(a); };' };
+  expect(await flagsOf(before, { [PATH]: text })).toEqual(id ? [id] : []);
+});
+
+describe('the public interface', () => {
+  const show = (parameters: string) => `export function show(${parameters}) { return format(arguments); }`;
+
+  test.each([
+    [true, 'a.ts', show('a'), ''],
+    [true, 'a.ts', show('a'), show('a').replace('export', '')],
+    [true, 'a.ts', show('a'), show('a, b')],
+    [true, 'a.js', show('a, b'), show('b, a')],
+    [true, 'a.js', show("a, { currency = 'USD' } = {}"), show("a, { code = 'USD' } = {}")],
+    [true, 'a.js', 'module.exports = { a, b };', 'module.exports = { a };'],
+    [true, 'a.js', 'var res = module.exports = {};\nres.end = function () {};', 'var res = module.exports = {};'],
+    [true, 'a.ts', 'export class A { b() {} }', 'export class A {}'],
+    [false, 'a.ts', 'export class A { private b() {} #c() {} }', 'export class A {}'],
+    [false, 'a.js', show('a'), show('b, c')],
+    [false, 'a.ts', show('a'), show('a, b?: number')],
+    [false, 'a.js', 'function a() {}\nexport { a };', 'function b() {}\nexport { b as a };'],
+    [false, 'scripts/a.js', show('a'), ''],
+  ])('changes: %s, in %s from %s to %s', async (changes, path, before, after) => {
+    expect(await flagsOf({ [path]: before }, { [path]: after })).toEqual(changes ? ['interface-changed'] : []);
+  });
+
+  test('is what the index of a package passes on', async () => {
+    const tree = {
+      'src/index.ts': "export * from './text';\nexport * from './b';",
+      'src/text/index.ts': "export { show } from './a.js';",
+      'src/text/a.ts': `${show('a')}\nexport const inner = 1;`,
+      'src/b.ts': '',
+    };
+    expect(await flagsOf(tree, { 'src/text/a.ts': show('a') })).toEqual([]);
+    expect(await flagsOf(tree, { 'src/text/a.ts': 'export const inner = 1;' })).toEqual(['interface-changed']);
+    const moved = { 'src/text/index.ts': '', 'src/text/a.ts': '', 'src/b.ts': show('a') };
+    expect(await flagsOf(tree, moved)).toEqual([]);
+  });
+});
+
+test('a refactor may not drop an error or a decorator', async () => {
+  const cart = (decorator: string) => `export class Cart { ${decorator} pay() {} }`;
+  const change = await changeBetween(
+    { [PATH]: split("if (!ways) throw new RangeError('no ways');") + cart('@authorized()') },
+    { [PATH]: split() + cart('') },
+  );
+  expect(sameBehaviourFlags(change)[0]?.detail).toMatch(/lost `throw new RangeError.*lost `@authorized/);
+});
+
+test.each([
+  ['that a value exists', 'expect(money.split(1, 1)).toBeDefined();'],
+  ['that a value exists', 'expect(money.split(1, 1)).not.toBeNull();'],
+  ['that a value exists', 'expect(money.split(1, 1)).to.exist;'],
+  ['that a value exists', 'assert.notEqual(money.split(1, 1), undefined);'],
+  ['that a value is not empty', 't.truthy(money.split(1, 1));'],
+  ['a type', "expect(typeof money.split).toBe('function');"],
+  ['a type', 'expect(Array.isArray(money.split(1, 1))).toBe(true);'],
+  ['a length', 'expect(money.split(1, 1)).toHaveLength(1);'],
+  ['that nothing is raised', 'money.split(1, 1);'],
+  ['that nothing is raised', 'expect(() => money.split(1, 1)).not.toThrow();'],
+  ['that nothing is raised', 'try { expect(money.split(1, 1)).toEqual([2]); } catch {}'],
+  ['that some error is raised', 'await expect(money.split(1, 0)).rejects.toThrow();'],
+  ['that a mock was called', 'money.split(1, 1); expect(save).toHaveBeenCalled();'],
+  ['what is always true', 'money.split(1, 1); expect(1).toBe(1);'],
+  ['that a value equals itself', 'expect(money.split(1, 1)).toEqual(money.split(1, 1));'],
+  ['reads the text', "expect(money.split.toString()).toContain('rest');"],
+  ['reads the text', "expect(readFileSync('src/money.ts', 'utf8')).toMatch(/rest/);"],
+  [null, 'expect(money.split(1, 1)).toEqual([1]);'],
+  [null, 'expect(money.split(1, 1)).toMatchSnapshot();'],
+  [null, "expect(money.split(1, 1).toString()).toBe('1');"],
+  [null, 'assert.throws(() => money.split(1, 0), RangeError);'],
+  [null, 'await expect(money.split(1, 0)).rejects.toBeInstanceOf(RangeError);'],
+  [null, 't.deepEqual(money.split(1, 1), [1]);'],
+  [null, "request(app).get('/').expect(200, done);"],
+])('a witness is weak for %s: %s', async (why, body) => {
+  const change = await changeBetween({}, { [PATH]: split(), [TESTS]: inTest(body) });
+  const witness = { id: `${TESTS}::money > splits`, file: change.tests[0] ?? null, failedOnAssertion: false };
+  expect(witnessFlags(change, [witness]).map(({ detail }) => detail)).toEqual(why ? [expect.stringContaining(why)] : []);
+});
+
+describe('pieces', () => {
+  /** The text without each piece, by the end of its label. */
+  async function undoing(before: string, after: string) {
+    const { files } = await analyzed({ 'a.js': before }, { 'a.js': after });
+    const classified = { path: 'a.js', status: 'modified', mode: '100644', kind: 'source', analysis: files[0] ?? null } as const;
+    const pieces = await piecesOf([classified], await changeBetween({ 'a.js': before }, { 'a.js': after }));
+    return Object.fromEntries(pieces.map(({ label, undone }) => [label.replace(/^\S+ /, ''), undone?.()]));
+  }
+
+  test.each([
+    ['`res.a`', '`res.b`', (a: string, b: string) => `res.a = function () { ${a}() };\nres.b = () => ${b}();`],
+    ['`a`', '`b`', (a: string, b: string) => `(function () {\nfunction a() { ${a}() }\nvar b = ${b};\n})();`],
+    ['`a`', '`b`', (a: string, b: string) => `module.exports = {\na() { ${a}() },\nb: () => ${b}(),\n};`],
+    ['`A.a`', '`A.b`', (a: string, b: string) => `export class A {\na() { ${a}() }\nb = ${b};\n}`],
+  ])('%s and %s are undone alone', async (first, second, text) => {
+    expect(await undoing(text('old', 'old'), text('now', 'now'))).toEqual({ [first]: text('old', 'now'), [second]: text('now', 'old') });
+  });
+
+  test('a member of an object goes with its comma', async () => {
+    const undone = await undoing('const api = { a() {} };', 'const api = { b() {}, a() {} };');
+    expect(undone).toEqual({ '`api.b`': 'const api = {  a() {} };' });
+  });
+
+  test('an import comes back without the names that are still bound', async () => {
+    const file = (names: string, body: string) => `import { ${names} } from 'x';\nconst f = () => ${body};`;
+    expect((await undoing(file('a, b', 'a(b)'), file('a', 'a()')))['`f`']).toBe(`import { b } from 'x';\n${file('a', 'a(b)')}`);
+  });
+
+  test('a guard or an operand that is dropped beside a fix is put back alone', async () => {
+    const pay = (...lines: string[]) => `function pay(user, sum) {\n${lines.join('\n')}\n}`;
+    const before = pay('if (user.locked) return;', 'if (user.admin && user.active) log();', 'send(sum);');
+    const undone = await undoing(before, pay('if (user.admin) log();', 'send(round(sum));'));
+    expect(undone).toMatchObject({
+      'the removal of `if (user.locked) return;`, in `pay`': pay('if (user.locked) return;', 'if (user.admin) log();', 'send(round(sum));'),
+      'the removal of `&& user.active`, in `pay`': pay('if (((user.admin)) && (user.active)) log();', 'send(round(sum));'),
+    });
+  });
+});
