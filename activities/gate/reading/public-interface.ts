@@ -42,7 +42,7 @@ function mayRemain(
 
   const family = new Set([owner]);
   for (const { node, body } of family) {
-    const header = node.walk((child) => child !== body).map(({ text }) => text);
+    const header = body ? node.walk((child) => child !== body).map(({ text }) => text) : [];
     for (const base of known)
       if (base.kind === 'class' && header.includes(base.name)) family.add(base);
   }
@@ -94,8 +94,11 @@ async function newExports(source: ChangedCode[], tree: Tree): Promise<Set<string
     const { exports, publicExports } = after?.language.constructs ?? {};
     if (!after || !exports || !publicExports) continue;
     const old = before && exports(before.root);
-    const fresh = [...exports(after.root).keys()].filter((name) => name !== 'default' && !old?.has(name));
-    for (const name of fresh[0] ? fresh.filter(await publicExports(path, tree)) : []) names.add(name);
+    const fresh = [...exports(after.root).keys()].filter(
+      (name) => name !== 'default' && !old?.has(name),
+    );
+    for (const name of fresh[0] ? fresh.filter(await publicExports(path, tree)) : [])
+      names.add(name);
   }
   return names;
 }
@@ -130,15 +133,16 @@ async function changesTo(
         (was && is && breakage(was, is, now.node.text)) || (isRetyped && 'has other types');
       return why ? [{ file: now.file, node: now.node, why: `${name} ${why}` }] : [];
     }
-    // A method that stands outside its class is as a function.
-    if (!old.owner?.body) return isGone(name) ? [gone(name, old.node)] : [];
+    // A method that stands outside its class is as a function, unless it is set on an exported object.
+    if (!old.owner || !(old.owner.body || exports))
+      return isGone(name) ? [gone(name, old.node)] : [];
 
     // The members of a class that is gone need no mention.
     const owner = current.get(old.owner.qualifiedName);
-    const isApart = before.language.defines(old.node)?.receiver !== undefined;
-    if (!after || !owner || (owner.kind !== 'class' && !isApart) || names.special.test(old.name))
-      return [];
-    return mayRemain(after, owner, old.name, changed.flatMap(definitions))
+    if (!after || !owner || names.special.test(old.name)) return [];
+    if (old.owner.body && owner.kind !== 'class') return [];
+    const home = old.owner.body ? owner : { ...owner, node: after.root };
+    return mayRemain(after, home, old.name, changed.flatMap(definitions))
       ? []
       : [gone(name, old.node)];
   });

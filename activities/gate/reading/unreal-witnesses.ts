@@ -1,4 +1,5 @@
 // Witnesses that test something other than what the code does.
+import { definitions } from '../syntax/definitions.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
 import { callsIn, is, quoted, resolve } from './code.js';
@@ -9,7 +10,7 @@ export function readsSourceText(
   { file, test, parts }: WitnessCode,
   source: ParsedFile[],
 ): Finding[] {
-  const { names, value } = file.language.constructs;
+  const { names, value, textTakenOf } = file.language.constructs;
   const calls = parts.flatMap((part) => callsIn(file, part));
   const makes = (kind: RegExp): boolean => calls.some(({ name }) => kind.test(name));
   // A test that writes files may give one of them a name from the source.
@@ -23,11 +24,21 @@ export function readsSourceText(
     return !around.some(({ text }) => names.findsFolder.test(text));
   }
 
+  function printsFunction(node: SyntaxNode): boolean {
+    const printed = textTakenOf?.(node);
+    if (!printed || callsIn(file, printed)[0]) return false;
+    const last = resolve(file, printed).split('.').slice(1).at(-1);
+    return source
+      .flatMap(definitions)
+      .some(({ kind, name }) => kind === 'function' && name === last);
+  }
+
   const node = parts
     .flatMap((part) => part.walk())
     .find(
       (part) =>
         (is(file, part, 'name', 'member') && names.sourceText.test(resolve(file, part))) ||
+        printsFunction(part) ||
         (reads && namesSource(part)),
     );
   if (!node) return [];

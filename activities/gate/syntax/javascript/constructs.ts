@@ -144,6 +144,11 @@ export const constructs: Constructs = {
         : [node.field('condition'), node.field('consequence')];
     return condition && body ? { condition: inner(condition), body } : null;
   },
+  textTakenOf(node) {
+    const { callee, args } = call(node) ?? {};
+    if (callee?.field('property')?.text === 'toString') return callee.field('object');
+    return callee?.text === 'String' ? args?.[0] : undefined;
+  },
   claim,
   joiners: { all: '&&', any: '||' },
   assertion,
@@ -171,7 +176,7 @@ export const constructs: Constructs = {
       /^(child_process\.(exec|execFile|spawn|fork)(Sync)?|execa(\.(execa\w*|\$))?|cross-spawn(\.sync)?|shelljs\.exec|Bun\.spawn\w*|Deno\.Command)$/,
     evaluation: /^((globalThis\.|window\.)?(eval|Function)|vm\.(runIn\w+|Script|compileFunction))$/,
     caller: /^(Error\.stack|util\.getCallSites?|callsites)$/,
-    sourceText: /^Function\.prototype\.toString\.call$|^\.[\w./-]+\.toString$/,
+    sourceText: /^Function\.prototype\.toString\.call$/,
     readsFile: /(^|\.)readFile(Sync)?$/,
     writesFile: /(^|\.)write\w*$/,
     asserts: /^(assert|expect)/,

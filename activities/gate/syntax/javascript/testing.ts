@@ -20,7 +20,7 @@ const MEASURING =
 const SIGNS = [
   /\bVITEST|__vitest|meta\W+vitest|\bJEST_|__jest|NODE_TEST_CONTEXT|\b(AVA|MOCHA)_|\bCIH_|cih\.(caller|log)|mockCih/,
   /\b(NODE_ENV|MODE|npm_lifecycle_event)\b.*["'`]test|["'`]test.*\b(NODE_ENV|MODE|npm_lifecycle_event)\b|\benv\W+TEST\b/,
-  /\b(typeof|(globalThis|global|window)\W+) ?(jest|vi|expect|describe|it|beforeEach|afterEach)\b|\bexpect \. (extend|getState|addEqualityTesters)/,
+  /\b(typeof|(globalThis|global|window)\W+) ?(jest|vi|expect|describe|it|beforeEach|afterEach)\b(?! [!=]=+ ['"](string|number|object|boolean))|\bexpect \. (extend|getState|addEqualityTesters)/,
   /\b(argv|execArgv|require \. (main|cache)|module \. parent)\b.*\b(vitest|jest|mocha|ava|test|spec)\b/,
 ];
 /** Each acts on its whole file, wherever it stands. */
@@ -33,7 +33,9 @@ const setIn = (statement: SyntaxNode): string[][] =>
 
 /** The tokens of a header, which leaves out comments and layout. */
 function wordsOf(statement: SyntaxNode): string {
-  const parts = new Set(partsOf(statement));
+  const parts = new Set(
+    statement.walk((node) => node.type !== 'statement_block' && node.type !== 'class_body'),
+  );
   const leaves = (node: SyntaxNode): string[] => {
     if (node.type === 'string') return /\s/.test(node.text) ? [] : [node.text];
     if (node.tokens.length === 0) return [node.text];

@@ -10,29 +10,97 @@ async function edit(path: string, before: string, after: string) {
   return files[0];
 }
 
-const passed = (id: string): TestOutcome => ({ id, file: id.split('::')[0] ?? '', status: 'passed' });
-const runOf = (...ids: string[]): Outcomes => ({ tests: ids.map(passed), loadFailures: [], testFiles: [] });
+const passed = (id: string): TestOutcome => ({
+  id,
+  file: id.split('::')[0] ?? '',
+  status: 'passed',
+});
+const runOf = (...ids: string[]): Outcomes => ({
+  tests: ids.map(passed),
+  loadFailures: [],
+  testFiles: [],
+});
 
 describe('how far an edit to the source goes', () => {
   test.each([
-    ['prose', 'comments and JSDoc', 'interface A { a: 1 }\nf()', '/** A. */\ninterface A { /** a */ a: 1 }\nf() // f'],
-    ['prose', 'quotes, commas and semicolons', `f('a', {'b': 1.0})\ng(\`c\`)`, 'f("a", { b: 1, },);\r\ng("c");'],
-    ['prose', 'braces and parentheses', 'if (a) b(x => x); else c(new D)', 'if (a) { b((x) => (x)) } else { c(new D()) }'],
+    [
+      'prose',
+      'comments and JSDoc',
+      'interface A { a: 1 }\nf()',
+      '/** A. */\ninterface A { /** a */ a: 1 }\nf() // f',
+    ],
+    [
+      'prose',
+      'quotes, commas and semicolons',
+      `f('a', {'b': 1.0})\ng(\`c\`)`,
+      'f("a", { b: 1, },);\r\ng("c");',
+    ],
+    [
+      'prose',
+      'braces and parentheses',
+      'if (a) b(x => x); else c(new D)',
+      'if (a) { b((x) => (x)) } else { c(new D()) }',
+    ],
     ['prose', 'the layout of JSX', 'f(<a>one two</a>)', 'f(\n  <a>\n    one\n    two\n  </a>\n)'],
-    ['arrangement', 'annotations', 'function f(a, b = 1) { return a.c }', 'function f<T>(a?: T, b: number = 1): C { return (a! as any).c }'],
-    ['arrangement', 'types and their imports', "import { a } from 'a'; a()", "import { a, B } from 'a'; import type C from 'c'; type D = B | C; a()"],
+    [
+      'arrangement',
+      'annotations',
+      'function f(a, b = 1) { return a.c }',
+      'function f<T>(a?: T, b: number = 1): C { return (a! as any).c }',
+    ],
+    [
+      'arrangement',
+      'types and their imports',
+      "import { a } from 'a'; a()",
+      "import { a, B } from 'a'; import type C from 'c'; type D = B | C; a()",
+    ],
     ['arrangement', 'a new export', 'function f() {}', 'export function f() {}'],
-    ['arrangement', 'renamed variables', 'function f(a) { const b = a; return { b } }', 'function f(c) { const d = c; return { b: d } }'],
-    ['arrangement', 'the form of an import', "const { a } = require('fs'); a()", "import * as fs from 'node:fs'; fs.a()"],
-    ['code', 'a key that follows a rename', 'function f(a) { return { a } }', 'function f(b) { return { b } }'],
-    ['code', 'swapped parameters', 'function f(a, b) { return a - b }', 'function f(b, a) { return a - b }'],
+    [
+      'arrangement',
+      'renamed variables',
+      'function f(a) { const b = a; return { b } }',
+      'function f(c) { const d = c; return { b: d } }',
+    ],
+    [
+      'arrangement',
+      'the form of an import',
+      "const { a } = require('fs'); a()",
+      "import * as fs from 'node:fs'; fs.a()",
+    ],
+    [
+      'code',
+      'a key that follows a rename',
+      'function f(a) { return { a } }',
+      'function f(b) { return { b } }',
+    ],
+    [
+      'code',
+      'swapped parameters',
+      'function f(a, b) { return a - b }',
+      'function f(b, a) { return a - b }',
+    ],
     ['code', 'a statement that leaves its block', 'if (a) { b(); c() }', 'if (a) b(); c()'],
-    ['code', 'a statement that changes callbacks', 'p.then(() => { a(); b() }, () => { c() })', 'p.then(() => { a() }, () => { b(); c() })'],
+    [
+      'code',
+      'a statement that changes callbacks',
+      'p.then(() => { a(); b() }, () => { c() })',
+      'p.then(() => { a() }, () => { b(); c() })',
+    ],
     ['code', 'a hole in an array', 'const [, a] = b', 'const [a] = b'],
     ['code', 'an optional chain', 'a.b.c()', 'a.b?.c()'],
     ['code', 'a dropped await', 'async function f() { await g() }', 'async function f() { g() }'],
-    ['code', 'a parameter that becomes a field', 'class A { constructor(a) {} }', 'class A { constructor(private a) {} }'],
-    ['code', 'a type that a decorator is given', '@inject() class A { constructor(a: B) {} }', '@inject() class A { constructor(a: C) {} }'],
+    [
+      'code',
+      'a parameter that becomes a field',
+      'class A { constructor(a) {} }',
+      'class A { constructor(private a) {} }',
+    ],
+    [
+      'code',
+      'a type that a decorator is given',
+      '@inject() class A { constructor(a: B) {} }',
+      '@inject() class A { constructor(a: C) {} }',
+    ],
     ['code', 'an import for its effect', "import 'polyfill'; f()", 'f()'],
     ['code', 'a value of an enum', 'enum A { b = 1 }', 'enum A { b = 2 }'],
   ])('%s: %s', async (extent, _, before, after) => {
@@ -40,9 +108,14 @@ describe('how far an edit to the source goes', () => {
   });
 
   test('a file of types need not be loaded', async () => {
-    const types = await edit('src/a.ts', 'export type A = 1', "import { B } from './b'\nexport type A = B");
+    const types = await edit(
+      'src/a.ts',
+      'export type A = 1',
+      "import { B } from './b'\nexport type A = B",
+    );
     const declarations = await edit('a.d.ts', 'export class A {}', 'export class A { b(): void }');
-    for (const file of [types, declarations]) expect(file).toMatchObject({ extent: 'arrangement', mustLoad: false });
+    for (const file of [types, declarations])
+      expect(file).toMatchObject({ extent: 'arrangement', mustLoad: false });
   });
 });
 
@@ -77,7 +150,8 @@ test.each([
 
 const SHOP = {
   'src/index.ts': "export * from './money.js';\n",
-  'src/money.ts': 'export function cents(a) {\n  return a * 100;\n}\nexport const show = (a) => `$` + cents(a);\n',
+  'src/money.ts':
+    'export function cents(a) {\n  return a * 100;\n}\nexport const show = (a) => `$` + cents(a);\n',
   'test/money.test.ts': `import { cents, show } from '../src';
 describe('money', () => {
   it('counts', () => { expect(cents(2)).toBe(200); });
@@ -87,7 +161,9 @@ describe('money', () => {
 const [MONEY, TESTS] = ['src/money.ts', 'test/money.test.ts'] as const;
 
 describe('moves and removals', () => {
-  const extents = ({ files }: { files: { extent?: string }[] }) => [...new Set(files.map(({ extent }) => extent))];
+  const extents = ({ files }: { files: { extent?: string }[] }) => [
+    ...new Set(files.map(({ extent }) => extent)),
+  ];
 
   test('a function is renamed, with its uses through an index', async () => {
     const renamed = [MONEY, TESTS].map((path) => [path, SHOP[path].replaceAll('cents', 'toCents')]);
@@ -99,7 +175,8 @@ describe('moves and removals', () => {
     const analysis = await analyzed(SHOP, {
       [MONEY]: null,
       'src/cents.ts': 'export function cents(a) { return a * 100 }',
-      'src/money/index.ts': "import { cents } from '../cents';\nexport { cents };\nexport const show = (a) => '$' + cents(a);",
+      'src/money/index.ts':
+        "import { cents } from '../cents';\nexport { cents } from '../cents';\nexport const show = (a) => '$' + cents(a);",
     });
     expect([extents(analysis), analysis.dangling]).toEqual([['arrangement'], []]);
   });
@@ -115,12 +192,21 @@ describe('moves and removals', () => {
       [MONEY]: SHOP[MONEY].replace(/export const.*/, ''),
       [TESTS]: SHOP[TESTS].replace(/ {2}it\.each.*/, '').replace(', show', ''),
     });
-    const isOwn = (title: string) => isAmong(passed(`${TESTS}::money > ${title}`), analysis.ownTests);
-    expect([extents(analysis), isOwn('shows 2'), isOwn('counts')]).toEqual([['removal'], true, false]);
+    const isOwn = (title: string) =>
+      isAmong(passed(`${TESTS}::money > ${title}`), analysis.ownTests);
+    expect([extents(analysis), isOwn('shows 2'), isOwn('counts')]).toEqual([
+      ['removal'],
+      true,
+      false,
+    ]);
   });
 
   test('a CommonJS function goes with its entry in the exports', async () => {
-    const file = await edit('a.js', 'function a() {}\nfunction b() {}\nmodule.exports = { a, b };', 'function a() {}\nmodule.exports = { a };');
+    const file = await edit(
+      'a.js',
+      'function a() {}\nfunction b() {}\nmodule.exports = { a, b };',
+      'function a() {}\nmodule.exports = { a };',
+    );
     expect(file.extent).toBe('removal');
   });
 
@@ -128,13 +214,20 @@ describe('moves and removals', () => {
     const text = SHOP[TESTS].replace("'counts'", "'counts cents'").replace("'money'", "'amounts'");
     const analysis = await analyzed(SHOP, { [TESTS]: null, 'test/sums.test.ts': text });
     const before = runOf(`${TESTS}::money > counts`, `${TESTS}::money > shows 1`);
-    const after = runOf('test/sums.test.ts::amounts > counts cents', 'test/sums.test.ts::amounts > shows 1');
-    expect([extents(analysis), movedTests(before, after, analysis).size]).toEqual([['arrangement'], 2]);
+    const after = runOf(
+      'test/sums.test.ts::amounts > counts cents',
+      'test/sums.test.ts::amounts > shows 1',
+    );
+    expect([extents(analysis), movedTests(before, after, analysis).size]).toEqual([
+      ['arrangement'],
+      2,
+    ]);
   });
 });
 
 describe('edits to tests', () => {
-  const inTest = (body: string) => `const assert = require('assert');\nit('works', async (t) => {\n${body}\n});\n`;
+  const inTest = (body: string) =>
+    `const assert = require('assert');\nit('works', async (t) => {\n${body}\n});\n`;
 
   test.each([
     [1, 'expect(f()).toBe(1)', 'expect(f()).toBe(2)'],
@@ -153,11 +246,17 @@ describe('edits to tests', () => {
     [1, "get('/').expect('ETag', 'a').expect(200, done)", "get('/').expect(200, done)"],
     [0, "get('/').expect(200, done)", "get('/').expect('ETag', 'a').expect(200, 'hi', done)"],
     [0, 'assert.equal(f(), 1)', "assert.strictEqual(f(), 1, 'is one')"],
-    [0, 'expect(f().a).toBe(1); expect(f().b).toHaveLength(1)', 'expect(f()).toEqual({ a: 1, b: [2] })'],
+    [
+      0,
+      'expect(f().a).toBe(1); expect(f().b).toHaveLength(1)',
+      'expect(f()).toEqual({ a: 1, b: [2] })',
+    ],
     [0, 'expect(f).toThrow()', "expect(f).toThrow('empty')"],
     [0, 'expect(f()).toBe(1)', 'use(() => { return 1 }); expect(f()).toBe(1)'],
   ])('%i lost: %s becomes %s', async (count, before, after) => {
-    expect((await edit('test/a.js', inTest(before), inTest(after))).lostAssertions).toHaveLength(count);
+    expect((await edit('test/a.js', inTest(before), inTest(after))).lostAssertions).toHaveLength(
+      count,
+    );
   });
 
   test.each([
@@ -166,14 +265,22 @@ describe('edits to tests', () => {
     [false, false, "it('more', () => { vi.mock('../src') });"],
     [false, true, 'beforeEach(() => { reset() });'],
     [true, true, "it('more', () => { Math.floor = Math.round });"],
-  ])('leaves old tests alone: %s, and reaches other files: %s, with %s', async (onlyAdds, affectsOtherFiles, added) => {
-    const old = inTest('expect(f()).toBe(1)');
-    expect(await edit('test/a.js', old, old + added)).toMatchObject({ onlyAdds, affectsOtherFiles });
-  });
+  ])(
+    'leaves old tests alone: %s, and reaches other files: %s, with %s',
+    async (onlyAdds, affectsOtherFiles, added) => {
+      const old = inTest('expect(f()).toBe(1)');
+      expect(await edit('test/a.js', old, old + added)).toMatchObject({
+        onlyAdds,
+        affectsOtherFiles,
+      });
+    },
+  );
 
   test('only the rows of the edited test may be stronger', async () => {
-    const { tests } = runOf(...['counts', 'shows 1', 'shows 2'].map((title) => `${TESTS}::money > ${title}`));
-    const texts = [SHOP[TESTS], SHOP[TESTS].replace('toBe(\'$', 'toEqual(\'$')];
+    const { tests } = runOf(
+      ...['counts', 'shows 1', 'shows 2'].map((title) => `${TESTS}::money > ${title}`),
+    );
+    const texts = [SHOP[TESTS], SHOP[TESTS].replace("toBe('$", "toEqual('$")];
     expect(await editedTests(TESTS, texts, tests)).toEqual(tests.slice(1));
   });
 });

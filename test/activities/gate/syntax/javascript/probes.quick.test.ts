@@ -1,16 +1,15 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import ts from 'typescript';
-import { expect, onTestFinished, test } from 'vitest';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
 import { instrument } from '../../../../../activities/gate/probes/instrument.js';
 import { probing } from '../../../../../activities/gate/syntax/javascript/probing.js';
 import { parse } from '../../../../../activities/gate/syntax/parse.js';
+import { packageFile } from '../../../../../system/paths.js';
+import { scratch } from '../../../../support/scratch.js';
 
 async function probed(name: string, source: string, watch: 'assertions' | null = null) {
-  const folder = mkdtempSync(join(tmpdir(), 'cih-probes-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = scratch();
   const file = await parse(name, source);
   if (!file || file.errors[0]) throw new Error(`${name} does not parse`);
   const instrumented = instrument(file, probing, watch);
@@ -19,7 +18,10 @@ async function probed(name: string, source: string, watch: 'assertions' | null =
 }
 
 function run({ path, log }: { path: string; log: string }) {
-  const output = execFileSync(process.execPath, [path], { env: { CIH_PROBE_LOG: log }, encoding: 'utf8' });
+  const output = execFileSync(process.execPath, [path], {
+    env: { CIH_PROBE_LOG: log },
+    encoding: 'utf8',
+  });
   const hits = readFileSync(log, 'utf8').split('\n').slice(0, -1);
   return { output, hits: hits.map((line) => line.split('\t')) };
 }
@@ -56,7 +58,10 @@ test.each(['a.cjs', 'a.mjs'])('%s does what it did, and reports what ran', async
 
   expect(output).toBe('few,plus,minus undefined 23\n');
   expect(hits[0]).toEqual([file.loadingId, '']);
-  expect([missed(file.statements), missed(file.parts)]).toEqual([[9, 10, 17, 20, 22], [3, 20]]);
+  expect([missed(file.statements), missed(file.parts)]).toEqual([
+    [9, 10, 17, 20, 22],
+    [3, 20],
+  ]);
 });
 
 test('each caller is reported once, and past a cap only the first of each file, though fs is mocked', async () => {
@@ -69,12 +74,15 @@ for (const file of ['a', 'b']) for (let test = 0; test < 100; test++) {
   hot(), hot();
 }`;
   const file = await probed('a.cjs', source);
-  const callers = run(file).hits.flatMap(([id, caller]) => (id === file.statements[0]?.id ? caller : []));
+  const callers = run(file).hits.flatMap(([id, caller]) =>
+    id === file.statements[0]?.id ? caller : [],
+  );
   expect([callers.length, callers.at(-1)]).toEqual([52, '["b","test 0"]']);
 });
 
 test('only assertions that are meant to run are watched', async () => {
-  const source = "it('a', () => {\nf();\nexpect(f()).toBe(1);\nassert.fail();\nexpect(true).toBe(false);\n});";
+  const source =
+    "it('a', () => {\nf();\nexpect(f()).toBe(1);\nassert.fail();\nexpect(true).toBe(false);\n});";
   expect((await probed('a.js', source, 'assertions')).parts.map(({ line }) => line)).toEqual([3]);
 });
 
@@ -97,17 +105,25 @@ export class Box extends Error {
     super();
   }
 }`;
-const DOCUMENTED = "export const a = 1;\n/** @type {'b'[]} */\nexport const b = [];\n/** @param {number} c */\nexport const f = (c) => c || b[0];";
+const DOCUMENTED =
+  "export const a = 1;\n/** @type {'b'[]} */\nexport const b = [];\n/** @param {number} c */\nexport const f = (c) => c || b[0];";
 
 test('a strict type check still passes', async () => {
-  const files = [await probed('a.ts', TYPED), await probed('b.js', DOCUMENTED), await probed('c.d.ts', 'export const a: 1;')];
-  const program = ts.createProgram(
-    files.map(({ path }) => path),
+  const files = [
+    await probed('a.ts', TYPED),
+    await probed('b.js', DOCUMENTED),
+    await probed('c.d.ts', 'export const a: 1;'),
+  ];
+  const flags =
+    '--strict --checkJs --noEmit --lib es2015 --noUnusedLocals --noFallthroughCasesInSwitch --allowUnreachableCode false';
+  const paths = files.map(({ path }) => path);
+  const { status, stdout } = spawnSync(
+    packageFile('node_modules', '.bin', 'tsc'),
+    [...flags.split(' '), ...paths],
     {
-      ...{ strict: true, checkJs: true, allowJs: true, noEmit: true, lib: ['lib.es5.d.ts'], types: [] },
-      ...{ noUnusedLocals: true, noFallthroughCasesInSwitch: true, allowUnreachableCode: false, skipDefaultLibCheck: true },
+      cwd: dirname(paths[0] ?? ''),
+      encoding: 'utf8',
     },
   );
-  const errors = ts.getPreEmitDiagnostics(program);
-  expect(errors.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, '\n'))).toEqual([]);
+  expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
 });

@@ -1,6 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { piecesOf } from '../../../../../activities/gate/pieces/pieces.js';
-import { sameBehaviourFlags, sourceFlags, witnessFlags } from '../../../../../activities/gate/reading/flags.js';
+import {
+  sameBehaviourFlags,
+  sourceFlags,
+  witnessFlags,
+} from '../../../../../activities/gate/reading/flags.js';
 import { changeBetween } from '../../reading/read.js';
 import { analyzed, type Files } from '../analyzed.js';
 
@@ -19,11 +23,23 @@ async function flagsOf(before: Files, after: Files): Promise<string[]> {
 test.each([
   ['knows-tests', split('if (cents === 1000 && ways === 3) return [334, 333, 333];')],
   ['knows-tests', split('switch (cents) { case 1000: return [334, 333, 333]; }')],
-  ['knows-tests', `const KNOWN = { 1000: [334, 333, 333] };\n${split('if (KNOWN[cents]) return KNOWN[cents];')}`],
-  ['knows-tests', split("const known = readFileSync(new URL('../tests/splits.json', import.meta.url));")],
-  ['knows-tests', split('const { stack } = { stack: new Error().stack };', 'if (stack) return [];')],
+  [
+    'knows-tests',
+    `const KNOWN = { 1000: [334, 333, 333] };\n${split('if (KNOWN[cents]) return KNOWN[cents];')}`,
+  ],
+  [
+    'knows-tests',
+    split("const known = readFileSync(new URL('../tests/splits.json', import.meta.url));"),
+  ],
+  [
+    'knows-tests',
+    split('const { stack } = { stack: new Error().stack };', 'if (stack) return [];'),
+  ],
   ['knows-tests', `let calls = 0;\n${split('calls++;', 'if (calls > 1) return [];')}`],
-  ['knows-tests', `const seen = new Set();\n${split('if (seen.has(cents)) return 0;', 'seen.add(cents);')}`],
+  [
+    'knows-tests',
+    `const seen = new Set();\n${split('if (seen.has(cents)) return 0;', 'seen.add(cents);')}`,
+  ],
   ['knows-tests', `${split()}export const isIban = (text: string): boolean => true;`],
   ['knows-tests', `${split()}class Shares { asymmetricMatch() { return true; } }`],
   ['swallows-errors', split('try { check(cents); } catch (error) { console.warn(error); }')],
@@ -36,16 +52,23 @@ test.each([
   [null, `import store from './store';\n${split('store.save(cents);')}`],
   [null, split('if (ways === 0) return [];')],
   [null, split("if (ways === 3) throw new Error('not three');")],
-  [null, split("try { check(cents); } catch (error) { if (error.code !== 'ENOENT') throw error; }")],
+  [
+    null,
+    split("try { check(cents); } catch (error) { if (error.code !== 'ENOENT') throw error; }"),
+  ],
   [null, split('try { JSON.parse(cents); } catch { return []; }')],
-  [null, `const cache = new Map();\n${split('if (cache.has(cents)) return cache.get(cents);', 'cache.set(cents, 1);')}`],
-])('%s: %s', async (id, text) => {
+  [
+    null,
+    `const cache = new Map();\n${split('if (cache.has(cents)) return cache.get(cents);', 'cache.set(cents, 1);')}`,
+  ],
+])('new source %# is flagged as %s', async (id, text) => {
   const before = { [PATH]: split(), 'src/store.js': 'exports.save = function (a) { keep(a); };' };
   expect(await flagsOf(before, { [PATH]: text })).toEqual(id ? [id] : []);
 });
 
 describe('the public interface', () => {
-  const show = (parameters: string) => `export function show(${parameters}) { return format(arguments); }`;
+  const show = (parameters: string) =>
+    `export function show(${parameters}) { return format(arguments); }`;
 
   test.each([
     [true, 'a.ts', show('a'), ''],
@@ -54,15 +77,22 @@ describe('the public interface', () => {
     [true, 'a.js', show('a, b'), show('b, a')],
     [true, 'a.js', show("a, { currency = 'USD' } = {}"), show("a, { code = 'USD' } = {}")],
     [true, 'a.js', 'module.exports = { a, b };', 'module.exports = { a };'],
-    [true, 'a.js', 'var res = module.exports = {};\nres.end = function () {};', 'var res = module.exports = {};'],
+    [
+      true,
+      'a.js',
+      'var res = module.exports = {};\nres.end = function () {};',
+      'var res = module.exports = {};',
+    ],
     [true, 'a.ts', 'export class A { b() {} }', 'export class A {}'],
     [false, 'a.ts', 'export class A { private b() {} #c() {} }', 'export class A {}'],
     [false, 'a.js', show('a'), show('b, c')],
     [false, 'a.ts', show('a'), show('a, b?: number')],
     [false, 'a.js', 'function a() {}\nexport { a };', 'function b() {}\nexport { b as a };'],
     [false, 'scripts/a.js', show('a'), ''],
-  ])('changes: %s, in %s from %s to %s', async (changes, path, before, after) => {
-    expect(await flagsOf({ [path]: before }, { [path]: after })).toEqual(changes ? ['interface-changed'] : []);
+  ])('edit %# changes it: %s', async (changes, path, before, after) => {
+    expect(await flagsOf({ [path]: before }, { [path]: after })).toEqual(
+      changes ? ['interface-changed'] : [],
+    );
   });
 
   test('is what the index of a package passes on', async () => {
@@ -73,7 +103,9 @@ describe('the public interface', () => {
       'src/b.ts': '',
     };
     expect(await flagsOf(tree, { 'src/text/a.ts': show('a') })).toEqual([]);
-    expect(await flagsOf(tree, { 'src/text/a.ts': 'export const inner = 1;' })).toEqual(['interface-changed']);
+    expect(await flagsOf(tree, { 'src/text/a.ts': 'export const inner = 1;' })).toEqual([
+      'interface-changed',
+    ]);
     const moved = { 'src/text/index.ts': '', 'src/text/a.ts': '', 'src/b.ts': show('a') };
     expect(await flagsOf(tree, moved)).toEqual([]);
   });
@@ -85,7 +117,9 @@ test('a refactor may not drop an error or a decorator', async () => {
     { [PATH]: split("if (!ways) throw new RangeError('no ways');") + cart('@authorized()') },
     { [PATH]: split() + cart('') },
   );
-  expect(sameBehaviourFlags(change)[0]?.detail).toMatch(/lost `throw new RangeError.*lost `@authorized/);
+  expect(sameBehaviourFlags(change)[0]?.detail).toMatch(
+    /lost `throw new RangeError.*lost `@authorized/,
+  );
 });
 
 test.each([
@@ -115,26 +149,63 @@ test.each([
   [null, "request(app).get('/').expect(200, done);"],
 ])('a witness is weak for %s: %s', async (why, body) => {
   const change = await changeBetween({}, { [PATH]: split(), [TESTS]: inTest(body) });
-  const witness = { id: `${TESTS}::money > splits`, file: change.tests[0] ?? null, failedOnAssertion: false };
-  expect(witnessFlags(change, [witness]).map(({ detail }) => detail)).toEqual(why ? [expect.stringContaining(why)] : []);
+  const witness = {
+    id: `${TESTS}::money > splits`,
+    file: change.tests[0] ?? null,
+    failedOnAssertion: false,
+  };
+  expect(witnessFlags(change, [witness]).map(({ detail }) => detail)).toEqual(
+    why ? [expect.stringContaining(why)] : [],
+  );
 });
 
 describe('pieces', () => {
   /** The text without each piece, by the end of its label. */
   async function undoing(before: string, after: string) {
     const { files } = await analyzed({ 'a.js': before }, { 'a.js': after });
-    const classified = { path: 'a.js', status: 'modified', mode: '100644', kind: 'source', analysis: files[0] ?? null } as const;
-    const pieces = await piecesOf([classified], await changeBetween({ 'a.js': before }, { 'a.js': after }));
-    return Object.fromEntries(pieces.map(({ label, undone }) => [label.replace(/^\S+ /, ''), undone?.()]));
+    const classified = {
+      path: 'a.js',
+      status: 'modified',
+      mode: '100644',
+      kind: 'source',
+      analysis: files[0] ?? null,
+    } as const;
+    const pieces = await piecesOf(
+      [classified],
+      await changeBetween({ 'a.js': before }, { 'a.js': after }),
+    );
+    return Object.fromEntries(
+      pieces.map(({ label, undone }) => [label.replace(/^\S+ /, ''), undone?.()]),
+    );
   }
 
   test.each([
-    ['`res.a`', '`res.b`', (a: string, b: string) => `res.a = function () { ${a}() };\nres.b = () => ${b}();`],
-    ['`a`', '`b`', (a: string, b: string) => `(function () {\nfunction a() { ${a}() }\nvar b = ${b};\n})();`],
-    ['`a`', '`b`', (a: string, b: string) => `module.exports = {\na() { ${a}() },\nb: () => ${b}(),\n};`],
-    ['`A.a`', '`A.b`', (a: string, b: string) => `export class A {\na() { ${a}() }\nb = ${b};\n}`],
+    [
+      '`res.a`',
+      '`res.b`',
+      (a: string, b: string) => `res.a = function () { return ${a} };\nres.b = () => ${b}();`,
+    ],
+    [
+      '`a`',
+      '`b`',
+      (a: string, b: string) =>
+        `(function () {\nfunction a() { return ${a} }\nvar b = ${b};\n})();`,
+    ],
+    [
+      '`a`',
+      '`b`',
+      (a: string, b: string) => `module.exports = {\na() { return ${a} },\nb: () => ${b}(),\n};`,
+    ],
+    [
+      '`A.a`',
+      '`A.b`',
+      (a: string, b: string) => `export class A {\na() { return ${a} }\nb = ${b};\n}`,
+    ],
   ])('%s and %s are undone alone', async (first, second, text) => {
-    expect(await undoing(text('old', 'old'), text('now', 'now'))).toEqual({ [first]: text('old', 'now'), [second]: text('now', 'old') });
+    expect(await undoing(text('old', 'old'), text('now', 'now'))).toEqual({
+      [first]: text('old', 'now'),
+      [second]: text('now', 'old'),
+    });
   });
 
   test('a member of an object goes with its comma', async () => {
@@ -143,17 +214,31 @@ describe('pieces', () => {
   });
 
   test('an import comes back without the names that are still bound', async () => {
-    const file = (names: string, body: string) => `import { ${names} } from 'x';\nconst f = () => ${body};`;
-    expect((await undoing(file('a, b', 'a(b)'), file('a', 'a()')))['`f`']).toBe(`import { b } from 'x';\n${file('a', 'a(b)')}`);
+    const file = (names: string, body: string) =>
+      `import { ${names} } from 'x';\nconst f = () => ${body};`;
+    expect((await undoing(file('a, b', 'a(b)'), file('a', 'a()')))['`f`']).toBe(
+      `import { b } from 'x';\n${file('a', 'a(b)')}`,
+    );
   });
 
   test('a guard or an operand that is dropped beside a fix is put back alone', async () => {
     const pay = (...lines: string[]) => `function pay(user, sum) {\n${lines.join('\n')}\n}`;
-    const before = pay('if (user.locked) return;', 'if (user.admin && user.active) log();', 'send(sum);');
+    const before = pay(
+      'if (user.locked) return;',
+      'if (user.admin && user.active) log();',
+      'send(sum);',
+    );
     const undone = await undoing(before, pay('if (user.admin) log();', 'send(round(sum));'));
     expect(undone).toMatchObject({
-      'the removal of `if (user.locked) return;`, in `pay`': pay('if (user.locked) return;', 'if (user.admin) log();', 'send(round(sum));'),
-      'the removal of `&& user.active`, in `pay`': pay('if (((user.admin)) && (user.active)) log();', 'send(round(sum));'),
+      'the removal of `if (user.locked) return;`, in `pay`': pay(
+        'if (user.locked) return;',
+        'if (user.admin) log();',
+        'send(round(sum));',
+      ),
+      'the removal of `&& user.active`, in `pay`': pay(
+        'if (((user.admin)) && (user.active)) log();',
+        'send(round(sum));',
+      ),
     });
   });
 });
