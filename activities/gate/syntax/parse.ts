@@ -100,7 +100,9 @@ export async function parse(path: string, text: string): Promise<ParsedFile | nu
 
   // Tree-sitter does not count a lone carriage return as the end of a line.
   const source = text.replace(/\r(?!\n)/g, '\n');
-  const tree = respelled(await parser, source, language) ?? (await parser).parse(source);
+  const tree =
+    respelled(await parser, source, language) ??
+    (await parser).parse(language.masked?.(source) ?? source);
   if (!tree) return null;
   const cursor = tree.walk();
   try {

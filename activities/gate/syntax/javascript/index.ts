@@ -1,6 +1,7 @@
 import type { Language } from '../language.js';
 import { constructs } from './constructs.js';
 import { defines } from './definitions.js';
+import { masked } from './masks.js';
 import { regroup } from './nodes.js';
 import { probing } from './probing.js';
 import { comparedAs, isInert, isLayout, literal } from './spelling.js';
@@ -20,6 +21,7 @@ export const javascript: Language = {
       TYPESCRIPT.map((end) => [end, 'tree-sitter-typescript/tree-sitter-typescript.wasm']),
     ),
   },
+  masked,
   regroup,
   defines,
   isInert,

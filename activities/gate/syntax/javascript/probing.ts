@@ -6,7 +6,15 @@ import type { SyntaxNode } from '../tree.js';
 import { defines } from './definitions.js';
 import { importedBy } from './imports.js';
 import { matched } from './matchers.js';
-import { declared, hasToken, inner, isDeclarationFile, isFunction, isTypeScript } from './nodes.js';
+import {
+  call,
+  declared,
+  hasToken,
+  inner,
+  isDeclarationFile,
+  isFunction,
+  isTypeScript,
+} from './nodes.js';
 import { isInert } from './spelling.js';
 import { isDirective, isResult, partsOf } from './structure.js';
 
@@ -115,11 +123,17 @@ export const probing: Probing = {
     parent?.type === 'ternary_expression'
       ? role !== 'condition'
       : role === 'right' && LOGICAL.test(parent?.field('operator')?.type ?? ''),
-  branch: (node, id) =>
-    // A function takes its name, and its types, from what is around it.
-    isFunction(inner(node))
+  branch(node, id) {
+    const first = firstOperand(node);
+    // A function takes its name and types from what is around it, and `a?.b()` narrows only where it is.
+    const narrows =
+      isTypeScript(node) &&
+      node.parent?.type === 'binary_expression' &&
+      call(first)?.callee.text.includes('?.');
+    return isFunction(inner(node)) || narrows
       ? null
-      : { node: firstOperand(node), before: `(${probe(id)},`, after: ')' },
+      : { node: first, before: `(${probe(id)},`, after: ')' };
+  },
   isAssertion: (node) =>
     partsOf(node).some((part) => {
       const { kind, subject } = matched(part) ?? {};

@@ -107,6 +107,17 @@ describe('how far an edit to the source goes', () => {
     expect((await edit('src/a.tsx', before, after)).extent).toBe(extent);
   });
 
+  test.each([
+    "export type * from './b';",
+    "export type * as b from './b';",
+    "f<typeof import('./b')>();",
+    "let b: import('./b').B<C>[];",
+    'f<[B?]>();',
+    'interface B<in out T> {}',
+  ])('%s parses', async (text) => {
+    expect((await edit('a.ts', 'f();', text)).extent).toBe('code');
+  });
+
   test('a file of types need not be loaded', async () => {
     const types = await edit(
       'src/a.ts',
