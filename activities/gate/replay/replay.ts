@@ -12,6 +12,9 @@ import { fileAt } from '../../git/index.js';
 import { redactorFor } from '../../sandbox/redact.js';
 import { isBenchmarkFile } from '../benchmark-files.js';
 import type { ProofInput } from '../proofs/prover.js';
+import { sentenceOf } from '../reading/findings.js';
+import { movedLimits } from '../reading/limits.js';
+import { changeToRead } from '../reading/load.js';
 import type { RecordRequest, Selection } from '../runners/runner.js';
 import { type Suite, selecting } from '../suite.js';
 import { withSides } from './sides.js';
@@ -97,6 +100,10 @@ export async function replayCalls(input: ProofInput): Promise<void> {
     evidence.missing.push(
       `a replay of calls on the old and new code, which cih cannot do for ${listSome(others)}`,
     );
+    const unreplayed = (await changeToRead(input)).source.filter(({ path }) =>
+      others.includes(path),
+    );
+    flags.push(...flag('may-change-behaviour', movedLimits(unreplayed).map(sentenceOf)));
   }
   if (!replaying) return;
   if (!reports.has(change)) reports.set(change, replay(input, replaying));

@@ -12,8 +12,6 @@ export interface Language {
   grammar: string;
   /** The extensions that take another grammar. */
   dialects?: Record<string, string>;
-  /** What the parser is given: a text of the same length, without valid code that its grammar rejects. */
-  masked?(text: string): string;
   /** Adds nodes, as by giving `if (a) b;` a block. Called on each node once it has its children. */
   regroup?(node: SyntaxNode): void;
   /** The type that a node gets in place of the grammar's. Null gives its children to its parent. */

@@ -100,9 +100,7 @@ export async function parse(path: string, text: string): Promise<ParsedFile | nu
 
   // Tree-sitter does not count a lone carriage return as the end of a line.
   const source = text.replace(/\r(?!\n)/g, '\n');
-  const tree =
-    respelled(await parser, source, language) ??
-    (await parser).parse(language.masked?.(source) ?? source);
+  const tree = respelled(await parser, source, language) ?? (await parser).parse(source);
   if (!tree) return null;
   const cursor = tree.walk();
   try {

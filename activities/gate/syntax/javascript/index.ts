@@ -1,9 +1,9 @@
 import type { Language } from '../language.js';
 import { constructs } from './constructs.js';
 import { defines } from './definitions.js';
-import { masked } from './masks.js';
 import { regroup } from './nodes.js';
 import { probing } from './probing.js';
+import { respell } from './respell.js';
 import { comparedAs, isInert, isLayout, literal } from './spelling.js';
 import { structure } from './structure.js';
 import { testing } from './testing.js';
@@ -21,7 +21,7 @@ export const javascript: Language = {
       TYPESCRIPT.map((end) => [end, 'tree-sitter-typescript/tree-sitter-typescript.wasm']),
     ),
   },
-  masked,
+  respell,
   regroup,
   defines,
   isInert,

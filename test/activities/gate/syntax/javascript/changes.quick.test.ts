@@ -113,9 +113,10 @@ describe('how far an edit to the source goes', () => {
     "f<typeof import('./b')>();",
     "let b: import('./b').B<C>[];",
     'f<[B?]>();',
+    'async () => f(await using(1));',
     'interface B<in out T> {}',
   ])('%s parses', async (text) => {
-    expect((await edit('a.ts', 'f();', text)).extent).toBe('code');
+    expect((await analyzed({}, { 'a.ts': text })).unparsed).toEqual([]);
   });
 
   test('a file of types need not be loaded', async () => {

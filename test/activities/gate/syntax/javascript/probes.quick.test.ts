@@ -100,7 +100,7 @@ export function area(shape: Shape | null, exact?: boolean): number {
 export const sizes: number[] = [1, undefined].filter((one) => one !== undefined);
 export const kind: 'a' | 'b' = sizes.length > 0 ? 'a' : 'b';
 export const curried: (a: number) => (b: number) => number = (a) => (b) => a + b;
-export const last = (all?: number[]) => (kind && all?.includes(1) ? all.pop() : 0);
+export const last = (all?: number[]) => (kind && all?.some(Boolean) ? all.pop() : 0);
 export class Box extends Error {
   constructor(readonly size: number) {
     super();

@@ -5,6 +5,7 @@ import {
   sourceFlags,
   witnessFlags,
 } from '../../../../../activities/gate/reading/flags.js';
+import { movedLimits } from '../../../../../activities/gate/reading/limits.js';
 import { changeBetween } from '../../reading/read.js';
 import { analyzed, type Files } from '../analyzed.js';
 
@@ -157,6 +158,17 @@ test.each([
   expect(witnessFlags(change, [witness]).map(({ detail }) => detail)).toEqual(
     why ? [expect.stringContaining(why)] : [],
   );
+});
+
+test.each([
+  ['a <= 1000 ? 400 : 900', ['f has `a <= 1000` in place of `a >= 1000`']],
+  ['a >= 1000 ? 950 : 400', ['f has 950 in place of 900']],
+  ['a < 1000 ? 400 : 900', []],
+  ['1000 <= a ? 900 : 400', []],
+])('a refactor to %s moves these limits: %j', async (result, moved) => {
+  const file = (text: string) => ({ [PATH]: `const f = (a) => ${text};` });
+  const { source } = await changeBetween(file('a >= 1000 ? 900 : 400'), file(result));
+  expect(movedLimits(source).map(({ why }) => why)).toEqual(moved);
 });
 
 describe('pieces', () => {

@@ -1,9 +1,10 @@
-// Types that the grammar rejects. A node keeps the text of the file, and any type will do in its place.
+// Valid code that the grammar rejects, most of it types. A node keeps the text that the file has.
 
 const filled = (character: string) => (text: string) => character.repeat(text.length);
 
-export function masked(text: string): string {
+export function respell(text: string): string {
   return text
+    .replace(/\busing(?=\s*[(=.])/g, filled('_'))
     .replace(
       /(?<=typeof )import\((['"])[^'"\s]*\1\)|\bimport\((['"])[^'"\s]*\2\)(?=\.[A-Z])/g,
       filled('_'),
