@@ -90,7 +90,7 @@ export class Suite {
   ) {
     const { setup_command, copy_files, test_timeout, sandbox } = project.settings;
     const settings = [spec.folder, spec.command, setup_command, copy_files, test_timeout, sandbox];
-    this.runner = RUNNERS[spec.runner];
+    this.runner = RUNNERS[tools.runner ?? spec.runner];
     this.isCode = matcher(this.runner.conventions.code);
     this.environments = new Environments(this, openedAt);
     this.cache = new Cache(project, [spec.runner, tools.fingerprint, settings], scope, (commit) =>

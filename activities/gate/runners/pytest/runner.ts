@@ -22,7 +22,7 @@ async function locate(checkout: TestCheckout): Promise<Toolchain> {
   const search = await findInterpreter('pytest', checkout);
   const lacksPytest = !search.found || search.without[0]?.isChosen;
   const fallback = lacksPytest ? await insteadOfPytest(checkout) : null;
-  return fallback ?? pythonToolchain(search, (python) => `${python} -m pytest`, checkout);
+  return fallback ?? pythonToolchain(search, async (python) => `${python} -m pytest`, checkout);
 }
 
 export const pytest: Runner = {

@@ -2,6 +2,7 @@ import { open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Recording, Trial } from '../../../../rules/gate/replay/calls.js';
 import type { CallOutcome } from '../../../../rules/gate/replay/compare.js';
+import type { Environment } from '../../../process/environment.js';
 import { shell } from '../../../process/run.js';
 import { launch } from '../../launch.js';
 import type { RecordRequest, Replayer, TestCheckout } from '../runner.js';
@@ -36,16 +37,20 @@ async function logOf<T>(
   }
 }
 
-export function pythonReplayer(python: Interpreter, invocation: Invocation): Replayer {
-  const { env } = invocation;
+export function pythonReplayer(
+  python: Interpreter,
+  env: Environment,
+  invocationAt: (checkout: TestCheckout) => Promise<Invocation>,
+): Replayer {
   return {
     async record({ run, ...targets }: RecordRequest, checkout): Promise<Recording> {
       const timeoutSeconds = checkout.project.settings.test_timeout;
+      const invocation = await invocationAt(checkout);
       type Entry = Recording['calls'][number] | Recording['skipped'][number];
       const entries = await logOf<Entry>(checkout, targets, async (plan) => {
         // One seed, so that both sides go through a set in the same order.
         const recording = await withShims(
-          { ...env, CIH_PYTHON_CALLS: plan, PYTHONHASHSEED: '1' },
+          { ...invocation.env, CIH_PYTHON_CALLS: plan, PYTHONHASHSEED: '1' },
           checkout,
         );
         return 'command' in run

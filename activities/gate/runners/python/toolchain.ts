@@ -45,7 +45,7 @@ function howToGet({ framework, without }: InterpreterSearch, { cwd }: TestChecko
 /** `usualCommand` gets the interpreter as a shell word, and is used if there is no `test_command`. */
 export async function pythonToolchain(
   search: InterpreterSearch,
-  usualCommand: (python: string) => string,
+  usualCommand: (python: string, checkout: TestCheckout) => Promise<string>,
   checkout: TestCheckout,
 ): Promise<Toolchain> {
   const { framework, found, without } = search;
@@ -55,17 +55,22 @@ export async function pythonToolchain(
   if (!python) throw new CannotRun(howToGet(search, checkout));
 
   const executable = python.executable.replace(`${checkout.cwd}/`, './');
-  const command = custom ?? usualCommand(shellWord(executable));
+  const commandAt = async (at: TestCheckout): Promise<string> =>
+    custom ?? usualCommand(shellWord(executable), at);
   const env = await pythonEnvironment(python, checkout);
   const tool = framework === 'pytest' ? 'pytest' : 'unittest';
   // A recipe such as `make test` may start either.
   const mayUseUnittest =
     tool === 'unittest' || (custom !== null && toolNamedBy(custom) !== 'pytest');
-  const invocation: Invocation = {
-    tool,
-    command,
-    env: { ...env, CIH_PYTHON_UNITTEST: mayUseUnittest ? '1' : '' },
-    isPlain: !custom && !/;|tests\.py/.test(command),
+  // Where unittest must look for tests differs from commit to commit.
+  const invocationAt = async (at: TestCheckout): Promise<Invocation> => {
+    const command = await commandAt(at);
+    return {
+      tool,
+      command,
+      env: { ...env, CIH_PYTHON_UNITTEST: mayUseUnittest ? '1' : '' },
+      isPlain: !custom && !/;|tests\.py/.test(command),
+    };
   };
   const inherited = Object.entries(process.env).filter(([name]) =>
     /^(PY(THON|TEST)|DJANGO_)/.test(name),
@@ -74,15 +79,16 @@ export async function pythonToolchain(
   const [skipped] = found && !custom ? without : [];
 
   return {
-    command,
+    command: await commandAt(checkout),
     fingerprint: JSON.stringify([location, python.version, python.installed, inherited.sort()]),
     env,
     installer: pipInstaller(python),
-    replayer: pythonReplayer(python, invocation),
+    replayer: pythonReplayer(python, env, invocationAt),
     warnings: skipped
       ? [`${skipped.executable} has no ${framework}, so ${executable} is used.`]
       : [],
     async run(request, checkout) {
+      const invocation = await invocationAt(checkout);
       const env = custom ? await withShims(invocation.env, checkout) : invocation.env;
       return runPython({ ...invocation, env }, request, checkout);
     },

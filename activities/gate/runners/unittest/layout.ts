@@ -65,7 +65,8 @@ export async function layoutOf(view: Files): Promise<Layout> {
   const { files, read } = view;
   const textsOf = async (paths: string[]): Promise<string[]> => {
     const texts: string[] = [];
-    for (const path of paths.slice(0, MOST_FILES_READ)) texts.push((await read(path)) ?? '');
+    for (const path of paths.slice(0, MOST_FILES_READ))
+      texts.push((await read(path))?.trimStart() ?? '');
     return texts;
   };
   const own = files.filter((path) => !FOREIGN.test(path));

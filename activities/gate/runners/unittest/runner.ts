@@ -22,7 +22,11 @@ async function layoutIn({ cwd }: TestCheckout): Promise<Layout> {
 
 async function toolchainFor(layout: Layout, checkout: TestCheckout): Promise<Toolchain> {
   const search = await findInterpreter(layout.usesDjango ? 'django' : 'unittest', checkout);
-  return pythonToolchain(search, layout.command, checkout);
+  return pythonToolchain(
+    search,
+    async (python, at) => (await layoutIn(at)).command(python),
+    checkout,
+  );
 }
 
 /** For a package that either tool can run, and whose environment has no pytest. */

@@ -34,7 +34,7 @@ test.each([
   [{ ...SITE, 'requirements/test.txt': 'pytest-django' }, false],
   [{ ...SITE, 'conftest.py': '' }, false],
   [{ 'manage.py': 'django', 'test_a.py': FUNCTION }, false],
-  [{ 'test_a.py': CASE, 'test_b.py': FUNCTION }, false],
+  [{ 'test_a.py': CASE, 'test_b.py': `\uFEFF${FUNCTION}` }, false],
   [{ 'test_a.py': CASE, 'pyproject.toml': '[tool.pytest.ini_options]' }, false],
   [{ 'test_a.py': CASE }, true],
   [{ 'test_a.py': CASE, 'runtests.py': 'pytest.main()' }, true],

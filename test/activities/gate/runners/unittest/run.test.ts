@@ -148,7 +148,8 @@ test('a project whose environment has no pytest gets unittest, with coverage and
   execFileSync('python3', ['-m', 'venv', '--without-pip', join(gate.repo, '.venv')]);
   const more = '\n    def test_renewals(self):\n        self.assertEqual(renewals(1), 2)\n';
 
-  const verdict = await gate.judge({ 'tests/test_loans.py': FINES + more }, 'tests');
+  // The new test is in a folder that base's command does not reach.
+  const verdict = await gate.judge({ 'tests/unit/test_more.py': FINES + more }, 'tests');
 
   expect(verdict).toMatchObject({ proven: true, flags: [] });
   expect(verdict.evidence.test_command).toMatch(
