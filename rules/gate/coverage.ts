@@ -124,8 +124,14 @@ export function isAdded(code: string, before: string, after: string): boolean {
   return bare(after).split(bare(code)).length > bare(before).split(bare(code)).length;
 }
 
-/** Code as short as `True` may be added anywhere, so the lines that hold a part must be new too. */
+const LINES_ABOVE = 5;
+
+/** Code as common as `True` may be added anywhere, so a part's lines, and those above, must be new too. */
 export function isNewPart(part: Part, source: string, before: string, after: string): boolean {
-  const lines = source.split(/\r\n?|\n/).slice(part.span[0] - 1, part.span[2]);
-  return [textOf(part, source), lines.join('\n')].every((code) => isAdded(code, before, after));
+  const lines = source.split(/\r\n?|\n/);
+  const withAbove = (count: number): string =>
+    lines.slice(Math.max(0, part.span[0] - 1 - count), part.span[2]).join('\n');
+  return [textOf(part, source), withAbove(0), withAbove(LINES_ABOVE)].every((code) =>
+    isAdded(code, before, after),
+  );
 }

@@ -16,3 +16,11 @@ test('an old branch is not new just because its text is added elsewhere', () => 
     true,
   ]);
 });
+
+test('an old assertion is not new just because a new test has the same lines', () => {
+  const before = 'func TestA() {\nif err != nil { fail() }\n}\n';
+  const after = before + before.replace('TestA', 'TestB');
+  const at = (line: number): Part => ({ kind: 'assertion', line, span: [line, 0, line, 24] });
+
+  expect([2, 5].map((line) => isNewPart(at(line), after, before, after))).toEqual([false, true]);
+});

@@ -98,7 +98,7 @@ export const probing: Probing = {
     const isConstant = node.ancestors().some(({ type }) => type === 'const_spec');
     return isConstant ? null : { node, before: `(${probe(id)} == 0 && `, after: ')' };
   },
-  /** One under a condition is often for a failure, or for rows of another kind. */
+  /** One under a condition, or after an expected panic, is for a failure or for rows of another kind. */
   isAssertion(statement) {
     const isOptional = ({ type, parent }: SyntaxNode): boolean =>
       type === 'if_statement' ||
@@ -107,7 +107,8 @@ export const probing: Probing = {
     return (
       outermostName(statement).startsWith('Test') &&
       asserts(statement) &&
-      !statement.ancestors().some(isOptional)
+      !statement.ancestors().some(isOptional) &&
+      !functionAround(statement)?.text.includes('recover()')
     );
   },
   support(root, _, file) {
