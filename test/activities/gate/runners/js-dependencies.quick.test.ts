@@ -168,6 +168,7 @@ test.each([
   ],
   ['error Couldn\'t find any versions for "a" that matches "9"', 'not found'],
   [' ERR_PNPM_OUTDATED_LOCKFILE ', 'lock'],
+  [' ERR_PNPM_LOCKFILE_CONFIG_MISMATCH ', 'machine'],
   ['npm error code ERESOLVE', 'manifest'],
 ])('%j is put down to: %s', (output, fault) => expect(readFailure(output)).toBe(fault));
 

@@ -106,5 +106,5 @@ export function readLock(file: string, text: string, reader: LockReader): Depend
   });
   const distinct = new Map(entries.map((entry) => [`${entry.group}\n${entry.text}`, entry]));
   // An edit that moves no version, as to a checksum, needs an install too.
-  return [...distinct.values(), { ...pin, name: file, text: `${file} ${revisionOf(contents)}` }];
+  return [...distinct.values(), { ...pin, name: file, text: revisionOf(contents) }];
 }

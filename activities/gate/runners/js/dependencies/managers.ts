@@ -78,18 +78,23 @@ export function unlockedIn(before: string, after: string): string[] {
 const OFFLINE =
   /\b(ENOTFOUND|EAI_AGAIN|ECONN\w+|E\w+UNREACH|ETIMEDOUT|ENOTCACHED|E(40[1378]|429|5\d\d))\b|ERR_SOCKET|NO_OFFLINE|_FETCH_(40[1378]|429|5\d\d)|trouble with your network/;
 const STALE_LOCK =
-  /package-lock\.json.* in sync|_OUTDATED_LOCKFILE|_LOCKFILE_(CONFIG_MISMATCH|MISSING_DEPENDENCY)|YN0028/;
+  /package-lock\.json.* in sync|_OUTDATED_LOCKFILE|_LOCKFILE_MISSING_DEPENDENCY|YN0028/;
 const CONTRADICTION =
   /\b(ERESOLVE|EINTEGRITY|EOVERRIDE|EINVALID(TAG|PACKAGE)NAME)\b|ERR_PNPM_(TARBALL_INTEGRITY|PEER_DEP_ISSUES|WORKSPACE_PKG_NOT_FOUND|NO_MATCHING_VERSION_INSIDE|CATALOG_ENTRY|\w*PATCH)|Integrity check failed|YN0018/;
 const NOT_FOUND =
   /\b(ETARGET|E404|ENOVERSIONS)\b|ERR_PNPM_(NO_MATCHING_VERSION|FETCH_404)|Couldn't find (any versions|package)|^error .*(Not found|404 Not Found)|YN00(35|82)/m;
 
 /** Whose fault a failed install is, as far as its output tells. */
-export function readFailure(output: string): 'machine' | 'lock' | 'manifest' | 'not found' {
+export function readFailure(
+  output: string,
+  changesSettings = false,
+): 'machine' | 'lock' | 'manifest' | 'not found' {
   // Warnings tell of retries that worked, and of conflicts that were overridden.
   const errors = output.replace(/^\W*(npm )?(warn|warning|info)\b.*$/gim, '');
   if (OFFLINE.test(errors)) return 'machine';
   if (STALE_LOCK.test(errors)) return 'lock';
+  // Another version of pnpm than the project's reads the same settings differently.
+  if (changesSettings && errors.includes('_LOCKFILE_CONFIG_MISMATCH')) return 'lock';
   if (CONTRADICTION.test(errors)) return 'manifest';
   return NOT_FOUND.test(errors) ? 'not found' : 'machine';
 }

@@ -5,6 +5,7 @@ import {
   addedIn,
   type Declarations,
   type Dependency,
+  differences,
   type Installation,
 } from '../../../../../rules/gate/dependencies.js';
 import { readOrEmpty } from '../../../../../system/files.js';
@@ -80,7 +81,8 @@ export async function runManager(
     const output = `${ran.stdout}\n${ran.stderr}`;
     const stderr = ran.stderr.replace(/^npm \S+ (Clean install a project|A complete log).*/ms, '');
     const cause = outputTail({ ...ran, stderr }).replaceAll(`${folder}/`, '');
-    const fault = readFailure(output);
+    const changesSettings = differences(declared).some(({ name }) => name === '');
+    const fault = readFailure(output, changesSettings);
     if (fault === 'lock') return stale(cause);
     if (fault === 'manifest') return { kind: 'unsatisfiable', cause };
 
