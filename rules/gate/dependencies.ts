@@ -3,7 +3,7 @@ export interface Dependency {
   file: string;
   /** The list that holds it, such as an extra; empty for a file that is one list. */
   group: string;
-  /** The package, as its registry normalizes the name; empty if the entry names none. */
+  /** The package, as its registry normalizes the name; empty if the entry names none. `file` for a lock file as a whole. */
   name: string;
   /** As the installer takes it. For the last two kinds, what is wrong. */
   text: string;

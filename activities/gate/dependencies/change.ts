@@ -38,7 +38,8 @@ export function pinsLast(entries: Dependency[]): Dependency[] {
 }
 
 function askedFor(declared: Declarations): string {
-  return listSome(pinsLast(addedIn(declared)).map(({ text }) => text)) || 'what is left';
+  const added = pinsLast(addedIn(declared)).filter(({ name, file }) => name !== file);
+  return listSome(added.map(({ text }) => text)) || "the change's packages";
 }
 
 function cannotInstall(what: string, { cause }: { cause: string }): string {

@@ -21,6 +21,11 @@ import { writeFiles } from '../../../support/scratch.js';
 const npmInstall = (cwd: string, ...flags: string[]) =>
   promisify(execFile)('npm', ['install', ...flags], { cwd });
 
+const installsIn = async ({ stateDir }: { stateDir: string }) =>
+  (await listIfPresent(statePaths(stateDir).packages)).filter((name) =>
+    name.endsWith('.installed'),
+  );
+
 const manifest = (name: string, dependencies: Record<string, string>) =>
   JSON.stringify({ name, version: '1.0.0', scripts: { test: 'node --test' }, dependencies });
 const expects = (value: string, expected: number) =>
@@ -38,7 +43,10 @@ test("a workspace's fix gets the package that it adds, once, and only with its l
       'packages/b/package.json': manifest('b', { a: '1' }),
       'packages/b/b.test.js': expects("Object.keys(require('a')).length", 1),
     },
-    { sandbox: hasSandbox ? 'require' : 'off' },
+    {
+      sandbox: hasSandbox ? 'require' : 'off',
+      check_command: 'node -e "require(\'a\').edition()"',
+    },
   );
   const { repo, project, scope } = gate;
   await npmInstall(repo);
@@ -66,8 +74,7 @@ test("a workspace's fix gets the package that it adds, once, and only with its l
   const installs = (await suiteOverview(project, head, scope))?.installs;
   const { root } = await checkout(project, 'team', head, scope, { installs });
   expect(createRequire(join(root, 'packages/b/'))('a').edition()).toBe(3);
-  const stored = await listIfPresent(statePaths(project.stateDir).packages);
-  expect(stored.filter((name) => name.endsWith('.installed'))).toHaveLength(1);
+  expect(await installsIn(project)).toHaveLength(1);
 });
 
 test("each side gets its own packages when the user's are head's, and the registry is no fault", async () => {
@@ -85,6 +92,13 @@ test("each side gets its own packages when the user's are head's, and the regist
   };
   writeFiles(repo, { 'package.json': manifest('library', { isbn: '2' }) });
   await npmInstall(repo, '--no-package-lock');
+
+  const release = await gate.change({
+    'package.json': manifest('library', { isbn: '1' }).replace('1.0.0', '1.1.0'),
+  });
+  await storeEitherSide(project, base, release);
+  await gate.verdictOn(release, 'auto');
+  expect(await installsIn(project)).toEqual([]);
 
   expect(await ask({ isbn: '2' })).toContain('edition fails');
   expect(await ask({})).toContain("Cannot find module 'isbn'");
