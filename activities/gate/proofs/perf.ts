@@ -42,14 +42,18 @@ function measurer(
 ) {
   const timeoutSeconds = suite.project.settings.test_timeout;
   let printsOneScore = true;
+  let hasRunOnBase = false;
 
-  return async (side: keyof Scores): Promise<number> => {
+  return async function measure(side: keyof Scores): Promise<number> {
+    hasRunOnBase ||= side === 'champion';
     const env = await environments[side](checkouts[side]);
     const result = await launch(checkouts[side], { argv: shell(command), env, timeoutSeconds });
     const score = result.exitCode === 0 ? scoreIn(result.stdout) : null;
 
     // The source could print a last line of its own, after the benchmark's.
     const scores = result.stdout.split('\n').filter((line) => scoreIn(line) !== null).length;
+    // The order is random, and the change is to blame only for what base does not do too.
+    if (!hasRunOnBase && (score === null || scores > 1)) await measure('champion');
     if (side === 'champion') printsOneScore &&= scores === 1;
     else if (printsOneScore && scores > 1) throw benchmarkBroken('It prints a second score.');
     if (score !== null) return score;
