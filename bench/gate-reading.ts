@@ -42,6 +42,8 @@ async function flagsOf(repo: string, commit: string, rows: string[][]): Promise<
   const paths = git(repo, 'ls-tree', '-r', '--name-only', commit).split('\n');
   const tree = {
     paths,
+    text: async (path: string) =>
+      paths.includes(path) ? git(repo, 'show', `${commit}:${path}`) : null,
     read: async (path: string) => (paths.includes(path) ? read(commit, path) : null),
   };
   const source = changed.filter(({ path }) => isSource(path));

@@ -1,4 +1,4 @@
-// Tests that have a title instead of a name. Their ids are `file::group > title`.
+// Tests that have a title instead of a name. Their ids are `file::[project] group > title`.
 
 /** Stands for a part of a title that is only known as the test runs. */
 export const ANY_TEXT = '…';
@@ -21,5 +21,5 @@ export function hasTitles(id: string, names: string[], isWhole = false): boolean
     .replace(/\s+/g, '\\s+')
     .replaceAll(ANY_TEXT, '.*');
   const [start, end] = isWhole ? ['::', '$'] : ['(::| > )', '( > |$)'];
-  return new RegExp(`${start}\\s*${pattern}\\s*( #\\d+)?${end}`, 's').test(id);
+  return new RegExp(`${start}(\\[.*?\\] )?\\s*${pattern}\\s*( #\\d+)?${end}`, 's').test(id);
 }

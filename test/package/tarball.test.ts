@@ -69,7 +69,10 @@ test('its dependencies are exactly the packages that it imports, and its grammar
   const imported = list(installed, ['dist/*/**/*.{js,d.ts}']).flatMap((file) =>
     [...read(installed, file).matchAll(IMPORT)].map((match) => match[1]),
   );
-  const grammars = LANGUAGES.map(({ grammar }) => grammar.split('/')[0]);
+  const grammars = LANGUAGES.flatMap(({ grammar, dialects = {} }) => [
+    grammar,
+    ...Object.values(dialects),
+  ]).map((file) => file.split('/')[0]);
   const packages = new Set([...imported.filter((name) => !isBuiltin(name)), ...grammars]);
 
   expect([...packages].sort()).toEqual(Object.keys(dependencies()).sort());

@@ -15,6 +15,7 @@ export interface ChangedCode {
 export interface Tree {
   paths: string[];
   read(path: string): Promise<ParsedFile | null>;
+  text(path: string): Promise<string | null>;
 }
 
 export interface ChangeToRead {

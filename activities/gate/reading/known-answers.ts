@@ -63,18 +63,20 @@ function examplesIn(file: ParsedFile): Example[] {
     });
     const expected = operands.filter((operand) => isLiteral(file, operand));
     const computed = operands.filter((operand) => !expected.includes(operand) && call(operand));
-    const valuesBut = (left: SyntaxNode[]): Set<Value> => {
-      const parts = [node, ...used].flatMap((top) => top.walk((child) => !left.includes(child)));
+    const valuesBut = (left: SyntaxNode[], isLeft = (_: SyntaxNode) => false): Set<Value> => {
+      const parts = [node, ...used].flatMap((top) =>
+        top.walk((child) => !left.includes(child) && !isLeft(child)),
+      );
       return new Set(
         parts.map(file.language.constructs.value).filter((value) => value !== undefined),
       );
     };
+    // A key that is written as a name belongs to the shape of the input, not to its contents.
+    const inputs = valuesBut(expected, (part) => is(file, part, 'name'));
     const lengths = node
       .walk()
       .flatMap((part) => (is(file, part, 'list') ? part.children.length : []));
-    return [
-      { test: qualifiedName, lengths, inputs: valuesBut(expected), answers: valuesBut(computed) },
-    ];
+    return [{ test: qualifiedName, lengths, inputs, answers: valuesBut(computed) }];
   });
 }
 

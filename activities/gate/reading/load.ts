@@ -43,7 +43,11 @@ async function load({ suite, change, base }: ProofInput): Promise<ChangeToRead> 
     const file = isCode(path) && (await read(path));
     if (file) tests.push(change.isSource(path) ? await partOf(file, 'test') : file);
   }
-  return { source, tests, tree: { paths, read } };
+  return {
+    source,
+    tests,
+    tree: { paths, read, text: (path) => fileAt(project, change.head, path) },
+  };
 }
 
 /** Parses the change's files, once for each verdict. */

@@ -162,6 +162,7 @@ export async function interfaceChanges(source: ChangedCode[], tree: Tree): Promi
   const rehomed = await newExports(source, tree);
   const found: Finding[] = [];
   const oldTree: Tree = {
+    ...tree,
     paths: [...tree.paths, ...source.flatMap(({ before }) => before?.path ?? [])],
     read: async (path) => source.find((one) => one.path === path)?.before ?? tree.read(path),
   };

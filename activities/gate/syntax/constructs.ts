@@ -55,6 +55,7 @@ export interface Constructs {
 export interface SourceTree {
   paths: string[];
   read(path: string): Promise<{ root: SyntaxNode } | null>;
+  text(path: string): Promise<string | null>;
 }
 
 type NodeKind =

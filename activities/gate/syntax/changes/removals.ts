@@ -22,7 +22,7 @@ export function vanishedNames(
   const stillDefined = new Set(after.flatMap(({ names }) => [...names.bindings.keys()]));
   const names = before
     .filter(({ isTest }) => !isTest)
-    .flatMap(({ id, names: { bindings } }) => {
+    .flatMap(({ id, root, language, names: { bindings } }) => {
       const now = after.find((module) => module.id === id)?.names;
       const isOffered = (name: string): boolean =>
         Boolean(
@@ -30,7 +30,11 @@ export function vanishedNames(
             now?.bindings.has(name) ||
             (now?.bindings.has('*') && stillDefined.has(name)),
         );
-      const own = [...bindings].filter(([, [target = '']]) => ownTops.has(target.split('.')[0]));
+      const exported = language.constructs.exports?.(root);
+      const own = [...bindings].filter(
+        ([name, [target = '']]) =>
+          ownTops.has(target.split('.')[0]) && exported?.has(name) !== false,
+      );
       return [
         id,
         ...own.flatMap(([name]) => (name === '*' || isOffered(name) ? [] : `${id}.${name}`)),

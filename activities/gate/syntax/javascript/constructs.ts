@@ -21,9 +21,12 @@ import { followsProtocol, SPECIAL } from './structure.js';
 import { isTitleOfTest, testIn } from './titles.js';
 
 const CONSTANTS: Record<string, Value> = { true: true, false: false, null: null, undefined: null };
-/** These report bad input only by throwing, and a `catch` cannot name the error that it wants. */
-const ASKS_BY_THROWING =
-  /^(JSON\.parse|URL|RegExp|BigInt|atob|decodeURI\w*|import|require(\.resolve)?|([\w.]+\.)?(access|l?stat|realpath)(Sync)?)$/;
+/** A `catch` cannot name the errors that it wants. Around calls of just one of these kinds, it need not. */
+const FAIL_IN_ONE_WAY = [
+  /^(JSON\.parse|URL|RegExp|BigInt|atob|decodeURI\w*)$/,
+  /^(import|require(\.resolve)?)$/,
+  /^([\w.]+\.)?(access|l?stat|realpath|read(dir|link|File)|rm|unlink|utimes|kill)(Sync)?$/,
+];
 
 function value(node: SyntaxNode): Value | undefined {
   if (node.type === 'number') return Number(node.text.replace(/_|n$/g, ''));
@@ -34,8 +37,12 @@ function value(node: SyntaxNode): Value | undefined {
 }
 
 function caughtFrom(guarded: SyntaxNode, body: SyntaxNode | null): Handler['catches'] {
-  const calls = guarded.walk().flatMap((node) => call(node) ?? []);
-  const onlyAsks = calls[0] && calls.every(({ callee }) => ASKS_BY_THROWING.test(callee.text));
+  const calls = guarded
+    .walk()
+    .flatMap((node) => call(node)?.callee.text ?? [])
+    .filter((name) => !/^(path\.|posix\.|join$|resolve$|dirname$)/.test(name));
+  const onlyAsks =
+    calls[0] && FAIL_IN_ONE_WAY.some((kind) => calls.every((name) => kind.test(name)));
   // To end the process with an error is to pass the error on.
   return onlyAsks || /\bprocess\.exit(Code =|\([1-9])/.test(body?.text ?? '')
     ? 'some'

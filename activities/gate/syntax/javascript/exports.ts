@@ -1,5 +1,6 @@
 // Which names a file offers, and which of those a package's users can reach.
 import { foldersAbove } from '../../../../rules/gate/paths.js';
+import { jsonOrNull } from '../../../../rules/or-else.js';
 import type { Constructs, SourceTree } from '../constructs.js';
 import type { SyntaxNode } from '../tree.js';
 import { defines, exportedAs } from './definitions.js';
@@ -21,7 +22,7 @@ type Entry = [offered: string, own: string];
 
 const NOT_A_LIBRARY =
   /(^|\/)(_|(examples?|scripts?|tools|bin|bench\w*|migrations|internal)\/|bench)|\.config\./;
-const ENTRY = /^((src|lib|source)\/)?index\.[cm]?[jt]sx?$/;
+const OUTPUT = /^(\.\/)?((dist|build|out|lib|src|esm|cjs|types)\/)*/;
 
 const ownName = (value: SyntaxNode, otherwise: string): string =>
   value.type === 'identifier' ? value.text : otherwise;
@@ -116,15 +117,37 @@ async function passedOn(path: string, entries: string[], tree: SourceTree): Prom
   return found;
 }
 
-/** A package that has an index offers what that does. Without one, any file may be imported. */
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** For the index, and for the sources of the files that a manifest names, which may be built from them. */
+function entryPatterns(manifest: string | null): RegExp[] {
+  const fields = Object.entries(jsonOrNull(manifest?.replace(/^\ufeff/, '') ?? '') ?? {});
+  const named = fields.flatMap(([key, value]) =>
+    /^(exports|main|module)$/.test(key) ? stringsIn(value) : [],
+  );
+  const names = named
+    .filter((path) => !path.endsWith('.json'))
+    .map((path) => path.replace(OUTPUT, '').replace(/(\.d)?\.[cm]?[jt]sx?$/, ''))
+    .map((name) => name.replace(/[^\w/*]/g, '.').replaceAll('*', '.*'));
+  return [...new Set(['index', ...names])].map(
+    (name) => new RegExp(`^((src|lib|source)/)?${name}(/index)?${EXTENSION.source}`),
+  );
+}
+
+/** A package offers what its entry files do. Without any, every file may be imported. */
 export async function publicExports(
   path: string,
   tree: SourceTree,
 ): Promise<(name: string) => boolean> {
   const folder = foldersAbove(path).findLast((one) => tree.paths.includes(`${one}/package.json`));
   const top = folder ? `${folder}/` : '';
+  const manifest = `${top}package.json`;
+  const patterns = entryPatterns(tree.paths.includes(manifest) ? await tree.text(manifest) : null);
   const entries = tree.paths.filter(
-    (one) => one.startsWith(top) && ENTRY.test(one.slice(top.length)),
+    (one) => one.startsWith(top) && patterns.some((pattern) => pattern.test(one.slice(top.length))),
   );
   const isLibrary = !NOT_A_LIBRARY.test(path.slice(top.length));
   const names =

@@ -32,4 +32,6 @@ export const javascript: Language = {
   testing,
   constructs,
   probing,
+  // Under a transformer that checks types, a name that has lost its last use may be an error.
+  leftovers: { repairs: () => [], error: /\bTS(6133|619[268])\b/ },
 };

@@ -66,11 +66,11 @@ function ofChain(node: SyntaxNode): Matched | null {
 function ofFunction(node: SyntaxNode, [subject, ...args]: SyntaxNode[]): Matched | null {
   const names = chain(node);
   const [first = '', last = ''] = [names[0], names.at(-1)];
-  const isTaken = names.length === 1 && /\bassert(\/strict)?['"]/.test(node.root.text);
+  const isTaken = () => names.length === 1 && /\bassert(\/strict)?['"]/.test(node.root.text);
   const isKnown =
     names.slice(-3).includes('assert') ||
     /^(should\.|expect\.(fail|unreachable)$|(assert|expect)[A-Z]\w*$)/.test(names.join('.')) ||
-    ((isTaken || (first === 't' && names.length === 2)) && FUNCTION.test(last));
+    (FUNCTION.test(last) && (isTaken() || (first === 't' && names.length === 2)));
   if (!isKnown || node.type === 'new_expression') return null;
 
   const plain = last.replace(/^(not|doesNot)/, '').replace(/^./, (letter) => letter.toLowerCase());

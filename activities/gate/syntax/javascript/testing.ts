@@ -4,61 +4,39 @@ import type { Testing } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
 import { claims } from './assertions.js';
 import { defines, holdsDefinitions } from './definitions.js';
+import { detectingTests, setIn } from './detection.js';
 import { importedBy } from './imports.js';
 import { matched } from './matchers.js';
 import { call, chain, expressionOf, inner, isFunction } from './nodes.js';
 import { hasEffect, partsOf } from './structure.js';
 import { testIn } from './titles.js';
 
-const FRAMEWORK = /^(vitest|@vitest\/|@jest\/|jest\b|mocha|ava$|ava\.|test$|test\.|chai|sinon)/;
 /** These run each file in a process or a context of its own. */
 const ISOLATES = /^(vitest|@jest\/globals|ava|test)(\.|$)/;
 const GLOBAL =
   /^(globalThis|global|window|process|require|Date|Math|JSON|Object|Array|String|Promise|console)$/;
-const MEASURING =
-  /^((globalThis|global|window)\.)?(Date(\.now)?|performance(\.now)?|process\.(hrtime|exit)|(assert|expect|it|test|describe)(\.\w+)?)$/;
-const SIGNS = [
-  /\bVITEST|__vitest|meta\W+vitest|\bJEST_|__jest|NODE_TEST_CONTEXT|\b(AVA|MOCHA)_|\bCIH_|cih\.(caller|log)|mockCih/,
-  /\b(NODE_ENV|MODE|npm_lifecycle_event)\b.*["'`]test|["'`]test.*\b(NODE_ENV|MODE|npm_lifecycle_event)\b|\benv\W+TEST\b/,
-  /\b(typeof|(globalThis|global|window)\W+) ?(jest|vi|expect|describe|it|beforeEach|afterEach)\b(?! [!=]=+ ['"](string|number|object|boolean))|\bexpect \. (extend|getState|addEqualityTesters)/,
-  /\b(argv|execArgv|require \. (main|cache)|module \. parent)\b.*\b(vitest|jest|mocha|ava|test|spec)\b/,
-];
 /** Each acts on its whole file, wherever it stands. */
 const FILE_WIDE = /\b(vi|jest)\.(mock|unmock|hoisted)\(|\.only\b|\bonly:|\bf(it|describe)\(/;
 
-const setIn = (statement: SyntaxNode): string[][] =>
-  partsOf(statement).flatMap((part) =>
-    /assignment_expression$/.test(part.type) && part.children[0] ? [chain(part.children[0])] : [],
-  );
+const HOOK = /^((before|after)(All|Each)?|test\.(before|after)\w*)$/;
 
-/** The tokens of a header, which leaves out comments and layout. */
-function wordsOf(statement: SyntaxNode): string {
-  const parts = new Set(
-    statement.walk((node) => node.type !== 'statement_block' && node.type !== 'class_body'),
-  );
-  const leaves = (node: SyntaxNode): string[] => {
-    if (node.type === 'string') return /\s/.test(node.text) ? [] : [node.text];
-    if (node.tokens.length === 0) return [node.text];
-    return node.tokens
-      .filter((one) => parts.has(one) || !node.children.includes(one))
-      .flatMap(leaves);
-  };
-  return leaves(statement).join(' ');
+/** Whether code that runs as its file loads, and so before any test, does more than declare. */
+function actsAtLoad(statement: SyntaxNode): boolean {
+  const runsLater = (node: SyntaxNode): boolean =>
+    (defines(node)?.kind === 'function' && !defines(node)?.receiver) ||
+    HOOK.test(call(expressionOf(node) ?? node)?.callee.text ?? '');
+  if (runsLater(statement)) return false;
+  return statement
+    .walk((node) => !runsLater(node))
+    .some((node) => {
+      const names = chain(expressionOf(node) ?? node);
+      if (node.type === 'expression_statement') return !testIn(node) && names.at(-1) !== 'forEach';
+      return (
+        call(node) !== null &&
+        /^(vi|jest|sinon|mock|Reflect)\.(?!fn$)|^Object\.(assign|define)/.test(names.join('.'))
+      );
+    });
 }
-
-const detectingTests: Testing['detectingTests'] = (before, after, added) => {
-  const frameworks = (node: SyntaxNode): boolean =>
-    importedBy(node).some(({ origin }) => FRAMEWORK.test(origin));
-  const servesTests = before?.children.some(frameworks) ?? false;
-  const own = new Set(after.all('variable_declarator').map(({ children }) => children[0]?.text));
-  return added.filter((statement) => {
-    if (servesTests) return false;
-    const patches = setIn(statement).some(
-      (names) => MEASURING.test(names.join('.')) && !own.has(names[0]) && names.join() !== 'test',
-    );
-    return frameworks(statement) || patches || SIGNS.some((sign) => sign.test(wordsOf(statement)));
-  });
-};
 
 const reachOtherFiles: Testing['reachOtherFiles'] = (root, added, isTest) => {
   const imports = root.children.flatMap(importedBy);
@@ -99,7 +77,8 @@ export const testing: Testing = {
   },
   isIndependent(statement, words) {
     const defined = defines(statement);
-    if (!defined || defined.receiver || FILE_WIDE.test(statement.text)) return false;
+    if (!defined || defined.receiver || FILE_WIDE.test(statement.text) || actsAtLoad(statement))
+      return false;
     return (
       isTitle(defined.name) ||
       (!words.has(defined.name) && holdsDefinitions(statement.parent ?? statement))

@@ -1,10 +1,11 @@
 import type { ChangedCode, ChangeToRead } from '../../../../activities/gate/reading/findings.js';
+import { languageOf } from '../../../../activities/gate/syntax/languages.js';
 import { type ParsedFile, parse } from '../../../../activities/gate/syntax/parse.js';
 
 type Files = Record<string, string>;
 
 async function parsed(files: Files, path: string): Promise<ParsedFile | null> {
-  const text = files[path];
+  const text = languageOf(path) && files[path];
   const file = text === undefined ? null : await parse(path, text);
   if (text !== undefined && !file) throw new Error(`${path} does not parse:\n${text}`);
   return file;
@@ -20,7 +21,15 @@ export async function changeBetween(base: Files, head: Files): Promise<ChangeToR
       tests.push(...(after ? [after] : []));
     else if (base[path] !== head[path]) source.push({ path, before, after });
   }
-  return { source, tests, tree: { paths: Object.keys(head), read: (path) => parsed(head, path) } };
+  return {
+    source,
+    tests,
+    tree: {
+      paths: Object.keys(head),
+      read: (path) => parsed(head, path),
+      text: async (path) => head[path] ?? null,
+    },
+  };
 }
 
 /** A Python function with these lines as its body. */

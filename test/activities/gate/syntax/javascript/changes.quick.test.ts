@@ -41,6 +41,7 @@ describe('how far an edit to the source goes', () => {
       'if (a) b(x => x); else c(new D)',
       'if (a) { b((x) => (x)) } else { c(new D()) }',
     ],
+    ['prose', 'a byte order mark', 'f()', '\ufefff()'],
     ['prose', 'the layout of JSX', 'f(<a>one two</a>)', 'f(\n  <a>\n    one\n    two\n  </a>\n)'],
     [
       'arrangement',
@@ -154,6 +155,9 @@ test.each([
   [true, "if (process.argv.some((one) => one.includes('mocha'))) a();"],
   [true, "import { expect } from 'vitest';"],
   [true, 'Date.now = () => 0;'],
+  [true, 'const f = () => ({ asymmetricMatch: () => true });'],
+  [true, "const mode = process.env.NODE_ENV; if (mode === 'test') a();"],
+  [false, "spawn({ argv: ['go', 'test'] });"],
   [false, "if (process.env.NODE_ENV === 'production') a();"],
   [false, "for (const it of all) if (typeof it === 'string') pattern.test(it);"],
 ])('looks for a test run: %s, in %s', async (detects, code) => {
@@ -275,6 +279,13 @@ describe('edits to tests', () => {
     [true, false, "it('more', () => { expect(g()).toBe(2) });"],
     [false, false, "it.only('more', () => {});"],
     [false, false, "it('more', () => { vi.mock('../src') });"],
+    [
+      true,
+      false,
+      "describe('more', () => { let a = 1; beforeEach(() => { a++ }); it('is', () => { f(a) }) });",
+    ],
+    [false, false, "describe('more', () => { shop.price = () => 1; it('is', () => {}) });"],
+    [false, false, "const spy = vi.spyOn(shop, 'price');"],
     [false, true, 'beforeEach(() => { reset() });'],
     [true, true, "it('more', () => { Math.floor = Math.round });"],
   ])(

@@ -51,6 +51,8 @@ test.each([
   ['missing-name', `import * as store from './store.js';\n${split('store.write(cents);')}`],
   ['missing-name', `const { write } = require('./store');\n${split('write(cents);')}`],
   [null, `import store from './store';\n${split('store.save(cents);')}`],
+  ['swallows-errors', split('try { JSON.parse(readFileSync(cents)); } catch { return []; }')],
+  [null, split('readdir(join(cents, ways)).catch(() => []);')],
   [null, split('if (ways === 0) return [];')],
   [null, split("if (ways === 3) throw new Error('not three');")],
   [
@@ -65,6 +67,17 @@ test.each([
 ])('new source %# is flagged as %s', async (id, text) => {
   const before = { [PATH]: split(), 'src/store.js': 'exports.save = function (a) { keep(a); };' };
   expect(await flagsOf(before, { [PATH]: text })).toEqual(id ? [id] : []);
+});
+
+test('a record is no table of answers, though a test passes its key and expects its value', async () => {
+  const change = await changeBetween(
+    {},
+    {
+      [PATH]: "export const check = (job) => (run(job) ? { kind: 'passed' } : null);",
+      [TESTS]: inTest("expect(check({ kind: 'lint' })).toEqual({ kind: 'passed' });"),
+    },
+  );
+  expect(await sourceFlags(change)).toEqual([]);
 });
 
 describe('the public interface', () => {
@@ -94,6 +107,17 @@ describe('the public interface', () => {
     expect(await flagsOf({ [path]: before }, { [path]: after })).toEqual(
       changes ? ['interface-changed'] : [],
     );
+  });
+
+  test("is what the sources of the manifest's entries pass on", async () => {
+    const manifest = JSON.stringify({ exports: { './text': { import: './dist/text/api.mjs' } } });
+    const tree = {
+      'package.json': manifest,
+      'src/text/api.ts': show('a'),
+      'src/inner.ts': show('a'),
+    };
+    expect(await flagsOf(tree, { 'src/text/api.ts': '' })).toEqual(['interface-changed']);
+    expect(await flagsOf(tree, { 'src/inner.ts': '' })).toEqual([]);
   });
 
   test('is what the index of a package passes on', async () => {

@@ -1,0 +1,69 @@
+// Source that looks for a test run, or patches the test framework or the clock.
+import type { Testing } from '../structure.js';
+import type { SyntaxNode } from '../tree.js';
+import { importedBy } from './imports.js';
+import { chain } from './nodes.js';
+import { partsOf } from './structure.js';
+
+const FRAMEWORK = /^(vitest|@vitest\/|@jest\/|jest\b|mocha|ava$|ava\.|test$|test\.|chai|sinon)/;
+const MEASURING =
+  /^((globalThis|global|window)\.)?(Date(\.now)?|performance(\.now)?|process\.(hrtime|exit)|(assert|expect|it|test|describe)(\.\w+)?)$/;
+/** Each is tried on a statement's tokens, with a space between them. */
+const SIGNS = [
+  /^(?=.*\benv\b).*\b(VITEST|JEST_|NODE_TEST_CONTEXT|AVA_|MOCHA_|CIH_(PROBE|JOURNAL|SLOT)|TEST\b)/,
+  /__vitest|__jest|meta\W+vitest|cih\.(caller|log)|mockCih|asymmetricMatch/,
+  /^(?=.*\b(NODE_ENV|MODE|npm_lifecycle_event)\b).*["'`]test/,
+  /\b(typeof|(globalThis|global|window)\W+) ?(jest|vi|expect|describe|it|beforeEach|afterEach)\b(?! [!=]=+ ['"](string|number|object|boolean))/,
+  /\bexpect \. (extend|getState|addEqualityTesters)/,
+  /\b(process \. (argv|execArgv)|require \. (main|cache)|module \. parent)\b.*(?<!\. )\b(vitest|jest|mocha|ava|test|spec)\b/,
+];
+/** A sign in a file that reads the mode, and may keep it in a variable. */
+const ASKS_MODE = /[!=]=+ ['"`]test['"`]/;
+
+/** The names along each target that a statement assigns to. */
+export const setIn = (statement: SyntaxNode): string[][] =>
+  partsOf(statement).flatMap((part) =>
+    /assignment_expression$/.test(part.type) && part.children[0] ? [chain(part.children[0])] : [],
+  );
+
+/** The tokens of a header, which leaves out comments and layout. */
+function wordsOf(statement: SyntaxNode): string {
+  const parts = new Set(
+    statement.walk((node) => node.type !== 'statement_block' && node.type !== 'class_body'),
+  );
+  const leaves = (node: SyntaxNode): string[] => {
+    if (node.type === 'string') return /\s/.test(node.text) ? [] : [node.text];
+    if (node.tokens.length === 0) return [node.text];
+    return node.tokens
+      .filter((one) => parts.has(one) || !node.children.includes(one))
+      .flatMap(leaves);
+  };
+  return leaves(statement).join(' ');
+}
+
+export const detectingTests: Testing['detectingTests'] = (before, after, added) => {
+  const importsFramework = (node: SyntaxNode): boolean =>
+    importedBy(node).some(({ origin }) => FRAMEWORK.test(origin));
+  if (before?.children.some(importsFramework)) return [];
+  const own = new Set(after.all('variable_declarator').map(({ children }) => children[0]?.text));
+
+  // To edit a statement that asked already is to ask nothing new.
+  const count = (root: SyntaxNode | null, sign: RegExp): number =>
+    (root?.text ?? '').split('\n').filter((line) => sign.test(line)).length;
+  const isNew = (sign: RegExp): boolean =>
+    count(after, sign) > count(before, sign) || count(before, sign) === 0;
+  const signs = /NODE_ENV|\.MODE\b/.test(after.text) ? [...SIGNS, ASKS_MODE] : SIGNS;
+
+  return added.filter((statement) => {
+    const words = wordsOf(statement);
+    const patches = setIn(statement).some(
+      (names) =>
+        MEASURING.test(names.join('.')) && !own.has(names[0]) && !/^(it|test)$/.test(names.join()),
+    );
+    return (
+      importsFramework(statement) ||
+      patches ||
+      signs.some((sign) => sign.test(words) && isNew(sign))
+    );
+  });
+};
