@@ -39,13 +39,13 @@ export function installerFor(go: string): Installer {
   }
 
   /** After a proxy's "not found", go tries the module's own host, whose silence would hide that. */
-  async function isRefused(said: string, checkout: TestCheckout): Promise<boolean> {
-    if (REFUSED.test(said)) return true;
+  async function refusalIn(said: string, checkout: TestCheckout): Promise<string | null> {
+    if (REFUSED.test(said)) return said;
     const proxies = (await run('env GOPROXY', checkout)).stdout.trim();
     const [, remote] = /^(.*https?:.*)[,|]direct$/.exec(proxies) ?? [];
-    if (!remote) return false;
+    if (!remote) return null;
     const again = await run('mod download', checkout, `export GOPROXY=${shellWord(remote)}; `);
-    return REFUSED.test(again.said);
+    return REFUSED.test(again.said) ? again.said : null;
   }
 
   return {
@@ -62,8 +62,8 @@ export function installerFor(go: string): Installer {
       const isVendored = existsSync(join(checkout.cwd, 'vendor', 'modules.txt'));
       const result = isVendored ? null : await run('mod download', checkout);
       if (result && result.exitCode !== 0) {
-        const kind = (await isRefused(result.said, checkout)) ? 'unsatisfiable' : 'unavailable';
-        return { kind, cause: result.said };
+        const refusal = await refusalIn(result.said, checkout);
+        return { kind: refusal ? 'unsatisfiable' : 'unavailable', cause: refusal ?? result.said };
       }
       const added = addedIn(declared).filter(({ kind }) => kind === 'required');
       return {
