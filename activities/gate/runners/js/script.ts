@@ -29,7 +29,7 @@ const DEEPEST_SCRIPT = 5;
 const FANS_OUT =
   /(^|\s)((turbo|lerna|nx|wsrun|ultra|rush|moon|lage) |yarn workspaces? |pnpm (.* )?(-r|--recursive|recursive|-F|--filter|-C|--dir)[ =]|pnpm .* (-r|--recursive)$|npm (?:(?!-- ).)*?(-ws?|--workspaces?|--prefix)([ =]|$))/;
 const CHECKS =
-  /^(\w+=\S* |npx |pnpm (exec )?|yarn )*((es|ox|ts|style|pub)lint|xo|(ts-|semi)?standard|prettier|biome|dprint|jshint|tsd|tstyche|attw|knip|flow)( |$)|\btsc\b.* --noEmit(?! false)/;
+  /^(\w+=\S* |npx |pnpm (exec )?|yarn )*((es|ox|ts|style|pub)lint|xo|(ts-|semi)?standard|prettier|biome|dprint|jshint|tsd|tstyche|type-coverage|attw|knip|flow)( |$)|\btsc\b.* --noEmit(?! false)/;
 const BUILDS =
   /(^|\s)(tsc|tsgo|babel|swc|rollup|rolldown|esbuild|tsup|tsdown|unbuild|webpack|tshy|zshy|microbundle|pkgroll|bunchee|coffee|peggy|pegjs|(vite|parcel|tsdx) build|(node|tsx|make|gulp) \S*(build|compile|generate)\S*)( |$)/;
 const BUILD_SCRIPT = /build|compile|bundle|generate|transpile/;

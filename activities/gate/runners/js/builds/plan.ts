@@ -29,6 +29,7 @@ export interface BuildPlan {
 
 const SCRIPTS = ['build', 'compile', 'prepare', 'prepack', 'prepublishOnly'];
 const TSC_WRITES = /^(?![ \t]*\/[/*]).*"(?:outDir|tsBuildInfoFile)"\s*:\s*"([^"]+)"/gm;
+const TSC_ONLY_CHECKS = /^(?![ \t]*\/[/*]).*"(?:noEmit|emitDeclarationOnly)"\s*:\s*true/m;
 const RUNNER_CONFIG = /^((vite|vitest|jest|ava)\.(.*\.)?config\.|\.mocharc\.)/;
 
 class Package {
@@ -73,10 +74,13 @@ class Package {
       .map((path) => readOrEmpty(join(this.root, path)));
   }
 
-  /** `tsc` alone is a type check where the config has it write nothing. */
+  /** `tsc` on the default config is a type check where that has it write no code. */
   withoutChecks(steps: Step[]): Step[] {
-    const emits = !/"noEmit"\s*:\s*true/.test(this.texts(/^tsconfig\.json$/).join());
-    return steps.filter((step) => !isCheck(step) && (emits || !/(^| )tsc$/.test(step.text)));
+    const config = this.texts(/^tsconfig\.json$/).join();
+    const emits = config.includes('"references"') || !TSC_ONLY_CHECKS.test(config);
+    const isTypeCheck = ({ text }: Step): boolean =>
+      !emits && /(^| )tsc( -b| --build| --clean)*$/.test(text);
+    return steps.filter((step) => !isCheck(step) && !isTypeCheck(step));
   }
 
   /** The steps of its own script for building. */
