@@ -7,6 +7,7 @@ import type { Files } from './files.js';
 
 const CODE = /\.[cm]?[jt]sx?$/;
 const TEST = /([._-](test|spec)\.|(^|\/)(tests?|spec|__tests__)[./])/;
+const COMMENT_LINE = /^[ \t]*(\/\/|\/?\*).*/gm;
 const RELATIVE = /(\b(?:from|import|require)\s*\(?\s*)?["'`](\.\.?(?:\/[^"'`$\s]*)?)["'`$]/g;
 const PACKAGE = /\b(?:from|import|require)\s*\(?\s*["']((?:@[\w.-]+\/)?\w[\w.-]*)["'/]/g;
 
@@ -34,7 +35,7 @@ export function importsOfTests(root: string, folder: string, { tracked }: Files)
   const found: Imports = { untracked: [], packages: new Map(), self: false, texts: new Map() };
   const reached = new Set(tests);
   for (const file of reached) {
-    const text = readOrEmpty(join(root, file));
+    const text = readOrEmpty(join(root, file)).replace(COMMENT_LINE, '');
     found.texts.set(file, text);
     for (const [, name = ''] of text.matchAll(PACKAGE))
       found.packages.set(name, posix.dirname(file));
