@@ -23,7 +23,7 @@ function isSelected(file) {
 
 function describe(error) {
   if (typeof error?.message !== 'string') return inspect(error).slice(0, 6000);
-  const stack = String(error.stack ?? '');
+  const stack = String(error.stack ?? '').replaceAll('file://', '');
   const frames = stack.match(/^\s+at (?!.*(node_modules|node:|<anonymous>\)$)).*$/gm) ?? [];
   // The place of a syntax error comes before its message.
   const place = /^\S+:\d+$/m.exec(stack.split('\n', 1)[0]);

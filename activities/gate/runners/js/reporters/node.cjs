@@ -82,7 +82,9 @@ function follow({ plan, write, describe, failure, setCaller }, file) {
     const hookErrors = around
       .filter(({ error }) => error?.failureType === 'hookFailed')
       .map(causeOf);
-    if (test.passed && hookErrors.length === 0) return { status: 'passed' };
+    // Subtests have outcomes of their own.
+    const passed = test.passed || test.error?.failureType === 'subtestsFailed';
+    if (passed && hookErrors.length === 0) return { status: 'passed' };
     const own = test.error?.failureType !== 'cancelledByParent' && causeOf(test);
     if (own || hookErrors.length > 0) return failure(own ? [own] : [], hookErrors);
     return failure([], [causeOf(test) ?? 'the process ended before the test did']);
