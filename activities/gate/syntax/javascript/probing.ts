@@ -80,15 +80,25 @@ function isDeclaration(node: SyntaxNode): boolean {
   );
 }
 
+/** A statement with no semicolon takes in the comment after it. */
+function endOfCode(node: SyntaxNode): number {
+  const last = node.tokens.findLast(({ type }) => type !== 'comment');
+  return last ? endOfCode(last) : node.end;
+}
+
 /** Goes after the token before the statement, so that its comments stay with it and its column is the same. */
 function before(statement: SyntaxNode, text: string): Wrap {
   const block = statement.parent ?? statement;
   const previous = block.tokens[block.tokens.indexOf(statement) - 1];
-  if (previous && previous.type !== 'hash_bang_line') return at(previous.end, `;${text};`);
+  if (previous && previous.type !== 'hash_bang_line') return at(endOfCode(previous), `;${text};`);
   const needsBraces =
     block.parent && !hasToken(block, '{') && !block.parent.type.startsWith('switch_');
   return needsBraces
-    ? { node: statement, before: `{${text};`, after: '}' }
+    ? {
+        node: { start: statement.start, end: endOfCode(statement) },
+        before: `{${text};`,
+        after: '}',
+      }
     : at(statement.start, `${text};`);
 }
 

@@ -38,9 +38,9 @@ function name(n) {
       throw new Error('many')
   }
 }
-const said = []
+const said = [] // no semicolon
 outer: for (const n of [1, 2])
-  if (n === 1) said.push(name(n), sign(n))
+  if (n === 1) said.push(name(n), sign(n)) // nor here
   else if (n > 5)
     said.push('never')
   else continue outer
