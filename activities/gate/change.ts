@@ -3,7 +3,14 @@ import { type ClassifiedFile, pathsOf } from '../../rules/gate/change.js';
 import { fileClassifier, type Layout } from '../../rules/gate/classify.js';
 import { scriptsOf } from '../../rules/gate/commands.js';
 import { forbiddenAmong } from '../../rules/gate/forbidden.js';
-import { isProgram, LINT_SETTINGS, leavesRepo, matcher } from '../../rules/gate/paths.js';
+import { isUnder } from '../../rules/gate/outcomes.js';
+import {
+  foldersAbove,
+  isProgram,
+  LINT_SETTINGS,
+  leavesRepo,
+  matcher,
+} from '../../rules/gate/paths.js';
 import { MOST_ADDED_BYTES, refuse } from '../../rules/gate/refusals.js';
 import type { Project } from '../../schemas/project.js';
 import { pathOf } from '../git/git.js';
@@ -154,7 +161,13 @@ export class ClassifiedChange {
   /** Of a file whose tests are listed apart from its source, only those are old. */
   async headWithOld(paths: string[]): Promise<string> {
     const inside = this.files.filter(({ path, part }) => part === 'test' && paths.includes(path));
-    const whole = paths.filter((path) => !inside.some((file) => file.path === path));
+    // Without its package, a manifest would only keep the workspace from loading.
+    const isOfDeletedPackage = (path: string): boolean =>
+      installersOf(this.suite, path).length > 0 &&
+      !this.layout.headFiles.some((file) => isUnder(file, foldersAbove(path).at(-1) ?? ''));
+    const whole = paths.filter(
+      (path) => !inside.some((file) => file.path === path) && !isOfDeletedPackage(path),
+    );
     const commit = await withOldSettings(this.suite, this, whole);
     // A deleted file stays so, since it may clash with the one that took its place.
     const kept = inside.filter(({ status }) => status !== 'deleted');

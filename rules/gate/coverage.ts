@@ -50,7 +50,7 @@ const WHY_UNWATCHED: Record<Unwatched['why'], string> = {
   'source-read': 'another tool reads its source, and may run that instead',
   'import-hook': 'another import hook loads it',
   'no-probe': 'cih cannot put a probe there',
-  'not-built': 'it is not built for this platform or these tags',
+  'not-built': 'it is not built for this platform, or with these tags or features',
   'probes-fail': "tests fail with cih's coverage probes, and pass without them",
 };
 

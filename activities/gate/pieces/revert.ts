@@ -117,7 +117,10 @@ export async function revertPieces(
     )
       continue;
     const isBuilt = !green.run.unwatched?.some(
-      ({ path, why }) => path === piece.path && why === 'not-built',
+      ({ path, lines, why }) =>
+        path === piece.path &&
+        why === 'not-built' &&
+        (!lines || piece.lines.some((line) => lines[0] <= line && line <= lines[1])),
     );
     const outcome =
       index < MOST_PIECES && piece.kind !== 'unparsed' && isBuilt

@@ -36,13 +36,10 @@ function spanOf({ start, end, line, endLine }: SyntaxNode, text: string): Part['
   return [line, column(start), endLine, column(end)];
 }
 
-/** What the ids of a file's probes start with. */
-export const fileIdOf = (path: string): string => sha256(path).slice(0, 8);
-
 /** The text depends only on the file and the watch, so a compiler's cache can serve it again. */
 export function instrument(file: ParsedFile, probing: Probing, watch: Watch[string]): Instrumented {
   const { path, root, text } = file;
-  const fileId = fileIdOf(path);
+  const fileId = sha256(path).slice(0, 8);
   const wraps: Wrap[] = [];
   const found: Omit<Instrumented, 'text' | 'loadingId'> = {
     statements: [],

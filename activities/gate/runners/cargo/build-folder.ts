@@ -3,12 +3,12 @@
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import type { Outcomes, Unwatched } from '../../../../rules/gate/outcomes.js';
+import type { Outcomes } from '../../../../rules/gate/outcomes.js';
 import { entryAt, readOrEmpty } from '../../../../system/files.js';
+import { isWithin } from '../../../../system/paths.js';
 import { removeTree } from '../../../git/folders.js';
 import type { Environment } from '../../../process/environment.js';
-import { fileIdOf } from '../../probes/instrument.js';
-import { builtMarker } from '../../syntax/rust/probing.js';
+import { BUILT_MARKER } from '../../syntax/rust/probing.js';
 import type { TestCheckout } from '../runner.js';
 import type { Workspace } from './workspace.js';
 
@@ -43,7 +43,7 @@ export async function withBuildFolder<T>(
 
   const [lock, kept] = [join(root, 'Cargo.lock'), join(target, 'first-Cargo.lock')];
   const users = join(checkout.project.target.root, relative(checkout.root, lock));
-  if (await entryAt(lock)) return work();
+  if (!isWithin(root, checkout.root) || (await entryAt(lock))) return work();
   await copyPlainFile(existsSync(kept) ? kept : users, lock);
   const result = await work();
   if (!existsSync(kept)) await copyPlainFile(lock, kept);
@@ -63,25 +63,30 @@ async function inputsSince(folders: Set<string>, since: number): Promise<string>
   return texts.join('\n');
 }
 
-/** The watched statements that a condition, a feature or the choice of targets kept from the compiler. */
-export async function notBuilt(
-  { statements = {} }: Outcomes,
+/** What a condition, a feature or the choice of targets kept from the compiler is unwatched, not untested. */
+export async function withoutUnbuilt<T extends Outcomes>(
+  run: T,
   { workspace, folders, since }: { workspace: Workspace; folders: Set<string>; since: number },
   { root }: TestCheckout,
-): Promise<Unwatched[]> {
+): Promise<T> {
   const packageOf = (path: string): string =>
     path === root || existsSync(join(path, 'Cargo.toml')) ? path : packageOf(dirname(path));
-  const markers = new Set((await inputsSince(folders, since)).match(/CIH_BUILT_\w+/g));
+  const built = new Set((await inputsSince(folders, since)).match(BUILT_MARKER));
+  const [coverage, unwatched] = [{ ...run.coverage }, [...(run.unwatched ?? [])]];
 
-  return Object.entries(statements).flatMap(([path, lines]): Unwatched[] => {
+  for (const path of Object.keys(run.statements ?? {})) {
     // Another suite speaks for the files of its own packages.
-    if (!workspace.folders.includes(packageOf(join(root, path)))) return [];
-    const isBuilt = (line: number): boolean => markers.has(builtMarker(fileIdOf(path), line));
-    const written = readOrEmpty(join(root, path));
-    const isProbed = (line: number): boolean =>
-      written.includes(`${builtMarker(fileIdOf(path), line)}"`);
-    return lines
-      .filter((line) => !isBuilt(line) && isProbed(line))
-      .map((line) => ({ path, lines: [line, line], why: 'not-built' }));
-  });
+    if (!workspace.folders.includes(packageOf(join(root, path)))) continue;
+    for (const [marker, from, to] of readOrEmpty(join(root, path)).matchAll(BUILT_MARKER)) {
+      if (built.has(marker)) continue;
+      const [first, last] = [Number(from), Number(to)];
+      unwatched.push({ path, lines: [first, last], why: 'not-built' });
+      // A declaration counts as run without reporting.
+      const kept = Object.entries(coverage[path] ?? {}).filter(
+        ([line, ids]) => ids.length > 0 || Number(line) < first || Number(line) > last,
+      );
+      coverage[path] = Object.fromEntries(kept);
+    }
+  }
+  return { ...run, coverage, unwatched };
 }

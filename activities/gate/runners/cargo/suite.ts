@@ -8,7 +8,7 @@ import { CALLERS_VARIABLE } from '../../syntax/rust/probing.js';
 import { readable } from '../reported.js';
 import type { Selection, SuiteRequest, SuiteResult, TestCheckout, Toolchain } from '../runner.js';
 import { ToolTimer } from '../tool-timer.js';
-import { buildVariables, notBuilt, withBuildFolder } from './build-folder.js';
+import { buildVariables, withBuildFolder, withoutUnbuilt } from './build-folder.js';
 import type { CargoCommand } from './command.js';
 import { jobsFor } from './ids.js';
 import { IN_A_DOCTEST, outcomesOf } from './outcomes.js';
@@ -122,8 +122,7 @@ export function cargoToolchain(command: CargoCommand, tools: Omit<Toolchain, 'ru
     const result = await probed.run(request, checkout);
     const left = traces.get(checkout);
     if (result.kind !== 'complete' || !result.unwatched || request.only || !left) return result;
-    const more = await notBuilt(result, { ...left, since }, checkout);
-    return { ...result, unwatched: [...result.unwatched, ...more] };
+    return withoutUnbuilt(result, { ...left, since }, checkout);
   }
   return { ...probed, run };
 }

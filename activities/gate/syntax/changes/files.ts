@@ -97,7 +97,13 @@ export function analyzeFiles(
       part: revision.part,
       changedLines: lines(here.map(({ line }) => line)),
       frameworkLines: lines(detecting.map(structure.lineOf)),
-      lostAssertions: lostHere.map((text) => text.split(/[\r\n]/, 1)[0]?.trim() ?? ''),
+      lostAssertions: lostHere.map(
+        (text) =>
+          text
+            .replace(/!\(\s+/, '!(')
+            .split(/[\r\n]/, 1)[0]
+            ?.trim() ?? '',
+      ),
       onlyAdds: isTest && now !== undefined && onlyAdds(old, now),
       affectsOtherFiles: now !== undefined && testing.reachOtherFiles(now.root, added, isTest),
       addsExamples: !isTest && examplesNotIn(examplesOf(now), oldExamples, oldNames).length > 0,

@@ -8,6 +8,17 @@ import { structure } from './structure.js';
 import { inlineTests, testing } from './testing.js';
 import { macrosAsCalls } from './text.js';
 
+const leftovers: Language['leftovers'] = {
+  // A crate may deny warnings.
+  repairs(root, edits) {
+    const start = root.children.findLast(inlineTests.isPreamble)?.end ?? root.start;
+    const isFree = !edits.some((edit) => edit.start === start);
+    return isFree ? [{ start, end: start, text: ' #![allow(unused)] ' }] : [];
+  },
+  // Something that is now unused in another file, or a name that is there twice.
+  error: /^error(: (unused|.* never)|\[E0(252|255|428)\])/,
+};
+
 export const rust: Language = {
   name: 'Rust',
   extensions: ['.rs'],
@@ -24,6 +35,5 @@ export const rust: Language = {
   constructs,
   probing,
   inlineTests,
-  // A lint that is denied, or a name that is now there twice.
-  leftovers: { repairs: () => [], error: /^error(: (unused|.* never)|\[E0(252|255|428)\])/ },
+  leftovers,
 };

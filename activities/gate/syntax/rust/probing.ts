@@ -1,13 +1,13 @@
 import type { Probing, Wrap } from '../probing.js';
 import type { SyntaxNode } from '../tree.js';
-import { conditionsOf, firstToken, isMacroCall, lastOf, ownParts } from './nodes.js';
+import { conditionsOf, isMacroCall, lastOf, ownParts } from './nodes.js';
 import { withoutCommentsAndTexts } from './text.js';
 
 /** Bounds the tests that report one probe in one process. */
 export const CALLERS_VARIABLE = 'CIH_PROBE_CALLERS';
 
-/** The compiler lists each variable that the code asks for, which shows the probes that it built. */
-export const builtMarker = (fileId: string, line: number): string => `CIH_BUILT_${fileId}_${line}`;
+/** Names a range of lines. The compiler lists the variables that the code it builds asks for. */
+export const BUILT_MARKER = /CIH_BUILT_\w+?_(\d+)_(\d+)\b/g;
 
 const RUNS_NOTHING = /_(item|variant|type)$|^(use|field|extern_crate)_declaration$/;
 const STARTS_A_STATEMENT = /^(unsafe|if|match|loop|while|for|\{)/;
@@ -21,10 +21,10 @@ function supportModule(id: string, size: number): string {
     const _ZERO: atomic::AtomicUsize = atomic::AtomicUsize::new(0);
     static _CALLERS: [atomic::AtomicUsize; ${size}] = [_ZERO; ${size}];
     self::_std::thread_local!(static _SEEN: [Cell<bool>; ${size}] = const { [_UNSEEN; ${size}] });
-    pub(super) fn _hit(probe: usize, _: Option<&str>) {
+    pub(super) fn _hit(probe: usize) {
       if let Ok(false) = _SEEN.try_with(|seen| seen[probe].replace(true)) { let _ = _report(probe); }
     }
-    pub(super) fn _and(probe: usize, built: Option<&str>) -> bool { _hit(probe, built); true }
+    pub(super) fn _and(probe: usize) -> bool { _hit(probe); true }
     fn _report(probe: usize) -> Option<()> {
       let most = env::var("${CALLERS_VARIABLE}").ok()?.parse().ok()?;
       if _CALLERS[probe].fetch_add(1, atomic::Ordering::Relaxed) >= most { return None; }
@@ -37,10 +37,19 @@ function supportModule(id: string, size: number): string {
   }`.replace(/\s*\n\s*/g, ' ');
 }
 
-function report(how: '_hit' | '_and', node: SyntaxNode, id: string): string {
-  const [file = '', probe] = id.split(':');
-  const marker = builtMarker(file, firstToken(node).line);
-  return `_cih_${file}::${how}(${probe}, option_env!("${marker}"))`;
+function report(how: '_hit' | '_and', id: string): string {
+  const [file, probe] = id.split(':');
+  return `_cih_${file}::${how}(${probe})`;
+}
+
+/** A marker for the file, and one under the same conditions for each part that has some. */
+function markersFor(root: SyntaxNode, id: string): string {
+  const marker = (node: SyntaxNode): string => {
+    const conditions = [node, ...node.ancestors()].map(conditionsOf).join('');
+    const name = `CIH_BUILT_${id}_${node.line}_${node.endLine}`;
+    return `${conditions}const _: () = { let _ = option_env!("${name}"); };\n`;
+  };
+  return [root, ...root.walk().filter(conditionsOf)].map(marker).join('');
 }
 
 /** Where a node's code runs: as the program does, in the compiler, or in either. */
@@ -78,7 +87,7 @@ export const probing: Probing = {
     if (isItem || type === 'macro_definition') return null;
     if (placeOf(node) !== 'program') return placeOf(node) === 'compiler' ? 'loaded' : null;
 
-    const call = report('_hit', node, id);
+    const call = report('_hit', id);
     if (type === 'match_arm') return inBraces(node.field('value') ?? node, call);
     if (parent?.type === 'else_clause') return inBraces(node, call);
     return { node, before: `${conditionsOf(node)}${call}; `, after: '' };
@@ -88,16 +97,14 @@ export const probing: Probing = {
 
   branch(node, id) {
     if (placeOf(node) !== 'program') return null;
-    if (node.role === 'body') return inBraces(node, report('_hit', node, id));
-    return { node, before: `${report('_and', node, id)} && `, after: '' };
+    if (node.role === 'body') return inBraces(node, report('_hit', id));
+    return { node, before: `${report('_and', id)} && `, after: '' };
   },
 
   isAssertion(statement) {
     const [inner] = statement.type.endsWith('_statement') ? ownParts(statement) : [];
-    if (!inner || !isMacroCall(inner) || /^\w+!\(\s*false\b/.test(inner.text)) return false;
-    // One that a condition leaves out runs on some other machine.
-    const conditions = [statement, ...statement.ancestors()].map(conditionsOf).join('');
-    return /^assert/.test(lastOf(inner)) && conditions.replaceAll('#[cfg(test)] ', '') === '';
+    if (!inner || !isMacroCall(inner)) return false;
+    return /^assert/.test(lastOf(inner)) && !/^\w+!\(\s*false\b/.test(inner.text);
   },
 
   // Each module gets its own, so that no probe needs a path.
@@ -112,7 +119,11 @@ export const probing: Probing = {
     const at = (offset: number) => ({ start: offset, end: offset });
     return [
       ...bodies.filter(hasCode).map(({ end }) => ({ node: at(end - 1), before: text, after: '' })),
-      ...(hasCode(root) ? [{ node: at(root.end), before: `\n${text}\n`, after: '' }] : []),
+      {
+        node: at(root.end),
+        before: `\n${markersFor(root, id)}${hasCode(root) ? text : ''}\n`,
+        after: '',
+      },
     ];
   },
 

@@ -107,6 +107,6 @@ fn one() {
     const id = 'src/lib.rs::one';
     expect(statuses).toEqual({ [id]: 'passed' });
     expect(coverage).toEqual({ 'src/lib.rs': { 1: [], 6: [], 8: [], 11: [id], 12: [id] } });
-    expect(unwatched).toEqual([{ path: 'src/lib.rs', lines: [10, 10], why: 'not-built' }]);
+    expect(unwatched).toEqual([{ path: 'src/lib.rs', lines: [9, 10], why: 'not-built' }]);
   });
 });
