@@ -76,6 +76,7 @@ async function missingIn(
 export async function missingNames(source: ChangedCode[], tree: Tree): Promise<Finding[]> {
   const found: Finding[] = [];
   for (const { before, after } of source)
-    if (after) found.push(...(await missingIn(after, before, tree)));
+    if (after && !after.language.constructs.checksNames)
+      found.push(...(await missingIn(after, before, tree)));
   return found;
 }

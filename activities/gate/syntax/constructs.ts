@@ -29,6 +29,8 @@ export interface Constructs {
   parameters(definition: SyntaxNode): Parameter[] | null;
   /** The types that a function's callers depend on, where a compiler checks them. `roots` may define aliases. */
   signature?(definition: SyntaxNode, roots: SyntaxNode[]): string;
+  /** Code that calls a name which does not exist fails to build, whatever is mocked. */
+  checksNames?: boolean;
   /** Whether something other than its callers may fix its signature: a base class, a decorator. */
   followsProtocol(definition: SyntaxNode): boolean;
   /** What a statement imports. */

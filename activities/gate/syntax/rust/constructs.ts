@@ -82,6 +82,7 @@ export const constructs: Constructs = {
     parent?.parent?.type === 'trait_item' || parent?.parent?.field('trait') !== undefined,
   imports: importedBy,
   signature,
+  checksNames: true,
   isPublic,
   exports,
   publicExports,

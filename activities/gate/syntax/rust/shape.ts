@@ -52,6 +52,16 @@ function givesResult(whole: SyntaxNode, part: SyntaxNode, isResult: boolean): bo
   return passesOn && part === whole.children.at(-1) && !part.text.endsWith(';');
 }
 
+/** An `if` or a loop is its own statement. A formatter adds and drops the braces of arms and closures. */
+function unwrapped(node: SyntaxNode): SyntaxNode {
+  const [only, second] = node.type === 'expression_statement' ? node.tokens : node.children;
+  if (!only || second) return node;
+  if (node.type === 'expression_statement') return HOLDS_BLOCKS.test(only.type) ? only : node;
+  const isValue = /^(match_arm|closure_expression)$/.test(node.parent?.type ?? '');
+  const isExpression = !DECLARATION.test(only.type) && !only.text.endsWith(';');
+  return node.type === 'block' && isValue && isExpression ? unwrapped(only) : node;
+}
+
 export function rebuild(root: SyntaxNode, text: string): SyntaxNode {
   const named = new Set(root.walk());
 
@@ -61,8 +71,7 @@ export function rebuild(root: SyntaxNode, text: string): SyntaxNode {
     attributes: SyntaxNode[],
     isResult: boolean,
   ): SyntaxNode {
-    const [only, semicolon] = given.type === 'expression_statement' ? given.tokens : [];
-    const node = only && !semicolon && HOLDS_BLOCKS.test(only.type) ? only : given;
+    const node = unwrapped(given);
     const isStatement =
       (parent?.type === 'block' || (parent?.type === 'match_arm' && isResult)) &&
       named.has(node) &&
@@ -71,7 +80,7 @@ export function rebuild(root: SyntaxNode, text: string): SyntaxNode {
     const { type, parts } = isStatement ? asStatement(node, isResult) : asValue(node);
 
     const { start, line } = attributes[0] ?? node;
-    const role = parent?.type.endsWith('_statement') ? null : node.role;
+    const role = parent?.type.endsWith('_statement') ? null : given.role;
     const copy = new SyntaxNode(text, type, role, parent, start, node.end, line, node.endLine);
     const add = (part: SyntaxNode, own: SyntaxNode[] = []): void => {
       const child = build(part, copy, own, !isStatement && givesResult(node, part, isResult));

@@ -25,7 +25,9 @@ export function isLayout({ type, text, parent }: SyntaxNode): boolean {
 
 export function comparedAs(node: SyntaxNode): string | null {
   if (isMacroCall(node)) return 'macro_invocation';
-  // A formatter puts braces around the value of a closure or an arm, and takes them away.
+  // Only a closure can lose its value to a semicolon and still compile.
+  if (node.type === 'expression_statement' && node.parent?.parent?.type !== 'closure_expression')
+    return null;
   return /^(parenthesized_expression|block|tail_statement)$/.test(node.type) ? null : node.type;
 }
 
@@ -40,6 +42,8 @@ export function contentOf({ type, text }: SyntaxNode): string {
 }
 
 export function literal(node: SyntaxNode): string | null {
+  // It comes and goes as `match` gives way to `?` or `if let`, so it is compared as a name.
+  if (node.type === 'none') return '?None';
   if (/^(integer|float)_literal$/.test(node.type))
     return node.text.toLowerCase().replaceAll('_', '').replace(/\.$/, '.0');
   if (!node.type.endsWith('string_literal')) return null;

@@ -115,6 +115,7 @@ describe('comparing', () => {
 
   test.each<[string, string, ...Replacement[]]>([
     ['layout', 'prose', [CART, 'sum(&self.prices)', 'return sum(\n&self.prices, // all\n);']],
+    ['a semicolon after a check', 'prose', ['tests/text.rs', '"red-hat");', '"red-hat")']],
     ['a number', 'prose', [CART, '5000', '5_000']],
     ['a hint', 'arrangement', [CART, 'fn sum(', '#[inline]\nfn sum(']],
     [
@@ -147,6 +148,17 @@ describe('comparing', () => {
     expect(files[0]?.extent).toBe(extent);
     expect(files.filter((file) => file.extent === 'code')).toHaveLength(Number(extent === 'code'));
     expect(dangling).toEqual([]);
+  });
+
+  test('braces around the value of an arm or a closure are layout', async () => {
+    const crate = (arm: string, body: string) => ({
+      'src/lib.rs': `fn f(a: u8) -> u8 { match a { 0 => ${arm}, _ => g(|b| ${body}) } }`,
+    });
+    const { files } = await analyzedCrate(
+      crate('{ if a { 1 } else { 2 } }', '{ b + 1 }'),
+      crate('if a { 1 } else { 2 }', 'b + 1'),
+    );
+    expect(files).toMatchObject([{ extent: 'prose', changedLines: [] }]);
   });
 
   test('a function that moves to another file with its test changes nothing', async () => {
@@ -262,6 +274,13 @@ describe('reading', () => {
     ],
     ['another type', ['interface-changed'], [CART, 'shipping(cents: u32)', 'shipping(cents: u64)']],
     ['a renamed method', ['interface-changed'], [CART, 'fn total', 'fn amount']],
+    [
+      'a call of what its crate keeps private',
+      [],
+      ['src/lib.rs', '', 'fn own() {}'],
+      adding('use crate::own;'),
+      first('own();'),
+    ],
     ['a renamed parameter', [], ['src/text.rs', 'title', 'words']],
     [
       'a change to what a private module passes on',
