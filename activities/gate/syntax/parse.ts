@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { LRUCache } from 'lru-cache';
 import type { Parser, Tree, TreeCursor } from 'web-tree-sitter';
 import type { FilePart } from '../../../rules/gate/analysis.js';
 import type { Language } from './language.js';
@@ -89,8 +90,21 @@ function respelled(parser: Parser, source: string, { respell }: Language): Tree 
   return respell ? soundTree(respell(source, parses)) : null;
 }
 
-/** Null for a file that is in no known language, or nests too deeply. */
+/** One verdict asks for the same texts many times. The size is in characters. */
+const recent = new LRUCache<string, ParsedFile>({
+  maxSize: 400_000,
+  sizeCalculation: (_, key) => key.length,
+});
+
+/** Null for a file that is in no known language, or nests too deeply. Callers share the tree. */
 export async function parse(path: string, text: string): Promise<ParsedFile | null> {
+  const key = `${path}\0${text}`;
+  const file = recent.get(key) ?? (await parseAnew(path, text));
+  if (file) recent.set(key, file);
+  return file && { ...file };
+}
+
+async function parseAnew(path: string, text: string): Promise<ParsedFile | null> {
   const language = languageOf(path);
   if (!language) return null;
   const extension = language.extensions.find((end) => path.endsWith(end)) ?? '';

@@ -100,7 +100,7 @@ export function analyzeFiles(
       lostAssertions: lostHere.map(
         (text) =>
           text
-            .replace(/!\(\s+/, '!(')
+            .replace(/\([\r\n]\s*/, '(')
             .split(/[\r\n]/, 1)[0]
             ?.trim() ?? '',
       ),
