@@ -24,8 +24,11 @@ function inFile(item: string, module?: ModuleFile): string {
 function placesOfDoctests(target: Target, names: string[], toFile: (path: string) => string) {
   const all = names.map((name) => {
     const [, path = '', item = '', line] = /^(.*?) - (.*?) ?\(line (\d+)\)$/.exec(name) ?? [];
-    const file = toFile(path);
-    const module = target.modules.find((one) => one.file === file);
+    const module = target.modules.find((one) => one.file === toFile(path));
+    // Rustdoc may put an example of an included page down to the file that includes it.
+    const page = module?.pages[0];
+    const isInPage = page && !/```|~~~/.test(module.text.split('\n')[Number(line) - 1] ?? '');
+    const file = isInPage ? page : toFile(path);
     return { name, file, stem: `${file}::${inFile(documentedItem(item), module)}`, line };
   });
   const byItem = groupBy(
@@ -68,8 +71,10 @@ function namesIn(target: Target, file: string, ids: string[] | null): string[] |
     if (module ? module.isForTests : file.endsWith('.rs') && !ids) return [];
     // Rustdoc cuts its arguments at spaces, so it can only be given a part of a name.
     const items = own?.filter((name) => DOCTEST.test(name)) ?? [''];
-    const fileName = posix.basename(file).split(' ')[0] ?? '';
-    return items.map((item) => /\w+$/.exec(item.replace(DOCTEST, ''))?.[0] ?? fileName);
+    const fileNames = [{ file }, ...target.modules.filter(({ pages }) => pages.includes(file))].map(
+      (one) => posix.basename(one.file).split(' ')[0] ?? '',
+    );
+    return items.flatMap((item) => /\w+$/.exec(item.replace(DOCTEST, ''))?.[0] ?? fileNames);
   }
   if (!module) return [];
   if (!own || own.includes('main')) return null;

@@ -14,6 +14,8 @@ export interface ModuleFile {
   text: string;
   /** It is compiled for tests alone. */
   isForTests: boolean;
+  /** The files that it includes as documentation. */
+  pages: string[];
 }
 
 const TOKEN = /#!?\[[^\]]*\]|\bmod\s+([\w#]+)\s*[;{]|\binclude!\s*\([^()]*\)|[{};]/g;
@@ -22,10 +24,10 @@ const TOKEN = /#!?\[[^\]]*\]|\bmod\s+([\w#]+)\s*[;{]|\binclude!\s*\([^()]*\)|[{}
 export function modulesOf(root: string, file: string, isForTests: boolean): ModuleFile[] {
   const found = new Map<string, ModuleFile>();
 
-  function read(module: Omit<ModuleFile, 'text'>, folder: string): void {
+  function read(module: Omit<ModuleFile, 'text' | 'pages'>, folder: string): void {
     const { file } = module;
     if (found.has(file) || file.startsWith('..') || !existsSync(join(root, file))) return;
-    const own = { ...module, text: readOrEmpty(join(root, file)) };
+    const own: ModuleFile = { ...module, text: readOrEmpty(join(root, file)), pages: [] };
     found.set(file, own);
     const open: { name?: string; isForTests: boolean }[] = [];
     let attributes: string[] = [];
@@ -33,6 +35,8 @@ export function modulesOf(root: string, file: string, isForTests: boolean): Modu
     for (const { 0: token, 1: name, index } of withoutCommentsAndTexts(own.text).matchAll(TOKEN)) {
       const written = own.text.slice(index, index + token.length).replace(/\s/g, '');
       if (token.startsWith('#')) {
+        const page = /\bdoc=include_str!\("([^"]+)"/.exec(written)?.[1];
+        if (page) own.pages.push(posix.join(posix.dirname(file), page));
         if (token[1] !== '!') attributes.push(written.slice(2, -1));
         else own.isForTests ||= open.length === 0 && isForTestsAlone(written.slice(3, -1));
         continue;

@@ -72,9 +72,11 @@ export async function outcomesOf(
     if ('complaint' in rest && rest.complaint) complaint ??= readable(rest.complaint, checkout);
     if (failure === undefined) continue;
     const mayHoldTests = target.kind === 'doc' ? /```|~~~/ : /test/;
-    for (const { file, text, path } of target.modules)
-      if (path.length === 0 || mayHoldTests.test(text))
-        failures.set(file, readable(failure, checkout));
+    const files = target.modules.flatMap(({ file, text, path, pages }) => [
+      ...(path.length === 0 || mayHoldTests.test(text) ? [file] : []),
+      ...(target.kind === 'doc' ? pages : []),
+    ]);
+    for (const file of files) failures.set(file, readable(failure, checkout));
   }
 
   const tests = withDistinctIds(found);

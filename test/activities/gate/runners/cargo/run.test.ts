@@ -18,7 +18,8 @@ describe.runIf(needs('cargo'))('cargo test', () => {
           'a',
           'edition = "2021"\n[[test]]\nname = "own"\nharness = false\n',
         ),
-        'a/src/lib.rs': `pub mod inner;\n#[cfg(test)] mod tests;\n`,
+        'a/README.md': '# A\n\n```\nassert!(true);\n```\n',
+        'a/src/lib.rs': `#![doc = include_str!("../README.md")]\npub mod inner;\n#[cfg(test)] mod tests;\n`,
         'a/src/inner.rs': `pub struct S<T>(pub T);\nimpl<T> S<T> {\n${doctest('assert!(true);')}${doctest('let a = ;', 'compile_fail')}pub fn f() {}\n}
           #[test] fn unwraps() { None::<u8>.unwrap(); }
           #[test] fn asserts() { assert_eq!(1, 2); }`,
@@ -35,6 +36,7 @@ describe.runIf(needs('cargo'))('cargo test', () => {
 
     const whole = await run({ hangSeconds: 5 });
     expect(whole.statuses).toEqual({
+      'a/README.md::[doctest1]': 'passed',
       'a/src/inner.rs::S::f[doctest1]': 'passed',
       'a/src/inner.rs::S::f[doctest2]': 'passed',
       'a/src/inner.rs::asserts': 'failed',
@@ -53,6 +55,7 @@ describe.runIf(needs('cargo'))('cargo test', () => {
       },
     ]);
     expect(whole.testFiles.sort()).toEqual([
+      'a/README.md',
       'a/src/tests.rs',
       'a/tests/broken.rs',
       'a/tests/own.rs',
