@@ -80,7 +80,8 @@ export function mutantsOf(file: ParsedFile): (ListedMutant & { edit: Edit })[] {
     .flatMap(({ node, line, header }) => {
       const faults = header
         .flatMap((part) => faultsAt(part, language))
-        .filter(([old, text]) => old.text !== text);
+        .filter(([old, text]) => old.text !== text)
+        .filter(([old]) => language.probing?.isWorthMutating?.(old) ?? true);
       const described = faults.map(([old, text]) => ({
         edit: replacing(old, text),
         description: `${quoted(old.text)} becomes ${quoted(text)}`,

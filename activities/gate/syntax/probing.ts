@@ -16,6 +16,8 @@ export interface Probing {
   branch(node: SyntaxNode, id: string): Wrap | null;
   /** Whether a statement of a test is an assertion that a passing test is meant to reach. */
   isAssertion(statement: SyntaxNode): boolean;
+  /** Whether a mutant that replaces this node has a fair chance to compile. Each one costs a build. */
+  isWorthMutating?(node: SyntaxNode): boolean;
   /** What the probes of one file call. If `reportsLoading`, it reports the id when the file loads. */
   support(root: SyntaxNode, path: string, id: string): Wrap[];
   /** Otherwise every file of a suite that ran counts as loaded. */

@@ -10,6 +10,8 @@ export const CALLERS_VARIABLE = 'CIH_PROBE_CALLERS';
 export const BUILT_MARKER = /CIH_BUILT_\w+?_(\d+)_(\d+)\b/g;
 
 const RUNS_NOTHING = /_(item|variant|type)$|^(use|field|extern_crate)_declaration$/;
+const KEEPS_ITS_TYPE =
+  /^(trim\w*|abs|floor|ceil|round|trunc|sqrt|min|max|rev|(saturating|wrapping)_\w+|reverse)$/;
 const STARTS_A_STATEMENT = /^(unsafe|if|match|loop|while|for|\{)/;
 
 /** Passes any lint, and works in every edition and without `std` in the prelude. It is one line. */
@@ -105,6 +107,18 @@ export const probing: Probing = {
     const [inner] = statement.type.endsWith('_statement') ? ownParts(statement) : [];
     if (!inner || !isMacroCall(inner)) return false;
     return /^assert/.test(lastOf(inner)) && !/^\w+!\(\s*false\b/.test(inner.text);
+  },
+
+  isWorthMutating(node) {
+    if (node.role === 'condition' || node.parent?.type === 'binary_expression')
+      return node.type !== 'char_literal';
+    if (node.type !== 'call_expression')
+      return !/^(char_literal|macro_invocation)$/.test(node.type);
+    const isPlainFunction = /^[a-z_]\w*\(/.test(node.text) && !node.field('function')?.children[0];
+    return (
+      KEEPS_ITS_TYPE.test(lastOf(node)) ||
+      (isPlainFunction && node.parent?.type !== 'try_expression')
+    );
   },
 
   // Each module gets its own, so that no probe needs a path.

@@ -333,6 +333,15 @@ describe('probes and mutants', () => {
     expect(lineOf((await parsed(text)).text, '_ => ')).toBe(7);
   });
 
+  test('a call is dropped only where that may keep its type', async () => {
+    const file = await parsed(
+      "fn f(a: &str) -> Option<usize> { Some(a.trim().split('x').count()) }",
+    );
+    expect(mutantsOf(file).map(({ description }) => description)).toEqual([
+      '`a.trim()` becomes `a`',
+    ]);
+  });
+
   test("a file's tests get probes only on their assertions, and no mutants", async () => {
     const file = await cart();
     const firstTest = lineOf(file.text, 'mod tests');
