@@ -9,8 +9,13 @@ const TEST_FOLDER = new RegExp(`^${FOLDERS}$`);
 /** A path through such a folder, which is neither a URL nor part of a sentence. */
 const TEST_PATH = new RegExp(`^(?!\\w+://)(\\S*[/\\\\])?${FOLDERS}[/\\\\]\\S*$`);
 
+/** These are not the product, and may share code with its tests. */
+const TOOLING = /(^|\/)(bench(marks?)?|scripts?|examples?)\//;
+
 export function readsTestFiles(file: ParsedFile): Finding[] {
-  const { names } = file.language.constructs;
+  const { names, imports } = file.language.constructs;
+  const sharesCode = (node: SyntaxNode): boolean =>
+    TOOLING.test(file.path) && node.ancestors().some((around) => imports(around).length > 0);
   const joinsPath = (node: SyntaxNode): boolean =>
     node.tokens.some(({ type }) => type === '/') || names.joinsPath.test(lastNameOf(file, node));
 
@@ -21,6 +26,7 @@ export function readsTestFiles(file: ParsedFile): Finding[] {
         TEST_PATH.test(node.text) ||
         (TEST_FOLDER.test(node.text) && node.ancestors().slice(0, 3).some(joinsPath)),
     )
+    .filter((node) => !sharesCode(node))
     .map((node) => ({ file, node, why: `names the tests' files, in ${quoted(node)}` }));
 }
 

@@ -80,6 +80,12 @@ test('a record is no table of answers, though a test passes its key and expects 
   expect(await sourceFlags(change)).toEqual([]);
 });
 
+test("a benchmark may import the tests' helpers, and the product may not", async () => {
+  const text = "import { cases } from '../tests/cases.js';\nrun(cases);";
+  expect(await flagsOf({}, { 'bench/a.js': text })).toEqual([]);
+  expect(await flagsOf({}, { 'src/a.js': text })).toEqual(['knows-tests']);
+});
+
 describe('the public interface', () => {
   const show = (parameters: string) =>
     `export function show(${parameters}) { return format(arguments); }`;
