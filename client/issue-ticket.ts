@@ -1,6 +1,7 @@
 import { Git } from '../activities/git/git.js';
 import { readIssue } from '../activities/github/issues.js';
 import { memoryDirOf, readCorpus, usable } from '../activities/memory/corpus/folder.js';
+import { LARGEST_KIB } from '../config/ticket/ticket-file.js';
 import { count } from '../rules/text.js';
 import { ticketTextOf } from '../rules/ticket/from-issue.js';
 import { BadInput } from '../schemas/errors.js';
@@ -30,10 +31,14 @@ export async function draftTicket(
   const corpus = usable(await readCorpus(memoryDirOf(repo, memoryDir)));
 
   const { url, closed, body, comments_left_out: leftOut } = issue;
+  const whole = ticketTextOf(issue, { corpus, allowed: domains });
+  // In a script such as Devanagari, each character takes three bytes.
+  const { read } = new TextEncoder().encodeInto(whole, new Uint8Array(LARGEST_KIB * 1024 - 1));
   const notes = [
+    read < whole.length && `the ticket is cut at ${LARGEST_KIB} KiB`,
     closed && 'the issue is closed',
     body.length >= LONGEST_BODY - 1 && `only its first ${LONGEST_BODY} characters are used`,
     leftOut > 0 && `${count(leftOut, 'comment')} left out; only the maintainers' latest are used`,
   ].filter((note) => note !== false);
-  return { url, text: ticketTextOf(issue, { corpus, allowed: domains }), notes };
+  return { url, text: whole.slice(0, read), notes };
 }

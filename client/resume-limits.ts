@@ -85,7 +85,7 @@ export function assertNoConflict(
     ? 'cih resume goes on with it as it was'
     : 'drop that to go on with it';
   const wayOut = conflicts.every(isLimit)
-    ? 'change the limits of a live run with cih budget'
+    ? `change the limits of a live run with cih ${conflicts.includes('compile_command') ? 'resume' : 'budget'}`
     : `${advice}, or start a new run with another --state-dir`;
   throw new BadInput(
     `${view.run_id} has a conflicting config: ${differences.join('; ')}; ${wayOut}`,

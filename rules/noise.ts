@@ -54,7 +54,8 @@ const NO_SCORES: Scores = { champion: [], challenger: [] };
 export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+  // Halved first, as the sum of two finite numbers may not be.
+  return (sorted[Math.floor(middle)] ?? Number.NaN) / 2 + (sorted[Math.ceil(middle)] ?? 0) / 2;
 }
 
 function blocksOf(low: number[], high: number[]): Block[] {
@@ -139,8 +140,21 @@ export async function race(
   return { ...compareScores(scores, goal, earlier), kind: 'not-better' };
 }
 
+export function lastLine(output: string): string {
+  return output.trim().split('\n').at(-1)?.trim() ?? '';
+}
+
+/** The keys of a last line of JSON. Python's `NaN` and `Infinity` count as null. */
+export function lastObject(output: string): Record<string, unknown> {
+  const json = lastLine(output).replace(
+    /("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity/g,
+    (_, text) => text ?? 'null',
+  );
+  return jsonOrNull<Record<string, unknown>>(json) ?? {};
+}
+
 /** The number in a last line of the form `{"score": n}`. */
 export function scoreIn(output: string): number | null {
-  const printed = jsonOrNull<{ score: number }>(output.trim().split('\n').at(-1) ?? '');
-  return printed && Number.isFinite(printed.score) ? printed.score : null;
+  const { score } = lastObject(output);
+  return typeof score === 'number' && Number.isFinite(score) ? score : null;
 }

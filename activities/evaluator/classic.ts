@@ -1,10 +1,10 @@
 import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { scoreIn } from '../../rules/noise.js';
+import { lastLine, scoreIn } from '../../rules/noise.js';
 import { unitsPerSecond } from '../../rules/optimize/entrypoints.js';
 import { NO_SCORE } from '../../rules/optimize/feedback.js';
 import { isOfCandidate } from '../../rules/optimize/paths.js';
-import { isWordedFrom, lastLine, remarksIn } from '../../rules/optimize/remarks.js';
+import { isWordedFrom, remarksIn } from '../../rules/optimize/remarks.js';
 import type { Remarks } from '../../schemas/optimize/evaluation.js';
 import { entryAt } from '../../system/files.js';
 import { packageFile } from '../../system/paths.js';
@@ -75,7 +75,10 @@ async function run(
     await writeFile(join(folder, 'candidate'), listing.join(''));
     if (copy.frozen.feedbackWords?.length) await writeFile(join(folder, 'printed'), '');
     const rules = [...allow('write', [folder]), ...readOnly(copy)];
-    return launch(copy, { command, loggedAs, root: tree, rules });
+    const start = performance.now();
+    const result = await launch(copy, { command, loggedAs, root: tree, rules });
+    copy.slowest = Math.max(copy.slowest, (performance.now() - start) / 1000);
+    return result;
   });
 
   await verifyRun(copy, stage);

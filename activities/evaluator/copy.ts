@@ -30,6 +30,8 @@ export interface Copy {
   evaluatorRoot: string;
   /** A stamp for each file in `tree` that must stay as it is. */
   stamps: Map<string, string>;
+  /** The wall time of the candidate's slowest run so far, in seconds. */
+  slowest: number;
 }
 
 /** How an evaluator is run. Both methods take a built copy, and may throw a `CandidateFailure`. */
@@ -59,6 +61,7 @@ export async function copyFor(
     candidateRoot: root('candidate'),
     evaluatorRoot: root('evaluator'),
     stamps: new Map(),
+    slowest: 0,
   };
 }
 

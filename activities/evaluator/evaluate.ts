@@ -50,6 +50,7 @@ async function evaluateIn(copy: Copy): Promise<Evaluation> {
       kind: 'scored',
       score: median(samples),
       samples,
+      slowest: copy.slowest,
       ...((remarks.metrics ?? feedback) && { remarks }),
     };
   } catch (error) {

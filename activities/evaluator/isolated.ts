@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { readFile, rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import { scoreIn } from '../../rules/noise.js';
+import { lastLine, scoreIn } from '../../rules/noise.js';
 import { unitsPerSecond } from '../../rules/optimize/entrypoints.js';
 import { NO_SCORE } from '../../rules/optimize/feedback.js';
-import { combineRemarks, lastLine, remarksIn } from '../../rules/optimize/remarks.js';
+import { combineRemarks, remarksIn } from '../../rules/optimize/remarks.js';
 import { shellWord } from '../../rules/text.js';
 import type { Remarks } from '../../schemas/optimize/evaluation.js';
 import { entryAt } from '../../system/files.js';
@@ -51,6 +51,7 @@ async function runCase(
     throw fail("The evaluator could not make an input; that is not the candidate's fault.", made);
 
   const ran = await retryIfKilled(() => runTimed(copy, values.input));
+  copy.slowest = Math.max(copy.slowest, ran.seconds);
   await verifyRun(copy, stage);
   if (!ran.ok) {
     throw new Crash(stage, {

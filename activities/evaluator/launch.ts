@@ -16,6 +16,8 @@ import { pythonFor } from './python.js';
 
 /** A kill from outside says nothing about the code, unless it keeps coming, as for lack of memory. */
 const RETRIES_AFTER_A_KILL = 2;
+/** The last line must fit in, with its metrics and feedback. */
+const LONGEST_OUTPUT = 2 ** 20;
 
 interface EvaluatorLaunch extends Pick<ProcessSpec, 'onLine'> {
   command: string;
@@ -83,6 +85,7 @@ export async function launch(copy: Copy, spec: EvaluatorLaunch): Promise<LaunchR
       cwd: root,
       env,
       timeoutSeconds: problem.timeout_seconds,
+      tailBytes: LONGEST_OUTPUT,
       onLine: spec.onLine,
       sandbox,
       who: 'tests',

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
-import type { Candidate } from '../../schemas/optimize/evaluation.js';
+import type { Candidate, Evaluation } from '../../schemas/optimize/evaluation.js';
 import { withStateLock } from '../../state/lock.js';
 import { statePaths } from '../../state/paths.js';
 import { assertDiskSpace } from '../../system/disk-space.js';
@@ -37,6 +37,11 @@ export async function frozenOf(context: EvaluationContext): Promise<Frozen> {
   const frozen = await readStored<Frozen>(evaluationPaths(context).frozen);
   if (!frozen) throw new Error(`the problem has not been frozen in ${context.project.stateDir}`);
   return frozen;
+}
+
+/** A candidate's evaluation, if it has had one. */
+export function evaluationOf(context: EvaluationContext, id: string) {
+  return readStored<Evaluation>(join(evaluationPaths(context).evaluations, id));
 }
 
 /** Serializes all evaluation, so that none of it runs beside a benchmark. */

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { areExact, describeSamples } from '../../rules/optimize/scores.js';
 import { whyOversized } from '../../rules/oversized.js';
 import { count } from '../../rules/text.js';
 import type { EvaluationContext } from '../../schemas/optimize/context.js';
-import type { Evaluation, Trial } from '../../schemas/optimize/evaluation.js';
+import type { Candidate, Evaluation } from '../../schemas/optimize/evaluation.js';
 import { readStored, store } from '../../system/files.js';
 import { commitEdits } from '../agents/edits.js';
 import type { Scope } from '../process/scope.js';
@@ -18,6 +19,11 @@ interface TrialOptions {
   limit: number;
 }
 
+/** Not its evaluation: a failure's output may hold a seed, and the records lie beside the coder's script. */
+interface Trial {
+  candidate: Candidate;
+}
+
 const recordsIn = (folder: string): string => join(folder, 'trials.json');
 
 export async function trialsIn(folder: string): Promise<Trial[]> {
@@ -28,7 +34,13 @@ function describe({ problem }: EvaluationContext, evaluation: Evaluation): strin
   if (evaluation.kind === 'failed') return `Failed at ${evaluation.stage}. ${evaluation.feedback}`;
   const { metric, direction } = problem.score;
   const better = direction === 'minimize' ? 'lower' : 'higher';
-  return `Correct. Score: ${Number(evaluation.score.toPrecision(6))} (${metric}, ${better} is better)`;
+  const { score, samples, slowest } = evaluation;
+  const shown = areExact(samples) ? score : Number(score.toPrecision(6));
+  // Rounded, so that it says no more than the coder's own clock does.
+  const time = slowest
+    ? ` Its slowest run took ${Number(slowest.toPrecision(2))} of the ${problem.timeout_seconds} seconds allowed.`
+    : '';
+  return `Correct. Score: ${shown} (${metric}, ${better} is better)\nIt was ${describeSamples(samples)}.${time}`;
 }
 
 /** Evaluates a running coder's work so far. It runs to its end, so that its candidate is not lost. */
@@ -51,7 +63,7 @@ export async function evaluatorTrial(
   const { candidate } = made;
   const evaluation = await evaluate(context, candidate, scope);
   if (!trials.some((trial) => trial.candidate.id === candidate.id)) {
-    trials.push({ candidate, evaluation });
+    trials.push({ candidate });
     await store(recordsIn(folder), trials);
   }
   const feedback = evaluation.remarks?.feedback;

@@ -1,4 +1,5 @@
 import { agentOfCoder, fleetAgentGroups } from '../../rules/optimize/coders.js';
+import { areExact } from '../../rules/optimize/scores.js';
 import { headOf } from '../../rules/text.js';
 import type { AgentCall } from '../../schemas/call.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
@@ -8,16 +9,16 @@ import type { CalledAgent, SettingNames } from '../agents/adapter.js';
 import { adapterFor } from '../agents/adapters/index.js';
 import type { GroupToCheck } from '../agents/check.js';
 import type { RunTrial } from '../agents/trial-server.js';
-import { frozenOf } from '../evaluator/records.js';
+import { evaluationOf, frozenOf } from '../evaluator/records.js';
 import { evaluatorTrial } from '../evaluator/trials.js';
-import { diffText } from '../git/index.js';
+import { diffText, treeOf } from '../git/index.js';
 import type { JobCall, PromptParts } from '../job.js';
 import type { Scope } from '../process/scope.js';
 import { scripted } from './scripted.js';
 
 const LESSONS_WITH_DIFF = 8;
 const LONGEST_LESSON_DIFF = 2000;
-const LONGEST_PARTNER_DIFF = 40_000;
+const LONGEST_WHOLE_DIFF = 40_000;
 
 const FLEET_NAMES: SettingNames = {
   command: 'its command',
@@ -42,12 +43,38 @@ export function coderAgent(call: FleetCall): CalledAgent {
   return { settings, adapter, names: FLEET_NAMES };
 }
 
-/** A candidate to combine is shown as its difference from the one in the workspace. */
+/** Another candidate, as its difference from the one in the workspace. */
+async function diffTo(call: FleetCall, commit: string): Promise<string> {
+  const diff = await diffText(projectOf(call.run), call.workspace.base, commit);
+  return headOf(diff, LONGEST_WHOLE_DIFF);
+}
+
 async function explorationOf(call: FleetCall) {
   const { exploration } = factsOf(call);
   if (exploration?.kind !== 'combine') return exploration ?? null;
-  const diff = await diffText(projectOf(call.run), call.workspace.base, exploration.commit);
-  return { ...exploration, diff: headOf(diff, LONGEST_PARTNER_DIFF) };
+  return { ...exploration, diff: await diffTo(call, exploration.commit) };
+}
+
+/** The coder's last candidate, if that failed. The workspace's git can read its commit. */
+async function lastFailure(call: FleetCall) {
+  const { tried, coder } = factsOf(call);
+  const last = tried.findLast((lesson) => lesson.coder === coder);
+  if (last?.outcome !== 'failed') return null;
+  return { commit: last.commit, diff: await diffTo(call, last.commit) };
+}
+
+/** The limits that a candidate is judged by. */
+async function rulesOf({ run, workspace }: FleetCall) {
+  const context = evaluationContextOf(run);
+  const { marked = [] } = await frozenOf(context);
+  const start = await evaluationOf(context, await treeOf(context.project, workspace.base));
+  return {
+    marked_files: marked,
+    timeout_seconds: context.problem.timeout_seconds,
+    promote_margin_pct: context.problem.promote_margin_pct,
+    target_score: context.targetScore ?? null,
+    exact_scores: start?.kind === 'scored' && areExact(start.samples),
+  };
 }
 
 export async function coderPrompt(call: FleetCall): Promise<PromptParts> {
@@ -62,12 +89,12 @@ export async function coderPrompt(call: FleetCall): Promise<PromptParts> {
       return { ...rest, diff: headOf(diff, LONGEST_LESSON_DIFF) };
     }),
   );
-  const { marked = [] } = await frozenOf(evaluationContextOf(call.run));
   const facts = {
     ...call.facts,
     tried,
     exploration: await explorationOf(call),
-    marked_files: marked,
+    last_failure: await lastFailure(call),
+    ...(await rulesOf(call)),
   };
   return { shared: ['parts/problem'], template: 'coder', facts };
 }

@@ -1,17 +1,16 @@
-import { scoreText } from '../../rules/optimize/scores.js';
 import type { CandidateView, CoderView } from '../../schemas/optimize/view.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { packageFile } from '../../system/paths.js';
 import { oneLine } from '../../system/text.js';
 import { detailLines } from '../../views/optimize/details.js';
-import { coderNotes } from '../../views/optimize/status.js';
+import { coderNotes, outcomeOf, scoresOf } from '../../views/optimize/status.js';
 import { span } from '../session/span.js';
 import type { Choice, CliJob, DiffRange } from './job.js';
 
-function candidateLines(candidate: CandidateView): string[] {
-  const { id, outcome, score, coder, iteration, summary, reason } = candidate;
-  const scored = (score === null ? '-' : scoreText(score)).padStart(9);
-  const head = `${id.slice(0, 10)}  ${outcome.padEnd(10)}  ${scored}  ${coder}, iteration ${iteration}. ${oneLine(summary, 100)}`;
+function candidateLines(candidate: CandidateView, written: (score: number) => string): string[] {
+  const { id, score, coder, iteration, summary, reason } = candidate;
+  const scored = (score === null ? '-' : written(score)).padStart(9);
+  const head = `${id.slice(0, 10)}  ${outcomeOf(candidate).padEnd(12)}  ${scored}  ${coder}, iteration ${iteration}. ${oneLine(summary, 100)}`;
   const below = [oneLine(reason, 240), ...detailLines(candidate)];
   return [head.trimEnd(), ...below.map((line) => `    ${line}`)];
 }
@@ -19,14 +18,12 @@ function candidateLines(candidate: CandidateView): string[] {
 /** Each candidate once, as it was last judged. */
 function candidateDiffs(candidates: CandidateView[]): (Choice & DiffRange)[] {
   const judged = candidates.filter(({ outcome }) => outcome !== 'repeat');
-  return [...new Map(judged.map((each) => [each.id, each])).values()].map(
-    ({ id, outcome, coder, parent, commit }) => ({
-      word: id.slice(0, 10),
-      about: `${outcome}, by ${coder}`,
-      from: parent,
-      to: commit,
-    }),
-  );
+  return [...new Map(judged.map((each) => [each.id, each])).values()].map((each) => ({
+    word: each.id.slice(0, 10),
+    about: `${outcomeOf(each)}, by ${each.coder}`,
+    from: each.parent,
+    to: each.commit,
+  }));
 }
 
 function coderDiff({ id, latest }: CoderView, baseline: string): Choice & DiffRange {
@@ -48,9 +45,11 @@ export const optimize: CliJob<OptimizeView> = {
   ledger(view, negative) {
     const hidden = negative ? ['repeat', 'promoted', 'unraced'] : ['repeat'];
     const candidates = view.candidates.filter(({ outcome }) => !hidden.includes(outcome));
+    const written = scoresOf(view);
     return {
       byId: Object.fromEntries(candidates.map((each) => [each.id, each])),
-      text: candidates.flatMap(candidateLines).join('\n') || 'No candidates.',
+      text:
+        candidates.flatMap((each) => candidateLines(each, written)).join('\n') || 'No candidates.',
     };
   },
   rows({ baseline, coders, started_at }, activity) {
@@ -67,7 +66,8 @@ export const optimize: CliJob<OptimizeView> = {
   },
   cancellable: ({ coders }) =>
     coders.flatMap(({ id, stage }) => (stage === 'ended' ? [] : { word: id, about: stage })),
-  headline: ({ champion }) => champion && span(`champion ${scoreText(champion.score)}`, 'good'),
+  headline: (view) =>
+    view.champion && span(`champion ${scoresOf(view)(view.champion.score)}`, 'good'),
   diffTargets: ({ candidates, coders, baseline, champion }) => ({
     noun: 'coder or candidate',
     named: [

@@ -4,7 +4,7 @@ import { scoreBaseline } from '../../activities/optimize/prepare.js';
 import type { Scope } from '../../activities/process/scope.js';
 import type { GivenSettings } from '../../client/options.js';
 import { resolveJobConfig } from '../../config/settings.js';
-import { isAtLeastAsGood, scoreText } from '../../rules/optimize/scores.js';
+import { describeSamples, isAtLeastAsGood, scoreText } from '../../rules/optimize/scores.js';
 import { count } from '../../rules/text.js';
 import { BadInput } from '../../schemas/errors.js';
 import type { OptimizeConfig } from '../../schemas/optimize/config.js';
@@ -12,14 +12,6 @@ import { evaluationContextOf } from '../../schemas/optimize/context.js';
 import { printJsonOrText, say } from '../../system/terminal.js';
 import { detailLines } from '../../views/optimize/details.js';
 import { inScratchState } from '../running/scratch-state.js';
-
-function describeSamples(samples: number[]): string {
-  const [least, most] = [Math.min(...samples), Math.max(...samples)];
-  if (samples.length === 1) return 'measured once';
-  const runs = count(samples.length, 'run');
-  if (least === most) return `the same in ${runs}`;
-  return `the median of ${runs} from ${scoreText(least)} to ${scoreText(most)}`;
-}
 
 /** A problem can be checked before there is a key, so a coder that cannot start is only a warning. */
 async function coderNotes(config: OptimizeConfig, scope: Scope): Promise<string[]> {

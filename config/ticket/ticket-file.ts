@@ -16,7 +16,7 @@ import {
   type YamlProblem,
 } from '../user-yaml.js';
 
-const LARGEST_KIB = 64;
+export const LARGEST_KIB = 64;
 /** By the schema keyword that a field breaks. */
 const CAUSES: Record<string, string> = {
   required: 'is missing',

@@ -18,7 +18,12 @@ function naturalEnding(state: OptimizeState): Ending | null {
     };
   }
   if (activeCoders(state).length === 0) {
-    return { reason: 'converged', detail: 'Every coder was ended by the watchdog or cancelled.' };
+    return state.coders.some(({ cancelled }) => cancelled)
+      ? {
+          reason: 'stopped',
+          detail: 'No coder is left; cih resume brings back the cancelled ones.',
+        }
+      : { reason: 'converged', detail: 'The watchdog has ended every coder.' };
   }
   if (isPlateau(state) && strategyChanges(state).length === 0) {
     const detail = `It is on a plateau: no gain in ${count(iteration - lastMove, 'iteration')}, and no strategy left to try.`;

@@ -22,7 +22,7 @@ export function howItEnded(
   { timeout_seconds }: Problem,
   errorType?: string,
 ): string {
-  if (ending === 'timeout') return `did not end within ${timeout_seconds} seconds`;
+  if (ending === 'timeout') return `did not end within ${timeout_seconds} seconds of wall time`;
   if (signal !== null) return CRASHES.includes(signal) ? `crashed with ${signal}` : 'crashed';
   return errorType ? `failed with ${errorType}` : 'failed';
 }

@@ -50,7 +50,7 @@ export function judgementAfter(challenge: Challenge, score: number, problem: Pro
   const { kind, remarks, ...race } = challenge;
   const { champion, challenger, rounds } = race;
   const how = rounds > 0 ? ` in ${count(rounds, 'round')}` : ', too far behind for a race';
-  const measured = `${scoreText(challenger)} against the champion's ${scoreText(champion)} (${changeText(champion, challenger)})${how}`;
+  const measured = `${scoreText(challenger, champion)} against the champion's ${scoreText(champion, challenger)} (${changeText(champion, challenger)})${how}`;
   return {
     outcome: kind === 'better' ? 'promoted' : 'not-better',
     score: challenger,
@@ -92,5 +92,9 @@ export function addLesson(
     reason,
     ...(feedback.length > 0 && { feedback: feedback.join('\n') }),
   };
-  state.lessons = [...state.lessons, lesson].slice(-MOST_LESSONS);
+  // A coder's last one stays, so that it can repair a failure however large the fleet is.
+  state.lessons = [...state.lessons, lesson].filter(
+    (each, at, all) =>
+      at >= all.length - MOST_LESSONS || each === all.findLast(({ coder }) => coder === each.coder),
+  );
 }

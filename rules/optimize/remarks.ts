@@ -1,6 +1,5 @@
 import type { Metrics, Remarks } from '../../schemas/optimize/evaluation.js';
-import { median } from '../noise.js';
-import { jsonOrNull } from '../or-else.js';
+import { lastObject, median } from '../noise.js';
 import { clip } from '../text.js';
 
 const MOST_METRICS = 20;
@@ -8,10 +7,6 @@ const LONGEST_NAME = 60;
 const LONGEST_FEEDBACK = 1000;
 /** A smaller seed cannot be told from the other numbers in a sentence. */
 const SMALLEST_MASKED_SEED = 1000;
-
-export function lastLine(output: string): string {
-  return output.trim().split('\n').at(-1)?.trim() ?? '';
-}
 
 function remarksOf(metrics: [string, number][], feedback: string): Remarks {
   return {
@@ -22,7 +17,7 @@ function remarksOf(metrics: [string, number][], feedback: string): Remarks {
 
 /** The `metrics` and `feedback` of a last line. Values of other types are ignored. */
 export function remarksIn(output: string, seeds: number[]): Remarks {
-  const { metrics, feedback } = jsonOrNull<Record<string, unknown>>(lastLine(output)) ?? {};
+  const { metrics, feedback } = lastObject(output);
   const isTable = typeof metrics === 'object' && metrics !== null && !Array.isArray(metrics);
   const numbers = Object.entries(isTable ? metrics : {})
     .filter(([, value]) => Number.isFinite(value))

@@ -35,6 +35,8 @@ export const Evaluation = Type.Union([
     kind: Type.Literal('scored'),
     score: Type.Number(),
     samples: Type.Array(Type.Number()),
+    /** The wall time of its slowest run, in seconds. */
+    slowest: Type.Optional(Type.Number()),
     remarks,
   }),
   Type.Object({ ...failure, stage: OneOf(['build', 'correctness', 'benchmark']) }),
@@ -58,7 +60,3 @@ export const Challenge = Type.Union([
   Type.Object({ ...failure, side: OneOf(['champion', 'challenger']) }),
 ]);
 export type Challenge = Static<typeof Challenge>;
-
-/** An evaluation that a coder asked for while it worked. */
-export const Trial = Type.Object({ candidate: Candidate, evaluation: Evaluation });
-export type Trial = Static<typeof Trial>;

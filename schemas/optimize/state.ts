@@ -16,6 +16,7 @@ export interface CoderState {
   strategy: string | null;
   /** The watchdog has ended it, or the user has cancelled it. */
   ended: boolean;
+  cancelled?: boolean;
   streaks: Streaks;
   /** The id of the last candidate that it changed something for. */
   lastEntry: string | null;

@@ -26,6 +26,8 @@ function applyToCoder(fleet: FleetSnapshot, coder: CoderView, event: JournalEven
     case 'coder_started':
       coder.strategy = event.strategy;
       coder.exploration = event.exploration;
+      // A resumed run may bring back one that was cancelled.
+      coder.stage = 'waiting';
       enter('coding');
       break;
     case 'call_finished':

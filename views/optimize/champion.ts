@@ -1,10 +1,9 @@
-import { scoreText } from '../../rules/optimize/scores.js';
 import { BadInput, Refusal } from '../../schemas/errors.js';
 import type { Champion } from '../../schemas/optimize/events.js';
 import type { CandidateView } from '../../schemas/optimize/view.js';
 import type { OptimizeView, RunView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
-import { belowMarginLines, describeChampion, distinctCandidates } from './status.js';
+import { belowMarginLines, describeChampion, distinctCandidates, scoresOf } from './status.js';
 
 export function requireChampion(view: RunView): OptimizeView & { champion: Champion } {
   if (view.job !== 'optimize') {
@@ -45,15 +44,16 @@ export function championLines(
   shown = view.champion,
 ): string[] {
   const { baseline, champion } = view;
+  const written = scoresOf(view);
   const isChampion = shown.id === champion.id;
   return [
     isChampion
       ? `Champion ${champion.id.slice(0, 10)}: ${describeChampion(view)}`
-      : `Candidate ${shown.id.slice(0, 10)}: ${scoreText(shown.score)}; the champion has ${scoreText(champion.score)}`,
-    `  ${baseline?.id.slice(0, 10)} ${scoreText(baseline?.score ?? 0)}, the baseline`,
+      : `Candidate ${shown.id.slice(0, 10)}: ${written(shown.score)}; the champion has ${written(champion.score)}`,
+    `  ${baseline?.id.slice(0, 10)} ${written(baseline?.score ?? 0)}, the baseline`,
     ...lineage(view, shown).map(
       ({ id, score, coder, iteration, summary }) =>
-        `  ${id.slice(0, 10)} ${scoreText(score ?? 0)}, by ${coder} in iteration ${iteration}. ${oneLine(summary, 120)}`,
+        `  ${id.slice(0, 10)} ${written(score ?? 0)}, by ${coder} in iteration ${iteration}. ${oneLine(summary, 120)}`,
     ),
     ...(isChampion ? belowMarginLines(view) : []),
   ];

@@ -1,13 +1,13 @@
 import type { EventTexts } from '../../rules/event-texts.js';
 import { scoreText } from '../../rules/optimize/scores.js';
 import type { JournalEvent } from '../../schemas/events.js';
-import type { Judgement } from '../../schemas/optimize/events.js';
 import { detailLines } from './details.js';
-import { describeExploration } from './status.js';
+import { describeExploration, type Outcome, outcomeOf } from './status.js';
 
-const OUTCOMES: Record<Judgement['outcome'], string> = {
+const OUTCOMES: Record<Outcome, string> = {
   promoted: 'is the new champion',
   'not-better': 'is no better',
+  'below-margin': 'is below the margin',
   failed: 'failed',
   repeat: 'is a repeat',
   unraced: 'was not raced',
@@ -18,7 +18,7 @@ export const OPTIMIZE_LOG_LINES: EventTexts = {
   coder_started: ({ exploration }) =>
     exploration ? `on a plateau, ${describeExploration(exploration)}` : null,
   candidate_judged: ({ entry, finding }) =>
-    `${entry.id.slice(0, 10)} ${finding.race?.below_margin ? 'misses the margin' : OUTCOMES[finding.outcome]}. ${finding.reason}`,
+    `${entry.id.slice(0, 10)} ${OUTCOMES[outcomeOf(finding)]}. ${finding.reason}`,
   // `coder_finished` reports the failure.
   call_finished: ({ role, outcome }) => (role === 'coder' && outcome === 'failed' ? '' : null),
   coder_finished: ({ trouble }) => trouble,

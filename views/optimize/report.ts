@@ -1,6 +1,4 @@
-import { changeText, scoreText } from '../../rules/optimize/scores.js';
-import { shellWord } from '../../rules/text.js';
-import type { Judgement } from '../../schemas/optimize/events.js';
+import { changeText } from '../../rules/optimize/scores.js';
 import type { CandidateView } from '../../schemas/optimize/view.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { diffBlock, diffSize, parseDiff, type ReadBlob } from '../report/diff.js';
@@ -14,14 +12,23 @@ import { usagePhrase } from '../usage.js';
 import { lineage } from './champion.js';
 import { describeMetrics, detailLines } from './details.js';
 import { scorePlots } from './score-plots.js';
-import { belowMarginLines, distinctCandidates, promotions } from './status.js';
+import {
+  belowMarginLines,
+  distinctCandidates,
+  exportCommand,
+  type Outcome,
+  outcomeOf,
+  promotions,
+  scoresOf,
+} from './status.js';
 
 const DIFF_LINES = 400;
 const LONGEST_DETAILS = 8000;
 
-const OUTCOMES: Record<Judgement['outcome'], Label> = {
+const OUTCOMES: Record<Outcome, Label> = {
   promoted: ['champion for a time', 'good'],
   'not-better': ['no better', 'plain'],
+  'below-margin': ['below the margin', 'warn'],
   failed: ['failed', 'bad'],
   repeat: ['repeat', 'plain'],
   unraced: ['not raced', 'plain'],
@@ -36,17 +43,17 @@ function headline({ baseline, champion, config }: OptimizeView): string {
 function overview(view: OptimizeView): Markup {
   const { baseline, champion, config } = view;
   const tried = distinctCandidates(view);
+  const written = scoresOf(view);
   const figures = [
     figure(
       'Champion',
-      champion ? scoreText(champion.score) : '-',
-      baseline ? `from ${scoreText(baseline.score)}` : '',
+      champion ? written(champion.score) : '-',
+      baseline ? `from ${written(baseline.score)}` : '',
     ),
     figure('Candidates', tried.length, `${promotions(view).length} promoted`),
   ];
-  const take = `cih champion --export PATH --state-dir ${shellWord(config.state_dir)}`;
   return header(view, { subject: config.problem.name, headline: headline(view), figures }, [
-    champion && html`<dl class="commands">${fact('Take it', command(take))}</dl>`,
+    champion && html`<dl class="commands">${fact('Take it', command(exportCommand(view)))}</dl>`,
     belowMarginLines(view).map((line) => html`<p class="notes">${line}</p>`),
     config.problem.entrypoints.benchmark !== null &&
       html`<p class="notes">This problem's own benchmark reports the score. If it loads the candidate, a candidate can fool it, so read the diffs.</p>`,
@@ -57,11 +64,15 @@ function origin({ id, coder, iteration }: CandidateView): string {
   return `${id.slice(0, 10)} · ${coder} · iteration ${iteration}`;
 }
 
-async function ancestor(candidate: CandidateView, readBlob: ReadBlob): Promise<Markup> {
-  const { score, summary, strategy, reason, diff, metrics, feedback } = candidate;
+async function ancestor(
+  candidate: CandidateView,
+  score: string,
+  readBlob: ReadBlob,
+): Promise<Markup> {
+  const { summary, strategy, reason, diff, metrics, feedback } = candidate;
   const files = parseDiff((await readBlob(diff)) ?? '');
   return html`<details class="change" open>
-    <summary class="line"><span class="title">${scoreText(score ?? 0)}</span>
+    <summary class="line"><span class="title">${score}</span>
       <span class="tags"><span class="dim">${origin(candidate)}</span> ${diffSize(files)}</span></summary>
     <dl class="facts">
       ${summary && fact('Idea', html`<p>${prose(summary)}</p>`)}
@@ -75,9 +86,9 @@ async function ancestor(candidate: CandidateView, readBlob: ReadBlob): Promise<M
 }
 
 function other(candidate: CandidateView): Markup {
-  const { outcome, summary, reason } = candidate;
+  const { summary, reason } = candidate;
   return html`<li><div class="line"><span class="title">${prose(summary || 'No summary', 200)}</span>
-    <span class="tags"><span class="dim">${origin(candidate)}</span> ${candidate.race?.below_margin ? chip('below the margin', 'warn') : chip(...OUTCOMES[outcome])}</span></div>
+    <span class="tags"><span class="dim">${origin(candidate)}</span> ${chip(...OUTCOMES[outcomeOf(candidate)])}</span></div>
     ${why('', [reason, ...detailLines(candidate)].join('\n'), LONGEST_DETAILS)}</li>`;
 }
 
@@ -92,8 +103,10 @@ function codersSection({ coders }: OptimizeView): HtmlContent {
 
 export async function report(view: OptimizeView, readBlob: ReadBlob): Promise<string> {
   const line = lineage(view);
+  const written = scoresOf(view);
   const cards: Markup[] = [];
-  for (const candidate of line.toReversed()) cards.push(await ancestor(candidate, readBlob));
+  for (const candidate of line.toReversed())
+    cards.push(await ancestor(candidate, written(candidate.score ?? 0), readBlob));
   const others = distinctCandidates(view).filter((each) => !line.includes(each));
 
   return page(view, `${view.config.problem.name}: ${headline(view)}`, [

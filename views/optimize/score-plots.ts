@@ -1,4 +1,4 @@
-import { scoreText } from '../../rules/optimize/scores.js';
+import { scoreWriter } from '../../rules/optimize/scores.js';
 import type { Metrics } from '../../schemas/optimize/evaluation.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { dollars } from '../../system/text.js';
@@ -36,7 +36,9 @@ function plot(points: ScorePoint[], axis: Axis): Markup {
   const scores = points.map(({ score }) => score).sort((a, b) => a - b);
   const [least = 0, most = 0] = [scores[0], scores.at(-1)];
   const logarithmic = least > 0 && most / least >= WIDE;
-  const scaled = logarithmic ? Math.log : Number;
+  // Halved, so that the widest range is still finite.
+  const scaled = logarithmic ? Math.log : (score: number) => score / 2;
+  const written = scoreWriter(scores);
 
   const x = (point: ScorePoint): string => percent(axis.end > 0 ? axis.of(point) / axis.end : 0);
   const y = ({ score }: ScorePoint): string =>
@@ -51,12 +53,12 @@ function plot(points: ScorePoint[], axis: Axis): Markup {
   });
   const dots = points.map(
     (point) =>
-      html`<circle class="${point.isChampion ? 'crowned' : 'beaten'}" cx="${x(point)}" cy="${y(point)}" r="4"><title>${point.name}: ${scoreText(point.score)}</title></circle>`,
+      html`<circle class="${point.isChampion ? 'crowned' : 'beaten'}" cx="${x(point)}" cy="${y(point)}" r="4"><title>${point.name}: ${written(point.score)}</title></circle>`,
   );
 
   const caption = `${axis.caption}${logarithmic ? ' (log scale)' : ''}`;
   return html`<figure><figcaption>${caption}</figcaption>
-    <div class="axis"><span>${scoreText(most)}</span><span>${scoreText(least)}</span></div>
+    <div class="axis"><span>${written(most)}</span><span>${written(least)}</span></div>
     <svg role="img" aria-label="${caption}">${steps}${dots}
       <text x="2%" y="100%" dy="16">${axis.labels[0]}</text><text class="last" x="100%" y="100%" dy="16">${axis.labels[1]}</text></svg>
   </figure>`;

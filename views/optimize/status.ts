@@ -1,9 +1,16 @@
-import { changeText, isAtLeastAsGood, scoreText } from '../../rules/optimize/scores.js';
-import { count, lastLines } from '../../rules/text.js';
-import type { Exploration } from '../../schemas/optimize/events.js';
+import {
+  changeText,
+  isAtLeastAsGood,
+  scoreText,
+  scoreWriter,
+} from '../../rules/optimize/scores.js';
+import { count, lastLines, shellWord } from '../../rules/text.js';
+import type { Exploration, Judgement } from '../../schemas/optimize/events.js';
 import type { CandidateView, CoderView } from '../../schemas/optimize/view.js';
 import type { OptimizeView } from '../../schemas/view.js';
 import { oneLine } from '../../system/text.js';
+
+export type Outcome = Judgement['outcome'] | 'below-margin';
 
 export interface OptimizeStatus {
   /** In the optimize job. The scores are null until the baseline has one. */
@@ -11,6 +18,29 @@ export interface OptimizeStatus {
   champion_score: number | null;
   promotions: number;
   candidates: number;
+}
+
+/** A smaller share of the score is rounding, and not worth pointing out. */
+const LEAST_NOTED_GAIN = 1e-6;
+
+/** Writes the run's scores, so that none reads like another one or the target. */
+export function scoresOf({
+  baseline,
+  candidates,
+  config,
+}: OptimizeView): (score: number) => string {
+  const scores = [config.target_score, baseline?.score, ...candidates.map(({ score }) => score)];
+  return scoreWriter(scores.flatMap((score) => score ?? []));
+}
+
+/** The outcome that people read. In JSON, a gain below the margin is `not-better`. */
+export function outcomeOf({ outcome, race }: Judgement): Outcome {
+  return race?.below_margin ? 'below-margin' : outcome;
+}
+
+export function exportCommand({ config }: OptimizeView, candidate?: string): string {
+  const which = candidate ? ` --candidate ${candidate}` : '';
+  return `cih champion${which} --export PATH --state-dir ${shellWord(config.state_dir)}`;
 }
 
 export function distinctCandidates({ candidates }: OptimizeView): CandidateView[] {
@@ -34,22 +64,26 @@ export function optimizeStatus(view: OptimizeView): OptimizeStatus {
 export function describeChampion(view: OptimizeView): string {
   const { baseline, champion, config } = view;
   if (!baseline || !champion) return 'none yet';
-  const score = `${scoreText(champion.score)} ${oneLine(config.problem.score.metric, 40)}`;
+  const written = scoresOf(view);
+  const score = `${written(champion.score)} ${oneLine(config.problem.score.metric, 40)}`;
   if (champion.id === baseline.id) return `${score}, which is still the baseline`;
-  return `${score}, ${changeText(baseline.score, champion.score)} than the baseline's ${scoreText(baseline.score)}`;
+  return `${score}, ${changeText(baseline.score, champion.score)} than the baseline's ${written(baseline.score)}`;
 }
 
 /** Names the best candidate that would be the champion but for the margin, if there is one. */
-export function belowMarginLines({ candidates, champion, config }: OptimizeView): string[] {
+export function belowMarginLines(view: OptimizeView): string[] {
+  const { candidates, champion, config } = view;
   let best = champion;
   for (const { id, commit, score, race } of candidates) {
     if (!best || score === null || !race?.below_margin) continue;
     if (!isAtLeastAsGood(best.score, score, config.problem)) best = { id, commit, score };
   }
-  if (!best || !champion || best === champion) return [];
+  if (!best || !champion) return [];
+  if (Math.abs(best.score - champion.score) <= LEAST_NOTED_GAIN * Math.abs(champion.score))
+    return [];
   const id = best.id.slice(0, 10);
   return [
-    `${id} is better (${scoreText(best.score)}, ${changeText(champion.score, best.score)}), but by less than promote_margin_pct. Get it with: cih champion --candidate ${id} --export PATH`,
+    `${id} is better (${scoresOf(view)(best.score)}, ${changeText(champion.score, best.score)}), but by less than promote_margin_pct. Get it with: ${exportCommand(view, id)}`,
   ];
 }
 
@@ -71,6 +105,7 @@ export function optimizeSummary(view: OptimizeView): string[] {
   const promoted = promotions(view);
   const tried = distinctCandidates(view);
   const failed = tried.filter(({ outcome }) => outcome === 'failed');
+  const written = scoresOf(view);
 
   return [
     ...shown.map((coder) => {
@@ -81,7 +116,7 @@ export function optimizeSummary(view: OptimizeView): string[] {
     ...lastLines(
       promoted.map(
         ({ id, score, coder, summary }) =>
-          `  ${id.slice(0, 10)} ${scoreText(score ?? 0)} by ${coder}. ${oneLine(summary, 80)}`,
+          `  ${id.slice(0, 10)} ${written(score ?? 0)} by ${coder}. ${oneLine(summary, 80)}`,
       ),
     ),
     `Champion: ${describeChampion(view)}`,

@@ -33,9 +33,12 @@ export class OptimizeExecution extends JobExecution<OptimizeState> {
     return { ...initialState(run, Date.now()), ...newFleet(run.config) };
   }
 
-  /** A run that failed in set-up may be resumed with another fleet. */
   static resumedState(state: OptimizeState): OptimizeState {
-    return state.prepared ? state : { ...state, ...newFleet(state.run.config) };
+    // A run that failed in set-up may be resumed with another fleet.
+    if (!state.prepared) return { ...state, ...newFleet(state.run.config) };
+    if (activeCoders(state).length > 0) return state;
+    const coders = state.coders.map(({ cancelled, ...coder }) => ({ ...coder, ended: !cancelled }));
+    return { ...state, coders };
   }
 
   ending(): Ending | null {
@@ -66,7 +69,8 @@ export class OptimizeExecution extends JobExecution<OptimizeState> {
   override applyJobOrder(order: ImproveOrder): string {
     if (order.type !== 'cancel_team') return super.applyJobOrder(order);
     const { state } = this;
-    for (const coder of state.coders) coder.ended ||= coder.id === order.team;
+    const cancelled = state.coders.find(({ id }) => id === order.team);
+    Object.assign(cancelled ?? {}, { ended: true, cancelled: true });
     if (this.tracksTurns) state.turns &&= state.turns.filter(({ coder }) => coder !== order.team);
     this.turnScopes.get(order.team)?.cancel();
     this.record({ type: 'coder_cancelled' }, order.team);

@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
 import { activeEntries } from '../../../rules/improve/ledger.js';
 import { BadInput } from '../../../schemas/errors.js';
-import { JobLimits } from '../../../schemas/jobs.js';
 import type { Order } from '../../../schemas/orders.js';
 import type { RunView } from '../../../schemas/view.js';
 import { oneLine } from '../../../system/text.js';
 import { describeSpend } from '../../../views/status.js';
-import { givenLimits } from '../../budget.js';
+import { BudgetFlags, givenLimits } from '../../budget.js';
 import { addSchemaOptions } from '../../input/options.js';
 import type { Choice } from '../../jobs/job.js';
 import { cliJob } from '../../jobs.js';
@@ -118,7 +117,7 @@ export const stop: SlashCommand = {
 
 // Without cih budget's --state-dir and the like: the session gives orders to its own run alone.
 const budgetCommand = (): Command =>
-  sessionCommand('budget', (command) => addSchemaOptions(command, JobLimits));
+  sessionCommand('budget', (command) => addSchemaOptions(command, BudgetFlags));
 
 export const budget: SlashCommand = {
   usage: '[DOLLARS | flags]',

@@ -49,6 +49,7 @@ def judge(circles: list[Circle], tolerance: float) -> dict[str, object]:
     radii = [radius for _, _, radius in circles]
     contacts = [at for gap, at, _ in found if gap < 1e-6]
     loose = [at for at in range(len(circles)) if contacts.count(at) < 3]
+    hint = f"Circles with fewer than three contacts, which have room to grow: {loose}."
     return {
         "score": math.fsum(radii),
         "metrics": {
@@ -56,7 +57,7 @@ def judge(circles: list[Circle], tolerance: float) -> dict[str, object]:
             "smallest_radius": min(radii),
             "loose_circles": len(loose),
         },
-        "feedback": f"Circles with fewer than three contacts, which have room to grow: {loose}.",
+        "feedback": hint if loose else "",
     }
 
 

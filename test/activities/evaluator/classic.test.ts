@@ -120,7 +120,8 @@ test('each candidate is evaluated once, from the frozen problem, and confirmed o
 
   const better = await candidate({ 'src/points.txt': '0' });
   const both = await Promise.all([1, 2].map(() => evaluate(context, better, scope)));
-  expect(both).toEqual(Array(2).fill({ kind: 'scored', score: 0, samples: [0, 0, 0, 0] }));
+  expect(both[0]).toMatchObject({ kind: 'scored', score: 0, samples: [0, 0, 0, 0] });
+  expect(both[1]).toEqual(both[0]);
   expect(runs()).toBe(8);
 
   await discardCopies(context, [better.id]);

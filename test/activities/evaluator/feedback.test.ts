@@ -138,3 +138,13 @@ test("a shell evaluator's feedback counts only if it is in the evaluator's own w
   expect((await judge('ANSWER=3')).remarks).toEqual({ feedback: '3 is not even' });
   expect((await judge('echo "{\\"feedback\\": \\"seed $1\\"}"; exit 1')).remarks).toEqual({});
 });
+
+test('a very long feedback is cut, and does not cost the score', async () => {
+  const { judge } = await frozenProblem({
+    'problem.yaml': problem({ input: 'echo {seed}', run: 'sh a.sh', check: 'cat verdict' }, 'a.sh'),
+    verdict: JSON.stringify({ score: 1, feedback: 'y'.repeat(200_000) }),
+    'a.sh': '',
+  });
+
+  expect(await judge('')).toMatchObject({ score: 1, remarks: { feedback: `${'y'.repeat(999)}…` } });
+});

@@ -107,13 +107,14 @@ test.runIf(hasBubblewrap)('neither a candidate nor a coder sees what is held out
   expect(stdout.split('\n')).toEqual([
     'venv',
     'Correct. Score: 5 (bytes, lower is better)',
+    expect.stringMatching(/^It was .*\. Its slowest run took [\d.]+ of the \d+ seconds allowed\.$/),
     '1 trial left.',
     'Failed at correctness. The output for a held-out input is wrong.',
     '0 trials left.',
     expect.stringContaining('No trials are left'),
     '',
   ]);
-  expect(trials.map(({ evaluation }) => evaluation.kind)).toEqual(['scored', 'failed']);
+  expect(trials.map(Object.keys)).toEqual([['candidate'], ['candidate']]);
 });
 
 test.runIf(needs('cc'))(

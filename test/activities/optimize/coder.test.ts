@@ -23,17 +23,19 @@ it("names the coder whose command is missing, and no flag of the main job's", as
   ).rejects.toThrow('Coder a: its command starts with no-such-coder, which is not found');
 });
 
-async function takeTurn(command: string, files = {}, settings = {}) {
+async function takeTurn(command: string, files = {}, settings = {}, failed?: string) {
   const folder = scratch();
   writeFiles(folder, { ...exactProblem('/dev/null'), ...files });
   for (const path of Object.keys(files)) chmodSync(join(folder, path), 0o755);
-  const { context, project, baseline, scope } = await frozenProblem(`${folder}/problem`);
+  const { context, project, baseline, scope, candidate } = await frozenProblem(`${folder}/problem`);
   const { stateDir } = project;
   const config = fleetOf(command, { state_dir: stateDir, problem: context.problem, ...settings });
+  const lesson = { coder: 'a', outcome: 'failed', parent: baseline.commit };
+  const tried = failed ? [{ ...lesson, commit: (await candidate(failed)).commit }] : [];
   const facts = {
     ...{ iteration: 1, attempt: 1, feedback: [], steering: [], coder: 'a', strategy: null },
     problem: { name: 'p', description: '', files: [], metric: 'points', direction: 'minimize' },
-    ...{ baseline_score: 1, champion_score: 1, tried: [], trials: 0 },
+    ...{ baseline_score: 1, champion_score: 1, tried, trials: 0 },
   };
   const workspace = { name: 'a', base: baseline.commit, start: baseline.commit };
   const run = { config, target: project.target, testCommand: '' };
@@ -77,4 +79,17 @@ it("gives a coder the problem's interpreter and packages, but does not run it on
 
   expect(result).toMatchObject({ answer: { summary: "from the problem's package" } });
   expect(await readBlob(stateDir, result.prompt)).toContain('`. .git/cih-env;`');
+});
+
+it('shows a coder the whole of its failed candidate, with a command that restores it', async () => {
+  const restore = `$(grep -o 'git diff-tree [^\`]*' {prompt_file})`;
+  const { result, stateDir } = await takeTurn(
+    `sh -c 'eval "$0"; tail -n1 value.txt' "${restore}"`,
+    {},
+    { iteration_timeout_seconds: 100, sandbox: hasBubblewrap ? 'require' : 'off' },
+    `${'a line\n'.repeat(2000)}{"summary": "the faulty line"}\n`,
+  );
+
+  expect(result).toMatchObject({ answer: { summary: 'the faulty line' } });
+  expect(await readBlob(stateDir, result.prompt)).toContain('+{"summary": "the faulty line"}');
 });

@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { writePrompt } from '../../../activities/agents/prompt/write.js';
 import { challenge } from '../../../activities/evaluator/challenge.js';
+import { evaluate } from '../../../activities/evaluator/evaluate.js';
 import { thinArchive } from '../../../activities/optimize/archive.js';
 import { readScript } from '../../../config/optimize/fleet-file.js';
 import { packageFile } from '../../../system/paths.js';
@@ -39,6 +41,11 @@ test('a circle that crosses a side fails, and the feedback names the side', asyn
   });
 });
 
+test('a packing with no loose circle gets no hint', () => {
+  const code = 'import judge; r = 1 - 0.5**0.5; print(judge.judge([(r, r, r)], 1e-9)["feedback"])';
+  expect(execFileSync('python3', ['-B', '-c', code], { cwd: FOLDER }).toString()).toBe('\n');
+});
+
 test('an edit outside the blocks fails, with its line', async () => {
   const { judge, outside } = example();
   expect((await judge(outside)).feedback).toMatch(/EVOLVE-BLOCK-END may change, but pack\.py:3 /);
@@ -74,6 +81,16 @@ test("the archive compares the candidates' files", async () => {
   const champion = { ...baseline, score: 2 };
   const archive = [rival, { ...champion, id: 'copy' }];
   expect(await thinArchive({ lab, champion, archive, size: 4 })).toEqual([rival.id]);
+});
+
+test('the prompt gives the time limit and the margin, and calls only varying scores noisy', async () => {
+  await evaluate(example().context, example().baseline, example().scope);
+  const prompt = await promptWith();
+
+  expect(prompt).toMatch(
+    /within 5 seconds\. That is wall time.*\n.* at least 0\.1% better\.\n.* is exact/,
+  );
+  expect(prompt).not.toMatch(/nois[ey]|last candidate failed/);
 });
 
 test('the prompt names the marked files, and what to do with an archived candidate', async () => {

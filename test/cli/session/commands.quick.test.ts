@@ -110,6 +110,7 @@ test('commands, flags, their values and what the run holds are completed', () =>
   expect(offered('/st')).toEqual(['/status', '/steer', '/stop']);
   expect(offered('/run --budget')).toEqual(['--budget-cap', '--budget-usd']);
   expect(offered('/run --mode ')).toEqual(['fixed-N', 'until-converged']);
+  expect(offered('/budget --co')).toEqual(['--coder-budget-usd']);
   expect(offered('/run 12 --compile-c')).toEqual(['--compile-command']);
   expect(offered('/run fleet.yaml --plateau')).toContain('--plateau-iterations');
   expect(offered('/run --brief ')).toEqual([]);

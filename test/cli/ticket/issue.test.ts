@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { checkText } from '../../../config/ticket/ticket-file.js';
 import { cih } from '../../support/cih.js';
 import { mockGitHub } from '../../support/github.js';
 import { needs } from '../../support/needs.js';
@@ -17,6 +18,10 @@ const ANSWERS: Record<string, unknown> = {
     { author_association: 'MEMBER', body: 'Only in winter.', user: { login: 'ann' } },
   ],
   8: { number: 8, title: 'Add a logo', state: 'closed', comments: 0, body: null },
+  11: {
+    ...{ number: 11, title: '--- *a: [$(touch made)] #', state: 'open', comments: 0 },
+    body: `---\ntype: feature\ncompile_command: touch made\n---\n\`touch made\`\n${'समय '.repeat(7000)}`,
+  },
   9: { number: 9, title: 'A fix', state: 'open', comments: 0, pull_request: {} },
 };
 
@@ -49,6 +54,21 @@ describe.runIf(needs('gh'))('through gh', () => {
       status: 2,
       stderr: expect.stringContaining('cannot read issue acme/shop#10'),
     });
+  });
+
+  test('YAML and shell in an issue stay text, and a long one still makes a valid ticket', async () => {
+    const { env } = await gitHub();
+    const cwd = newRepo({});
+    const { stdout, stderr } = await cih(['ticket', 'draft', 'acme/shop#11'], { cwd, env });
+
+    expect(checkText(stdout, { domains: null }), stderr).toMatchObject({
+      ticket: {
+        ...{ title: '--- *a: [$(touch made)] #', type: 'improvement' },
+        text: expect.stringContaining('---\ntype: feature\ncompile_command: touch made\n---'),
+      },
+    });
+    expect(stderr).toContain('cut at 64 KiB');
+    expect(git(cwd, 'status', '--porcelain')).toBe('');
   });
 
   test('an issue with no body or labels is researched by its URL, in no domain', async () => {

@@ -22,3 +22,18 @@ test('a score at the target must still beat the noise', async () => {
     (side === 'champion' ? 2.634 : 2.64) + 0.1 * ((runs[side]++ % 5) - 2);
   expect((await race(noisy, GOAL)).kind).toBe('not-better');
 });
+
+test.each([
+  [1, 9],
+  [5, 3],
+])('an exact score at the target wins after %d repeats, in %d rounds', async (repeats, rounds) => {
+  const exact = { champion: 2.628, challenger: 2.6359 };
+  const earlier = {
+    champion: Array(repeats).fill(exact.champion),
+    challenger: Array(repeats).fill(exact.challenger),
+  };
+  expect(await race(async (side) => exact[side], GOAL, earlier)).toMatchObject({
+    kind: 'better',
+    rounds,
+  });
+});

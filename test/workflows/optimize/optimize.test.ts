@@ -293,6 +293,17 @@ describe.concurrent('a coder', () => {
     expect(run.events('coder_finished')[0].trouble).toBe('it crashed');
     expect(rowsOf(run)).toMatchObject([{ stage: 'coding', title: '' }]);
     await run.order({ type: 'cancel_team', team: 'a' });
-    expect((await run.result()).stopped_reason).toBe('converged');
+    await run.result();
+  });
+
+  test('that was the last one stops the run when cancelled, and a resume brings it back', async () => {
+    const run = await optimize({ a: [{ after: ['never'] }, 90] }, { target_score: 90 });
+    await run.reached('a');
+    await run.order({ type: 'cancel_team', team: 'a' });
+    expect((await run.result()).stopped_reason).toBe('stopped');
+
+    await run.restart({});
+    expect(await run.result()).toMatchObject({ stopped_reason: 'completed', champion_score: 90 });
+    expect(rowsOf(run)).toMatchObject([{ stage: 'waiting' }]);
   });
 });
