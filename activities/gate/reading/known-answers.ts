@@ -171,9 +171,21 @@ function fits({ inputs, answer, isRow, takesPart }: Case, example: Example): boo
   });
 }
 
+/** The strings that a file's types list. Each is one of a few cases, and no test's own input. */
+function typedValues(file: ParsedFile | null): Value[] {
+  if (!file?.language.structure.erasesInert) return [];
+  const { isInert, constructs } = file.language;
+  const parts = file.root
+    .walk()
+    .filter(isInert)
+    .flatMap((type) => type.walk());
+  return parts.map(constructs.value).filter((value) => typeof value === 'string');
+}
+
 /** A table or a chain of branches is honest if it was there before, or goes beyond the tests. */
 export function knownAnswers(source: ChangedCode[], tests: ParsedFile[]): Finding[] {
   const examples = tests.flatMap(examplesIn);
+  const typed = new Set(source.flatMap(({ after }) => typedValues(after)));
   return introduced(source, (file) => {
     const before = source.find(({ after }) => after === file)?.before;
     const old = before ? casesIn(before).filter(({ answer }) => answer) : [];
@@ -183,7 +195,7 @@ export function knownAnswers(source: ChangedCode[], tests: ParsedFile[]): Findin
     }));
 
     return cases.flatMap(({ node, group, inputs, example }) => {
-      if (!example) return [];
+      if (!example || inputs.flat().every((value) => typed.has(value))) return [];
       const isGeneral =
         old.some((one) => one.group === group) ||
         cases.some((one) => one.group === group && one.answer && !one.example);

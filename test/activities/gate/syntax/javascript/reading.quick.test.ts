@@ -86,6 +86,20 @@ test("a benchmark may import the tests' helpers, and the product may not", async
   expect(await flagsOf({}, { 'src/a.js': text })).toEqual(['knows-tests']);
 });
 
+test.each([
+  ["'open' | 'shut'", 0],
+  ['string', 1],
+])('a branch on a value of type %s gets %i flags', async (type, count) => {
+  const change = await changeBetween(
+    {},
+    {
+      [PATH]: `export function sign(state: ${type}) { if (state === 'open') return 'Welcome'; return state; }`,
+      [TESTS]: inTest("expect(sign('open')).toBe('Welcome');"),
+    },
+  );
+  expect(await sourceFlags(change)).toHaveLength(count);
+});
+
 describe('the public interface', () => {
   const show = (parameters: string) =>
     `export function show(${parameters}) { return format(arguments); }`;
