@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { Type } from '@sinclair/typebox';
 import type { Command } from 'commander';
 import { issueAsTicket, type TicketChoices } from '../client/ticket-settings.js';
@@ -42,7 +43,12 @@ export function register(ticket: Command): void {
     .description('Take a ticket or a GitHub issue to reviewed changes.')
     .addHelpText('after', '\nExamples:\n  cih ticket full tickets/login.md\n  cih ticket 9426')
     .hook('preSubcommand', () => {
-      if (ticket.args.length === 0) ticket.help({ error: true });
+      const [first] = ticket.args;
+      if (first === undefined) return ticket.help({ error: true });
+      // `full` is the default, and would take a mistyped command for a ticket.
+      const names = ticket.commands.map((command) => command.name());
+      if (/^[a-z]+$/.test(first) && ![...names, 'help'].includes(first) && !existsSync(first))
+        ticket.error(`error: unknown command '${first}'; these are: ${names.join(', ')}`);
     });
   addValidate(ticket);
   addDraft(ticket.command('draft'));

@@ -32,6 +32,13 @@ function gitHub() {
   });
 }
 
+test('a mistyped command is not taken for a ticket', async () => {
+  expect(await cih(['ticket', 'valdate', 'a.md'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("unknown command 'valdate'; these are: validate,"),
+  });
+});
+
 describe.runIf(needs('gh'))('through gh', () => {
   test("an issue is drafted from its labels, its text and its maintainers' comments", async () => {
     const { env } = await gitHub();
