@@ -2,15 +2,11 @@
 //
 //   tsx bench/gate-cost.ts [time] [memory]
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { judge } from '../activities/gate/judge.js';
-import { CombinedSuite } from '../activities/gate/suites/combined.js';
-import { ensureClone } from '../activities/git/index.js';
-import { SuiteSettings } from '../schemas/suite.js';
-import { check } from '../schemas/validate.js';
+import { join } from 'node:path';
 import { packageFile } from '../system/paths.js';
+import { commit, costOfFix, seconds } from './fix-cost.js';
 import { git } from './gate-oracle.js';
 
 const SUITE_SECONDS = 20;
@@ -38,25 +34,6 @@ function witnesses(fixed: number): string {
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cih-bench-')));
 
-function commit(repo: string, files: Record<string, string>): string {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(repo, path)), { recursive: true });
-    writeFileSync(join(repo, path), text);
-  }
-  git(repo, 'add', '--', ...Object.keys(files));
-  git(
-    repo,
-    '-c',
-    'user.name=Bench',
-    '-c',
-    'user.email=bench@example.invalid',
-    'commit',
-    '-qm',
-    '.',
-  );
-  return git(repo, 'rev-parse', 'HEAD');
-}
-
 /** A suite of that many copies of a test file, and a fix that adds a test for each piece to the first. */
 function repoWithFix(name: string, files: number, tests: string, pieces = 1) {
   const repo = join(folder, name);
@@ -74,19 +51,6 @@ function repeated(times: number, body: string): string {
   return `\n\n@pytest.mark.parametrize("n", range(${times}))\ndef test_it(n, capfd):\n    ${body}\n`;
 }
 
-/** Of this process and its children. Only Linux tells the children's, in hundredths of a second. */
-function cpuSeconds(): number {
-  if (process.platform !== 'linux') return Number.NaN;
-  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ').at(-1)?.split(' ') ?? [];
-  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / 100;
-}
-
-async function seconds(work: () => unknown): Promise<{ wall: number; cpu: number }> {
-  const [wall, cpu] = [performance.now(), cpuSeconds()];
-  await work();
-  return { wall: (performance.now() - wall) / 1000, cpu: cpuSeconds() - cpu };
-}
-
 async function timePieces(pieces: keyof typeof MOST_TIME): Promise<boolean> {
   const timer = `${source(1)}\nimport time, timeit\nprint(timeit.timeit(lambda: total(2_000_000), timer=time.process_time, number=1))`;
   const perWord = Number(execFileSync('python3', ['-c', timer])) / 2_000_000;
@@ -98,31 +62,9 @@ async function timePieces(pieces: keyof typeof MOST_TIME): Promise<boolean> {
     pieces,
   );
 
-  const settings = check(SuiteSettings, { sandbox: 'off' });
-  if (!settings.valid) throw new Error(settings.problems.join());
-  const stateDir = join(folder, `state-${pieces}`);
-  const project = { stateDir, target: { root: repo, subfolder: '' }, settings: settings.value };
-  const scope = { signal: new AbortController().signal, registry: join(stateDir, 'processes') };
-  await ensureClone(project, [base, head], scope);
-  await (await CombinedSuite.open(project, base, scope)).baseline(base);
-
-  const plain = () => seconds(() => execFileSync('python3', ['-m', 'pytest'], { cwd: repo }));
-  const before = await plain();
-  const gate = await seconds(async () => {
-    const result = await judge({ project, name: 'bench', base, head, proof: 'fix' }, scope);
-    if (result.kind !== 'judged' || !result.verdict.proven) throw new Error(JSON.stringify(result));
-  });
-  const after = await plain();
-
-  const ratios = (['wall', 'cpu'] as const).map((clock) => {
-    const ratio = gate[clock] / ((before[clock] + after[clock]) / 2);
-    const [a, b, c] = [before, after, gate].map((taken) => taken[clock].toFixed(1));
-    console.log(
-      `${pieces} changed, ${clock}: plain runs ${a} s and ${b} s, the gate ${c} s: ${ratio.toFixed(2)} times (at most ${MOST_TIME[pieces]})`,
-    );
-    return ratio;
-  });
-  return !ratios.some((ratio) => ratio > MOST_TIME[pieces]);
+  const plain = () => execFileSync('python3', ['-m', 'pytest'], { cwd: repo });
+  const fix = { repo, base, head, stateDir: join(folder, `state-${pieces}`) };
+  return costOfFix(`${pieces} changed`, fix, () => seconds(plain), MOST_TIME[pieces]);
 }
 
 async function time(): Promise<boolean> {
