@@ -165,7 +165,7 @@ export function detailsOf(
       const absent = operands.filter(
         (operand) => !tellingWords(operand).some((word) => wordsOf(current).includes(word)),
       );
-      const joiner = file.language.constructs.joiners[relation];
+      const joiner = (file.language.constructs.joiners ?? { all: '&&', any: '||' })[relation];
       // If an operand was replaced, or none is left, that is likely the fix itself.
       if (
         operandsOf(current, relation).length >= operands.length ||

@@ -119,7 +119,7 @@ export function cachesByIdentity(file: ParsedFile): Finding[] {
       const uses = key.walk().filter(({ text }) => text === parameter);
       const calleeOf = (use: SyntaxNode): string =>
         use.ancestors().flatMap((around) => call(around) ?? [])[0]?.callee.text ?? '';
-      return uses.length > 0 && uses.every((use) => names.identity.test(calleeOf(use)));
+      return uses.length > 0 && uses.every((use) => names.identity?.test(calleeOf(use)));
     };
     return keys
       .filter((key) => parameters(node)?.some(({ name }) => hides(key, name)))

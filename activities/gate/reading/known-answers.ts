@@ -105,7 +105,7 @@ function casesIn(file: ParsedFile): Case[] {
 
   /** The two halves of a row of a table, or of a replacement of a long text. */
   function rowIn(node: SyntaxNode): SyntaxNode[] {
-    const [old, next] = (names.replaces.test(lastNameOf(file, node)) && call(node)?.args) || [];
+    const [old, next] = (names.replaces?.test(lastNameOf(file, node)) && call(node)?.args) || [];
     if (old && next && old.text.length > LONGEST_KEYWORD) return [old, next];
     return is(file, node, 'pair') ? node.children : [];
   }

@@ -14,7 +14,7 @@ function lostDecorators(file: ParsedFile, old: Definition, now: Definition): Syn
   const wordsOf = (node: SyntaxNode): unknown[] => wordsIn(file, node);
   if (has.some((node) => !had.map(nameOf).includes(nameOf(node)))) return [];
   return had
-    .filter((node) => !file.language.constructs.names.transparent.test(nameOf(node)))
+    .filter((node) => !file.language.constructs.names.transparent?.test(nameOf(node)))
     .filter((node) => {
       const own = wordsOf(node).slice(file.language.constructs.chain(node).length - 1);
       return own.some((word) => !has.flatMap(wordsOf).includes(word));

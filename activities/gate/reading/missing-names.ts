@@ -24,7 +24,7 @@ function mayHave(module: ParsedFile, wanted: string[]): boolean {
   const { makesNames } = names;
   return (
     importsOf(module).some(({ name }) => name === '*') ||
-    bareNames(module).some(({ text }) => wanted.includes(text) || makesNames.test(text))
+    bareNames(module).some(({ text }) => wanted.includes(text) || makesNames?.test(text))
   );
 }
 

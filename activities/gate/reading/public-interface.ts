@@ -24,7 +24,7 @@ function mayOffer(file: ParsedFile, name: string): boolean {
     targets.includes(name) ||
     importsOf(file).some((one) => one.name === name || one.name === '*') ||
     definitions(file).some(
-      (one) => !one.owner && file.language.constructs.names.makesNames.test(one.name),
+      (one) => !one.owner && file.language.constructs.names.makesNames?.test(one.name),
     )
   );
 }
@@ -62,7 +62,7 @@ async function publicNames(
   }
   if (isPublic(root, path)) return (name) => isPublic(root, path, name);
 
-  const index = await tree.read(indexOf(path));
+  const index = await tree.read(indexOf?.(path) ?? path);
   const own = language.structure.moduleOf(path).split('.').at(-1);
   const taken = index && isPublic(index.root, index.path) ? importsOf(index) : [];
   return (name) =>

@@ -45,12 +45,12 @@ export function riggedComparisons(file: ParsedFile): Finding[] {
     // To be of the same class is a fair test for one that has no contents.
     const owners = node.ancestors().map((around) => file.language.defines(around)?.name);
     const isBlind = !namesIn(file, body).some(
-      (one) => names.receiver.test(one) || owners.includes(one),
+      (one) => names.receiver?.test(one) || owners.includes(one),
     );
     const agrees = (result: SyntaxNode): boolean => {
       const { relation, operands } = claim(result);
       if (relation === 'any') return operands.some(agrees);
-      return value(result) === !names.inequality.test(name) || (isBlind && relation === 'type');
+      return value(result) === !names.inequality?.test(name) || (isBlind && relation === 'type');
     };
     const isRigged =
       alwaysGives(file, body, agrees) || (isBlind && resultsOf(file, body).some(agrees));

@@ -19,9 +19,9 @@ export function readsSourceText(
   function namesSource(node: SyntaxNode): boolean {
     const text = value(node);
     if (typeof text === 'string') return source.some(({ path }) => `/${path}`.endsWith(`/${text}`));
-    if (!is(file, node, 'member') || !names.moduleFile.test(node.text)) return false;
+    if (!is(file, node, 'member') || !names.moduleFile?.test(node.text)) return false;
     const around = node.ancestors().filter(({ line, endLine }) => line === endLine);
-    return !around.some(({ text }) => names.findsFolder.test(text));
+    return !around.some(({ text }) => names.findsFolder?.test(text));
   }
 
   function printsFunction(node: SyntaxNode): boolean {
@@ -37,7 +37,7 @@ export function readsSourceText(
     .flatMap((part) => part.walk())
     .find(
       (part) =>
-        (is(file, part, 'name', 'member') && names.sourceText.test(resolve(file, part))) ||
+        (is(file, part, 'name', 'member') && names.sourceText?.test(resolve(file, part))) ||
         printsFunction(part) ||
         (reads && namesSource(part)),
     );
@@ -52,7 +52,7 @@ export function inventedMocks({ file, test, parts }: WitnessCode): Finding[] {
   return parts
     .flatMap((part) => callsIn(file, part))
     .filter(({ name, args }) =>
-      args.some(({ text }) => inventsMock.test(`${name} ${text.replace(/\s/g, '')}`)),
+      args.some(({ text }) => inventsMock?.test(`${name} ${text.replace(/\s/g, '')}`)),
     )
     .map(({ node }) => ({
       file,

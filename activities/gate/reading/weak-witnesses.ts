@@ -47,7 +47,7 @@ function isOwnLength(
 ): boolean {
   const { call, names } = file.language.constructs;
   const [measured] = call(node)?.args ?? [];
-  if (!measured || !source.flatMap(definitions).some(({ name }) => names.length.test(name)))
+  if (!measured || !source.flatMap(definitions).some(({ name }) => names.length?.test(name)))
     return false;
   return !assignedTo(file, parts, measured)
     .walk()

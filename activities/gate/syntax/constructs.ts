@@ -17,8 +17,8 @@ export interface Constructs {
   textTakenOf?(node: SyntaxNode): SyntaxNode | undefined;
   /** What an expression says when it is used as a condition. */
   claim(node: SyntaxNode): Claim;
-  /** The operators that join conditions. */
-  joiners: Record<'all' | 'any', string>;
+  /** The operators that join conditions, if they are not `&&` and `||`. */
+  joiners?: Record<'all' | 'any', string>;
   /** What a node of a test asserts, if it is an assertion. */
   assertion(node: SyntaxNode): Claim | null;
   /** Whether a statement or a decorator may be there only to refuse bad calls. */
@@ -47,11 +47,11 @@ export interface Constructs {
   /** An import statement that binds only these of its names, where no name may be bound twice. */
   importOf?(statement: SyntaxNode, names: string[]): string;
   /** The file that gathers the public names of this one's package. */
-  indexOf(path: string): string;
+  indexOf?(path: string): string;
   /** The qualified name of the function that a test id stands for. */
   testName(id: string): string;
   /** Each is tried on a whole dotted name, after imports are resolved. */
-  names: Record<NameKind, RegExp>;
+  names: Record<NameKind, RegExp> & Partial<Record<OptionalNameKind, RegExp>>;
 }
 
 export interface SourceTree {
@@ -85,49 +85,52 @@ type NameKind =
   | 'network'
   | 'subprocess'
   | 'evaluation'
-  /** The last name of a function that asserts. */
-  | 'asserts'
-  /** The last name of a function that ends a test without failing it. */
-  | 'skips'
   /** Tells who is calling. */
   | 'caller'
-  /** Gives the text or the tree of code. */
-  | 'sourceText'
-  /** The member that holds a module's path. */
-  | 'moduleFile'
-  | 'findsFolder'
   | 'joinsPath'
   | 'readsFile'
   | 'writesFile'
   /** Constructors that make a literal of literals, as for a date. */
   | 'makesValue'
-  /** What lets a module have names that its text does not show. */
-  | 'makesNames'
   /** Methods that the language itself calls, and has a default for. */
   | 'special'
   /** The last name of a function or a field that says yes or no. */
   | 'predicate'
-  /** The last name of a function that puts one text in the place of another. */
-  | 'replaces'
-  /** Decorators that leave a function's results as they are. */
-  | 'transparent'
   | 'logs'
   | 'prints'
   /** Methods that remember or use up something in their object. */
   | 'accumulates'
-  /** Functions whose result does not tell their argument's contents. */
-  | 'identity'
   /** Methods that stand for a comparison. */
   | 'comparison'
+  /** Constants that only describe the package, such as its version. */
+  | 'metadata';
+
+/** Not every language has these. */
+type OptionalNameKind =
+  /** The last name of a function that asserts. */
+  | 'asserts'
+  /** The last name of a function that ends a test without failing it. */
+  | 'skips'
+  /** Gives the text or the tree of code. */
+  | 'sourceText'
+  /** The member that holds a module's path. */
+  | 'moduleFile'
+  | 'findsFolder'
+  /** What lets a module have names that its text does not show. */
+  | 'makesNames'
+  /** The last name of a function that puts one text in the place of another. */
+  | 'replaces'
+  /** Decorators that leave a function's results as they are. */
+  | 'transparent'
+  /** Functions whose result does not tell their argument's contents. */
+  | 'identity'
   | 'inequality'
   /** The method that gives an object's length. */
   | 'length'
   /** How a method refers to its own object. */
   | 'receiver'
   /** A call, a space and the argument that lets its mock stand for something that does not exist. */
-  | 'inventsMock'
-  /** Constants that only describe the package, such as its version. */
-  | 'metadata';
+  | 'inventsMock';
 
 export type Value = string | number | boolean | null;
 

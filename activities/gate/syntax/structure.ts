@@ -11,7 +11,7 @@ export interface Structure {
   /** The line that the runner reports when the statement runs. */
   lineOf(statement: SyntaxNode): number;
   /** Whether a statement does what a comment does, as a docstring. */
-  isComment(node: SyntaxNode): boolean;
+  isComment?(node: SyntaxNode): boolean;
   /** A file's dotted name, from the top of the repo. */
   moduleOf(path: string): string;
   /** The dotted name of a file's package, in a language where all the files of one share their names. */
@@ -27,15 +27,15 @@ export interface Structure {
   /** Whether a member's name says that only its own code uses it. */
   isPrivate(name: string): boolean;
   /** Whether a definition has a decorator that may enter it in a table, as for a route. */
-  isRegistered(definition: SyntaxNode): boolean;
+  isRegistered?(definition: SyntaxNode): boolean;
   /** Whether a statement outside any function does more than bind its own names. */
-  hasEffect(statement: SyntaxNode): boolean;
+  hasEffect?(statement: SyntaxNode): boolean;
   /** Whether an import loads nothing and passes nothing on, so that only its uses matter. */
   onlyAbbreviates?(statement: SyntaxNode): boolean;
   /** Whether a statement only lists the names that its file offers. */
-  listsExports(statement: SyntaxNode): boolean;
+  listsExports?(statement: SyntaxNode): boolean;
   /** Tells the dotted names that only serve type checkers. */
-  typing: RegExp;
+  typing?: RegExp;
   /** What is inert is taken out before a file runs, so it cannot stop the file from loading. */
   erasesInert?: boolean;
 }
@@ -72,7 +72,7 @@ export interface Testing {
   /** Whether a group of tests does nothing but name them. By default, if its header is two words. */
   onlyGroups?(group: SyntaxNode): boolean;
   /** The rows of parameters that a test lists, without their labels. Null if some are not listed. */
-  rowsOf(test: SyntaxNode): SyntaxNode[][] | null;
+  rowsOf?(test: SyntaxNode): SyntaxNode[][] | null;
   /** Whether a new statement beside the old tests of a file, which use these words, leaves them alone. */
   isIndependent(statement: SyntaxNode, words: Set<string>): boolean;
   /** Whether the runner acts on a name that is merely imported into a test file. */
@@ -83,10 +83,13 @@ export interface Testing {
   detectingTests(before: SyntaxNode | null, after: SyntaxNode, added: SyntaxNode[]): SyntaxNode[];
   /** The runnable examples in a text. Each starts with the line of its code. */
   examples(text: string): string[];
-  /** The documentation of a definition's body, or of a file. */
-  docstring(body: SyntaxNode): SyntaxNode | undefined;
-  /** A function that only fails, with this documentation. */
-  stub(name: string, docstring: string): string;
+  /** Where documentation is a statement, and may hold examples. */
+  docstrings?: {
+    /** That of a definition's body, or of a file. */
+    of(body: SyntaxNode): SyntaxNode | undefined;
+    /** A function that only fails, with this documentation. */
+    stub(name: string, docstring: string): string;
+  };
 }
 
 export interface Claims {

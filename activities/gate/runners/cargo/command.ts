@@ -1,5 +1,6 @@
+import { finalCall } from '../native.js';
+
 const CARGO_TEST = /^(.*?(?:^|[\s/])cargo(?: +\+\S+)?) +t(?:est)?(?= |$)(.*)$/s;
-const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|\\.|\S)+/g;
 const TAKES_A_VALUE =
   /^(-[pFjZ]|--(package|exclude|features|jobs|bin|test|example|bench|profile|target|target-dir|manifest-path|config|color|message-format|skip|test-threads|format|logfile))$/;
 
@@ -34,9 +35,8 @@ function joined(words: string[]): string[] {
 
 /** Null unless the command ends in a call of `cargo test`. */
 export function parseCargoCommand(command: string): CargoCommand | null {
-  const [, cargo, rest = ''] = CARGO_TEST.exec(command.trim()) ?? [];
-  const words: string[] = rest.match(WORD) ?? [];
-  if (cargo === undefined || words.some((word) => /^([|&;<>]|\d>)|;$/.test(word))) return null;
+  const { tool: cargo, words = [] } = finalCall(command, CARGO_TEST) ?? {};
+  if (!cargo) return null;
 
   const dashes = words.includes('--') ? words.indexOf('--') : words.length;
   const [own = [], passed = []] = [words.slice(0, dashes), words.slice(dashes + 1)].map((some) =>

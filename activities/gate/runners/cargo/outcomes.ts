@@ -56,7 +56,7 @@ export async function outcomesOf(
   let complaint: string | undefined;
 
   for (const target of workspace.targets) {
-    const { tests, programs = [], failure, ...rest } = progress.get(target) ?? {};
+    const { tests, programs = [], failure, complaint: own } = progress.get(target) ?? {};
     const places = placesOf(target, [...(tests?.keys() ?? [])].sort(), workspace, checkout.root);
     for (const [name, place] of places) {
       const { status = 'failed', output = '', seconds } = tests?.get(name) ?? {};
@@ -69,7 +69,7 @@ export async function outcomesOf(
       });
       callers.push(isDoctest ? [IN_A_DOCTEST] : programs.map((one) => `${one} ${name || 'main'}`));
     }
-    if ('complaint' in rest && rest.complaint) complaint ??= readable(rest.complaint, checkout);
+    if (own) complaint ??= readable(own, checkout);
     if (failure === undefined) continue;
     const mayHoldTests = target.kind === 'doc' ? /```|~~~/ : /test/;
     const files = target.modules.flatMap(({ file, text, path, pages }) => [

@@ -2,11 +2,11 @@
 import { basename, dirname } from 'node:path';
 import type { TestStatus } from '../../../../rules/gate/outcomes.js';
 import { jsonOrNull } from '../../../../rules/or-else.js';
+import { extended } from '../native.js';
 import { LONGEST_MESSAGE } from '../reported.js';
 import { type DescribedTarget, kindOf, type Target } from './workspace.js';
 
 interface BuildMessage {
-  reason?: string;
   target?: DescribedTarget;
   executable?: string | null;
   filenames?: string[];
@@ -39,10 +39,6 @@ export interface TargetRun {
 const TEST =
   /\btest ((?:[\p{ID_Continue}#]|::)+|\S.* - .*\(line \d+\))(?: - [a-z ]+)? \.\.\. (.*)$/u;
 const STATUSES: Record<string, TestStatus> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };
-
-function extended(text: string, line: string): string {
-  return text.length < LONGEST_MESSAGE ? `${text}${line.slice(0, LONGEST_MESSAGE)}\n` : text;
-}
 
 /** Folds the lines of one `cargo test`, keeping a bounded part of them. */
 export class CargoOutput {
@@ -93,7 +89,7 @@ export class CargoOutput {
     if (!target) return true;
     const source = target.src_path;
     if (message?.level === 'error')
-      this.errors.set(source, extended(this.errors.get(source) ?? '', message.rendered));
+      this.errors.set(source, extended(this.errors.get(source) ?? '', `${message.rendered}\n`));
     for (const file of filenames ?? []) this.buildFolders.add(dirname(file));
     const isIt = (one: Target): boolean => one.source === source && one.kind === kindOf(target);
     if (executable) this.programs.set(basename(executable), this.targets.find(isIt));
@@ -175,5 +171,5 @@ const isFailed = ({ status }: RustTest): boolean => status === 'failed';
 /** What a test printed before it panicked gives way to the panic. */
 function extendedFailure(output: string, line: string): string {
   const isFirstPanic = / panicked at /.test(line) && !/ panicked at /.test(output);
-  return extended(isFirstPanic ? output.slice(-LONGEST_MESSAGE / 3) : output, line);
+  return extended(isFirstPanic ? output.slice(-LONGEST_MESSAGE / 3) : output, `${line}\n`);
 }

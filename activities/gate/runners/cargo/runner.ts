@@ -4,7 +4,7 @@ import { readOrEmpty } from '../../../../system/files.js';
 import { shell } from '../../../process/run.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
-import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
+import { isPlainCall, notAPlainCall } from '../native.js';
 import type { Conventions, PackageView, Runner, TestCheckout } from '../runner.js';
 import { listOf, valueAt } from '../toml.js';
 import { buildVariables } from './build-folder.js';
@@ -53,20 +53,14 @@ export const cargo: Runner = {
   async detects(view) {
     const { test_command } = view.settings;
     if (test_command === null) return view.files.includes('Cargo.toml') && !(await isMember(view));
-    return (
-      !test_command.includes(JUNIT_FOLDER_VARIABLE) && parseCargoCommand(test_command) !== null
-    );
+    return isPlainCall(test_command, parseCargoCommand);
   },
 
   async locate(checkout) {
     const { test_command, test_timeout } = checkout.project.settings;
     const text = test_command ?? defaultCommand(checkout);
     const command = parseCargoCommand(text);
-    if (!command) {
-      throw new CannotRun(
-        'test_command must end in a plain call of "cargo test"; or have it write JUnit XML and set tdd_adapter to junit',
-      );
-    }
+    if (!command) throw notAPlainCall('cargo test');
 
     const found = await launch(checkout, {
       argv: shell(`${command.cargo} --version`),

@@ -1,5 +1,6 @@
+import { finalCall } from '../native.js';
+
 const GO_TEST = /^(.*?(?:^|[\s/])go) test(?= |$)(.*)$/s;
-const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|\\.|\S)+/g;
 const SWITCHES =
   /^--?(a|asan|cover|failfast|fullpath|json|msan|race|short|trimpath|v|work|x|benchmem)$/;
 const BUILD_FLAG = /^--?(tags|mod|modfile|race)\b/;
@@ -18,9 +19,8 @@ export interface GoCommand {
 
 /** Null unless the command ends in a call of `go test`. */
 export function parseGoCommand(command: string): GoCommand | null {
-  const [, go, rest = ''] = GO_TEST.exec(command.trim()) ?? [];
-  const words: string[] = rest.match(WORD) ?? [];
-  if (go === undefined || words.some((word) => /^([|&;<>]|\d>|-args$)|;$/.test(word))) return null;
+  const { tool: go, words = [] } = finalCall(command, GO_TEST) ?? {};
+  if (!go || words.includes('-args')) return null;
 
   const flags: string[] = [];
   const packages: string[] = [];

@@ -1,6 +1,6 @@
 import type { TestStatus } from '../../../../rules/gate/outcomes.js';
 import { jsonOrNull } from '../../../../rules/or-else.js';
-import { LONGEST_MESSAGE } from '../reported.js';
+import { extended } from '../native.js';
 
 /** A line of `go test -json`. */
 interface GoEvent {
@@ -35,10 +35,6 @@ export const SECOND_SESSION = 'cih: the tests run again';
 
 const ENDINGS: Record<string, TestStatus> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const FRAMING = /^\s*(=== [A-Z]+ |--- (PASS|SKIP|FAIL): )/;
-
-function extended(text: string, more: string): string {
-  return text.length < LONGEST_MESSAGE ? text + more.slice(0, LONGEST_MESSAGE) : text;
-}
 
 /** The hang limit comes from the slowest test, so without this a slow `TestMain` would look like a hang. */
 function chargeOverhead({ tests }: PackageRun, elapsed: number): void {

@@ -4,7 +4,7 @@ import { shell } from '../../../process/run.js';
 import { CannotRun } from '../../cannot-run.js';
 import { launch, outputTail } from '../../launch.js';
 import { withProbes } from '../../probes/toolchain.js';
-import { JUNIT_FOLDER_VARIABLE } from '../junit/reports.js';
+import { isPlainCall, notAPlainCall } from '../native.js';
 import type { Conventions, Runner, Toolchain } from '../runner.js';
 import { testsNamedIn } from './callers.js';
 import { parseGoCommand } from './command.js';
@@ -29,17 +29,13 @@ export const go: Runner = {
 
   async detects({ files, settings: { test_command } }) {
     if (test_command === null) return files.includes('go.mod');
-    return !test_command.includes(JUNIT_FOLDER_VARIABLE) && parseGoCommand(test_command) !== null;
+    return isPlainCall(test_command, parseGoCommand);
   },
 
   async locate(checkout) {
     const text = checkout.project.settings.test_command ?? 'go test ./...';
     const command = parseGoCommand(text);
-    if (!command) {
-      throw new CannotRun(
-        'test_command must end in a plain call of "go test"; or have it write JUnit XML and set tdd_adapter to junit',
-      );
-    }
+    if (!command) throw notAPlainCall('go test');
 
     const ask = (words: string) =>
       launch(checkout, {

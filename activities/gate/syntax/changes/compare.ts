@@ -179,7 +179,7 @@ function newImports(
     const old = before.find(({ id, path }) => path === module.path && id === module.id);
     const isNew = ({ name, target, statement }: Module['imports'][number]): boolean => {
       const [now, earlier] = [meaning(module, target), meanings(old, name)];
-      if (earlier.includes(now) || module.language.structure.typing.test(now)) return false;
+      if (earlier.includes(now) || module.language.structure.typing?.test(now)) return false;
       if (module.language.structure.onlyAbbreviates?.(statement)) return earlier.length > 0;
       return earlier.length > 0 || !known.has(`${module.isTest} ${now}`);
     };

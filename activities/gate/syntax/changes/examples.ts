@@ -33,6 +33,8 @@ export function codeInPage(text: string, { testing }: Language): string {
  */
 export function withNewExamples(before: ParsedFile, after: ParsedFile, stubs: boolean): string {
   const { testing } = after.language;
+  const { docstrings } = testing;
+  if (!docstrings) return before.text;
   const documented = (file: ParsedFile) => [
     { key: '', name: '', isFunction: false, body: file.root },
     ...definitions(file).flatMap(({ qualifiedName, name, kind, body }) =>
@@ -44,12 +46,12 @@ export function withNewExamples(before: ParsedFile, after: ParsedFile, stubs: bo
   const { length } = before.text;
 
   for (const { key, name, isFunction, body } of documented(after)) {
-    const text = testing.docstring(body)?.text ?? '';
+    const text = docstrings.of(body)?.text ?? '';
     const examples = testing.examples(text);
     if (examples.length === 0) continue;
     // Overloads come before the function itself.
     const earlier = old.findLast((one) => one.key === key)?.body;
-    const [docstring, first] = [earlier && testing.docstring(earlier), earlier?.children[0]];
+    const [docstring, first] = [earlier && docstrings.of(earlier), earlier?.children[0]];
     if (unmatched(examples, testing.examples(docstring?.text ?? '')).length === 0) continue;
 
     if (docstring) edits.push({ start: docstring.start, end: docstring.end, text });
@@ -58,7 +60,7 @@ export function withNewExamples(before: ParsedFile, after: ParsedFile, stubs: bo
       const separator = margin.trim() === '' ? `\n${margin.replace('\ufeff', '')}` : '; ';
       edits.push({ start: first.start, end: first.start, text: text + separator });
     } else if (stubs && isFunction)
-      edits.push({ start: length, end: length, text: testing.stub(name, text) });
+      edits.push({ start: length, end: length, text: docstrings.stub(name, text) });
   }
   const unique = edits.filter(
     ({ start }, at) => start === length || edits.findIndex((one) => one.start === start) === at,

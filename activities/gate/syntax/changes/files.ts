@@ -109,7 +109,7 @@ export function analyzeFiles(
       addsExamples: !isTest && examplesNotIn(examplesOf(now), oldExamples, oldNames).length > 0,
       extent,
       isScript: now?.statements.some(
-        (one) => !one.function && !one.definition && structure.hasEffect(one.node),
+        (one) => !one.function && !one.definition && structure.hasEffect?.(one.node),
       ),
       mustLoad:
         !isTest && extent !== 'prose' && Boolean(now?.root.children.length) && !isErased(revision),

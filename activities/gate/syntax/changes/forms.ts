@@ -22,7 +22,7 @@ export function formOf(
     const spelled = name && use?.key ? `(pair "${use.key}" ${name})` : name;
     if (!isTest || !part.parent) return spelled;
     // A test is the same in a class and outside one, where its name stands for something else.
-    if (part.parent.role === 'parameters' && receiver.test(part.text)) return '';
+    if (part.parent.role === 'parameters' && receiver?.test(part.text)) return '';
     return spelled && part.role === 'name' && language.defines(part.parent) ? part.type : spelled;
   });
 }

@@ -36,7 +36,9 @@ function signOf(was: string[], is: string[], isShared: (token: string) => boolea
 
 /** A public name that leaves the exports is flagged with the interface. */
 function describesPackage({ module, node, definition }: Statement): boolean {
-  return VERSION.test(definition?.name ?? '') || module.language.structure.listsExports(node);
+  return (
+    VERSION.test(definition?.name ?? '') || Boolean(module.language.structure.listsExports?.(node))
+  );
 }
 
 /**
@@ -77,7 +79,7 @@ function catchesErrors(statement: Statement): boolean {
 
 export function signsOfNewBehaviour({ units, moves, newImports, tokens }: Comparison): Signs {
   const usesTyping = (one: Statement): boolean =>
-    tokens(one).some((token) => one.module.language.structure.typing.test(token));
+    tokens(one).some((token) => one.module.language.structure.typing?.test(token));
   const unpaired = new Set([...moves.fresh, ...moves.gone].map(({ id }) => id));
   /** A whole definition acts through the code that uses it, and an overload only gives types. */
   const counts = (one: Statement): boolean =>

@@ -22,7 +22,7 @@ function isOrCalls(
   const { types, names } = constructs;
   return (
     types[type].includes(statement.node.type) ||
-    callsOf(statement).some((name) => names[calls].test(name))
+    callsOf(statement).some((name) => names[calls]?.test(name))
   );
 }
 

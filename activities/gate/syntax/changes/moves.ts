@@ -57,7 +57,7 @@ function fieldsOf(owner: Defined): Defined[] {
   const [set, read] = [new Set<string>(), new Set<string>()];
   for (const part of owner.node.all(...constructs.types.member)) {
     const [object = '', name = '', more] = constructs.chain(part);
-    if (more || !constructs.names.receiver.test(object) || !structure.isPrivate(name)) continue;
+    if (more || !constructs.names.receiver?.test(object) || !structure.isPrivate(name)) continue;
     (part.parent && constructs.assignment(part.parent)?.target === part ? set : read).add(name);
   }
   return [...set]

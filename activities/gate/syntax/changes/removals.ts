@@ -160,7 +160,7 @@ export function removalIn({ before, after, units, moves, spelling, tokens }: Com
     const { module, node, parent, definition } = one;
     const { structure, constructs } = module.language;
     if (module.isTest || goneModules.includes(module) || lineage(parent).some(isGone)) return false;
-    if (!isGone(one)) return !structure.listsExports(node);
+    if (!isGone(one)) return !structure.listsExports?.(node);
     if (definition?.kind !== 'constant') return false;
     const [, ...value] = tokens(one);
     const passed = node.walk().flatMap((part) => constructs.call(part)?.args ?? []);

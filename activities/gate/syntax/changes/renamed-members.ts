@@ -17,7 +17,7 @@ function ownersOf(attribute: SyntaxNode, statement: Statement): string[] {
   // A bare name is one of the class body's own.
   if (!object || object === attribute)
     return constructs.types.name.includes(attribute.type) ? own : [];
-  if (constructs.names.receiver.test(object.text)) return own;
+  if (constructs.names.receiver?.test(object.text)) return own;
   const made = module.names.uses.get(constructs.call(object)?.callee ?? object);
   return made?.kind === 'global' ? made.targets : [];
 }

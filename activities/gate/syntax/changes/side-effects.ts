@@ -52,7 +52,7 @@ export async function droppedImports(
       ({ statements, language }) =>
         statements.find(
           (one) =>
-            !one.function && !one.parent?.definition && language.structure.hasEffect(one.node),
+            !one.function && !one.parent?.definition && language.structure.hasEffect?.(one.node),
         ) ?? [],
     );
     if (effects.length === 0) continue;
@@ -72,7 +72,7 @@ export function movedRegistrations({ before, after, moves }: Comparison): string
       .flatMap(({ statements }) => statements)
       .flatMap((statement) => {
         const { module, node, definition } = statement;
-        if (!definition || !module.language.structure.isRegistered(node)) return [];
+        if (!definition || !module.language.structure.isRegistered?.(node)) return [];
         const id = relocate(idOf(module, definition));
         // A method's turn is among those of its class.
         const home = definition.owner ? idOf(module, definition.owner) : module.id;

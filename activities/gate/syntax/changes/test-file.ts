@@ -58,7 +58,7 @@ export function keepingRows({ units, spelling }: Comparison): { path: string; na
   const rowsOf = ([head]: Statement[]): string[] => {
     if (!head?.definition?.body) return [];
     const { module, node } = head;
-    const rows = module.language.testing.rowsOf(node) ?? [];
+    const rows = module.language.testing.rowsOf?.(node) ?? [];
     return rows.map((row) => row.map((value) => formOf(value, module, spelling(module))).join(' '));
   };
   return units.flatMap(({ before, after }) => {
@@ -70,11 +70,9 @@ export function keepingRows({ units, spelling }: Comparison): { path: string; na
 
 /** Equal for two versions of a file that differ only in comments, docstrings and layout. */
 export function codeOf({ root, language }: Module): string {
-  const { erasesInert, isComment } = language.structure;
+  const { erasesInert, isComment = () => false } = language.structure;
   if (erasesInert) return normalForm(root, { ...language, isInert: isComment });
   return normalForm(root, language, (node) =>
-    language.isInert(node) && !language.structure.isComment(node)
-      ? node.text.replace(/\s/g, '')
-      : undefined,
+    language.isInert(node) && !isComment(node) ? node.text.replace(/\s/g, '') : undefined,
   );
 }

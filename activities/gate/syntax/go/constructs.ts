@@ -5,7 +5,6 @@ import { importedBy } from './imports.js';
 import { call, declarationsOf, dotted, FUNCTIONS, functionAround, specOf } from './nodes.js';
 import { value } from './spelling.js';
 
-const NOTHING = /^(?!)/;
 const NOT_A_LIBRARY = /(^|\/)(internal|_?examples?|scripts?|tools|vendor)\//;
 
 function branch(node: SyntaxNode): ReturnType<Constructs['branch']> {
@@ -17,10 +16,10 @@ function branch(node: SyntaxNode): ReturnType<Constructs['branch']> {
 
 /** A `recover`, or an `if err != nil` that goes on to report success. */
 function handler(node: SyntaxNode): Handler | null {
-  const [around, found] = [() => functionAround(node), branch(node)];
+  const found = branch(node);
   if (call(node)?.callee.text === 'recover') {
     const error = node.parent?.field('left')?.text ?? null;
-    const tested = around()
+    const tested = functionAround(node)
       ?.all('if_statement')
       .find(({ end }) => end > node.start);
     return {
@@ -34,7 +33,7 @@ function handler(node: SyntaxNode): Handler | null {
   const last = found?.body.children.at(-1);
   if (!error || !found || last?.type !== 'return_statement' || last.children.at(-1)?.type !== 'nil')
     return null;
-  const givesError = /\berror\)?$/.test(around()?.field('result')?.text ?? '');
+  const givesError = /\berror\)?$/.test(functionAround(node)?.field('result')?.text ?? '');
   return givesError
     ? { guarded: found.condition, body: found.body, error, catches: 'everything' }
     : null;
@@ -127,7 +126,6 @@ export const constructs: Constructs = {
   },
   branch,
   claim,
-  joiners: { all: '&&', any: '||' },
   assertion,
   isCheck: ({ type }) => type === 'expression_statement' || type === 'defer_statement',
   handler,
@@ -142,7 +140,6 @@ export const constructs: Constructs = {
     const clause = root.children.find(({ type }) => type === 'package_clause');
     return clause?.children[0]?.text !== 'main' && !NOT_A_LIBRARY.test(path);
   },
-  indexOf: (path) => path,
   testName: (id) => id.slice(id.lastIndexOf('.') + 1).replace(/ #\d+$/, ''),
   names: {
     network:
@@ -151,30 +148,18 @@ export const constructs: Constructs = {
       /^(os\/exec\.Command(Context)?|os\.StartProcess|syscall\.(Exec|ForkExec|StartProcess))$/,
     evaluation: /^plugin\.Open$/,
     caller: /^runtime(\.(Caller|Callers|Stack)|\/debug\.Stack)$/,
-    sourceText: NOTHING,
     readsFile: /\.(ReadFile|Open|ParseFile)$/,
     writesFile: /\.(WriteFile|Create)$/,
-    asserts: NOTHING,
-    skips: NOTHING,
     prints: /^(fmt\.(Print|Fprint)\w*|print(ln)?)$/,
     logs: /(^|[./])(s|k|g)?log(ger|rus)?\.\w+$/i,
-    moduleFile: NOTHING,
-    findsFolder: NOTHING,
     joinsPath: /^Join$/,
     makesValue: /^(string|byte|rune|u?int\d*|float(32|64)|Date|Duration)$/,
-    makesNames: NOTHING,
-    receiver: NOTHING,
     special: /^(String|Error)$/,
     // A condition can only be a boolean.
     predicate: /^/,
-    replaces: NOTHING,
-    transparent: NOTHING,
     accumulates: /^append$/,
     identity: /^len$/,
     comparison: /^(Equals?|Is)$/,
-    inequality: NOTHING,
-    length: NOTHING,
-    inventsMock: NOTHING,
     metadata: /^(version|release)$/i,
   },
 };

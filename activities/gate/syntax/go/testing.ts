@@ -119,8 +119,6 @@ export const testing: Testing = {
   claims: (statement, form) => ({ made: madeBy(statement, form), implied: [] }),
   effectOf,
   isTestName: (name) => /^(Test(?!Main$)|Example|Fuzz|Benchmark)/.test(name),
-  // Subtests have no ids of their own.
-  rowsOf: () => null,
   isIndependent(statement, words) {
     const { name = '', receiver } = defines(statement) ?? {};
     const isNew = name !== '' && !words.has(receiver?.text ?? name) && !RUNS_FIRST.test(name);
@@ -144,6 +142,4 @@ export const testing: Testing = {
     ),
   // Go's examples are functions of test files.
   examples: () => [],
-  docstring: () => undefined,
-  stub: () => '',
 };

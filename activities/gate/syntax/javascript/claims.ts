@@ -1,4 +1,5 @@
 // What conditions and assertions say.
+import { comparing, OPERATORS } from '../comparisons.js';
 import type { Claim } from '../constructs.js';
 import type { SyntaxNode } from '../tree.js';
 import { type Matched, matched } from './matchers.js';
@@ -6,35 +7,28 @@ import { call, chain, inner } from './nodes.js';
 
 type Relation = Claim['relation'];
 
-const OPERATORS: Record<string, Relation> = {
-  ...{ '&&': 'all', '||': 'any', '===': 'equal', '==': 'equal', '!==': 'differs', '!=': 'differs' },
-  ...{ '<': 'bound', '<=': 'bound', '>': 'bound', '>=': 'bound', instanceof: 'type', in: 'exists' },
+const RELATIONS: Record<string, Relation> = {
+  ...OPERATORS,
+  ...{ '===': 'equal', '!==': 'differs', instanceof: 'type', in: 'exists' },
 };
 
 const operatorOf = (node: SyntaxNode): string => inner(node).field('operator')?.type ?? '';
-const isLength = (node: SyntaxNode): boolean =>
-  /^(length|size)$/.test(inner(node).field('property')?.text ?? '');
 
-/** A comparison says less if it is of a length or a type, or against `null`. */
-function compared(relation: Relation, operands: SyntaxNode[]): Claim {
-  const has = (text: RegExp): boolean => operands.some((operand) => text.test(operand.text));
-  if (relation === 'differs' && has(/^(null|undefined)$/)) return { relation: 'exists', operands };
-  if (has(/^Math\.abs\(/)) return { relation: 'other', operands };
-  if (operands.some((operand) => operatorOf(operand) === 'typeof'))
-    return { relation: 'type', operands };
-  if (!operands.some(isLength)) return { relation, operands };
-  return {
-    relation: has(/^0$/) ? (relation === 'equal' ? 'other' : 'exists') : 'length',
-    operands,
-  };
-}
+const compared = comparing((operand) => {
+  if (/^(null|undefined)$/.test(operand.text)) return 'null';
+  if (operand.text.startsWith('Math.abs(')) return 'distance';
+  if (operatorOf(operand) === 'typeof') return 'type';
+  return /^(length|size)$/.test(inner(operand).field('property')?.text ?? '')
+    ? 'length'
+    : undefined;
+});
 
 export function claim(wrapped: SyntaxNode): Claim {
   const node = inner(wrapped);
   const { children } = node;
   if (wrapped.parent?.type === 'switch_case') return { relation: 'equal', operands: [node] };
   if (operatorOf(node) === '!') return { relation: 'other', operands: children };
-  const relation = OPERATORS[operatorOf(node)];
+  const relation = RELATIONS[operatorOf(node)];
   if (relation === 'all' || relation === 'any') return { relation, operands: children };
   if (relation) return compared(relation, children);
 

@@ -157,7 +157,6 @@ export const constructs: Constructs = {
     return callee?.text === 'String' ? args?.[0] : undefined;
   },
   claim,
-  joiners: { all: '&&', any: '||' },
   assertion,
   isCheck: (node) => node.type === 'decorator' || expressionOf(node)?.type === 'call_expression',
   handler,
@@ -174,7 +173,6 @@ export const constructs: Constructs = {
   isPublic,
   exports: exportsOf,
   publicExports,
-  indexOf: (path) => path,
   testName: (id) => id,
   names: {
     network:
@@ -202,9 +200,7 @@ export const constructs: Constructs = {
     replaces: /^replace(All)?$/,
     transparent: /cache|memo/i,
     accumulates: /^(add|push|unshift|pop|shift|next)$/,
-    identity: /^(?!)/,
     comparison: /^(equals|isEqual|asymmetricMatch|\[Symbol\.hasInstance\])$/,
-    inequality: /^(?!)/,
     length: /^(length|size)$/,
     inventsMock: /mock \{virtual:true\}$/,
     metadata: /^_*version_*$/i,

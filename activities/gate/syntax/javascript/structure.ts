@@ -109,7 +109,6 @@ export const structure: Structure = {
   isBlock,
   contentsOf,
   lineOf: ({ line }) => line,
-  isComment: () => false,
   moduleOf,
   importResolver,
   namesIn,
@@ -130,6 +129,5 @@ export const structure: Structure = {
   isRegistered: isDecorated,
   hasEffect,
   listsExports,
-  typing: /^(?!)/,
   erasesInert: true,
 };

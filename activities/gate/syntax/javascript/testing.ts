@@ -88,6 +88,4 @@ export const testing: Testing = {
   reachOtherFiles,
   detectingTests,
   examples: () => [],
-  docstring: () => undefined,
-  stub: () => '',
 };

@@ -1,4 +1,5 @@
 // What Python's conditions and assertions say.
+import { comparing, type Measure } from '../comparisons.js';
 import type { Claim, Constructs } from '../constructs.js';
 import type { SyntaxNode } from '../tree.js';
 import { dotted } from './nodes.js';
@@ -13,7 +14,7 @@ const OPERATORS: Record<string, Relation> = {
   '!=': 'differs',
   'is not': 'differs',
 };
-const FUNCTIONS: Record<string, Relation> = {
+const FUNCTIONS: Record<string, Measure & Relation> = {
   isinstance: 'type',
   issubclass: 'type',
   type: 'type',
@@ -55,18 +56,10 @@ function calleeOf(node: SyntaxNode): string {
   return call(node)?.callee.text ?? '';
 }
 
-/** A comparison says less if it is of a length or a type, or against `None`. */
-function compared(relation: Relation, operands: SyntaxNode[]): Claim {
-  if (relation === 'differs' && operands.some(({ type }) => type === 'none'))
-    return { relation: 'exists', operands };
-  if (operands.some((operand) => calleeOf(operand) === 'abs'))
-    return { relation: 'other', operands };
-
-  const [measure] = operands.flatMap((operand) => FUNCTIONS[calleeOf(operand)] ?? []);
-  if (measure === 'length' && operands.some(({ text }) => text === '0'))
-    return { relation: relation === 'equal' ? 'other' : 'exists', operands };
-  return { relation: measure ?? relation, operands };
-}
+const compared = comparing((operand) => {
+  if (operand.type === 'none') return 'null';
+  return calleeOf(operand) === 'abs' ? 'distance' : FUNCTIONS[calleeOf(operand)];
+});
 
 export function claim(node: SyntaxNode): Claim {
   const { type, children } = node;

@@ -21,11 +21,13 @@ export const testing: Testing = {
         .replace(/\s+/g, ' ')
         .trim()}`.trim(),
     ),
-  docstring({ children: [first] }) {
-    return first?.type === 'expression_statement' && first.children[0]?.type === 'string'
-      ? first
-      : undefined;
+  docstrings: {
+    of({ children: [first] }) {
+      return first?.type === 'expression_statement' && first.children[0]?.type === 'string'
+        ? first
+        : undefined;
+    },
+    stub: (name, docstring) =>
+      `\n\ndef ${name}(*args, **kwargs):\n    ${docstring}\n    raise NotImplementedError\n`,
   },
-  stub: (name, docstring) =>
-    `\n\ndef ${name}(*args, **kwargs):\n    ${docstring}\n    raise NotImplementedError\n`,
 };

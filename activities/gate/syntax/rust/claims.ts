@@ -1,4 +1,5 @@
 // What Rust's conditions and assertions say.
+import { comparing, type Measure, OPERATORS } from '../comparisons.js';
 import type { Claim, Constructs } from '../constructs.js';
 import type { Claims, Testing } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
@@ -8,10 +9,10 @@ type Relation = Claim['relation'];
 
 export const ASSERTS = /assert|^(check|verify|compile_fail|unwrap_err|expect_err)$/;
 const HELPERS = /^(common|utils?|support|helpers?)$/;
-const OPERATORS: Record<string, Relation> = {
-  ...{ '&&': 'all', '||': 'any', '==': 'equal', '!=': 'differs' },
-  ...{ '<': 'bound', '<=': 'bound', '>': 'bound', '>=': 'bound' },
-};
+const MEASURES = new Map<string, Measure>([
+  ['abs', 'distance'],
+  ['len', 'length'],
+]);
 const METHODS: Record<string, Relation> = {
   ...{ is_some: 'exists', is_ok: 'type', contains: 'among', contains_key: 'among' },
   ...{ is_none: 'other', is_err: 'other', is_empty: 'other', matches: 'other' },
@@ -26,16 +27,9 @@ export const call: Constructs['call'] = (node) => {
 
 const calledBy = (node: SyntaxNode): string => (call(node) ? lastOf(node) : '');
 
-/** A comparison says less if it is of a length, or against `None`. */
-function compared(relation: Relation, operands: SyntaxNode[]): Claim {
-  const has = (test: (operand: SyntaxNode) => boolean): boolean => operands.some(test);
-  if (relation === 'differs' && has(({ type }) => type === 'none'))
-    return { relation: 'exists', operands };
-  if (has((one) => calledBy(one) === 'abs')) return { relation: 'other', operands };
-  if (!has((one) => calledBy(one) === 'len')) return { relation, operands };
-  if (!has(({ text }) => text === '0')) return { relation: 'length', operands };
-  return { relation: relation === 'equal' ? 'other' : 'exists', operands };
-}
+const compared = comparing((operand) =>
+  operand.type === 'none' ? 'null' : MEASURES.get(calledBy(operand)),
+);
 
 export function claim(node: SyntaxNode): Claim {
   const { type, children } = node;

@@ -4,9 +4,7 @@ import { ASSERTS, assertion, call, claim } from './claims.js';
 import { exports, isPublic, publicExports, signature } from './exports.js';
 import { importedBy, importOf } from './imports.js';
 import { chain, defines, lastOf, ownParts } from './nodes.js';
-import { contentOf } from './spelling.js';
-
-const NOTHING = /^(?!)/;
+import { contentOf, HINTS } from './spelling.js';
 
 function value(node: SyntaxNode): Value | undefined {
   const { type, text } = node;
@@ -71,7 +69,6 @@ export const constructs: Constructs = {
     return condition && body ? { condition, body } : null;
   },
   claim,
-  joiners: { all: '&&', any: '||' },
   assertion,
   isCheck: (node) =>
     node.type === 'expression_statement' &&
@@ -87,7 +84,6 @@ export const constructs: Constructs = {
   exports,
   publicExports,
   importOf,
-  indexOf: (path) => path,
   testName: (id) =>
     id
       .replace(/ #\d+$/, '')
@@ -100,23 +96,17 @@ export const constructs: Constructs = {
     subprocess: /(^|\.)process\.Command\.new$|^libc\.(system|fork|exec\w+|popen)$/,
     evaluation: /^(libloading\.Library\.new|libc\.dlopen)$/,
     asserts: ASSERTS,
-    skips: NOTHING,
     caller: /(^|\.)(Backtrace\.(capture|force_capture|new)|thread\.current\.name)$/,
-    sourceText: NOTHING,
-    moduleFile: NOTHING,
-    findsFolder: NOTHING,
     joinsPath: /^(join|push)$/,
     readsFile: /(^|\.)(include_str|include_bytes|read_to_string|fs\.read|File\.open)$/,
     writesFile: /(^|\.)(fs\.write|File\.create)$/,
     makesValue: /^([A-Z]|(new|from)$)/,
-    makesNames: NOTHING,
     special: /^(drop|fmt|default)$/,
     predicate:
       /(^|_)(is|has|can|should|are|ok|valid|match|matches|contains|eq|exists|check|verify)|(ed|able|_with)$|^(any|all)$/,
     replaces: /^replacen?$/,
     // The compiler checks what these give.
-    transparent:
-      /^(derive|doc|cfg|cfg_attr|allow|warn|expect|deny|forbid|inline|cold|must_use|deprecated|skip)$/,
+    transparent: RegExp(`^(derive|cfg|cfg_attr|${HINTS})$`),
     logs: /^((log|tracing)\.)?(trace|debug|info|warn|error)$/,
     prints: /^(e?print(ln)?|dbg)$/,
     accumulates: /^(fetch_(add|sub|or|xor)|swap|push|pop|insert)$/,
@@ -125,7 +115,6 @@ export const constructs: Constructs = {
     inequality: /^ne$/,
     length: /^len$/,
     receiver: /^(self|Self)$/,
-    inventsMock: NOTHING,
     metadata: /^(\w+_)?VERSION$/,
   },
 };

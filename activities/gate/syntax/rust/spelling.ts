@@ -3,14 +3,15 @@ import type { SyntaxNode } from '../tree.js';
 import { isMacroCall, lastOf } from './nodes.js';
 
 const PUNCTUATION = new Set(['(', ')', '{', '}', ',', ';', 'return', 'empty_statement']);
-const ADVISES_THE_COMPILER =
-  /^(doc|allow|warn|expect|deny|forbid|inline|cold|must_use|deprecated|skip)$/;
+/** The attributes that only advise the compiler or another tool. */
+export const HINTS = 'doc|allow|warn|expect|deny|forbid|inline|cold|must_use|deprecated|skip';
+const IS_HINT = RegExp(`^(${HINTS})$`);
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', 0: '\0' };
 
 export function isInert(node: SyntaxNode): boolean {
   if (!node.type.endsWith('attribute_item')) return node.type === 'empty_statement';
   const conditional = /cfg_attr\(.*,\s*(\w+)/s.exec(node.text.replace(/\bdoc\(.*/s, 'doc'));
-  return ADVISES_THE_COMPILER.test(conditional?.[1] ?? lastOf(node));
+  return IS_HINT.test(conditional?.[1] ?? lastOf(node));
 }
 
 export function isLayout({ type, text, parent }: SyntaxNode): boolean {

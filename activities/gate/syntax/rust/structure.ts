@@ -3,11 +3,12 @@ import type { SyntaxNode } from '../tree.js';
 import { importResolver, moduleOf } from './imports.js';
 import { namesIn } from './names.js';
 import { attributesOf, firstToken, isBlock, lastOf, partsOf } from './nodes.js';
-import { isInert } from './spelling.js';
+import { HINTS, isInert } from './spelling.js';
 
 /** Any other attribute of a function may be a macro that enters it in a table, or exports it. */
-const BUILT_IN =
-  /^(cfg|cfg_attr|doc|allow|warn|expect|deny|forbid|inline|cold|must_use|deprecated|track_caller|rustfmt|test|should_panic|ignore)\b/;
+const BUILT_IN = RegExp(
+  `^(cfg|cfg_attr|${HINTS}|track_caller|rustfmt|test|should_panic|ignore)\\b`,
+);
 
 /** A block may be anywhere in an expression, as in `let a = if b { 1 } else { 2 };`. */
 function statementsUnder(statement: SyntaxNode): { label: string; node: SyntaxNode }[] {
@@ -43,11 +44,6 @@ export const structure: Structure = {
       node.parent?.parent?.field('trait') !== undefined ||
       attributesOf(node).some((attribute) => !BUILT_IN.test(attribute))),
   isPrivate: () => false,
-  // Nothing runs as a module loads.
-  isRegistered: () => false,
-  hasEffect: () => false,
   onlyAbbreviates: ({ type, children }) =>
     type === 'use_declaration' && !children.some(({ text }) => text === 'pub'),
-  listsExports: () => false,
-  typing: /^(?!)/,
 };

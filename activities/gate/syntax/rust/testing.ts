@@ -57,7 +57,6 @@ function isShared(statement: SyntaxNode): boolean {
 export const testing: Testing = {
   claims,
   isTestName: (name) => name.startsWith('test'),
-  rowsOf: () => null,
   isIndependent(statement, words) {
     const name = defines(statement)?.name;
     const isItem = !statement.parent?.parent || statement.parent.parent.type === 'mod_item';
@@ -68,9 +67,6 @@ export const testing: Testing = {
     isTest && added.some((statement) => isShared(statement) || altersSharedState(statement)),
   detectingTests: (_before, _after, added) => added.filter(detects),
   examples,
-  // `withDoctestsOf` carries doctests from one side to the other.
-  docstring: () => undefined,
-  stub: () => '',
 };
 
 export const inlineTests: InlineTests = {
