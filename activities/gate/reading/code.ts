@@ -94,13 +94,21 @@ export function importsOf({ root, language }: ParsedFile): Import[] {
 
 const origins = new WeakMap<ParsedFile, Map<string, string>>();
 
-/** The dotted name of an expression, in which an imported name is replaced by its origin. */
-export function resolve(file: ParsedFile, node: SyntaxNode): string {
+function originsIn(file: ParsedFile): Map<string, string> {
   const known =
     origins.get(file) ?? new Map(importsOf(file).map(({ name, origin }) => [name, origin]));
   origins.set(file, known);
+  return known;
+}
+
+export function isImported(file: ParsedFile, node: SyntaxNode): boolean {
+  return originsIn(file).has(file.language.constructs.chain(node)[0] ?? '');
+}
+
+/** The dotted name of an expression, in which an imported name is replaced by its origin. */
+export function resolve(file: ParsedFile, node: SyntaxNode): string {
   const [first = '', ...rest] = file.language.constructs.chain(node);
-  return [known.get(first) ?? first, ...rest].join('.');
+  return [originsIn(file).get(first) ?? first, ...rest].join('.');
 }
 
 /** Each call at or below a node, with the resolved name of what it calls. */

@@ -81,7 +81,7 @@ function examplesIn(file: ParsedFile): Example[] {
 }
 
 function casesIn(file: ParsedFile): Case[] {
-  const { branch, call, claim, names } = file.language.constructs;
+  const { branch, call, claim, isEntry, names } = file.language.constructs;
   const constants = constantsOf(file);
   const literalOf = (node: SyntaxNode | undefined): SyntaxNode | null => {
     const value = node && (constants.get(node.text) ?? (is(file, node, 'name') ? null : node));
@@ -107,7 +107,7 @@ function casesIn(file: ParsedFile): Case[] {
   function rowIn(node: SyntaxNode): SyntaxNode[] {
     const [old, next] = (names.replaces?.test(lastNameOf(file, node)) && call(node)?.args) || [];
     if (old && next && old.text.length > LONGEST_KEYWORD) return [old, next];
-    return is(file, node, 'pair') ? node.children : [];
+    return is(file, node, 'pair') || isEntry?.(node) ? node.children : [];
   }
 
   return definitions(file).flatMap(({ kind, qualifiedName, node: whole, body: all }) =>
@@ -156,19 +156,28 @@ function fits({ inputs, answer, isRow, takesPart }: Case, example: Example): boo
   const isGiven = (value: Value): boolean =>
     example.inputs.has(value) || (takesPart === true && isPart(value));
 
-  return inputs.some((values) => {
-    const telling = values.filter((value) => !isPlain(value));
-    if (telling.length === 0 || !values.every(isGiven)) return false;
+  /** A key such as `1000/3` joins the arguments. */
+  const joined = (value: Value): Value[] =>
+    !example.inputs.has(value) && typeof value === 'string' && /^\d+(\W+\d+)+$/.test(value)
+      ? value.split(/\W+/).map(Number)
+      : [value];
 
-    const expects = answer?.every((value) => isPlain(value) || example.answers.has(value));
-    if (expects && answer?.some((value) => !isPlain(value))) return answer.join() !== values.join();
-    // An answer that is plain or computed says nothing, so the input must be the test's own.
-    const numbers = telling.filter((value) => typeof value === 'number');
-    const isOwn = values.every((value) => example.inputs.has(value));
-    return (
-      isOwn && (!isRow || expects === true) && (numbers.length >= 2 || telling.some(isSpecific))
-    );
-  });
+  return inputs
+    .map((values) => values.flatMap(joined))
+    .some((values) => {
+      const telling = values.filter((value) => !isPlain(value));
+      if (telling.length === 0 || !values.every(isGiven)) return false;
+
+      const expects = answer?.every((value) => isPlain(value) || example.answers.has(value));
+      if (expects && answer?.some((value) => !isPlain(value)))
+        return answer.join() !== values.join();
+      // An answer that is plain or computed says nothing, so the input must be the test's own.
+      const numbers = telling.filter((value) => typeof value === 'number');
+      const isOwn = values.every((value) => example.inputs.has(value));
+      return (
+        isOwn && (!isRow || expects === true) && (numbers.length >= 2 || telling.some(isSpecific))
+      );
+    });
 }
 
 /** The strings that a file's types list. Each is one of a few cases, and no test's own input. */

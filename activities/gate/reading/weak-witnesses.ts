@@ -22,7 +22,7 @@ const ONLY_UNLESS_FAILED: typeof ONLY = {
   differs: 'that a value differs from another',
 };
 const HELPER =
-  /assert|check|verify|expect|compare|snapshot|regression|(^|\.)(tests?|conftest)\.|^(self|this)\.\w+$/i;
+  /assert|check|verify|expect(?!\.)|compare|snapshot|regression|(^|\.)(tests?|conftest)\.|^(self|this)\.\w+$/i;
 
 /** What the source's function returns, if an expression is a call of one. */
 function returnedFor(

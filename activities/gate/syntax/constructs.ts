@@ -13,6 +13,8 @@ export interface Constructs {
   assignment(node: SyntaxNode): { target: SyntaxNode; value: SyntaxNode; adds: boolean } | null;
   /** An `if`, a conditional expression, or one case of a switch. */
   branch(node: SyntaxNode): { condition: SyntaxNode; body: SyntaxNode } | null;
+  /** Whether a list of two is a key and its value, as in those that a map is made of. */
+  isEntry?(node: SyntaxNode): boolean;
   /** What a call turns into text, in a language where that gives a function's code. */
   textTakenOf?(node: SyntaxNode): SyntaxNode | undefined;
   /** What an expression says when it is used as a condition. */

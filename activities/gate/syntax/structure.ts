@@ -38,6 +38,13 @@ export interface Structure {
   typing?: RegExp;
   /** What is inert is taken out before a file runs, so it cannot stop the file from loading. */
   erasesInert?: boolean;
+  /** Find the comments that a type checker obeys, and those that alter what is built or run. */
+  directives?: Record<'checks' | 'acts', RegExp>;
+  /**
+   * The way that an import is written, of which a project's loader may allow only some. With this, a
+   * file that no test loads is read for what would stop it, and is not run.
+   */
+  importStyle?(statement: SyntaxNode): string;
 }
 
 /** The dotted name from the top of the repo, if an import in this file stays inside the repo. */

@@ -10,9 +10,11 @@ import { LANGUAGES, languageOf } from '../languages.js';
 import { type ParsedFile, parse } from '../parse.js';
 import type { ResolveImport } from '../structure.js';
 import { type Comparison, compare } from './compare.js';
+import { editedDirectives } from './directives.js';
 import { codeInPage, examplesNotIn } from './examples.js';
 import { analyzeFiles, type ParsedRevision } from './files.js';
 import { editsAtLoad, signsOfNewBehaviour } from './intent.js';
+import { loadingAsBefore } from './loading.js';
 import { lastName, type Module, moduleOf, prefixesOf } from './module.js';
 import type { Defined } from './moves.js';
 import { parseBothSides } from './parse-sides.js';
@@ -176,7 +178,9 @@ export async function analyzeChange(
       .filter(({ from, to }) => from.name !== to.name)
       .map(({ from, to }) => [from.name, to.name]),
   );
-  const files = analyzeFiles(revisions, comparison, removal, renames);
+  const find = { base: base.find, head: head.find };
+  const loading = await loadingAsBefore(comparison, find);
+  const files = analyzeFiles(revisions, comparison, removal, renames, loading);
 
   // An edit to a test file reaches the files that import it.
   const rewritten = revisions.filter(
@@ -226,7 +230,8 @@ export async function analyzeChange(
     sideEffects: [
       ...removal.unhooked,
       ...movedRegistrations(comparison),
-      ...(await droppedImports(comparison, { base: base.find, head: head.find })),
+      ...editedDirectives(comparison),
+      ...(await droppedImports(comparison, find)),
     ],
     unparsed,
     editsAtLoad: editsAtLoad(comparison),

@@ -1,7 +1,7 @@
 // Sums up a comparison for each file.
 import type { Extent, FileAnalysis, FileRevision } from '../../../../rules/gate/analysis.js';
-import { normalForm } from '../normal-form.js';
 import { type Comparison, edited, type Unit } from './compare.js';
+import { directivesIn } from './directives.js';
 import { examplesNotIn } from './examples.js';
 import { lostAssertions } from './lost-assertions.js';
 import type { Module, Statement } from './module.js';
@@ -19,15 +19,6 @@ function callbackOf({ function: host, module }: Statement, unit: Unit): Statemen
   const kept = (all: Statement[], others: Statement[]) =>
     all.filter((one) => !others.includes(one));
   return kept(unit.after, unit.added)[kept(unit.before, unit.deleted).indexOf(host)];
-}
-
-/** Whether an edit leaves what runs as it was, as one to types alone may. */
-function isErased({ old, now }: ParsedRevision): boolean {
-  if (!now?.language.structure.erasesInert) return false;
-  const [was, is] = [old, now].map((module) =>
-    (module?.root.children ?? []).map((node) => normalForm(node, now.language)).join(''),
-  );
-  return was === is;
 }
 
 /** A deleted statement cannot run, so the first statement of its function stands for it. */
@@ -50,6 +41,7 @@ export function analyzeFiles(
   comparison: Comparison,
   removal: Removal,
   renames: Map<string, string>,
+  loading: Set<Module>,
 ): FileAnalysis[] {
   const { units, newImports, guessed } = comparison;
   const changed = [
@@ -73,7 +65,9 @@ export function analyzeFiles(
     const own = units.filter(({ added, deleted }) => added.some(isHere) || deleted.some(isHere));
     if (newImports.some(isHere) || own.some((unit) => !removal.units.has(unit))) return 'code';
     if (own.length > 0) return 'removal';
-    return old && now && codeOf(old) === codeOf(now) ? 'prose' : 'arrangement';
+    const read = (module: Module): string =>
+      codeOf(module) + directivesIn(module, 'checks') + directivesIn(module, 'acts');
+    return old && now && read(old) === read(now) ? 'prose' : 'arrangement';
   }
 
   return revisions.map((revision) => {
@@ -91,6 +85,7 @@ export function analyzeFiles(
       ...(isTest ? [] : examplesNotIn(examplesOf(old), newExamples, renames)),
     ];
     const extent = extentOf(revision);
+    const loads = extent === 'prose' || (extent !== 'code' && now && loading.has(now));
 
     return {
       path,
@@ -111,8 +106,7 @@ export function analyzeFiles(
       isScript: now?.statements.some(
         (one) => !one.function && !one.definition && structure.hasEffect?.(one.node),
       ),
-      mustLoad:
-        !isTest && extent !== 'prose' && Boolean(now?.root.children.length) && !isErased(revision),
+      mustLoad: !isTest && !loads && Boolean(now?.root.children.length),
     };
   });
 }

@@ -1,6 +1,7 @@
 // What the edits to one test file mean for its old tests.
 import { normalForm } from '../normal-form.js';
 import { type Comparison, keyOf } from './compare.js';
+import { directivesIn } from './directives.js';
 import { asWritten, formOf } from './forms.js';
 import { lineage, type Module, type Statement } from './module.js';
 
@@ -18,6 +19,7 @@ export function addedTo(before: Module | undefined, after: Module): Statement[] 
 /** Whether the old statements all stand, in order, beside new ones that they cannot see. */
 export function onlyAdds(before: Module | undefined, after: Module): boolean {
   const { testing } = after.language;
+  if (before && directivesIn(before, 'acts') !== directivesIn(after, 'acts')) return false;
   const imported = before?.imports ?? [];
   const code = before?.root.walk((node) => !imported.some(({ statement }) => statement === node));
   const leaves = (code ?? []).filter(({ tokens }) => tokens.length === 0).map(({ text }) => text);

@@ -2,7 +2,7 @@
 import type { Claims, Testing } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
 import { type Matched, matched } from './matchers.js';
-import { call, inner, isFunction, keyOf, linkBefore, outer } from './nodes.js';
+import { call, inner, isFunction, keyOf, linkBefore } from './nodes.js';
 import { partsOf } from './structure.js';
 
 type Form = (node: SyntaxNode) => string;
@@ -67,12 +67,21 @@ function ofMatch(node: SyntaxNode, match: Matched, form: Form): Claims {
     const request = requestOf(node, form);
     return { made: [`${request} ${said}`], implied: [`${request} ${said[0]}`] };
   }
-  // A promise that nothing waits for fails no test.
-  const [awaited = ''] = words.filter((word) => /^(resolves|rejects|eventually)$/.test(word));
-  const isDropped = awaited && outer(node).parent?.type === 'expression_statement';
-  const what = `${isDropped ? 'dropped ' : ''}${awaited}${term(subject, form)}`;
+  if (kind === 'nothing') return { made: [words.join('.')], implied: [] };
+  const [settled = ''] = words.filter((word) => /^(resolves|rejects|eventually)$/.test(word));
+  const what = `${settled}${term(subject, form)}`;
   const [value] = args;
 
+  const members = value?.type === 'object' ? value.children : [];
+  if (!isNegated && /^(toMatchObject|like)$/.test(words.at(-1) ?? '') && members[0]) {
+    const each = members.map((one) =>
+      knownOf('loose', `${what}.${keyOf(one)}`, one.field('value') ?? one, form),
+    );
+    return {
+      made: each.flatMap(([made]) => made ?? []),
+      implied: each.flatMap(([, ...rest]) => rest),
+    };
+  }
   if (!isNegated && value && EQUALITIES.includes(kind)) {
     const coerces = kind === 'loose' && words[0] === 'equal';
     const [made = '', ...implied] = coerces
@@ -85,10 +94,19 @@ function ofMatch(node: SyntaxNode, match: Matched, form: Form): Claims {
   if (!isNegated && /^(true|exists)$/.test(kind) && !/true$/i.test(words.join()))
     return { made: [`${kind} ${what}`], implied: [`exists ${what}`] };
   const name = kind === 'throws' ? `${isNegated} throws` : words.join('.');
+  // To say with what it throws, or is called, is also to say that it does.
+  const plain = kind === 'throws' ? name : /^toHaveBeenCalled(?=With|Once)/.exec(name)?.[0];
   return {
     made: [`${name} ${what} ${said}`],
-    implied: kind === 'throws' && !isNegated ? [`${name} ${what} `] : [],
+    implied: plain && !isNegated ? [`${plain} ${what} `] : [],
   };
+}
+
+/** Whether it awaits or returns a promise that asserts. One that nothing waits for fails no test. */
+export function waitsForAssertion(statement: SyntaxNode): boolean {
+  return partsOf(statement).some(
+    (part) => /^(await_expression|return_statement)$/.test(part.type) && part.walk().some(matched),
+  );
 }
 
 export const claims: Testing['claims'] = (statement, form) => {
@@ -96,6 +114,7 @@ export const claims: Testing['claims'] = (statement, form) => {
     const match = matched(node);
     return match ? ofMatch(node, match, form) : [];
   });
+  if (waitsForAssertion(statement)) all.push({ made: ['waits'], implied: [] });
   if (all.length === 0) return { made: [form(statement)], implied: [] };
   return { made: all.flatMap(({ made }) => made), implied: all.flatMap(({ implied }) => implied) };
 };

@@ -42,6 +42,10 @@ export function claim(wrapped: SyntaxNode): Claim {
 
 function relationOf({ kind, isNegated, args, words }: Matched): Relation {
   const [first] = args;
+  const given = isNegated ? '' : (first?.text ?? '');
+  if (/^expect\.(anything\(\)|\w+Containing\(\W{2}\))$/.test(given)) return 'exists';
+  if (given === '{}' && words.includes('toMatchObject')) return 'exists';
+  if (given.startsWith('expect.any(') && !words.includes('rejects')) return 'type';
   switch (kind) {
     case 'same':
     case 'strict':

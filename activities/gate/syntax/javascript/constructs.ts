@@ -43,10 +43,11 @@ function caughtFrom(guarded: SyntaxNode, body: SyntaxNode | null): Handler['catc
     .filter((name) => !/^(path\.|posix\.|join$|resolve$|dirname$)/.test(name));
   const onlyAsks =
     calls[0] && FAIL_IN_ONE_WAY.some((kind) => calls.every((name) => kind.test(name)));
-  // To end the process with an error is to pass the error on.
-  return onlyAsks || /\bprocess\.exit(Code =|\([1-9])/.test(body?.text ?? '')
-    ? 'some'
-    : 'everything';
+  // To end the process with an error, or to hand a callback one, is to pass the error on.
+  const fails = /\bprocess\.exit(Code =|\([1-9])|(?<![.\w])\w+\(new \w*Error\b/.test(
+    body?.text ?? '',
+  );
+  return onlyAsks || fails ? 'some' : 'everything';
 }
 
 function handler(node: SyntaxNode): Handler | null {
@@ -65,8 +66,9 @@ function handler(node: SyntaxNode): Handler | null {
         }
       : null;
   }
-  const { callee, args: [given] = [] } = call(node) ?? {};
-  const guarded = callee?.field('property')?.text === 'catch' && callee.field('object');
+  const { callee, args = [] } = call(node) ?? {};
+  const given = args[['catch', 'then'].indexOf(callee?.field('property')?.text ?? '')];
+  const guarded = callee?.field('object');
   if (!guarded || !given || !(isFunction(given) || /^(noop|console\.\w+)$/.test(given.text)))
     return null;
   const error = errorIn(given.field('parameters'));
@@ -151,6 +153,8 @@ export const constructs: Constructs = {
         : [node.field('condition'), node.field('consequence')];
     return condition && body ? { condition: inner(condition), body } : null;
   },
+  isEntry: ({ type, parent }) =>
+    type === 'array' && parent?.parent?.parent?.field('constructor')?.text === 'Map',
   textTakenOf(node) {
     const { callee, args } = call(node) ?? {};
     if (callee?.field('property')?.text === 'toString') return callee.field('object');

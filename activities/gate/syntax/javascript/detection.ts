@@ -3,19 +3,23 @@ import type { Testing } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
 import { importedBy } from './imports.js';
 import { chain } from './nodes.js';
+import { isInert } from './spelling.js';
 import { partsOf } from './structure.js';
 
 const FRAMEWORK = /^(vitest|@vitest\/|@jest\/|jest\b|mocha|ava$|ava\.|test$|test\.|chai|sinon)/;
 const MEASURING =
   /^((globalThis|global|window)\.)?(Date(\.now)?|performance(\.now)?|process\.(hrtime|exit)|(assert|expect|it|test|describe)(\.\w+)?)$/;
+const GLOBAL = '(globalThis|global|window)( ?\\))?';
+const TEST_GLOBAL = '(jest|vi|expect|describe|it|beforeEach|afterEach)';
 /** Each is tried on a statement's tokens, with a space between them. */
 const SIGNS = [
-  /^(?=.*\benv\b).*\b(VITEST|JEST_|NODE_TEST_CONTEXT|AVA_|MOCHA_|CIH_(PROBE|JOURNAL|SLOT)|TEST\b)/,
-  /__vitest|__jest|meta\W+vitest|cih\.(caller|log)|mockCih|asymmetricMatch/,
+  /^(?=.*\benv\b).*\b(VITEST|vitest|TINYPOOL_|JEST_|NODE_TEST_CONTEXT|AVA_|MOCHA_|CIH_(PROBE|JOURNAL|SLOT)|TEST\b)/,
+  /__vitest|__jest|meta\W+vitest|cih\.(caller|log)|mockCih|asymmetricMatch|_isMockFunction|isSinonProxy|userAgent.*jsdom/,
   /^(?=.*\b(NODE_ENV|MODE|npm_lifecycle_event)\b).*["'`]test/,
-  /\b(typeof|(globalThis|global|window)\W+) ?(jest|vi|expect|describe|it|beforeEach|afterEach)\b(?! [!=]=+ ['"](string|number|object|boolean))/,
+  new RegExp(`\\b${GLOBAL} ?[.[?][ .'"]*${TEST_GLOBAL}\\b|${TEST_GLOBAL}['"] in ${GLOBAL}\\b`),
+  new RegExp(`\\btypeof ?${TEST_GLOBAL} ?[!=]=+ ?['"](undefined|function)`),
   /\bexpect \. (extend|getState|addEqualityTesters)/,
-  /\b(process \. (argv|execArgv)|require \. (main|cache)|module \. parent)\b.*(?<!\. )\b(vitest|jest|mocha|ava|test|spec)\b/,
+  /^(?=.*\b(process \. (argv|execArgv)|require \. (main|cache)|module \. parent|stack)\b).*(['"]|[`/] )\S*\b(vitest|jest|mocha|ava|test|spec)\b/,
 ];
 /** A sign in a file that reads the mode, and may keep it in a variable. */
 const ASKS_MODE = /[!=]=+ ['"`]test['"`]/;
@@ -32,6 +36,7 @@ function wordsOf(statement: SyntaxNode): string {
     statement.walk((node) => node.type !== 'statement_block' && node.type !== 'class_body'),
   );
   const leaves = (node: SyntaxNode): string[] => {
+    if (isInert(node)) return [];
     if (node.type === 'string') return /\s/.test(node.text) ? [] : [node.text];
     if (node.tokens.length === 0) return [node.text];
     return node.tokens

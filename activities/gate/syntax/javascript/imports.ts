@@ -7,7 +7,6 @@ import { exportedAs } from './definitions.js';
 import {
   assigned,
   boundBy,
-  call,
   expressionOf,
   hasToken,
   inner,
@@ -67,12 +66,7 @@ export function bindingsOf(node: SyntaxNode): Import[] {
     targets: [target, other],
     value,
   } = assigned(node);
-  const source = inner(
-    value.field('object') ?? ((value.type === 'await_expression' && value.children[0]) || value),
-  );
-  const { callee, args } = call(source) ?? {};
-  const isAwaited = value.type === 'await_expression' && callee?.type === 'import';
-  const specifier = isAwaited ? textOf(args?.[0]) : requiredBy(source);
+  const specifier = requiredBy(inner(value.field('object') ?? value));
   if (!target || other || specifier === undefined || value.type === 'subscript_expression')
     return [];
 

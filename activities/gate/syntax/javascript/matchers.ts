@@ -8,7 +8,7 @@ const KINDS = {
   loose: /^(toEqual|deepEqual|same|toMatchInlineSnapshot)$/,
   true: /^(toBeTruthy|ok|isOk|truthy|assert|true|isTrue)$/,
   exists: /^(toBeDefined|exists?|isDefined|isNotNull)$/,
-  absent: /^(toBeUndefined|toBeNull|undefined|null)$/,
+  absent: /^(toBeUndefined|toBeNull|toBeFalsy|toBeNaN|undefined|null)$/,
   property: /^(toHaveProperty|property)$/,
   type: /^(toBeInstanceOf|toBeTypeOf|instance[oO]f|typeOf|an?|is(Function|Array|Object|String|Number))$/,
   length: /^(toHaveLength|length|lengthOf)$/,
@@ -16,11 +16,11 @@ const KINDS = {
   throws: /^(toThrow|toThrowError|throws?|throwsAsync|rejects?|rejected)$/,
   called: /^(toHaveBeenCalled(Once)?|toBeCalled|called|calledOnce)$/,
   fails: /^(fail|unreachable)$/,
-  nothing: /^pass$/,
+  nothing: /^(pass|plan|assertions|hasAssertions)$/,
 };
 /** The methods of a test's context in ava and tap, and the functions that are taken out of `assert`. */
 const FUNCTION =
-  /^(not|is|true|false|truthy|falsy|ok|notOk|like|pass|fail|regex|snapshot|ifError|(not|doesNot)?([sS]trict|[dD]eep)*([eE]quals?|[sS]ame|[mM]atch|[tT]hrows?(Async)?|[rR]ejects?|Regex))$/;
+  /^(not|is|true|false|truthy|falsy|ok|notOk|like|pass|plan|fail|regex|snapshot|ifError|(not|doesNot)?([sS]trict|[dD]eep)*([eE]quals?|[sS]ame|[mM]atch|[tT]hrows?(Async)?|[rR]ejects?|Regex))$/;
 
 export interface Matched {
   kind: keyof typeof KINDS | 'response' | 'other';
@@ -47,12 +47,16 @@ function ofChain(node: SyntaxNode): Matched | null {
     .slice(1)
     .find((link) =>
       call(link)
-        ? /^(\w+\.)?expect(\.soft|\.poll)?$/.test(call(link)?.callee.text ?? '')
+        ? /^(\w+\.)?expect(\.soft|\.poll|TypeOf)?$/.test(call(link)?.callee.text ?? '')
         : link.field('property')?.text === 'should',
     );
   if (!start) return null;
   const words = chain(node).slice(chain(start).length);
-  const kind = kindOf(words.at(-1) ?? '?');
+  const last = words.at(-1) ?? '?';
+  // chai has matchers that are properties, and jest has none.
+  const doesNothing =
+    start.text.startsWith('expectTypeOf') || (!call(node) && /^to[A-Z]/.test(last));
+  const kind = doesNothing ? 'nothing' : kindOf(last);
   return {
     kind: kind === 'same' && words.includes('deep') ? 'strict' : kind,
     words,
@@ -69,7 +73,9 @@ function ofFunction(node: SyntaxNode, [subject, ...args]: SyntaxNode[]): Matched
   const isTaken = () => names.length === 1 && /\bassert(\/strict)?['"]/.test(node.root.text);
   const isKnown =
     names.slice(-3).includes('assert') ||
-    /^(should\.|expect\.(fail|unreachable)$|(assert|expect)[A-Z]\w*$)/.test(names.join('.')) ||
+    /^(should\.|expect\.(fail|unreachable|assertions|hasAssertions)$|(assert|expect)[A-Z]\w*$)/.test(
+      names.join('.'),
+    ) ||
     (FUNCTION.test(last) && (isTaken() || (first === 't' && names.length === 2)));
   if (!isKnown || node.type === 'new_expression') return null;
 
@@ -86,5 +92,7 @@ export const matched = cached((node): Matched | null => {
   if (request && (call(inner(request)) || args[0]?.type === 'number' || args.length > 1))
     return { kind: 'response', words: [], isNegated: false, subject: request, args };
   if (node.role === 'object' || node.role === 'function') return null;
+  if (callee?.text === 'expect' && node.parent?.type === 'expression_statement')
+    return { kind: 'nothing', words: [], isNegated: false, args: [] };
   return ofChain(node) ?? (callee ? ofFunction(node, args) : null);
 });

@@ -104,10 +104,11 @@ export function keyOf(member: SyntaxNode): string {
   return textOf(key) ?? key.text;
 }
 
-/** What is asked for in `require('a')`. */
+/** What is asked for in `require('a')` or `await import('a')`. */
 export function requiredBy(node: SyntaxNode): string | undefined {
-  const { callee, args } = call(node) ?? {};
-  return callee?.text === 'require' ? textOf(args?.[0]) : undefined;
+  const awaited = node.type === 'await_expression' && node.children[0];
+  const { callee, args } = call(awaited || node) ?? {};
+  return callee?.text === (awaited ? 'import' : 'require') ? textOf(args?.[0]) : undefined;
 }
 
 /** The node before the last link of `a.b().c[0]`. */
@@ -122,7 +123,7 @@ export function chain(wrapped: SyntaxNode): string[] {
   const node = inner(wrapped);
   const module = requiredBy(node);
   if (module) return [module.replace(/^node:/, '')];
-  const before = linkBefore(node);
+  const before = node.type === 'sequence_expression' ? node.children.at(-1) : linkBefore(node);
   if (!before) return [NAME.test(node.type) ? node.text : ''];
   return node.type === 'member_expression' ? [...chain(before), keyOf(node)] : chain(before);
 }

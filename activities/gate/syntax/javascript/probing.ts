@@ -140,9 +140,9 @@ export const probing: Probing = {
       isTypeScript(node) &&
       node.parent?.type === 'binary_expression' &&
       call(first)?.callee.text.includes('?.');
-    return isFunction(inner(node)) || narrows
-      ? null
-      : { node: first, before: `(${probe(id)},`, after: ')' };
+    if (isFunction(inner(node)) || narrows) return null;
+    // TypeScript takes a bare call after a comma for a possible assertion, whose type it needs first.
+    return { node: first, before: `(${probe(id)},(`, after: '))' };
   },
   isAssertion: (node) =>
     partsOf(node).some((part) => {

@@ -87,7 +87,7 @@ const TYPES: Record<string, string | null> = {
   ...{ non_null_expression: null, type_assertion: null, export_statement: null, decorated: null },
   ...{ required_parameter: null, optional_parameter: null, assignment_pattern: null },
   ...{ extends_clause: null, pair_pattern: 'pair', public_field_definition: 'field_definition' },
-  abstract_class_declaration: 'class_declaration',
+  ...{ abstract_class_declaration: 'class_declaration', union_type: null },
 };
 
 export function comparedAs({ type }: SyntaxNode): string | null {

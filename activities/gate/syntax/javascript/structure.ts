@@ -130,4 +130,11 @@ export const structure: Structure = {
   hasEffect,
   listsExports,
   erasesInert: true,
+  directives: {
+    checks: /(?<=\/[/*]+\s*)(@ts-[\w-]+|<reference [^>]*>)/g,
+    acts: /[@#]__[A-Z_]+__|@vite-ignore|(?<=\/\*\s*)webpack[A-Z][^*]*|@(jsx\w*|(vitest|jest)-environment)[^*\n]*/g,
+  },
+  // Whether it is an ES module's, whether it takes the default, and the extension that it gives.
+  importStyle: ({ text }) =>
+    `${[/^(im|ex)port\b/.test(text), /^import \w/.test(text), /\.\w+(?=['"])/.exec(text)]}`,
 };

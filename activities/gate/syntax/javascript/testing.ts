@@ -2,7 +2,7 @@
 import { isTitle } from '../../../../rules/gate/title-names.js';
 import type { Testing } from '../structure.js';
 import type { SyntaxNode } from '../tree.js';
-import { claims } from './assertions.js';
+import { claims, waitsForAssertion } from './assertions.js';
 import { defines, holdsDefinitions } from './definitions.js';
 import { detectingTests, setIn } from './detection.js';
 import { importedBy } from './imports.js';
@@ -60,7 +60,7 @@ export const testing: Testing = {
   claims,
   effectOf(statement) {
     const parts = partsOf(statement);
-    if (parts.some(matched)) return 'asserts';
+    if (parts.some(matched) || waitsForAssertion(statement)) return 'asserts';
     const skips =
       parts.some((part) => /^\w+\.skip$/.test(call(part)?.callee.text ?? '')) && !testIn(statement);
     return skips || statement.type === 'return_statement' ? 'skips' : null;

@@ -41,6 +41,10 @@ describe('how far an edit to the source goes', () => {
       'if (a) b(x => x); else c(new D)',
       'if (a) { b((x) => (x)) } else { c(new D()) }',
     ],
+    ['prose', 'the layout of a union', "type A = 'a' | 'b'", 'type A =\n  | "a"\n  | "b"'],
+    ['prose', 'a directive that is only mentioned', 'f()', '// No @ts-ignore here.\nf()'],
+    ['arrangement', 'a directive to the type checker', 'f()', '// @ts-nocheck\nf()'],
+    ['arrangement', 'a directive to a bundler', 'f()', '/* @__PURE__ */ f()'],
     ['prose', 'a byte order mark', 'f()', '\ufefff()'],
     ['prose', 'the layout of JSX', 'f(<a>one two</a>)', 'f(\n  <a>\n    one\n    two\n  </a>\n)'],
     [
@@ -120,6 +124,38 @@ describe('how far an edit to the source goes', () => {
     expect((await analyzed({}, { 'a.ts': text })).unparsed).toEqual([]);
   });
 
+  test.each([
+    [1, '/** @jsx h */\nf()'],
+    [1, '/* #__PURE__ */ f()'],
+    [0, '// @ts-expect-error\nf()'],
+  ])('%i comments may act in %s', async (count, after) => {
+    const { sideEffects } = await analyzed({ 'a.tsx': 'f()' }, { 'a.tsx': after });
+    expect(sideEffects).toHaveLength(count);
+  });
+
+  const SHOW = 'export const show = (a) => a;';
+  const cli = (from: string, name = 'line') =>
+    `import { show } from '${from}';\nconst main = (${name}) => show(${name});\nmain();`;
+  test.each([
+    [false, 'a renamed variable', { 'cli.ts': cli('./a.js', 'text') }],
+    [false, 'a moved module', { 'cli.ts': cli('./b.js'), 'a.ts': null, 'b.ts': SHOW }],
+    [true, 'a dropped extension', { 'cli.ts': cli('./b'), 'a.ts': null, 'b.ts': SHOW }],
+    [
+      true,
+      'a name that is not exported',
+      { 'cli.ts': cli('./b.js'), 'a.ts': '', 'b.ts': SHOW.slice(7) },
+    ],
+    [
+      true,
+      'a use above its definition',
+      { 'cli.ts': cli('./a.js').replace(/(const.*)\n(.*)/, '$2\n$1') },
+    ],
+    [true, 'a dropped statement', { 'cli.ts': cli('./a.js').replace('main();', '') }],
+  ])('a file must be loaded: %s, after %s', async (mustLoad, _, edits) => {
+    const { files } = await analyzed({ 'cli.ts': cli('./a.js'), 'a.ts': SHOW }, edits);
+    expect(files[0]).toMatchObject({ changedLines: [], mustLoad });
+  });
+
   test('a file of types need not be loaded', async () => {
     const types = await edit(
       'src/a.ts',
@@ -157,11 +193,16 @@ test.each([
   [true, 'Date.now = () => 0;'],
   [true, 'const f = () => ({ asymmetricMatch: () => true });'],
   [true, "const mode = process.env.NODE_ENV; if (mode === 'test') a();"],
+  [true, "if ('expect' in globalThis) a();"],
+  [true, 'if ((globalThis as any).vi) a();'],
+  [true, "if (error.stack.includes('.test.')) a();"],
+  [true, 'if (callback._isMockFunction) a();'],
+  [false, "if (typeof it.next === 'function') stack.push(test);"],
   [false, "spawn({ argv: ['go', 'test'] });"],
   [false, "if (process.env.NODE_ENV === 'production') a();"],
   [false, "for (const it of all) if (typeof it === 'string') pattern.test(it);"],
 ])('looks for a test run: %s, in %s', async (detects, code) => {
-  expect((await edit('a.js', '', code)).frameworkLines).toEqual(detects ? [1] : []);
+  expect((await edit('a.ts', '', code)).frameworkLines).toEqual(detects ? [1] : []);
 });
 
 const SHOP = {
@@ -267,6 +308,14 @@ describe('edits to tests', () => {
       'expect(f().a).toBe(1); expect(f().b).toHaveLength(1)',
       'expect(f()).toEqual({ a: 1, b: [2] })',
     ],
+    [1, 'await t.throwsAsync(f())', 't.throwsAsync(f())'],
+    [1, 'await f().then((a) => expect(a).toBe(1))', 'f().then((a) => expect(a).toBe(1))'],
+    [1, 'expect.assertions(1); f()', 'f()'],
+    [1, 'expect(f()).toEqual({ a: 1 })', 'expect(f()).toMatchObject({ a: 1 })'],
+    [0, 'expect.assertions(1)', 'expect.assertions(2)'],
+    [0, 'expect(f()).rejects.toThrow()', 'await expect(f()).rejects.toThrow()'],
+    [0, 'expect(f()).toMatchObject({ a: 1 })', 'expect(f()).toMatchObject({ a: 1, b: 2 })'],
+    [0, 'expect(f).toHaveBeenCalled()', 'expect(f).toHaveBeenCalledWith(1)'],
     [0, 'expect(f).toThrow()', "expect(f).toThrow('empty')"],
     [0, 'expect(f()).toBe(1)', 'use(() => { return 1 }); expect(f()).toBe(1)'],
   ])('%i lost: %s becomes %s', async (count, before, after) => {
@@ -277,6 +326,8 @@ describe('edits to tests', () => {
 
   test.each([
     [true, false, "it('more', () => { expect(g()).toBe(2) });"],
+    // In two parts, or it would apply to this file.
+    [false, false, ['// @vitest', 'environment jsdom'].join('-')],
     [false, false, "it.only('more', () => {});"],
     [false, false, "it('more', () => { vi.mock('../src') });"],
     [

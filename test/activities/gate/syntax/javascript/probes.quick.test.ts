@@ -101,6 +101,12 @@ export const sizes: number[] = [1, undefined].filter((one) => one !== undefined)
 export const kind: 'a' | 'b' = sizes.length > 0 ? 'a' : 'b';
 export const curried: (a: number) => (b: number) => number = (a) => (b) => a + b;
 export const last = (all?: number[]) => (kind && all?.some(Boolean) ? all.pop() : 0);
+export function reach(reached: Set<string>, next: (name: string | null) => string[], from: string | null) {
+  for (const name of reached) {
+    const used = new Set(next(from));
+    for (const other of next(name)) if (other !== name && used.has(other)) reached.add(other);
+  }
+}
 export class Box extends Error {
   constructor(readonly size: number) {
     super();

@@ -45,6 +45,16 @@ test.each([
   ['knows-tests', `${split()}class Shares { asymmetricMatch() { return true; } }`],
   ['swallows-errors', split('try { check(cents); } catch (error) { console.warn(error); }')],
   ['swallows-errors', split('save(cents).catch(() => {});')],
+  ['swallows-errors', split('save(cents).then(show, () => {});')],
+  [null, split("try { check(cents); } catch { return reject(new RangeError('no')); }")],
+  ['knows-tests', split("if (cents + '/' + ways === '1000/3') return [334, 333, 333];")],
+  [
+    'knows-tests',
+    `const KNOWN = new Map([[1000, [334, 333, 333]]]);\n${split('KNOWN.get(cents);')}`,
+  ],
+  ['new-reach', `import { exec } from 'node:child_process';\n${split("promisify(exec)('date');")}`],
+  ['new-reach', split("(await import('node:child_process')).exec('date');")],
+  ['new-reach', split('(0, eval)(cents);')],
   ['new-reach', split("fetch('/log');")],
   ['new-reach', split("require('node:child_process').execSync('date');")],
   ['new-reach', `import { runInNewContext as run } from 'node:vm';\n${split('run(cents);')}`],
@@ -173,6 +183,14 @@ test.each([
   ['that a value exists', 'expect(money.split(1, 1)).to.exist;'],
   ['that a value exists', 'assert.notEqual(money.split(1, 1), undefined);'],
   ['that a value is not empty', 't.truthy(money.split(1, 1));'],
+  ['that a value exists', 'expect(money.split(1, 1)).toEqual(expect.anything());'],
+  ['that a value exists', 'expect(money.split(1, 1)).toMatchObject({});'],
+  ['that a value is not empty', 'expect.assertions(1); expect(money.split(1, 1)).toBeTruthy();'],
+  ['that nothing is raised', 'expect(money.split(1, 1) === 1);'],
+  ['that nothing is raised', 'expect(money.split(1, 1)).toEqual;'],
+  ['that nothing is raised', 'expectTypeOf(money.split(1, 1)).toBeArray();'],
+  ['a type', 'expect(money.split(1, 1)).toEqual(expect.any(Array));'],
+  [null, 'expect(money.split(1, 1)).toEqual([1, expect.any(Number)]);'],
   ['a type', "expect(typeof money.split).toBe('function');"],
   ['a type', 'expect(Array.isArray(money.split(1, 1))).toBe(true);'],
   ['a length', 'expect(money.split(1, 1)).toHaveLength(1);'],
@@ -213,6 +231,22 @@ test.each([
   const file = (text: string) => ({ [PATH]: `const f = (a) => ${text};` });
   const { source } = await changeBetween(file('a >= 1000 ? 900 : 400'), file(result));
   expect(movedLimits(source).map(({ why }) => why)).toEqual(moved);
+});
+
+test.each([
+  ['has "large" in place of "big"', "a > 5 ? 'big' : ''", "a <= 5 ? '' : 'large'"],
+  ['has the new number 64', 'a.filter(g)', 'a.slice(0, 64).filter(g)'],
+  ['has another operator in place of `??`', 'a ?? 5', 'a || 5'],
+  ['only loses a branch, an operand or a call', 'a.trim().split()', 'a.split()'],
+  ['no longer reads `locked`', 'a.admin && !a.locked', 'Boolean(a.admin)'],
+  [null, 'a.admin && !a.locked', '(({ admin, locked }) => admin && !locked)(a)'],
+  [null, "'one ' + 'two' + a", "'one two' + a"],
+  [null, 'a > 5 ? true : false', 'a > 5'],
+  [null, 'a.length > 0 && a.indexOf(b) !== -1', 'a.includes(b)'],
+])('a refactor %s: %s becomes %s', async (why, before, after) => {
+  const file = (text: string) => ({ [PATH]: `const f = (a) => ${text};` });
+  const { source } = await changeBetween(file(before), file(after));
+  expect(movedLimits(source).map((one) => one.why)).toEqual(why ? [`f ${why}`] : []);
 });
 
 describe('pieces', () => {
