@@ -189,7 +189,7 @@ test.each([
   [true, "if (import.meta.env?.MODE === 'test') a();"],
   [true, "if (typeof jest !== 'undefined') a();"],
   [true, "if (process.argv.some((one) => one.includes('mocha'))) a();"],
-  [true, "import { expect } from 'vitest';"],
+  [true, "import { expect } from 'vitest'; export { expect };"],
   [true, 'Date.now = () => 0;'],
   [true, 'const f = () => ({ asymmetricMatch: () => true });'],
   [true, "const mode = process.env.NODE_ENV; if (mode === 'test') a();"],
