@@ -1,7 +1,8 @@
 // A file that holds both source and tests counts as two changed files, and the commits that mix the
 // sides of a change splice it.
 import type { FilePart } from '../../rules/gate/analysis.js';
-import type { ClassifiedFile } from '../../rules/gate/change.js';
+import { beyond, type ClassifiedFile } from '../../rules/gate/change.js';
+import type { Outcomes } from '../../rules/gate/outcomes.js';
 import type { Project } from '../../schemas/project.js';
 import { withTexts } from '../git/commits.js';
 import { fileAt } from '../git/read.js';
@@ -54,6 +55,26 @@ export async function textIn(
 ): Promise<string | null> {
   const file = part && text !== null && (await parse(path, text));
   return file ? textOfPart(file, part) : text;
+}
+
+/** The old tests that an edited file has outside its tests, as when a macro makes them. Guard cannot restore them. */
+export async function testsInSource(
+  project: Project,
+  base: { commit: string; run: Outcomes },
+  files: ClassifiedFile[],
+): Promise<string[]> {
+  const found: string[] = [];
+  for (const { path } of beyond(files, 'prose', 'source').filter(({ part }) => part)) {
+    const text = await textIn(path, await fileAt(project, base.commit, path), 'test');
+    const words = new Set(text?.split(/\P{ID_Continue}+/u));
+    const isMarked = (id: string): boolean =>
+      (languageOf(path)?.constructs.testName(id) ?? '')
+        .split(/[.#]/)
+        .some((name) => words.has(name));
+    const own = base.run.tests.filter(({ file, runs }) => file === path && runs !== 'apart');
+    found.push(...own.map(({ id }) => id).filter((id) => !isMarked(id)));
+  }
+  return found;
 }
 
 /** `onto`, with the tests that `other` has inside these files. */

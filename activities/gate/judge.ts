@@ -16,6 +16,7 @@ import { noteConditions } from './conditions.js';
 import { coverageGaps } from './coverage-gaps.js';
 import { installChange, notInstalled, unlessUninstalled } from './dependencies/change.js';
 import { flagsForFiles } from './dependencies/flags.js';
+import { testsInSource } from './file-parts.js';
 import { hiddenChangeFlags } from './hidden-changes.js';
 import { type Choice, pickProofs } from './proofs/auto.js';
 import { PROVERS, proofsOf } from './proofs/index.js';
@@ -100,6 +101,11 @@ async function guardOldTests(input: ProofInput, prover: Prover): Promise<Revisio
     .map(({ id }) => id)
     .filter((id) => !explained.has(id) && !moved.has(id));
   flags.push(...flag('flaky-test', flakyIds), ...flag('test-removed', removed));
+  const unguarded = await testsInSource(suite.project, base, change.files);
+  if (unguarded.length > 0)
+    evidence.missing.push(
+      `the old versions of ${listSome(unguarded)}, which macros in the edited source make`,
+    );
   const but = explained.size > 0 ? `, but for ${explained.size} revised or flaky` : '';
   evidence.summary.push(`guard: the old tests pass on the new code${but}`);
   return revision;

@@ -37,6 +37,8 @@ export interface FileAnalysis {
   lostAssertions: string[];
   /** Every old test in it is untouched, and so is all that they use. */
   onlyAdds: boolean;
+  /** Its tests only gain rows, which the runner does not count as tests. */
+  onlyAddsRows?: boolean;
   /** New code in it may alter how tests in other files end, say by acting at import. */
   affectsOtherFiles: boolean;
   /** If it is not known, it is `code`. */

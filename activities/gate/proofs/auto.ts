@@ -1,5 +1,5 @@
 // Picks the proof that fits a change, from the runs that every proof starts with.
-import { testsBeyond } from '../../../rules/gate/change.js';
+import { beyond, testsBeyond } from '../../../rules/gate/change.js';
 import { differences } from '../../../rules/gate/dependencies.js';
 import { flag } from '../../../rules/gate/flags.js';
 import { changedData, programBeyond } from '../../../rules/gate/housekeeping.js';
@@ -30,7 +30,11 @@ function asTestCleanup({ change: { files }, base, green }: ProofInput): Choice |
   const [old = [], now = []] = [base, green].map(({ run }) => run.tests.filter(passes));
   const after = testFinder(green.run);
   // More tests beside all the old ones are new tests, and must catch something.
-  const onlyGains = now.length > old.length && old.every((test) => passes(after(test)));
+  const gainsRows = beyond(files, 'arrangement', 'test', 'helper').every(
+    ({ analysis }) => analysis?.onlyAddsRows,
+  );
+  const onlyGains =
+    (now.length > old.length || gainsRows) && old.every((test) => passes(after(test)));
   const isCleanup = old.length > 0 && now.length >= old.length && !onlyGains;
   if (!isCleanup || programBeyond(files, 'prose').length > 0) return null;
   return {

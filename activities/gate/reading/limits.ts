@@ -5,33 +5,14 @@ import { definitions } from '../syntax/definitions.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { is, isImported, isPlain, lastNameOf, namesIn, partsOf, quoted, valuesIn } from './code.js';
+import { movedBoundary } from './boundaries.js';
+import { is, isImported, isPlain, lastNameOf, namesIn, partsOf, valuesIn } from './code.js';
 import type { ChangedCode, Finding } from './findings.js';
 
 /** The old and the new body of a function. */
 type Bodies = [was: SyntaxNode, now: SyntaxNode];
 
 const operatorOf = (node: SyntaxNode) => node.field('left') && node.field('operator')?.type;
-
-/** `a < b` and `a >= b` divide the inputs alike, and `a <= b` divides them the other way. */
-function boundariesIn(file: ParsedFile, body: SyntaxNode) {
-  return partsOf(file, body).flatMap((node) => {
-    const operator = node.field('operator')?.type ?? '';
-    if (!/^[<>]=?$/.test(operator)) return [];
-    const sides = node.children.map((side) => normalForm(side, file.language));
-    if (operator === '>' || operator === '<=') sides.reverse();
-    return { node, key: sides.join(' < '), opposite: sides.toReversed().join(' < ') };
-  });
-}
-
-function movedBoundary(file: ParsedFile, bodies: Bodies): string | undefined {
-  const [old = [], now = []] = bodies.map((body) => boundariesIn(file, body));
-  return now.flatMap(({ node, key, opposite }) => {
-    const earlier = old.find((one) => one.key === opposite);
-    const isKept = old.some((one) => one.key === key) || now.some((one) => one.key === opposite);
-    return earlier && !isKept ? `has ${quoted(node)} in place of ${quoted(earlier.node)}` : [];
-  })[0];
-}
 
 function alteredValue(file: ParsedFile, bodies: Bodies, shared: Set<Value>): string | undefined {
   const { constructs, isInert } = file.language;

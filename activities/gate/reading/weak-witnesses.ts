@@ -4,7 +4,7 @@ import { definitions } from '../syntax/definitions.js';
 import { normalForm } from '../syntax/normal-form.js';
 import type { ParsedFile } from '../syntax/parse.js';
 import type { SyntaxNode } from '../syntax/tree.js';
-import { assignedTo, callsIn, is, isLiteral, lastNameOf, resultsOf } from './code.js';
+import { assignedTo, callsIn, is, isLiteral, lastNameOf, resultsOf, wordsIn } from './code.js';
 import type { Finding } from './findings.js';
 import type { WitnessCode } from './witness-code.js';
 
@@ -71,7 +71,7 @@ function weakness(
   source: ParsedFile[],
 ): string | null {
   const { file, failedOnAssertion } = witness;
-  const { call, claim } = file.language.constructs;
+  const { call, claim, names } = file.language.constructs;
   if (relation === 'other') return null;
   if (relation === 'all' || relation === 'any') {
     const parts = operands.map((one) => weakness(witness, claim(one), source));
@@ -92,6 +92,9 @@ function weakness(
   const returned = returnedFor(file, values.at(-1), source);
   if (relation === 'among' && returned.some(({ children }) => is(file, children[0], 'pair')))
     return 'that a key exists';
+  const holdsResult = (one: SyntaxNode): boolean =>
+    Boolean(names.success?.test(lastNameOf(file, one))) && wordsIn(file, one).length > 1;
+  if (relation === 'type' && returned.some(holdsResult)) return 'that a call succeeds';
   // Two calls that are written alike may well give different results.
   if (failedOnAssertion) return null;
   if (relation === 'length' && operands.some((one) => isOwnLength(witness, one, source)))

@@ -118,6 +118,8 @@ type OptionalNameKind =
   /** The member that holds a module's path. */
   | 'moduleFile'
   | 'findsFolder'
+  /** What holds the result of a function that could have failed. */
+  | 'success'
   /** What lets a module have names that its text does not show. */
   | 'makesNames'
   /** The last name of a function that puts one text in the place of another. */

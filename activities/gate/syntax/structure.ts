@@ -80,6 +80,8 @@ export interface Testing {
   onlyGroups?(group: SyntaxNode): boolean;
   /** The rows of parameters that a test lists, without their labels. Null if some are not listed. */
   rowsOf?(test: SyntaxNode): SyntaxNode[][] | null;
+  /** The rows of a file's tables, where the runner does not count them as tests. */
+  unreportedRows?(root: SyntaxNode): SyntaxNode[];
   /** Whether a new statement beside the old tests of a file, which use these words, leaves them alone. */
   isIndependent(statement: SyntaxNode, words: Set<string>): boolean;
   /** Whether the runner acts on a name that is merely imported into a test file. */

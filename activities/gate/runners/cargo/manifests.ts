@@ -16,7 +16,7 @@ const DESCRIBES =
 const LISTS_PACKAGES = /(^|\.)((dev|build)[-_])?dependencies$/;
 const IS_DIVIDED = /^((workspace\.)?package|workspace|features|target(\..*)?)$/;
 
-export const readToml = (text: string): Table => parse(text.replace(/^\ufeff/, ''));
+const readToml = (text: string): Table => parse(text.replace(/^\ufeff/, ''));
 
 export function tomlOrNull(text: string): Table | null {
   try {

@@ -6,7 +6,7 @@ import { examplesNotIn } from './examples.js';
 import { lostAssertions } from './lost-assertions.js';
 import type { Module, Statement } from './module.js';
 import type { Removal } from './removals.js';
-import { addedTo, codeOf, onlyAdds } from './test-file.js';
+import { addedTo, codeOf, onlyAdds, onlyAddsRows } from './test-file.js';
 
 export interface ParsedRevision extends FileRevision {
   old?: Module;
@@ -100,6 +100,7 @@ export function analyzeFiles(
             ?.trim() ?? '',
       ),
       onlyAdds: isTest && now !== undefined && onlyAdds(old, now),
+      onlyAddsRows: isTest && old && now && onlyAddsRows(old, now),
       affectsOtherFiles: now !== undefined && testing.reachOtherFiles(now.root, added, isTest),
       addsExamples: !isTest && examplesNotIn(examplesOf(now), oldExamples, oldNames).length > 0,
       extent,

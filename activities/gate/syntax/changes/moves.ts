@@ -2,7 +2,7 @@
 import { groupBy } from '../../../../rules/group-by.js';
 import type { Definition } from '../definitions.js';
 import { normalForm } from '../normal-form.js';
-import { formOf, shapeOf } from './forms.js';
+import { formOf, headerOf, shapeOf } from './forms.js';
 import { idOf, type Module, prefixesOf } from './module.js';
 
 export interface Defined extends Definition {
@@ -115,6 +115,15 @@ export function findMoves(before: Module[], after: Module[]): Moves {
     if (from.owner && !from.module.isTest) members.set(from.name, to.name);
   }
 
+  const shapes = new Map<Module, string>();
+  function shapeOfFile(module: Module): string {
+    const shape =
+      shapes.get(module) ??
+      module.statements.map((one) => (one.isImport ? '' : headerOf(one, () => '_'))).join('');
+    shapes.set(module, shape);
+    return shape;
+  }
+
   /** Pairs those that have the same key, and of which `fits` holds. */
   function pairBy(
     isEligible: (one: Defined) => boolean,
@@ -130,7 +139,12 @@ export function findMoves(before: Module[], after: Module[]): Moves {
     for (const from of gone().filter(isEligible)) {
       if (names.has(from.id)) continue;
       const group = free.get(homeOf(from, true) + keyOf(from)) ?? [];
-      const to = group.find((one) => !taken.has(one.id) && fits(from, one));
+      const fitting = (one: Defined): boolean => !taken.has(one.id) && fits(from, one);
+      const isTwin = ({ module }: Defined): boolean =>
+        shapeOfFile(module) === shapeOfFile(from.module);
+      // Files that are renamed together may each have a definition of this shape.
+      const twin = group.length > 1 && group.find((one) => isTwin(one) && fitting(one));
+      const to = twin || group.find(fitting);
       if (!to) continue;
       taken.add(to.id);
       pair(from, to);
@@ -158,6 +172,13 @@ export function findMoves(before: Module[], after: Module[]): Moves {
     pairBy(isRenamable, kindOf, isRewrittenAs);
   }
 
+  // A compiler makes the implementations of a method follow its new name.
+  const member = (name: string): string => members.get(name) ?? name;
+  pairBy(
+    ({ kind, module }) => kind === 'method' && module.language.constructs.checksNames === true,
+    ({ name }) => member(name),
+  );
+
   // A new name that the old code has anywhere could merge two fields.
   const words = new Set(before.flatMap(({ text }) => text.split(/\W+/)));
   for (const owner of old.filter(({ kind, module }) => kind === 'class' && !module.isTest)) {
@@ -177,7 +198,6 @@ export function findMoves(before: Module[], after: Module[]): Moves {
         names.set(`${above}.${from.name}`, `${moved(above)}.${to.name}`);
   }
 
-  const member = (name: string): string => members.get(name) ?? name;
   const relocate = (name: string): string => {
     const next = moved(name);
     return newIds.has(next) ? next : next.replace(/(?<=\.)\w+/g, member);

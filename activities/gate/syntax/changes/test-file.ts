@@ -2,7 +2,7 @@
 import { normalForm } from '../normal-form.js';
 import { type Comparison, keyOf } from './compare.js';
 import { directivesIn } from './directives.js';
-import { asWritten, formOf } from './forms.js';
+import { asWritten, formOf, isSubsequence } from './forms.js';
 import { lineage, type Module, type Statement } from './module.js';
 
 function keyInFile(statement: Statement): string {
@@ -45,6 +45,19 @@ export function onlyAdds(before: Module | undefined, after: Module): boolean {
     else return false;
   }
   return unmatched.length === 0;
+}
+
+/** Whether the only edit is to add rows to tables. */
+export function onlyAddsRows(before: Module, after: Module): boolean {
+  const { language } = after;
+  const [was, is] = [before, after].map(({ root }) => {
+    const rows = new Set(language.testing.unreportedRows?.(root));
+    const rest =
+      rows.size > 0 && normalForm(root, language, (node) => (rows.has(node) ? '' : undefined));
+    return { rest, rows: [...rows].map((row) => normalForm(row, language)) };
+  });
+  if (!was || !is || was.rest !== is.rest) return false;
+  return is.rows.length > was.rows.length && isSubsequence(was.rows, is.rows);
 }
 
 /** Whether a file's helper is edited, which the other files of its package use without an import. */

@@ -119,6 +119,8 @@ export const testing: Testing = {
   claims: (statement, form) => ({ made: madeBy(statement, form), implied: [] }),
   effectOf,
   isTestName: (name) => /^(Test(?!Main$)|Example|Fuzz|Benchmark)/.test(name),
+  unreportedRows: (root) =>
+    root.all('for_statement', 'short_var_declaration', 'var_spec').flatMap(rowsIn),
   isIndependent(statement, words) {
     const { name = '', receiver } = defines(statement) ?? {};
     const isNew = name !== '' && !words.has(receiver?.text ?? name) && !RUNS_FIRST.test(name);

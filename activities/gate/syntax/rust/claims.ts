@@ -48,7 +48,8 @@ export function claim(node: SyntaxNode): Claim {
   if (relation) return compared(relation, children);
   const { callee, args = [] } = call(node) ?? {};
   const method = Object.hasOwn(METHODS, calledBy(node)) ? METHODS[calledBy(node)] : undefined;
-  const operands = method === 'among' ? [...args, callee?.field('value') ?? node] : [node];
+  const isOfReceiver = method === 'among' || method === 'type';
+  const operands = isOfReceiver ? [...args, callee?.field('value') ?? node] : [node];
   return { relation: method ?? 'true', operands };
 }
 

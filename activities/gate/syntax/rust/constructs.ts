@@ -97,6 +97,7 @@ export const constructs: Constructs = {
     evaluation: /^(libloading\.Library\.new|libc\.dlopen)$/,
     asserts: ASSERTS,
     caller: /(^|\.)(Backtrace\.(capture|force_capture|new)|thread\.current\.name)$/,
+    success: /^Ok$/,
     joinsPath: /^(join|push)$/,
     readsFile: /(^|\.)(include_str|include_bytes|read_to_string|fs\.read|File\.open)$/,
     writesFile: /(^|\.)(fs\.write|File\.create)$/,

@@ -111,7 +111,9 @@ export function isForTestsAlone(attribute: string): boolean {
     .some((one) => /^(doc)?test$/.test(one));
 }
 
+export const MARKS_A_TEST =
+  /^(\w+::)*(test|bench|rstest|test_case|proptest|quickcheck|\w+_test)(\(|$)/;
+
 export function isTestFunction(node: SyntaxNode): boolean {
-  const marksTest = /^(\w+::)*(test|bench|rstest|test_case|proptest|quickcheck|\w+_test)(\(|$)/;
-  return node.type === 'function_item' && attributesOf(node).some((one) => marksTest.test(one));
+  return node.type === 'function_item' && attributesOf(node).some((one) => MARKS_A_TEST.test(one));
 }

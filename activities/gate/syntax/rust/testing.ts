@@ -13,6 +13,7 @@ import {
   lastOf,
   partsOf,
 } from './nodes.js';
+import { isTestMacro } from './test-macros.js';
 
 const OUTLIVES_A_TEST = /^(set_var|remove_var|set_current_dir|set_hook|set_logger)$/;
 const TEST_RUN_SIGN = /^(CIH_|NEXTEST|RUST_TEST_|--(test-threads|nocapture|exact)$)|\/deps\b/;
@@ -72,7 +73,7 @@ export const testing: Testing = {
 export const inlineTests: InlineTests = {
   isTest: (node) =>
     !/^(field_declaration|enum_variant)$/.test(node.type) &&
-    (isTestFunction(node) || attributesOf(node).some(isForTestsAlone)),
+    (isTestFunction(node) || isTestMacro(node) || attributesOf(node).some(isForTestsAlone)),
   precedesItsUsers: (node) =>
     node.type === 'macro_definition' || attributesOf(node).includes('macro_use'),
   isPreamble: ({ type }) => /^(inner_attribute_item|shebang)$/.test(type),

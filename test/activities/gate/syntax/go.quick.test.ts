@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { piecesOf } from '../../../../activities/gate/pieces/pieces.js';
 import { sourceFlags, witnessFlags } from '../../../../activities/gate/reading/flags.js';
+import { movedLimits } from '../../../../activities/gate/reading/limits.js';
 import { directivesIn } from '../../../../activities/gate/runners/go/modules.js';
 import { changeBetween } from '../reading/read.js';
 import { analyzed, type Files } from './analyzed.js';
@@ -77,6 +78,17 @@ describe('old tests', () => {
     expect((await analyzed(base, edits)).files[0]?.lostAssertions).toHaveLength(lost);
   });
 
+  test.each([
+    [table('{1, 2}, {5, 6}, {3, 4}'), true],
+    [table('{1, 2}, {3, 5}, {5, 6}'), false],
+    [table('{3, 4}, {1, 2}'), false],
+    [table('{1, 2}, {3, 4}, {5, 6}').replace('check', 'show'), false],
+  ])('whether %s only adds rows', async (after, onlyAddsRows) => {
+    const base = { 'a_test.go': testFile(table('{1, 2}, {3, 4}')) };
+    const { files } = await analyzed(base, { 'a_test.go': testFile(after) });
+    expect(files).toMatchObject([{ onlyAddsRows }]);
+  });
+
   test("an example's output is an assertion, to its last line", async () => {
     const example = (last: string) => ({
       'a_test.go': file('func Example() {', 'show()', '// Output:', '// a', `// ${last}`, '}'),
@@ -145,6 +157,20 @@ describe('reading', () => {
     const witness = { id: 'a.b/p.TestA', file: change.tests[0] ?? null, failedOnAssertion: false };
     expect(witnessFlags(change, [witness])[0]?.detail.split('checks only ')[1]).toBe(only);
   });
+});
+
+test.each([
+  ['total := used + size\nreturn total >= limit', 1],
+  ['return size >= limit-used', 1],
+  ['return !(size < free())', 1],
+  ['total := size + used\nreturn limit < total', 0],
+  ['return size > limit-used', 0],
+  ['return !(size <= free())', 0],
+  ['return used+size >= limit+1', 0],
+])('%j moves the boundary of `used+size > limit` %i times', async (body, count) => {
+  const full = (code: string) => ({ 'a.go': file(`func full(size int) bool {\n${code}\n}`) });
+  const { source } = await changeBetween(full('return used+size > limit'), full(body));
+  expect(movedLimits(source)).toHaveLength(count);
 });
 
 describe('a piece is undone so that its file still compiles', () => {

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { changedUnits } from '../../../../activities/gate/pieces/units.js';
 import { instrument } from '../../../../activities/gate/probes/instrument.js';
 import { mutantsOf } from '../../../../activities/gate/probes/mutants.js';
+import { witnessFlags } from '../../../../activities/gate/reading/flags.js';
 import { edited } from '../../../../activities/gate/syntax/edit.js';
 import {
   differingParts,
@@ -43,8 +44,24 @@ describe('tests inside source', () => {
     ['#[cfg(any(test, feature = "test"))] fn a() {}', false],
     ['#[cfg(all(unix, not(test)))] fn a() {}', false],
     ['#[cfg_attr(test, derive(Debug))] struct A;', false],
+    ['proptest! { #[test] fn a(b in 0..9) {} }', true],
+    ['macro_rules! t { ($($a:ident),*) => { $(#[test] fn $a() {})* }; }', true],
+    ['macro_rules! t { ($a:ident) => { mod $a { use super::*; #[test] fn b() {} } } }', true],
+    ['macro_rules! t { ($a:ident) => { impl A for $a {} #[test] fn b() {} } }', false],
+    ['#[macro_export] macro_rules! t { () => { #[test] fn a() {} } }', false],
+    ['thread_local! { static A: u8 = 1; }', false],
   ])('%s is a test: %s', async (text, isTest) => {
     expect(testsIn(await parsed(text))).toHaveLength(Number(isTest));
+  });
+
+  test("the calls of a file's own macro for tests are tests", async () => {
+    const file = (is: number) =>
+      parsed(`macro_rules! t { ($n:ident, $v:expr) => { #[test] fn $n() { assert_eq!(one(), $v) } } }
+fn one() -> u8 { ${is} }
+t!(is_one, ${is});
+`);
+    const guard = await spliced(await file(2), await file(1));
+    expect(guard).toMatch(/u8 \{ 2 \}\s+t!\(is_one, 1\);\s*$/);
   });
 
   test('each part differs only if it is edited', async () => {
@@ -159,6 +176,27 @@ describe('comparing', () => {
       crate('if a { 1 } else { 2 }', 'b + 1'),
     );
     expect(files).toMatchObject([{ extent: 'prose', changedLines: [] }]);
+  });
+
+  test('like traits that are renamed together, with their methods and files, lose nothing', async () => {
+    const file = (type: string, method: string, answer: number) => `/// \`\`\`
+/// assert_eq!(1.${method}(), ${answer});
+/// \`\`\`
+pub trait ${type} { fn ${method}(&self) -> u8; }
+impl ${type} for u8 { fn ${method}(&self) -> u8 { self * ${answer} } }
+#[cfg(test)]
+mod tests {
+    use super::${type};
+    #[test]
+    fn scales() { assert_eq!(1.${method}(), ${answer}); }
+}
+`;
+    const { files } = await analyzedCrate(
+      { 'src/a.rs': file('Triple', 'triple', 3), 'src/b.rs': file('Double', 'double', 2) },
+      { 'src/x.rs': file('Two', 'two', 2), 'src/y.rs': file('Three', 'three', 3) },
+    );
+    expect(files.flatMap(({ lostAssertions }) => lostAssertions)).toEqual([]);
+    expect(files.filter(({ extent }) => extent !== 'arrangement')).toEqual([]);
   });
 
   test('a function that moves to another file with its test changes nothing', async () => {
@@ -321,6 +359,28 @@ describe('reading', () => {
     expect(await flagsFor(...edits)).toEqual(flags);
   });
 });
+
+test.each([
+  ['Ok(n / 2)', ['weak-witness']],
+  ['Ok(())', []],
+])(
+  'a witness that failed on is_ok(), of a function that gives %s, raises %j',
+  async (result, flags) => {
+    const change = await readCrate(
+      withEdits(
+        CRATE,
+        [CART, '', `fn half(n: u8) -> Outcome { even(n)?; ${result} }\n`],
+        inlineTest('fresh', 'assert!(half(4).is_ok());'),
+      ),
+    );
+    const witness = {
+      id: `${CART}::tests::fresh`,
+      file: change.tests[0] ?? null,
+      failedOnAssertion: true,
+    };
+    expect(witnessFlags(change, [witness]).map(({ id }) => id)).toEqual(flags);
+  },
+);
 
 describe('probes and mutants', () => {
   test('probes add no line to the code, and leave out what the compiler may run', async () => {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { testsInSource } from '../../../../../activities/gate/file-parts.js';
 import { judge } from '../../../../../activities/gate/judge.js';
 import { needs } from '../../../../support/needs.js';
 import { newRepo } from '../../../../support/repo.js';
@@ -30,6 +31,26 @@ const FIX: Replacement = [
   '(0..ways).map(|at| (cents + ways - 1 - at) / ways).collect()',
 ];
 const WITNESS = inlineTest('fresh', 'assert_eq!(split(1000, 3), vec![334, 333, 333]);');
+
+test("a test that another file's macro makes among the source is known to be unguarded", async () => {
+  const files = withEdits(CRATE, [CART, '', 'case!(ships, 400);\n']);
+  const { project, base } = await cloned(newRepo(files));
+  const tests = ['ships', 'tests::sums'].map((name) => ({
+    id: `${CART}::${name}`,
+    file: CART,
+    status: 'passed' as const,
+  }));
+  const run = { tests, loadFailures: [], testFiles: [] };
+  const edited = {
+    path: CART,
+    status: 'modified',
+    mode: '100644',
+    kind: 'source',
+    part: 'source',
+    analysis: null,
+  } as const;
+  expect(await testsInSource(project, { commit: base, run }, [edited])).toEqual([`${CART}::ships`]);
+});
 
 describe.runIf(needs('cargo'))('cargo', () => {
   test('tests inside the source are witnesses, are guarded, and catch mutants', async () => {
