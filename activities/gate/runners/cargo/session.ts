@@ -16,7 +16,7 @@ export interface Job {
 }
 
 /** What is known of a target so far, over one or more starts. */
-export interface TargetProgress {
+interface TargetProgress {
   programs: string[];
   tests: Map<string, RustTest>;
   /** Why it did not build or start. */

@@ -89,6 +89,14 @@ describe.runIf(needs('go'))('the proofs, for Go', () => {
     });
   });
 
+  test('a new row is a new test, and must catch something', async () => {
+    const tests = TESTS.replace('{2, 40}', '{2, 40}, {3, 60}');
+    expect(await gate().judge({ 'loans_test.go': tests }, 'auto')).toMatchObject({
+      proven: false,
+      proof: 'tests',
+    });
+  });
+
   test('a refactor is refused for the one line that no test runs', async () => {
     const loans = LOANS.replace('days * 20', '20 * days').replace('3 - used', '-used + 3');
     const { reason } = await gate().judge({ 'loans.go': loans }, 'refactor');
