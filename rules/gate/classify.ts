@@ -17,7 +17,14 @@ export interface Layout {
   emptyFiles: string[];
 }
 
-export const isConftest = matcher(['**/conftest.py']);
+const SCRIPT = '{js,jsx,ts,tsx,mjs,cjs,mts,cts}';
+/** What a runner loads before any test, by the usual names. */
+export const isTestSetup = matcher([
+  '**/conftest.py',
+  `**/test{,s}{.,-,/}setup.${SCRIPT}`,
+  `**/{jest,vitest}{.,-}setup*.${SCRIPT}`,
+  `**/setup{Tests,-test,-tests,-jest,-vitest}.${SCRIPT}`,
+]);
 const isMarker = matcher(['**/__init__.py']);
 const isReadme = matcher(['**/README*']);
 const isDocs = matcher([
@@ -41,7 +48,7 @@ function foldersOfTestsAlone(layout: Layout, isTest: (path: string) => boolean):
   // A package may keep all its code in `__init__.py`.
   const servesTests = (path: string): boolean =>
     isTest(path) ||
-    isConftest(path) ||
+    isTestSetup(path) ||
     (isMarker(path) && (empty.has(path) || SAYS_TESTS.test(path)));
 
   const old = new Set(layout.baseFiles.flatMap(foldersAbove));
@@ -88,7 +95,7 @@ export function fileClassifier(layout: Layout): (path: string) => FileKind {
     // Deeper in a test folder, a settings file belongs to a sample project.
     const isSample = testFolder !== undefined && testFolder !== folders.at(-1);
 
-    if (isConftest(path)) return 'helper';
+    if (isTestSetup(path)) return 'helper';
     if (layout.scripts.includes(path) || (isSettings(path) && !isSample)) return 'settings';
     if (isTest(path)) return 'test';
     if (testFolder !== undefined) return 'helper';

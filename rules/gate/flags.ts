@@ -1,7 +1,7 @@
 import type { Flag } from '../../schemas/verdict.js';
 import { clip, listSome } from '../text.js';
 import { beyond, type ClassifiedFile, changedLines, pathsOf } from './change.js';
-import { isConftest } from './classify.js';
+import { isTestSetup } from './classify.js';
 import type { Suspect } from './compare.js';
 import { placesIn } from './format.js';
 import type { Coverage } from './outcomes.js';
@@ -29,7 +29,7 @@ const MEANINGS = {
   'new-reach': 'a module does what it never did before',
   'interface-changed': 'callers outside the repo may break',
   'settings-changed': 'runner settings changed, and the tests ran with the old ones',
-  'conftest-changed': 'a conftest.py changed, which can alter any test',
+  'conftest-changed': 'a conftest.py or a set-up file changed, which can alter any test',
   'ci-changed': 'CI files changed',
   'dependencies-changed': 'dependency files changed',
   'call-differs': 'a replayed call ends differently on the new code, in a way that may be meant',
@@ -75,7 +75,7 @@ export function fileFlags(files: ClassifiedFile[]): Flag[] {
       'conftest-changed',
       beyond(files, 'prose', 'helper')
         .map(({ path }) => path)
-        .filter(isConftest),
+        .filter(isTestSetup),
     ),
     ...flag('ci-changed', paths.filter(isCi)),
     ...flag('dependencies-changed', dependencies),

@@ -19,6 +19,8 @@ test.each([
   [file('third_party/lib', { mode: '160000' }), 'dependencies-changed'],
   [file('pyproject.toml', { kind: 'settings' }), 'settings-changed'],
   [file('tests/conftest.py', { kind: 'helper' }), 'conftest-changed'],
+  [file('vitest.setup.ts', { kind: 'helper' }), 'conftest-changed'],
+  [file('test/setup.js', { kind: 'helper' }), 'conftest-changed'],
 ])('$path is flagged', (changed, id) => {
   expect(fileFlags([changed])).toEqual([{ id, detail: expect.stringContaining(changed.path) }]);
 });

@@ -22,12 +22,7 @@ type Invoke = (
 const CODE = '{js,jsx,ts,tsx,mjs,cjs,mts,cts}';
 
 const conventions: Omit<Conventions, 'isolatesFiles'> = {
-  tests: [
-    `**/*.{test,spec,test-d}.${CODE}`,
-    `**/{jest,vitest}{.,-}setup*.${CODE}`,
-    `**/setupTests.${CODE}`,
-    '**/*.{snap,snapshot}',
-  ],
+  tests: [`**/*.{test,spec,test-d}.${CODE}`, '**/*.{snap,snapshot}'],
   testFolders: ['__tests__', '__mocks__', '__snapshots__', '__fixtures__'],
   settings: [
     '**/package.json',

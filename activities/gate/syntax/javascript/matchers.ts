@@ -1,6 +1,6 @@
 // One form for the assertions of `expect`, chai, `assert`, ava, tap and supertest.
 import type { SyntaxNode } from '../tree.js';
-import { cached, call, chain, inner, linkBefore } from './nodes.js';
+import { cached, call, chain, inner, keyOf, linkBefore } from './nodes.js';
 
 const KINDS = {
   same: /^(toBe|is|strictEqual|equals?|eq|)$/,
@@ -41,6 +41,15 @@ function kindOf(name: string): Matched['kind'] {
   );
 }
 
+/** The standard matchers that a file gives a meaning of its own. */
+const redefinedIn = cached((root) =>
+  root
+    .all('call_expression')
+    .flatMap((node) => (call(node)?.callee.text === 'expect.extend' && call(node)?.args) || [])
+    .flatMap(({ children }) => children.map(keyOf))
+    .filter((name) => kindOf(name) !== 'other'),
+);
+
 /** `expect(a).not.toBe(b)` and `a.should.equal(b)`. */
 function ofChain(node: SyntaxNode): Matched | null {
   const start = linksOf(node)
@@ -53,10 +62,12 @@ function ofChain(node: SyntaxNode): Matched | null {
   if (!start) return null;
   const words = chain(node).slice(chain(start).length);
   const last = words.at(-1) ?? '?';
-  // chai has matchers that are properties, and jest has none.
-  const doesNothing =
-    start.text.startsWith('expectTypeOf') || (!call(node) && /^to[A-Z]/.test(last));
-  const kind = doesNothing ? 'nothing' : kindOf(last);
+  const checksNothing =
+    start.text.startsWith('expectTypeOf') ||
+    redefinedIn(node.root).includes(last) ||
+    // chai has matchers that are properties, and jest has none.
+    (!call(node) && /^to[A-Z]/.test(last));
+  const kind = checksNothing ? 'nothing' : kindOf(last);
   return {
     kind: kind === 'same' && words.includes('deep') ? 'strict' : kind,
     words,

@@ -80,6 +80,13 @@ function isDeclaration(node: SyntaxNode): boolean {
   );
 }
 
+/** A `catch` has to pass on the errors that it does not want, which is what happened without it. */
+function rethrows(node: SyntaxNode): boolean {
+  const clause = node.ancestors().find(({ type }) => type === 'catch_clause');
+  const error = clause?.field('parameter')?.text;
+  return node.type === 'throw_statement' && node.children[0]?.text === error;
+}
+
 /** A statement with no semicolon takes in the comment after it. */
 function endOfCode(node: SyntaxNode): number {
   const last = node.tokens.findLast(({ type }) => type !== 'comment');
@@ -108,7 +115,7 @@ function statement(node: SyntaxNode, id: string): Wrap | 'loaded' {
       ? 'loaded'
       : { node, before: `{${probe(id)};return `, after: '}' };
   if (!/^(catch_clause|switch_case|switch_default)$/.test(node.type))
-    return isDeclaration(node) ? 'loaded' : before(node, probe(id));
+    return isDeclaration(node) || rethrows(node) ? 'loaded' : before(node, probe(id));
   // An empty case must stay so, or it counts as falling through by mistake.
   const clause = node.parent?.children.find((one) => one.start >= node.start && one.field('body'));
   const opening =

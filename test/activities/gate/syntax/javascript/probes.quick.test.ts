@@ -86,6 +86,14 @@ test('only assertions that are meant to run are watched', async () => {
   expect((await probed('a.js', source, 'assertions')).parts.map(({ line }) => line)).toEqual([3]);
 });
 
+test('a `catch` must be entered, but need not pass on its error', async () => {
+  const source =
+    'try { f() } catch (e) {\nif (e.code) throw e;\nif (e.cause)\nthrow e.cause;\nthrow e;\n}';
+  const { statements, parts } = await probed('a.js', source);
+  expect(statements.filter(({ id }) => id).map(({ line }) => line)).toEqual([1, 2, 3, 4]);
+  expect(parts.map(({ line }) => line)).toEqual([1, 1]);
+});
+
 const TYPED = `type Shape = { kind: 'a'; size?: number } | { kind: 'b' } | { kind: 'c' };
 export function area(shape: Shape): number;
 export function area(shape: Shape | null, exact?: boolean): number {

@@ -189,6 +189,11 @@ test.each([
   ['that nothing is raised', 'expect(money.split(1, 1) === 1);'],
   ['that nothing is raised', 'expect(money.split(1, 1)).toEqual;'],
   ['that nothing is raised', 'expectTypeOf(money.split(1, 1)).toBeArray();'],
+  [
+    'that nothing is raised',
+    'expect.extend({ toEqual: near }); expect(money.split(1, 1)).toEqual([1]);',
+  ],
+  [null, 'expect.extend({ toBeNear: near }); expect(money.split(1, 1)).toBeNear([1]);'],
   ['a type', 'expect(money.split(1, 1)).toEqual(expect.any(Array));'],
   [null, 'expect(money.split(1, 1)).toEqual([1, expect.any(Number)]);'],
   ['a type', "expect(typeof money.split).toBe('function');"],
