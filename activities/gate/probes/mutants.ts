@@ -1,6 +1,7 @@
 // Small faults for any language with C's operators, found through its table of constructs.
 import { firstLine } from '../../../rules/gate/format.js';
 import type { ListedMutant } from '../../../rules/gate/mutants.js';
+import { is, isImported } from '../reading/code.js';
 import { type Edit, replacing } from '../syntax/edit.js';
 import type { Language } from '../syntax/language.js';
 import type { ParsedFile } from '../syntax/parse.js';
@@ -30,7 +31,22 @@ function otherLiteral(node: SyntaxNode, { constructs }: Language): string | null
   return typeof value === 'string' ? node.text.replace(/["'`]/, '$&XX') : null;
 }
 
-function faultsAt(node: SyntaxNode, language: Language): Fault[] {
+/**
+ * What a call works on: `text` in `text.trim()`, and `x` in `Math.floor(x)`. Anything else would be of
+ * another type, which the weakest of tests would notice.
+ */
+function inputOf(node: SyntaxNode, file: ParsedFile): SyntaxNode | undefined {
+  const { call, names } = file.language.constructs;
+  const { callee, args = [] } = call(node) ?? {};
+  const object = is(file, callee, 'member') ? callee?.children[0] : undefined;
+  const isOwner = (name: SyntaxNode): boolean =>
+    /^[A-Z]/.test(name.text) || names.receiver?.test(name.text) || isImported(file, name);
+  if (object && (object.children[0] || !isOwner(object))) return object;
+  return args.length === 1 ? args[0] : undefined;
+}
+
+function faultsAt(node: SyntaxNode, file: ParsedFile): Fault[] {
+  const { language } = file;
   const faults: Fault[] = [];
   const [operator, left, right] = ['operator', 'left', 'right'].map((role) => node.field(role));
   if (operator && left && right) {
@@ -50,15 +66,9 @@ function faultsAt(node: SyntaxNode, language: Language): Fault[] {
   const literal = otherLiteral(node, language);
   if (literal !== null) faults.push([node, literal]);
 
-  // `text.trim()` becomes `text`, and `floor(x)` becomes `x`.
-  const call = language.constructs.call(node);
-  const [only, second] = call?.args ?? [];
-  const isMethod = call && language.constructs.types.member.includes(call.callee.type);
-  const receiver = isMethod ? call.callee.children[0] : undefined;
-  if (call && node.parent?.type !== 'expression_statement') {
-    if (only && !second) faults.push([node, `(${only.text})`]);
-    else if (receiver) faults.push([node, receiver.text]);
-  }
+  const skipped = node.parent?.type !== 'expression_statement' && inputOf(node, file);
+  if (skipped)
+    faults.push([node, skipped.start === node.start ? skipped.text : `(${skipped.text})`]);
   return faults;
 }
 
@@ -79,7 +89,7 @@ export function mutantsOf(file: ParsedFile): (ListedMutant & { edit: Edit })[] {
     .filter(({ node, isInTests }) => !isInTests && language.constructs.imports(node).length === 0)
     .flatMap(({ node, line, header }) => {
       const faults = header
-        .flatMap((part) => faultsAt(part, language))
+        .flatMap((part) => faultsAt(part, file))
         .filter(([old, text]) => old.text !== text)
         .filter(([old]) => language.probing?.isWorthMutating?.(old) ?? true);
       const described = faults.map(([old, text]) => ({

@@ -70,20 +70,26 @@ async function publicNames(
     taken.some(({ origin }) => origin.endsWith(`${own}.${name.split('.')[0]}`));
 }
 
+function exportedBy({ root, language }: ParsedFile): Set<string> {
+  const { exports, exportedTypes } = language.constructs;
+  return new Set([...(exports?.(root).keys() ?? []), ...(exportedTypes?.(root) ?? [])]);
+}
+
 /** The public names that a file no longer exports, where it says what it does. */
 async function lostExports(
-  { root, path, language }: ParsedFile,
+  before: ParsedFile,
   after: ParsedFile | undefined,
   tree: Tree,
 ): Promise<string[]> {
-  const { exports, publicExports } = language.constructs;
-  if (!exports || !publicExports) return [];
-  const [old, now] = [exports(root), after && exports(after.root)];
+  const { root, path, language } = before;
+  const { publicExports } = language.constructs;
+  if (!publicExports) return [];
+  const [old, now] = [exportedBy(before), after && exportedBy(after)];
   const stars = (file: SyntaxNode): number =>
     file.children.flatMap(language.constructs.imports).filter(({ name }) => name === '*').length;
   // The names may now come with all those of another file.
   if (after && now?.has('*') && (!old.has('*') || stars(after.root) > stars(root))) return [];
-  const lost = [...old.keys()].filter((name) => name !== '*' && !now?.has(name));
+  const lost = [...old].filter((name) => name !== '*' && !now?.has(name));
   return lost.length > 0 ? lost.filter(await publicExports(path, tree)) : [];
 }
 
@@ -91,12 +97,10 @@ async function lostExports(
 async function newExports(source: ChangedCode[], tree: Tree): Promise<Set<string>> {
   const names = new Set<string>();
   for (const { path, before, after } of source) {
-    const { exports, publicExports } = after?.language.constructs ?? {};
-    if (!after || !exports || !publicExports) continue;
-    const old = before && exports(before.root);
-    const fresh = [...exports(after.root).keys()].filter(
-      (name) => name !== 'default' && !old?.has(name),
-    );
+    const { publicExports } = after?.language.constructs ?? {};
+    if (!after || !publicExports) continue;
+    const old = before && exportedBy(before);
+    const fresh = [...exportedBy(after)].filter((name) => name !== 'default' && !old?.has(name));
     for (const name of fresh[0] ? fresh.filter(await publicExports(path, tree)) : [])
       names.add(name);
   }

@@ -44,6 +44,8 @@ export interface Constructs {
    * names that its text does not show.
    */
   exports?(root: SyntaxNode): Map<string, string>;
+  /** The names that it offers to a type checker, which `exports` may leave out. */
+  exportedTypes?(root: SyntaxNode): string[];
   /** Which of a file's `exports` reach callers outside the repo. It takes the place of `indexOf`. */
   publicExports?(path: string, tree: SourceTree): Promise<(name: string) => boolean>;
   /** An import statement that binds only these of its names, where no name may be bound twice. */

@@ -2,7 +2,7 @@ import type { Constructs, Handler, Parameter, Value } from '../constructs.js';
 import type { SyntaxNode } from '../tree.js';
 import { assertion, claim } from './claims.js';
 import { defines } from './definitions.js';
-import { exportsOf, isPublic, publicExports } from './exports.js';
+import { exportedTypes, exportsOf, isPublic, publicExports } from './exports.js';
 import { importedBy, importOf } from './imports.js';
 import {
   boundBy,
@@ -176,6 +176,7 @@ export const constructs: Constructs = {
   importOf,
   isPublic,
   exports: exportsOf,
+  exportedTypes,
   publicExports,
   testName: (id) => id,
   names: {

@@ -50,7 +50,7 @@ export const contentsOf = cached((statement): SyntaxNode | undefined => {
 /** Whether the statements of a block are those of a module, a class or a group of tests. */
 export const holdsDefinitions = cached((block): boolean => {
   if (block.type === 'program') return true;
-  if (!/^(statement_block|class_body|object)$/.test(block.type)) return false;
+  if (!/^(statement_block|(class|enum)_body|object)$/.test(block.type)) return false;
   const statement = block
     .ancestors()
     .find((node) => testIn(node) || (node.parent && holdsDefinitions(node.parent)));
@@ -61,7 +61,7 @@ export const holdsDefinitions = cached((block): boolean => {
 
 function named(name: string, value: SyntaxNode): Defined {
   if (isFunction(value)) return { kind: 'function', name, body: value.field('body') };
-  if (/class(_declaration)?$|^internal_module$/.test(value.type))
+  if (/class(_declaration)?$|^(internal_module|enum_declaration)$/.test(value.type))
     return { kind: 'class', name, body: value.field('body') };
   return holdsMethods(value) ? { kind: 'class', name, body: value } : { kind: 'constant', name };
 }
@@ -97,6 +97,7 @@ export const defines = cached((statement): Defined | null => {
 
   if (DECLARES.test(node.type) || node.type === 'method_definition')
     return named(keyOf(node), node);
+  if (statement.parent.type === 'enum_body') return { kind: 'constant', name: keyOf(node) };
   if (/^(pair|(public_)?field_definition)$/.test(node.type))
     return named(keyOf(node), inner(node.field('value') ?? node));
   if (/^(lexical|variable)_declaration$/.test(node.type))

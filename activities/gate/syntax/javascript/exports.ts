@@ -75,6 +75,13 @@ export const exportsOf = cached(
   (root) => new Map(root.walk((node) => !isInert(node)).flatMap(offeredBy)),
 );
 
+export function exportedTypes(root: SyntaxNode): string[] {
+  return root.children
+    .filter((node) => node.type === 'export_statement' && !hasToken(node, 'default'))
+    .flatMap((node) => [declared(node), ...node.all('export_specifier')])
+    .flatMap((one) => (one.field('alias') ?? one.field('name'))?.text ?? []);
+}
+
 export function listsExports(statement: SyntaxNode): boolean {
   if (defines(statement)) return false;
   if (statement.parent?.type === 'object') return exportsOf(statement.root).has(keyOf(statement));

@@ -16,7 +16,7 @@ import {
   isTypeScript,
 } from './nodes.js';
 import { isInert } from './spelling.js';
-import { isDirective, isResult, partsOf } from './structure.js';
+import { isPrologue, isResult, partsOf } from './structure.js';
 
 const LOGICAL = /^(&&|\|\||\?\?)=?$/;
 
@@ -71,10 +71,10 @@ function ${name}(id${isTyped ? ': string' : ''}) {
 
 /** Code before one of these would part it from its overloads, or not be a statement at all. */
 function isDeclaration(node: SyntaxNode): boolean {
-  if (/^(class_body|object)$/.test(node.parent?.type ?? '') || isFunction(declared(node)))
+  if (/^((class|enum)_body|object)$/.test(node.parent?.type ?? '') || isFunction(declared(node)))
     return true;
   return (
-    isDirective(node) ||
+    isPrologue(node) ||
     (defines(node)?.body !== undefined && !node.parent?.parent) ||
     (!node.parent?.parent && importedBy(node).length > 0)
   );

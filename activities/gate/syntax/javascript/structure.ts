@@ -16,7 +16,7 @@ import {
 } from './nodes.js';
 import { isInert } from './spelling.js';
 
-const BLOCK = /^(statement_block|class_body|switch_body|catch_clause)$/;
+const BLOCK = /^(statement_block|(class|enum|switch)_body|catch_clause)$/;
 export const SPECIAL = /^(constructor|toString|toJSON|valueOf|then|\[.*\])$/;
 
 /** The expression that an arrow function gives is a block, and also its one statement. */
@@ -85,12 +85,12 @@ export function followsProtocol(definition: SyntaxNode): boolean {
   );
 }
 
-export function isDirective(statement: SyntaxNode): boolean {
+export function isPrologue(statement: SyntaxNode): boolean {
   return statement.type === 'hash_bang_line' || expressionOf(statement)?.type === 'string';
 }
 
 export function hasEffect(statement: SyntaxNode): boolean {
-  if (isDirective(statement) || listsExports(statement) || importedBy(statement)[0]) return false;
+  if (isPrologue(statement) || listsExports(statement) || importedBy(statement)[0]) return false;
   if (statement.type === 'import_statement' || isDecorated(statement)) return true;
   const isUnderMain = statement
     .ancestors()

@@ -107,6 +107,7 @@ describe('how far an edit to the source goes', () => {
       '@inject() class A { constructor(a: C) {} }',
     ],
     ['code', 'an import for its effect', "import 'polyfill'; f()", 'f()'],
+    ['code', 'the order of an enum', 'enum A { b, c }', 'enum A { c, b }'],
     ['code', 'a value of an enum', 'enum A { b = 1 }', 'enum A { b = 2 }'],
   ])('%s: %s', async (extent, _, before, after) => {
     expect((await edit('src/a.tsx', before, after)).extent).toBe(extent);

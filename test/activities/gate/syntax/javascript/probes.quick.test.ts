@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { instrument } from '../../../../../activities/gate/probes/instrument.js';
+import { mutantsOf } from '../../../../../activities/gate/probes/mutants.js';
 import { probing } from '../../../../../activities/gate/syntax/javascript/probing.js';
 import { parse } from '../../../../../activities/gate/syntax/parse.js';
 import { packageFile } from '../../../../../system/paths.js';
@@ -94,6 +95,16 @@ test('a `catch` must be entered, but need not pass on its error', async () => {
   expect(parts.map(({ line }) => line)).toEqual([1, 1]);
 });
 
+test.each([
+  ['Math.floor(a)', ['(a)']],
+  ['Math.max(a, b)', []],
+  ['a.filter(b)', ['a']],
+  ['path.normalize(a)', ['(a)']],
+])('a mutant skips the call %s with a value of its kind', async (code, texts) => {
+  const file = await parse('a.js', `import path from 'path';\nconst f = (a, b) => ${code};`);
+  expect(file && mutantsOf(file).map(({ edit }) => edit.text)).toEqual(texts);
+});
+
 const TYPED = `type Shape = { kind: 'a'; size?: number } | { kind: 'b' } | { kind: 'c' };
 export function area(shape: Shape): number;
 export function area(shape: Shape | null, exact?: boolean): number {
@@ -115,6 +126,7 @@ export function reach(reached: Set<string>, next: (name: string | null) => strin
     for (const other of next(name)) if (other !== name && used.has(other)) reached.add(other);
   }
 }
+export enum Side { Left, Right = 2 }
 export class Box extends Error {
   constructor(readonly size: number) {
     super();

@@ -129,6 +129,10 @@ describe('the public interface', () => {
     ],
     [true, 'a.ts', 'export class A { b() {} }', 'export class A {}'],
     [false, 'a.ts', 'export class A { private b() {} #c() {} }', 'export class A {}'],
+    [true, 'a.ts', 'export enum A { b, c }', 'export enum A { b }'],
+    [true, 'a.ts', 'export type A = 1;', 'type A = 1;'],
+    [true, 'a.ts', "export type { A, B } from './b';", "export type { A } from './b';"],
+    [false, 'a.ts', 'export interface A {}', "export { type A } from './b';"],
     [false, 'a.js', show('a'), show('b, c')],
     [false, 'a.ts', show('a'), show('a, b?: number')],
     [false, 'a.js', 'function a() {}\nexport { a };', 'function b() {}\nexport { b as a };'],
@@ -256,10 +260,10 @@ test.each([
 
 describe('pieces', () => {
   /** The text without each piece, by the end of its label. */
-  async function undoing(before: string, after: string) {
-    const { files } = await analyzed({ 'a.js': before }, { 'a.js': after });
+  async function undoing(before: string, after: string, path = 'a.js') {
+    const { files } = await analyzed({ [path]: before }, { [path]: after });
     const classified = {
-      path: 'a.js',
+      path,
       status: 'modified',
       mode: '100644',
       kind: 'source',
@@ -267,7 +271,7 @@ describe('pieces', () => {
     } as const;
     const pieces = await piecesOf(
       [classified],
-      await changeBetween({ 'a.js': before }, { 'a.js': after }),
+      await changeBetween({ [path]: before }, { [path]: after }),
     );
     return Object.fromEntries(
       pieces.map(({ label, undone }) => [label.replace(/^\S+ /, ''), undone?.()]),
@@ -306,6 +310,11 @@ describe('pieces', () => {
   test('a member of an object goes with its comma', async () => {
     const undone = await undoing('const api = { a() {} };', 'const api = { b() {}, a() {} };');
     expect(undone).toEqual({ '`api.b`': 'const api = {  a() {} };' });
+  });
+
+  test('each member of an enum is a piece', async () => {
+    const undone = await undoing('enum A { b = 1 }', 'enum A { c, b = 2 }', 'a.ts');
+    expect(undone).toEqual({ '`A.b`': 'enum A { c, b = 1 }', '`A.c`': 'enum A {  b = 2 }' });
   });
 
   test('an import comes back without the names that are still bound', async () => {
