@@ -39,21 +39,31 @@ export interface JudgeInput {
   everySuite?: boolean;
 }
 
+/** What is known so far, which a refusal keeps. */
+interface Findings {
+  evidence: Evidence;
+  /** The change's own suites that were not run, which may be all that it is refused for. */
+  notRun: string[];
+}
+
 const MOST_PATHS_NAMED = 30;
 
 async function runBaseAndGreen(
   input: JudgeInput,
   prover: Prover,
   scope: Scope,
-  evidence: Evidence,
+  { evidence, notRun }: Findings,
 ): Promise<ProofInput> {
   const { project } = input;
   const changed = await validateChange(project, input.base, input.head);
   await validateSize(project, input.base, input.head);
   const all = await CombinedSuite.open(project, input.base, scope);
-  const suite = input.everySuite ? all : all.affectedBy(changed.map(({ path }) => path));
+  const paths = changed.map(({ path }) => path);
+  const suite = input.everySuite ? all : all.affectedBy(paths);
   evidence.test_command = suite.command;
-  evidence.missing.push(...(await suitesNotRun(suite, input)));
+  const { missing, touched } = await suitesNotRun(suite, input, paths);
+  evidence.missing.push(...missing);
+  notRun.push(...touched);
 
   const change = await ClassifiedChange.of(suite, input.base, input.head, changed);
   const baseline = prover.baseline?.(suite, change) ?? suite.baseline(input.base);
@@ -194,21 +204,25 @@ function judgeOnce(input: JudgeInput, scope: Scope): Promise<GateResult> {
     missing: [],
   };
 
-  return unlessUnrunnable(async (): Promise<GateResult> => {
-    try {
-      const proofInput = await runBaseAndGreen(input, prover, scope, evidence);
-      await noteConditions(proofInput);
-      const { first, last } =
-        proof === 'auto'
-          ? pickProofs(proofInput, proofsOf(proofInput.suite.active))
-          : { last: { proof } };
-      for (const choice of first ?? []) {
-        const verdict = await verdictAs(proofInput, choice);
-        if (verdict.proven) return { kind: 'judged', verdict };
-      }
-      return { kind: 'judged', verdict: await verdictAs(proofInput, last) };
-    } catch (error) {
-      return { kind: 'judged', verdict: refused(error, proof, evidence) };
+  const notRun: string[] = [];
+
+  async function decide(): Promise<Verdict> {
+    const proofInput = await runBaseAndGreen(input, prover, scope, { evidence, notRun });
+    await noteConditions(proofInput);
+    const { first, last } =
+      proof === 'auto'
+        ? pickProofs(proofInput, proofsOf(proofInput.suite.active))
+        : { last: { proof } };
+    for (const choice of first ?? []) {
+      const verdict = await verdictAs(proofInput, choice);
+      if (verdict.proven) return verdict;
     }
+    return verdictAs(proofInput, last);
+  }
+
+  return unlessUnrunnable(async (): Promise<GateResult> => {
+    const verdict = await decide().catch((error: unknown) => refused(error, proof, evidence));
+    const reason = [verdict.reason, ...(verdict.proven ? [] : notRun.slice(0, 2))].join('\n');
+    return { kind: 'judged', verdict: { ...verdict, reason } };
   });
 }

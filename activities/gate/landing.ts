@@ -119,5 +119,7 @@ export function checkStack(input: StackInput, scope: Scope): Promise<LandingResu
 
 /** The whole suite on exactly the tree that will land. That run is then the next baseline. */
 export function checkLanding(input: LandingInput, scope: Scope): Promise<LandingResult> {
-  return checkStack({ ...input, changes: [input], refuseBroken: refuse.brokenByMerge }, scope);
+  const isRebased = input.onto !== input.change.base;
+  const refuseBroken = isRebased ? refuse.brokenByMerge : refuse.brokenElsewhere;
+  return checkStack({ ...input, changes: [input], refuseBroken }, scope);
 }

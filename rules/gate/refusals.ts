@@ -131,6 +131,13 @@ export const refuse = {
       'Prove the change as a "fix", with a test that fails without it.',
     ),
 
+  brokenElsewhere: (broken: Suspect[]) =>
+    refusal(
+      `When every suite ran on the change, ${named(broken)} did not pass.`,
+      'Make the change work with all the suites, and with its own runner settings.',
+      failures(broken),
+    ),
+
   brokenByMerge: (broken: Suspect[]) =>
     refusal(
       `On top of the changes that landed meanwhile, ${named(broken)} did not pass.`,

@@ -24,8 +24,12 @@ function doctor(args: string[], cwd = scratch()) {
   return cih(['doctor', ...args], { cwd, env: { PATH: pathWithoutAgents() } });
 }
 
-it('passes a repo whose suite runs, warns of the missing default agent, and changes nothing', async () => {
-  const repo = newRepo({ 'test_it.py': 'def test_it():\n    assert True\n' });
+it('passes a repo whose suites run, shows their proofs, warns of the missing default agent, and changes nothing', async () => {
+  const repo = newRepo({
+    'test_it.py': 'def test_it():\n    assert True\n',
+    'web/package.json': '{"scripts": {"test": "node --test"}}',
+    'web/a.test.js': "require('node:test')('it', () => {});\n",
+  });
 
   const { status, json } = await doctor(['--json'], repo);
 
@@ -35,7 +39,17 @@ it('passes a repo whose suite runs, warns of the missing default agent, and chan
     expect.arrayContaining([
       { name: 'git', status: 'ok', detail: expect.stringMatching(/version \d/) },
       { name: 'claude', status: 'warning', detail: expect.stringContaining('is not on PATH') },
-      { name: 'suite', status: 'ok', detail: expect.stringContaining('pytest') },
+      { name: 'suite', status: 'ok', detail: expect.stringContaining('2 tests passed') },
+      {
+        name: 'proofs',
+        status: 'ok',
+        detail: expect.stringMatching(/^pytest: fix, tests, refactor/),
+      },
+      {
+        name: 'proofs',
+        status: 'ok',
+        detail: expect.stringMatching(/^node in web: fix.*not .*perf/),
+      },
     ]),
   );
   expect(git(repo, 'status', '--porcelain', '--ignored')).toBe('');

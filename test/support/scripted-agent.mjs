@@ -1,4 +1,5 @@
 // An agent for `--agent-command`. It follows the script that test/support/scripted-run.ts writes.
+import { spawnSync } from 'node:child_process';
 import {
   appendFileSync,
   existsSync,
@@ -39,6 +40,10 @@ for (const [path, text] of Object.entries(step.prepends ?? {})) {
   writeFileSync(path, text + readFileSync(path, 'utf8'));
 }
 
+// The first group of the pattern finds the command in the prompt.
+const command = step.runs && new RegExp(step.runs).exec(prompt)?.[1];
+const ran = command && spawnSync(command, { shell: true, encoding: 'utf8' });
+
 const defaults = {
   'high-planner': script.audits?.[input.iteration - 1] ?? { opportunities: [], charters: [] },
   planner: { tasks: [{ title: 'Fix it' }] },
@@ -50,7 +55,10 @@ const defaults = {
     accepted_flags: input.flags?.map((flag) => flag.id),
   },
 };
-appendFileSync(log, `${JSON.stringify({ name, ended: true })}\n`);
+appendFileSync(
+  log,
+  `${JSON.stringify({ name, ended: true, status: ran?.status, stdout: ran?.stdout })}\n`,
+);
 console.log(
   step.print ?? JSON.stringify({ cost_usd: script.cost, ...defaults[role], ...step.answer }),
 );

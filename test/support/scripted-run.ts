@@ -13,8 +13,8 @@ export const UNTIL_CONVERGED = ['--mode', 'until-converged'];
 /**
  * A repo, a state folder and a scripted agent. The script has `audits` by iteration, a `cost` for
  * each call, and steps under `role` or `charter/role`: one, or a list with one for each call. A step
- * may have `files`, `prepends`, `answer`, `print`, `exit`, and `after`: a list of calls that must have
- * started, or names that the test must have released.
+ * may have `files`, `prepends`, `answer`, `print`, `exit`, `runs`, and `after`: a list of calls that must
+ * have started, or names that the test must have released.
  */
 export function scriptedRun(script: object, files: Record<string, string> = PROJECT) {
   const repo = newRepo(files);

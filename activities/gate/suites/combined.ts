@@ -19,14 +19,17 @@ import { type Baseline, rosterOf } from './roster.js';
 
 type RunOne = (suite: Suite, only: Selection | null, options: SuiteOptions) => Promise<SuiteResult>;
 
-/** The first value of a variable wins, but every suite's programs are on the PATH. */
+/** The first value of a variable wins, but a search path has every suite's folders. */
 export function mergeEnvironments(environments: Environment[]): Environment {
   const merged: Environment = Object.assign({}, ...environments.toReversed());
-  const paths = environments.flatMap(({ PATH }) => (PATH ? [PATH.split(delimiter)] : []));
-  if (paths.length < 2) return merged;
-  const inherited = process.env.PATH?.split(delimiter) ?? [];
-  const own = paths.flat().filter((folder) => !inherited.includes(folder));
-  return { ...merged, PATH: [...new Set([...own, ...inherited])].join(delimiter) };
+  for (const name of Object.keys(merged).filter((each) => each.endsWith('PATH'))) {
+    const paths = environments.flatMap((env) => (env[name] ? [env[name].split(delimiter)] : []));
+    if (paths.length < 2) continue;
+    const inherited = process.env[name]?.split(delimiter) ?? [];
+    const own = paths.flat().filter((folder) => !inherited.includes(folder));
+    merged[name] = [...new Set([...own, ...inherited])].join(delimiter);
+  }
+  return merged;
 }
 
 function mergeConventions(all: Conventions[]): Conventions {

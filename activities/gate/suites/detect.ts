@@ -3,7 +3,11 @@ import { posix } from 'node:path';
 import { isUnder } from '../../../rules/gate/outcomes.js';
 import { PACKAGE_KINDS } from '../../../rules/gate/suites/languages.js';
 import { packagesIn } from '../../../rules/gate/suites/packages.js';
-import { isSamePackage, type SuitePlace } from '../../../rules/gate/suites/scope.js';
+import {
+  isSamePackage,
+  type SuitePlace,
+  withDependants,
+} from '../../../rules/gate/suites/scope.js';
 import type { Project } from '../../../schemas/project.js';
 import type { RunnerName } from '../../../schemas/suite.js';
 import { fileAt } from '../../git/index.js';
@@ -16,6 +20,8 @@ export interface SuiteSpec extends SuitePlace {
   name: string;
   runner: RunnerName;
   command: string | null;
+  /** Every test that its paths show is in a package below it. */
+  isOnlyAbove?: boolean;
 }
 
 export interface LeftOutSuite extends SuitePlace {
@@ -26,6 +32,8 @@ export interface LeftOutSuite extends SuitePlace {
 export interface FoundSuites {
   specs: SuiteSpec[];
   leftOut: LeftOutSuite[];
+  /** The target's folder, if it has no manifest: its packages' tests may still need to start there. */
+  fallback?: SuiteSpec;
 }
 
 /** One commit of the target. */
@@ -95,10 +103,11 @@ export async function detectIn(
   return null;
 }
 
-function manifestOf({ files }: TargetTree, { folder, language }: SuitePlace): string | undefined {
+function manifestsOf({ files }: TargetTree, { folder, language }: SuitePlace): string[] {
   const { manifest } = PACKAGE_KINDS.find((kind) => kind.language === language) ?? {};
-  const name = below(files, folder).find((path) => !path.includes('/') && manifest?.test(path));
-  return name && posix.join(folder, name);
+  return below(files, folder)
+    .filter((path) => !path.includes('/') && manifest?.test(path))
+    .map((name) => posix.join(folder, name));
 }
 
 export async function detectAll(tree: TargetTree): Promise<FoundSuites> {
@@ -110,30 +119,50 @@ export async function detectAll(tree: TargetTree): Promise<FoundSuites> {
     const isNamed = unknown.some(
       (one) => one.language === language && isUnder(place.folder, one.folder),
     );
-    if (spec) specs.push(spec);
+    if (spec) specs.push({ ...spec, isOnlyAbove: !hasOwnTests });
     else if (hasOwnTests && !isNamed)
       unknown.push({ ...place, why: 'cih knows no runner for them' });
   }
 
   // The target's own tests may be of a kind that no path shows, such as doctests, or be yet to come.
   const first = await detectIn(tree, '');
-  if (!first || (specs.length > 0 && !manifestOf(tree, first))) return { specs, leftOut: unknown };
+  if (!first) return { specs, leftOut: unknown };
   const isOther = (place: SuitePlace): boolean => !isSamePackage(place, first);
-  return { specs: [first, ...specs.filter(isOther)], leftOut: unknown.filter(isOther) };
+  const known = specs.find((spec) => !isOther(spec));
+  if (specs.length > 0 && !known && manifestsOf(tree, first).length === 0)
+    return { specs, leftOut: unknown, fallback: { ...first, isOnlyAbove: true } };
+  return { specs: [known ?? first, ...specs.filter(isOther)], leftOut: unknown.filter(isOther) };
 }
 
-/** Adds which of the other suites' packages each one's manifest names. */
-export async function withUses(tree: TargetTree, specs: SuiteSpec[]): Promise<SuiteSpec[]> {
-  if (specs.length < 2) return specs;
+/** Python takes `My_Lib` for `my-lib`. */
+const normalized = (text: string): string => text.toLowerCase().replaceAll('_', '-');
+
+/** Adds which of the other packages each one's manifests name. */
+export async function withUses<T extends SuitePlace>(tree: TargetTree, all: T[]): Promise<T[]> {
+  if (all.length < 2) return all;
   const texts: string[] = [];
-  for (const spec of specs) {
-    const path = manifestOf(tree, spec);
-    texts.push((path && (await fileAt(tree.project, tree.commit, path))) || '');
+  for (const place of all) {
+    let text = '';
+    for (const path of manifestsOf(tree, place))
+      text += `${await fileAt(tree.project, tree.commit, path)}\n`;
+    texts.push(normalized(text));
   }
   const names = texts.map((text) => PACKAGE_NAME.exec(text)?.[1] ?? '');
-  return specs.map((spec, at) => {
-    const words = new Set(texts[at]?.match(/@?[\w./-]+/g));
-    const used = specs.filter((_, other) => other !== at && words.has(names[other] ?? ''));
-    return { ...spec, uses: used.map(({ folder }) => folder) };
+  return all.map((place, at) => {
+    const words = new Set(texts[at]?.replaceAll('.workspace', ' ').match(/@?[\w./-]+/g));
+    const used = all.filter((_, other) => other !== at && words.has(names[other] ?? ''));
+    return { ...place, uses: used.map(({ folder }) => folder) };
   });
+}
+
+/** The packages with tests that are outside the target, and use a package inside it. */
+export async function dependantsOutside(tree: TargetTree): Promise<SuitePlace[]> {
+  const isInside = ({ folder }: SuitePlace): boolean =>
+    isUnder(folder, tree.project.target.subfolder);
+  const packages = packagesIn(tree.files).filter(({ hasOwnTests }) => hasOwnTests);
+  if (packages.every(isInside)) return [];
+  const languages = new Set(packages.filter(isInside).map(({ language }) => language));
+  const alike = packages.filter(({ language }) => languages.has(language));
+  const all = await withUses(tree, alike);
+  return withDependants(all, all.filter(isInside)).filter((place) => !isInside(place));
 }

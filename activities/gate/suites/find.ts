@@ -63,7 +63,8 @@ async function chosen(
     const why = `${command ? 'test_command' : 'tdd_adapter'} names one suite alone`;
     return { specs: spec ? [spec] : [], why };
   }
-  const specs = suites.length === 0 ? detected : [];
+  if (suites.length === 0) return { specs: detected, why: '' };
+  const specs: SuiteSpec[] = [];
   for (const entry of suiteEntries(suites)) specs.push(...(await listed(tree, entry, detected)));
   return { specs, why: 'suites does not list them' };
 }
@@ -104,7 +105,9 @@ async function find(tree: TargetTree): Promise<FoundSuites> {
     .map((other) =>
       skipped.includes(other) ? { ...other, why: 'skip_suites names them' } : other,
     );
-  return { specs: await withUses(tree, specs), leftOut };
+  const isAsDetected = wanted === detected.specs && skipped.length === 0;
+  const fallback = isAsDetected ? detected.fallback : undefined;
+  return { specs: await withUses(tree, specs), leftOut, fallback };
 }
 
 const recent = new LRUCache<string, FoundSuites>({ max: 50 });

@@ -1,8 +1,11 @@
 // Names the suites that do not check a change, so that none is dropped in silence.
 import { firstLine } from '../../../rules/gate/format.js';
-import { isSamePackage } from '../../../rules/gate/suites/scope.js';
+import { languageOfCode } from '../../../rules/gate/suites/languages.js';
+import { isSamePackage, mayRun } from '../../../rules/gate/suites/scope.js';
+import { listFiles } from '../../git/index.js';
 import { unlessUnrunnable } from '../cannot-run.js';
 import type { CombinedSuite } from './combined.js';
+import { dependantsOutside } from './detect.js';
 import { findSuites } from './find.js';
 
 const HOW = 'To run a suite with a command of your own, list it in suites as FOLDER=COMMAND.';
@@ -23,27 +26,49 @@ export function leftOutWarnings({ all, leftOut }: CombinedSuite): string[] {
   );
 }
 
-/** For a verdict's missing evidence. */
+/** A cause's first line often only introduces the second. */
+function briefly(why: string): string {
+  return firstLine(why.replace(/:\n\s*/, ': '), 300);
+}
+
+/** `missing` is for a verdict's evidence. `touched` has those that the changed files belong to. */
 export async function suitesNotRun(
   { project, all, active, leftOut }: CombinedSuite,
   { base, head }: { base: string; head: string },
-): Promise<string[]> {
+  changed: string[],
+): Promise<{ missing: string[]; touched: string[] }> {
   const before = await findSuites(project, base);
   const after = await unlessUnrunnable(() => findSuites(project, head));
   const known = [...before.specs, ...before.leftOut];
   const added = ('specs' in after ? [...after.specs, ...after.leftOut] : []).filter(
     (suite) => !known.some((old) => isSamePackage(old, suite)),
   );
+  const places = [
+    ...leftOut.map((suite) => ({ ...suite, text: `${suite.name}, since ${briefly(suite.why)}` })),
+    ...added.map((suite) => ({
+      ...suite,
+      text: `${suite.name}, a suite that is new in this change, unless another runs them`,
+    })),
+  ];
+  const running = all.map(({ spec }) => spec);
+  const touched = places.filter((place) =>
+    changed.some((path) => languageOfCode(path) && mayRun(place, path, [...running, ...places])),
+  );
+
   const later = all.filter((suite) => !active.includes(suite)).map(({ spec }) => spec);
-  return [
-    ...[...leftOut, ...furtherCalls(all)].map(
-      ({ name, why }) => `${name}, since ${firstLine(why, 300)}`,
-    ),
-    ...added.map(
-      ({ name }) => `${name}, a suite that is new in this change, unless another runs them`,
-    ),
+  const tree = { project, commit: base, files: await listFiles(project, base) };
+  const missing = [
+    ...places.map(({ text }) => text),
+    ...furtherCalls(all).map(({ name, why }) => `${name}, since ${why}`),
     ...later.map(
       ({ name }) => `${name}, which the change does not seem to affect; they run before it lands`,
     ),
-  ].map((text) => `the tests of ${text}`);
+    ...(await dependantsOutside(tree)).map(
+      ({ folder }) => `${folder || "the repo's top"}, which uses the target but is outside it`,
+    ),
+  ];
+  return {
+    missing: missing.map((text) => `the tests of ${text}`),
+    touched: touched.map(({ text }) => `cih did not run the tests of ${text}`),
+  };
 }

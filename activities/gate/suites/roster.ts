@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { whyUnusable } from '../../../rules/gate/baseline.js';
-import { isUnder, type Outcomes, passes } from '../../../rules/gate/outcomes.js';
-import { languageOfCode } from '../../../rules/gate/suites/languages.js';
-import { owns, type SuitePlace } from '../../../rules/gate/suites/scope.js';
+import { isUnder, type Outcomes } from '../../../rules/gate/outcomes.js';
+import { Baselines } from '../../../rules/gate/suites/overlap.js';
 import type { Project } from '../../../schemas/project.js';
 import { withLock } from '../../../state/lock.js';
 import { statePaths } from '../../../state/paths.js';
@@ -16,53 +15,82 @@ import { findSuites } from './find.js';
 
 export type Baseline = (suite: Suite, commit: string) => Promise<Outcomes>;
 
-/** Whether these runs have the package's tests already, as a workspace's own command may. */
-function isCovered({ folder, language }: SuitePlace, runs: Map<SuiteSpec, Outcomes>): boolean {
-  const isIts = (file: string): boolean =>
-    isUnder(file, folder) && languageOfCode(file) === language;
-  return [...runs].some(
-    ([spec, { tests, loadFailures }]) =>
-      isUnder(folder, spec.folder) &&
-      tests.some((test) => passes(test) && isIts(test.file)) &&
-      !loadFailures.some(({ path }) => isIts(path)),
-  );
+interface Roster extends FoundSuites {
+  unrunnable: SuiteSpec[];
+  hasTests: boolean;
 }
 
-/** Each suite is tried before those below it. */
+/** Runs each suite before those below it, and keeps those that add something. */
 async function tryEach(
-  found: FoundSuites,
+  { specs, fallback }: FoundSuites,
   isListed: boolean,
   baselineOf: (spec: SuiteSpec) => Promise<Outcomes>,
-): Promise<FoundSuites & { hasTests: boolean }> {
-  const runs = new Map<SuiteSpec, Outcomes>();
-  const failed: (SuiteSpec & { why: string })[] = [];
-  for (const spec of found.specs) {
-    if (!isListed && isCovered(spec, runs)) continue;
+): Promise<{ runs: Baselines<SuiteSpec>; causes: Map<SuiteSpec, string> }> {
+  const runs = new Baselines<SuiteSpec>();
+  const causes = new Map<SuiteSpec, string>();
+  async function attempt(spec: SuiteSpec): Promise<void> {
     const result = await unlessUnrunnable(async () => ({ run: await baselineOf(spec) }));
-    const why = 'run' in result ? whyUnusable(result.run) : result.cause;
-    if (why !== null) failed.push({ ...spec, why: `they cannot run here: ${why}` });
+    const cause = 'run' in result ? whyUnusable(result.run) : result.cause;
+    if (cause !== null) causes.set(spec, cause);
     else if ('run' in result) runs.set(spec, result.run);
   }
 
-  const tried = [...runs.keys()];
-  const hasTests = [...runs.values()].some(({ tests }) => tests.length > 0);
-  const leftOut = [...failed, ...found.leftOut].filter((suite) => !isCovered(suite, runs));
-  // With no tests to run, the first failure is reported as that of a single suite would be.
-  if (!hasTests && failed[0])
-    return {
-      specs: found.specs.filter(({ name }) => name === failed[0]?.name),
-      leftOut: leftOut.slice(1),
-      hasTests,
-    };
+  const skipped: SuiteSpec[] = [];
+  for (const spec of specs) {
+    const isDone = runs
+      .sharesOf(spec)
+      .some(({ suite, passed, isClean }) => suite.runner === spec.runner && passed > 0 && isClean);
+    if (isDone && !isListed) skipped.push(spec);
+    else await attempt(spec);
+  }
+  if (isListed) return { runs, causes };
 
-  const hasOwn = ([spec, { tests }]: [SuiteSpec, Outcomes]): boolean =>
-    tests.length === 0 || tests.some(({ file }) => owns(spec, file, tried));
-  return { specs: [...runs].filter(hasOwn).map(([spec]) => spec), leftOut, hasTests };
+  // The command above fails as it is, so it gives up every package that can run alone.
+  const isSplit = specs.some((spec) => runs.needsOwnRun(spec));
+  for (const spec of isSplit ? skipped : []) await attempt(spec);
+  for (const spec of isSplit ? [] : specs)
+    if (runs.gainOf(spec) === 0 && runs.sharesOf(spec).some(({ passed }) => passed > 0))
+      runs.delete(spec);
+
+  const isTroubled = (spec: SuiteSpec): boolean =>
+    causes.has(spec) || Boolean(runs.get(spec)?.loadFailures.length);
+  if (fallback && specs.some((spec) => spec.language === fallback.language && isTroubled(spec))) {
+    await attempt(fallback);
+    causes.delete(fallback);
+    if (specs.every((spec) => runs.gainOf(spec) >= 0)) runs.delete(fallback);
+  }
+  for (const spec of specs) if (runs.gainOf(spec) < 0) runs.delete(spec);
+  return { runs, causes };
+}
+
+async function choose(...[found, ...rest]: Parameters<typeof tryEach>): Promise<Roster> {
+  const { runs, causes } = await tryEach(found, ...rest);
+  const isIdle = ({ isOnlyAbove, folder, language }: SuiteSpec): boolean =>
+    Boolean(isOnlyAbove) &&
+    [...runs.keys()].some(
+      (other) =>
+        other.language === language && other.folder !== folder && isUnder(other.folder, folder),
+    );
+  const unrunnable = [...causes.keys()].filter((spec) => !isIdle(spec) && !runs.covers(spec));
+  const leftOut = [
+    ...unrunnable.map((spec) => ({ ...spec, why: `they cannot run here: ${causes.get(spec)}` })),
+    ...found.leftOut.filter((suite) => !runs.covers(suite)),
+  ];
+
+  const hasTests = [...runs.values()].some(({ tests }) => tests.length > 0);
+  // With no tests to run, the first failure is reported as that of a single suite would be.
+  if (!hasTests && unrunnable[0])
+    return { specs: [unrunnable[0]], leftOut: leftOut.slice(1), unrunnable, hasTests };
+  const specs = runs
+    .needed()
+    .filter((spec) => runs.get(spec)?.tests.length || !isIdle(spec))
+    .sort((a, b) => found.specs.indexOf(a) - found.specs.indexOf(b));
+  return { specs, leftOut, unrunnable, hasTests };
 }
 
 /**
- * The suites that run on this machine. Where there are several, their first baselines decide that for
- * the whole run: one that stops running later is a fault of the machine, and is never dropped.
+ * The suites that run on this machine. Where there are several, their first baselines decide that.
+ * One is added once its tools are installed. One that stops running is a fault of the machine, and stays.
  */
 export async function rosterOf(
   project: Project,
@@ -71,19 +99,32 @@ export async function rosterOf(
   baseline: Baseline,
 ): Promise<FoundSuites> {
   const found = await findSuites(project, commit);
-  if (found.specs.length + found.leftOut.length === 1) return found;
+  const hasFallback = found.specs.some(({ language }) => language === found.fallback?.language);
+  if (found.specs.length + found.leftOut.length === 1 && !hasFallback) return found;
 
-  const name = `suites-${digest(found, project.settings.setup_command)}`;
+  const open = (spec: SuiteSpec) => Suite.open(project, commit, scope, spec);
+  async function toolsOf(specs: SuiteSpec[]): Promise<string> {
+    const prints: (string | null)[] = [];
+    for (const spec of specs) {
+      const suite = await unlessUnrunnable(() => open(spec));
+      prints.push(suite instanceof Suite ? suite.tools.fingerprint : null);
+    }
+    return digest(prints);
+  }
+
+  const name = `roster-${digest(found, project.settings.setup_command)}`;
   const file = join(statePaths(project.stateDir).cache, 'gate', name);
   async function decide(): Promise<FoundSuites> {
-    const stored = await readDisposable<FoundSuites>(file);
-    if (stored) return stored;
+    const stored = await readDisposable<Roster & { tools: string }>(file);
+    if (stored && stored.tools === (await toolsOf(stored.unrunnable))) return stored;
 
     const isListed = Boolean(project.settings.suites?.length);
-    const { hasTests, ...roster } = await tryEach(found, isListed, async (spec) =>
-      baseline(await Suite.open(project, commit, scope, spec), commit),
+    const fresh = await choose(found, isListed, async (spec) => baseline(await open(spec), commit));
+    const losesOne = stored?.specs.some(({ name }) =>
+      fresh.unrunnable.some((spec) => spec.name === name),
     );
-    if (hasTests) await store(file, roster);
+    const roster = stored && losesOne ? stored : fresh;
+    if (roster.hasTests) await store(file, { ...roster, tools: await toolsOf(roster.unrunnable) });
     return roster;
   }
   return withLock(gateLock(project, name), decide, scope.signal);

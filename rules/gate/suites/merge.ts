@@ -1,4 +1,11 @@
-import type { Coverage, Outcomes, Part } from '../outcomes.js';
+import {
+  type Coverage,
+  fails,
+  type Outcomes,
+  type Part,
+  passes,
+  type TestOutcome,
+} from '../outcomes.js';
 
 /** Undefined if no run has the record. */
 function mergeRecords<T>(
@@ -30,6 +37,17 @@ function joinParts(a: Part[], b: Part[]): Part[] {
   });
 }
 
+/** A test that two suites run, as with other flags, has failed if it did in either. */
+function mergeTests(runs: TestOutcome[][]): TestOutcome[] {
+  const rank = (test: TestOutcome): number => (fails(test) ? 2 : Number(passes(test)));
+  const merged = new Map<string, TestOutcome>();
+  for (const test of runs.flat()) {
+    const other = merged.get(test.id);
+    if (!other || rank(test) > rank(other)) merged.set(test.id, test);
+  }
+  return [...merged.values()];
+}
+
 /** The runs of several suites on one commit, as one run. Code counts as run if any of them ran it. */
 export function mergeOutcomes(runs: Outcomes[]): Outcomes {
   const each = <Key extends keyof Outcomes>(key: Key): Outcomes[Key][] =>
@@ -37,7 +55,7 @@ export function mergeOutcomes(runs: Outcomes[]): Outcomes {
   const repeats = new Set(each('repeated'));
   const written = each('written').filter((output) => output !== undefined);
   return {
-    tests: each('tests').flat(),
+    tests: mergeTests(each('tests')),
     loadFailures: each('loadFailures').flat(),
     testFiles: each('testFiles').flat(),
     skippedFiles: mergeRecords(each('skippedFiles'), (first) => first),

@@ -64,12 +64,18 @@ function affectedByOne<T extends SuitePlace>(all: T[], top: string, path: string
   );
 }
 
+/** These, and all that use one of them, however indirectly. */
+export function withDependants<T extends SuitePlace>(all: T[], some: T[]): T[] {
+  const found = new Set(some);
+  for (const { folder, language } of found) {
+    for (const other of all)
+      if (other.language === language && other.uses?.includes(folder)) found.add(other);
+  }
+  return all.filter((place) => found.has(place));
+}
+
 /** Never empty. The others run before the change lands, so a miss here costs only a later refusal. */
 export function affectedBy<T extends SuitePlace>(all: T[], top: string, paths: string[]): T[] {
-  const affected = new Set(paths.flatMap((path) => affectedByOne(all, top, path)));
-  for (const { folder, language } of affected) {
-    for (const other of all)
-      if (other.language === language && other.uses?.includes(folder)) affected.add(other);
-  }
-  return affected.size > 0 ? all.filter((suite) => affected.has(suite)) : all;
+  const affected = paths.flatMap((path) => affectedByOne(all, top, path));
+  return affected.length > 0 ? withDependants(all, affected) : all;
 }

@@ -1,9 +1,13 @@
+import { symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { judge } from '../../../activities/gate/judge.js';
 import { checkLanding } from '../../../activities/gate/landing.js';
+import { mergeEnvironments } from '../../../activities/gate/suites/combined.js';
 import { findSuites } from '../../../activities/gate/suites/find.js';
 import { FIX, gateOn, JUNIT, LIBRARY, LOANS, sharedGate } from '../../support/gate.js';
-import { needs } from '../../support/needs.js';
+import { findProgram, needs } from '../../support/needs.js';
+import { scratch } from '../../support/scratch.js';
 
 const goTest = (file: string, text: string) => `package api
 
@@ -63,10 +67,31 @@ describe.runIf(needs('go'))('with a Python suite and a Go suite', () => {
     const [name, change] = ['team', { base, head }];
     expect(
       await checkLanding({ project, name, onto: base, commit: head, change, verdict }, scope),
-    ).toEqual({ kind: 'failed', reason: expect.stringContaining('TestRenewals') });
+    ).toEqual({
+      kind: 'failed',
+      reason: expect.stringMatching(/^When every suite ran.*TestRenewals/),
+    });
     expect(
       await judge({ project, name, base, head, proof: 'fix', everySuite: true }, scope),
     ).toMatchObject({ verdict: { proven: false } });
+  });
+
+  test('a refusal names the suite of the changed files that was left out', async () => {
+    const verdict = await shared({ skip_suites: ['api'] }).judge({ 'api/a.go': 'package api\n' });
+
+    expect(verdict.reason).toMatch(
+      /\ncih did not run the tests of go in api, since skip_suites.*$/,
+    );
+  });
+
+  test('a suite joins once its tool is installed', async () => {
+    const go = join(scratch(), 'go');
+    const gate = gateOn({ ...LIBRARY, ...API }, { suites: ['.', `api=${go} test ./...`] });
+    expect(await gate.preflight()).toMatchObject({ runner: 'pytest' });
+
+    symlinkSync(findProgram('go') ?? '', go);
+
+    expect(await gate.preflight()).toMatchObject({ runner: 'pytest, go in api' });
   });
 });
 
@@ -97,6 +122,50 @@ test('a package whose tests the top suite runs is not run again, and one that it
   const result = await gate.preflight();
 
   expect(result).toMatchObject({ runner: 'pytest, pytest in two', summary: '4 tests passed' });
+});
+
+const member = (name: string, uses = '') => ({
+  [`${name}/pyproject.toml`]: `[project]\nname = "my_${name}"\ndependencies = [${uses}]\n`,
+  [`${name}/tests/__init__.py`]: '',
+  [`${name}/tests/test_it.py`]: 'def test_it():\n    assert True\n',
+});
+
+test('packages whose tests do not load together each run alone, and the top does not run', async () => {
+  const gate = gateOn({ 'pyproject.toml': '', ...member('one'), ...member('two') });
+
+  expect(await gate.preflight()).toMatchObject({
+    runner: 'pytest in one, pytest in two',
+    summary: '2 tests passed',
+    warnings: [],
+  });
+});
+
+test('tests that load only from a top with no manifest run from there', async () => {
+  const gate = gateOn({
+    'app/requirements.txt': '',
+    'app/size.py': 'SIZE = 1\n',
+    'app/tests/test_size.py': 'from app.size import SIZE\n\n\ndef test_it():\n    assert SIZE\n',
+  });
+
+  expect(await gate.preflight()).toMatchObject({ runner: 'pytest', warnings: [] });
+});
+
+test('with one package as the target, those that use it are named as not run', async () => {
+  const files = { ...member('one'), ...member('two', '"My-One>=1"'), ...member('three') };
+  const gate = gateOn(files, {}, { subfolder: 'one' });
+  const { evidence } = await gate.judge({ 'one/README.md': 'One.\n' }, 'docs');
+
+  expect(evidence.missing).toEqual(['the tests of two, which uses the target but is outside it']);
+});
+
+test("an agent's search paths have the folders of every suite", () => {
+  const merged = mergeEnvironments([
+    { PYTHONPATH: 'one', MODE: 'a' },
+    { PYTHONPATH: 'two', MODE: 'b' },
+  ]);
+
+  expect(merged.PYTHONPATH?.split(delimiter).slice(0, 2)).toEqual(['one', 'two']);
+  expect(merged.MODE).toBe('a');
 });
 
 describe('the settings', () => {

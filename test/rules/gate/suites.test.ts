@@ -21,6 +21,12 @@ test.each([
   ['go.mod a_test.go examples/x/setup.py examples/x/test_x.py testdata/test_y.py', ['Go .']],
   ['setup.py tests/test_a.py tests/data/a.js tests/b.c', ['Python .']],
   ['tests/test_a.py app/Gemfile app/spec/a_spec.rb', ['Python .', 'Ruby app']],
+  ['setup.cfg tests/requirements.txt tests/test_a.py', ['Python .']],
+  ['Cargo.toml a.rs fuzz/Cargo.toml fuzz/a.rs benchmarks/test_a.py scripts/test.py', ['Rust .']],
+  [
+    'packages/templates/package.json packages/templates/a.test.js',
+    ['JavaScript packages/templates'],
+  ],
 ])('%s has the packages %j', (paths, packages) => {
   expect(named(paths)).toEqual(packages);
 });
@@ -69,6 +75,17 @@ test('a line counts as run if any suite ran it, and a branch too', () => {
     parts: { 'a.ts': [{ tests: ['y'] }] },
     unexecuted: { 'a.ts': { missed: [4] } },
   });
+});
+
+test('a test that two suites run has failed if it did in either', () => {
+  const run = (status: 'passed' | 'failed' | 'skipped') => ({
+    tests: [{ id: 'a', file: 'a', status }],
+    loadFailures: [],
+    testFiles: ['a'],
+  });
+
+  expect(mergeOutcomes([run('failed'), run('passed')]).tests).toEqual(run('failed').tests);
+  expect(mergeOutcomes([run('passed'), run('skipped')]).tests).toEqual(run('passed').tests);
 });
 
 test('a listed suite is a folder however it is spelled, with a runner or a command', () => {
