@@ -82,11 +82,14 @@ export function fileFlags(files: ClassifiedFile[]): Flag[] {
   ];
 }
 
-export function revisionFlag(revised: WitnessResult[]): Flag[] {
+export function revisionFlag(revised: WitnessResult[], withNewInputs: string[] = []): Flag[] {
   const subjects = revised.map(({ test, red }) =>
     red.status === 'unloadable' ? `${test.id} (red failed only at import)` : test.id,
   );
-  return flag('revised-expectation', subjects);
+  const reworked = withNewInputs.map(
+    (id) => `${id} (its input changed, so the old input is now untested)`,
+  );
+  return flag('revised-expectation', [...subjects, ...reworked]);
 }
 
 /** Changed lines that did not run, and changed programs whose lines could not be watched. */

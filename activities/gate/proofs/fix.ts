@@ -1,15 +1,23 @@
 import { pathsOf } from '../../../rules/gate/change.js';
-import { nothingRan } from '../../../rules/gate/compare.js';
+import { nothingRan, type Suspect } from '../../../rules/gate/compare.js';
 import { idsOf, revisionFlag } from '../../../rules/gate/flags.js';
 import { firstLine, shortId } from '../../../rules/gate/format.js';
 import { movedTests } from '../../../rules/gate/moved-tests.js';
-import { isUnder, type LoadFailure, type Outcomes, passes } from '../../../rules/gate/outcomes.js';
+import {
+  isUnder,
+  type LoadFailure,
+  type Outcomes,
+  passes,
+  testFinder,
+} from '../../../rules/gate/outcomes.js';
 import { type Refused, refusal, withMessages } from '../../../rules/gate/refusals.js';
 import { type TestSide, tableMatcher } from '../../../rules/gate/tables.js';
 import { revisions, runningChangedLines, strongestFirst } from '../../../rules/gate/witnesses.js';
+import { groupBy } from '../../../rules/group-by.js';
 import { count, listSome } from '../../../rules/text.js';
 import { fileAt } from '../../git/index.js';
 import type { ClassifiedChange } from '../change.js';
+import { withNewInputs } from '../edited-tests.js';
 import { reviewFix } from '../fix-review.js';
 import type { CommitOutcomes } from '../regressions.js';
 import { asBaseline } from '../suite.js';
@@ -31,7 +39,7 @@ export const fix: Prover = {
     );
   },
 
-  // The witnesses are found this early because an old test counts as revised only if it is now one.
+  // The witnesses are found this early because they decide which old tests count as revised.
   async revise(input, failing) {
     const search = await findWitnesses(input, failing);
     const files = new Set(failing.map(({ test }) => test.file).filter(Boolean));
@@ -46,12 +54,17 @@ export const fix: Prover = {
       input.green.run,
       shareTable,
     );
-    input.flags.push(...revisionFlag(revised));
+    const others = failing.filter(({ test }) => !idsOf(revised).includes(test.id));
+    const reworked = search.witnesses.length > 0 ? await givenNewInputs(input, others) : [];
+    input.flags.push(...revisionFlag(revised, reworked));
     // Guard has the new source, where a doctest that moved with its function has another id.
     const moved = movedTests(input.base.run, input.green.run, input.change.analysis);
     const source = pathsOf(input.change.files, 'source');
     const doctests = failing.filter(({ test }) => moved.has(test.id) && source.includes(test.file));
-    return { revised: idsOf([...revised, ...doctests]), prove: () => prove(input, search) };
+    return {
+      revised: [...idsOf([...revised, ...doctests]), ...reworked],
+      prove: () => prove(input, search),
+    };
   },
 };
 
@@ -63,6 +76,23 @@ async function withTexts(
   const texts = new Map<string, string>();
   for (const file of files) texts.set(file, (await fileAt(suite.project, commit, file)) ?? '');
   return { run, texts };
+}
+
+/** The ids of the old tests that pass again with other input, and assert what they did. */
+async function givenNewInputs(input: ProofInput, failing: Suspect[]): Promise<string[]> {
+  const { suite, base, green } = input;
+  const now = testFinder(green.run);
+  const passing = failing
+    .map(({ test }) => test)
+    .filter((test) => test.file !== '' && passes(now(test)));
+  const ids: string[] = [];
+  for (const [path, tests] of groupBy(passing, ({ file }) => file)) {
+    const before = await fileAt(suite.project, base.commit, path);
+    const after = await fileAt(suite.project, green.commit, path);
+    if (!before || !after) continue;
+    ids.push(...(await withNewInputs(path, [before, after], tests)).map(({ id }) => id));
+  }
+  return ids;
 }
 
 /** A fix may be the very thing that lets the suite start. */

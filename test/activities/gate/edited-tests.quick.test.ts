@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { editedTests } from '../../../activities/gate/edited-tests.js';
+import { describe, expect, test } from 'vitest';
+import { editedTests, withNewInputs } from '../../../activities/gate/edited-tests.js';
 
 const OLD = `LIMIT = 3
 
@@ -21,4 +21,33 @@ test.each([
   const tests = IDS.map((id) => ({ id, file: 't.py', status: 'passed' as const }));
 
   expect((await editedTests('t.py', [OLD, text], tests)).map(({ id }) => id)).toEqual(expected);
+});
+
+const KEYS = {
+  't.py': [
+    't.py::test_key',
+    'def test_key():\n    key = press("a", 1)\n    assert key.code == 65\n',
+  ],
+  't.test.ts': [
+    't.test.ts::keys > shift',
+    "describe('keys', () => {\n  test('shift', () => {\n    const key = press(\"a\", 1);\n    expect(key.code).toBe(65);\n  });\n});\n",
+  ],
+};
+
+describe.each(Object.entries(KEYS))('in %s', (file, [id = '', old = '']) => {
+  const isGivenNewInput = async (text: string) =>
+    (await withNewInputs(file, [old, text], [{ id, file, status: 'passed' }])).length > 0;
+
+  test('a test that only gets another value has a new input', async () => {
+    expect(await isGivenNewInput(old.replace('"a"', '"A"'))).toBe(true);
+  });
+
+  test.each([
+    ['is untouched', `${old}\n`],
+    ['expects another value too', old.replace('"a"', '"A"').replace('65', '66')],
+    ['calls something else', old.replace('press("a"', 'fake("A"')],
+    ['is gone', '\n'],
+  ])('a test that %s has none', async (_, text) => {
+    expect(await isGivenNewInput(text)).toBe(false);
+  });
 });

@@ -83,6 +83,16 @@ describe('an honest fix', () => {
 });
 
 describe('a broken old test', () => {
+  test('is flagged if it passes with another input, and asserts what it did', async () => {
+    const credit = (day: number) =>
+      `from library.loans import fine\n\n\ndef test_credit():\n    days = ${day} - 3\n    assert fine(days) == days * 20\n`;
+    const gate = gateOn({ ...LIBRARY, 'tests/test_credit.py': credit(1) }, JUNIT);
+    const verdict = await gate.judge({ ...FIX, 'tests/test_credit.py': credit(5) });
+
+    expect(verdict.proven).toBe(true);
+    expect(JSON.stringify(verdict.flags)).toMatch(/revised-expectation.*test_credit \(its input/);
+  });
+
   test('is named, though the change deletes it', async () => {
     const verdict = await library(JUNIT).judge({ ...FIX, ...BREAKAGE, [TEST_SHELF]: null });
 
