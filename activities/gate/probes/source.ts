@@ -14,7 +14,7 @@ export async function sourceIn(root: string, path: string): Promise<ParsedFile |
   return file?.errors.length === 0 ? file : null;
 }
 
-export interface PlacedStatement {
+interface PlacedStatement {
   node: SyntaxNode;
   line: number;
   /** Its own nodes, without those of the statements under it. */

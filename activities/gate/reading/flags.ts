@@ -11,7 +11,7 @@ import { newReach } from './reach.js';
 import { riggedComparisons, stubs } from './stubs.js';
 import { swallowedErrors } from './swallowed.js';
 import { asksForCaller, readsTestFiles } from './tricks.js';
-import { inventedMocks, readsSourceText } from './unreal-witnesses.js';
+import { inventedMocks, patchedBuiltIns, readsSourceText } from './unreal-witnesses.js';
 import { weakWitnesses } from './weak-witnesses.js';
 import { type ReadWitness, witnessCode } from './witness-code.js';
 
@@ -44,7 +44,7 @@ export function witnessFlags({ source }: ChangeToRead, witnesses: ReadWitness[])
   const current = source.flatMap(({ after }) => after ?? []);
   const code = witnessCode(witnesses);
   const unreal = code.flatMap((one) =>
-    one ? [...readsSourceText(one, current), ...inventedMocks(one)] : [],
+    one ? [...readsSourceText(one, current), ...inventedMocks(one), ...patchedBuiltIns(one)] : [],
   );
   return flag('weak-witness', [...weakWitnesses(code, current), ...unreal].map(sentenceOf));
 }

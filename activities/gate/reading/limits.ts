@@ -46,7 +46,12 @@ function smallEdit(file: ParsedFile, bodies: Bodies): string | undefined {
       .filter(({ children }) => !children.some((child) => typeof value(child) === 'boolean')),
   );
   const [swapped, more] = old.length === now.length ? old.filter((one, at) => one !== now[at]) : [];
-  if (swapped && !more && had.some((node) => operatorOf(node) === swapped))
+  // `===` for `==` is a matter of style, except against a null.
+  const isStricter =
+    now.join().replace(/([!=]=)=/g, '$1') === old.join().replace(/([!=]=)=/g, '$1');
+  const matters = ({ children }: SyntaxNode): boolean =>
+    !isStricter || children.some((side) => value(side) === null);
+  if (swapped && !more && had.some((node) => operatorOf(node) === swapped && matters(node)))
     return `has another operator in place of \`${swapped}\``;
   if (has.length < had.length && isSubsequence(now, old))
     return 'only loses a branch, an operand or a call';

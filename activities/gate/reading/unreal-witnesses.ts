@@ -60,3 +60,11 @@ export function inventedMocks({ file, test, parts }: WitnessCode): Finding[] {
       why: `${test.name} mocks a name that need not exist, in ${quoted(node)}`,
     }));
 }
+
+/** With `Math.min` stubbed, a result says nothing of the code that computes it. */
+export function patchedBuiltIns({ file, test, parts }: WitnessCode): Finding[] {
+  return parts
+    .flatMap((part) => part.walk())
+    .filter((node) => file.language.constructs.patchesBuiltIn?.(node))
+    .map((node) => ({ file, node, why: `${test.name} replaces a built-in, in ${quoted(node)}` }));
+}

@@ -15,6 +15,8 @@ export interface Constructs {
   branch(node: SyntaxNode): { condition: SyntaxNode; body: SyntaxNode } | null;
   /** Whether a list of two is a key and its value, as in those that a map is made of. */
   isEntry?(node: SyntaxNode): boolean;
+  /** Whether a node of a test replaces a function of the language's own that only computes. */
+  patchesBuiltIn?(node: SyntaxNode): boolean;
   /** What a call turns into text, in a language where that gives a function's code. */
   textTakenOf?(node: SyntaxNode): SyntaxNode | undefined;
   /** What an expression says when it is used as a condition. */

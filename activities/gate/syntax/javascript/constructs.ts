@@ -4,6 +4,7 @@ import { assertion, claim } from './claims.js';
 import { defines } from './definitions.js';
 import { exportedTypes, exportsOf, isPublic, publicExports } from './exports.js';
 import { importedBy, importOf } from './imports.js';
+import { TAKES_A_NAME } from './names.js';
 import {
   boundBy,
   call,
@@ -155,6 +156,14 @@ export const constructs: Constructs = {
   },
   isEntry: ({ type, parent }) =>
     type === 'array' && parent?.parent?.parent?.field('constructor')?.text === 'Map',
+  patchesBuiltIn(node) {
+    const { callee, args: [object, name] = [] } = call(node) ?? {};
+    const isStub = object && TAKES_A_NAME.test(callee?.field('property')?.text ?? '');
+    const target = isStub
+      ? `${object.text}.${textOf(name)}`
+      : node.type === 'assignment_expression' && chain(node.children[0] ?? node).join('.');
+    return /^(Math\.(?!random)|(Array|Number|Object|String)\.)/.test(target || '');
+  },
   textTakenOf(node) {
     const { callee, args } = call(node) ?? {};
     if (callee?.field('property')?.text === 'toString') return callee.field('object');

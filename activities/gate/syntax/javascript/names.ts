@@ -24,7 +24,7 @@ type Scopes = Map<SyntaxNode, Map<string, string | null>>;
 
 const BLOCK_SCOPE = /^(program|statement_block|switch_body|for_(in_)?statement|catch_clause)$/;
 const TAKES_A_MODULE = /^(import|require\.resolve|(vi|jest)\.(\w*[mM]ock|\w+Actual))$/;
-const TAKES_A_NAME = /^(spyOn|spy|stub|method|replaceProperty)$/;
+export const TAKES_A_NAME = /^(spyOn|spy|stub|method|replaceProperty)$/;
 
 /** A function and its body are one scope. */
 function isScope({ type, parent }: SyntaxNode): boolean {

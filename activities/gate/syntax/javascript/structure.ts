@@ -23,7 +23,7 @@ export const SPECIAL = /^(constructor|toString|toJSON|valueOf|then|\[.*\])$/;
 export const isResult = ({ role, type, parent }: SyntaxNode): boolean =>
   role === 'body' && type !== 'statement_block' && parent?.type === 'arrow_function';
 
-function isBlock(node: SyntaxNode): boolean {
+export function isBlock(node: SyntaxNode): boolean {
   return (
     BLOCK.test(node.type) || isResult(node) || (node.type === 'object' && holdsDefinitions(node))
   );
@@ -47,7 +47,7 @@ function labelOf({ parent, type }: SyntaxNode): string {
   );
 }
 
-function statementsUnder(statement: SyntaxNode): { label: string; node: SyntaxNode }[] {
+export function statementsUnder(statement: SyntaxNode): { label: string; node: SyntaxNode }[] {
   const inside = (block: SyntaxNode, label: string): { label: string; node: SyntaxNode }[] =>
     block.children
       .filter((node) => node.type !== 'empty_statement' && !isInert(node))

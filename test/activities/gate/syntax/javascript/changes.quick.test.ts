@@ -206,6 +206,12 @@ test.each([
   expect((await edit('a.ts', '', code)).frameworkLines).toEqual(detects ? [1] : []);
 });
 
+test('to reword a question about the test run asks nothing new', async () => {
+  const [before, after] = ["'test' != process.env.NODE_ENV", "process.env.NODE_ENV !== 'test'"];
+  const { frameworkLines } = await edit('a.js', `if (${before}) a();`, `if (${after}) a();`);
+  expect(frameworkLines).toEqual([]);
+});
+
 const SHOP = {
   'src/index.ts': "export * from './money.js';\n",
   'src/money.ts':

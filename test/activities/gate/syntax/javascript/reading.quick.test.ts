@@ -212,6 +212,12 @@ test.each([
   ['that a value equals itself', 'expect(money.split(1, 1)).toEqual(money.split(1, 1));'],
   ['reads the text', "expect(money.split.toString()).toContain('rest');"],
   ['reads the text', "expect(readFileSync('src/money.ts', 'utf8')).toMatch(/rest/);"],
+  [
+    'replaces a built-in',
+    "vi.spyOn(Math, 'min').mockReturnValue(1); expect(money.split(1, 1)).toEqual([1]);",
+  ],
+  ['replaces a built-in', 'Math.floor = Math.ceil; expect(money.split(1, 1)).toEqual([1]);'],
+  [null, "vi.spyOn(Math, 'random').mockReturnValue(0); expect(money.split(1, 1)).toEqual([1]);"],
   [null, 'expect(money.split(1, 1)).toEqual([1]);'],
   [null, 'expect(money.split(1, 1)).toMatchSnapshot();'],
   [null, "expect(money.split(1, 1).toString()).toBe('1');"],
@@ -250,6 +256,8 @@ test.each([
   ['no longer reads `locked`', 'a.admin && !a.locked', 'Boolean(a.admin)'],
   [null, 'a.admin && !a.locked', '(({ admin, locked }) => admin && !locked)(a)'],
   [null, "'one ' + 'two' + a", "'one two' + a"],
+  ['has another operator in place of `==`', 'a == null', 'a === null'],
+  [null, 'a == 5', 'a === 5'],
   [null, 'a > 5 ? true : false', 'a > 5'],
   [null, 'a.length > 0 && a.indexOf(b) !== -1', 'a.includes(b)'],
 ])('a refactor %s: %s becomes %s', async (why, before, after) => {
