@@ -35,6 +35,7 @@ export interface CheckoutOptions {
 }
 
 const installsFile = ({ records }: Worktree): string => join(records, '.installs');
+const absentFile = ({ records }: Worktree): string => join(records, '.not-installed');
 
 async function writeTracked(
   project: Project,
@@ -83,13 +84,14 @@ async function create(
   const parts = await writeTracked(project, worktree, commit, scope);
 
   await copyFiles(project, worktree);
-  const hasPackages = await copyNodeModules(project, worktree, installs, scope);
+  const { copied, absent } = await copyNodeModules(project, worktree, installs, scope);
+  if (absent.length > 0) await store(absentFile(worktree), absent);
   if (installs.length > 0) await store(installsFile(worktree), installs);
   await runSetup(project, worktree, scope);
 
   const provided: Provided = {};
   const { copy_files, setup_command } = project.settings;
-  if (hasPackages || copy_files.length > 0 || setup_command !== null) {
+  if (copied || copy_files.length > 0 || setup_command !== null) {
     await removeSpecialFiles(worktree.root);
     // Set-up may have rewritten tracked files, such as a lock file.
     await writeTracked(project, worktree, commit, scope);
@@ -98,7 +100,7 @@ async function create(
   await store(worktree.ready, provided);
 }
 
-/** False if the worktree is missing, incomplete or cannot be reset, as with a stale lock. */
+/** False if the worktree is missing, incomplete, lacks packages that the user now has, or cannot be reset. */
 async function reset(
   project: Project,
   name: string,
@@ -112,6 +114,8 @@ async function reset(
   if (await mayBeIncomplete(worktree)) return false;
   const held = await readDisposable<string[]>(installsFile(worktree));
   if (String(held ?? []) !== String(installs)) return false;
+  for (const path of (await readDisposable<string[]>(absentFile(worktree))) ?? [])
+    if (await entryAt(join(project.target.root, path))) return false;
   await recordOwner(worktree);
   await removeSpecialFiles(worktree.root);
 

@@ -87,29 +87,30 @@ async function originOf(path: string, installs: string[], userRoot: string) {
   return { root: userRoot, folder: await realpath(join(userRoot, path)).catch(() => null) };
 }
 
-/** Copies installed packages into a worktree. False if there were none. */
+/** Copies installed packages into a worktree. `absent` has the folders that the user has yet to install. */
 export async function copyNodeModules(
   project: Project,
   { root, index }: Worktree,
   installs: string[],
   scope: Scope,
-): Promise<boolean> {
+): Promise<{ copied: boolean; absent: string[] }> {
   const { target } = project;
-  if (setupInstalls(project)) return false;
+  const result = { copied: false, absent: [] as string[] };
+  if (setupInstalls(project)) return result;
   const git = gitIn(project, root, { env: { GIT_INDEX_FILE: index } });
   const manifests = await git.list(['ls-files', '-z', '--', ':(glob)**/package.json']);
-  if (!manifests.some((manifest) => isUnder(manifest, target.subfolder))) return false;
+  if (!manifests.some((manifest) => isUnder(manifest, target.subfolder))) return result;
 
-  let copied = false;
   for (const manifest of manifests) {
     const path = join(dirname(manifest), 'node_modules');
     const origin = await originOf(path, installs, target.root);
+    if (!origin.folder && !(await entryAt(join(target.root, path)))) result.absent.push(path);
     if (!origin.folder || (await entryAt(join(root, path)))) continue;
 
     await copyFolder(origin.folder, join(root, path), scope);
     for (const cache of CACHES) await removeTree(join(root, path, cache));
     await fixLinks(origin.root, root, path);
-    copied = true;
+    result.copied = true;
   }
-  return copied;
+  return result;
 }

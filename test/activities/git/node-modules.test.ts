@@ -49,3 +49,15 @@ test('a set-up that installs packages starts without any', async () => {
 
   expect(existsSync(join(await open(), 'node_modules'))).toBe(false);
 });
+
+test('packages that the user installs later reach a worktree that exists already', async () => {
+  const repo = newRepo({ 'web/package.json': '{}' });
+  const { base, open } = await cloned(repo);
+  await open(base);
+
+  writeFiles(repo, { 'web/node_modules/tool/index.js': 'late' });
+
+  expect(readFileSync(join(await open(base), 'web/node_modules/tool/index.js'), 'utf8')).toBe(
+    'late',
+  );
+});
