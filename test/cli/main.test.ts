@@ -48,7 +48,7 @@ test('every command is listed, and its help has examples that it accepts', async
       const words = each === command ? command.name() : `${command.name()} ${each.name()}`;
       expect(helpOf(each)).toMatch(new RegExp(`Examples?:[\\s\\S]*cih ${words}`));
 
-      for (const [, example] of helpOf(each).matchAll(/^ {2}cih ([^|\n]*)/gm)) {
+      for (const [, example] of helpOf(each).matchAll(/^ {2}cih ([^|>\n]*)/gm)) {
         const parsed = idleProgram().parseAsync(parse(example), { from: 'user' });
         await expect(parsed, example).resolves.toBeInstanceOf(Command);
       }

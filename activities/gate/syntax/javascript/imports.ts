@@ -60,7 +60,7 @@ function binding(name: string, specifier: string, member = 'default'): Import {
   return { name, origin, loaded: origin };
 }
 
-/** What `a = require('b').c` or `{ a } = await import('b')` binds. */
+/** What a `require` or an awaited `import` binds, whole, by a member or by a pattern. */
 export function bindingsOf(node: SyntaxNode): Import[] {
   const {
     targets: [target, other],

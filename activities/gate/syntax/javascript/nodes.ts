@@ -104,7 +104,7 @@ export function keyOf(member: SyntaxNode): string {
   return textOf(key) ?? key.text;
 }
 
-/** What is asked for in `require('a')` or `await import('a')`. */
+/** The module that a `require` or an awaited `import` asks for. */
 export function requiredBy(node: SyntaxNode): string | undefined {
   const awaited = node.type === 'await_expression' && node.children[0];
   const { callee, args } = call(awaited || node) ?? {};
