@@ -36,7 +36,8 @@ module.exports = class Reporter {
     write({ kind: 'start', ...placeOf(test) });
     // The flag for set-up files would replace the project's own.
     const { config } = test.context;
-    if (plan.probed && !config.setupFilesAfterEnv.includes(SETUP))
+    // Before jest 24 there is no such list, and probes then name no test.
+    if (plan.probed && config.setupFilesAfterEnv?.includes(SETUP) === false)
       test.context.config = {
         ...config,
         setupFilesAfterEnv: [SETUP, ...config.setupFilesAfterEnv],
