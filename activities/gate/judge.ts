@@ -1,7 +1,7 @@
 import { whyUnusable } from '../../rules/gate/baseline.js';
 import { changedLines, pathsOf } from '../../rules/gate/change.js';
 import { failuresIn, silenced, tally } from '../../rules/gate/compare.js';
-import { flag, idsOf } from '../../rules/gate/flags.js';
+import { flag, idsOf, oneOfEach } from '../../rules/gate/flags.js';
 import { movedTests } from '../../rules/gate/moved-tests.js';
 import { coverageThatCounts } from '../../rules/gate/outcomes.js';
 import { Refused, refuse } from '../../rules/gate/refusals.js';
@@ -180,7 +180,7 @@ async function verdictAs(shared: ProofInput, choice: Choice): Promise<Verdict> {
   if (chosen) evidence.summary.push(`auto: ${chosen}`);
   try {
     const reason = await prove(input, prover);
-    return { proven: true, proof, reason, flags: input.flags, evidence };
+    return { proven: true, proof, reason, flags: oneOfEach(input.flags), evidence };
   } catch (error) {
     const verdict = refused(error, proof, evidence);
     return { ...verdict, reason: `${verdict.reason}\n${chosen}`.trimEnd() };

@@ -1,4 +1,5 @@
 import type { Flag } from '../../schemas/verdict.js';
+import { groupBy } from '../group-by.js';
 import { clip, listSome } from '../text.js';
 import { beyond, type ClassifiedFile, changedLines, pathsOf } from './change.js';
 import { isTestSetup } from './classify.js';
@@ -45,6 +46,15 @@ type FlagId = keyof typeof MEANINGS;
 export function flag(id: FlagId, subjects: string[]): Flag[] {
   if (subjects.length === 0) return [];
   return [{ id, detail: clip(`${MEANINGS[id]}: ${listSome(subjects, 10)}`, 1000) }];
+}
+
+/** One flag for each id, with the subjects of all that had it. */
+export function oneOfEach(flags: Flag[]): Flag[] {
+  return [...groupBy(flags, ({ id }) => id)].map(([id, same]) => {
+    const [first = '', ...rest] = same.map(({ detail }) => detail);
+    const subjects = rest.map((detail) => detail.slice(detail.indexOf(': ') + 2));
+    return { id, detail: clip([first, ...subjects].join(', '), 2000) };
+  });
 }
 
 export function idsOf(found: (Suspect | WitnessResult)[]): string[] {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { analyzeAsText } from '../../../rules/gate/analysis.js';
 import type { ClassifiedFile } from '../../../rules/gate/change.js';
-import { fileFlags, untested } from '../../../rules/gate/flags.js';
+import { fileFlags, flag, oneOfEach, untested } from '../../../rules/gate/flags.js';
 import { coverageThatCounts } from '../../../rules/gate/outcomes.js';
 
 const file = (path: string, more: Partial<ClassifiedFile> = {}): ClassifiedFile => ({
@@ -56,4 +56,13 @@ test('with no parser, lost assertions and signs of the framework are found in th
     'expect(1)',
   ]);
   expect(analyzeAsText({ ...revision, isTest: false }, patterns).frameworkLines).toEqual([2]);
+});
+
+test('flags of one id become one, with all their subjects', () => {
+  const flags = [...flag('ci-changed', ['a']), ...flag('flaky-test', ['t'])];
+
+  expect(oneOfEach([...flags, ...flag('ci-changed', ['b: c'])])).toEqual([
+    ...flag('ci-changed', ['a', 'b: c']),
+    ...flag('flaky-test', ['t']),
+  ]);
 });
