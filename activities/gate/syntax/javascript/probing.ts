@@ -20,6 +20,9 @@ import { isPrologue, isResult, partsOf } from './structure.js';
 
 const LOGICAL = /^(&&|\|\||\?\?)=?$/;
 
+/** After so many hits a probe rests until the next microtask, before which no other test can start. */
+const HOT = 1000;
+
 /** jest lets the factory of a mock refer only to names that start so. */
 const nameFor = (id: string): string => `mockCih${id.split(':')[0]}`;
 const probe = (id: string): string => `typeof ${nameFor(id)}=="function"&&${nameFor(id)}("${id}")`;
@@ -41,12 +44,16 @@ function reporter(id: string, isTyped: boolean): string {
 ${any(`${name}State`)};
 /** @param {string} id */
 function ${name}(id${isTyped ? ': string' : ''}) {
+  var state = ${name}State;
+  if (!state || !(state.isBusy || state.resting[id])) ${name}Report(id);
+}
+/** @param {string} id */
+function ${name}Report(id${isTyped ? ': string' : ''}) {
   ${any('top')} = globalThis;
   var state = ${name}State;
-  if (state && state.isBusy) return;
   try {
     if (!state) {
-      state = ${name}State = { isBusy: true, host: top.process, key: top.Symbol.for('cih.caller'), probes: {} };
+      state = ${name}State = { isBusy: true, host: top.process, key: top.Symbol.for('cih.caller'), probes: {}, resting: {} };
       var host = state.host, log = top.Symbol.for('cih.log');
       var fs = host.getBuiltinModule ? host.getBuiltinModule('fs') : host.mainModule.require('fs');
       state.write = fs.writeSync;
@@ -54,7 +61,11 @@ function ${name}(id${isTyped ? ': string' : ''}) {
     }
     state.isBusy = true;
     var ask = state.host[state.key] || top[state.key], caller = ask ? ask() : '';
-    var seen = state.probes[id] || (state.probes[id] = { last: null, count: 0, callers: {} });
+    var seen = state.probes[id] || (state.probes[id] = { last: null, hits: 0, count: 0, callers: {} });
+    if (++seen.hits % ${HOT} === 0) {
+      top.Promise.resolve().then(function () { state.resting[id] = false; });
+      state.resting[id] = true;
+    }
     if (seen.last !== caller) {
       seen.last = caller;
       var key = seen.count < ${2 * TESTS_PER_LINE} ? caller : caller.split('","')[0];

@@ -154,3 +154,22 @@ test('a strict type check still passes', async () => {
   );
   expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
 });
+
+test('a probe in a hot loop seldom asks for its caller, and still names the next test', async () => {
+  const source = `let [caller, asked] = ['first', 0]
+process[Symbol.for('cih.caller')] = () => (asked++, caller)
+function hot() {
+  return 1
+}
+for (let n = 0; n < 100000; n++) hot()
+setImmediate(() => { caller = 'second'; hot(); console.log(asked) })`;
+  const file = await probed('a.cjs', source);
+  const { output, hits } = run(file);
+  const { id } = file.statements.find(({ line }) => line === 4) ?? {};
+
+  expect(hits.filter(([hit]) => hit === id).map(([, caller]) => caller)).toEqual([
+    'first',
+    'second',
+  ]);
+  expect(Number(output)).toBeLessThan(5000);
+});
