@@ -2,7 +2,7 @@
 //
 //   tsx bench/runner-cost.ts [vitest] [go] [cargo]    made-up suites that compute for some 20 seconds
 //   tsx bench/runner-cost.ts --repo CLONE COMMIT      a real fix; it works on a copy
-import { execFileSync, execSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -134,7 +134,11 @@ async function measure(label: string, repo: string, revision: string): Promise<b
 
   let isBuilt = false;
   async function plain(command: string) {
-    const run = () => execSync(command, { cwd: repo, env, stdio: 'ignore' });
+    function run(): void {
+      const { status } = spawnSync(command, { shell: true, cwd: repo, env, stdio: 'ignore' });
+      // A real suite may have tests that fail already.
+      if (status !== 0) console.log(`${command} exits with ${status}`);
+    }
     if (!isBuilt) run();
     isBuilt = true;
     // So that each plain run builds the changed files again, as the first run after an edit does.
