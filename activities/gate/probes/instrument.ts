@@ -36,8 +36,13 @@ function spanOf({ start, end, line, endLine }: SyntaxNode, text: string): Part['
   return [line, column(start), endLine, column(end)];
 }
 
-/** The text depends only on the file and the watch, so a compiler's cache can serve it again. */
-export function instrument(file: ParsedFile, probing: Probing, watch: Watch[string]): Instrumented {
+/** The text depends only on the arguments, so a compiler's cache can serve it again. */
+export function instrument(
+  file: ParsedFile,
+  probing: Probing,
+  watch: Watch[string],
+  log: string,
+): Instrumented {
   const { path, root, text } = file;
   const fileId = sha256(path).slice(0, 8);
   const wraps: Wrap[] = [];
@@ -80,7 +85,7 @@ export function instrument(file: ParsedFile, probing: Probing, watch: Watch[stri
     for (const part of header.filter(probing.isBranch)) addPart('branch', part, line);
   }
 
-  const all = [...probing.support(root, path, fileId), ...wraps];
+  const all = [...probing.support(root, path, fileId, log), ...wraps];
   const loadingId = probing.reportsLoading ? fileId : null;
   return { ...found, loadingId, text: edited(text, editsFor(all)) };
 }

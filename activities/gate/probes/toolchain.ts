@@ -16,11 +16,17 @@ import { mutantsOf } from './mutants.js';
 import { addHit, type Hits, probeResults, type TestsNamed } from './results.js';
 import { sourceIn } from './source.js';
 
-async function writeProbes(watch: Watch, root: string): Promise<Map<string, Instrumented | null>> {
+async function writeProbes(
+  watch: Watch,
+  checkout: TestCheckout,
+): Promise<Map<string, Instrumented | null>> {
+  const { root } = checkout;
   const files = new Map<string, Instrumented | null>();
   for (const [path, lines] of Object.entries(watch)) {
     const file = await sourceIn(root, path);
-    const probed = file?.language.probing ? instrument(file, file.language.probing, lines) : null;
+    const probed = file?.language.probing
+      ? instrument(file, file.language.probing, lines, probeLog(checkout))
+      : null;
     if (probed) await writeFile(join(root, path), probed.text);
     files.set(path, probed);
   }
@@ -62,7 +68,7 @@ export function withProbes(
     // Each mutant needs a build of its own, so the search tries them one by one.
     if (request.screen) return { kind: 'complete', tests: [], loadFailures: [], testFiles: [] };
     if (request.mutant) await writeMutant(request.mutant, checkout.root);
-    const files = await writeProbes(request.watch ?? {}, checkout.root);
+    const files = await writeProbes(request.watch ?? {}, checkout);
     checkout.edited = [...files.keys()];
 
     const result = await tools.run(request, checkout);

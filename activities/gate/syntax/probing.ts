@@ -1,8 +1,8 @@
 import type { SyntaxNode } from './tree.js';
 
 /**
- * How probes are written into a language's source. A probe appends `<id>\t<caller>\n` to the file
- * that `CIH_PROBE_LOG` names, and does nothing without one. The caller is empty outside a test; else
+ * How probes are written into a language's source. A probe appends `<id>\t<caller>\n` to the log,
+ * which `CIH_PROBE_LOG` also names, and does nothing if it cannot. The caller is empty outside a test; else
  * it is whatever tells the runner which test is running. No text adds a line before the file's end.
  */
 export interface Probing {
@@ -19,7 +19,7 @@ export interface Probing {
   /** Whether a mutant that replaces this node has a fair chance to compile. Each one costs a build. */
   isWorthMutating?(node: SyntaxNode): boolean;
   /** What the probes of one file call. If `reportsLoading`, it reports the id when the file loads. */
-  support(root: SyntaxNode, path: string, id: string): Wrap[];
+  support(root: SyntaxNode, path: string, id: string, log: string): Wrap[];
   /** Otherwise every file of a suite that ran counts as loaded. */
   reportsLoading: boolean;
 }

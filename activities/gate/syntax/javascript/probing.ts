@@ -34,9 +34,10 @@ const at = (offset: number, text: string): Wrap => ({
 
 /**
  * Old syntax, no import, and types that pass a strict check. It takes what it needs as the file loads,
- * before a test mocks that. Past a cap, it names only the first test of each file.
+ * before a test mocks that. The log's path is in the text, since a suite's set-up may clear the environment.
+ * Past a cap, it names only the first test of each file.
  */
-function reporter(id: string, isTyped: boolean): string {
+function reporter(id: string, logPath: string, isTyped: boolean): string {
   const name = nameFor(id);
   const any = (variable: string): string =>
     isTyped ? `var ${variable}: any` : `/** @type {any} */ var ${variable}`;
@@ -57,7 +58,7 @@ function ${name}Report(id${isTyped ? ': string' : ''}) {
       var host = state.host, log = top.Symbol.for('cih.log');
       var fs = host.getBuiltinModule ? host.getBuiltinModule('fs') : host.mainModule.require('fs');
       state.write = fs.writeSync;
-      state.file = host[log] || (host[log] = fs.openSync(host.env.CIH_PROBE_LOG, 'a'));
+      state.file = host[log] || (host[log] = fs.openSync(${JSON.stringify(logPath)}, 'a'));
     }
     state.isBusy = true;
     var ask = state.host[state.key] || top[state.key], caller = ask ? ask() : '';
@@ -173,11 +174,11 @@ export const probing: Probing = {
         !/^assert\.ifError/.test(part.text)
       );
     }),
-  support(root, _path, id) {
+  support(root, _path, id, log) {
     if (isDeclarationFile(root)) return [];
     const first = root.children.find((node) => !isDeclaration(node) && !isInert(node));
     const { end } = root;
-    const declarations = reporter(id, isTypeScript(root));
+    const declarations = reporter(id, log, isTypeScript(root));
     return first
       ? [before(first, probe(id)), at(end, declarations)]
       : [at(end, `${declarations}${probe(id)};\n`)];

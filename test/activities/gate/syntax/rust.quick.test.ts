@@ -387,7 +387,7 @@ describe('probes and mutants', () => {
     const file = await parsed(
       'const fn a() -> u8 {\n    1\n}\nmacro_rules! m { () => {} }\nfn b(c: bool) -> u8 {\n    match c && c {\n        true => 1,\n        _ => 2,\n    }\n}',
     );
-    const { text, statements, unwatched, parts } = instrument(file, probing, null);
+    const { text, statements, unwatched, parts } = instrument(file, probing, null, 'log');
     expect(statements.flatMap(({ line, id }) => (id ? line : []))).toEqual([6, 7, 8]);
     expect([unwatched, parts.length]).toEqual([[2, 4], 1]);
     expect(lineOf((await parsed(text)).text, '_ => ')).toBe(7);
@@ -405,7 +405,7 @@ describe('probes and mutants', () => {
   test("a file's tests get probes only on their assertions, and no mutants", async () => {
     const file = await cart();
     const firstTest = lineOf(file.text, 'mod tests');
-    const { statements, parts } = instrument(file, probing, null);
+    const { statements, parts } = instrument(file, probing, null, 'log');
     expect([...statements, ...mutantsOf(file)].filter(({ line }) => line > firstTest)).toEqual([]);
     expect(parts.map(({ kind }) => kind)).toEqual(['assertion', 'assertion']);
   });

@@ -13,14 +13,15 @@ async function probed(name: string, source: string, watch: 'assertions' | null =
   const folder = scratch();
   const file = await parse(name, source);
   if (!file || file.errors[0]) throw new Error(`${name} does not parse`);
-  const instrumented = instrument(file, probing, watch);
+  const instrumented = instrument(file, probing, watch, join(folder, 'log'));
   writeFileSync(join(folder, name), instrumented.text);
   return { ...instrumented, path: join(folder, name), log: join(folder, 'log') };
 }
 
 function run({ path, log }: { path: string; log: string }) {
   const output = execFileSync(process.execPath, [path], {
-    env: { CIH_PROBE_LOG: log },
+    // Probes report even where the environment has been cleared.
+    env: {},
     encoding: 'utf8',
   });
   const hits = readFileSync(log, 'utf8').split('\n').slice(0, -1);
