@@ -14,13 +14,13 @@ async function unloadable({ suite, change, green }: ProofInput): Promise<string[
   const files = notLoaded(change.files, green.run);
   // To import a script is to run it, which nobody asked for.
   const loadable = files.filter(({ analysis }) => !analysis?.isScript).map(({ path }) => path);
-  const specs = suite.all.map(({ spec }) => spec);
   const tried: string[] = [];
   const errors: Record<string, string> = {};
   for (const each of suite.active.filter(({ tools }) => tools.loadErrors)) {
     const paths = loadable
       .filter(
-        (path) => each.isCode(path) && !tried.includes(path) && mayRun(each.spec, path, specs),
+        (path) =>
+          each.isCode(path) && !tried.includes(path) && mayRun(each.spec, path, suite.specs),
       )
       .slice(0, MOST_IMPORTS);
     if (paths.length === 0) continue;

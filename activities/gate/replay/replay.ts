@@ -87,15 +87,13 @@ async function replay(input: ProofInput, suite: Suite): Promise<ReplayReport | n
 export async function replayCalls(input: ProofInput): Promise<void> {
   const { suite, change, evidence, flags } = input;
   const source = pathsOf(change.files, 'source');
-  const specs = suite.all.map(({ spec }) => spec);
+  const isCode = matcher(suite.conventions.code);
   const able = suite.active.filter(({ tools }) => tools.replayer);
   const replaying =
     able.find((each) =>
-      source.some((path) => each.isCode(path) && mayRun(each.spec, path, specs)),
+      source.some((path) => each.isCode(path) && mayRun(each.spec, path, suite.specs)),
     ) ?? able[0];
-  const others = source.filter(
-    (path) => matcher(suite.conventions.code)(path) && !replaying?.isCode(path),
-  );
+  const others = source.filter((path) => isCode(path) && !replaying?.isCode(path));
   if (others.length > 0) {
     evidence.missing.push(
       `a replay of calls on the old and new code, which cih cannot do for ${listSome(others)}`,

@@ -49,7 +49,8 @@ function mergeConventions(all: Conventions[]): Conventions {
 /** A repo's suites, used as one. They take turns, and each has its own cache of runs. */
 export class CombinedSuite {
   readonly conventions: Conventions;
-  private readonly specs: SuiteSpec[];
+  /** Those of `all`. */
+  readonly specs: SuiteSpec[];
 
   private constructor(
     readonly project: Project,

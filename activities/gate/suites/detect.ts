@@ -157,8 +157,9 @@ export async function withUses<T extends SuitePlace>(tree: TargetTree, all: T[])
 
 /** The packages with tests that are outside the target, and use a package inside it. */
 export async function dependantsOutside(tree: TargetTree): Promise<SuitePlace[]> {
-  const isInside = ({ folder }: SuitePlace): boolean =>
-    isUnder(folder, tree.project.target.subfolder);
+  const { subfolder } = tree.project.target;
+  if (subfolder === '') return [];
+  const isInside = ({ folder }: SuitePlace): boolean => isUnder(folder, subfolder);
   const packages = packagesIn(tree.files).filter(({ hasOwnTests }) => hasOwnTests);
   if (packages.every(isInside)) return [];
   const languages = new Set(packages.filter(isInside).map(({ language }) => language));

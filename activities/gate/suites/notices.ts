@@ -33,7 +33,7 @@ function briefly(why: string): string {
 
 /** `missing` is for a verdict's evidence. `touched` has those that the changed files belong to. */
 export async function suitesNotRun(
-  { project, all, active, leftOut }: CombinedSuite,
+  { project, all, specs, active, leftOut }: CombinedSuite,
   { base, head }: { base: string; head: string },
   changed: string[],
 ): Promise<{ missing: string[]; touched: string[] }> {
@@ -50,9 +50,8 @@ export async function suitesNotRun(
       text: `${suite.name}, a suite that is new in this change, unless another runs them`,
     })),
   ];
-  const running = all.map(({ spec }) => spec);
   const touched = places.filter((place) =>
-    changed.some((path) => languageOfCode(path) && mayRun(place, path, [...running, ...places])),
+    changed.some((path) => languageOfCode(path) && mayRun(place, path, [...specs, ...places])),
   );
 
   const later = all.filter((suite) => !active.includes(suite)).map(({ spec }) => spec);
